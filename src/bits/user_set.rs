@@ -1,0 +1,91 @@
+//! The working form of a set of users: plain words, bucket after bucket.
+
+use rayon::prelude::*;
+
+use super::{BUCKET_SIZE, BUCKET_WORDS, Words, bucket_and_place, words};
+use crate::model::{Join, Result, UserId};
+
+/// Sets that meet in one operation have the same number of buckets.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UserSet(Vec<Words>);
+
+impl UserSet {
+    pub fn empty(buckets: usize) -> Self {
+        Self(bytemuck::zeroed_vec(buckets))
+    }
+
+    /// The ids below `users`.
+    pub fn first(users: usize) -> Self {
+        let mut set = Self(vec![[u64::MAX; BUCKET_WORDS]; users.div_ceil(BUCKET_SIZE)]);
+        words::truncate(set.0.as_flattened_mut(), users);
+        set
+    }
+
+    /// Fills the buckets, which start empty, side by side.
+    pub fn build(buckets: usize, fill: impl Fn(usize, &mut Words) -> Result<()> + Sync) -> Result<Self> {
+        let mut set = Self::empty(buckets);
+        set.0.par_iter_mut().enumerate().try_for_each(|(bucket, words)| fill(bucket, words))?;
+        Ok(set)
+    }
+
+    pub fn of(buckets: usize, users: impl IntoIterator<Item = UserId>) -> Self {
+        let mut set = Self::empty(buckets);
+        users.into_iter().for_each(|user| words::insert(set.0.as_flattened_mut(), user.0 as usize));
+        set
+    }
+
+    pub fn buckets(&self) -> &[Words] {
+        &self.0
+    }
+
+    pub fn buckets_mut(&mut self) -> &mut [Words] {
+        &mut self.0
+    }
+
+    pub fn len(&self) -> u64 {
+        words::count(self.0.as_flattened())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        words::is_empty(self.0.as_flattened())
+    }
+
+    pub fn contains(&self, user: UserId) -> bool {
+        let (bucket, place) = bucket_and_place(user);
+        self.0.get(bucket).is_some_and(|words| words::contains(words, place))
+    }
+
+    /// In the order that the uids entered the project.
+    pub fn iter(&self) -> impl Iterator<Item = UserId> {
+        words::positions(self.0.as_flattened()).map(|position| UserId(position as u32))
+    }
+
+    pub fn common(&self, other: &Self) -> u64 {
+        words::count_both(self.0.as_flattened(), other.0.as_flattened())
+    }
+
+    pub fn joined(mut self, join: Join, other: &Self) -> Self {
+        words::combine(self.0.as_flattened_mut(), join, other.0.as_flattened());
+        self
+    }
+
+    pub fn without(mut self, other: &Self) -> Self {
+        words::remove(self.0.as_flattened_mut(), other.0.as_flattened());
+        self
+    }
+
+    /// Only the `count` lowest ids.
+    pub fn earliest(mut self, mut count: u64) -> Self {
+        for word in self.0.as_flattened_mut() {
+            while u64::from(word.count_ones()) > count {
+                *word ^= 1 << word.ilog2();
+            }
+            count -= u64::from(word.count_ones());
+        }
+        self
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.0.as_slice())
+    }
+}

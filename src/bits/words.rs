@@ -1,0 +1,106 @@
+//! Kernels over plain words of bits, of users or of rows.
+
+use super::kernel;
+use crate::model::Join;
+
+/// Calls `visit` with the position of each set bit, in order.
+#[inline(always)]
+pub fn for_each(words: &[u64], mut visit: impl FnMut(usize)) {
+    for (index, &word) in words.iter().enumerate() {
+        let mut rest = word;
+        while rest != 0 {
+            visit(index * 64 + rest.trailing_zeros() as usize);
+            rest &= rest - 1;
+        }
+    }
+}
+
+pub fn positions(words: &[u64]) -> impl Iterator<Item = usize> {
+    words.iter().enumerate().flat_map(|(index, &word)| {
+        let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+        rests.take_while(|rest| *rest != 0).map(move |rest| index * 64 + rest.trailing_zeros() as usize)
+    })
+}
+
+#[inline(always)]
+pub fn contains(words: &[u64], position: usize) -> bool {
+    words[position / 64] >> (position % 64) & 1 == 1
+}
+
+#[inline(always)]
+pub fn insert(words: &mut [u64], position: usize) {
+    words[position / 64] |= 1 << (position % 64);
+}
+
+pub fn is_empty(words: &[u64]) -> bool {
+    words.iter().all(|word| *word == 0)
+}
+
+/// Clears every bit from `len` on.
+pub fn truncate(words: &mut [u64], len: usize) {
+    if let Some((partial, beyond)) = words.get_mut(len / 64..).and_then(<[u64]>::split_first_mut) {
+        *partial &= (1 << (len % 64)) - 1;
+        beyond.fill(0);
+    }
+}
+
+kernel! {
+    pub fn count(words: &[u64]) -> u64 {
+        words.iter().map(|word| u64::from(word.count_ones())).sum()
+    }
+
+    pub fn count_both(a: &[u64], b: &[u64]) -> u64 {
+        a.iter().zip(b).map(|(a, b)| u64::from((a & b).count_ones())).sum()
+    }
+
+    pub fn combine(words: &mut [u64], join: Join, other: &[u64]) {
+        let pairs = words.iter_mut().zip(other);
+        match join {
+            Join::All => pairs.for_each(|(a, b)| *a &= b),
+            Join::Any => pairs.for_each(|(a, b)| *a |= b),
+            Join::Odd => pairs.for_each(|(a, b)| *a ^= b),
+        }
+    }
+
+    pub fn remove(words: &mut [u64], other: &[u64]) {
+        words.iter_mut().zip(other).for_each(|(a, b)| *a &= !b);
+    }
+
+    /// Sets the bit of each item that passes; leaves the others as they are.
+    pub fn mark<T: Copy, F: Fn(T) -> bool>(words: &mut [u64], items: &[T], passes: F) {
+        // Multiplying moves the low bit of each of eight bytes into the top byte.
+        const GATHER: u64 = 0x0102_0408_1020_4080;
+        let (whole, tail) = items.as_chunks::<64>();
+        for (word, items) in words.iter_mut().zip(whole) {
+            let mut flags = [0_u8; 64];
+            for (flag, item) in flags.iter_mut().zip(items) {
+                *flag = u8::from(passes(*item));
+            }
+            for (index, eight) in flags.as_chunks::<8>().0.iter().enumerate() {
+                *word |= u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56 << (index * 8);
+            }
+        }
+        for (index, item) in tail.iter().enumerate() {
+            words[whole.len()] |= u64::from(passes(*item)) << index;
+        }
+    }
+
+    /// Writes out the set positions, at most 65,536 of them, and returns those written.
+    /// Eight at a time, because a branch per bit is mispredicted once a word.
+    pub fn unpack<'a>(words: &[u64], buffer: &'a mut Vec<u16>) -> &'a [u16] {
+        buffer.resize(buffer.len().max(words.len() * 64 + 8), 0);
+        let mut len = 0;
+        for (index, &word) in words.iter().enumerate() {
+            let (mut rest, mut at) = (word, len);
+            len += word.count_ones() as usize;
+            while at < len {
+                for slot in &mut buffer[at..at + 8] {
+                    *slot = (index * 64 + rest.trailing_zeros() as usize) as u16;
+                    rest &= rest.wrapping_sub(1);
+                }
+                at += 8;
+            }
+        }
+        &buffer[..len]
+    }
+}

@@ -1,0 +1,22 @@
+//! Keeps a project open from one command of a batch to the next.
+
+use std::sync::Arc;
+
+use super::ProjectPath;
+use crate::model::Result;
+use crate::project::Project;
+
+#[derive(Default)]
+pub struct Session {
+    pub project: Option<Arc<Project>>,
+}
+
+impl Session {
+    pub fn open(&mut self, path: &ProjectPath) -> Result<Arc<Project>> {
+        let project = match self.project.take() {
+            Some(project) => project,
+            None => Arc::new(Project::open(&path.project)?),
+        };
+        Ok(self.project.insert(project).clone())
+    }
+}

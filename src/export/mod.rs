@@ -1,0 +1,1 @@
+//! Crowds and tables to files and to SQL.

@@ -1,0 +1,1 @@
+//! Files to typed columns: formats, guesses, recipes and the report.

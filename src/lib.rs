@@ -1,0 +1,21 @@
+//! Crowdlens: exact, live figures for crowds of users.
+//!
+//! `docs/architecture.md` maps these modules and defines their words.
+
+pub mod bits;
+pub mod cli;
+pub mod export;
+pub mod import;
+pub mod model;
+pub mod project;
+pub mod query;
+pub mod sample;
+pub mod store;
+pub mod table;
+#[cfg(feature = "gui")]
+pub mod ui;
+
+/// Questions take and free many blocks of a bucket's size. The system allocator hands those
+/// back to the kernel each time, and the page faults then cost more than the arithmetic.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -1,0 +1,206 @@
+//! What the analyst has named and kept: crowds, lists and measures.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Aggregate, BlobId, Campaigns, ColumnId, Condition, CrowdId, Dictionary, Error, Function, Manifest,
+    Measure, MeasureId, Result, Rule, ValueType, limits, same_name,
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Library {
+    pub crowds: Vec<SavedCrowd>,
+    pub measures: Vec<NamedMeasure>,
+    pub campaigns: Campaigns,
+    /// Never goes back, so a rule on a deleted crowd cannot come to mean a new one.
+    pub last_id: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SavedCrowd {
+    pub id: CrowdId,
+    pub name: String,
+    pub notes: String,
+    pub definition: Definition,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Definition {
+    Rule(Rule),
+    List(List),
+}
+
+/// A fixed set. It holds texts, so what matches nobody yet does when it arrives.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct List {
+    pub uids: Dictionary,
+    /// Values of a users column, such as e-mail addresses, whose holders belong too.
+    pub values: Option<(ColumnId, Dictionary)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NamedMeasure {
+    pub id: MeasureId,
+    pub name: String,
+    pub measure: Measure,
+}
+
+impl List {
+    pub fn blobs(&self) -> impl Iterator<Item = BlobId> {
+        self.uids.chunks.iter().chain(self.values.iter().flat_map(|(_, values)| &values.chunks)).copied()
+    }
+}
+
+impl Library {
+    pub fn crowd(&self, id: CrowdId) -> Result<&SavedCrowd> {
+        let found = self.crowds.iter().find(|crowd| crowd.id == id);
+        found.ok_or_else(|| Error::invalid("this uses a saved crowd or list that has been deleted"))
+    }
+
+    pub fn crowd_named(&self, name: &str) -> Option<&SavedCrowd> {
+        self.crowds.iter().find(|crowd| same_name(&crowd.name, name.trim()))
+    }
+
+    pub fn measure(&self, id: MeasureId) -> Result<&NamedMeasure> {
+        let found = self.measures.iter().find(|named| named.id == id);
+        found.ok_or_else(|| Error::invalid("this uses a named measure that has been deleted"))
+    }
+
+    pub fn measure_named(&self, name: &str) -> Option<&NamedMeasure> {
+        self.measures.iter().find(|named| same_name(&named.name, name.trim()))
+    }
+
+    /// Replaces the crowd of that name, which keeps its id and notes, or adds one.
+    pub fn save_crowd(&mut self, name: &str, definition: Definition) -> CrowdId {
+        if let Some(crowd) = self.crowds.iter_mut().find(|crowd| same_name(&crowd.name, name.trim())) {
+            crowd.definition = definition;
+            return crowd.id;
+        }
+        self.last_id += 1;
+        let id = CrowdId(self.last_id);
+        self.crowds.push(SavedCrowd { id, name: name.trim().to_owned(), notes: String::new(), definition });
+        id
+    }
+
+    /// Replaces the measure of that name, which keeps its id, or adds one.
+    pub fn save_measure(&mut self, name: &str, measure: Measure) -> MeasureId {
+        if let Some(named) = self.measures.iter_mut().find(|named| same_name(&named.name, name.trim())) {
+            named.measure = measure;
+            return named.id;
+        }
+        self.last_id += 1;
+        let id = MeasureId(self.last_id);
+        self.measures.push(NamedMeasure { id, name: name.trim().to_owned(), measure });
+        id
+    }
+
+    /// The saved crowds whose own rules name this one.
+    pub fn dependents(&self, id: CrowdId) -> Vec<&SavedCrowd> {
+        self.crowds.iter().filter(|crowd| crowd.uses().contains(&id)).collect()
+    }
+
+    /// The measure with each name replaced by what it stands for.
+    pub fn expand(&self, measure: &Measure) -> Result<Measure> {
+        let (mut inner, mut days_since) = (measure, 0);
+        for _ in 0..limits::MAX_DEPTH {
+            inner = match inner {
+                Measure::Named(id) => &self.measure(*id)?.measure,
+                Measure::DaysSince(date) => {
+                    days_since += 1;
+                    date
+                }
+                plain => {
+                    return Ok((0..days_since).fold(plain.clone(), |m, _| Measure::DaysSince(Box::new(m))));
+                }
+            };
+        }
+        Err(Error::invalid("a named measure cannot be made from itself"))
+    }
+
+    /// Refuses empty or repeated names, and anything that is made from itself.
+    pub fn validate(&self) -> Result<()> {
+        check_names("saved crowd or list", self.crowds.iter().map(|crowd| &crowd.name))?;
+        check_names("named measure", self.measures.iter().map(|named| &named.name))?;
+        for crowd in &self.crowds {
+            let (mut pending, mut seen) = (crowd.uses(), std::collections::HashSet::new());
+            while let Some(id) = pending.pop() {
+                if id == crowd.id {
+                    return Err(Error::invalid(format!("\"{}\" cannot be made from itself", crowd.name)));
+                }
+                if seen.insert(id) {
+                    pending.extend(self.crowd(id).iter().flat_map(|used| used.uses()));
+                }
+            }
+        }
+        self.measures.iter().try_for_each(|named| self.expand(&named.measure).map(drop))
+    }
+
+    pub fn blobs(&self) -> Vec<BlobId> {
+        let lists = self.crowds.iter().filter_map(|crowd| match &crowd.definition {
+            Definition::List(list) => Some(list),
+            Definition::Rule(_) => None,
+        });
+        lists.flat_map(List::blobs).chain(self.campaigns.blobs()).collect()
+    }
+}
+
+fn check_names<'a>(what: &str, names: impl Iterator<Item = &'a String>) -> Result<()> {
+    let mut seen = std::collections::HashSet::new();
+    for name in names {
+        if name.trim().is_empty() {
+            return Err(Error::invalid(format!("a {what} needs a name")));
+        }
+        if !seen.insert(super::fold_case(name)) {
+            return Err(Error::invalid(format!("there is already a {what} named \"{name}\"")));
+        }
+    }
+    Ok(())
+}
+
+impl SavedCrowd {
+    fn uses(&self) -> Vec<CrowdId> {
+        let Definition::Rule(rule) = &self.definition else { return Vec::new() };
+        let saved = |condition: &Condition| match condition {
+            Condition::Saved { id, .. } => Some(*id),
+            _ => None,
+        };
+        rule.conditions().into_iter().filter_map(saved).collect()
+    }
+}
+
+/// All that a name or an id in a rule can refer to.
+#[derive(Clone, Copy)]
+pub struct Catalog<'a> {
+    pub manifest: &'a Manifest,
+    pub library: &'a Library,
+}
+
+impl Catalog<'_> {
+    /// The type of a measure's values, or why it has none.
+    pub fn measure_type(&self, measure: &Measure) -> Result<ValueType> {
+        let (table, function, column) = match measure {
+            Measure::Named(_) => return self.measure_type(&self.library.expand(measure)?),
+            Measure::Attribute(column) => return Ok(self.manifest.column(*column)?.1.value_type),
+            Measure::DaysSince(date) if self.measure_type(date)? == ValueType::Date => {
+                return Ok(ValueType::COUNT);
+            }
+            Measure::DaysSince(_) => return Err(Error::invalid("days can only be counted since a date")),
+            Measure::Aggregate { table, aggregate: Aggregate::Of(function, column), .. } => {
+                (table, function, column)
+            }
+            Measure::Aggregate { .. } => return Ok(ValueType::COUNT),
+        };
+        let column = self.manifest.table(*table)?.column(*column)?;
+        match function {
+            Function::Count | Function::Distinct => Ok(ValueType::COUNT),
+            Function::Sum | Function::Mean if !column.value_type.is_number() => Err(Error::invalid(format!(
+                "{} is a {} column, and only numbers have a sum or a mean",
+                column.name,
+                column.value_type.name()
+            ))),
+            Function::Mean => Ok(ValueType::Number { scale: limits::MAX_SCALE }),
+            _ => Ok(column.value_type),
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! Stated limits, each well above what analysts bring.
+
+use super::{Error, Result};
+
+/// Decimals that a column keeps.
+pub const MAX_SCALE: u8 = 6;
+pub const MAX_USERS: usize = 1_000_000_000;
+pub const MAX_COLUMNS: usize = 16_384;
+/// Bytes in one row of a file, and so in one cell.
+pub const MAX_ROW_BYTES: usize = 16 << 20;
+/// How deep groups, saved crowds and formulas nest.
+pub const MAX_DEPTH: usize = 64;
+pub const MAX_RULES: usize = 10_000;
+/// Rows of a top list in a report. The `top(…)` rule takes any number.
+pub const MAX_TOP: usize = 1_000_000;
+pub const MAX_BINS: usize = 10_000;
+/// Rows of a grouped answer.
+pub const MAX_GROUPS: usize = 5_000_000;
+
+pub fn check(what: &str, count: usize, limit: usize) -> Result<()> {
+    if count > limit {
+        return Err(Error::Limit { what: what.to_owned(), limit: limit as u64 });
+    }
+    Ok(())
+}

@@ -1,0 +1,134 @@
+//! The manifest: one whole state of a project's data, naming the blobs that hold it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{BlobId, Column, ColumnId, Day, Error, Result, Table, TableId, TableKind, same_name};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    pub uids: Dictionary,
+    pub tables: Vec<Table>,
+    /// Never goes back, so a rule on a removed column cannot come to mean a new one.
+    pub last_id: u32,
+}
+
+/// Texts by their place, in chunks of 65,536. It only grows.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Dictionary {
+    pub len: u32,
+    pub chunks: Vec<BlobId>,
+}
+
+/// Rows that were written together. A table's runs follow one another in date order.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Run {
+    pub segments: Vec<Segment>,
+}
+
+/// A run's rows in some buckets: bucket by bucket, and within one by date, time and source row.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Segment {
+    /// Each bucket and its number of rows. Rows without a uid have no bucket.
+    pub buckets: Vec<(Option<u32>, u32)>,
+    /// Each row's user, as a place in its bucket.
+    pub users: BlobId,
+    /// Milliseconds since midnight, where the files had them.
+    pub times: Option<BlobId>,
+    /// A column that has no block is blank here.
+    pub blocks: Vec<Block>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Block {
+    pub column: ColumnId,
+    pub blob: BlobId,
+    /// The column's decimals when this was written; it may have gained more since.
+    pub scale: u8,
+    pub min: i64,
+    pub max: i64,
+}
+
+impl Manifest {
+    pub fn new_table_id(&mut self) -> TableId {
+        self.last_id += 1;
+        TableId(self.last_id)
+    }
+
+    pub fn new_column_id(&mut self) -> ColumnId {
+        self.last_id += 1;
+        ColumnId(self.last_id)
+    }
+
+    pub fn table(&self, id: TableId) -> Result<&Table> {
+        self.tables.iter().find(|table| table.id == id).ok_or_else(table_is_gone)
+    }
+
+    pub fn table_mut(&mut self, id: TableId) -> Result<&mut Table> {
+        self.tables.iter_mut().find(|table| table.id == id).ok_or_else(table_is_gone)
+    }
+
+    pub fn table_named(&self, name: &str) -> Option<&Table> {
+        self.tables.iter().find(|table| same_name(&table.name, name))
+    }
+
+    pub fn tables_of(&self, kind: TableKind) -> impl Iterator<Item = &Table> {
+        self.tables.iter().filter(move |table| table.kind == kind)
+    }
+
+    pub fn column(&self, id: ColumnId) -> Result<(&Table, &Column)> {
+        let mut columns = self.tables.iter().flat_map(|table| table.columns.iter().map(move |c| (table, c)));
+        let found = columns.find(|(_, column)| column.id == id);
+        found.ok_or_else(|| Error::invalid("this uses a column that is no longer in the project"))
+    }
+
+    /// The default as-of date: the latest in any activity table, counted or not.
+    pub fn latest_day(&self) -> Option<Day> {
+        self.tables.iter().filter_map(Table::days).map(|(_, last)| last).max()
+    }
+
+    /// The activity table that figures are about unless another is chosen.
+    pub fn main_activity(&self) -> Option<&Table> {
+        self.tables_of(TableKind::Activity)
+            .min_by_key(|table| (table.roles.amount.is_none(), table.roles.date.is_none()))
+    }
+
+    pub fn blobs(&self) -> Vec<BlobId> {
+        let mut blobs = self.uids.chunks.clone();
+        for table in &self.tables {
+            blobs.extend(table.columns.iter().flat_map(|column| &column.spellings.chunks));
+            for segment in table.runs.iter().flat_map(|run| &run.segments) {
+                blobs.push(segment.users);
+                blobs.extend(segment.times);
+                blobs.extend(segment.blocks.iter().map(|block| block.blob));
+            }
+        }
+        blobs
+    }
+}
+
+fn table_is_gone() -> Error {
+    Error::invalid("this uses a table that is no longer in the project")
+}
+
+impl Run {
+    pub fn rows(&self) -> u64 {
+        self.segments.iter().map(|segment| segment.rows() as u64).sum()
+    }
+
+    pub fn days(&self, date: ColumnId) -> Option<(Day, Day)> {
+        let blocks = self.segments.iter().filter_map(|segment| segment.block(date));
+        let (first, last) =
+            blocks.map(|block| (block.min, block.max)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+        Some((Day(first as i32), Day(last as i32)))
+    }
+}
+
+impl Segment {
+    pub fn rows(&self) -> usize {
+        self.buckets.iter().map(|(_, rows)| *rows as usize).sum()
+    }
+
+    pub fn block(&self, column: ColumnId) -> Option<&Block> {
+        self.blocks.iter().find(|block| block.column == column)
+    }
+}

@@ -1,0 +1,139 @@
+//! Tables, their columns and their roles.
+
+use serde::{Deserialize, Serialize};
+
+use super::recipe::Recipe;
+use super::{
+    ColumnId, Day, Dictionary, Error, Filter, Formula, Function, Measure, Result, Run, TableId, ValueType,
+    same_name,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TableKind {
+    /// At most one row per uid.
+    Users,
+    /// Any number of rows per uid.
+    Activity,
+    /// One row per key, and no uid.
+    Lookup,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Table {
+    pub id: TableId,
+    pub name: String,
+    pub kind: TableKind,
+    /// The uid is not among them.
+    pub columns: Vec<Column>,
+    pub roles: Roles,
+    /// The rows that count.
+    pub counted: Filter,
+    pub recipe: Recipe,
+    /// The stored rows, oldest first.
+    pub runs: Vec<Run>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Roles {
+    /// What the files call the uid; empty in a lookup table.
+    pub uid: String,
+    /// Only in an activity table, and always a stored column: rows are kept in its order.
+    pub date: Option<ColumnId>,
+    pub amount: Option<ColumnId>,
+    pub order: Option<ColumnId>,
+    /// A lookup table's key.
+    pub key: Option<ColumnId>,
+    /// The tag and the value of a long (uid, tag, value) table.
+    pub tag_and_value: Option<(ColumnId, ColumnId)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Column {
+    pub id: ColumnId,
+    pub name: String,
+    pub value_type: ValueType,
+    pub origin: Origin,
+    /// Left out of the window's lists; rules on it still work.
+    pub hidden: bool,
+    /// Each spelling that a stored text column has held. Its cells are places in this.
+    pub spellings: Dictionary,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    Stored,
+    Computed(Formula),
+    /// A lookup table's `column`, on the row whose key equals this table's `key`.
+    LookedUp {
+        key: ColumnId,
+        column: ColumnId,
+    },
+}
+
+impl TableKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Users => "users",
+            Self::Activity => "activity",
+            Self::Lookup => "lookup",
+        }
+    }
+}
+
+impl Column {
+    pub fn new(id: ColumnId, name: impl Into<String>, value_type: ValueType, origin: Origin) -> Self {
+        Self { id, name: name.into(), value_type, origin, hidden: false, spellings: Dictionary::default() }
+    }
+}
+
+impl Table {
+    pub fn new(id: TableId, name: impl Into<String>, kind: TableKind) -> Self {
+        Self {
+            id,
+            name: name.into(),
+            kind,
+            columns: Vec::new(),
+            roles: Roles::default(),
+            counted: Filter::TRUE,
+            recipe: Recipe::default(),
+            runs: Vec::new(),
+        }
+    }
+
+    pub fn column(&self, id: ColumnId) -> Result<&Column> {
+        let found = self.columns.iter().find(|column| column.id == id);
+        found.ok_or_else(|| Error::invalid(format!("this uses a column that {} no longer has", self.name)))
+    }
+
+    /// An exact match comes before one that ignores letter case.
+    pub fn column_named(&self, name: &str) -> Option<&Column> {
+        let exact = self.columns.iter().find(|column| column.name == name);
+        exact.or_else(|| self.columns.iter().find(|column| same_name(&column.name, name)))
+    }
+
+    pub fn rows(&self) -> u64 {
+        self.runs.iter().map(Run::rows).sum()
+    }
+
+    /// The first and last date among its rows, counted or not.
+    pub fn days(&self) -> Option<(Day, Day)> {
+        let date = self.roles.date?;
+        let spans = self.runs.iter().filter_map(|run| run.days(date));
+        spans.reduce(|(first, last), (from, to)| (first.min(from), last.max(to)))
+    }
+
+    /// The sum of its amount column.
+    pub fn spend(&self) -> Option<Measure> {
+        self.roles.amount.map(|amount| Measure::of(self.id, Function::Sum, amount))
+    }
+
+    /// A column as one value per user: itself in a users table, and else its latest value.
+    pub fn attribute(&self, column: ColumnId) -> Measure {
+        match self.kind {
+            TableKind::Users => Measure::Attribute(column),
+            _ => Measure::of(self.id, Function::Latest, column),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Crowd text: the written form of rules, measures, filters and formulas.

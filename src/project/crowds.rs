@@ -1,0 +1,1 @@
+//! Saves crowds, lists and named measures.

@@ -1,0 +1,1 @@
+//! Exports crowds, and keeps the record of it.

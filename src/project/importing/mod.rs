@@ -1,0 +1,1 @@
+//! Imports files into a project, and edits its tables.

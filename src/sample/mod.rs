@@ -1,0 +1,1 @@
+//! The seeded generator of the sample shop and of the benchmark workload.

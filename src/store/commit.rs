@@ -1,0 +1,100 @@
+//! Writes a draft into the project file, in one transaction.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+
+use super::file::{APPLICATION_ID, FORMAT_VERSION, Failure, Store};
+use super::record::{self, Record};
+use crate::model::{BlobId, Error, Library, Manifest, Progress, Result};
+use crate::table::Draft;
+
+/// What becomes of the state that "undo the last import" returns to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum History {
+    /// The data before this change takes its place.
+    Push,
+    Keep,
+    /// There is none any more, and its bytes leave the file.
+    Clear,
+}
+
+impl Store {
+    /// Makes a project of a draft. A failure leaves no file.
+    pub fn create(path: &Path, draft: &Draft, progress: &Progress) -> Result<Self> {
+        let store = Self::connect(path, OpenFlags::SQLITE_OPEN_CREATE)?;
+        let created = store.with(|db| {
+            db.execute_batch("PRAGMA page_size = 16384")?;
+            let transaction = db.transaction_with_behavior(TransactionBehavior::Exclusive)?;
+            if transaction.query_row("SELECT count(*) FROM sqlite_schema", [], |row| row.get::<_, i64>(0))? > 0 {
+                return Err(Error::Outdated.into());
+            }
+            transaction.execute_batch(&format!(
+                "PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};
+                 CREATE TABLE records (name TEXT PRIMARY KEY, json BLOB NOT NULL, checksum BLOB NOT NULL) STRICT;
+                 CREATE TABLE blobs (id BLOB PRIMARY KEY, bytes BLOB NOT NULL) STRICT;"
+            ))?;
+            record::write(&transaction, Record::Manifest, &draft.manifest)?;
+            record::write(&transaction, Record::Previous, &Manifest::default())?;
+            record::write(&transaction, Record::Library, &draft.library)?;
+            record::write(&transaction, Record::Workspace, &())?;
+            settle_blobs(&transaction, draft, progress)?;
+            Ok(transaction.commit()?)
+        });
+        if let Err(error) = created {
+            drop(store);
+            if path.metadata().is_ok_and(|file| file.len() == 0) {
+                // The error that matters is the first one.
+                let _ = std::fs::remove_file(path);
+            }
+            return Err(error);
+        }
+        Ok(store)
+    }
+
+    /// Fails with [`Error::Outdated`] where another program has changed a part that the draft changes.
+    pub fn commit(&self, draft: &Draft, history: History, progress: &Progress) -> Result<()> {
+        self.with(|db| {
+            let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            if draft.manifest != draft.base.manifest {
+                if record::read::<Manifest>(&transaction, Record::Manifest)? != draft.base.manifest {
+                    return Err(Error::Outdated.into());
+                }
+                record::write(&transaction, Record::Manifest, &draft.manifest)?;
+                if history == History::Push {
+                    record::write(&transaction, Record::Previous, &draft.base.manifest)?;
+                }
+            }
+            if history == History::Clear {
+                record::write(&transaction, Record::Previous, &())?;
+            }
+            if draft.library != draft.base.library {
+                if record::read::<Library>(&transaction, Record::Library)? != draft.base.library {
+                    return Err(Error::Outdated.into());
+                }
+                record::write(&transaction, Record::Library, &draft.library)?;
+            }
+            settle_blobs(&transaction, draft, progress)?;
+            Ok(transaction.commit()?)
+        })
+    }
+}
+
+/// Leaves in the file exactly the blobs that its records name.
+fn settle_blobs(db: &Connection, draft: &Draft, progress: &Progress) -> Result<(), Failure> {
+    let needed = record::blobs_in_use(db)?;
+    let mut select = db.prepare("SELECT id FROM blobs")?;
+    let present = select.query_map([], |row| Ok(BlobId(u128::from_be_bytes(row.get(0)?))))?;
+    let present: BTreeSet<BlobId> = present.collect::<Result<_, _>>()?;
+    for id in present.difference(&needed) {
+        db.prepare_cached("DELETE FROM blobs WHERE id = ?1")?.execute([id.0.to_be_bytes()])?;
+    }
+    for id in needed.difference(&present) {
+        progress.check()?;
+        let bytes = draft.blobs.get(*id).ok_or(Error::Outdated)?;
+        db.prepare_cached("INSERT INTO blobs (id, bytes) VALUES (?1, ?2)")?
+            .execute((id.0.to_be_bytes(), &**bytes))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,185 @@
+//! Opens, creates, reads and copies a project file.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::record::{self, Record};
+use crate::model::{BlobId, Error, Library, Manifest, Result};
+use crate::table::Blobs;
+
+pub const FORMAT_VERSION: i32 = 1;
+/// "CRWD".
+pub(super) const APPLICATION_ID: i32 = 0x4352_5744;
+/// Long enough for another program to write a large import.
+const WAIT_FOR_LOCK: Duration = Duration::from_secs(120);
+
+pub struct Store {
+    path: PathBuf,
+    connection: Mutex<Connection>,
+}
+
+/// Why work on the connection stopped.
+pub(super) enum Failure {
+    Sqlite(rusqlite::Error),
+    Ours(Error),
+}
+
+impl From<rusqlite::Error> for Failure {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Sqlite(error)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Ours(error)
+    }
+}
+
+fn explain(path: &Path, error: &rusqlite::Error) -> Error {
+    let cause = match error.sqlite_error_code() {
+        Some(ErrorCode::NotADatabase) => return Error::NotAProject(path.to_owned()),
+        Some(ErrorCode::DiskFull) => "the disk is full",
+        Some(ErrorCode::ReadOnly | ErrorCode::PermissionDenied) => "the project or its folder is read-only",
+        Some(ErrorCode::CannotOpen) => "cannot open it; check that its folder exists and can be written to",
+        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => "another program is holding the project",
+        Some(ErrorCode::SystemIoFailure) => {
+            "the disk failed to read or write; it may be full or disconnected"
+        }
+        Some(ErrorCode::OutOfMemory | ErrorCode::TooBig) => "a block of data is too large to read or write",
+        _ => return Error::Damaged(error.to_string()),
+    };
+    Error::file(path, cause)
+}
+
+impl Store {
+    /// `None` where there is no file, or the empty one that an interrupted first import leaves.
+    pub fn open(path: &Path) -> Result<Option<Self>> {
+        if path.is_dir() {
+            return Err(Error::NotAProject(path.to_owned()));
+        }
+        if !path.try_exists().map_err(|error| Error::file(path, error))? {
+            return Ok(None);
+        }
+        let store = Self::connect(path, OpenFlags::empty())?;
+        let number =
+            |name| store.with(|db| Ok(db.pragma_query_value(None, name, |row| row.get::<_, i32>(0))?));
+        let (application, version) = (number("application_id")?, number("user_version")?);
+        match application {
+            _ if path.metadata().is_ok_and(|file| file.len() == 0) => Ok(None),
+            APPLICATION_ID if version == FORMAT_VERSION => Ok(Some(store)),
+            APPLICATION_ID if version > FORMAT_VERSION => Err(Error::TooNew(path.to_owned())),
+            APPLICATION_ID => Err(Error::Damaged("it has no format version".to_owned())),
+            _ => Err(Error::NotAProject(path.to_owned())),
+        }
+    }
+
+    pub(super) fn connect(path: &Path, flags: OpenFlags) -> Result<Self> {
+        // An absolute path is never taken for `:memory:` or a URI.
+        let absolute = std::path::absolute(path).map_err(|error| Error::file(path, error))?;
+        let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let connection =
+            Connection::open_with_flags(absolute, flags).map_err(|error| explain(path, &error))?;
+        let store = Self { path: path.to_owned(), connection: Mutex::new(connection) };
+        store.with(|db| {
+            db.busy_timeout(WAIT_FOR_LOCK)?;
+            // The file may come from anywhere, so nothing in it gets to run.
+            db.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
+            db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
+            db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
+            Ok(db.execute_batch(
+                "PRAGMA trusted_schema = OFF; PRAGMA cell_size_check = ON; PRAGMA synchronous = EXTRA;
+                 PRAGMA fullfsync = ON; PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;",
+            )?)
+        })?;
+        Ok(store)
+    }
+
+    pub(super) fn with<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T, Failure>) -> Result<T> {
+        let mut connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        work(&mut connection).map_err(|failure| match failure {
+            Failure::Sqlite(error) => explain(&self.path, &error),
+            Failure::Ours(error) => error,
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Changes whenever another connection commits.
+    pub fn data_version(&self) -> Result<i64> {
+        self.with(|db| Ok(db.pragma_query_value(None, "data_version", |row| row.get(0))?))
+    }
+
+    /// Read in one transaction, so that they belong together.
+    pub fn state(&self) -> Result<(Manifest, Library)> {
+        self.with(|db| {
+            let transaction = db.transaction()?;
+            Ok((record::read(&transaction, Record::Manifest)?, record::read(&transaction, Record::Library)?))
+        })
+    }
+
+    /// The data as it was before the last import.
+    pub fn previous(&self) -> Result<Option<Manifest>> {
+        self.with(|db| record::read(db, Record::Previous))
+    }
+
+    pub fn workspace<T: DeserializeOwned>(&self) -> Result<Option<T>> {
+        self.with(|db| record::read(db, Record::Workspace))
+    }
+
+    pub fn save_workspace(&self, workspace: &impl Serialize) -> Result<()> {
+        self.with(|db| record::write(db, Record::Workspace, workspace))
+    }
+
+    /// Writes a copy, which appears whole or not at all.
+    pub fn copy_to(&self, path: &Path) -> Result<()> {
+        let failed = |error: std::io::Error| Error::file(path, error);
+        if path.canonicalize().is_ok_and(|target| self.path.canonicalize().is_ok_and(|own| own == target)) {
+            return Err(Error::file(path, "that is the open project itself; choose another name"));
+        }
+        let absolute = std::path::absolute(path).map_err(failed)?;
+        let copy = tempfile::NamedTempFile::new_in(absolute.parent().unwrap_or(&absolute)).map_err(failed)?;
+        self.with(|db| {
+            let copied = db.execute("VACUUM INTO ?1", [copy.path().to_string_lossy()]);
+            Ok(copied.map_err(|error| explain(path, &error))?)
+        })?;
+        copy.as_file().sync_all().map_err(failed)?;
+        copy.persist(path).map(drop).map_err(|error| failed(error.error))
+    }
+
+    /// Reads every page, record and blob against its checksum.
+    pub fn check(&self) -> Result<()> {
+        let verdict: String =
+            self.with(|db| Ok(db.pragma_query_value(None, "integrity_check", |row| row.get(0))?))?;
+        if verdict != "ok" {
+            return Err(Error::Damaged(verdict));
+        }
+        self.workspace::<serde::de::IgnoredAny>()?;
+        self.with(|db| record::blobs_in_use(db))?.into_iter().try_for_each(|id| self.read(id).map(drop))
+    }
+}
+
+impl Blobs for Store {
+    fn read(&self, id: BlobId) -> Result<Arc<Vec<u8>>> {
+        let bytes: Vec<u8> = self.with(|db| {
+            let mut select = db.prepare_cached("SELECT bytes FROM blobs WHERE id = ?1")?;
+            match select.query_row([id.0.to_be_bytes()], |row| row.get(0)).optional()? {
+                Some(bytes) => Ok(bytes),
+                None if record::blobs_in_use(db)?.contains(&id) => Ok(Vec::new()),
+                None => Err(Error::Outdated.into()),
+            }
+        })?;
+        if BlobId::of(&bytes) != id {
+            return Err(Error::Damaged("a block of data is missing or has changed".to_owned()));
+        }
+        Ok(Arc::new(bytes))
+    }
+}

@@ -1,0 +1,85 @@
+//! The named JSON records of a project file, each with its checksum.
+
+use std::collections::BTreeSet;
+
+use rusqlite::Connection;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::file::Failure;
+use crate::model::{BlobId, Error, Library, Manifest};
+
+/// Well past what the deepest allowed rule needs, and well within the stack.
+const MAX_NESTING: usize = 1024;
+
+/// Every project has all four, so one that is missing means damage.
+#[derive(Clone, Copy)]
+pub enum Record {
+    Manifest,
+    Previous,
+    Library,
+    Workspace,
+}
+
+impl Record {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Manifest => "manifest",
+            Self::Previous => "previous",
+            Self::Library => "library",
+            Self::Workspace => "workspace",
+        }
+    }
+
+    fn checksum(self, json: &[u8]) -> [u8; 16] {
+        BlobId::of(&[self.name().as_bytes(), json].concat()).0.to_be_bytes()
+    }
+}
+
+pub fn read<T: DeserializeOwned>(db: &Connection, record: Record) -> Result<T, Failure> {
+    let select = "SELECT json, checksum FROM records WHERE name = ?1";
+    let (json, checksum): (Vec<u8>, [u8; 16]) =
+        db.query_row(select, [record.name()], |row| row.try_into())?;
+    let damaged = |cause: &str| Error::Damaged(format!("its {} {cause}", record.name()));
+    if checksum != record.checksum(&json) {
+        return Err(damaged("has changed").into());
+    }
+    if nesting(&json) > MAX_NESTING {
+        return Err(damaged("is nested too deeply").into());
+    }
+    let mut reader = serde_json::Deserializer::from_slice(&json);
+    // The default limit is below the depth that rules may have.
+    reader.disable_recursion_limit();
+    Ok(T::deserialize(&mut reader).map_err(|error| damaged(&format!("cannot be read ({error})")))?)
+}
+
+pub fn write(db: &Connection, record: Record, value: &impl Serialize) -> Result<(), Failure> {
+    let json = serde_json::to_vec(value).map_err(|error| Error::invalid(error.to_string()))?;
+    crate::model::limits::check("the nesting of rules", nesting(&json), MAX_NESTING)?;
+    let insert = "INSERT OR REPLACE INTO records (name, json, checksum) VALUES (?1, ?2, ?3)";
+    db.execute(insert, (record.name(), &json, record.checksum(&json)))?;
+    Ok(())
+}
+
+pub fn blobs_in_use(db: &Connection) -> Result<BTreeSet<BlobId>, Failure> {
+    let manifests = [Some(read::<Manifest>(db, Record::Manifest)?), read(db, Record::Previous)?];
+    let library: Library = read(db, Record::Library)?;
+    Ok(manifests.iter().flatten().flat_map(Manifest::blobs).chain(library.blobs()).collect())
+}
+
+/// How deep the brackets outside strings go.
+fn nesting(json: &[u8]) -> usize {
+    let (mut depth, mut deepest, mut in_string) = (0_usize, 0, false);
+    let mut bytes = json.iter();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => in_string = !in_string,
+            b'[' | b'{' if !in_string => depth += 1,
+            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(depth);
+    }
+    deepest
+}

@@ -1,0 +1,21 @@
+//! Columns, dictionaries and snapshots in memory, and the drafts that make the next snapshot.
+
+mod cache;
+mod cells;
+mod codec;
+mod column;
+mod derived;
+mod draft;
+mod rows;
+mod segment;
+mod snapshot;
+mod texts;
+
+pub use cache::{Cache, Key, Weigh};
+pub(crate) use cells::with_codes;
+pub use cells::{BLANK, Cells, Code, Codes};
+pub use column::{ByBucket, ColumnData, NO_UID};
+pub use draft::{Draft, NewBlobs};
+pub use rows::Rows;
+pub use snapshot::{Blobs, Snapshot};
+pub use texts::{TextChunk, Texts};

@@ -1,0 +1,120 @@
+//! One unchanging state of a project. Its columns load on first use.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::{Cache, Key, TextChunk, Texts, codec};
+use crate::bits::BUCKET_SIZE;
+use crate::model::{
+    BlobId, Catalog, Dictionary, Error, Library, Manifest, Result, Table, TableId, TableKind,
+};
+
+/// The memory budget grows with the project: room for the columns in use and a few measures.
+const BUDGET_BASE: usize = 256 << 20;
+const BUDGET_PER_ROW: usize = 11;
+const BUDGET_PER_USER: usize = 36;
+
+/// Where blobs come from. What it returns has been checked against the id.
+pub trait Blobs: Send + Sync {
+    fn read(&self, id: BlobId) -> Result<Arc<Vec<u8>>>;
+}
+
+struct NoBlobs;
+
+impl Blobs for NoBlobs {
+    fn read(&self, _: BlobId) -> Result<Arc<Vec<u8>>> {
+        Err(Error::Outdated)
+    }
+}
+
+pub struct Snapshot {
+    pub manifest: Manifest,
+    pub library: Library,
+    pub(super) blobs: Arc<dyn Blobs>,
+    cache: Arc<Cache>,
+    /// For each table, a key for its stored rows and one for all that its figures depend on.
+    revisions: HashMap<TableId, (Key, Key)>,
+}
+
+impl Snapshot {
+    pub fn new(manifest: Manifest, library: Library, blobs: Arc<dyn Blobs>, cache: Arc<Cache>) -> Arc<Self> {
+        let rows: u64 = manifest.tables.iter().map(Table::rows).sum();
+        cache.allow(
+            BUDGET_BASE + BUDGET_PER_ROW * rows as usize + BUDGET_PER_USER * manifest.uids.len as usize,
+        );
+        let lookups =
+            manifest.tables_of(TableKind::Lookup).map(|table| (&table.runs, &table.columns, &table.roles));
+        let shared = Key::of((lookups.collect::<Vec<_>>(), &manifest.uids));
+        let revisions = manifest.tables.iter().map(|table| {
+            let stored = Key::of((table.id, &table.runs));
+            (table.id, (stored, Key::of((stored, &table.columns, &table.roles, &table.counted, shared))))
+        });
+        Arc::new(Self { revisions: revisions.collect(), manifest, library, blobs, cache })
+    }
+
+    /// The state before a project's first import.
+    pub fn empty() -> Arc<Self> {
+        Self::new(Manifest::default(), Library::default(), Arc::new(NoBlobs), Arc::default())
+    }
+
+    pub fn catalog(&self) -> Catalog<'_> {
+        Catalog { manifest: &self.manifest, library: &self.library }
+    }
+
+    pub fn cache(&self) -> &Arc<Cache> {
+        &self.cache
+    }
+
+    pub fn buckets(&self) -> usize {
+        (self.manifest.uids.len as usize).div_ceil(BUCKET_SIZE)
+    }
+
+    /// Changes with anything that could change a figure from this table.
+    pub fn revision(&self, table: &Table) -> Key {
+        self.revisions[&table.id].1
+    }
+
+    pub(super) fn rows_revision(&self, table: &Table) -> Key {
+        self.revisions[&table.id].0
+    }
+
+    /// One chunk of a dictionary, kept for the next use.
+    pub fn chunk(&self, dictionary: &Dictionary, index: usize) -> Result<Arc<TextChunk>> {
+        self.cache.get_or_make(Key::of(dictionary.chunks.get(index)), || self.read_chunk(dictionary, index))
+    }
+
+    /// One chunk of a dictionary, not kept: for a single pass over a large one.
+    pub fn read_chunk(&self, dictionary: &Dictionary, index: usize) -> Result<TextChunk> {
+        let id =
+            dictionary.chunks.get(index).ok_or_else(|| Error::Damaged("a text is missing".to_owned()))?;
+        let len = (dictionary.len as usize).saturating_sub(index * BUCKET_SIZE).min(BUCKET_SIZE);
+        codec::decode_texts(&self.blobs.read(*id)?, len)
+    }
+
+    pub fn texts(&self, dictionary: &Dictionary) -> Result<Texts> {
+        let chunks = (0..dictionary.chunks.len()).into_par_iter().map(|index| self.chunk(dictionary, index));
+        Ok(Texts { chunks: chunks.collect::<Result<_>>()? })
+    }
+
+    /// The texts at some places, loading only their chunks.
+    pub fn texts_at(&self, dictionary: &Dictionary, places: &[u32]) -> Result<Vec<String>> {
+        let mut chunks: Vec<_> = vec![None; dictionary.chunks.len()];
+        let mut missing = Vec::new();
+        for index in places.iter().map(|place| *place as usize / BUCKET_SIZE) {
+            if chunks.get(index).is_none_or(Option::is_none) && !missing.contains(&index) {
+                match self.cache.get::<TextChunk>(Key::of(dictionary.chunks.get(index))) {
+                    Some(chunk) => chunks[index] = Some(chunk),
+                    None => missing.push(index),
+                }
+            }
+        }
+        let loaded: Vec<_> =
+            missing.par_iter().map(|index| self.chunk(dictionary, *index)).collect::<Result<_>>()?;
+        missing.into_iter().zip(loaded).for_each(|(index, chunk)| chunks[index] = Some(chunk));
+        let text =
+            |place: usize| chunks[place / BUCKET_SIZE].as_ref().map(|chunk| chunk.get(place % BUCKET_SIZE));
+        Ok(places.iter().map(|place| text(*place as usize).unwrap_or_default().to_owned()).collect())
+    }
+}
