@@ -1,1 +1,48 @@
-//! Crowd text: the written form of rules, measures, filters and formulas.
+//! Crowd text: the SQL-like spelling of rules, measures, filters and formulas.
+//!
+//! `docs/crowd-text.md` is the reference.
+
+mod formula;
+mod names;
+mod parse;
+mod parser;
+mod predicate;
+mod print;
+mod resolve;
+mod tokens;
+
+pub use formula::{parse_computed, parse_formula, print_formula};
+pub use names::{find_column, find_table, no_such, quote_name, quote_text};
+pub use parse::{parse_filter, parse_measure, parse_rule};
+pub use print::{print_filter, print_measure, print_rule};
+
+use super::Error;
+
+/// Characters of the line that are shown on each side of a mistake.
+const CONTEXT: usize = 60;
+
+/// The error's message and, for a mistake in `text`, its line with carets under the place.
+pub fn point_at(error: &Error, text: &str) -> String {
+    let Error::Text { message, span } = error else { return error.to_string() };
+    let Some((before, after)) = text.split_at_checked(span.start) else { return message.clone() };
+    let column = before.chars().rev().take_while(|c| *c != '\n').count();
+    let shown = |c: char| if c.is_control() { ' ' } else { c };
+    let mut lead: Vec<char> = before.chars().rev().take(column.min(CONTEXT)).map(shown).collect();
+    lead.extend((column > CONTEXT).then_some('…'));
+    let lead: String = lead.into_iter().rev().collect();
+    let rest: Vec<_> = after.char_indices().take_while(|(_, c)| *c != '\n').take(CONTEXT).collect();
+    let marked: usize = rest.iter().filter(|(at, _)| *at < span.len()).map(|(_, c)| cells(*c)).sum();
+    let rest: String = rest.into_iter().map(|(_, c)| shown(c)).collect();
+    format!(
+        "{message} (line {}, column {})\n  {lead}{rest}\n  {}{}",
+        before.matches('\n').count() + 1,
+        column + 1,
+        " ".repeat(lead.chars().map(cells).sum()),
+        "^".repeat(marked.max(1)),
+    )
+}
+
+/// East Asian characters take two cells of a terminal.
+fn cells(c: char) -> usize {
+    if c >= '\u{2e80}' { 2 } else { 1 }
+}
