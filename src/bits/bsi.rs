@@ -146,8 +146,7 @@ impl Candidates {
 impl Slices {
     fn new(lanes: &Lanes, base: i128, highest: i128) -> Self {
         let depth = (i128::BITS - (highest - base).leading_zeros()) as usize;
-        let mut has_value = Box::new([0; BUCKET_WORDS]);
-        lanes.mark(&(i128::MIN..=i128::MAX), &mut has_value);
+        let has_value = Box::new(lanes.has_value());
         let mut digits = vec![Slice { words: [0; BUCKET_WORDS], padding: [0; 8] }; depth];
         for (part, digits) in digits.chunks_mut(32).enumerate() {
             with_lanes!(lanes, |lanes| transpose(lanes, base, part as u32 * 32, digits));

@@ -6,12 +6,16 @@ use super::{BUCKET_SIZE, Words, kernel, words};
 
 /// Twice the value plus one, or zero for no value. So a single add both sums a row and marks its
 /// user, and the sum of nothing reads as zero.
-pub trait Lane: Copy + Ord + Send + Sync + bytemuck::Pod + Into<i128> + TryFrom<i128> {
+pub trait Lane: Copy + Ord + Send + Sync + bytemuck::Pod {
     const NONE: Self;
     const VALUES: RangeInclusive<i128>;
 
     /// The value must be within [`Self::VALUES`], here and in `plus`.
     fn of(value: i128) -> Self;
+    /// The lane that those of `value` or more reach. Past the range, its nearer end.
+    fn at_least(value: i128) -> Self {
+        Self::of(value.clamp(*Self::VALUES.start(), *Self::VALUES.end()))
+    }
     fn has_value(self) -> bool;
     fn value(self) -> i128;
     /// The sum, and whether it overflowed.
@@ -113,6 +117,22 @@ impl Lanes {
             }
         }
         with_lanes!(self, |lanes| mark(&lanes[..], range, words));
+    }
+
+    pub fn has_value(&self) -> Words {
+        let mut has_value = [0; super::BUCKET_WORDS];
+        with_lanes!(self, |lanes| words::mark(&mut has_value, &lanes[..], Lane::has_value));
+        has_value
+    }
+
+    /// For days, which leave even narrow lanes room to spare.
+    pub fn subtracted_from(mut self, minuend: i32) -> Self {
+        with_lanes!(&mut self, |lanes| {
+            for lane in lanes.iter_mut() {
+                *lane = if lane.has_value() { Lane::of(i128::from(minuend) - lane.value()) } else { 0 };
+            }
+        });
+        self
     }
 
     /// The lowest and highest value.

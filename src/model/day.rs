@@ -39,6 +39,11 @@ impl Day {
         EPOCH.saturating_add(SignedDuration::from_secs(i64::from(self.0) * SECONDS_PER_DAY))
     }
 
+    /// By the machine's clock. Figures never go by this; only contact history and reminders do.
+    pub fn today() -> Self {
+        jiff::tz::TimeZone::system().to_datetime(jiff::Timestamp::now()).date().into()
+    }
+
     pub fn plus(self, days: i32) -> Self {
         Self(self.0.saturating_add(days))
     }

@@ -35,6 +35,14 @@ impl Error {
         Self::Invalid(message.into())
     }
 
+    /// Says which saved crowd a mistake lies in.
+    pub fn within(self, crowd: &str) -> Self {
+        match self {
+            Self::Invalid(message) => Self::Invalid(format!("in \"{crowd}\": {message}")),
+            other => other,
+        }
+    }
+
     pub fn file(path: &Path, cause: impl ToString) -> Self {
         Self::File { path: path.to_owned(), cause: cause.to_string() }
     }

@@ -92,6 +92,11 @@ impl Rule {
         Self::Leaf(Condition::Measure(measure, test))
     }
 
+    /// "Did": a count is over zero.
+    pub fn has_rows(count: Measure) -> Self {
+        Self::test(count, Test::Compare(Comparison::Greater, Value::number(0)))
+    }
+
     pub fn saved(id: CrowdId) -> Self {
         Self::Leaf(Condition::Saved { id, as_of: None })
     }

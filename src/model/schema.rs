@@ -124,6 +124,47 @@ impl Table {
         spans.reduce(|(first, last), (from, to)| (first.min(from), last.max(to)))
     }
 
+    pub fn has_rows_without_uid(&self) -> bool {
+        let mut segments = self.runs.iter().flat_map(|run| &run.segments);
+        segments.any(|segment| segment.buckets.iter().any(|(bucket, _)| bucket.is_none()))
+    }
+
+    pub fn needed_date(&self) -> Result<ColumnId> {
+        self.roles
+            .date
+            .ok_or_else(|| Error::invalid(format!("this needs a date, and {} has no date column", self.name)))
+    }
+
+    /// The text columns whose names suggest that they say what was bought, the broadest first.
+    pub fn product_columns(&self) -> Vec<&Column> {
+        const HINTS: [&str; 16] = [
+            "category",
+            "department",
+            "类目",
+            "品类",
+            "分类",
+            "brand",
+            "品牌",
+            "vendor",
+            "product",
+            "item",
+            "商品",
+            "宝贝",
+            "description",
+            "sku",
+            "shop",
+            "店铺",
+        ];
+        let hint =
+            |column: &Column| HINTS.iter().position(|hint| super::fold_case(&column.name).contains(hint));
+        let texts = self.columns.iter().filter(|column| column.value_type.is_text() && !column.hidden);
+        let mut hinted = Vec::from_iter(
+            texts.filter(|column| hint(column).is_some() && Some(column.id) != self.roles.order),
+        );
+        hinted.sort_by_key(|column| (hint(column), column.spellings.len));
+        hinted
+    }
+
     /// The sum of its amount column.
     pub fn spend(&self) -> Option<Measure> {
         self.roles.amount.map(|amount| Measure::of(self.id, Function::Sum, amount))

@@ -1,1 +1,43 @@
-//! A question and a snapshot give an answer.
+//! A question and a snapshot give an answer. Questions and answers are plain data.
+
+mod activity;
+mod engine;
+mod facet;
+mod fit;
+mod lists;
+mod report;
+mod starters;
+mod steps;
+mod totals;
+mod user_values;
+
+pub use activity::*;
+pub use engine::{Group, Scope};
+pub use facet::*;
+pub use fit::*;
+pub use lists::*;
+pub use report::*;
+pub use starters::*;
+pub use steps::*;
+pub use totals::*;
+pub use user_values::*;
+
+use crate::model::{Result, Rule};
+
+pub trait Question {
+    type Answer;
+
+    fn answer(&self, scope: &Scope) -> Result<Self::Answer>;
+}
+
+/// How many users a crowd has.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Count(pub Rule);
+
+impl Question for Count {
+    type Answer = u64;
+
+    fn answer(&self, scope: &Scope) -> Result<u64> {
+        Ok(scope.members(&self.0)?.len())
+    }
+}

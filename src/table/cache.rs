@@ -12,11 +12,19 @@ use crate::model::Result;
 /// What an entry costs beyond its own bytes; it also bounds their number.
 const ENTRY_BYTES: usize = 4096;
 
+/// The share of the budget that quickly remade values may take: one part in this many.
+const QUICK_SHARE: usize = 6;
+
 pub trait Weigh {
+    /// Quickly remade values come in floods, as from a drag, and must not push the others out.
+    const QUICKLY_REMADE: bool = false;
+
     fn bytes(&self) -> usize;
 }
 
 impl Weigh for UserSet {
+    const QUICKLY_REMADE: bool = true;
+
     fn bytes(&self) -> usize {
         self.bytes()
     }
@@ -36,7 +44,7 @@ impl Key {
 
 /// Drops what has gone unused for longest. No lock is held while a value is made.
 #[derive(Default)]
-pub struct Cache(Mutex<State>);
+pub struct Cache([Mutex<State>; 2]);
 
 #[derive(Default)]
 struct State {
@@ -53,17 +61,20 @@ struct Entry {
 }
 
 impl Cache {
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    fn state(&self, quickly_remade: bool) -> MutexGuard<'_, State> {
+        self.0[usize::from(quickly_remade)].lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn allow(&self, budget: usize) {
-        let mut state = self.state();
-        state.budget = state.budget.max(budget);
+        for (quickly_remade, share) in [(true, budget / QUICK_SHARE), (false, budget - budget / QUICK_SHARE)]
+        {
+            let mut state = self.state(quickly_remade);
+            state.budget = state.budget.max(share);
+        }
     }
 
-    pub fn get<T: Any + Send + Sync>(&self, key: Key) -> Option<Arc<T>> {
-        let mut state = self.state();
+    pub fn get<T: Weigh + Any + Send + Sync>(&self, key: Key) -> Option<Arc<T>> {
+        let mut state = self.state(T::QUICKLY_REMADE);
         state.clock += 1;
         let now = state.clock;
         let entry = state.entries.get_mut(&(TypeId::of::<T>(), key))?;
@@ -81,7 +92,7 @@ impl Cache {
         }
         let value = Arc::new(make()?);
         let bytes = value.bytes() + ENTRY_BYTES;
-        let mut state = self.state();
+        let mut state = self.state(T::QUICKLY_REMADE);
         state.make_room(bytes);
         let entry = Entry { value: value.clone(), bytes, used: state.clock };
         state.bytes += bytes;
@@ -90,7 +101,7 @@ impl Cache {
     }
 
     pub fn bytes(&self) -> usize {
-        self.state().bytes
+        self.state(true).bytes + self.state(false).bytes
     }
 }
 

@@ -60,7 +60,7 @@ pub(crate) use with_codes;
 
 impl Codes {
     /// None yet, in the narrowest type that holds `top`.
-    pub(super) fn with_capacity(top: u64, len: usize) -> Self {
+    pub fn with_capacity(top: u64, len: usize) -> Self {
         match top {
             0..=0xff => Self::U8(Vec::with_capacity(len)),
             0x100..=0xffff => Self::U16(Vec::with_capacity(len)),
@@ -209,6 +209,13 @@ impl Cells {
         if low <= high {
             with_codes!(&self.codes, |codes| mark(&codes[rows], low as u64, high as u64, words));
         }
+    }
+
+    /// Likewise for each whose cell, blank or not, passes.
+    pub fn mark_where(&self, rows: Range<usize>, passes: impl Fn(i64) -> bool, words: &mut [u64]) {
+        with_codes!(&self.codes, |codes| words::mark(words, &codes[rows], |code| passes(
+            code.cell(self.base)
+        )));
     }
 
     /// Among cells in rising order, blanks first: how many are blank or below `value`.

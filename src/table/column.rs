@@ -25,6 +25,14 @@ impl ByBucket {
         &self.slots[bucket.wrapping_add(1).min(self.slots.len() - 1)]
     }
 
+    /// The lowest and highest value.
+    pub fn span(&self) -> Option<(i64, i64)> {
+        self.slots
+            .par_iter()
+            .filter_map(|cells| cells.span())
+            .reduce_with(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+    }
+
     pub fn all(&self) -> impl Iterator<Item = &Cells> {
         self.slots.iter().map(Arc::as_ref)
     }
@@ -79,10 +87,15 @@ impl Snapshot {
         self.cache().get_or_make(Key::of(("users", self.rows_revision(table))), load)
     }
 
+    /// Changes with anything that could change the column's cells.
+    pub fn column_revision(&self, id: ColumnId) -> Result<Key> {
+        self.manifest.column(id).map(|(table, column)| self.column_key(table, column))
+    }
+
     /// A column as questions see it: where case is ignored, each value has just one spelling.
     pub fn column(&self, id: ColumnId) -> Result<ColumnData> {
         let (table, column) = self.manifest.column(id)?;
-        let spellings = self.spellings(id, 0)?.clone();
+        let spellings = self.spellings(id)?.clone();
         let cells = if column.value_type == ValueType::TEXT {
             let merge =
                 || derived::merge_spellings(self.load_cells(table, column, 0)?, &self.texts(&spellings)?);
@@ -99,7 +112,7 @@ impl Snapshot {
         let cells = self
             .cache()
             .get_or_make(self.column_key(table, column), || self.load_cells(table, column, depth))?;
-        Ok(ColumnData { value_type: column.value_type, cells, spellings: self.spellings(id, 0)?.clone() })
+        Ok(ColumnData { value_type: column.value_type, cells, spellings: self.spellings(id)?.clone() })
     }
 
     /// What cells, or figures in their units, stand for. `spellings` matters only for text.
@@ -125,13 +138,15 @@ impl Snapshot {
         Key::of((revision, column.id, column.value_type, &column.spellings))
     }
 
-    fn spellings(&self, id: ColumnId, depth: usize) -> Result<&Dictionary> {
-        limits::check("a chain of lookups", depth, limits::MAX_DEPTH)?;
-        let (_, column) = self.manifest.column(id)?;
-        match column.origin {
-            Origin::LookedUp { column, .. } => self.spellings(column, depth + 1),
-            _ => Ok(&column.spellings),
+    /// What a text column's cells are places in.
+    pub fn spellings(&self, id: ColumnId) -> Result<&Dictionary> {
+        let mut column = self.manifest.column(id)?.1;
+        for depth in 0.. {
+            limits::check("a chain of lookups", depth, limits::MAX_DEPTH)?;
+            let Origin::LookedUp { column: source, .. } = column.origin else { break };
+            column = self.manifest.column(source)?.1;
         }
+        Ok(&column.spellings)
     }
 
     fn load_cells(&self, table: &Table, column: &Column, depth: usize) -> Result<ByBucket> {

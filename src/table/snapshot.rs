@@ -36,6 +36,7 @@ pub struct Snapshot {
     cache: Arc<Cache>,
     /// For each table, a key for its stored rows and one for all that its figures depend on.
     revisions: HashMap<TableId, (Key, Key)>,
+    library_revision: Key,
 }
 
 impl Snapshot {
@@ -51,7 +52,8 @@ impl Snapshot {
             let stored = Key::of((table.id, &table.runs));
             (table.id, (stored, Key::of((stored, &table.columns, &table.roles, &table.counted, shared))))
         });
-        Arc::new(Self { revisions: revisions.collect(), manifest, library, blobs, cache })
+        let library_revision = Key::of(serde_json::to_vec(&library).ok());
+        Arc::new(Self { revisions: revisions.collect(), library_revision, manifest, library, blobs, cache })
     }
 
     /// The state before a project's first import.
@@ -74,6 +76,10 @@ impl Snapshot {
     /// Changes with anything that could change a figure from this table.
     pub fn revision(&self, table: &Table) -> Key {
         self.revisions[&table.id].1
+    }
+
+    pub fn library_revision(&self) -> Key {
+        self.library_revision
     }
 
     pub(super) fn rows_revision(&self, table: &Table) -> Key {

@@ -1,0 +1,22 @@
+//! Asks questions of an open project.
+
+use super::Project;
+use crate::model::{Day, Progress, Result};
+use crate::query::Scope;
+
+impl Project {
+    /// Runs `work` on the newest state, so that all its answers belong together.
+    /// `as_of` defaults to the latest date in the data.
+    pub fn ask<T: Send>(
+        &self,
+        as_of: Option<Day>,
+        progress: &Progress,
+        work: impl Fn(&Scope) -> Result<T> + Sync,
+    ) -> Result<T> {
+        self.with_newest(|snapshot| {
+            let scope = Scope::new(snapshot, as_of, progress.clone());
+            // From inside the pool, each pass over the buckets starts without waking a thread.
+            rayon::scope(|_| work(&scope))
+        })
+    }
+}

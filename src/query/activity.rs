@@ -1,0 +1,116 @@
+//! UV, PV and sums of a table's rows, by period and by any columns together.
+
+use std::sync::Arc;
+
+use super::engine::axis::Axis;
+use super::engine::tally::RowTally;
+use super::{Group, Question, Scope};
+use crate::model::{
+    ColumnId, Day, Decimal, Error, Filter, Period, Result, Rule, Table, TableId, Value, fold_case,
+};
+use crate::table::ByBucket;
+
+/// Rows without a uid are left out.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Activity {
+    pub table: TableId,
+    pub crowd: Rule,
+    pub filter: Filter,
+    /// With none, there is one group of all rows.
+    pub by: Vec<GroupBy>,
+    pub sums: Vec<ColumnId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum GroupBy {
+    Column(ColumnId),
+    /// Of the table's own date.
+    Period(Period),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ActivityGroup {
+    pub key: Vec<Group>,
+    /// UV: each user once.
+    pub users: u64,
+    /// PV.
+    pub rows: u64,
+    pub sums: Vec<Decimal>,
+}
+
+impl GroupBy {
+    /// The column that a group's test applies to.
+    pub fn column(self, table: &Table) -> Result<ColumnId> {
+        match self {
+            Self::Column(column) => table.column(column).map(|column| column.id),
+            Self::Period(_) => table.needed_date(),
+        }
+    }
+
+    pub(super) fn axis(self, scope: &Scope, table: &Table) -> Result<(Arc<ByBucket>, Arc<Axis>)> {
+        let column = self.column(table)?;
+        let axis = match self {
+            Self::Column(_) => scope.column_axis(column)?,
+            Self::Period(period) => {
+                let (first, last) = table.days().unwrap_or((Day(0), Day(0)));
+                Arc::new(Axis::of_periods(period, first, last))
+            }
+        };
+        Ok((scope.snapshot.column(column)?.cells, axis))
+    }
+}
+
+impl Question for Activity {
+    /// Sorted by key, blanks last; only groups that have rows.
+    type Answer = Vec<ActivityGroup>;
+
+    fn answer(&self, scope: &Scope) -> Result<Self::Answer> {
+        let (table, members) = (scope.snapshot.manifest.table(self.table)?, scope.members(&self.crowd)?);
+        let mut tally = RowTally::new(scope.rows(table, &self.filter)?);
+        (tally.users, tally.owns_all) = (Some(&*members), self.crowd.is_true());
+        grouped(scope, table, tally, &self.by, &self.sums)
+    }
+}
+
+pub(super) fn grouped(
+    scope: &Scope,
+    table: &Table,
+    mut tally: RowTally,
+    by: &[GroupBy],
+    sums: &[ColumnId],
+) -> Result<Vec<ActivityGroup>> {
+    let mut scales = Vec::new();
+    for column in sums {
+        let column = table.column(*column)?;
+        if !column.value_type.is_number() {
+            return Err(Error::invalid(format!(
+                "{} is a {} column, and only numbers have a sum",
+                column.name,
+                column.value_type.name()
+            )));
+        }
+        scales.push(column.value_type.scale());
+        tally.sums.push(scope.snapshot.column(column.id)?.cells);
+    }
+    tally.by = by.iter().map(|by| by.axis(scope, table)).collect::<Result<_>>()?;
+    let results = tally.run(scope)?;
+    let keys = tally.groups(scope, &results)?;
+    let mut groups = Vec::from_iter(keys.into_iter().zip(results).map(|(key, result)| {
+        let sums =
+            result.sums.iter().zip(&scales).map(|(units, scale)| Decimal::new(*units, *scale)).collect();
+        ActivityGroup { key, users: result.users, rows: result.rows, sums }
+    }));
+    groups.sort_by_cached_key(|group| Vec::from_iter(group.key.iter().map(Group::sort_key)));
+    Ok(groups)
+}
+
+impl Group {
+    /// Values in order whatever their letter case, and blanks last.
+    pub fn sort_key(&self) -> impl Ord + use<> {
+        let folded = match &self.value {
+            Some(Value::Text(text)) => fold_case(text).into_owned(),
+            _ => String::new(),
+        };
+        (self.test == crate::model::Test::Blank, self.value.is_none(), folded, self.value.clone())
+    }
+}

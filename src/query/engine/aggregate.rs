@@ -1,0 +1,218 @@
+//! Adds up one bucket's rows into one value per user.
+
+use std::sync::Arc;
+
+use super::Scope;
+use super::axis::{Axis, TextOrder};
+use super::rows::{RowPlan, Selection, Taken};
+use crate::bits::{BUCKET_SIZE, Grouped, Lane, Lanes};
+use crate::model::{
+    Aggregate, Error, Filter, Function, Logic, Result, RowTest, Table, TableKind, ValueType, divide_rounded,
+    limits, power_of_ten,
+};
+use crate::table::{Code, ColumnData, with_codes};
+
+pub struct Aggregator {
+    rows: RowPlan,
+    kernel: Kernel,
+}
+
+enum Kernel {
+    Rows,
+    /// Distinct ids, and one more for each row without.
+    Orders(ColumnData),
+    Of(Function, ColumnData),
+    DistinctTags(ColumnData, Arc<Axis>),
+    /// The lowest or highest text.
+    Alphabetical(Function, ColumnData, Arc<TextOrder>),
+}
+
+impl Aggregator {
+    pub fn new(scope: &Scope, table: &Table, aggregate: Aggregate, filter: &Filter) -> Result<Self> {
+        if table.kind == TableKind::Lookup {
+            let message = format!(
+                "{} is a lookup table and has no users; use its columns through another table",
+                table.name
+            );
+            return Err(Error::invalid(message));
+        }
+        let mut filter = filter.clone();
+        let kernel = match aggregate {
+            Aggregate::Rows => Kernel::Rows,
+            Aggregate::Orders => {
+                filter = filter.and(Logic::Leaf(RowTest::Return).negated());
+                table
+                    .roles
+                    .order
+                    .map_or(Ok(Kernel::Rows), |order| scope.snapshot.column(order).map(Kernel::Orders))?
+            }
+            Aggregate::Of(function, column) => {
+                let data = scope.snapshot.column(table.column(column)?.id)?;
+                match function {
+                    Function::Distinct if data.value_type == ValueType::Tags => {
+                        Kernel::DistinctTags(data, scope.column_axis(column)?)
+                    }
+                    Function::Min | Function::Max if data.value_type.is_text() => {
+                        let order = scope.text_order(data.value_type, &data.spellings)?;
+                        Kernel::Alphabetical(function, data, order)
+                    }
+                    _ => Kernel::Of(function, data),
+                }
+            }
+        };
+        Ok(Self { rows: scope.rows(table, &filter)?, kernel })
+    }
+
+    pub fn bucket(&self, bucket: usize) -> Lanes {
+        let mut selection = self.rows.select(bucket);
+        let take = |selection: &Selection, data: &'_ ColumnData| -> Vec<i64> {
+            let taken = selection.take(data.cells.bucket(bucket));
+            taken.rows.map(|row| taken.cells.get(row)).collect()
+        };
+        match &self.kernel {
+            Kernel::Rows => count(selection.users().iter().copied()),
+            Kernel::Orders(ids) => {
+                distinct(&selection.users(), &selection.take(ids.cells.bucket(bucket)), true)
+            }
+            Kernel::Of(function, data) => apply(
+                *function,
+                &selection.users(),
+                &selection.take(data.cells.bucket(bucket)),
+                data.value_type.scale(),
+            ),
+            Kernel::DistinctTags(data, axis) => {
+                let (slots, _) = axis.row_slots(&mut selection, data.cells.bucket(bucket));
+                let tags =
+                    slots.iter().map(|slot| if *slot == 0 { crate::table::BLANK } else { (*slot).into() });
+                distinct(&selection.users(), &owned(&Vec::from_iter(tags)), false)
+            }
+            Kernel::Alphabetical(function, data, order) => {
+                let mut ranks = take(&selection, data);
+                ranks
+                    .iter_mut()
+                    .filter(|cell| **cell >= 0)
+                    .for_each(|cell| *cell = order.ranks[*cell as usize].into());
+                let best = apply(*function, &selection.users(), &owned(&ranks), 0);
+                Lanes::from_fn(|place| best.get(place).map(|rank| order.places[rank as usize].into()))
+            }
+        }
+    }
+}
+
+fn owned(cells: &[i64]) -> Taken<'static> {
+    Taken { cells: std::borrow::Cow::Owned(crate::table::Cells::from_values(cells)), rows: 0..cells.len() }
+}
+
+fn apply(function: Function, users: &[u16], taken: &Taken, scale: u8) -> Lanes {
+    match function {
+        Function::Count => with_codes!(taken.cells.codes(), |codes| {
+            let rows = users.iter().zip(&codes[taken.rows.clone()]);
+            count(rows.filter(|(_, code)| **code != 0).map(|(user, _)| *user))
+        }),
+        Function::Distinct => distinct(users, taken, false),
+        Function::Mean => {
+            let (sums, counts) =
+                (apply(Function::Sum, users, taken, scale), apply(Function::Count, users, taken, scale));
+            let factor = power_of_ten(limits::MAX_SCALE - scale);
+            Lanes::from_fn(|place| Some(divide_rounded(sums.get(place)? * factor, counts.get(place)?)))
+        }
+        // An overflow is caught as it happens, so nearly every bucket gets by with narrow lanes.
+        _ => fold::<i32>(function, users, taken)
+            .or_else(|| fold::<i64>(function, users, taken))
+            .or_else(|| fold::<i128>(function, users, taken))
+            .expect("2^32 rows of 64 bits stay below 2^126"),
+    }
+}
+
+/// `None` where the lanes are too narrow.
+fn fold<L: Lane>(function: Function, users: &[u16], taken: &Taken) -> Option<Lanes> {
+    let (low, high) = taken.cells.bounds().unwrap_or_default();
+    if !L::VALUES.contains(&low.into()) || !L::VALUES.contains(&high.into()) {
+        return None;
+    }
+    let of = |value: i64| L::of(value.into());
+    let either = |lane: L, value: i64| if lane.has_value() { lane } else { of(value) };
+    with_codes!(taken.cells.codes(), |codes| {
+        let rows = (users, &codes[taken.rows.clone()], taken.cells.base());
+        match function {
+            Function::Min => scatter(rows, |lane, value| (either(lane, value).min(of(value)), false)),
+            Function::Max => scatter(rows, |lane, value| (either(lane, value).max(of(value)), false)),
+            Function::First => scatter(rows, |lane, value| (either(lane, value), false)),
+            Function::Latest => scatter(rows, |_, value| (of(value), false)),
+            _ => scatter(rows, L::plus),
+        }
+    })
+}
+
+#[inline(never)]
+fn scatter<L: Lane, C: Code>(
+    (users, codes, base): (&[u16], &[C], i64),
+    update: impl Fn(L, i64) -> (L, bool),
+) -> Option<Lanes> {
+    let mut lanes = Lanes::blank::<L>();
+    for (&user, &code) in users.iter().zip(codes) {
+        if code.into() != 0 {
+            let lane = &mut lanes[usize::from(user)];
+            let (updated, overflowed) = update(*lane, base.wrapping_add_unsigned(code.into()));
+            if overflowed {
+                return None;
+            }
+            *lane = updated;
+        }
+    }
+    Some(L::into_lanes(lanes))
+}
+
+/// A bucket that fits in memory has far fewer than the 2^30 rows that a narrow lane can count.
+fn count(users: impl Iterator<Item = u16>) -> Lanes {
+    let mut lanes = Lanes::blank::<i32>();
+    users.for_each(|user| lanes[usize::from(user)] = lanes[usize::from(user)].plus(1).0);
+    Lanes::Narrow(lanes)
+}
+
+fn distinct(users: &[u16], taken: &Taken, count_blanks: bool) -> Lanes {
+    with_codes!(taken.cells.codes(), |codes| {
+        let codes = &codes[taken.rows.clone()];
+        match taken.cells.top() {
+            ..32 if !count_blanks => distinct_of_few(users, codes),
+            top => distinct_of_many(users, codes, top, count_blanks),
+        }
+    })
+}
+
+/// Each user gets a bit per code.
+fn distinct_of_few<C: Code>(users: &[u16], codes: &[C]) -> Lanes {
+    let mut lanes = Lanes::blank::<i32>();
+    users.iter().zip(codes).for_each(|(user, code)| lanes[usize::from(*user)] |= 1 << code.index());
+    count_codes(&mut lanes);
+    Lanes::Narrow(lanes)
+}
+
+crate::bits::kernel! {
+    fn count_codes(lanes: &mut [i32; BUCKET_SIZE]) {
+        for lane in lanes {
+            let count = (*lane & !1).count_ones();
+            *lane = if count == 0 { 0 } else { i32::of(count.into()) };
+        }
+    }
+}
+
+/// Takes the rows code by code, so that a user's last code tells whether this one is new.
+fn distinct_of_many<C: Code>(users: &[u16], codes: &[C], top: u64, count_blanks: bool) -> Lanes {
+    let order = if top < 4 * codes.len().max(BUCKET_SIZE) as u64 {
+        Grouped::new(codes, top as usize + 1, Code::index).positions
+    } else {
+        let mut order = Vec::from_iter(0..codes.len() as u32);
+        order.sort_unstable_by_key(|row| codes[*row as usize]);
+        order
+    };
+    let mut lanes = Lanes::blank::<i32>();
+    let mut last_code: Box<[C; BUCKET_SIZE]> = bytemuck::zeroed_box();
+    for row in order {
+        let (user, code) = (usize::from(users[row as usize]), codes[row as usize]);
+        let is_new =
+            (std::mem::replace(&mut last_code[user], code) != code) | (count_blanks & (code.into() == 0));
+        lanes[user] = (lanes[user] | i32::from(is_new)) + 2 * i32::from(is_new);
+    }
+    Lanes::Narrow(lanes)
+}

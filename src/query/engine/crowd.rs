@@ -1,0 +1,164 @@
+//! Works out who is in a crowd.
+
+use std::sync::Arc;
+
+use super::Scope;
+use super::accept::Accept;
+use super::groups::UserGroups;
+use super::per_user::Sliced;
+use crate::bits::{BUCKET_WORDS, Lanes, UserSet, Words, words};
+use crate::model::{
+    Campaigns, Condition, Day, Definition, End, Join, Logic, Measure, Result, Rule, Test, draw, draw_at,
+    limits,
+};
+use crate::table::Key;
+
+/// Where a condition's users come from. They may include some who are not in everyone.
+pub enum Source {
+    Set(Arc<UserSet>),
+    /// The holders of the wanted codes.
+    Holders(Arc<UserGroups>, Vec<bool>),
+}
+
+impl Source {
+    pub fn bucket(&self, bucket: usize) -> Words {
+        match self {
+            Self::Set(set) => set.buckets()[bucket],
+            Self::Holders(groups, wanted) => {
+                let mut words = [0; BUCKET_WORDS];
+                groups.mark(bucket, wanted, &mut words);
+                words
+            }
+        }
+    }
+}
+
+/// What a group of no parts holds for.
+pub fn neutral(join: Join) -> u64 {
+    if join == Join::All { u64::MAX } else { 0 }
+}
+
+fn evaluate(plan: &Logic<Source>, bucket: usize, words: &mut Words) {
+    match plan {
+        Logic::Leaf(source) => *words = source.bucket(bucket),
+        Logic::Off(_) => words.fill(u64::MAX),
+        Logic::Not(inner) => {
+            evaluate(inner, bucket, words);
+            words.iter_mut().for_each(|word| *word = !*word);
+        }
+        Logic::Group(join, parts) => {
+            words.fill(neutral(*join));
+            let mut part_words = Box::new([0; BUCKET_WORDS]);
+            for part in parts {
+                evaluate(part, bucket, &mut part_words);
+                words::combine(words, *join, &*part_words);
+            }
+        }
+    }
+}
+
+impl Scope {
+    /// The users of everyone who pass a rule.
+    pub fn members(&self, rule: &Rule) -> Result<Arc<UserSet>> {
+        let everyone = self.everyone()?;
+        if rule.is_true() {
+            return Ok(everyone);
+        }
+        self.cached(self.rule_key(("members", rule)), || {
+            limits::check("the number of rules", rule.conditions().len(), limits::MAX_RULES)?;
+            let plan = rule.try_map(&mut |condition| self.source(condition).map(Logic::Leaf))?;
+            self.build_set(|bucket, words| {
+                evaluate(&plan, bucket, words);
+                words::combine(words, Join::All, &everyone.buckets()[bucket]);
+            })
+        })
+    }
+
+    /// A key for something that may also depend on saved crowds and named measures.
+    pub(in crate::query) fn rule_key(&self, what: impl std::hash::Hash) -> Key {
+        let clock = (self.snapshot.library.campaigns != Campaigns::default()).then(Day::today);
+        self.data_key((self.snapshot.library_revision(), clock, what))
+    }
+
+    pub(in crate::query) fn source(&self, condition: &Condition) -> Result<Source> {
+        let set =
+            |make: &dyn Fn() -> Result<UserSet>| self.cached(self.rule_key(condition), make).map(Source::Set);
+        match condition {
+            Condition::Measure(measure, test) => self.measure_source(measure, test),
+            Condition::Uid(test) => set(&|| self.uids_passing(test)),
+            Condition::Saved { id, as_of } => {
+                limits::check("the nesting of saved crowds", self.depth + 1, limits::MAX_DEPTH)?;
+                let inner = Self { depth: self.depth + 1, as_of: as_of.or(self.as_of), ..self.clone() };
+                let saved = self.snapshot.library.crowd(*id)?;
+                match &saved.definition {
+                    Definition::List(list) => set(&|| self.list_members(list)),
+                    Definition::Rule(rule) => {
+                        inner.members(rule).map(Source::Set).map_err(|error| error.within(&saved.name))
+                    }
+                }
+            }
+            Condition::Rank { end, size, measure, among } => set(&|| {
+                let values = self.sliced(&self.resolve(measure)?.ordered()?)?;
+                let among = values.bsi.with_value(&*self.members(among)?);
+                values.ranked(self, &among, *end, size.of(among.len()))
+            }),
+            Condition::Sample { seed, size, among } => {
+                set(&|| self.draws(seed)?.ranked(self, &*self.members(among)?, End::Bottom, *size))
+            }
+            Condition::Split { seed, from, to } => set(&|| {
+                let (draws, accept) =
+                    (self.draws(seed)?, Accept::within(draw_at(*from).into()..=i128::from(draw_at(*to)) - 1));
+                self.build_set(|bucket, words| draws.mark(bucket, &accept, words))
+            }),
+            Condition::Contacted { days } => set(&|| {
+                let since = Day(Day::today().0.saturating_sub_unsigned(*days)).plus(1);
+                let mut lists = self.snapshot.library.campaigns.contacted_since(since).into_iter();
+                lists.try_fold(UserSet::empty(self.snapshot.buckets()), |all, list| {
+                    Ok(all.joined(Join::Any, &self.list_members(list)?))
+                })
+            }),
+        }
+    }
+
+    fn measure_source(&self, measure: &Measure, test: &Test) -> Result<Source> {
+        let measure = self.resolve(measure)?;
+        let accept = || {
+            let mut accept = self.accept(test, measure.value_type, &measure.spellings)?;
+            accept.blank |=
+                measure.zero_of_nothing && !matches!(test, Test::InBin { .. }) && accept.contains(0);
+            Ok::<_, crate::model::Error>(accept)
+        };
+        let key = Key::of((measure.key, self.as_of, test));
+        if let Some(set) = self.snapshot.cache().get(key) {
+            return Ok(Source::Set(set));
+        }
+        let accept = accept()?;
+        if !measure.value_type.is_text() {
+            let values = self.per_user(&measure)?;
+            return self
+                .cached(key, || self.build_set(|bucket, words| values.mark(bucket, &accept, words)))
+                .map(Source::Set);
+        }
+        let groups = self.user_groups(&measure, None)?;
+        let wanted = std::iter::once(accept.blank)
+            .chain((0..measure.spellings.len).map(|place| accept.contains(place.into())));
+        let wanted = Vec::from_iter(wanted);
+        if groups.has_bitmaps() {
+            return Ok(Source::Holders(groups, wanted));
+        }
+        self.cached(key, || self.build_set(|bucket, words| groups.mark(bucket, &wanted, words)))
+            .map(Source::Set)
+    }
+
+    /// Each user's random number under a seed.
+    fn draws(&self, seed: &str) -> Result<Arc<Sliced>> {
+        let dictionary = &self.snapshot.manifest.uids;
+        self.cached(Key::of((seed, dictionary)), || {
+            let uids = self.snapshot.texts(dictionary)?;
+            Ok(Sliced::new(self.map_buckets(|bucket| {
+                let draws = Vec::from_iter(uids.chunks[bucket].iter().map(|uid| draw(seed, uid)));
+                Lanes::from_fn(|place| draws.get(place).map(|draw| (*draw).into()))
+            })?))
+        })
+    }
+}

@@ -1,0 +1,184 @@
+//! Users sorted into groups by a measure: narrow codes, and bitmaps where the groups are few.
+
+use std::sync::Arc;
+
+use super::Scope;
+use super::axis::Axis;
+use super::per_user::Resolved;
+use crate::bits::{BUCKET_SIZE, Bitmap, Grouped, Lane, Lanes, UserSet, Words, with_lanes, words};
+use crate::model::Result;
+use crate::table::{Code, Codes, Key, Weigh, with_codes};
+
+/// With more codes than this, the bitmaps would outweigh what they save.
+const MAX_BITMAPS: usize = 128;
+
+pub struct UserGroups {
+    pub axis: Axis,
+    /// For each bucket, every user's [`Axis::code`].
+    pub codes: Vec<Codes>,
+    /// For each bucket, the holders of each code; none where the codes are many.
+    bitmaps: Vec<Vec<Bitmap>>,
+}
+
+impl Weigh for UserGroups {
+    fn bytes(&self) -> usize {
+        let codes = self.codes.iter().map(|codes| with_codes!(codes, |codes| size_of_val(codes.as_slice())));
+        self.axis.bytes()
+            + codes.sum::<usize>()
+            + self.bitmaps.iter().flatten().map(Bitmap::bytes).sum::<usize>()
+    }
+}
+
+impl Scope {
+    /// A group for each value, or with `edges` for each bin.
+    pub(in crate::query) fn user_groups(
+        &self,
+        measure: &Resolved,
+        edges: Option<&[i128]>,
+    ) -> Result<Arc<UserGroups>> {
+        self.cached(Key::of((measure.key, edges)), || {
+            let values = self.unsliced(measure)?;
+            let axis = match edges {
+                Some(edges) => Axis::of_bins(measure.value_type, edges.to_vec()),
+                None if measure.value_type.is_text() => {
+                    Axis::of_text(self, measure.value_type, &measure.spellings)?
+                }
+                None => {
+                    let spans = self.map_buckets(|bucket| values.lanes(bucket).span())?;
+                    let span = spans.into_iter().flatten().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+                    let distinct =
+                        |lanes: &Lanes| (0..BUCKET_SIZE).filter_map(|place| lanes.get(place)).collect();
+                    Axis::of_values(measure.value_type, span, || {
+                        self.map_buckets(|bucket| distinct(&values.lanes(bucket)))
+                    })?
+                }
+            };
+            let buckets = self.map_buckets(|bucket| {
+                let codes = encode(&values.lanes(bucket), &axis);
+                let bitmaps = with_codes!(&codes, |codes| bitmaps(codes, axis.codes()));
+                (codes, bitmaps)
+            })?;
+            let (codes, bitmaps) = buckets.into_iter().unzip();
+            Ok(UserGroups { axis, codes, bitmaps })
+        })
+    }
+}
+
+fn encode(lanes: &Lanes, axis: &Axis) -> Codes {
+    fn fill<C: Code, L: Lane>(codes: &mut Vec<C>, lanes: &[L], axis: &Axis) {
+        codes.extend(
+            lanes.iter().map(|lane| C::truncate(axis.code(lane.has_value().then(|| lane.value())) as u64)),
+        );
+    }
+    let mut codes = Codes::with_capacity(axis.codes() as u64 - 1, BUCKET_SIZE);
+    with_codes!(&mut codes, |codes| with_lanes!(lanes, |lanes| fill(codes, &lanes[..], axis)));
+    codes
+}
+
+fn bitmaps<C: Code>(codes: &[C], count: usize) -> Vec<Bitmap> {
+    if count > MAX_BITMAPS {
+        return Vec::new();
+    }
+    let holders = Grouped::new(codes, count, Code::index);
+    (0..count).map(|code| Bitmap::new(&holders.positions[holders.span(code)])).collect()
+}
+
+impl UserGroups {
+    /// Adds a bucket's holders of the wanted codes.
+    pub fn mark(&self, bucket: usize, wanted: &[bool], words: &mut Words) {
+        if self.bitmaps[bucket].is_empty() {
+            return with_codes!(&self.codes[bucket], |codes| words::mark(words, codes, |code| wanted
+                [code.index()]));
+        }
+        let chosen = self.bitmaps[bucket].iter().zip(wanted).filter(|(_, wanted)| **wanted);
+        chosen.for_each(|(holders, _)| holders.add_to(words));
+    }
+
+    #[inline]
+    pub fn code(&self, bucket: usize, place: usize) -> usize {
+        with_codes!(&self.codes[bucket], |codes| codes[place].index())
+    }
+
+    pub fn has_bitmaps(&self) -> bool {
+        self.axis.codes() <= MAX_BITMAPS
+    }
+
+    /// How many members each slot has.
+    pub fn count(&self, scope: &Scope, members: &UserSet) -> Result<Vec<u64>> {
+        let visit = |(counts, buffer): &mut (Vec<u64>, Vec<u16>), bucket: usize| {
+            let (words, bitmaps) = (&members.buckets()[bucket], &self.bitmaps[bucket]);
+            // Counting with one bitmap costs about as much as visiting this many members.
+            if !bitmaps.is_empty() && words::count(words) > 300 * bitmaps.len() as u64 {
+                return counts
+                    .iter_mut()
+                    .zip(bitmaps)
+                    .for_each(|(count, holders)| *count += holders.count_among(words));
+            }
+            let places = words::unpack(words, buffer);
+            with_codes!(&self.codes[bucket], |codes| places
+                .iter()
+                .for_each(|place| counts[codes[usize::from(*place)].index()] += 1));
+        };
+        let start = || (vec![0; self.axis.codes()], Vec::new());
+        let (by_code, _) = scope.fold_buckets(start, visit, |all, more| add_each(&mut all.0, &more.0))?;
+        Ok(self.by_slot(by_code))
+    }
+
+    /// From figures for each code to figures for each slot.
+    pub fn by_slot<T: Copy + Default + std::ops::AddAssign>(&self, by_code: Vec<T>) -> Vec<T> {
+        let mut by_slot = vec![T::default(); self.axis.len()];
+        for (code, figure) in by_code.into_iter().enumerate() {
+            self.axis.slots(code).for_each(|slot| by_slot[slot] += figure);
+        }
+        by_slot
+    }
+}
+
+pub fn add_each<T: Copy + std::ops::AddAssign>(totals: &mut [T], more: &[T]) {
+    totals.iter_mut().zip(more).for_each(|(total, more)| *total += *more);
+}
+
+/// Users, how many of them have a value, and the sum of those.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sum {
+    pub users: u64,
+    pub valued: u64,
+    pub units: i128,
+}
+
+impl std::ops::AddAssign for Sum {
+    fn add_assign(&mut self, other: Self) {
+        *self = Self {
+            users: self.users + other.users,
+            valued: self.valued + other.valued,
+            units: self.units + other.units,
+        };
+    }
+}
+
+/// Adds the users at `places` to the sum that `code` gives each.
+#[inline(always)]
+pub fn sum_by<L: Lane>(
+    places: &[u16],
+    lanes: &[L; BUCKET_SIZE],
+    code: impl Fn(usize) -> usize,
+    sums: &mut [Sum],
+) {
+    // Narrow lanes let one add carry all three figures of a bucket, where the groups are few.
+    if size_of::<L>() == 4 && sums.len() <= places.len() {
+        let mut packed = vec![[0_i64; 2]; sums.len()];
+        for place in places.iter().map(|place| usize::from(*place)) {
+            let (lane, total) = (lanes[place], &mut packed[code(place)]);
+            *total = [total[0] + (1 << 32 | i64::from(lane.has_value())), total[1] + lane.value() as i64];
+        }
+        for (sum, [counts, units]) in sums.iter_mut().zip(packed) {
+            *sum +=
+                Sum { users: (counts >> 32) as u64, valued: u64::from(counts as u32), units: units.into() };
+        }
+        return;
+    }
+    for place in places.iter().map(|place| usize::from(*place)) {
+        sums[code(place)] +=
+            Sum { users: 1, valued: lanes[place].has_value().into(), units: lanes[place].value() };
+    }
+}

@@ -1,0 +1,16 @@
+//! What all questions are made of: selected rows, values per user, crowds and groups.
+
+pub mod accept;
+pub mod aggregate;
+pub mod axis;
+pub mod crowd;
+pub mod edges;
+pub mod groups;
+mod like;
+pub mod per_user;
+pub mod rows;
+mod scope;
+pub mod tally;
+
+pub use axis::Group;
+pub use scope::Scope;

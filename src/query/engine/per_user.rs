@@ -1,0 +1,245 @@
+//! A measure's values. The first question adds up rows as it goes; later ones get the slices.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::Scope;
+use super::accept::Accept;
+use super::aggregate::Aggregator;
+use crate::bits::{Bsi, Lane, Lanes, UserSet, Words, with_lanes, words};
+use crate::model::{
+    Aggregate, Decimal, Dictionary, End, Error, Filter, Function, Join, Measure, Result, Value, ValueType,
+    limits,
+};
+use crate::table::{Key, Weigh};
+
+/// Values for all users, both ways: arrays win for many bins or groups, slices for the rest.
+pub struct Sliced {
+    pub lanes: Vec<Lanes>,
+    pub bsi: Bsi,
+}
+
+impl Sliced {
+    pub fn new(lanes: Vec<Lanes>) -> Self {
+        Self { bsi: Bsi::new(&lanes), lanes }
+    }
+
+    /// Adds a bucket's users who have a value that passes.
+    pub fn mark(&self, bucket: usize, accept: &Accept, words: &mut Words) {
+        match accept.few_ranges() {
+            Some(ranges) => ranges.iter().for_each(|range| self.bsi.buckets[bucket].mark(range, words)),
+            None => mark_lanes(&self.lanes[bucket], accept, words),
+        }
+    }
+
+    /// The first `count` of `among`, who all have a value, from one end. Ties go to the earlier user.
+    pub fn ranked(&self, scope: &Scope, among: &UserSet, end: End, count: u64) -> Result<UserSet> {
+        let all = among.len();
+        if count == 0 || count >= all {
+            return Ok(among.clone().earliest(count));
+        }
+        let last = self.bsi.select(among, &[if end == End::Top { all - count } else { count - 1 }])[0];
+        let within = |range| {
+            let set = scope.build_set(|bucket, words| self.bsi.buckets[bucket].mark(&range, words))?;
+            Ok::<_, Error>(set.joined(Join::All, among))
+        };
+        let clear = within(if end == End::Top { last + 1..=i128::MAX } else { i128::MIN..=last - 1 })?;
+        Ok(within(last..=last)?.earliest(count - clear.len()).joined(Join::Any, &clear))
+    }
+
+    /// `PERCENTILE.INC` at each fraction, over the members who have a value; none where nobody has.
+    pub fn quantiles(&self, members: &UserSet, fractions: &[Decimal], scale: u8) -> Result<Vec<Decimal>> {
+        if fractions.iter().any(|fraction| !(Decimal::ZERO..=1.into()).contains(fraction)) {
+            return Err(Error::invalid("a quantile lies between 0 and 1"));
+        }
+        let among = self.bsi.with_value(members);
+        let Some(last_rank) = among.len().checked_sub(1) else { return Ok(Vec::new()) };
+        let too_fine = || Error::invalid("a quantile has too many digits");
+        let places =
+            fractions.iter().map(|fraction| fraction.checked_mul(last_rank.into()).ok_or_else(too_fine));
+        let places: Vec<Decimal> = places.collect::<Result<_>>()?;
+        let ranks = places.iter().flat_map(|place| [place.floor_units(0) as u64, place.ceil_units(0) as u64]);
+        let neighbours = self.bsi.select(&among, &Vec::from_iter(ranks));
+        let interpolate = |(place, [low, high]): (&Decimal, &[i128; 2])| {
+            let part = place.checked_add(-Decimal::new(place.floor_units(0), 0))?;
+            let exact =
+                Decimal::new(high - low, scale).checked_mul(part)?.checked_add(Decimal::new(*low, scale))?;
+            Some(exact.rounded(limits::MAX_SCALE)?.trimmed(scale))
+        };
+        places
+            .iter()
+            .zip(neighbours.as_chunks().0)
+            .map(|pair| interpolate(pair).ok_or_else(too_fine))
+            .collect()
+    }
+}
+
+impl Weigh for Sliced {
+    fn bytes(&self) -> usize {
+        self.bsi.bytes() + self.lanes.iter().map(Lanes::bytes).sum::<usize>()
+    }
+}
+
+fn mark_lanes(lanes: &Lanes, accept: &Accept, words: &mut Words) {
+    match accept.few_ranges() {
+        Some(ranges) => ranges.iter().for_each(|range| lanes.mark(range, words)),
+        None => with_lanes!(lanes, |lanes| {
+            words::mark(words, &lanes[..], |lane| lane.has_value() && accept.contains(lane.value()));
+        }),
+    }
+}
+
+/// The scope that first used a measure.
+struct FirstUse(u64);
+
+impl Weigh for FirstUse {
+    const QUICKLY_REMADE: bool = true;
+
+    fn bytes(&self) -> usize {
+        0
+    }
+}
+
+/// A measure, resolved and checked, with nothing computed yet.
+pub struct Resolved {
+    pub value_type: ValueType,
+    pub spellings: Dictionary,
+    pub zero_of_nothing: bool,
+    pub key: Key,
+    table: crate::model::TableId,
+    aggregate: Aggregate,
+    filter: Filter,
+    /// The day that `days_since` counts back from.
+    counted_from: Option<i128>,
+}
+
+pub enum PerUser {
+    Live(Aggregator, Option<i128>),
+    Sliced(Arc<Sliced>),
+}
+
+impl Scope {
+    pub(in crate::query) fn resolve(&self, measure: &Measure) -> Result<Resolved> {
+        let (snapshot, value_type) = (&self.snapshot, self.snapshot.catalog().measure_type(measure)?);
+        let (plain, counted_from) = match snapshot.library.expand(measure)? {
+            Measure::DaysSince(date) => (*date, Some(self.needed_as_of()?.0.into())),
+            plain => (plain, None),
+        };
+        let (table, aggregate, filter) = match plain {
+            Measure::Attribute(column) => (
+                snapshot.manifest.column(column)?.0.id,
+                Aggregate::Of(Function::Latest, column),
+                Filter::TRUE,
+            ),
+            Measure::Aggregate { table, aggregate, filter } => (table, aggregate, filter),
+            Measure::DaysSince(_) | Measure::Named(_) => {
+                return Err(Error::invalid("days can only be counted since a date"));
+            }
+        };
+        let spellings = match aggregate {
+            Aggregate::Of(_, column) if value_type.is_text() => snapshot.spellings(column)?.clone(),
+            _ => Dictionary::default(),
+        };
+        let source = snapshot.manifest.table(table)?;
+        // An attribute is the same on any date, and so survives a move of the as-of date.
+        let timeless = source.roles.date.is_none() && filter.is_true() && source.counted.is_true();
+        let key = Key::of((
+            snapshot.revision(source),
+            self.as_of.filter(|_| !timeless),
+            aggregate,
+            &filter,
+            counted_from,
+        ));
+        let zero_of_nothing = aggregate.is_zero_of_nothing();
+        Ok(Resolved { value_type, spellings, zero_of_nothing, key, table, aggregate, filter, counted_from })
+    }
+
+    /// For a single pass. Slicing pays only for a measure that comes up again.
+    pub(in crate::query) fn per_user(&self, measure: &Resolved) -> Result<PerUser> {
+        let first_use = self.cached(measure.key, || Ok(FirstUse(self.serial)))?;
+        if first_use.0 != self.serial {
+            return self.sliced(measure).map(PerUser::Sliced);
+        }
+        self.unsliced(measure)
+    }
+
+    /// For work that the slices would not speed up: it uses them only where they exist.
+    pub(in crate::query) fn unsliced(&self, measure: &Resolved) -> Result<PerUser> {
+        if let Some(sliced) = self.snapshot.cache().get(measure.key) {
+            return Ok(PerUser::Sliced(sliced));
+        }
+        let table = self.snapshot.manifest.table(measure.table)?;
+        Ok(PerUser::Live(
+            Aggregator::new(self, table, measure.aggregate, &measure.filter)?,
+            measure.counted_from,
+        ))
+    }
+
+    pub(in crate::query) fn sliced(&self, measure: &Resolved) -> Result<Arc<Sliced>> {
+        self.cached(measure.key, || {
+            let values = self.unsliced(measure)?;
+            Ok(Sliced::new(self.map_buckets(|bucket| values.lanes(bucket).into_owned())?))
+        })
+    }
+}
+
+impl Resolved {
+    pub fn values(&self, scope: &Scope, units: &[Option<i128>]) -> Result<Vec<Option<Value>>> {
+        scope.snapshot.values(self.value_type, &self.spellings, units)
+    }
+
+    /// A number or a date.
+    pub fn value(&self, units: i128) -> Value {
+        match self.value_type {
+            ValueType::Date => Value::Day(crate::model::Day(units as i32)),
+            _ => Value::Number(self.number(units)),
+        }
+    }
+
+    pub fn number(&self, units: i128) -> Decimal {
+        Decimal::new(units, self.value_type.scale())
+    }
+
+    /// Refuses text, for work that orders or adds values.
+    pub fn ordered(self) -> Result<Self> {
+        if self.value_type.is_text() {
+            return Err(Error::invalid(
+                "this needs a measure that is a number or a date, and this one is text",
+            ));
+        }
+        Ok(self)
+    }
+}
+
+impl PerUser {
+    pub fn lanes(&self, bucket: usize) -> Cow<'_, Lanes> {
+        match self {
+            Self::Sliced(sliced) => Cow::Borrowed(&sliced.lanes[bucket]),
+            Self::Live(aggregator, None) => Cow::Owned(aggregator.bucket(bucket)),
+            Self::Live(aggregator, Some(as_of)) => {
+                Cow::Owned(aggregator.bucket(bucket).subtracted_from(*as_of as i32))
+            }
+        }
+    }
+
+    /// The users of a bucket who pass; `words` starts empty.
+    pub fn mark(&self, bucket: usize, accept: &Accept, words: &mut Words) {
+        let mut without_value =
+            |has_value: &Words| words.iter_mut().zip(has_value).for_each(|(word, has)| *word = !has);
+        match self {
+            Self::Sliced(sliced) => {
+                if accept.blank {
+                    without_value(sliced.bsi.buckets[bucket].has_value());
+                }
+                sliced.mark(bucket, accept, words);
+            }
+            Self::Live(..) => {
+                let lanes = self.lanes(bucket);
+                if accept.blank {
+                    without_value(&lanes.has_value());
+                }
+                mark_lanes(&lanes, accept, words);
+            }
+        }
+    }
+}

@@ -1,0 +1,266 @@
+//! Selects a table's rows: a date range by binary search, and the rest of a filter by masks.
+
+use std::borrow::Cow;
+use std::ops::{Range, RangeInclusive};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::Scope;
+use super::accept::Accept;
+use crate::bits::{UserSet, Words, words};
+use crate::model::{Dictionary, Error, Filter, Join, Logic, Result, RowTest, Table, Test, ValueType};
+use crate::table::{BLANK, ByBucket, Cells, Key};
+
+enum Leaf {
+    Cells(Arc<ByBucket>, Accept),
+    /// The users who pass, and whether a row without one does.
+    Users(UserSet, bool),
+}
+
+pub struct RowPlan {
+    users: Arc<ByBucket>,
+    /// The date column, the first day if undated rows are out too, and the last day.
+    days: Option<(Arc<ByBucket>, Option<i128>, i128)>,
+    rest: Logic<Leaf>,
+}
+
+impl Scope {
+    /// The rows that count and pass `filter`.
+    pub(in crate::query) fn rows(&self, table: &Table, filter: &Filter) -> Result<RowPlan> {
+        let cut_off = self.as_of.filter(|as_of| table.days().is_some_and(|(_, last)| last > *as_of));
+        self.plan_rows(table, &table.counted.clone().and(filter.clone()), cut_off.map(|day| day.0.into()))
+    }
+
+    /// The rows that pass `filter`, whether they count or not.
+    pub(in crate::query) fn any_rows(&self, table: &Table, filter: &Filter) -> Result<RowPlan> {
+        self.plan_rows(table, filter, None)
+    }
+
+    fn plan_rows(&self, table: &Table, filter: &Filter, mut last: Option<i128>) -> Result<RowPlan> {
+        let (mut first, mut rest) = (None, Vec::new());
+        let mut pending = vec![filter.try_map(&mut |test| Ok::<_, Error>(Logic::Leaf(test.clone())))?];
+        while let Some(part) = pending.pop() {
+            if let Logic::Group(Join::All, parts) = part {
+                pending.extend(parts);
+            } else if let Some(days) = self.date_range(table, &part)? {
+                first = first.max(Some(*days.start()));
+                last = Some(last.map_or(*days.end(), |last| last.min(*days.end())));
+            } else {
+                rest.push(part.try_map(&mut |test| self.row_leaf(table, test).map(Logic::Leaf))?);
+            }
+        }
+        let days = table
+            .roles
+            .date
+            .zip(last)
+            .map(|(date, last)| Ok((self.snapshot.column(date)?.cells, first, last)));
+        Ok(RowPlan {
+            users: self.snapshot.row_users(table)?,
+            days: days.transpose()?,
+            rest: Logic::join(Join::All, rest),
+        })
+    }
+
+    /// The days that a part of a filter keeps, where it is one range of the table's own date.
+    fn date_range(&self, table: &Table, part: &Filter) -> Result<Option<RangeInclusive<i128>>> {
+        match part {
+            Logic::Leaf(test @ (RowTest::Cell(column, _) | RowTest::DaysSince(column, _)))
+                if table.roles.date == Some(*column) =>
+            {
+                Ok(match self.row_leaf(table, test)? {
+                    Leaf::Cells(_, accept) if !accept.blank && accept.ranges.len() == 1 => {
+                        Some(accept.ranges[0].clone())
+                    }
+                    _ => None,
+                })
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn row_leaf(&self, table: &Table, test: &RowTest) -> Result<Leaf> {
+        self.progress.check()?;
+        Ok(match test {
+            RowTest::Cell(column, test) => {
+                let data = self.snapshot.column(table.column(*column)?.id)?;
+                Leaf::Cells(data.cells, self.accept(test, data.value_type, &data.spellings)?)
+            }
+            RowTest::DaysSince(column, test) => {
+                let column = table.column(*column)?;
+                if column.value_type != ValueType::Date {
+                    return Err(Error::invalid(format!(
+                        "{} is no date, so no days have passed since it",
+                        column.name
+                    )));
+                }
+                let accept = self.accept(test, ValueType::COUNT, &Dictionary::default())?;
+                Leaf::Cells(
+                    self.snapshot.column(column.id)?.cells,
+                    accept.counted_back_from(self.needed_as_of()?.0.into()),
+                )
+            }
+            RowTest::Uid(test) => Leaf::Users(self.uids_passing(test)?, *test == Test::Blank),
+            RowTest::Return => match self.order_signs(table)? {
+                Some(signs) => Leaf::Cells(signs, Accept::within(i64::MIN.into()..=-1)),
+                None => Leaf::Users(UserSet::empty(0), false),
+            },
+        })
+    }
+
+    /// Cells that are negative on the rows of returns. An order's amount is that of all its rows.
+    fn order_signs(&self, table: &Table) -> Result<Option<Arc<ByBucket>>> {
+        let Some(amount) = table.roles.amount else { return Ok(None) };
+        let amounts = self.snapshot.column(amount)?.cells;
+        let Some(order) = table.roles.order else { return Ok(Some(amounts)) };
+        let signs = || {
+            let (users, orders) = (self.snapshot.row_users(table)?, self.snapshot.column(order)?.cells);
+            amounts.map(|bucket, amounts| {
+                Ok(order_signs(users.bucket(bucket).places(), orders.bucket(bucket), amounts))
+            })
+        };
+        self.cached(Key::of(("signs", self.snapshot.revision(table))), signs).map(Some)
+    }
+}
+
+fn order_signs(users: &[u16], orders: &Cells, amounts: &Cells) -> Cells {
+    let order_at = |row: usize| orders.value(row).map(|order| (users[row], order));
+    let is_negative = |row: &usize| amounts.value(*row).is_some_and(|amount| amount < 0);
+    // Only an order with a negative line can be a return, and those are few.
+    let suspects = (0..users.len()).filter(is_negative).filter_map(order_at);
+    let mut totals: HashMap<(u16, i64), i128> = suspects.map(|order| (order, 0)).collect();
+    for row in 0..users.len() {
+        if let Some(total) = order_at(row).and_then(|order| totals.get_mut(&order)) {
+            *total += i128::from(amounts.value(row).unwrap_or(0));
+        }
+    }
+    let is_return = |row| {
+        order_at(row).map_or(is_negative(&row), |order| totals.get(&order).is_some_and(|total| *total < 0))
+    };
+    Cells::from_values(&Vec::from_iter((0..users.len()).map(|row| if is_return(row) { -1 } else { BLANK })))
+}
+
+impl RowPlan {
+    pub fn select(&self, bucket: usize) -> Selection<'_> {
+        let users = self.users.bucket(bucket).places();
+        let range = self.days.as_ref().map_or(0..users.len(), |(days, first, last)| {
+            let days = days.bucket(bucket);
+            let start = first.map_or(0, |first| days.count_below(first));
+            start..days.count_below(last + 1).max(start)
+        });
+        let mut selection = Selection { users, range, picked: None };
+        if !self.rest.is_true() {
+            let mask = self.mask(&self.rest, bucket, &selection.range);
+            selection.keep(mask);
+        }
+        selection
+    }
+
+    fn mask(&self, filter: &Logic<Leaf>, bucket: usize, rows: &Range<usize>) -> Vec<u64> {
+        let mut mask = vec![0; rows.len().div_ceil(64)];
+        match filter {
+            Logic::Leaf(Leaf::Cells(cells, accept)) => {
+                accept.mark(cells.bucket(bucket), rows.clone(), &mut mask)
+            }
+            Logic::Leaf(Leaf::Users(passing, blank)) => match passing.buckets().get(bucket) {
+                Some(passing) => {
+                    mark_members(&self.users.bucket(bucket).places()[rows.clone()], passing, &mut mask)
+                }
+                None => mask.fill(if *blank { u64::MAX } else { 0 }),
+            },
+            Logic::Not(inner) => {
+                mask = self.mask(inner, bucket, rows).into_iter().map(|word| !word).collect()
+            }
+            Logic::Off(_) => mask.fill(u64::MAX),
+            Logic::Group(join, parts) => {
+                mask.fill(if *join == Join::All { u64::MAX } else { 0 });
+                parts
+                    .iter()
+                    .for_each(|part| words::combine(&mut mask, *join, &self.mask(part, bucket, rows)));
+            }
+        }
+        mask
+    }
+}
+
+fn mark_members(users: &[u16], members: &Words, mask: &mut [u64]) {
+    words::mark(mask, users, |place: u16| words::contains(members, usize::from(place)));
+}
+
+/// Some rows of one bucket, in order. Kernels get them as plain slices.
+pub struct Selection<'a> {
+    users: &'a [u16],
+    range: Range<usize>,
+    /// Stands in for the range once rows have been left out of it, or repeated.
+    picked: Option<Vec<u32>>,
+}
+
+/// A column's cells on the selected rows: `rows` of `cells`.
+pub struct Taken<'a> {
+    pub cells: Cow<'a, Cells>,
+    pub rows: Range<usize>,
+}
+
+impl<'a> Selection<'a> {
+    pub fn len(&self) -> usize {
+        self.picked.as_ref().map_or(self.range.len(), Vec::len)
+    }
+
+    pub fn row(&self, index: usize) -> usize {
+        self.picked.as_ref().map_or(self.range.start + index, |rows| rows[index] as usize)
+    }
+
+    pub fn users(&self) -> Cow<'a, [u16]> {
+        match &self.picked {
+            None => Cow::Borrowed(&self.users[self.range.clone()]),
+            Some(rows) => rows.iter().map(|row| self.users[*row as usize]).collect(),
+        }
+    }
+
+    pub fn take<'c>(&self, cells: &'c Cells) -> Taken<'c> {
+        match &self.picked {
+            None => Taken { cells: Cow::Borrowed(cells), rows: self.range.clone() },
+            Some(rows) => Taken { cells: Cow::Owned(cells.gather(rows)), rows: 0..rows.len() },
+        }
+    }
+
+    /// Only the rows of these users.
+    pub fn of_users(mut self, members: &Words) -> Self {
+        let mut mask = vec![0; self.len().div_ceil(64)];
+        mark_members(&self.users(), members, &mut mask);
+        self.keep(mask);
+        self
+    }
+
+    /// Goes on with the rows at these places in the selection, which may repeat.
+    pub fn pick(&mut self, mut indexes: Vec<u32>) {
+        match &self.picked {
+            None => indexes.iter_mut().for_each(|index| *index += self.range.start as u32),
+            Some(rows) => indexes.iter_mut().for_each(|index| *index = rows[*index as usize]),
+        }
+        self.picked = Some(indexes);
+    }
+
+    fn keep(&mut self, mut mask: Vec<u64>) {
+        words::truncate(&mut mask, self.len());
+        let count = words::count(&mask) as usize;
+        if count < self.len() {
+            let (mut indexes, mut buffer) = (Vec::with_capacity(count), Vec::new());
+            for (part, mask) in mask.chunks(64).enumerate() {
+                indexes.extend(
+                    words::unpack(mask, &mut buffer)
+                        .iter()
+                        .map(|index| part as u32 * 4096 + u32::from(*index)),
+                );
+            }
+            self.pick(indexes);
+        }
+    }
+}
+
+impl Taken<'_> {
+    #[inline]
+    pub fn value(&self, index: usize) -> Option<i64> {
+        self.cells.value(self.rows.start + index)
+    }
+}

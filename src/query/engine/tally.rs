@@ -1,0 +1,206 @@
+//! Counts rows, their users and their sums, by any columns together.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::Scope;
+use super::axis::{Axis, Group};
+use super::groups::add_each;
+use super::rows::{RowPlan, Selection};
+use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Grouped, UserSet, words};
+use crate::model::{Error, Result, limits};
+use crate::table::{ByBucket, Code, NO_UID, with_codes};
+
+/// Up to this many combinations get a place each; beyond, those that occur are numbered.
+const DENSE_KEYS: u128 = 1 << 20;
+
+pub struct RowTally<'a> {
+    pub rows: RowPlan,
+    /// Whose rows; `None` for all, those without a uid included.
+    pub users: Option<&'a UserSet>,
+    /// Whether `users` is known to own every selected row that has a uid.
+    pub owns_all: bool,
+    pub by: Vec<(Arc<ByBucket>, Arc<Axis>)>,
+    pub sums: Vec<Arc<ByBucket>>,
+}
+
+/// The figures of one combination of slots.
+pub struct Tallied {
+    pub slots: Vec<usize>,
+    pub users: u64,
+    pub rows: u64,
+    pub sums: Vec<i128>,
+}
+
+struct Totals {
+    /// The place of each combination that has occurred, where they are too many to have one each.
+    places: Option<HashMap<u128, u32>>,
+    users: Vec<u64>,
+    rows: Vec<u64>,
+    sums: Vec<Vec<i128>>,
+}
+
+impl Totals {
+    fn resize(&mut self, len: usize) {
+        self.users.resize(len, 0);
+        self.rows.resize(len, 0);
+        self.sums.iter_mut().for_each(|sums| sums.resize(len, 0));
+    }
+
+    fn merge(&mut self, other: Self) {
+        let (Some(places), Some(others)) = (&mut self.places, &other.places) else {
+            add_each(&mut self.users, &other.users);
+            add_each(&mut self.rows, &other.rows);
+            return self.sums.iter_mut().zip(&other.sums).for_each(|(sums, more)| add_each(sums, more));
+        };
+        let moves = Vec::from_iter(
+            others.iter().map(|(key, from)| (*from as usize, place_of(places, *key) as usize)),
+        );
+        let len = places.len();
+        self.resize(len);
+        for (from, to) in moves {
+            self.users[to] += other.users[from];
+            self.rows[to] += other.rows[from];
+            self.sums.iter_mut().zip(&other.sums).for_each(|(sums, more)| sums[to] += more[from]);
+        }
+    }
+}
+
+fn place_of(places: &mut HashMap<u128, u32>, key: u128) -> u32 {
+    let next = places.len() as u32;
+    *places.entry(key).or_insert(next)
+}
+
+impl RowTally<'_> {
+    pub fn new(rows: RowPlan) -> Self {
+        Self { rows, users: None, owns_all: false, by: Vec::new(), sums: Vec::new() }
+    }
+
+    /// Each combination that has rows, in no set order.
+    pub fn run(&self, scope: &Scope) -> Result<Vec<Tallied>> {
+        let keys = self.by.iter().try_fold(1_u128, |keys, (_, axis)| keys.checked_mul(axis.len() as u128));
+        let keys =
+            keys.ok_or_else(|| Error::invalid("these columns have too many combinations; group by fewer"))?;
+        let start = || {
+            let places = (keys > DENSE_KEYS).then(HashMap::default);
+            let mut totals = Totals {
+                places,
+                users: Vec::new(),
+                rows: Vec::new(),
+                sums: vec![Vec::new(); self.sums.len()],
+            };
+            totals.resize(if keys > DENSE_KEYS { 0 } else { keys as usize });
+            totals
+        };
+        let mut totals =
+            scope.fold_buckets(start, |totals, bucket| self.visit(totals, bucket), Totals::merge)?;
+        if self.users.is_none() {
+            self.visit(&mut totals, NO_UID);
+        }
+        limits::check("the number of groups", totals.rows.len(), limits::MAX_GROUPS)?;
+        let places: Vec<(u128, u32)> =
+            totals.places.map_or_else(|| (0..keys).zip(0..).collect(), Vec::from_iter);
+        let tallied = |(mut key, place): (u128, u32)| {
+            let mut slots = vec![0; self.by.len()];
+            for (slot, (_, axis)) in slots.iter_mut().zip(&self.by).rev() {
+                (*slot, key) = ((key % axis.len() as u128) as usize, key / axis.len() as u128);
+            }
+            let place = place as usize;
+            let sums = totals.sums.iter().map(|sums| sums[place]).collect();
+            Tallied { slots, users: totals.users[place], rows: totals.rows[place], sums }
+        };
+        Ok(places.into_iter().filter(|(_, place)| totals.rows[*place as usize] > 0).map(tallied).collect())
+    }
+
+    /// The groups of each result, one for each column.
+    pub fn groups(&self, scope: &Scope, results: &[Tallied]) -> Result<Vec<Vec<Group>>> {
+        let mut keys = vec![Vec::new(); results.len()];
+        for (index, (_, axis)) in self.by.iter().enumerate() {
+            let groups =
+                axis.groups(scope, &Vec::from_iter(results.iter().map(|result| result.slots[index])))?;
+            keys.iter_mut().zip(groups).for_each(|(key, group)| key.push(group));
+        }
+        Ok(keys)
+    }
+
+    fn visit(&self, totals: &mut Totals, bucket: usize) {
+        // The caller refuses the answer; there is no use in growing it.
+        if totals.rows.len() > limits::MAX_GROUPS {
+            return;
+        }
+        let mut selection = self.rows.select(bucket);
+        if let Some(users) = self.users.filter(|_| !self.owns_all) {
+            selection = selection.of_users(&users.buckets()[bucket]);
+        }
+        let places = self.places(totals, &mut selection, bucket);
+        places.iter().for_each(|place| totals.rows[*place as usize] += 1);
+        if bucket != NO_UID {
+            count_users(&places, &selection.users(), &mut totals.users);
+        }
+        for (sums, column) in totals.sums.iter_mut().zip(&self.sums) {
+            let taken = selection.take(column.bucket(bucket));
+            with_codes!(taken.cells.codes(), |codes| add_cells(
+                &places,
+                &codes[taken.rows.clone()],
+                taken.cells.base(),
+                sums
+            ));
+        }
+    }
+
+    /// Where in the totals each selected row counts.
+    fn places(&self, totals: &mut Totals, selection: &mut Selection, bucket: usize) -> Vec<u32> {
+        let mut columns: Vec<Vec<u32>> = Vec::new();
+        for (cells, axis) in &self.by {
+            let (slots, repeated) = axis.row_slots(selection, cells.bucket(bucket));
+            if let Some(indexes) = repeated {
+                columns.iter_mut().for_each(|column| {
+                    *column = indexes.iter().map(|index| column[*index as usize]).collect()
+                });
+            }
+            columns.push(slots);
+        }
+        let mut columns = columns.into_iter().zip(self.by.iter().map(|(_, axis)| axis.len()));
+        let Some(known) = &mut totals.places else {
+            let mut places = columns.next().map_or_else(|| vec![0; selection.len()], |(slots, _)| slots);
+            for (slots, len) in columns {
+                places.iter_mut().zip(slots).for_each(|(place, slot)| *place = *place * len as u32 + slot);
+            }
+            return places;
+        };
+        let columns = Vec::from_iter(columns);
+        let key = |row: usize| {
+            columns.iter().fold(0, |key, (slots, len)| key * *len as u128 + u128::from(slots[row]))
+        };
+        let places = (0..selection.len()).map(|row| place_of(known, key(row))).collect();
+        let len = known.len();
+        totals.resize(len);
+        places
+    }
+}
+
+fn add_cells<C: Code>(places: &[u32], codes: &[C], base: i64, sums: &mut [i128]) {
+    for (place, code) in places.iter().zip(codes).filter(|(_, code)| (**code).into() != 0) {
+        sums[*place as usize] += i128::from(base.wrapping_add_unsigned((*code).into()));
+    }
+}
+
+/// Adds one bucket's distinct users to each place's count.
+fn count_users(places: &[u32], users: &[u16], counts: &mut [u64]) {
+    if counts.len() * 64 < places.len() {
+        // A bit for each place and user.
+        let mut seen = vec![[0; BUCKET_WORDS]; counts.len()];
+        places
+            .iter()
+            .zip(users)
+            .for_each(|(place, user)| words::insert(&mut seen[*place as usize], usize::from(*user)));
+        return counts.iter_mut().zip(&seen).for_each(|(count, seen)| *count += words::count(seen));
+    }
+    // User by user, so that a place's last user tells whether this one is new to it.
+    let mut last_user = vec![0_u32; counts.len()];
+    for row in Grouped::new(users, BUCKET_SIZE, usize::from).positions {
+        let (place, user) = (places[row as usize] as usize, u32::from(users[row as usize]) + 1);
+        counts[place] += u64::from(std::mem::replace(&mut last_user[place], user) != user);
+    }
+}
