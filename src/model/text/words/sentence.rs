@@ -1,0 +1,139 @@
+//! Says a whole crowd in one sentence, with real dates.
+
+use super::figures::{count, counted, day, number};
+use super::labels::{Wording, bare_measure, filter_phrase, range_phrase, rows_of, test_phrase};
+use crate::model::text::print::REMOVED;
+use crate::model::{
+    Aggregate, Catalog, Comparison, Condition, DateRange, Day, Decimal, End, Join, Logic, Measure, Rule,
+    Size, Test, Value,
+};
+
+#[derive(Clone, Copy)]
+struct Speaker<'a> {
+    catalog: Catalog<'a>,
+    as_of: Option<Day>,
+}
+
+/// "Users whose gender is Male and whose sum of gmv from 2 to 31 Dec 2026 is over 300, except
+/// those who are in Unsubscribed."
+pub fn sentence(rule: &Rule, catalog: Catalog, as_of: Option<Day>) -> String {
+    let speaker = Speaker { catalog, as_of };
+    let (mut kept, mut left_out) = (Vec::new(), Vec::new());
+    for part in rule.clone().into_conjuncts().into_iter().filter(|part| !part.is_true()) {
+        match part {
+            Logic::Not(inner) => match *inner {
+                Logic::Group(Join::Any, parts) => {
+                    left_out.extend(parts.into_iter().filter(|part| !part.is_off()))
+                }
+                Logic::Group(..) | Logic::Leaf(Condition::Saved { .. }) => left_out.push(*inner),
+                other => kept.push(Logic::Not(Box::new(other))),
+            },
+            other => kept.push(other),
+        }
+    }
+    let clauses = |join, parts| speaker.clause(&Logic::Group(join, parts));
+    let users =
+        if kept.is_empty() { "Everyone".to_owned() } else { format!("Users {}", clauses(Join::All, kept)) };
+    if left_out.is_empty() {
+        return format!("{users}.");
+    }
+    format!("{users}, except those {}.", clauses(Join::Any, left_out))
+}
+
+/// One rule in a few words: "gender is Male".
+pub fn rule_label(rule: &Rule, catalog: Catalog, as_of: Option<Day>) -> String {
+    if rule.is_true() {
+        return "everyone".to_owned();
+    }
+    Speaker { catalog, as_of }.say(rule, ["", "", "has "])
+}
+
+/// What leads into a value, a state and a possession.
+type Openings = [&'static str; 3];
+
+impl Speaker<'_> {
+    /// Follows "users".
+    fn clause(self, rule: &Rule) -> String {
+        self.say(rule, ["whose ", "who are ", "who have "])
+    }
+
+    fn say(self, rule: &Rule, openings: Openings) -> String {
+        let leaf = |condition: &Condition, negated| self.condition(condition, negated, openings);
+        let odd = if openings[0].is_empty() { "" } else { "who match " };
+        Wording { leaf: &leaf, always: "of any kind", never: "of no kind", odd }.phrase(rule, false)
+    }
+
+    fn condition(self, condition: &Condition, negated: bool, [whose, who_are, who_have]: Openings) -> String {
+        let state = match condition {
+            Condition::Measure(measure, test) => {
+                if let Some((what, any)) = self.presence(measure, test) {
+                    let amount = if any == negated { "no" } else { "at least one" };
+                    return format!("{who_have}{amount} {what}{}", self.rows(measure));
+                }
+                return format!(
+                    "{whose}{} {}",
+                    self.measure(measure),
+                    test_phrase(test, negated, self.as_of)
+                );
+            }
+            Condition::Uid(test) => return format!("{whose}uid {}", test_phrase(test, negated, self.as_of)),
+            Condition::Saved { id, as_of } => {
+                let name = self.catalog.library.crowd(*id).map_or(REMOVED, |crowd| &crowd.name);
+                format!("in {name}{}", as_of.map(|date| format!(" as of {}", day(date))).unwrap_or_default())
+            }
+            Condition::Rank { end, size, measure, among } => {
+                let end = if *end == End::Top { "top" } else { "bottom" };
+                let size = match size {
+                    Size::Users(users) => count(*users),
+                    Size::Percent(percent) => format!("{}%", number(*percent)),
+                };
+                format!("in the {end} {size} by {}{}", self.measure(measure), self.among(among))
+            }
+            Condition::Sample { size, among, .. } => {
+                format!("in a random {}{}", count(*size), self.among(among))
+            }
+            Condition::Split { from, to, .. } => {
+                format!("in a random {}%", number(to.checked_add(-*from).unwrap_or_default()))
+            }
+            Condition::Contacted { days: 1 } => "among those contacted today".to_owned(),
+            Condition::Contacted { days } => {
+                format!("among those contacted in the last {}", counted((*days).into(), "day"))
+            }
+        };
+        format!("{who_are}{}{state}", if negated { "not " } else { "" })
+    }
+
+    /// What a count is of, where the test only asks whether there is any, or none.
+    fn presence(self, measure: &Measure, test: &Test) -> Option<(String, bool)> {
+        let Measure::Aggregate { table, aggregate, .. } = measure else { return None };
+        let table = &self.catalog.manifest.table(*table).ok()?.name;
+        let any = match test {
+            Test::Compare(Comparison::Equal, Value::Number(bound)) if *bound == Decimal::ZERO => false,
+            Test::Compare(Comparison::Greater, Value::Number(bound)) if *bound == Decimal::ZERO => true,
+            Test::Compare(Comparison::AtLeast, Value::Number(bound)) if *bound == 1.into() => true,
+            Test::Blank => false,
+            _ => return None,
+        };
+        match aggregate {
+            Aggregate::Rows => Some((format!("row in {table}"), any)),
+            Aggregate::Orders => Some(("order".to_owned(), any)),
+            Aggregate::Of(..) => None,
+        }
+    }
+
+    fn among(self, rule: &Rule) -> String {
+        if rule.is_true() { String::new() } else { format!(" (of those {})", self.clause(rule)) }
+    }
+
+    fn measure(self, measure: &Measure) -> String {
+        bare_measure(measure, self.catalog) + &self.rows(measure)
+    }
+
+    /// " from 2 to 31 Dec 2026 (where category is 3C)".
+    fn rows(self, measure: &Measure) -> String {
+        let Some((table, range, rest)) = rows_of(measure, self.catalog) else { return String::new() };
+        let range = (range != DateRange::AllTime).then(|| format!(" {}", range_phrase(range, self.as_of)));
+        let rest = (!rest.is_true()).then(|| format!(" (where {})", filter_phrase(&rest, table, self.as_of)));
+        range.into_iter().chain(rest).collect()
+    }
+}
