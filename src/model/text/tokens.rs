@@ -65,7 +65,11 @@ pub fn tokens(text: &str) -> Result<Vec<Token<'_>>> {
             continue;
         }
         let start = text.len() - rest.len();
-        let (kind, length) = first_token(rest).map_err(|message| {
+        // In `orders.3C`, the point starts no number.
+        let ends_name =
+            |last: &Token| matches!(last.kind, Kind::Word | Kind::Name) && last.span().end == start;
+        let is_path = rest.starts_with('.') && tokens.last().is_some_and(ends_name);
+        let (kind, length) = first_token(if is_path { "." } else { rest }).map_err(|message| {
             let length = rest.chars().next().map_or(0, char::len_utf8);
             Error::Text { message, span: start..start + length }
         })?;

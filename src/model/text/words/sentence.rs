@@ -15,7 +15,7 @@ struct Speaker<'a> {
 }
 
 /// "Users whose gender is Male and whose sum of gmv from 2 to 31 Dec 2026 is over 300, except
-/// those who are in Unsubscribed."
+/// those in Unsubscribed."
 pub fn sentence(rule: &Rule, catalog: Catalog, as_of: Option<Day>) -> String {
     let speaker = Speaker { catalog, as_of };
     let (mut kept, mut left_out) = (Vec::new(), Vec::new());
@@ -37,7 +37,8 @@ pub fn sentence(rule: &Rule, catalog: Catalog, as_of: Option<Day>) -> String {
     if left_out.is_empty() {
         return format!("{users}.");
     }
-    format!("{users}, except those {}.", clauses(Join::Any, left_out))
+    let left_out = clauses(Join::Any, left_out);
+    format!("{users}, except those {}.", left_out.strip_prefix("who are ").unwrap_or(&left_out))
 }
 
 /// One rule in a few words: "gender is Male".
