@@ -3,6 +3,7 @@
 mod activity;
 mod engine;
 mod facet;
+mod fields;
 mod fit;
 mod lists;
 mod report;
@@ -14,6 +15,7 @@ mod user_values;
 pub use activity::*;
 pub use engine::{Group, Scope};
 pub use facet::*;
+pub use fields::*;
 pub use fit::*;
 pub use lists::*;
 pub use report::*;

@@ -114,7 +114,7 @@ pub struct Resolved {
 }
 
 pub enum PerUser {
-    Live(Aggregator, Option<i128>),
+    Live(Box<Aggregator>, Option<i128>),
     Sliced(Arc<Sliced>),
 }
 
@@ -170,7 +170,7 @@ impl Scope {
         }
         let table = self.snapshot.manifest.table(measure.table)?;
         Ok(PerUser::Live(
-            Aggregator::new(self, table, measure.aggregate, &measure.filter)?,
+            Aggregator::new(self, table, measure.aggregate, &measure.filter)?.into(),
             measure.counted_from,
         ))
     }

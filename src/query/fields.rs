@@ -1,0 +1,110 @@
+//! What a project can say about its users, found from its tables and their cells.
+
+use std::sync::Arc;
+
+use super::{Facet, Field, Question, Scope};
+use crate::bits::BUCKET_SIZE;
+use crate::model::{Column, ColumnId, Filter, Result, Rule, Table, TableId, TableKind, Test, ValueType};
+use crate::table::{BLANK, Key, Weigh};
+
+/// The most tags of a long table that become attributes.
+const MOST_TAGS: usize = 2000;
+
+/// Every column of a users table; an activity table's columns that describe the customer rather
+/// than the row, by their latest value; and each tag of a long (uid, tag, value) table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Attributes;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct NamedField {
+    pub name: String,
+    pub table: TableId,
+    pub column: ColumnId,
+    pub value_type: ValueType,
+    pub field: Field,
+}
+
+impl NamedField {
+    pub fn new(table: &Table, column: &Column, field: Field) -> Self {
+        Self {
+            name: column.name.clone(),
+            table: table.id,
+            column: column.id,
+            value_type: column.value_type,
+            field,
+        }
+    }
+}
+
+impl Question for Attributes {
+    type Answer = Vec<NamedField>;
+
+    fn answer(&self, scope: &Scope) -> Result<Vec<NamedField>> {
+        let manifest = &scope.snapshot.manifest;
+        let mut fields = Vec::new();
+        for table in manifest.tables_of(TableKind::Users).chain(manifest.tables_of(TableKind::Activity)) {
+            if let Some((tag, value)) = table.roles.tag_and_value {
+                fields.extend(tags(scope, table, tag, table.column(value)?)?);
+                continue;
+            }
+            let has_users_table = manifest.tables_of(TableKind::Users).next().is_some();
+            for column in table.columns.iter().filter(|column| !column.hidden) {
+                if table.kind == TableKind::Users
+                    || !has_users_table && describes_customer(scope, table, column)?.0
+                {
+                    fields.push(NamedField::new(table, column, Field::PerUser(table.attribute(column.id))));
+                }
+            }
+        }
+        Ok(fields)
+    }
+}
+
+fn tags(scope: &Scope, table: &Table, tag: ColumnId, value: &Column) -> Result<Vec<NamedField>> {
+    let field = Field::OnRows(tag, Filter::TRUE);
+    let found = scope.ask(&Facet { crowd: Rule::TRUE, field, search: String::new(), limit: MOST_TAGS })?;
+    let named = found.values.into_iter().filter_map(|found| found.group.value).map(|name| NamedField {
+        name: name.to_string(),
+        ..NamedField::new(table, value, Field::OnRows(value.id, Filter::cell(tag, Test::is(Some(name)))))
+    });
+    Ok(named.collect())
+}
+
+struct Verdict(bool);
+
+impl Weigh for Verdict {
+    fn bytes(&self) -> usize {
+        0
+    }
+}
+
+/// Whether nine in ten of those who came back have one value throughout. The first bucket tells.
+fn describes_customer(scope: &Scope, table: &Table, column: &Column) -> Result<Arc<Verdict>> {
+    scope.cached(Key::of((scope.snapshot.revision(table), column.id)), || {
+        let is_product = table.product_columns().iter().any(|product| product.id == column.id);
+        if !column.value_type.is_text() || table.roles.order == Some(column.id) || is_product {
+            return Ok(Verdict(false));
+        }
+        let (users, data) = (scope.snapshot.row_users(table)?, scope.snapshot.column(column.id)?);
+        let visits =
+            table.roles.order.or(table.roles.date).map(|visit| scope.snapshot.column(visit)).transpose()?;
+        // For each user: the first visit and value, and whether another of each followed.
+        let mut seen = vec![(BLANK, BLANK, false, false); BUCKET_SIZE];
+        for (row, user) in users.bucket(0).places().iter().enumerate() {
+            let Some(value) = data.cells.bucket(0).value(row) else { continue };
+            let visit = visits.as_ref().map_or(row as i64, |visits| visits.cells.bucket(0).get(row));
+            match &mut seen[usize::from(*user)] {
+                first @ (_, BLANK, ..) => *first = (visit, value, false, false),
+                (first_visit, first_value, came_back, changed) => {
+                    *came_back |= visit != *first_visit;
+                    *changed |= value != *first_value;
+                }
+            }
+        }
+        let returning = seen.iter().filter(|(_, _, came_back, changed)| *came_back || *changed).count();
+        let changed = seen.iter().filter(|(.., changed)| *changed).count();
+        let mut values = seen.iter().map(|(_, value, ..)| *value).filter(|value| *value != BLANK);
+        let tells_users_apart = values.next().is_some_and(|first| values.any(|value| value != first));
+        Ok(Verdict(tells_users_apart && changed * 10 <= returning))
+    })
+}
