@@ -1,1 +1,38 @@
-//! The window.
+//! The window. Screens draw a [`view::View`] and queue commands; a worker answers their questions.
+
+pub mod analysis;
+mod app;
+pub mod data;
+pub mod export;
+pub mod format;
+pub mod import;
+pub mod job;
+pub mod places;
+mod shell;
+pub mod theme;
+pub mod view;
+pub mod widgets;
+pub mod work;
+
+use std::path::PathBuf;
+
+pub use app::App;
+use eframe::egui::ViewportBuilder;
+
+const ICON: &[u8] = include_bytes!("../../assets/icon.png");
+
+/// Opens the window on a project, on data files, or with no paths on the start screen.
+pub fn run(paths: Vec<PathBuf>) -> eframe::Result {
+    let viewport = ViewportBuilder::default()
+        .with_app_id("crowdlens")
+        .with_icon(eframe::icon_data::from_png_bytes(ICON).unwrap_or_default())
+        .with_inner_size([1440.0, 900.0])
+        .with_min_inner_size([1024.0, 600.0]);
+    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    let places = places::Places::of_user();
+    eframe::run_native(
+        "Crowdlens",
+        options,
+        Box::new(|made| Ok(Box::new(App::new(&made.egui_ctx, places, paths)))),
+    )
+}

@@ -1,0 +1,14 @@
+//! The frame around the screens: the start screen, the bars, the panes, menus and messages.
+
+mod action;
+mod bars;
+mod file_dialog;
+mod messages;
+mod screens;
+mod start;
+
+pub use action::Action;
+pub use file_dialog::FileDialog;
+pub use messages::{Messages, paint_drop_hint};
+pub use screens::Screens;
+pub use start::{open_sample, start_ui};

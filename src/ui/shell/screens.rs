@@ -1,0 +1,132 @@
+//! The screens of an open project, and the three panes of its main one.
+
+use eframe::egui::{CentralPanel, Frame, Margin, Panel, ScrollArea, Stroke, Ui};
+
+use super::Action;
+use super::bars::{TopBar, status_bar_ui};
+use crate::model::{Aggregate, Manifest, Measure, Rule, TableKind};
+use crate::ui::analysis::{Analysis, Tab};
+use crate::ui::data::DataScreen;
+use crate::ui::export::Exporter;
+use crate::ui::places::Settings;
+use crate::ui::theme::{self, palette};
+use crate::ui::view::{Command, Shell, View};
+use crate::ui::widgets;
+use crate::ui::work::{OpenProject, Workspace};
+
+#[derive(Default)]
+pub struct Screens {
+    pub shows_data: bool,
+    pub(super) exporter: Exporter,
+    data: DataScreen,
+    analysis: Analysis,
+}
+
+impl Screens {
+    pub fn act(&mut self, action: &Action, shell: &Shell) {
+        match action {
+            Action::Export => self.exporter.open(),
+            Action::NewCrowd => shell.send(Command::SetCrowd(Rule::TRUE)),
+            _ => {}
+        }
+    }
+
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        open: &mut OpenProject,
+        shell: &Shell,
+        settings: &Settings,
+        actions: &mut Vec<Action>,
+    ) {
+        let (can_undo, can_redo, saving) = (open.can_undo(), open.can_redo(), open.saving());
+        let OpenProject { project, workspace, answers, snapshot, revision, .. } = open;
+        let (work, library) = (&workspace.work, &snapshot.library);
+        let baseline = work.baseline.and_then(|id| library.crowd(id).ok());
+        let crowd = work.sheet.rule();
+        let unsaved_name = if crowd.is_true() { "Everyone" } else { "New crowd" };
+        let saved = work.saved_as.and_then(|id| library.crowd(id).ok());
+        let view = &View {
+            shell,
+            project,
+            snapshot,
+            as_of: snapshot.manifest.latest_day().map(|latest| work.as_of.unwrap_or(latest)),
+            crowd,
+            crowd_name: saved.map_or(unsaved_name, |saved| &saved.name).to_owned(),
+            measure: work.measure.clone().or_else(|| main_measure(&snapshot.manifest)),
+            baseline: baseline.map_or(Rule::TRUE, |saved| Rule::saved(saved.id)),
+            baseline_name: baseline.map_or("Everyone", |saved| &saved.name).to_owned(),
+            answers,
+            revision: *revision,
+        };
+
+        TopBar {
+            view,
+            screens: self,
+            settings,
+            as_of: &mut workspace.work.as_of,
+            can_undo,
+            can_redo,
+            actions,
+        }
+        .ui(ui);
+        status_bar_ui(ui, view, &saving, actions);
+        if self.shows_data {
+            let canvas = Frame::new().fill(palette(ui).canvas).inner_margin(16);
+            CentralPanel::no_frame().frame(canvas).show(ui, |ui| self.data.ui(ui, view));
+        } else {
+            self.panes_ui(ui, view, workspace);
+        }
+        self.exporter.ui(ui, view);
+        self.analysis.dialogs_ui(ui, view);
+    }
+
+    fn panes_ui(&mut self, ui: &mut Ui, view: &View, workspace: &mut Workspace) {
+        let (colors, width) = (palette(ui), ui.available_width());
+        let pane = |name, fill, width: f32| {
+            Panel::left(name).resizable(false).exact_size(width.round()).frame(Frame::new().fill(fill))
+        };
+        pane("fields", colors.surface, (width * 0.174).clamp(200.0, 290.0)).show(ui, |_| {});
+        pane("crowd", colors.pane, (width * 0.271).clamp(310.0, 460.0))
+            .show(ui, |ui| self.exporter.crowd_menu_ui(ui, view));
+        let canvas =
+            Frame::new().fill(colors.canvas).inner_margin(Margin { left: 16, right: 16, top: 10, bottom: 0 });
+        CentralPanel::no_frame().frame(canvas).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = theme::GAP;
+            tabs_ui(ui, &mut workspace.tab);
+            let settings = &mut workspace.work.analysis;
+            if workspace.tab == Tab::Overview {
+                ScrollArea::vertical()
+                    .auto_shrink(false)
+                    .show(ui, |ui| self.analysis.overview_ui(ui, view, settings));
+            } else {
+                ui.push_id(workspace.tab, |ui| self.analysis.tab_ui(ui, view, workspace.tab, settings));
+            }
+        });
+    }
+}
+
+fn tabs_ui(ui: &mut Ui, current: &mut Tab) {
+    let line = Stroke::new(1.0, palette(ui).border);
+    ui.painter().hline(ui.max_rect().x_range(), ui.cursor().top() + 31.5, line);
+    ui.horizontal_top(|ui| {
+        ui.spacing_mut().item_spacing.x = 22.0;
+        for &tab in Tab::ALL {
+            if widgets::tab(ui, tab.name(), tab == *current).clicked() {
+                *current = tab;
+            }
+        }
+    });
+}
+
+/// Spend where there is an amount, else rows of activity, else the first number that users have.
+fn main_measure(manifest: &Manifest) -> Option<Measure> {
+    let activity = manifest.main_activity();
+    let mut users = manifest.tables_of(TableKind::Users);
+    let numbers = manifest.tables_of(TableKind::Users).flat_map(|table| &table.columns);
+    let mut numbers = numbers.filter(|column| column.value_type.is_number() && !column.hidden);
+    (activity.and_then(|table| table.spend()))
+        .or_else(|| users.find_map(|table| table.roles.amount).map(Measure::Attribute))
+        .or_else(|| activity.map(|table| Measure::aggregate(table.id, Aggregate::Rows)))
+        .or_else(|| numbers.next().map(|column| Measure::Attribute(column.id)))
+}

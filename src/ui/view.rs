@@ -1,0 +1,126 @@
+//! What a screen is given to draw from, and the commands that it queues in return.
+
+use std::cell::RefCell;
+use std::hash::Hash;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use eframe::egui::{AsIdSalt, Id};
+
+use super::places::Places;
+use super::work::{Answer, Answers, Edit, Workspace};
+use crate::model::{Catalog, Day, Error, Measure, Result, Rule};
+use crate::project::Project;
+use crate::query::{Question, Scope};
+use crate::table::{Draft, Key, Snapshot};
+
+pub enum Command {
+    /// Narrows the crowd to those who pass this.
+    Keep(Rule),
+    /// Adds an exclusion.
+    LeaveOut(Rule),
+    /// Starts a new, unsaved crowd.
+    SetCrowd(Rule),
+    /// See [`Command::change`].
+    Change(Box<dyn FnOnce(&mut Workspace) + Send>),
+    /// See [`Command::edit`].
+    Edit(Edit),
+    /// Empties undo and redo.
+    ForgetHistory,
+    /// Starts an import of these files and folders, or asks for some.
+    Import(Vec<PathBuf>),
+    /// Makes this the open project, unless it already is.
+    Show(Arc<Project>),
+    /// Shows the Data screen, or goes back to the crowd.
+    ShowData(bool),
+    /// A line of good news, which goes away by itself.
+    Notify(String),
+    /// An error, which stays until it is dismissed.
+    Fail(Error),
+}
+
+impl Command {
+    /// Any other change to the workspace.
+    pub fn change(change: impl FnOnce(&mut Workspace) + Send + 'static) -> Self {
+        Self::Change(Box::new(change))
+    }
+
+    /// A quick change to the project, saved off the window's thread. Undo covers what it does to saved crowds
+    /// and named measures. It returns the commands that are to follow; an error is shown.
+    pub fn edit(edit: impl FnMut(&mut Draft) -> Result<Vec<Self>> + Send + 'static) -> Self {
+        Self::Edit(Box::new(edit))
+    }
+}
+
+/// What is there with or without an open project.
+pub struct Shell {
+    pub places: Places,
+    pub project: Option<Arc<Project>>,
+    commands: RefCell<Vec<Command>>,
+}
+
+impl Shell {
+    pub(super) fn new(places: Places) -> Self {
+        Self { places, project: None, commands: RefCell::default() }
+    }
+
+    /// Carried out at the end of this pass.
+    pub fn send(&self, command: Command) {
+        self.commands.borrow_mut().push(command);
+    }
+
+    pub(super) fn take_commands(&self) -> Vec<Command> {
+        self.commands.take()
+    }
+}
+
+/// The open project, as it stands for one pass.
+pub struct View<'a> {
+    pub shell: &'a Shell,
+    pub project: &'a Arc<Project>,
+    pub snapshot: &'a Arc<Snapshot>,
+    /// The chosen date, or else the latest in the data; `None` without dated rows.
+    pub as_of: Option<Day>,
+    pub crowd: Rule,
+    pub crowd_name: String,
+    /// What the figures are about; `None` where the project has no number to measure.
+    pub measure: Option<Measure>,
+    /// Whom the crowd is compared against.
+    pub baseline: Rule,
+    pub baseline_name: String,
+    pub(super) answers: &'a Answers,
+    pub(super) revision: u64,
+}
+
+impl<'a> View<'a> {
+    pub fn catalog(&self) -> Catalog<'a> {
+        self.snapshot.catalog()
+    }
+
+    pub fn send(&self, command: Command) {
+        self.shell.send(command);
+    }
+
+    /// Asks on the worker; call it in every pass that shows the answer. `place` names the spot on screen. The
+    /// work is done again only when the question, the data or the as-of date changes.
+    pub fn ask<Q>(&self, place: impl AsIdSalt, question: Q) -> Answer<Q::Answer>
+    where
+        Q: Question<Answer: Send + Sync + 'static> + Hash + Send + 'static,
+    {
+        self.ask_with(place, question, |scope, question| scope.ask(question))
+    }
+
+    /// Like [`Self::ask`], for questions that follow from one another's answers.
+    pub fn ask_with<I: Hash + Send + 'static, T: Send + Sync + 'static>(
+        &self,
+        place: impl AsIdSalt,
+        input: I,
+        work: fn(&Scope, &I) -> Result<T>,
+    ) -> Answer<T> {
+        let (snapshot, as_of) = (self.snapshot.clone(), self.as_of);
+        let key = Key::of((&input, self.revision, as_of));
+        self.answers.ask(Id::unique(place), key, move |progress| {
+            rayon::scope(move |_| work(&Scope::new(snapshot, as_of, progress), &input))
+        })
+    }
+}

@@ -1,0 +1,229 @@
+//! Menus and the small editors that open under a chip. Unlike egui's own, they can open inside one another.
+
+use eframe::egui::{
+    Align, Align2, Context, Id, LayerId, Layout, Order, Popup, PopupCloseBehavior, Response, Role, Ui,
+    WidgetInfo, pos2, vec2,
+};
+
+use super::{Button, Icon, Look, paint_icon, paint_text, row, scrolling, section, text_box};
+use crate::model::fold_case;
+use crate::ui::theme::{self, palette};
+
+pub const MENU_WIDTH: f32 = 230.0;
+pub const MENU_HEIGHT: f32 = 380.0;
+/// A menu with more options than this gets a search box.
+const SHORT_MENU: usize = 12;
+const MOST_OPTIONS_SHOWN: usize = 200;
+
+/// The open menus, outermost first, each with the pass in which it was last drawn.
+#[derive(Clone, Default)]
+struct OpenMenus(Vec<(Id, u64)>);
+
+fn with_open<R>(ctx: &Context, work: impl FnOnce(&mut Vec<(Id, u64)>) -> R) -> R {
+    let pass = ctx.cumulative_pass_nr();
+    ctx.data_mut(|data| {
+        let open = &mut data.get_temp_mut_or_default::<OpenMenus>(Id::NULL).0;
+        open.retain(|(_, drawn)| drawn + 2 >= pass);
+        work(open)
+    })
+}
+
+pub fn is_any_menu_open(ctx: &Context) -> bool {
+    Popup::is_any_open(ctx) || with_open(ctx, |open| !open.is_empty())
+}
+
+pub fn is_menu_open(ctx: &Context, id: Id) -> bool {
+    with_open(ctx, |open| open.iter().any(|(menu, _)| *menu == id))
+}
+
+/// Opens the [`popup`] with this id, in place of any other that was opened from where `ui` is.
+pub fn open_menu(ui: &Ui, id: Id) {
+    let pass = ui.cumulative_pass_nr();
+    with_open(ui, |open| {
+        open.truncate(open.iter().position(|(menu, _)| *menu == ui.layer_id().id).map_or(0, |at| at + 1));
+        open.push((id, pass));
+    });
+}
+
+/// Shows `contents` under `anchor` from a click on it until a click elsewhere, Escape or `ui.close()`.
+pub fn popup<R>(
+    ui: &Ui,
+    anchor: &Response,
+    id: Id,
+    width: f32,
+    contents: impl FnOnce(&mut Ui) -> R,
+) -> Option<R> {
+    let was_open = is_menu_open(ui, id);
+    if anchor.clicked() && !was_open {
+        open_menu(ui, id);
+    }
+    let from_here = with_open(ui, |open| {
+        let at = open.iter().position(|(menu, _)| *menu == id)?;
+        Some(Vec::from_iter(open[at..].iter().map(|(menu, _)| LayerId::new(Order::Foreground, *menu))))
+    })?;
+    let press = ui.input(|input| input.pointer.interact_pos().filter(|_| input.pointer.any_pressed()));
+    let pressed_elsewhere = press.is_some_and(|at| {
+        !anchor.rect.contains(at) && ui.layer_id_at(at).is_none_or(|layer| !from_here.contains(&layer))
+    });
+    let mut stays_open = !(was_open && (anchor.clicked() || pressed_elsewhere));
+    let shown = Popup::from_response(anchor)
+        .id(id)
+        .open_bool(&mut stays_open)
+        .close_behavior(PopupCloseBehavior::IgnoreClicks)
+        .layout(Layout::top_down(Align::Min))
+        .gap(4.0)
+        .width(width)
+        .show(|ui| {
+            ui.set_width(width);
+            ui.spacing_mut().item_spacing = vec2(6.0, 0.0);
+            contents(ui)
+        });
+    let pass = ui.cumulative_pass_nr();
+    with_open(ui, |open| match open.iter().position(|(menu, _)| *menu == id) {
+        Some(at) if stays_open => open[at].1 = pass,
+        Some(at) => open.truncate(at),
+        None => {}
+    });
+    shown.map(|shown| shown.inner)
+}
+
+/// A chip that shows `text` and opens a menu. `name` says what it chooses, and is unique in its `ui`.
+pub fn chip_menu<R>(ui: &mut Ui, name: &str, text: &str, contents: impl FnOnce(&mut Ui) -> R) -> Option<R> {
+    menu(ui, Button::new(Look::Chip, text).caret().named(name), name, MENU_WIDTH, contents)
+}
+
+/// Any button with a menu under it. `name` is unique in its `ui`.
+pub fn menu<R>(
+    ui: &mut Ui,
+    button: Button,
+    name: &str,
+    width: f32,
+    contents: impl FnOnce(&mut Ui) -> R,
+) -> Option<R> {
+    let anchor = ui.add(button);
+    popup(ui, &anchor, ui.make_persistent_id(name), width, contents)
+}
+
+/// A chip that chooses among labelled options. Returns whether the choice changed.
+pub fn choice<T: PartialEq + Clone>(
+    ui: &mut Ui,
+    name: &str,
+    current: &mut T,
+    options: impl IntoIterator<Item = (T, impl Into<String>)>,
+) -> bool {
+    let options = Vec::from_iter(options.into_iter().map(|(value, label)| (value, label.into())));
+    let text = options.iter().find(|(value, _)| value == current).map_or("Choose", |(_, label)| label);
+    let picked = chip_menu(ui, name, text, |ui| option_list(ui, &options, Some(current))).flatten();
+    picked.filter(|picked| picked != current).map(|picked| *current = picked).is_some()
+}
+
+/// A menu's items, with a search box where they are many. Returns the one clicked.
+pub fn option_list<T: PartialEq + Clone>(
+    ui: &mut Ui,
+    options: &[(T, String)],
+    current: Option<&T>,
+) -> Option<T> {
+    let search = if options.len() > SHORT_MENU {
+        fold_case(&menu_search(ui, "Search")).into_owned()
+    } else {
+        String::new()
+    };
+    scrolling(ui, MENU_HEIGHT, |ui| {
+        let found = options.iter().filter(|(_, label)| fold_case(label).contains(&search));
+        let mut picked = None;
+        for (value, label) in found.take(MOST_OPTIONS_SHOWN) {
+            if MenuItem::new(label).ticked(Some(value) == current).show(ui) {
+                picked = Some(value.clone());
+            }
+        }
+        picked
+    })
+}
+
+/// The search box at the top of a menu. It starts empty and has the keyboard each time the menu opens.
+pub fn menu_search(ui: &mut Ui, hint: &str) -> String {
+    let id = ui.make_persistent_id(hint);
+    let (mut text, passes): (String, u8) =
+        ui.data(|data| data.get_temp(id)).filter(|_| !ui.is_sizing_pass()).unwrap_or_default();
+    let response = text_box(ui, &mut text, hint, ui.available_width());
+    if passes == 1 {
+        response.request_focus();
+    }
+    ui.add_space(4.0);
+    ui.data_mut(|data| data.insert_temp(id, (text.clone(), passes.saturating_add(1))));
+    text.trim().to_owned()
+}
+
+#[derive(Default)]
+pub struct MenuItem<'a> {
+    text: &'a str,
+    detail: &'a str,
+    icon: Option<Icon>,
+    ticked: bool,
+}
+
+impl<'a> MenuItem<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, ..Self::default() }
+    }
+
+    /// Muted text at the right, such as a shortcut.
+    pub fn detail(self, detail: &'a str) -> Self {
+        Self { detail, ..self }
+    }
+
+    pub fn icon(self, icon: Icon) -> Self {
+        Self { icon: Some(icon), ..self }
+    }
+
+    pub fn ticked(self, ticked: bool) -> Self {
+        Self { ticked, ..self }
+    }
+
+    /// Whether it was clicked, which closes its menu.
+    pub fn show(self, ui: &mut Ui) -> bool {
+        let (colors, enabled) = (palette(ui), ui.is_enabled());
+        let response = row(ui, || WidgetInfo::selected(Role::MenuItem, enabled, self.ticked, self.text));
+        let mut rect = response.rect.shrink2(vec2(6.0, 0.0));
+        if let Some(icon) = self.icon {
+            paint_icon(ui, pos2(rect.left() + 7.0, rect.center().y), icon, 14.0, colors.muted);
+            rect.min.x += 22.0;
+        }
+        if self.ticked {
+            paint_icon(ui, pos2(rect.right() - 6.0, rect.center().y), Icon::Check, 14.0, colors.link);
+            rect.max.x -= 18.0;
+        }
+        let (small, right_half) = (theme::regular(theme::SMALL), rect.with_min_x(rect.center().x - 10.0));
+        let detail = paint_text(ui, right_half, Align2::RIGHT_CENTER, self.detail, small, colors.muted);
+        let ink = if self.ticked { colors.link } else { colors.text };
+        paint_text(
+            ui,
+            rect.with_max_x(detail.left() - 4.0),
+            Align2::LEFT_CENTER,
+            self.text,
+            theme::regular(theme::BODY),
+            ink,
+        );
+        if response.clicked() {
+            ui.close();
+        }
+        response.clicked()
+    }
+}
+
+/// Whether the item was clicked, which closes its menu.
+pub fn menu_item(ui: &mut Ui, icon: Icon, text: &str) -> bool {
+    MenuItem::new(text).icon(icon).show(ui)
+}
+
+pub fn menu_section(ui: &mut Ui, title: &str) {
+    ui.add_space(4.0);
+    ui.horizontal(|ui| {
+        ui.add_space(6.0);
+        section(ui, title);
+    });
+}
+
+pub fn menu_separator(ui: &mut Ui) {
+    ui.add(eframe::egui::Separator::default().spacing(9.0));
+}

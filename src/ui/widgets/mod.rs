@@ -1,0 +1,18 @@
+//! The controls and containers that every screen is made of. Each reports its label to screen readers.
+
+mod buttons;
+mod calendar;
+mod containers;
+mod inputs;
+mod menus;
+mod path_box;
+mod text;
+
+pub use buttons::*;
+pub use calendar::*;
+pub use containers::*;
+pub use inputs::*;
+pub use lucide_icons::Icon;
+pub use menus::*;
+pub use path_box::*;
+pub use text::*;

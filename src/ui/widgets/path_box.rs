@@ -1,0 +1,132 @@
+//! Choosing files: a box that always takes a typed path, and the system's dialog where there is one.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use eframe::egui::{Align, Context, Id, Layout, Ui, vec2};
+
+use super::{button, entered, note, text_box};
+use crate::ui::job::Job;
+use crate::ui::theme;
+
+/// A dialog that is not there answers like Cancel, but sooner than any person could.
+const QUICKEST_CANCEL: Duration = Duration::from_millis(250);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pick {
+    File,
+    Files,
+    Folder,
+    /// A file to write.
+    Save,
+}
+
+#[derive(Clone)]
+struct NoDialogs;
+
+/// Makes the window behave as on a system with no file dialog.
+pub fn disable_file_dialogs(ctx: &Context) {
+    ctx.data_mut(|data| data.insert_temp(Id::NULL, NoDialogs));
+}
+
+pub struct PathBox {
+    pub text: String,
+    label: String,
+    pick: Pick,
+    filter: Option<(String, Vec<String>)>,
+    /// Gives `None` where the system has no dialog.
+    dialog: Option<Job<Option<Vec<PathBuf>>>>,
+    dialog_is_missing: bool,
+}
+
+impl PathBox {
+    pub fn new(label: &str, pick: Pick) -> Self {
+        Self {
+            text: String::new(),
+            label: label.to_owned(),
+            pick,
+            filter: None,
+            dialog: None,
+            dialog_is_missing: false,
+        }
+    }
+
+    /// The kind of file that the dialog shows.
+    pub fn filter(mut self, name: &str, extensions: &[&str]) -> Self {
+        self.filter =
+            Some((name.to_owned(), extensions.iter().map(|&extension| extension.to_owned()).collect()));
+        self
+    }
+
+    pub fn with_path(mut self, path: &Path) -> Self {
+        self.text = path.display().to_string();
+        self
+    }
+
+    /// What is typed, without the quotes that "Copy as path" adds, and with `~` as the home folder.
+    pub fn path(&self) -> Option<PathBuf> {
+        let text = self.text.trim().trim_matches('"');
+        let in_home =
+            Path::new(text).strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest)));
+        (!text.is_empty()).then(|| in_home.unwrap_or_else(|| text.into()))
+    }
+
+    /// Opens the system's dialog. Its answer comes from [`Self::ui`].
+    pub fn browse(&mut self, ctx: &Context, pick: Pick) {
+        let (start, filter) = (self.path(), self.filter.clone());
+        let is_disabled = ctx.data(|data| data.get_temp::<NoDialogs>(Id::NULL)).is_some();
+        self.dialog.get_or_insert_with(|| {
+            Job::spawn(ctx, move |_| Ok(if is_disabled { None } else { ask_system(pick, start, filter) }))
+        });
+    }
+
+    /// Returns the paths once they are chosen in the dialog, or typed and confirmed with Enter.
+    pub fn ui(&mut self, ui: &mut Ui) -> Option<Vec<PathBuf>> {
+        let size = vec2(ui.available_width(), theme::BUTTON_HEIGHT);
+        let typed = ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+            if self.pick == Pick::Files && button(ui, "Folder…").clicked() {
+                self.browse(ui, Pick::Folder);
+            }
+            if button(ui, "Browse…").clicked() {
+                self.browse(ui, self.pick);
+            }
+            entered(&text_box(ui, &mut self.text, &self.label, ui.available_width()))
+        });
+        if self.dialog_is_missing {
+            note(ui, "This system has no file dialog. Type or paste the path instead.");
+        }
+        if let Some(answer) = Job::finished(&mut self.dialog) {
+            let paths = answer.ok().flatten();
+            self.dialog_is_missing = paths.is_none();
+            let paths = paths?;
+            self.text = paths.first()?.display().to_string();
+            return Some(paths);
+        }
+        self.path().filter(|_| typed.inner).map(|path| vec![path])
+    }
+}
+
+fn ask_system(
+    pick: Pick,
+    start: Option<PathBuf>,
+    filter: Option<(String, Vec<String>)>,
+) -> Option<Vec<PathBuf>> {
+    let mut dialog = rfd::FileDialog::new();
+    if let Some((name, extensions)) = filter.filter(|_| pick != Pick::Folder) {
+        dialog = dialog.add_filter(name, &extensions).add_filter("All files", &["*"]);
+    }
+    if let Some(folder) = start.iter().flat_map(|path| path.ancestors()).find(|path| path.is_dir()) {
+        dialog = dialog.set_directory(folder);
+    }
+    if let Some(name) = start.as_deref().and_then(Path::file_name).filter(|_| pick == Pick::Save) {
+        dialog = dialog.set_file_name(name.to_string_lossy());
+    }
+    let opened = Instant::now();
+    let paths = match pick {
+        Pick::File => Vec::from_iter(dialog.pick_file()),
+        Pick::Files => dialog.pick_files().unwrap_or_default(),
+        Pick::Folder => Vec::from_iter(dialog.pick_folder()),
+        Pick::Save => Vec::from_iter(dialog.save_file()),
+    };
+    (!paths.is_empty() || opened.elapsed() > QUICKEST_CANCEL).then_some(paths)
+}

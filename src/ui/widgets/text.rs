@@ -1,0 +1,72 @@
+//! Text in the theme's sizes and colours.
+
+use std::sync::Arc;
+
+use eframe::egui::text::{LayoutJob, TextWrapping};
+use eframe::egui::{
+    Align2, Color32, FontId, Galley, Label, Pos2, Rect, Response, RichText, Role, Sense, Ui, WidgetInfo,
+};
+
+use super::Icon;
+use crate::ui::theme::{self, palette};
+
+pub fn heading(ui: &mut Ui, text: impl Into<String>) -> Response {
+    ui.label(RichText::new(text).font(theme::bold(theme::HEADING)))
+}
+
+/// Bold, at the size of the body: a card's title.
+pub fn strong(ui: &mut Ui, text: impl Into<String>) -> Response {
+    ui.label(RichText::new(text).font(theme::bold(theme::BODY)))
+}
+
+pub fn muted(ui: &mut Ui, text: impl Into<String>) -> Response {
+    ui.label(RichText::new(text).color(palette(ui).muted))
+}
+
+/// Small and muted.
+pub fn note(ui: &mut Ui, text: impl Into<String>) -> Response {
+    ui.label(RichText::new(text).size(theme::SMALL).color(palette(ui).muted))
+}
+
+/// The capitals above a part of a list.
+pub fn section(ui: &mut Ui, text: &str) -> Response {
+    let text = RichText::new(text.to_uppercase()).font(theme::bold(11.0)).extra_letter_spacing(0.4);
+    ui.add(Label::new(text.color(palette(ui).muted)).truncate())
+}
+
+/// One line, cut short with an ellipsis at `width`.
+pub fn one_line(ui: &Ui, text: &str, font: FontId, color: Color32, width: f32) -> Arc<Galley> {
+    const MOST_SHOWN: usize = 400;
+    let mut job = LayoutJob::simple_singleline(text.chars().take(MOST_SHOWN).collect(), font, color);
+    job.wrap = TextWrapping::truncate_at_width(width.max(1.0));
+    ui.painter().layout_job(job)
+}
+
+/// Paints one line inside `rect`, and returns where it went.
+pub fn paint_text(ui: &Ui, rect: Rect, align: Align2, text: &str, font: FontId, color: Color32) -> Rect {
+    let galley = one_line(ui, text, font, color, rect.width());
+    let place = align.align_size_within_rect(galley.size(), rect);
+    ui.painter().galley(place.min, galley, color);
+    place
+}
+
+pub fn paint_icon(ui: &Ui, center: Pos2, icon: Icon, size: f32, color: Color32) {
+    ui.painter().text(center, Align2::CENTER_CENTER, icon.unicode(), theme::regular(size), color);
+}
+
+/// Tells screen readers what is painted in `rect`.
+pub fn describe(ui: &Ui, rect: Rect, text: &str) {
+    let id = ui.auto_id_with((text, rect.left() as i32, rect.top() as i32));
+    ui.interact(rect, id, Sense::hover()).widget_info(|| WidgetInfo::labeled(Role::Label, true, text));
+}
+
+/// A message as a sentence: errors start in lower case, to suit the command line.
+pub fn sentence(message: impl ToString) -> String {
+    let message = message.to_string();
+    let first_word = message.split(' ').next().unwrap_or_default();
+    let is_plain_word = first_word.bytes().all(|byte| byte.is_ascii_lowercase());
+    match message.split_at_checked(1) {
+        Some((first, rest)) if is_plain_word => first.to_uppercase() + rest,
+        _ => message,
+    }
+}

@@ -1,0 +1,230 @@
+//! The worker that answers questions. Each place on screen has one question at a time, and the newest wins.
+
+use std::any::Any;
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+
+use eframe::egui::{Context, Id, Ui};
+
+use crate::model::{Error, Progress, Result};
+use crate::table::Key;
+use crate::ui::job::{Busy, guarded};
+use crate::ui::widgets::{self, Tone};
+
+/// Seconds before an old answer is dimmed. Most new ones come sooner, and dimming them would flicker.
+const PATIENCE: f64 = 0.2;
+/// Passes for which an answer outlives its place on screen, so that going back to a tab shows it at once.
+const KEPT_PASSES: u64 = 10_000;
+
+type Erased = Arc<dyn Any + Send + Sync>;
+
+/// The newest answer that a place has, which may be to an earlier question.
+pub struct Answer<T> {
+    pub value: Option<Arc<T>>,
+    pub error: Option<Error>,
+    /// Whether it answers the question just asked.
+    pub is_current: bool,
+    is_overdue: bool,
+}
+
+impl<T> Answer<T> {
+    pub fn get(&self) -> Option<&T> {
+        self.value.as_deref()
+    }
+
+    /// Dims the rest of `ui` while this answer is out of date.
+    pub fn dim(&self, ui: &mut Ui) {
+        if self.is_overdue {
+            ui.multiply_opacity(0.45);
+        }
+    }
+
+    /// Draws the answer, dimmed if it is out of date; or else its error, or a word that it is on its way.
+    pub fn show<R>(&self, ui: &mut Ui, draw: impl FnOnce(&mut Ui, &T) -> R) -> Option<R> {
+        let shown = ui.scope(|ui| {
+            self.dim(ui);
+            if let Some(error) = &self.error {
+                widgets::notice(ui, Tone::Error, error);
+            } else if self.value.is_none() && self.is_overdue {
+                widgets::muted(ui, "Working it out…");
+            }
+            self.get().map(|value| draw(ui, value))
+        });
+        shown.inner
+    }
+}
+
+#[derive(Default)]
+struct Place {
+    wanted: Option<Key>,
+    answered: Option<(Key, Result<Erased>)>,
+    waiting_since: Option<f64>,
+    last_pass: u64,
+}
+
+struct Question {
+    place: Id,
+    key: Key,
+    work: Box<dyn FnOnce(Progress) -> Result<Erased> + Send>,
+    busy: Busy,
+}
+
+#[derive(Default)]
+struct State {
+    places: HashMap<Id, Place>,
+    queue: VecDeque<Question>,
+    running: Option<(Id, Progress)>,
+    is_closed: bool,
+}
+
+#[derive(Default)]
+struct Shared {
+    state: Mutex<State>,
+    wake: Condvar,
+}
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn serve(&self) {
+        loop {
+            let waited =
+                self.wake.wait_while(self.lock(), |state| state.queue.is_empty() && !state.is_closed);
+            let mut state = waited.unwrap_or_else(PoisonError::into_inner);
+            let Some(Question { place, key, work, busy }) = state.queue.pop_front() else { return };
+            let progress = Progress::default();
+            state.running = Some((place, progress.clone()));
+            drop(state);
+
+            let result = guarded(|| work(progress.clone()));
+            let mut state = self.lock();
+            state.running = None;
+            if let Some(place) = state.places.get_mut(&place).filter(|_| progress.check().is_ok()) {
+                place.answered = Some((key, result));
+            }
+            drop((state, busy));
+        }
+    }
+}
+
+pub struct Answers {
+    ctx: Context,
+    shared: Arc<Shared>,
+}
+
+impl Answers {
+    pub fn new(ctx: &Context) -> Self {
+        let shared = Arc::new(Shared::default());
+        let worker = shared.clone();
+        std::thread::spawn(move || worker.serve());
+        Self { ctx: ctx.clone(), shared }
+    }
+
+    /// Called in every pass. The work is queued only when `key` differs from the last one at this place.
+    pub fn ask<T: Send + Sync + 'static>(
+        &self,
+        id: Id,
+        key: Key,
+        work: impl FnOnce(Progress) -> Result<T> + Send + 'static,
+    ) -> Answer<T> {
+        let (now, pass) = (self.ctx.time(), self.ctx.cumulative_pass_nr());
+        let is_dragging = self.ctx.dragged_id().is_some();
+        let mut state = self.shared.lock();
+        let State { places, queue, running, .. } = &mut *state;
+        let place = places.entry(id).or_default();
+        place.last_pass = pass;
+        if place.wanted.replace(key) != Some(key) {
+            // A drag asks anew in every frame. Were each to cancel the last, no figure would follow it.
+            if let Some((_, progress)) = running.as_ref().filter(|(place, _)| *place == id && !is_dragging) {
+                progress.cancel();
+            }
+            let work = Box::new(|progress| Ok(Arc::new(work(progress)?) as Erased));
+            let question = Question { place: id, key, work, busy: Busy::new(&self.ctx) };
+            match queue.iter_mut().find(|queued| queued.place == id) {
+                Some(queued) => *queued = question,
+                None => queue.push_back(question),
+            }
+            self.shared.wake.notify_one();
+        }
+
+        let is_current = place.answered.as_ref().is_some_and(|(answered, _)| *answered == key);
+        place.waiting_since = (!is_current).then(|| place.waiting_since.unwrap_or(now));
+        let patience_left = place.waiting_since.map(|since| since + PATIENCE - now);
+        if let Some(left) = patience_left.filter(|left| *left > 0.0) {
+            self.ctx.request_repaint_after_secs(left as f32);
+        }
+        let result = place.answered.as_ref().map(|(_, result)| result.clone());
+        Answer {
+            value: result.clone().and_then(|result| result.ok()?.downcast().ok()),
+            error: result.and_then(Result::err),
+            is_current,
+            is_overdue: !is_dragging && patience_left.is_some_and(|left| left <= 0.0),
+        }
+    }
+
+    /// Gives up the questions of places that were not drawn in this pass.
+    pub fn end_pass(&self) {
+        let pass = self.ctx.cumulative_pass_nr();
+        let mut state = self.shared.lock();
+        let State { places, queue, running, .. } = &mut *state;
+        places.retain(|_, place| place.last_pass + KEPT_PASSES > pass);
+        let mut give_up = |id: &Id| {
+            let hidden = places.get_mut(id).filter(|place| place.last_pass != pass);
+            hidden.map(|place| (place.wanted, place.waiting_since) = (None, None)).is_some()
+        };
+        queue.retain(|question| !give_up(&question.place));
+        if let Some((_, progress)) = running.as_ref().filter(|(id, _)| give_up(id)) {
+            progress.cancel();
+        }
+    }
+}
+
+impl Drop for Answers {
+    fn drop(&mut self) {
+        let mut state = self.shared.lock();
+        state.is_closed = true;
+        state.queue.clear();
+        state.running.iter().for_each(|(_, progress)| progress.cancel());
+        self.shared.wake.notify_one();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use super::*;
+
+    fn settled<T>(ask: impl Fn() -> Answer<T>) -> Answer<T> {
+        std::iter::repeat_with(ask)
+            .inspect(|_| std::thread::yield_now())
+            .find(|answer| answer.is_current)
+            .unwrap()
+    }
+
+    #[test]
+    fn the_newest_question_cancels_the_older_and_the_last_answer_stays() {
+        let answers = Answers::new(&Context::default());
+        settled(|| answers.ask(Id::NULL, Key::of(1), |_| Ok(1)));
+        let (started, has_started) = mpsc::channel();
+        let endless = answers.ask::<i32>(Id::NULL, Key::of(2), move |progress| {
+            started.send(()).unwrap();
+            loop {
+                progress.check()?;
+            }
+        });
+        assert_eq!((endless.get(), endless.is_current), (Some(&1), false));
+        has_started.recv().unwrap();
+        assert_eq!(settled(|| answers.ask(Id::NULL, Key::of(3), |_| Ok(3))).get(), Some(&3));
+    }
+
+    #[test]
+    fn a_panic_is_an_error_and_the_worker_lives_on() {
+        let answers = Answers::new(&Context::default());
+        let failed = settled(|| answers.ask::<i32>(Id::NULL, Key::of(1), |_| panic!("out of range")));
+        assert!(failed.error.unwrap().to_string().contains("out of range"));
+        assert_eq!(settled(|| answers.ask(Id::NULL, Key::of(2), |_| Ok(2))).get(), Some(&2));
+    }
+}
