@@ -44,6 +44,11 @@ impl Bsi {
         Self { buckets: buckets.par_iter().zip(spans).map(slice).collect() }
     }
 
+    /// Whether all values lie within 16 of the lowest.
+    pub fn has_few_values(&self) -> bool {
+        self.buckets.iter().all(|slices| slices.digits.len() <= 4)
+    }
+
     pub fn with_value(&self, among: &UserSet) -> UserSet {
         let mut users = among.clone();
         for (words, slices) in users.buckets_mut().iter_mut().zip(&self.buckets) {

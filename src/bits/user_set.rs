@@ -75,14 +75,31 @@ impl UserSet {
     }
 
     /// Only the `count` lowest ids.
-    pub fn earliest(mut self, mut count: u64) -> Self {
-        for word in self.0.as_flattened_mut() {
-            while u64::from(word.count_ones()) > count {
-                *word ^= 1 << word.ilog2();
-            }
-            count -= u64::from(word.count_ones());
-        }
+    pub fn earliest(mut self, count: u64) -> Self {
+        let end = self.nth(count).map_or(usize::MAX, |user| user.0 as usize);
+        words::truncate(self.0.as_flattened_mut(), end);
         self
+    }
+
+    /// The members at some places in id order.
+    pub fn slice(&self, places: std::ops::Range<u64>) -> Vec<UserId> {
+        let Some(first) = self.nth(places.start) else { return Vec::new() };
+        let skipped = first.0 / 64;
+        let rest = words::positions(&self.0.as_flattened()[skipped as usize..])
+            .map(|at| UserId(skipped * 64 + at as u32));
+        rest.skip_while(|user| *user < first).take(places.count()).collect()
+    }
+
+    fn nth(&self, mut place: u64) -> Option<UserId> {
+        for (bucket, words) in self.0.iter().enumerate() {
+            match place.checked_sub(words::count(words)) {
+                Some(rest) => place = rest,
+                None => {
+                    return words::positions(words).nth(place as usize).map(|at| super::user_at(bucket, at));
+                }
+            }
+        }
+        None
     }
 
     pub fn bytes(&self) -> usize {

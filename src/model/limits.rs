@@ -14,6 +14,8 @@ pub const MAX_RULES: usize = 10_000;
 /// Rows of a top list in a report. The `top(…)` rule takes any number.
 pub const MAX_TOP: usize = 1_000_000;
 pub const MAX_BINS: usize = 10_000;
+/// Periods along each side of a retention grid.
+pub const MAX_COHORTS: usize = 1_100;
 /// Rows of a grouped answer.
 pub const MAX_GROUPS: usize = 5_000_000;
 

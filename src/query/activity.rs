@@ -105,6 +105,20 @@ pub(super) fn grouped(
 }
 
 impl Group {
+    /// What a table shows for it; `None` for the blanks.
+    pub fn label(&self) -> Option<Value> {
+        let crate::model::Test::InBin { above, up_to } = &self.test else { return self.value.clone() };
+        let short = |value: &Value| {
+            value.as_number().map_or_else(|| value.to_string(), |number| number.trimmed(0).to_string())
+        };
+        Some(Value::Text(match (above.as_ref().map(short), up_to.as_ref().map(short)) {
+            (Some(above), Some(up_to)) => format!("over {above}, up to {up_to}"),
+            (Some(above), None) => format!("over {above}"),
+            (None, Some(up_to)) => format!("up to {up_to}"),
+            (None, None) => "any".to_owned(),
+        }))
+    }
+
     /// Values in order whatever their letter case, and blanks last.
     pub fn sort_key(&self) -> impl Ord + use<> {
         let folded = match &self.value {

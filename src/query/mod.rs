@@ -1,6 +1,7 @@
 //! A question and a snapshot give an answer. Questions and answers are plain data.
 
 mod activity;
+mod analysis;
 mod engine;
 mod facet;
 mod fields;
@@ -13,6 +14,7 @@ mod totals;
 mod user_values;
 
 pub use activity::*;
+pub use analysis::*;
 pub use engine::{Group, Scope};
 pub use facet::*;
 pub use fields::*;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::engine::accept::floor_units;
+use super::engine::axis::Axis;
 use super::engine::edges;
 use super::engine::groups::{Sum, UserGroups, add_each, sum_by};
 use super::engine::per_user::{PerUser, Resolved};
@@ -16,6 +17,9 @@ use crate::table::{Code, with_codes};
 
 /// A pass over the slices for one edge costs about as much as visiting this many members.
 const MEMBERS_PER_EDGE: u64 = 1500;
+
+/// Up to this many edges, a vector pass for each beats a search for each value.
+const FEW_EDGES: usize = 48;
 
 /// Only the parts asked for are worked out. All but `by` need a measure.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -99,6 +103,8 @@ struct Pass<'a> {
     members: &'a UserSet,
     values: PerUser,
     edges: Vec<i128>,
+    /// Where the edges are too many to take one at a time.
+    bins: Option<Axis>,
     top: Option<usize>,
     by: &'a [Arc<UserGroups>],
 }
@@ -107,6 +113,8 @@ struct Figures {
     total: Sum,
     /// For each edge, how many values are above it.
     above: Vec<u64>,
+    /// Values that went by the bins' axis instead, in each of its slots.
+    binned: Vec<u64>,
     top: Top,
     by: Vec<Vec<Sum>>,
     buffer: Vec<u16>,
@@ -117,6 +125,7 @@ impl Pass<'_> {
         let start = || Figures {
             total: Sum::default(),
             above: vec![0; self.edges.len()],
+            binned: vec![0; self.edges.len() + 2],
             top: Top::new(self.top.unwrap_or(0)),
             by: self.by.iter().map(|groups| vec![Sum::default(); groups.axis.codes()]).collect(),
             buffer: Vec::new(),
@@ -124,12 +133,18 @@ impl Pass<'_> {
         let merge = |all: &mut Figures, more: Figures| {
             all.total += more.total;
             add_each(&mut all.above, &more.above);
+            add_each(&mut all.binned, &more.binned);
             all.top.merge(more.top);
             all.by.iter_mut().zip(&more.by).for_each(|(sums, more)| add_each(sums, more));
         };
         let visit =
             |figures: &mut Figures, bucket| self.visit(figures, bucket, &self.members.buckets()[bucket]);
         let mut figures = scope.fold_buckets(start, visit, merge)?;
+        let mut beyond = 0;
+        for (above, binned) in figures.above.iter_mut().rev().zip(figures.binned.iter().rev()) {
+            beyond += binned;
+            *above += beyond;
+        }
         if self.total_comes_from_groups() {
             figures.by[0].iter().for_each(|sum| figures.total += *sum);
         }
@@ -169,7 +184,7 @@ impl Pass<'_> {
             with_codes!(&groups.codes[bucket], |codes| sum_by(
                 places,
                 lanes,
-                |place| codes[place].index(),
+                |_, place| codes[place].index(),
                 sums
             ));
         }
@@ -178,6 +193,11 @@ impl Pass<'_> {
         }
         let values = Vec::from_iter(places.iter().map(|place| lanes[usize::from(*place)]));
         figures.total += sum_and_count_above(&values, &self.edges, &mut figures.above);
+        if let Some(bins) = &self.bins {
+            values
+                .iter()
+                .for_each(|lane| figures.binned[bins.code(lane.has_value().then(|| lane.value()))] += 1);
+        }
         if self.top.is_some() {
             let floor = L::at_least(figures.top.floor());
             let contenders =
@@ -192,15 +212,9 @@ impl Pass<'_> {
 kernel! {
     fn sum_and_count_above<L: Lane>(values: &[L], edges: &[i128], above: &mut [u64]) -> Sum {
         let count = |floor: L| values.iter().map(|lane| u32::from((*lane >= floor) & lane.has_value())).sum::<u32>();
-        if edges.len() <= 64 {
+        if edges.len() <= FEW_EDGES {
             for (edge, above) in edges.iter().zip(above).filter(|(edge, _)| *edge < L::VALUES.end()) {
                 *above += u64::from(count(L::at_least(edge + 1)));
-            }
-        } else {
-            let mut sorted = Vec::from_iter(values.iter().filter(|lane| lane.has_value()).copied());
-            sorted.sort_unstable();
-            for (edge, above) in edges.iter().zip(above) {
-                *above += (sorted.len() - sorted.partition_point(|lane| lane.value() <= *edge)) as u64;
             }
         }
         let units = match size_of::<L>() {
@@ -238,8 +252,11 @@ impl Question for Report {
         let measure = scope.resolve(asked)?.ordered()?;
         let quantiles = self.quantiles(scope, &measure, &members)?;
         let edges = self.edges(scope, &measure, &members)?;
-        let units = edges.iter().map(|edge| floor_units(edge, measure.value_type)).collect::<Result<_>>()?;
+        let units: Vec<i128> =
+            edges.iter().map(|edge| floor_units(edge, measure.value_type)).collect::<Result<_>>()?;
+        let bins = (units.len() > FEW_EDGES).then(|| Axis::of_bins(measure.value_type, units.clone()));
         let pass = Pass {
+            bins,
             members: &members,
             values: scope.per_user(&measure)?,
             edges: units,

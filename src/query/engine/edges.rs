@@ -1,8 +1,38 @@
 //! Chooses round, readable edges for a histogram.
 
-use super::per_user::Sliced;
+use std::sync::Arc;
+
+use super::Scope;
+use super::per_user::{Resolved, Sliced};
 use crate::bits::UserSet;
-use crate::model::{Day, Period, ValueType};
+use crate::model::{Day, Period, Result, ValueType};
+use crate::table::Weigh;
+
+/// How many bins a number or date gets where it serves as an attribute.
+const ATTRIBUTE_BINS: usize = 8;
+
+pub struct Edges(pub Vec<i128>);
+
+impl Weigh for Edges {
+    fn bytes(&self) -> usize {
+        size_of_val(self.0.as_slice())
+    }
+}
+
+impl Scope {
+    /// Everyone's bins for an attribute; `None` where each of its values can be a group.
+    pub(in crate::query) fn readable_edges(&self, measure: &Resolved) -> Result<Option<Arc<Edges>>> {
+        if measure.value_type.is_text() {
+            return Ok(None);
+        }
+        let edges = self.cached(self.data_key(measure.key), || {
+            let values = self.sliced(measure)?;
+            let edges = || Ok(automatic(&values, &*self.everyone()?, measure.value_type, ATTRIBUTE_BINS));
+            if values.bsi.has_few_values() { Ok(Vec::new()) } else { edges() }.map(Edges)
+        })?;
+        Ok(Some(edges).filter(|edges| !edges.0.is_empty()))
+    }
+}
 
 /// Steps within one power of ten, in hundredths, from coarse to fine.
 const LADDERS: [&[i128]; 8] = [

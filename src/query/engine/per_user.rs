@@ -200,6 +200,16 @@ impl Resolved {
         Decimal::new(units, self.value_type.scale())
     }
 
+    pub fn numeric(self) -> Result<Self> {
+        if !self.value_type.is_number() {
+            return Err(Error::invalid(format!(
+                "this needs a measure that is a number, and this one is {}",
+                self.value_type.name()
+            )));
+        }
+        Ok(self)
+    }
+
     /// Refuses text, for work that orders or adds values.
     pub fn ordered(self) -> Result<Self> {
         if self.value_type.is_text() {

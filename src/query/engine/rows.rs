@@ -206,8 +206,10 @@ impl<'a> Selection<'a> {
         self.picked.as_ref().map_or(self.range.len(), Vec::len)
     }
 
-    pub fn row(&self, index: usize) -> usize {
-        self.picked.as_ref().map_or(self.range.start + index, |rows| rows[index] as usize)
+    pub fn contains(&self, row: usize) -> bool {
+        self.picked
+            .as_ref()
+            .map_or(self.range.contains(&row), |rows| rows.binary_search(&(row as u32)).is_ok())
     }
 
     pub fn users(&self) -> Cow<'a, [u16]> {
