@@ -1,16 +1,22 @@
 //! The command line: a file per command, and no analysis of its own.
 
+mod activity;
+mod analysis;
 mod batch;
+mod check;
 mod export;
 mod import;
+mod info;
 mod output;
+mod question;
+mod report;
 mod session;
 
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::model::Result;
 use output::Output;
@@ -31,9 +37,21 @@ struct Cli {
 enum Command {
     #[command(flatten)]
     Import(import::Command),
+    Info(info::Info),
+    Report(report::Report),
+    Activity(activity::Activity),
+    #[command(flatten)]
+    Analysis(analysis::Command),
     #[command(flatten)]
     Export(export::Command),
     Batch(batch::Batch),
+    Check(check::Check),
+    Copy(check::Copy),
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = "Example:\n  crowdlens-cli completions bash")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 /// The first argument of every command.
@@ -48,6 +66,18 @@ impl Command {
     fn run(self, session: &mut Session) -> Result<Output> {
         match self {
             Self::Import(command) => command.run(session),
+            Self::Info(command) => command.run(session),
+            Self::Report(command) => command.run(session),
+            Self::Activity(command) => command.run(session),
+            Self::Analysis(command) => command.run(session),
+            Self::Check(command) => command.run(session),
+            Self::Copy(command) => command.run(session),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "crowdlens-cli", &mut script);
+                let script = String::from_utf8_lossy(&script).into_owned();
+                Ok(Output::new(serde_json::json!({ "script": script }), move || script))
+            }
             Self::Export(command) => command.run(session),
             Self::Batch(_) => Err(crate::model::Error::invalid("a batch cannot run another batch")),
         }

@@ -3,18 +3,51 @@
 use std::io::{ErrorKind, Write};
 
 use comfy_table::{CellAlignment, Table};
+use serde_json::{Map, Value as Json};
 
-use crate::model::{Error, Result};
+use crate::model::text::words;
+use crate::model::{Error, Grid, GridColumn, Result, Value};
 
 pub struct Output {
-    json: serde_json::Value,
+    json: Json,
     /// Made only when wanted, since laying out a table takes longer than most questions.
-    text: Box<dyn FnOnce() -> String>,
+    text: Box<dyn FnOnce() -> String + Send>,
 }
 
 impl Output {
-    pub fn new(json: serde_json::Value, text: impl FnOnce() -> String + 'static) -> Self {
+    pub fn new(json: Json, text: impl FnOnce() -> String + Send + 'static) -> Self {
         Self { json, text: Box::new(text) }
+    }
+
+    /// A table under `key`, which in text is its heading. An empty one prints nothing.
+    pub fn grid(key: &str, grid: Grid) -> Self {
+        let heading = heading(key);
+        let json = serde_json::json!({ key: grid_json(&grid) });
+        Self::new(json, move || {
+            if grid.rows().len() == 0 { String::new() } else { format!("{heading}\n{}", grid_text(&grid)) }
+        })
+    }
+
+    pub fn counts<const N: usize>(counts: [(&'static str, u64); N]) -> Self {
+        let json = Map::from_iter(counts.map(|(key, count)| (key.to_owned(), count.into())));
+        Self::new(json.into(), move || {
+            counts.map(|(key, count)| format!("{}: {}", heading(key), words::count(count))).join("\n")
+        })
+    }
+
+    /// One output with the keys of both, and the texts one after the other.
+    pub fn then(mut self, next: Self) -> Self {
+        if let (Some(keys), Json::Object(more)) = (self.json.as_object_mut(), next.json) {
+            keys.extend(more);
+        }
+        Self::new(self.json, move || {
+            let parts = [(self.text)(), (next.text)()];
+            Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\n\n")
+        })
+    }
+
+    pub fn under(self, key: &str) -> Self {
+        Self { json: serde_json::json!({ key: self.json }), ..self }
     }
 
     pub fn render(self, as_json: bool) -> String {
@@ -22,8 +55,56 @@ impl Output {
     }
 }
 
+fn heading(key: &str) -> String {
+    let mut letters = key.chars();
+    letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(letters)
+        .collect::<String>()
+        .replace('_', " ")
+}
+
+/// Decimals are strings, so that no reader takes them for floats.
+pub fn cell_json(cell: Option<&Value>) -> Json {
+    cell.map(Value::to_string).into()
+}
+
+/// An object for each row. A heading of plain words becomes a key with underscores.
+pub fn grid_json(grid: &Grid) -> Json {
+    let is_plain = |name: &str| name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b' ');
+    let keys = Vec::from_iter(
+        grid.headers().map(|name| if is_plain(name) { name.replace(' ', "_") } else { name.to_owned() }),
+    );
+    let entry = |((cell, column), key): ((Option<&Value>, &GridColumn), &String)| match cell {
+        Some(Value::Number(count)) if column.is_count => (key.clone(), Json::from(count.units() as u64)),
+        _ => (key.clone(), cell_json(cell)),
+    };
+    grid.rows().map(|row| Map::from_iter(row.zip(&grid.columns).zip(&keys).map(entry))).collect()
+}
+
+pub fn grid_text(grid: &Grid) -> String {
+    let has_words =
+        |column: &GridColumn| column.cells.iter().flatten().any(|cell| cell.as_number().is_none());
+    let shown = |cell: Option<&Value>| match cell {
+        Some(Value::Number(number)) => words::number(*number),
+        _ => cell.map(Value::to_string).unwrap_or_default(),
+    };
+    let rows = grid.rows().map(|row| row.map(shown).collect());
+    lay_out(&Vec::from_iter(grid.headers()), |index| !has_words(&grid.columns[index]), rows)
+}
+
 /// Columns from `first_figure` on are aligned to the right.
 pub fn table(header: &[&str], first_figure: usize, rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    lay_out(header, |index| index >= first_figure, rows)
+}
+
+fn lay_out(
+    header: &[&str],
+    is_figure: impl Fn(usize) -> bool,
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> String {
     let mut table = Table::new();
     table.load_style(comfy_table::presets::NOTHING).set_header(header);
     for row in rows {
@@ -32,11 +113,7 @@ pub fn table(header: &[&str], first_figure: usize, rows: impl IntoIterator<Item 
     }
     for (index, column) in table.column_iter_mut().enumerate() {
         column.set_padding((0, 2));
-        column.set_cell_alignment(if index < first_figure {
-            CellAlignment::Left
-        } else {
-            CellAlignment::Right
-        });
+        column.set_cell_alignment(if is_figure(index) { CellAlignment::Right } else { CellAlignment::Left });
     }
     table.trim_fmt()
 }

@@ -1,0 +1,167 @@
+//! `report`: a crowd's size, and its figures for a measure.
+
+use serde_json::{Map, Value as Json, json};
+
+use super::output::{cell_json, grid_text};
+use super::question::{self, AskedOfCrowd};
+use super::{Output, Session};
+use crate::model::text::words;
+use crate::model::{Decimal, Grid, Result, Value, ValueType};
+use crate::query::{Bins, Report as Question, ReportAnswer, Share};
+
+/// A crowd's size, with the sum, mean, bins, top list and breakdowns of a measure
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  crowdlens-cli report shop.crowdlens --crowd \"gender = 'Male' AND age < 35\"
+  crowdlens-cli report shop.crowdlens --measure 'SUM(orders.gmv)' --edges 100,300,500 --top 10 --by province")]
+pub struct Report {
+    #[command(flatten)]
+    asked: AskedOfCrowd,
+    /// One value per user, such as "SUM(orders.gmv)" [default for bins, quantiles and top: total spend]
+    #[arg(long, value_name = "M")]
+    measure: Option<String>,
+    /// Edges of bins, which close on the right
+    #[arg(long, value_name = "100,300,500", value_delimiter = ',', allow_hyphen_values = true)]
+    edges: Vec<String>,
+    /// At most this many bins, at round edges
+    #[arg(long, value_name = "N", conflicts_with = "edges")]
+    bins: Option<usize>,
+    /// Fractions from 0 to 1; the median is 0.5
+    #[arg(long, value_name = "0.5,0.9", value_delimiter = ',')]
+    quantiles: Vec<Decimal>,
+    /// List the users with the K highest values
+    #[arg(long, value_name = "K")]
+    top: Option<usize>,
+    /// Break the crowd down by an attribute; may be repeated
+    #[arg(long, value_name = "USERS_COL")]
+    by: Vec<String>,
+}
+
+impl Report {
+    pub fn run(self, session: &mut Session) -> Result<Output> {
+        self.asked.answer(session, |scope, crowd| {
+            let catalog = scope.snapshot.catalog();
+            let needs_measure =
+                self.measure.is_some() || self.has_bins() || self.top.is_some() || !self.quantiles.is_empty();
+            let measure = needs_measure
+                .then(|| question::measure_or_spend(catalog, self.measure.as_deref()))
+                .transpose()?;
+            let of_dates =
+                measure.as_ref().is_some_and(|measure| catalog.measure_type(measure) == Ok(ValueType::Date));
+            let edge = |edge: &String| {
+                if of_dates { edge.parse().map(Value::Day) } else { edge.trim().parse().map(Value::Number) }
+            };
+            let edges = self.edges.iter().map(edge).collect::<Result<Vec<_>>>()?;
+            let bins = self.has_bins().then(|| self.bins.map_or(Bins::Edges(edges), Bins::Automatic));
+            let (by, quantiles) = (question::measures(catalog, &self.by)?, self.quantiles.clone());
+            let answer = scope.ask(&Question {
+                crowd,
+                measure,
+                quantiles,
+                bins,
+                top: self.top,
+                by,
+                most_groups: None,
+            })?;
+            let (names, fractions) =
+                (Vec::from_iter(self.by.iter().map(|name| unquoted(name))), self.quantiles.clone());
+            Ok(Output::new(self.json(&answer, &names), move || text(&answer, &names, &fractions)))
+        })
+    }
+
+    fn has_bins(&self) -> bool {
+        self.bins.is_some() || !self.edges.is_empty()
+    }
+
+    fn json(&self, answer: &ReportAnswer, names: &[String]) -> Json {
+        let mut json = json!({ "users": answer.users });
+        if let Some(figures) = &answer.measure {
+            json["measure"] = json!({ "users": figures.users, "sum": figures.sum, "mean": figures.mean });
+            if !self.quantiles.is_empty() {
+                let pairs = self
+                    .quantiles
+                    .iter()
+                    .enumerate()
+                    .map(|(at, fraction)| (fraction.to_string(), cell_json(figures.quantiles.get(at))));
+                json["measure"]["quantiles"] = Map::from_iter(pairs).into();
+            }
+            if let Some(total) = figures.without_uid {
+                json["without_uid"] = json!({ "rows": total.rows, "sum": total.amount });
+            }
+        }
+        if self.has_bins() {
+            let bins = answer.histogram.iter();
+            json["histogram"] = bins.map(|bin| json!({ "above": cell_json(bin.above.as_ref()), "up_to": cell_json(bin.up_to.as_ref()), "users": bin.users })).collect();
+        }
+        if self.top.is_some() {
+            json["top"] = answer
+                .top
+                .iter()
+                .map(|user| json!({ "uid": user.uid, "value": user.value.to_string() }))
+                .collect();
+            json["top_ties_left_out"] = answer.top_ties_left_out.into();
+        }
+        let share = |share: &Share| {
+            let mut json = json!({ "value": cell_json(share.group.value.as_ref()), "users": share.users });
+            if let Some(sum) = share.sum {
+                json["sum"] = sum.to_string().into();
+            }
+            json
+        };
+        for (name, shares) in names.iter().zip(&answer.by) {
+            json["by"][name] = shares.iter().map(share).collect();
+        }
+        json
+    }
+}
+
+fn unquoted(name: &str) -> String {
+    let inner = name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    inner.map_or_else(|| name.to_owned(), |inner| inner.replace("\"\"", "\""))
+}
+
+fn text(answer: &ReportAnswer, names: &[String], fractions: &[Decimal]) -> String {
+    let mut lines = vec![format!("Users: {}", words::count(answer.users))];
+    if let Some(figures) = &answer.measure {
+        lines.push(format!("With a value: {}", words::count(figures.users)));
+        lines.extend(figures.sum.map(|sum| format!("Sum: {}", words::number(sum))));
+        lines.extend(figures.mean.map(|mean| format!("Mean: {}", words::number(mean))));
+        lines.extend(
+            fractions
+                .iter()
+                .zip(&figures.quantiles)
+                .map(|(fraction, value)| format!("Quantile {fraction}: {}", words::value(value))),
+        );
+        lines.extend(figures.without_uid.map(|total| {
+            let holding = total.amount.map(|amount| format!(", holding {} more", words::number(amount)));
+            format!("Without a uid: {}{}", words::counted(total.rows, "row"), holding.unwrap_or_default())
+        }));
+    }
+    let (bins, top) = (|| answer.histogram.iter(), || answer.top.iter());
+    let histogram = Grid::default()
+        .values("above", bins().map(|bin| bin.above.clone()))
+        .values("up to", bins().map(|bin| bin.up_to.clone()))
+        .counts("users", bins().map(|bin| bin.users));
+    let top = Grid::default()
+        .texts("uid", top().map(|user| &user.uid))
+        .values("value", top().map(|user| Some(user.value.clone())));
+    let mut parts = vec![lines.join("\n")];
+    parts.extend([histogram, top].iter().filter(|grid| grid.rows().len() > 0).map(grid_text));
+    if answer.top_ties_left_out > 0 {
+        parts.push(format!(
+            "Left out, though tied with the last: {}",
+            words::counted(answer.top_ties_left_out, "user")
+        ));
+    }
+    for (name, shares) in names.iter().zip(&answer.by) {
+        let labels = shares.iter().map(|share| share.group.value.clone().or(Some(Value::text("(blank)"))));
+        let grid =
+            Grid::default().values(name, labels).counts("users", shares.iter().map(|share| share.users));
+        parts.push(grid_text(&if answer.measure.is_some() {
+            grid.numbers("sum", shares.iter().map(|share| share.sum))
+        } else {
+            grid
+        }));
+    }
+    parts.join("\n\n")
+}
