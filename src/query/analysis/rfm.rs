@@ -62,6 +62,7 @@ pub struct RfmAnswer {
     pub segments: Vec<RfmGroup>,
     /// Members with no dated order.
     pub unscored: u64,
+    pub unscored_rule: Rule,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -147,18 +148,25 @@ impl Question for Rfm {
             scope,
             &members,
             (&*bins(&recency)?, &[5, 4, 3, 2, 1]),
-            (&*bins(&other)?, &[1, 2, 3, 4, 5]),
+            (&*bins(&other)?, &[0, 1, 2, 3, 4, 5]),
             spend.as_ref(),
         )?;
+        // A buyer whose orders have no amounts has spent nothing.
+        let score_of_nothing = 1 + other.1.iter().filter(|cut| **cut < Decimal::ZERO).count();
         let group =
             |(segment, down, across): (&'static str, RangeInclusive<usize>, RangeInclusive<usize>)| {
-                let mut total = Sum::default();
-                down.clone()
-                    .for_each(|row| across.clone().for_each(|column| total += sums[row - 1][column - 1]));
-                let rule = Logic::Group(
-                    Join::All,
-                    vec![recency.rule(6 - down.end()..=6 - down.start()), other.rule(across.clone())],
-                );
+                let (mut total, mut blank) = (Sum::default(), Sum::default());
+                for row in down.clone() {
+                    across.clone().for_each(|column| total += sums[row - 1][column]);
+                    blank += sums[row - 1][0];
+                }
+                let mut others = vec![other.rule(across.clone())];
+                if blank.users > 0 && across.contains(&score_of_nothing) {
+                    total += blank;
+                    others.push(Rule::test(other.0.clone(), Test::Blank));
+                }
+                let rule =
+                    recency.rule(6 - down.end()..=6 - down.start()).and(Logic::join(Join::Any, others));
                 RfmGroup {
                     segment,
                     recency: down,
@@ -184,6 +192,7 @@ impl Question for Rfm {
             cells,
             segments: SEGMENTS.map(group).into(),
             unscored,
+            unscored_rule: Rule::test(recency.0.clone(), Test::Blank),
         })
     }
 }
