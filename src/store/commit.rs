@@ -5,7 +5,7 @@ use std::path::Path;
 
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
-use super::file::{APPLICATION_ID, FORMAT_VERSION, Failure, Store};
+use super::file::{APPLICATION_ID, FORMAT_VERSION, Failure, Store, has_no_tables};
 use super::record::{self, Record};
 use crate::model::{BlobId, Error, Library, Manifest, Progress, Result};
 use crate::table::Draft;
@@ -25,9 +25,9 @@ impl Store {
     pub fn create(path: &Path, draft: &Draft, progress: &Progress) -> Result<Self> {
         let store = Self::connect(path, OpenFlags::SQLITE_OPEN_CREATE)?;
         let created = store.with(|db| {
-            db.execute_batch("PRAGMA page_size = 16384")?;
+            db.execute_batch("PRAGMA page_size = 16384; PRAGMA auto_vacuum = FULL;")?;
             let transaction = db.transaction_with_behavior(TransactionBehavior::Exclusive)?;
-            if transaction.query_row("SELECT count(*) FROM sqlite_schema", [], |row| row.get::<_, i64>(0))? > 0 {
+            if !has_no_tables(&transaction)? {
                 return Err(Error::Outdated.into());
             }
             transaction.execute_batch(&format!(
@@ -43,8 +43,8 @@ impl Store {
             Ok(transaction.commit()?)
         });
         if let Err(error) = created {
-            drop(store);
-            if path.metadata().is_ok_and(|file| file.len() == 0) {
+            if store.is_blank() == Ok(true) {
+                drop(store);
                 // The error that matters is the first one.
                 let _ = std::fs::remove_file(path);
             }

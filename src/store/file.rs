@@ -42,6 +42,10 @@ impl From<Error> for Failure {
     }
 }
 
+pub(super) fn has_no_tables(db: &Connection) -> Result<bool, Failure> {
+    Ok(db.query_row("SELECT count(*) = 0 FROM sqlite_schema", [], |row| row.get(0))?)
+}
+
 fn explain(path: &Path, error: &rusqlite::Error) -> Error {
     let cause = match error.sqlite_error_code() {
         Some(ErrorCode::NotADatabase) => return Error::NotAProject(path.to_owned()),
@@ -72,7 +76,7 @@ impl Store {
             |name| store.with(|db| Ok(db.pragma_query_value(None, name, |row| row.get::<_, i32>(0))?));
         let (application, version) = (number("application_id")?, number("user_version")?);
         match application {
-            _ if path.metadata().is_ok_and(|file| file.len() == 0) => Ok(None),
+            0 if store.is_blank()? => Ok(None),
             APPLICATION_ID if version == FORMAT_VERSION => Ok(Some(store)),
             APPLICATION_ID if version > FORMAT_VERSION => Err(Error::TooNew(path.to_owned())),
             APPLICATION_ID => Err(Error::Damaged("it has no format version".to_owned())),
@@ -99,6 +103,12 @@ impl Store {
             )?)
         })?;
         Ok(store)
+    }
+
+    /// Whether the file has no bytes, or is a database with nothing in it.
+    pub(super) fn is_blank(&self) -> Result<bool> {
+        // SQLite reads a file of one byte as an empty one.
+        Ok(self.with(|db| has_no_tables(db))? && self.path.metadata().is_ok_and(|file| file.len() != 1))
     }
 
     pub(super) fn with<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T, Failure>) -> Result<T> {

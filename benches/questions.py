@@ -1,0 +1,327 @@
+"""The benchmark's questions: for each, a command, SQL, a Polars query, and one shape for the answers."""
+
+import datetime
+import random
+import shlex
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+import polars as pl
+
+Rows = list[tuple[Any, ...]]
+LAST_DAY = datetime.date(2026, 12, 31)
+EDGES = (100, 300, 500)
+ATTRIBUTES = ("gender", "province", "city", "level", "channel")
+
+
+@dataclass
+class Frames:
+    users: pl.LazyFrame
+    orders: pl.LazyFrame
+
+
+@dataclass
+class Question:
+    """The peers answer in one or more parts, which are timed together."""
+
+    command: str
+    read: Callable[[Any], list[Rows]]
+    sql: list[str]
+    polars: Callable[[Frames], list[pl.LazyFrame]]
+
+
+@dataclass
+class Crowd:
+    text: str
+    expression: pl.Expr
+
+
+def cents(amount: str) -> int:
+    return int(Decimal(amount) * 100)
+
+
+def command(*words: str) -> str:
+    return shlex.join(words)
+
+
+class Maker:
+    """Makes questions, never the same crowd or date range twice."""
+
+    def __init__(self, provinces: list[str], categories: list[str], uid_to_id: Callable[[str], int]) -> None:
+        self.random = random.Random(2026)
+        self.provinces, self.categories, self.uid_to_id = provinces, categories, uid_to_id
+        self.used: set[object] = set()
+
+    def fresh(self, make: Callable[[], Any]) -> Any:
+        while (made := make()) in self.used:
+            pass
+        self.used.add(made)
+        return made
+
+    def crowd(self) -> Crowd:
+        """About 1.2 million users."""
+        provinces = self.fresh(lambda: tuple(self.random.sample(self.provinces[:8], 5)))
+        gender, low = self.random.choice(("Male", "Female")), self.random.randint(18, 24)
+        high = low + self.random.randint(22, 30)
+        text = f"gender = '{gender}' AND province IN {provinces} AND age BETWEEN {low} AND {high}"
+        is_of_age = pl.col("age").is_between(low, high)
+        return Crowd(text, (pl.col("gender") == gender) & pl.col("province").is_in(provinces) & is_of_age)
+
+    def large_crowd(self) -> Crowd:
+        """About 4 million users."""
+        low, high = self.fresh(lambda: (self.random.randint(18, 26), self.random.randint(12, 18)))
+        return Crowd(f"age BETWEEN {low} AND {low + high}", pl.col("age").is_between(low, low + high))
+
+    def days(self, length: int) -> tuple[str, pl.Expr]:
+        _, back = self.fresh(lambda: (("days", length), self.random.randint(0, 365 - length)))
+        last = LAST_DAY - datetime.timedelta(back)
+        first = last - datetime.timedelta(length - 1)
+        return f"ds BETWEEN '{first}' AND '{last}'", pl.col("ds").is_between(first, last)
+
+    def click(self, length: int | None) -> Question:
+        crowd = self.crowd()
+        days, in_days = self.days(length) if length else ("", pl.lit(True))
+        measure = f"SUM(orders.gmv) FILTER (WHERE {days})" if length else "SUM(orders.gmv)"
+        values = f"SELECT id, spend FROM users WHERE {crowd.text}"
+        if length:
+            members = f"id IN (SELECT id FROM users WHERE {crowd.text})"
+            values = f"SELECT id, sum(gmv) AS spend FROM orders WHERE {days} AND {members} GROUP BY id"
+        size = f"(SELECT count(*) FROM users WHERE {crowd.text})" if length else "count(*)"
+        above = ", ".join(f"count(*) FILTER (WHERE spend > {edge * 100})" for edge in EDGES)
+
+        def read(reply: Any) -> list[Rows]:
+            counts = [part["users"] for part in reply["histogram"]]
+            figures = (reply["users"], reply["measure"]["users"], cents(reply["measure"]["sum"]))
+            top = [(self.uid_to_id(user["uid"]), cents(user["value"])) for user in reply["top"]]
+            return [[figures + tuple(sum(counts[at + 1 :]) for at in range(len(EDGES)))], top]
+
+        def polars(frames: Frames) -> list[pl.LazyFrame]:
+            members = frames.users.filter(crowd.expression)
+            spend = members.select("id", "spend")
+            if length:
+                rows = frames.orders.filter(in_days).join(members.select("id"), on="id", how="semi")
+                spend = rows.group_by("id").agg(pl.col("gmv").cast(pl.Int64).sum().alias("spend"))
+            column = pl.col("spend")
+            above = [(column > edge * 100).sum().alias(str(edge)) for edge in EDGES]
+            figures = spend.select(column.count().alias("valued"), column.sum(), *above)
+            top = spend.top_k(100, by=["spend", "id"], reverse=[False, True])
+            return [members.select(pl.len()).join(figures, how="cross"), top]
+
+        return Question(
+            command(
+                "report",
+                "--crowd",
+                crowd.text,
+                "--measure",
+                measure,
+                "--edges",
+                "100,300,500",
+                "--top",
+                "100",
+            ),
+            read,
+            [
+                f"CREATE OR REPLACE TEMPORARY TABLE spends AS {values}",
+                f"SELECT {size}, count(spend), sum(spend), {above} FROM spends",
+                "SELECT id, spend FROM spends ORDER BY spend DESC NULLS LAST, id LIMIT 100",
+            ],
+            polars,
+        )
+
+    def count(self, rule: str, rows: tuple[str, pl.Expr], having: tuple[str, pl.Expr]) -> Question:
+        """How many users' rows that pass `rows` satisfy `having`."""
+        return Question(
+            command("report", "--crowd", rule),
+            lambda reply: [[(reply["users"],)]],
+            [f"SELECT count(*) FROM (SELECT id FROM orders WHERE {rows[0]} GROUP BY id HAVING {having[0]})"],
+            lambda frames: [
+                frames.orders.filter(rows[1]).group_by("id").agg(ok=having[1]).select(pl.col("ok").sum())
+            ],
+        )
+
+    def threshold(self) -> Question:
+        days = self.days(30)
+        having = ("sum(gmv) > 100000", pl.col("gmv").cast(pl.Int64).sum() > 100_000)
+        return self.count(f"SUM(orders.gmv) FILTER (WHERE {days[0]}) > 1000", days, having)
+
+    def distinct(self) -> Question:
+        days = self.days(90)
+        having = ("count(DISTINCT shop_id) >= 3", pl.col("shop_id").n_unique() >= 3)
+        return self.count(f"COUNT(DISTINCT orders.shop_id) FILTER (WHERE {days[0]}) >= 3", days, having)
+
+    def recency(self) -> Question:
+        pair = self.fresh(lambda: tuple(sorted(self.random.sample(self.categories[:8], 2))))
+        rows, cut = f"category IN {pair}", LAST_DAY - datetime.timedelta(90)
+        having = (f"max(ds) < '{cut}'", pl.col("ds").max() < cut)
+        rule = f"days_since(MAX(orders.ds) FILTER (WHERE {rows})) > 90"
+        return self.count(rule, (rows, pl.col("category").is_in(pair)), having)
+
+    def by_city(self) -> Question:
+        crowd = self.large_crowd()
+        return Question(
+            command("report", "--crowd", crowd.text, "--measure", "SUM(orders.gmv)", "--by", "city"),
+            lambda reply: [[(row["value"], row["users"], cents(row["sum"])) for row in reply["by"]["city"]]],
+            [f"SELECT city, count(*), sum(spend) FROM users WHERE {crowd.text} GROUP BY city"],
+            lambda frames: [
+                frames.users.filter(crowd.expression).group_by("city").agg(pl.len(), pl.sum("spend"))
+            ],
+        )
+
+    def by_category(self) -> Question:
+        days, in_days = self.days(30)
+        figures = (pl.col("id").n_unique(), pl.len(), pl.col("gmv").cast(pl.Int64).sum())
+        return Question(
+            command("activity", "--table", "orders", "--where", days, "--by", "category", "--sum", "gmv"),
+            lambda reply: [
+                [(row["key"][0], row["users"], row["rows"], cents(row["sum"])) for row in reply["groups"]]
+            ],
+            [
+                f"SELECT category, count(DISTINCT id), count(*), sum(gmv) FROM orders WHERE {days} GROUP BY category"
+            ],
+            lambda frames: [frames.orders.filter(in_days).group_by("category").agg(*figures)],
+        )
+
+    def quantiles(self) -> Question:
+        crowd, fractions = self.crowd(), (0.5, 0.9)
+        quantiles = [pl.col("spend").quantile(at, "linear").alias(str(at)) for at in fractions]
+        return Question(
+            command(
+                "report", "--crowd", crowd.text, "--measure", "SUM(orders.gmv)", "--quantiles", "0.5,0.9"
+            ),
+            lambda reply: [
+                [tuple(float(Decimal(value) * 100) for value in reply["measure"]["quantiles"].values())]
+            ],
+            [f"SELECT q[1], q[2] FROM (SELECT QUANTILES AS q FROM users WHERE {crowd.text})"],
+            lambda frames: [frames.users.filter(crowd.expression).select(quantiles)],
+        )
+
+    def profile(self) -> Question:
+        crowd = self.crowd()
+
+        def read(reply: Any) -> list[Rows]:
+            shares = [row for row in reply["shares"] if row["users"]]
+            return [
+                [(row["value"], row["users"]) for row in shares if row["field"] == name]
+                for name in ATTRIBUTES
+            ]
+
+        return Question(
+            command(
+                "profile",
+                "--crowd",
+                crowd.text,
+                "--values",
+                "400",
+                *(f"--field={name}" for name in ATTRIBUTES),
+            ),
+            read,
+            [
+                f"CREATE OR REPLACE TEMPORARY TABLE members AS SELECT {', '.join(ATTRIBUTES)} FROM users WHERE {crowd.text}"
+            ]
+            + [f"SELECT {name}, count(*) FROM members GROUP BY {name}" for name in ATTRIBUTES],
+            lambda frames: [
+                frames.users.filter(crowd.expression).group_by(name).len() for name in ATTRIBUTES
+            ],
+        )
+
+    def rfm(self) -> Question:
+        crowd, days, orders = self.large_crowd(), (14, 30, 90, 180), (1, 2, 4, 8)
+
+        def score(column: str, cuts: tuple[int, ...]) -> str:
+            return " + ".join(f"CAST({column} > {cut} AS INTEGER)" for cut in cuts)
+
+        def polars(frames: Frames) -> list[pl.LazyFrame]:
+            recency = (5 - pl.sum_horizontal(pl.col("recency") > cut for cut in days)).alias("r")
+            frequency = (1 + pl.sum_horizontal(pl.col("frequency") > cut for cut in orders)).alias("f")
+            buyers = frames.users.filter(crowd.expression & (pl.col("frequency") > 0))
+            return [buyers.group_by(recency, frequency).agg(pl.len(), pl.sum("spend"))]
+
+        def read(reply: Any) -> list[Rows]:
+            cells = [cell for cell in reply["cells"] if cell["users"]]
+            return [
+                [
+                    (cell["recency_score"], cell["other_score"], cell["users"], cents(cell["spend"]))
+                    for cell in cells
+                ]
+            ]
+
+        scores = f"5 - ({score('recency', days)}) AS r, 1 + {score('frequency', orders)} AS f"
+        return Question(
+            command("rfm", "--crowd", crowd.text, "--recency-cuts", "14,30,90,180", "--cuts", "1,2,4,8"),
+            read,
+            [
+                f"SELECT {scores}, count(*), sum(spend) FROM users WHERE {crowd.text} AND frequency > 0 GROUP BY r, f"
+            ],
+            polars,
+        )
+
+    def retention(self) -> Question:
+        crowd = self.crowd()
+
+        def read(reply: Any) -> list[Rows]:
+            cells = [cell for cell in reply["cohorts"] if cell["users"]]
+            return [[(int(cell["cohort"][5:7]), int(cell["period"][5:7]), cell["users"]) for cell in cells]]
+
+        def polars(frames: Frames) -> list[pl.LazyFrame]:
+            members = frames.users.filter(crowd.expression).select("id", "cohort")
+            rows = frames.orders.select("id", "month").join(members, on="id")
+            return [rows.group_by("cohort", "month").agg(pl.col("id").n_unique())]
+
+        rows = f"orders JOIN (SELECT id, cohort FROM users WHERE {crowd.text}) AS members USING (id)"
+        sql = f"SELECT cohort, month, count(DISTINCT id) FROM {rows} GROUP BY cohort, month"
+        return Question(command("retention", "--crowd", crowd.text), read, [sql], polars)
+
+    def overlaps(self) -> Question:
+        crowds = [self.crowd(), self.crowd(), self.large_crowd()]
+
+        def read(reply: Any) -> list[Rows]:
+            return [
+                [(way, region["users"]) for way, region in enumerate(reply["overlaps"], 1) if region["users"]]
+            ]
+
+        def polars(frames: Frames) -> list[pl.LazyFrame]:
+            way = pl.sum_horizontal(
+                crowd.expression.cast(pl.UInt8) * 2**at for at, crowd in enumerate(crowds)
+            )
+            return [frames.users.group_by(way.alias("way")).len().filter(pl.col("way") > 0)]
+
+        way = " + ".join(f"CASE WHEN {crowd.text} THEN {2**at} ELSE 0 END" for at, crowd in enumerate(crowds))
+        sql = f"SELECT {way} AS way, count(*) FROM users GROUP BY way HAVING way > 0"
+        return Question(
+            command("compare", *(f"--crowd={crowd.text}" for crowd in crowds)), read, [sql], polars
+        )
+
+    def compared(self) -> Iterator[tuple[str, int, Callable[[], Question]]]:
+        """Each row of the table, its goal, and how to make one of its questions."""
+        yield "Click: a new crowd's size, sum, bins and top 100", 15, lambda: self.click(None)
+        yield "The same over a new range of 30 days", 10, lambda: self.click(30)
+        yield "The same over a new range of 300 days", 15, lambda: self.click(300)
+        yield "How many spent over 1,000 in a new range of 30 days", 15, self.threshold
+        yield "A crowd of 4 million: users and sum by city", 10, self.by_city
+        yield "UV, PV and sum by category over 30 days", 25, self.by_category
+        yield "Distinct: bought in 3 shops or more in 90 days", 10, self.distinct
+        yield "Recency: nothing in two categories for 90 days", 10, self.recency
+        yield "Quantiles: a new crowd's median and 90th percentile", 10, self.quantiles
+        yield "Profile: a new crowd by five attributes", 10, self.profile
+        yield "RFM of a crowd of 4 million", 10, self.rfm
+        yield "Retention of a new crowd, by month", 10, self.retention
+        yield "Overlaps of three new crowds", 10, self.overlaps
+
+    def alone(self) -> Iterator[tuple[str, Callable[[], str]]]:
+        """The other analyses, as their tabs ask them."""
+
+        def of_crowd(*words: str) -> Callable[[], str]:
+            return lambda: command(*words, "--crowd", self.crowd().text)
+
+        spend = "SUM(orders.gmv)"
+        yield "Order figures and concentration", of_crowd("orders")
+        yield "Whole profile, with what they buy", of_crowd("profile")
+        yield "Cross-table", of_crowd("cross", "--rows=province", "--columns=level", "--measure", spend)
+        yield "Weekly trend, new and returning", of_crowd("trend", "--by=week", "--sum=gmv")
+        yield "Entered and left since June", of_crowd("movement", "--since=2026-06-30")
+        yield (
+            "Members by spend, from row 500,000",
+            of_crowd("members", "--sort", spend, "--column=city", "--skip=500000"),
+        )
