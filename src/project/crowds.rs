@@ -43,7 +43,10 @@ pub fn add_list(draft: &Draft, source: &ListSource) -> Result<List> {
         }
     }
     let mut seen = foldhash::HashSet::default();
-    let keys = texts.iter().map(|text| normalize_key(text)).filter(|key| !key.is_empty());
+    let keys = texts
+        .iter()
+        .map(|text| normalize_key(text))
+        .filter(|key| !key.is_empty() && !draft.library.campaigns.forgotten.contains(key));
     let mut entries = Vec::from_iter(keys.filter(|key| seen.insert(key.clone())));
     let store = |entries: &[std::borrow::Cow<str>]| {
         let stored = draft.add_texts(&Dictionary::default(), entries.len(), |index| &entries[index])?;

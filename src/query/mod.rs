@@ -6,6 +6,7 @@ mod engine;
 mod facet;
 mod fields;
 mod fit;
+mod frozen;
 mod lists;
 mod report;
 mod starters;

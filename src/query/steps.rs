@@ -13,7 +13,7 @@ pub struct Steps(pub Rule);
 pub struct StepsAnswer {
     pub everyone: u64,
     /// Each group and condition that is switched on, in reading order, the whole crowd first.
-    /// Empty while any has an error.
+    /// One that has an error has no step, and the others are counted as if it were off.
     pub steps: Vec<Step>,
     /// The conditions that cannot be worked out, by path.
     pub errors: Vec<(Vec<usize>, Error)>,
@@ -55,10 +55,7 @@ impl Question for Steps {
         let everyone = scope.everyone()?;
         let mut answer = StepsAnswer { everyone: everyone.len(), ..StepsAnswer::default() };
         let root = plan(scope, &self.0, &mut Vec::new(), &mut answer)?;
-        let Some(root) = root.filter(|_| answer.errors.is_empty()) else {
-            answer.steps.clear();
-            return Ok(answer);
-        };
+        let Some(root) = root else { return Ok(answer) };
         let len = answer.steps.len();
         let start = || Pass { values: vec![[0; BUCKET_WORDS]; len], counts: vec![0; len * 2] };
         let visit = |pass: &mut Pass, bucket: usize| {
@@ -91,6 +88,10 @@ fn plan(scope: &Scope, rule: &Rule, path: &mut Vec<usize>, answer: &mut StepsAns
                 nodes.extend(plan(scope, part, path, answer)?);
                 path.pop();
             }
+            if nodes.is_empty() && !parts.is_empty() {
+                answer.steps.truncate(index);
+                return Ok(None);
+            }
             Body::Group(*join, nodes)
         }
         Logic::Leaf(condition) => {
@@ -98,6 +99,7 @@ fn plan(scope: &Scope, rule: &Rule, path: &mut Vec<usize>, answer: &mut StepsAns
             match scope.source(condition) {
                 Ok(source) => Body::Leaf(source),
                 Err(error @ (Error::Invalid(_) | Error::Limit { .. })) => {
+                    answer.steps.truncate(index);
                     answer.errors.push((path.clone(), error));
                     return Ok(None);
                 }

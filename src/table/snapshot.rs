@@ -69,6 +69,10 @@ impl Snapshot {
         &self.cache
     }
 
+    pub fn blob(&self, id: BlobId) -> Result<Arc<Vec<u8>>> {
+        self.blobs.read(id)
+    }
+
     pub fn buckets(&self) -> usize {
         (self.manifest.uids.len as usize).div_ceil(BUCKET_SIZE)
     }

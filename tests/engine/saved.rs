@@ -57,7 +57,7 @@ fn a_rule_whose_column_is_gone_is_an_error_on_its_card() {
     let rule = save(&mut draft, "Young men", "gender = 'Male' AND age < 30");
     draft.manifest.table_mut(USERS).unwrap().columns.retain(|column| column.id != AGE);
     let steps = Scope::new(draft.snapshot(), None, Progress::default()).ask(&Steps(rule)).unwrap();
-    assert_eq!((steps.steps.len(), steps.errors.len(), &steps.errors[0].0), (0, 1, &vec![1]));
+    assert_eq!((steps.steps.len(), steps.errors.len(), &steps.errors[0].0), (2, 1, &vec![1]));
     assert!(members(&draft, "NOT crowd('Young men')").unwrap_err().to_string().contains("Young men"));
 }
 

@@ -110,13 +110,9 @@ impl Scope {
                     (self.draws(seed)?, Accept::within(draw_at(*from).into()..=i128::from(draw_at(*to)) - 1));
                 self.build_set(|bucket, words| draws.mark(bucket, &accept, words))
             }),
-            Condition::Contacted { days } => set(&|| {
-                let since = Day(Day::today().0.saturating_sub_unsigned(*days)).plus(1);
-                let mut lists = self.snapshot.library.campaigns.contacted_since(since).into_iter();
-                lists.try_fold(UserSet::empty(self.snapshot.buckets()), |all, list| {
-                    Ok(all.joined(Join::Any, &self.list_members(list)?))
-                })
-            }),
+            Condition::Contacted { days } => {
+                set(&|| self.contacted_since(Day(Day::today().0.saturating_sub_unsigned(*days)).plus(1)))
+            }
         }
     }
 
