@@ -1,1 +1,36 @@
-//! Files to typed columns: formats, guesses, recipes and the report.
+//! Files to tables: formats, guesses, recipes and the report.
+//!
+//! [`group`] sorts files into the tables they belong to. [`prepare`] reads each group into a
+//! draft: it guesses from a sample, loads every cell under that guess, and surveys the whole of
+//! the files only when a cell casts doubt on it. What it cannot know it asks as a [`Question`].
+
+mod cell;
+mod checks;
+mod choices;
+mod currency;
+mod derived;
+pub mod edit;
+mod guess;
+mod incoming;
+mod list;
+mod load;
+mod lookups;
+mod merge;
+mod orders;
+mod prepare;
+mod question;
+mod read;
+pub mod refresh;
+mod report;
+mod shape;
+mod source;
+mod totals;
+
+pub use choices::{Choices, Part};
+pub use guess::group;
+pub use list::first_column;
+pub use prepare::{Prepared, prepare};
+pub use question::{Answer, Question};
+pub use read::ENCODINGS;
+pub use report::{Outcome, Preview, PreviewColumn, Role, Status, StatusValue, Summary};
+pub use source::{EXTENSIONS, MAX_EXPANSION, Source};

@@ -1,6 +1,162 @@
-//! How a table's files are read.
+//! How a table's files are read, and which files it has taken in.
+
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::{BlobId, ColumnId, Day, Decimal};
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Recipe {}
+#[serde(default)]
+pub struct Recipe {
+    pub reading: Reading,
+    /// What the files call each stored column, so that renaming one breaks no update.
+    pub columns: Vec<(String, ColumnId)>,
+    /// Columns of the files that the analyst has removed.
+    pub left_out: Vec<String>,
+    /// The looked-up columns that each row's uid and date are copied from.
+    pub uid_from: Option<LookedUpRole>,
+    pub date_from: Option<LookedUpRole>,
+    /// For files whose own cells cannot tell.
+    pub date_order: Option<DateOrder>,
+    pub decimal_mark: Option<DecimalMark>,
+    pub pad_short_rows: bool,
+    pub far_dates: Option<FarDates>,
+    pub order_total: Option<OrderTotal>,
+    pub duplicates: Option<Duplicates>,
+    /// Placeholders that stand for no user, and look-alikes that the analyst said are users.
+    pub no_uid: Vec<String>,
+    pub real_uids: Vec<String>,
+    /// What one unit of each currency is worth in the table's amounts.
+    pub rates: Vec<(String, Decimal)>,
+    /// Amounts in a currency without a rate are left blank.
+    pub only_rated: bool,
+    pub folder: Option<PathBuf>,
+    pub auto_refresh: bool,
+    /// Oldest first.
+    pub imports: Vec<ImportRecord>,
+}
+
+/// How a file becomes rows of cells. What is not given is found from the file.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Reading {
+    pub encoding: Option<String>,
+    pub sheet: Option<String>,
+    /// A space stands for columns aligned with spaces.
+    pub delimiter: Option<char>,
+    /// From 1; 0 where there is no header.
+    pub header_line: Option<u64>,
+}
+
+/// A lookup table's `column`, on the row whose key equals this table's `key`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LookedUpRole {
+    pub key: ColumnId,
+    pub column: ColumnId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DateOrder {
+    DayFirst,
+    MonthFirst,
+    /// Only years of two digits need this.
+    YearFirst,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DecimalMark {
+    Point,
+    Comma,
+}
+
+/// What becomes of a few dates that lie over a year past the rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FarDates {
+    Blank,
+    Keep,
+}
+
+/// How often an amount counts that stands on every line of its order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OrderTotal {
+    Once,
+    EachLine,
+}
+
+/// Which of a uid's rows a users table keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Duplicates {
+    First,
+    Last,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    Append,
+    /// By uid, key or order id.
+    Update,
+    Replace,
+    ReplaceDates,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ImportRecord {
+    /// Seconds since 1970, by the clock.
+    pub at: i64,
+    pub mode: Option<Mode>,
+    pub files: Vec<FileRecord>,
+    pub rows_read: u64,
+    pub rows_after: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FileRecord {
+    pub name: String,
+    /// `None` for pasted cells.
+    pub path: Option<String>,
+    pub stamp: Stamp,
+    /// The hash of its text, whatever it was packed or encoded in.
+    pub contents: BlobId,
+    pub days: Option<(Day, Day)>,
+}
+
+/// Tells that a file has changed, without reading it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Stamp {
+    pub bytes: u64,
+    /// Nanoseconds since 1970.
+    pub modified: u64,
+}
+
+impl Recipe {
+    /// The files taken in since the table was last replaced.
+    pub fn files(&self) -> impl DoubleEndedIterator<Item = &FileRecord> {
+        let since = self.imports.iter().rposition(|import| import.mode == Some(Mode::Replace));
+        self.imports[since.unwrap_or(0)..].iter().flat_map(|import| &import.files)
+    }
+
+    /// What the files call a column.
+    pub fn name_of(&self, column: ColumnId) -> Option<&str> {
+        self.columns.iter().rfind(|(_, id)| *id == column).map(|(name, _)| name.as_str())
+    }
+}
+
+impl Reading {
+    /// This, with what it leaves open taken from `other`.
+    pub fn or(&self, other: &Self) -> Self {
+        Self {
+            encoding: self.encoding.clone().or_else(|| other.encoding.clone()),
+            sheet: self.sheet.clone().or_else(|| other.sheet.clone()),
+            delimiter: self.delimiter.or(other.delimiter),
+            header_line: self.header_line.or(other.header_line),
+        }
+    }
+}

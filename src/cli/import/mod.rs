@@ -1,13 +1,105 @@
-//! The commands that import.
+//! The commands that import, refresh and change tables.
 
-use super::{Output, Session};
-use crate::model::Result;
+mod flags;
+mod summary;
+mod table;
+
+use std::path::PathBuf;
+
+use super::{Output, ProjectPath, Session};
+use crate::import::Source;
+use crate::model::text::find_table;
+use crate::model::{Progress, Result};
+use crate::project::Project;
+use flags::{Answers, Layout};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Import(Box<Import>),
+    Refresh(Box<Refresh>),
+    Undo(Undo),
+    Table(Box<table::Edit>),
+}
+
+/// Import files or folders, making the project if there is none
+///
+/// Takes CSV and other delimited text, Excel, OpenDocument, Parquet and JSON Lines, also inside gzip or zip.
+/// Like files become one table, and a file like a known table's updates it. What is not given is
+/// guessed and printed. Either everything is imported or the project stays as it was.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  crowdlens-cli import shop.crowdlens customers.csv orders.csv
+  crowdlens-cli import shop.crowdlens exports/ --table orders --compute 'gmv = Quantity * UnitPrice'
+  crowdlens-cli import shop.crowdlens products.xlsx --kind lookup --key product_id
+  crowdlens-cli import shop.crowdlens december.csv --table orders --mode replace-dates")]
+pub struct Import {
+    #[command(flatten)]
+    path: ProjectPath,
+    #[arg(value_name = "FILE|FOLDER", required = true)]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    layout: Layout,
+    #[command(flatten)]
+    answers: Answers,
+}
+
+/// Import the new and changed files in the folders that tables were imported from
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  crowdlens-cli refresh shop.crowdlens --table orders")]
+pub struct Refresh {
+    #[command(flatten)]
+    path: ProjectPath,
+    /// Only this table
+    #[arg(long, value_name = "NAME")]
+    table: Option<String>,
+    #[command(flatten)]
+    answers: Answers,
+}
+
+/// Put the data back as it was before the last import
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  crowdlens-cli undo shop.crowdlens")]
+pub struct Undo {
+    #[command(flatten)]
+    path: ProjectPath,
+}
 
 impl Command {
-    pub fn run(self, _session: &mut Session) -> Result<Output> {
-        match self {}
+    pub fn run(self, session: &mut Session) -> Result<Output> {
+        let progress = Progress::default();
+        match self {
+            Self::Import(import) => {
+                let Import { path, files, layout, answers } = *import;
+                let (sources, choices) = (Source::list(&files)?, layout.onto(answers.choices()));
+                let imported = summary::with_progress(&progress, || match &session.project {
+                    Some(project) => project.import(&sources, &choices, &progress),
+                    None => {
+                        let (project, imported) =
+                            Project::import_at(&path.project, &sources, &choices, &progress)?;
+                        session.project = Some(project.into());
+                        Ok(imported)
+                    }
+                })?;
+                Ok(summary::output(imported))
+            }
+            Self::Refresh(refresh) => {
+                let project = session.open(&refresh.path)?;
+                let snapshot = project.refresh()?;
+                let only = refresh
+                    .table
+                    .map(|name| find_table(&name, &snapshot.manifest).map(|table| table.id))
+                    .transpose()?;
+                let choices = refresh.answers.choices();
+                summary::with_progress(&progress, || project.refresh_tables(only, &choices, &progress))
+                    .map(summary::output)
+            }
+            Self::Undo(undo) => {
+                session.open(&undo.path)?.undo_import()?;
+                Ok(Output::new(serde_json::json!({ "undone": true }), || {
+                    "The last import is undone.".to_owned()
+                }))
+            }
+            Self::Table(edit) => edit.run(session),
+        }
     }
 }

@@ -1,0 +1,169 @@
+//! The flags that say how files are read.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::import::Choices;
+use crate::model::recipe::{DateOrder, DecimalMark, Duplicates, FarDates, Mode, OrderTotal, Reading};
+use crate::model::{Decimal, TableKind, ValueType};
+
+/// Takes one of some words, each standing for the variant that is saved under that name.
+fn one_of<T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static>(
+    words: &[&'static str],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(words).try_map(|word| serde_json::from_value(word.replace('-', "_").into()))
+}
+
+#[derive(clap::Args)]
+pub struct Layout {
+    /// The table to make or update [default: a known one with these columns, else the file's name]
+    #[arg(long, value_name = "NAME")]
+    table: Option<String>,
+    /// One row per uid, any number of rows per uid, or one row per key
+    #[arg(long, value_parser = one_of::<TableKind>(&["users", "activity", "lookup"]))]
+    kind: Option<TableKind>,
+    /// The column that tells one user from another; it may be a looked-up one
+    #[arg(long, value_name = "COL")]
+    uid: Option<String>,
+    /// The date of each row; it may be a looked-up column, or '' for none
+    #[arg(long, value_name = "COL")]
+    date: Option<String>,
+    /// The money on each row, or '' for none
+    #[arg(long, value_name = "COL")]
+    amount: Option<String>,
+    /// The order id, or '' for none
+    #[arg(long, value_name = "COL")]
+    order: Option<String>,
+    /// A lookup table's key; it attaches to the tables with a column of this name
+    #[arg(long, value_name = "COL")]
+    key: Option<String>,
+    /// The sheet of a workbook
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// What parts the cells: one character, tab, or spaces for aligned columns
+    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    delimiter: Option<char>,
+    /// The line that the header is on, or 0 for none
+    #[arg(long, value_name = "N")]
+    header_line: Option<u64>,
+    /// Add a column, such as 'gmv = Quantity * UnitPrice'
+    #[arg(long, value_name = "FORMULA")]
+    compute: Vec<String>,
+    /// The rows that count, such as "status <> 'cancelled'" [default: all]
+    #[arg(long, value_name = "FILTER")]
+    count_only: Option<String>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Answers to what an import may ask")]
+pub struct Answers {
+    /// How rows join a table that has some
+    #[arg(long, value_parser = one_of::<Mode>(&["append", "update", "replace", "replace-dates"]))]
+    mode: Option<Mode>,
+    /// For text that is not UTF-8, such as windows-1252 or gbk
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// A column's type: text, number, date, tags, or exact-text to keep letter case apart
+    #[arg(long = "type", value_name = "COL=TYPE", value_parser = typed_column)]
+    types: Vec<(String, ValueType)>,
+    /// How to read a date like 03/04/2026
+    #[arg(long, value_name = "ORDER", value_parser = one_of::<DateOrder>(&["day-first", "month-first", "year-first"]))]
+    date_order: Option<DateOrder>,
+    /// The decimal mark in a number like 1.234
+    #[arg(long, value_name = "MARK", value_parser = one_of::<DecimalMark>(&["point", "comma"]))]
+    decimal: Option<DecimalMark>,
+    /// Read the missing last cells of a row as blank
+    #[arg(long)]
+    pad_short_rows: bool,
+    /// What becomes of a few dates over a year past the rest
+    #[arg(long, value_name = "WHAT", value_parser = one_of::<FarDates>(&["blank", "keep"]))]
+    far_dates: Option<FarDates>,
+    /// How often an amount counts that stands on every line of its order
+    #[arg(long, value_name = "HOW", value_parser = one_of::<OrderTotal>(&["once", "each-line"]))]
+    order_total: Option<OrderTotal>,
+    /// Which of a uid's rows a users table keeps
+    #[arg(long, value_name = "WHICH", value_parser = one_of::<Duplicates>(&["first", "last"]))]
+    duplicates: Option<Duplicates>,
+    /// A placeholder that stands for no user, such as 0 or guest
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    no_uid: Vec<String>,
+    /// A uid that only looks like a placeholder
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    real_uid: Vec<String>,
+    /// The table's currency; without rates, amounts in others are left blank
+    #[arg(long, value_name = "CODE")]
+    currency: Option<String>,
+    /// What one unit of another currency is worth, such as USD=0.92
+    #[arg(long, value_name = "CODE=RATE", value_parser = rate)]
+    rate: Vec<(String, Decimal)>,
+}
+
+fn delimiter(text: &str) -> Result<char, String> {
+    match text {
+        "tab" | "\\t" => Ok('\t'),
+        "space" | "spaces" => Ok(' '),
+        _ => text.parse().map_err(|_| "give one character, tab or spaces".to_owned()),
+    }
+}
+
+pub fn pair(text: &str) -> Result<(String, String), String> {
+    let (left, right) = text.rsplit_once('=').ok_or("an equals sign is missing")?;
+    Ok((left.trim().to_owned(), right.trim().to_owned()))
+}
+
+pub fn typed_column(text: &str) -> Result<(String, ValueType), String> {
+    let (column, name) = pair(text)?;
+    let mut plain = [ValueType::TEXT, ValueType::COUNT, ValueType::Date, ValueType::Tags].into_iter();
+    let exact = (name == "exact-text").then_some(ValueType::Text { keep_case: true });
+    let value_type = plain.find(|value_type| name.eq_ignore_ascii_case(value_type.name())).or(exact);
+    Ok((column, value_type.ok_or("the type is text, number, date, tags or exact-text")?))
+}
+
+fn rate(text: &str) -> Result<(String, Decimal), String> {
+    let (currency, rate) = pair(text)?;
+    Ok((
+        currency,
+        rate.parse().ok().filter(|rate| *rate > Decimal::ZERO).ok_or("a rate is a number above zero")?,
+    ))
+}
+
+impl Answers {
+    pub fn choices(self) -> Choices {
+        Choices {
+            mode: self.mode,
+            reading: Reading { encoding: self.encoding, ..Reading::default() },
+            types: self.types,
+            date_order: self.date_order,
+            decimal_mark: self.decimal,
+            pad_short_rows: self.pad_short_rows,
+            far_dates: self.far_dates,
+            order_total: self.order_total,
+            duplicates: self.duplicates,
+            no_uid: self.no_uid,
+            real_uids: self.real_uid,
+            currency: self.currency,
+            rates: self.rate,
+            ..Choices::default()
+        }
+    }
+}
+
+impl Layout {
+    pub fn onto(self, choices: Choices) -> Choices {
+        let Self {
+            table,
+            kind,
+            uid,
+            date,
+            amount,
+            order,
+            key,
+            sheet,
+            delimiter,
+            header_line,
+            compute,
+            count_only,
+        } = self;
+        let reading = Reading { sheet, delimiter, header_line, ..choices.reading };
+        Choices { table, kind, uid, date, amount, order, key, reading, compute, count_only, ..choices }
+    }
+}

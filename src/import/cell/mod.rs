@@ -1,0 +1,116 @@
+//! One cell's text as a number, a date, a key or plain text, in the spellings that exports use.
+
+mod date;
+mod number;
+
+use std::borrow::Cow;
+
+pub use date::{compact_date, date, numeric_date, written_date};
+pub use number::{number, plain_number};
+
+use crate::model::normalize_key;
+
+/// Leads a number that its format stored as one, so that no spelling applies to it.
+pub const NATIVE: char = '\u{1}';
+
+/// Whether a cell has nothing around it that [`text`] would take off.
+#[inline(always)]
+fn is_bare(cell: &[u8]) -> bool {
+    matches!(cell, [b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z', .., b'!'..=b'~'] | [b'0'..=b'9' | b'A'..=b'z'])
+}
+
+/// The cell without padding, and without the guards that keep a spreadsheet from changing it.
+#[inline(always)]
+pub fn text(cell: &str) -> &str {
+    if is_bare(cell.as_bytes()) { cell } else { unwrapped(cell) }
+}
+
+fn unwrapped(cell: &str) -> &str {
+    let cell =
+        cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, NATIVE | '\u{feff}' | '\u{200b}'));
+    if let Some(inner) = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')) {
+        return inner.trim();
+    }
+    // An apostrophe before a word may be part of it, as in 's-Hertogenbosch.
+    let is_guarded =
+        |rest: &&str| rest.starts_with(|c: char| c.is_ascii_digit() || "=+-@＝＋－＠".contains(c));
+    match cell.strip_prefix(['\'', '`']).filter(is_guarded) {
+        Some(rest) => rest,
+        None if cell == "\\N" => "",
+        None => cell,
+    }
+}
+
+/// Whether a number or date column takes this [`text`] for a blank.
+pub fn is_null(text: &str) -> bool {
+    const NULLS: [&str; 17] = [
+        "", "null", "(null)", "n/a", "#n/a", "na", "<na>", "nan", "nat", "none", "nil", "-", "--", "–", "—",
+        "/", "无",
+    ];
+    NULLS.iter().any(|null| text.eq_ignore_ascii_case(null)) || text.starts_with("0000-00-00")
+}
+
+/// A uid, order id or lookup key. `None` for one whose digits a spreadsheet has rounded away.
+#[inline(always)]
+pub fn key(cell: &str) -> Option<Cow<'_, str>> {
+    let bytes = cell.as_bytes();
+    let is_plain = bytes.iter().fold(true, |plain, byte| plain & (*byte >= b'0') & (*byte != b'@'));
+    if is_plain && is_bare(bytes) && cell != "NULL" { Some(Cow::Borrowed(cell)) } else { unusual_key(cell) }
+}
+
+fn unusual_key(cell: &str) -> Option<Cow<'_, str>> {
+    let text = text(cell);
+    let text = text.strip_prefix('\'').filter(|rest| !rest.ends_with('\'')).unwrap_or(text);
+    if matches!(text, "NULL" | "#N/A") {
+        return Some(Cow::Borrowed(""));
+    }
+    (!is_rounded(text)).then(|| normalize_key(text))
+}
+
+/// `1.23457E+17` and `1E+17`, but not the nickname `4e135`.
+fn is_rounded(text: &str) -> bool {
+    let digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let Some((mantissa, exponent)) = text.split_once(['E', 'e']) else { return false };
+    match mantissa.split_once(['.', ',']) {
+        Some((whole, fraction)) => {
+            whole.len() == 1 && digits(whole) && digits(fraction) && digits(exponent.trim_start_matches('+'))
+        }
+        None => mantissa.len() == 1 && digits(mantissa) && exponent.strip_prefix('+').is_some_and(digits),
+    }
+}
+
+/// Writes a binary float as a cell. One too large for all its digits to be true says so by its form.
+pub fn write_float(cell: &mut String, float: f64) {
+    use std::fmt::Write;
+    let _ = match float.abs() {
+        size if size.is_nan() => Ok(()),
+        size if size >= 1e15 => write!(cell, "{NATIVE}{}", format!("{float:E}").replace('E', "E+")),
+        _ => write!(cell, "{NATIVE}{float}"),
+    };
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_keep_their_digits_and_lose_their_guards() {
+        let cases = [
+            ("007", "007"),
+            ("9223372036854775808", "9223372036854775808"),
+            ("17850.0", "17850"),
+            ("=\"00123\"", "00123"),
+            ("'00123", "00123"),
+            ("\t00123", "00123"),
+            ("4e135", "4e135"),
+            (" Ann@Example.COM ", "ann@example.com"),
+            ("\\N", ""),
+        ];
+        for (cell, expected) in cases {
+            assert_eq!(key(cell).as_deref(), Some(expected));
+        }
+        for cell in ["1.23457E+17", "1,23457E+17", "1E+17", "1.2e17"] {
+            assert_eq!(key(cell), None, "{cell}");
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! What the analyst says about an import. All that is left open is guessed.
+
+use super::{Role, Source};
+use crate::model::recipe::{DateOrder, DecimalMark, Duplicates, FarDates, Mode, OrderTotal, Reading};
+use crate::model::{Decimal, TableKind, ValueType, same_name};
+
+/// The files of one table.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub sources: Vec<Source>,
+    pub choices: Choices,
+}
+
+/// Columns go by name. An empty name for a role says that the table has none.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Choices {
+    pub table: Option<String>,
+    pub kind: Option<TableKind>,
+    pub uid: Option<String>,
+    pub date: Option<String>,
+    pub amount: Option<String>,
+    pub order: Option<String>,
+    pub key: Option<String>,
+    pub reading: Reading,
+    /// A number's decimals come from its cells. A later entry overrules an earlier one.
+    pub types: Vec<(String, ValueType)>,
+    /// Each like `gmv = Quantity * UnitPrice`.
+    pub compute: Vec<String>,
+    /// The rows that count, as crowd text.
+    pub count_only: Option<String>,
+    pub mode: Option<Mode>,
+    pub date_order: Option<DateOrder>,
+    pub decimal_mark: Option<DecimalMark>,
+    pub pad_short_rows: bool,
+    pub far_dates: Option<FarDates>,
+    pub order_total: Option<OrderTotal>,
+    pub duplicates: Option<Duplicates>,
+    pub no_uid: Vec<String>,
+    pub real_uids: Vec<String>,
+    /// The currency of the table's amounts. Others are converted by `rates`, or else left blank.
+    pub currency: Option<String>,
+    pub rates: Vec<(String, Decimal)>,
+    /// A file that has changed since it was imported takes the place of its old rows.
+    pub refresh: bool,
+}
+
+impl Choices {
+    pub fn role(&self, role: Role) -> Option<&str> {
+        match role {
+            Role::Uid => &self.uid,
+            Role::Date => &self.date,
+            Role::Amount => &self.amount,
+            Role::Order => &self.order,
+            Role::Key => &self.key,
+        }
+        .as_deref()
+    }
+
+    pub fn set_role(&mut self, role: Role, column: &str) {
+        *match role {
+            Role::Uid => &mut self.uid,
+            Role::Date => &mut self.date,
+            Role::Amount => &mut self.amount,
+            Role::Order => &mut self.order,
+            Role::Key => &mut self.key,
+        } = Some(column.to_owned());
+    }
+
+    pub(super) fn type_of(&self, column: &str) -> Option<ValueType> {
+        self.types.iter().rfind(|(name, _)| same_name(name, column)).map(|(_, value_type)| *value_type)
+    }
+}

@@ -1,0 +1,34 @@
+//! A file as a list: its first column.
+
+use super::question::{Step, Stop};
+use super::{Source, cell, guess, read};
+use crate::model::recipe::Reading;
+use crate::model::{Progress, Result};
+
+/// The filled cells of the first column, without a header that names a uid or an address.
+pub fn first_column(source: &Source, reading: &Reading) -> Result<Vec<String>> {
+    read_first_column(source, reading).map_err(Stop::refusal)
+}
+
+fn read_first_column(source: &Source, reading: &Reading) -> Step<Vec<String>> {
+    let mut sheet = source.open(reading)?;
+    let is_header = |name: &String| guess::names::names_a_user(name);
+    if sheet.names.len() == 1 && !sheet.names.first().is_some_and(is_header) && sheet.can_lack_header() {
+        sheet = source.open(&Reading { header_line: Some(0), ..reading.clone() })?;
+    }
+    let mut texts = Vec::new();
+    let files = [read::File { source: source.clone(), sheet, pad_short_rows: true }];
+    let first_cells = |body: &read::Body| {
+        let cells = body.cells(0).enumerate().map(|(row, cell)| match cell::key(cell) {
+            Some(_) => Ok(cell::text(cell).to_owned()),
+            None => Err(body.destroyed_id(row, 0)),
+        });
+        cells.collect::<Result<Vec<_>, _>>()
+    };
+    read::scan(&files, &Progress::default(), |wave| {
+        texts.extend(read::each_body(&files, wave, first_cells)?.into_iter().flatten());
+        Ok(())
+    })?;
+    texts.retain(|text| !text.is_empty());
+    Ok(texts)
+}

@@ -1,0 +1,207 @@
+//! Orders of several lines: cells written on the first line only, and totals repeated on each.
+
+use super::guess::names;
+use super::incoming::{Incoming, cell_of};
+use super::question::{Question, Step};
+use super::{Choices, Summary};
+use crate::model::recipe::OrderTotal;
+use crate::model::text::words;
+use crate::model::{ColumnId, Decimal, Origin, Table, UserId, ValueType};
+use crate::table::{BLANK, Cells, Rows};
+
+/// A batch, and a row in it.
+type Place = (u32, u32);
+
+/// Each line that is not its order's first in its file, with that first line.
+fn later_lines(incoming: &Incoming, order: ColumnId) -> Vec<(Place, Place)> {
+    let count = incoming.texts_of(order).map_or(0, |orders| orders.len());
+    if count as u64 == incoming.rows() {
+        return Vec::new();
+    }
+    let (mut firsts, mut later) = (vec![None::<Place>; count], Vec::new());
+    for (batch, index) in incoming.batches.iter().zip(0..) {
+        let orders = batch.rows.column(order);
+        for row in 0..batch.rows.len() {
+            let Some(first) = firsts.get_mut(cell_of(orders, row) as usize) else { continue };
+            match *first {
+                Some(first) if incoming.batches[first.0 as usize].file == batch.file => {
+                    later.push(((index, row as u32), first))
+                }
+                _ => *first = Some((index, row as u32)),
+            }
+        }
+    }
+    later
+}
+
+/// What a line holds: its uid, the time of its date, or a column.
+#[derive(Clone, Copy, PartialEq)]
+enum Slot {
+    Uid,
+    Time,
+    Column(ColumnId),
+}
+
+impl Slot {
+    fn cells(self, rows: &Rows) -> Option<&Cells> {
+        match self {
+            Self::Uid => None,
+            Self::Time => rows.times.as_ref(),
+            Self::Column(id) => rows.column(id),
+        }
+    }
+
+    fn reader(self, incoming: &Incoming) -> impl Fn(Place) -> i64 {
+        let columns: Vec<_> =
+            incoming.batches.iter().map(|batch| (&batch.rows.users, self.cells(&batch.rows))).collect();
+        move |(batch, row)| match (self, columns[batch as usize]) {
+            (Self::Uid, (users, _)) if users[row as usize] != UserId::NONE => users[row as usize].0.into(),
+            (_, (_, cells)) => cell_of(cells, row as usize),
+        }
+    }
+
+    /// Sets the later lines to their first line's value, or else to a blank.
+    fn overwrite(self, incoming: &mut Incoming, later: &[(Place, Place)], from_first: bool) {
+        let read = self.reader(incoming);
+        let changes: Vec<_> = later
+            .iter()
+            .map(|(line, first)| (*line, if from_first { read(*first) } else { BLANK }))
+            .collect();
+        drop(read);
+        for changes in changes.chunk_by(|a, b| a.0.0 == b.0.0) {
+            let batch = &mut incoming.batches[changes[0].0.0 as usize];
+            let mut values =
+                self.cells(&batch.rows).map_or_else(|| vec![BLANK; batch.rows.len()], Cells::to_values);
+            changes.iter().for_each(|((_, row), value)| values[*row as usize] = *value);
+            match self {
+                Self::Time => batch.rows.times = Some(Cells::from_values(&values)),
+                Self::Column(id) => batch.set_column(id, Cells::from_values(&values)),
+                Self::Uid => {
+                    let filled = batch.rows.users.iter_mut().zip(values).filter(|(_, value)| *value != BLANK);
+                    filled.for_each(|(user, value)| *user = UserId(value as u32));
+                }
+            }
+        }
+    }
+}
+
+pub fn tidy(
+    table: &mut Table,
+    incoming: &mut Incoming,
+    choices: &Choices,
+    summary: &mut Summary,
+) -> Step<()> {
+    let later = table.roles.order.map(|order| later_lines(incoming, order)).unwrap_or_default();
+    table.recipe.order_total = choices.order_total.or(table.recipe.order_total);
+    if later.is_empty() {
+        return Ok(());
+    }
+    fill_down(table, incoming, &later, summary);
+    count_totals_once(table, incoming, &later, summary)
+}
+
+fn fill_down(table: &Table, incoming: &mut Incoming, later: &[(Place, Place)], summary: &mut Summary) {
+    let columns = table
+        .columns
+        .iter()
+        .filter(|column| column.origin == Origin::Stored && !column.value_type.is_number());
+    let columns = columns.filter(|column| !names::has(&column.name, "lineitem item line product sku"));
+    let mut is_such_an_export = false;
+    let mut slots: Vec<Slot> =
+        [Slot::Uid, Slot::Time].into_iter().chain(columns.map(|column| Slot::Column(column.id))).collect();
+    slots.retain(|slot| {
+        let read = slot.reader(incoming);
+        let is_on_first = |(_, first): &(Place, Place)| read(*first) != BLANK;
+        let is_first_only =
+            later.iter().all(|(line, _)| read(*line) == BLANK) && later.iter().any(is_on_first);
+        // One remark on one first line does not make such an export.
+        let is_of_the_order = |id| {
+            table.roles.date == Some(id)
+                || table.column(id).is_ok_and(|column| names::status_rank(&column.name).is_some())
+        };
+        is_such_an_export |= is_first_only
+            && match *slot {
+                Slot::Column(id) => {
+                    is_of_the_order(id)
+                        || (later.iter().all(is_on_first) && later.iter().any(|line| line.1 != later[0].1))
+                }
+                _ => true,
+            };
+        is_first_only
+    });
+    if is_such_an_export {
+        slots.into_iter().for_each(|slot| slot.overwrite(incoming, later, true));
+        let lines = words::counted(later.len() as u64, "line");
+        summary
+            .notes
+            .push(format!("{lines} took the text and dates that stand only on the order's first line."));
+    }
+}
+
+fn count_totals_once(
+    table: &mut Table,
+    incoming: &mut Incoming,
+    later: &[(Place, Place)],
+    summary: &mut Summary,
+) -> Step<()> {
+    let repeated = |id: ColumnId| {
+        let read = Slot::Column(id).reader(incoming);
+        let example = later.iter().map(|(line, _)| read(*line)).find(|cell| ![0, BLANK].contains(cell));
+        example.filter(|_| later.iter().all(|(line, first)| read(*line) == read(*first)))
+    };
+    let stored = || table.columns.iter().filter(|column| column.origin == Origin::Stored);
+    let Some(amount) = stored().find(|column| Some(column.id) == table.roles.amount) else { return Ok(()) };
+    let has_later_amounts = later
+        .iter()
+        .map(|(line, _)| *line)
+        .map(Slot::Column(amount.id).reader(incoming))
+        .any(|cell| ![0, BLANK].contains(&cell));
+    match (table.recipe.order_total, repeated(amount.id)) {
+        (Some(OrderTotal::EachLine), _) => {}
+        (_, None) if !has_later_amounts => {}
+        (None, None) => table.recipe.order_total = Some(OrderTotal::EachLine),
+        (Some(OrderTotal::Once), None) => {
+            let text = format!(
+                "{} is taken for each order's total, but here the lines of an order differ in it.",
+                amount.name
+            );
+            return Err(Question::new(text)
+                .answer("Count every line", "--order-total each-line", |c| {
+                    c.order_total = Some(OrderTotal::EachLine)
+                })
+                .into());
+        }
+        (None, Some(example)) => {
+            let example = words::number(Decimal::new(example.into(), amount.value_type.scale()));
+            let text = format!(
+                "Every order has the same {} on all its lines, such as {example}. Is that the order's total?",
+                amount.name
+            );
+            let question = Question::new(text)
+                .answer("Yes, count it once per order", "--order-total once", |c| {
+                    c.order_total = Some(OrderTotal::Once)
+                })
+                .answer("No, count every line", "--order-total each-line", |c| {
+                    c.order_total = Some(OrderTotal::EachLine)
+                });
+            return Err(question.into());
+        }
+        (Some(OrderTotal::Once), Some(_)) => {
+            let is_total = |name: &str| {
+                names::is_money(name)
+                    && names::price_rank(name).is_none()
+                    && !names::has(name, "item line lineitem unit")
+            };
+            let totals = stored().filter(|column| matches!(column.value_type, ValueType::Number { .. }));
+            let totals: Vec<_> = totals
+                .filter(|column| {
+                    column.id == amount.id || (is_total(&column.name) && repeated(column.id).is_some())
+                })
+                .collect();
+            totals.iter().for_each(|column| Slot::Column(column.id).overwrite(incoming, later, false));
+            let names = Vec::from_iter(totals.iter().map(|column| column.name.clone()));
+            summary.notes.push(format!("Counted once per order: {}.", words::listed(&names, "and")));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,122 @@
+//! What stops an import: a question for the analyst, or an error.
+
+use std::sync::Arc;
+
+use super::Choices;
+use crate::model::Error;
+
+#[derive(Clone)]
+pub struct Question {
+    pub text: String,
+    /// None where only a change to the file, or a choice of its own, can help.
+    pub answers: Vec<Answer>,
+    /// The currencies that the analyst may give rates for.
+    pub currencies: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Answer {
+    pub label: String,
+    /// The same answer on the command line.
+    pub flag: String,
+    /// How the file reads with this answer.
+    pub example: Option<String>,
+    change: Arc<dyn Fn(&mut Choices) + Send + Sync>,
+}
+
+impl Question {
+    pub(super) fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), answers: Vec::new(), currencies: Vec::new() }
+    }
+
+    pub(super) fn answer(
+        mut self,
+        label: impl Into<String>,
+        flag: impl Into<String>,
+        change: impl Fn(&mut Choices) + Send + Sync + 'static,
+    ) -> Self {
+        let (label, flag) = (label.into(), flag.into());
+        self.answers.push(Answer { label, flag, example: None, change: Arc::new(change) });
+        self
+    }
+
+    /// Gives the last answer an example.
+    pub(super) fn showing(mut self, example: String) -> Self {
+        if let Some(answer) = self.answers.last_mut() {
+            answer.example = Some(example);
+        }
+        self
+    }
+
+    /// The question as the command line's refusal, which names the flags.
+    pub fn refusal(&self) -> Error {
+        let mut text = self.text.clone();
+        let width = self.answers.iter().map(|answer| answer.flag.chars().count()).max().unwrap_or(0);
+        for answer in &self.answers {
+            text += &format!("\n  {:width$}  {}", answer.flag, answer.label);
+            text.extend(answer.example.iter().map(|example| format!(": {example}")));
+        }
+        if let Some(currency) = self.currencies.last() {
+            text += &format!(
+                "\n  Add {} for each currency to convert.",
+                flag("rate", &format!("{currency}=0.9"))
+            );
+        }
+        Error::Invalid(text)
+    }
+}
+
+impl Answer {
+    pub fn apply(&self, choices: &mut Choices) {
+        (self.change)(choices);
+    }
+}
+
+/// A flag and its value, as typed in a shell.
+pub(super) fn flag(name: &str, value: &str) -> String {
+    let plain = !value.is_empty() && value.chars().all(|c| c.is_alphanumeric() || "=_.-".contains(c));
+    let quoted = shlex::try_quote(value).ok().filter(|_| !plain);
+    format!("--{name} {}", quoted.as_deref().unwrap_or(value))
+}
+
+/// A cell in a message: in quotes, on one line, and not too long.
+pub(super) fn quoted(cell: &str) -> String {
+    const SHOWN: usize = 80;
+    let cell = cell.trim_start_matches(super::cell::NATIVE);
+    let start: String = cell.chars().take(SHOWN).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    format!("\"{start}{}\"", if cell.chars().nth(SHOWN).is_some() { "…" } else { "" })
+}
+
+pub(super) type Step<T> = Result<T, Stop>;
+
+pub(super) enum Stop {
+    Ask(Question),
+    /// A cell does not fit. Asked only if a survey of all the cells leads to the same guess.
+    Doubt(Question),
+    Fail(Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Fail(error)
+    }
+}
+
+impl From<Question> for Stop {
+    fn from(question: Question) -> Self {
+        Self::Ask(question)
+    }
+}
+
+impl Stop {
+    pub fn refusal(self) -> Error {
+        match self {
+            Stop::Ask(question) | Stop::Doubt(question) => question.refusal(),
+            Stop::Fail(error) => error,
+        }
+    }
+}
+
+pub(super) fn refuse<T>(message: impl Into<String>) -> Step<T> {
+    Err(Stop::Fail(Error::invalid(message)))
+}

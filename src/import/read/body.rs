@@ -1,0 +1,216 @@
+//! The rows of a piece that are data: no titles, blank lines, repeated headers, totals or notes.
+
+use std::sync::Arc;
+
+use super::grid::Row;
+use super::header::{is_date, is_figure, is_rule};
+use super::{Content, File, Format, Grid, Piece, json};
+use crate::import::cell;
+use crate::import::question::{Question, Step, Stop, quoted, refuse};
+use crate::model::{Error, fold_case};
+
+const TOTALS: [&str; 17] = [
+    "total",
+    "totals",
+    "grand total",
+    "subtotal",
+    "sub total",
+    "sum",
+    "summe",
+    "gesamt",
+    "gesamtsumme",
+    "totaal",
+    "totale",
+    "total général",
+    "合计",
+    "总计",
+    "小计",
+    "汇总",
+    "合計",
+];
+const MOST_NOTES: usize = 40;
+
+pub struct Body<'a> {
+    pub file: &'a File,
+    /// Which of the files being read.
+    pub index: usize,
+    grid: Arc<Grid>,
+    rows: Vec<Row>,
+    /// The line and text of each row that was left out as a total or a note.
+    pub left_out: Vec<(u64, String)>,
+}
+
+impl<'a> Body<'a> {
+    pub(super) fn new(file: &'a File, piece: Piece) -> Step<Self> {
+        let sheet = &*file.sheet;
+        let grid = match (piece.content, &sheet.format) {
+            (Content::Cells(grid), _) => grid,
+            (Content::Text(text, line), Format::Text(_, dialect)) => Arc::new(dialect.split(text, line)),
+            (Content::Text(text, line), _) => {
+                Arc::new(json::split(&file.source, &sheet.header, &text, line)?)
+            }
+        };
+        let mut body =
+            Self { file, index: piece.file, grid: grid.clone(), rows: Vec::new(), left_out: Vec::new() };
+        let mut rows = &grid.rows[grid.rows.partition_point(|row| row.line < sheet.first_line)..];
+        if !sheet.can_lack_header() {
+            body.rows = rows.to_vec();
+            return Ok(body);
+        }
+        let notes;
+        (rows, notes) = rows.split_at(if piece.is_last { body.notes_start(rows) } else { rows.len() });
+        body.rows.reserve(rows.len());
+        let unnamed: Vec<usize> =
+            (0..sheet.width).filter(|at| sheet.positions.binary_search(at).is_err()).collect();
+        let lead = sheet.positions.first().copied().unwrap_or(0);
+        let heading = sheet.header.get(lead).map_or("", String::as_str);
+        for &row in rows {
+            let first = cell::text(grid.cell(row, lead));
+            // Nearly every row is told for data by its first cell, which has a digit where no total has.
+            let is_usual = row.len as usize == sheet.width
+                && (first.ends_with(|c: char| c.is_ascii_digit())
+                    || !(is_rule(first) || is_total_word(first)))
+                && first != heading
+                && unnamed.iter().all(|at| cell::text(grid.cell(row, *at)).is_empty());
+            if is_usual || body.admits(row, &unnamed)? {
+                body.rows.push(row);
+            }
+        }
+        notes.iter().for_each(|row| body.leave_out(*row));
+        Ok(body)
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The cells of one of the sheet's named columns.
+    #[inline(always)]
+    pub fn cells(&self, column: usize) -> impl ExactSizeIterator<Item = &str> {
+        let (grid, position) = (&*self.grid, self.file.sheet.positions[column]);
+        self.rows.iter().map(move |row| grid.cell(*row, position))
+    }
+
+    #[inline(always)]
+    pub fn cell(&self, row: usize, column: usize) -> &str {
+        self.grid.cell(self.rows[row], self.file.sheet.positions[column])
+    }
+
+    /// The file, line, column and text of a cell.
+    pub fn place(&self, row: usize, column: usize) -> String {
+        let name = &self.file.sheet.names[column];
+        format!("{}, column {name}: {}", self.line(self.rows[row]), quoted(self.cell(row, column).trim()))
+    }
+
+    pub fn destroyed_id(&self, row: usize, column: usize) -> Stop {
+        Stop::Fail(Error::invalid(format!(
+            "{} is an id that a spreadsheet has rounded, so its last digits are lost. \
+             Export the file again, and import it without saving it in Excel.",
+            self.place(row, column)
+        )))
+    }
+
+    fn line(&self, row: Row) -> String {
+        let is_text = matches!(self.file.sheet.format, Format::Text(..) | Format::Json(_));
+        format!("{}, {} {}", self.file.source.name, if is_text { "line" } else { "row" }, row.line)
+    }
+
+    fn filled(&self, row: Row) -> Vec<&str> {
+        self.grid.cells(row).map(cell::text).filter(|cell| !cell.is_empty()).collect()
+    }
+
+    fn leave_out(&mut self, row: Row) {
+        let filled = self.filled(row);
+        if !filled.iter().all(|cell| is_rule(cell)) {
+            self.left_out.push((row.line, filled.join(" ")));
+        }
+    }
+
+    fn is_total(&self, filled: &[&str]) -> bool {
+        let is_sum = |cell: &&str| cell::is_null(cell) || (is_figure(cell) && !is_date(cell));
+        let labels: Vec<_> = filled.iter().filter(|cell| !is_sum(cell)).collect();
+        matches!(labels[..], [label] if is_total_word(label)) && self.file.sheet.names.len() > 1
+    }
+
+    /// Whether an unusual row is data. One with the wrong number of cells stops the import.
+    fn admits(&mut self, row: Row, unnamed: &[usize]) -> Step<bool> {
+        let sheet = &*self.file.sheet;
+        let filled = self.filled(row);
+        let headings = sheet.header.iter().filter(|heading| !heading.is_empty());
+        if filled.iter().all(|cell| is_rule(cell)) || filled.iter().eq(headings) {
+            return Ok(false);
+        }
+        if filled.len() < sheet.names.len() && is_total_word(filled[0]) && self.is_total(&filled) {
+            self.leave_out(row);
+            return Ok(false);
+        }
+        let mut outside = unnamed.iter().copied().chain(sheet.width..row.len as usize);
+        if let Some(extra) =
+            outside.find_map(|at| Some(cell::text(self.grid.cell(row, at))).filter(|cell| !cell.is_empty()))
+        {
+            return refuse(format!(
+                "{}: {} stands under no heading, so the row has more cells than the header's {}. \
+                 A cell that holds the delimiter must be in quotes.",
+                self.line(row),
+                quoted(extra),
+                sheet.names.len()
+            ));
+        }
+        let needed = sheet.positions.last().map_or(0, |last| last + 1);
+        if (row.len as usize) < needed
+            && matches!(sheet.format, Format::Text(..))
+            && !self.file.pad_short_rows
+        {
+            let text = format!(
+                "{} has {} of the header's {needed} cells: {}. The file may be cut short, or a cell may be missing.",
+                self.line(row),
+                row.len,
+                quoted(&filled.join(", "))
+            );
+            let pad = |choices: &mut crate::import::Choices| choices.pad_short_rows = true;
+            return Err(Question::new(text)
+                .answer("Read the missing last cells as blank", "--pad-short-rows", pad)
+                .into());
+        }
+        Ok(true)
+    }
+
+    /// Where the totals and notes at the end of the file begin.
+    fn notes_start(&self, rows: &[Row]) -> usize {
+        let sheet = &*self.file.sheet;
+        let mut start = rows.len();
+        let filled_rows = rows.iter().enumerate().rev().filter(|(_, row)| !self.filled(**row).is_empty());
+        for (at, &row) in filled_rows.take(MOST_NOTES) {
+            let filled = self.filled(row);
+            let is_prose = |cell: &str| {
+                !is_figure(cell)
+                    && (cell.contains([' ', ':', '：', '，', '。']) || cell.starts_with(['#', '*']))
+            };
+            let is_apart = start < rows.len()
+                || at.checked_sub(1).is_some_and(|before| {
+                    rows[before].line + 1 < row.line || self.filled(rows[before]).is_empty()
+                });
+            let is_short = (row.len as usize) < sheet.width && matches!(sheet.format, Format::Text(..));
+            let is_label = filled[0].ends_with([':', '：']) || filled[0].starts_with("# ");
+            let is_sentence = filled[0].split(' ').count() > 3 || filled[0].contains([':', '：', '。']);
+            let is_note = sheet.names.len() > 1
+                && is_prose(filled[0])
+                && match filled.len() {
+                    1 => is_short || is_apart || is_sentence,
+                    count => {
+                        (is_label && count <= 2) || (is_short && (is_apart || is_sentence) && count <= 3)
+                    }
+                };
+            if !(is_note || self.is_total(&filled) || filled.iter().all(|cell| is_rule(cell))) {
+                break;
+            }
+            start = at;
+        }
+        start
+    }
+}
+
+fn is_total_word(cell: &str) -> bool {
+    let word = cell.split(['(', '（', ':', '：']).next().unwrap_or(cell).trim_end();
+    word.len() <= 16 && TOTALS.iter().any(|total| total.len() == word.len() && *total == fold_case(word))
+}

@@ -1,0 +1,126 @@
+//! Rows of text cells in one buffer, and the splitting of delimited text into them.
+
+use csv_core::ReadRecordResult;
+
+use crate::bits::words;
+
+#[derive(Clone, Copy)]
+pub struct Row {
+    /// Its first cell, among the grid's.
+    pub first: u32,
+    pub len: u32,
+    pub line: u64,
+}
+
+pub struct Grid {
+    pub text: String,
+    /// Where each cell starts, and where one more would.
+    starts: Vec<u32>,
+    /// The bytes between a cell and the next.
+    gap: u32,
+    pub rows: Vec<Row>,
+}
+
+impl Default for Grid {
+    fn default() -> Self {
+        Self { text: String::new(), starts: vec![0], gap: 1, rows: Vec::new() }
+    }
+}
+
+impl Grid {
+    /// Empty past the end of the row.
+    #[inline(always)]
+    pub fn cell(&self, row: Row, position: usize) -> &str {
+        if position >= row.len as usize {
+            return "";
+        }
+        let at = row.first as usize + position;
+        &self.text[self.starts[at] as usize..(self.starts[at + 1] - self.gap) as usize]
+    }
+
+    pub fn cells(&self, row: Row) -> impl Iterator<Item = &str> {
+        (0..row.len as usize).map(move |position| self.cell(row, position))
+    }
+
+    /// Ends the cell that has been written to `text`.
+    pub fn end_cell(&mut self) {
+        self.text.push('\u{1f}');
+        self.starts.push(self.text.len() as u32);
+    }
+
+    pub fn push_cell(&mut self, cell: &str) {
+        self.text.push_str(cell);
+        self.end_cell();
+    }
+
+    /// The cells of the row that has not been ended yet.
+    pub fn open_cells(&self) -> usize {
+        self.starts.len() - 1 - self.rows.last().map_or(0, |row| (row.first + row.len) as usize)
+    }
+
+    pub fn end_row(&mut self, line: u64) {
+        let len = self.open_cells() as u32;
+        self.rows.push(Row { first: self.starts.len() as u32 - 1 - len, len, line });
+    }
+
+    /// `text` starts and ends outside quotes.
+    pub fn delimited(mut text: String, delimiter: u8, first_line: u64) -> Self {
+        let bytes = text.as_bytes();
+        if memchr::memchr_iter(b'\r', bytes).any(|at| bytes.get(at + 1) != Some(&b'\n')) {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
+        }
+        if !text.ends_with('\n') {
+            text.push('\n');
+        }
+        match memchr::memchr(b'"', text.as_bytes()) {
+            Some(_) => Self::quoted(&text, delimiter, first_line),
+            None => Self::unquoted(text, delimiter, first_line),
+        }
+    }
+
+    /// Without quotes the cells can stay where they are. A carriage return is padding like any other.
+    fn unquoted(text: String, delimiter: u8, mut line: u64) -> Self {
+        let bytes = text.as_bytes();
+        let mut ends = vec![0_u64; bytes.len().div_ceil(64)];
+        words::mark(&mut ends, bytes, move |byte: u8| (byte == delimiter) | (byte == b'\n'));
+        let mut starts = vec![0; ends.iter().map(|word| word.count_ones() as usize).sum::<usize>() + 1];
+        let (mut rows, mut first, mut cells) = (Vec::with_capacity(bytes.len() / 32), 0, 0);
+        for (index, mut word) in ends.into_iter().enumerate() {
+            while word != 0 {
+                let at = index * 64 + word.trailing_zeros() as usize;
+                word &= word - 1;
+                cells += 1;
+                starts[cells as usize] = at as u32 + 1;
+                if bytes[at] == b'\n' {
+                    rows.push(Row { first, len: cells - first, line });
+                    (first, line) = (cells, line + 1);
+                }
+            }
+        }
+        Self { text, starts, gap: 1, rows }
+    }
+
+    fn quoted(text: &str, delimiter: u8, first_line: u64) -> Self {
+        let mut reader = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
+        let (mut input, mut output, mut ends) = (text.as_bytes(), vec![0; text.len()], [0; 256]);
+        let mut grid = Self { gap: 0, ..Self::default() };
+        let (mut written, mut row_start, mut line, mut blank_lines) = (0, 0, first_line, 0);
+        while !input.is_empty() {
+            if grid.open_cells() == 0 {
+                let breaks = input.iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
+                blank_lines += input[..breaks].iter().filter(|byte| **byte == b'\n').count() as u64;
+                (input, line) = (&input[breaks..], first_line + reader.line() - 1 + blank_lines);
+            }
+            let (result, read, wrote, cells) = reader.read_record(input, &mut output[written..], &mut ends);
+            (input, written) = (&input[read..], written + wrote);
+            grid.starts.extend(ends[..cells].iter().map(|end| (row_start + end) as u32));
+            if result == ReadRecordResult::Record {
+                grid.end_row(line);
+                row_start = written;
+            }
+        }
+        output.truncate(written);
+        grid.text = String::from_utf8(output).expect("taking ASCII out of UTF-8 leaves UTF-8");
+        grid
+    }
+}

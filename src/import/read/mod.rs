@@ -1,0 +1,171 @@
+//! Every format as rows of text cells under named columns, a piece at a time.
+
+mod aligned;
+mod body;
+mod dialect;
+mod grid;
+mod header;
+mod json;
+mod parquet;
+mod scan;
+mod text;
+mod workbook;
+
+use std::sync::{Arc, PoisonError};
+
+use encoding_rs::Encoding;
+
+pub use body::Body;
+pub use scan::{each_body, scan};
+pub use text::ENCODINGS;
+
+use super::Source;
+use super::question::{Step, refuse};
+use crate::model::recipe::Reading;
+use crate::model::{Progress, limits};
+use dialect::Dialect;
+use grid::Grid;
+
+/// The text in one piece of work.
+const PIECE_BYTES: usize = 1 << 20;
+/// The first piece is smaller: it is read for the header and the guesses.
+const HEAD_BYTES: usize = 192 << 10;
+
+/// What a source turned out to hold.
+pub struct Sheet {
+    format: Format,
+    /// No two are alike, and none is empty.
+    pub names: Vec<String>,
+    /// Where each named column is among a row's cells.
+    positions: Vec<usize>,
+    /// The header's cells as written; none where the file has no header.
+    header: Vec<String>,
+    pub header_line: u64,
+    /// The rows on earlier lines are titles and the header.
+    first_line: u64,
+    /// The cells that a row has as a rule.
+    width: usize,
+    /// The sheet that is read, and all that its workbook has.
+    pub sheet: Option<String>,
+    pub sheets: Vec<String>,
+}
+
+enum Format {
+    Text(&'static Encoding, Dialect),
+    Workbook(Vec<Arc<Grid>>),
+    Parquet,
+    Json(&'static Encoding),
+}
+
+/// A source, ready to be read.
+#[derive(Clone)]
+pub struct File {
+    pub source: Source,
+    pub sheet: Arc<Sheet>,
+    pub pad_short_rows: bool,
+}
+
+/// Whole rows of one file.
+pub struct Piece {
+    /// Which of the files being read.
+    pub file: usize,
+    content: Content,
+    is_last: bool,
+}
+
+enum Content {
+    /// Not yet split into cells, with the number of its first line.
+    Text(String, u64),
+    Cells(Arc<Grid>),
+}
+
+/// Takes each piece and whether it is the last, and says whether to go on.
+type Sink<'a> = &'a mut dyn FnMut(Content, bool) -> Step<bool>;
+
+impl Source {
+    /// Finds the format and the header.
+    pub(super) fn open(&self, reading: &Reading) -> Step<Arc<Sheet>> {
+        let mut opened = self.opened.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, sheet)) = opened.as_ref().filter(|(earlier, _)| earlier == reading) {
+            return Ok(sheet.clone());
+        }
+        let start = self.read(&Progress::default(), |bytes| {
+            bytes
+                .fill_buf()
+                .map(|start| start[..start.len().min(16)].to_vec())
+                .map_err(|error| self.error(error))
+        })?;
+        let sheet = match start.as_slice() {
+            [b'P', b'A', b'R', b'1', ..] => parquet::open(self)?,
+            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => workbook::open(self, reading)?,
+            b"SQLite format 3\0" => {
+                return refuse(format!("{} is a project or a database, not an export", self.name));
+            }
+            _ => text::open(self, reading)?,
+        };
+        if sheet.names.is_empty() {
+            return refuse(format!("{} is empty", self.name));
+        }
+        limits::check(
+            &format!("the number of columns in {}", self.name),
+            sheet.names.len(),
+            limits::MAX_COLUMNS,
+        )?;
+        Ok(opened.insert((reading.clone(), Arc::new(sheet))).1.clone())
+    }
+}
+
+impl Sheet {
+    /// For a format that names its own columns.
+    fn named(format: Format, names: Vec<String>) -> Self {
+        Self {
+            format,
+            positions: (0..names.len()).collect(),
+            width: names.len(),
+            names: header::distinct(names),
+            header: Vec::new(),
+            header_line: 1,
+            first_line: 0,
+            sheet: None,
+            sheets: Vec::new(),
+        }
+    }
+
+    pub fn delimiter(&self) -> Option<char> {
+        if let Format::Text(_, dialect) = &self.format { Some(dialect.delimiter()) } else { None }
+    }
+
+    pub fn can_lack_header(&self) -> bool {
+        matches!(self.format, Format::Text(..) | Format::Workbook(_))
+    }
+}
+
+impl File {
+    fn stream(&self, progress: &Progress, sink: Sink) -> Step<()> {
+        match &self.sheet.format {
+            Format::Text(encoding, dialect) => text::stream(&self.source, encoding, dialect, progress, sink),
+            Format::Json(encoding) => json::stream(&self.source, encoding, progress, sink),
+            Format::Parquet => parquet::stream(&self.source, progress, sink),
+            Format::Workbook(grids) => {
+                for (index, grid) in grids.iter().enumerate() {
+                    progress.advance(self.source.size() / grids.len() as u64);
+                    if !sink(Content::Cells(grid.clone()), index + 1 == grids.len())? {
+                        break;
+                    }
+                }
+                Ok(())
+            }
+        }
+    }
+
+    /// The first rows, and whether they are all.
+    pub fn head(&self, file: usize) -> Step<(Body<'_>, bool)> {
+        let mut first = Piece { file, content: Content::Cells(Arc::default()), is_last: true };
+        self.stream(&Progress::default(), &mut |content, is_last| {
+            first = Piece { file, content, is_last };
+            Ok(false)
+        })?;
+        let is_all = first.is_last;
+        Ok((Body::new(self, first)?, is_all))
+    }
+}

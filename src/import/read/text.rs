@@ -1,0 +1,232 @@
+//! Decodes a text file and cuts it into pieces of whole rows.
+
+use std::io::Read;
+
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_rw::{DecodingReader, MalformedError};
+
+use super::{Content, Dialect, Format, HEAD_BYTES, PIECE_BYTES, Sheet, Sink, header, json};
+use crate::import::Source;
+use crate::import::question::{Question, Step, Stop, flag, refuse};
+use crate::model::recipe::Reading;
+use crate::model::{Error, Progress, limits};
+
+/// The encodings that are offered, each with whose it is. Any other of the web's can be named.
+pub const ENCODINGS: [(&str, &str); 9] = [
+    ("utf-8", "Unicode"),
+    ("windows-1252", "Western European"),
+    ("gbk", "Simplified Chinese"),
+    ("big5", "Traditional Chinese"),
+    ("shift_jis", "Japanese"),
+    ("euc-kr", "Korean"),
+    ("windows-1250", "Central European"),
+    ("windows-1251", "Cyrillic"),
+    ("utf-16le", "Unicode, two bytes a letter"),
+];
+/// Held back from each piece, so that the last one has all the notes at the end of the file.
+const TAIL_BYTES: usize = 16 << 10;
+
+fn encoding_named(name: &str) -> Step<&'static Encoding> {
+    let label = match name.to_ascii_lowercase().replace('_', "-").as_str() {
+        "latin-1" => "latin1".to_owned(),
+        "cp936" => "gbk".to_owned(),
+        "utf-8-sig" => "utf-8".to_owned(),
+        _ => name.to_owned(),
+    };
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+        let known = ENCODINGS.map(|(name, _)| name).join(", ");
+        Error::invalid(format!("\"{name}\" is not an encoding; try one of {known}")).into()
+    })
+}
+
+pub fn open(source: &Source, reading: &Reading) -> Step<Sheet> {
+    let encoding = reading.encoding.as_deref().map_or(Ok(UTF_8), encoding_named)?;
+    let mut head = Vec::new();
+    source.read(&Progress::default(), |bytes| {
+        let mut text =
+            Decoded { source, encoding, reader: DecodingReader::new(bytes, encoding.new_decoder()) };
+        // Enough whole lines to tell the dialect by, however long they are.
+        while text.fill(&mut head, HEAD_BYTES / 3, 1)? {
+            if count_lines(&head) > 8 || head.len() > limits::MAX_ROW_BYTES {
+                head.truncate(memchr::memrchr2(b'\n', b'\r', &head).unwrap_or(0));
+                break;
+            }
+        }
+        Step::Ok(())
+    })?;
+    let head = String::from_utf8_lossy(&head);
+    if head.contains('\0') {
+        return Err(not_text(source, encoding, 1));
+    }
+    match head.trim_start().as_bytes() {
+        [b'{', rest @ ..] if matches!(rest.trim_ascii_start(), [b'"' | b'}', ..]) => {
+            return json::open(source, encoding);
+        }
+        [b'[', rest @ ..] if rest.trim_ascii_start().starts_with(b"{") => {
+            return refuse(format!(
+                "{} is one JSON array; export it as JSON Lines, an object a line",
+                source.name
+            ));
+        }
+        [b'<', b'!' | b'?', ..]
+        | [b'<', b'h', b't', b'm', b'l', ..]
+        | [b'<', b't', b'a', b'b', b'l', b'e', ..] => {
+            return refuse(format!(
+                "{} is a web page or XML; open it in Excel and save it as .xlsx",
+                source.name
+            ));
+        }
+        _ => {}
+    }
+    let dialect = Dialect::of(&head, reading.delimiter)?;
+    // A file with no line end in sight is refused by the limit on a row.
+    let mut grid = None;
+    stream(source, encoding, &dialect, &Progress::default(), &mut |content, _| {
+        if let Content::Text(text, line) = content {
+            grid = Some(dialect.split(text, line));
+        }
+        Ok(false)
+    })?;
+    Ok(header::find(Format::Text(encoding, dialect), &grid.unwrap_or_default(), reading.header_line))
+}
+
+struct Decoded<'a, R> {
+    source: &'a Source,
+    encoding: &'static Encoding,
+    reader: DecodingReader<R>,
+}
+
+impl<R: std::io::BufRead> Decoded<'_, R> {
+    /// Adds `more` bytes to a text that starts on `line`, and says whether the file may go on.
+    fn fill(&mut self, text: &mut Vec<u8>, more: usize, line: u64) -> Step<bool> {
+        text.reserve(more + 1);
+        match self.reader.by_ref().take(more as u64).read_to_end(text) {
+            Ok(read) => Ok(read == more),
+            Err(error) if MalformedError::wrapped_in(&error).is_some() => {
+                Err(not_text(self.source, self.encoding, line + count_lines(text)))
+            }
+            Err(error) => Err(self.source.error(format!("cannot be read to its end: {error}")).into()),
+        }
+    }
+}
+
+pub fn stream(
+    source: &Source,
+    encoding: &'static Encoding,
+    dialect: &Dialect,
+    progress: &Progress,
+    sink: Sink,
+) -> Step<()> {
+    source.read(progress, |bytes| {
+        let mut decoded =
+            Decoded { source, encoding, reader: DecodingReader::new(bytes, encoding.new_decoder()) };
+        let (mut text, mut line, mut size) = (Vec::new(), 1, HEAD_BYTES);
+        loop {
+            let is_last = !decoded.fill(&mut text, size, line)?;
+            size = PIECE_BYTES;
+            let within = if is_last { text.len() } else { text.len() - TAIL_BYTES };
+            let end = last_row_end(&text[..within], dialect.quoted_between(), is_last).map_err(|at| {
+                let line = line + count_lines(&text[..at]);
+                Error::invalid(format!(
+                    "{}, line {line}: a quote (\") opens a cell and nothing closes it; close or remove it",
+                    source.name
+                ))
+            })?;
+            let what =
+                format!("{}, line {line}: the size of a row in bytes (is a quote left open?)", source.name);
+            limits::check(&what, within - end, limits::MAX_ROW_BYTES)?;
+            if end == 0 && !is_last {
+                continue;
+            }
+            let rest = text.split_off(end);
+            let lines = count_lines(&text);
+            let piece =
+                String::from_utf8(std::mem::replace(&mut text, rest)).map_err(|error| source.error(error))?;
+            if !sink(Content::Text(piece, line), is_last)? || is_last {
+                return Ok(());
+            }
+            line += lines;
+        }
+    })
+}
+
+fn count_lines(text: &[u8]) -> u64 {
+    let lone_returns = memchr::memchr_iter(b'\r', text).filter(|at| text.get(at + 1) != Some(&b'\n'));
+    (memchr::memchr_iter(b'\n', text).count() + lone_returns.count()) as u64
+}
+
+/// The end of the last line that ends outside quotes, or else the place of a quote that is left open.
+fn last_row_end(text: &[u8], delimiter: Option<u8>, is_all: bool) -> Result<usize, usize> {
+    let is_edge = |byte: &u8| Some(*byte) == delimiter || matches!(byte, b'\n' | b'\r');
+    let mut quotes = memchr::memchr_iter(b'"', if delimiter.is_some() { text } else { &[] });
+    let mut quoted_breaks = Vec::new();
+    let mut end = text.len();
+    while let Some(open) = quotes.next() {
+        // Only at the start of a cell does a quote open anything.
+        if open > 0 && !is_edge(&text[open - 1]) {
+            continue;
+        }
+        let close = loop {
+            match quotes.next() {
+                Some(at) if text.get(at + 1) == Some(&b'"') => drop(quotes.next()),
+                other => break other,
+            }
+        };
+        match close {
+            None if is_all => return Err(open),
+            None => end = open,
+            Some(close) if text[open..close].iter().any(|byte| matches!(byte, b'\n' | b'\r')) => {
+                // The next cell's opening quote would swallow the rows between.
+                if text[close + 1..].iter().find(|byte| **byte != b' ').is_some_and(|next| !is_edge(next)) {
+                    return Err(open);
+                }
+                quoted_breaks.push(open..close);
+            }
+            Some(_) => {}
+        }
+    }
+    if is_all {
+        return Ok(text.len());
+    }
+    // The last byte may be half of a Windows line end.
+    end = end.min(text.len().saturating_sub(1));
+    while let Some(at) = memchr::memrchr2(b'\n', b'\r', &text[..end]) {
+        match quoted_breaks.iter().rfind(|cell| cell.contains(&at)) {
+            Some(cell) => end = cell.start,
+            None => return Ok(at + 1 + usize::from(text[at..].starts_with(b"\r\n"))),
+        }
+    }
+    Ok(0)
+}
+
+/// Asks for the encoding, and shows the start of the file's unusual text as each would read it.
+fn not_text(source: &Source, tried: &'static Encoding, line: u64) -> Stop {
+    let mut unusual = Vec::new();
+    let _ = source.read(&Progress::default(), |bytes| {
+        use std::io::BufRead;
+        let lines = bytes.take(64 << 20).split(b'\n').map_while(Result::ok);
+        unusual.extend(lines.filter(|line| !line.is_ascii() || line.contains(&0)).take(1).flatten());
+        Step::Ok(())
+    });
+    let mut question = Question::new(format!(
+        "{}, line {line}: this is not {} text. Choose the encoding that reads right.",
+        source.name,
+        tried.name()
+    ));
+    for (name, whose) in ENCODINGS {
+        let Some(encoding) = Encoding::for_label(name.as_bytes()).filter(|other| *other != tried) else {
+            continue;
+        };
+        if name.starts_with("utf-16") != unusual.contains(&0) {
+            continue;
+        }
+        let text: Vec<char> = encoding.decode(&unusual).0.chars().filter(|c| !c.is_control()).collect();
+        let from = text.iter().position(|c| !c.is_ascii()).unwrap_or(0).saturating_sub(16);
+        let choose =
+            move |choices: &mut crate::import::Choices| choices.reading.encoding = Some(name.to_owned());
+        question = question
+            .answer(whose, flag("encoding", name), choose)
+            .showing(text[from..].iter().take(48).collect());
+    }
+    question.into()
+}

@@ -1,0 +1,250 @@
+//! Gives the table its columns and roles, and says how each column of the files is to be read.
+
+mod computed;
+mod fields;
+mod roles;
+
+use super::guess::{self, Survey};
+use super::load::Field;
+use super::question::{Question, Step, refuse};
+use super::read::File;
+use super::{Choices, Preview, PreviewColumn, Role, edit, lookups};
+use crate::model::recipe::{Mode, Recipe};
+use crate::model::text::{no_such, print_formula};
+use crate::model::{Column, ColumnId, Origin, Table, TableId, TableKind, ValueType, same_name};
+use crate::table::Draft;
+pub use computed::add_computed;
+use roles::Cast;
+
+const KEY: ValueType = ValueType::Text { keep_case: true };
+const ROWS_SHOWN: usize = 8;
+
+pub struct Shaper<'a> {
+    pub files: &'a [File],
+    pub survey: &'a Survey,
+    pub choices: &'a Choices,
+    /// The uids and columns of the other tables.
+    pub names_elsewhere: &'a [String],
+}
+
+pub struct Plan {
+    pub table: TableId,
+    pub preview: Preview,
+    pub fields: Vec<Field>,
+    /// What must be answered before the rows can be read.
+    pub question: Option<Question>,
+    /// Whether the rest of the cells may answer it, or change a guess.
+    pub is_open: bool,
+    /// The text columns that rest on a guess alone.
+    pub guessed_text: Vec<ColumnId>,
+    pub notes: Vec<String>,
+}
+
+impl Shaper<'_> {
+    pub fn plan(&self, draft: &mut Draft) -> Step<Plan> {
+        let name = self.choices.table.as_deref().unwrap_or_default().trim();
+        if name.is_empty() {
+            return refuse("the table needs a name");
+        }
+        let known = draft.manifest.table_named(name).cloned();
+        let id = known.as_ref().map_or_else(|| draft.manifest.new_table_id(), |table| table.id);
+        if known.is_none() {
+            draft.manifest.tables.push(Table::new(id, name, TableKind::Activity));
+        }
+        if self.choices.mode == Some(Mode::Replace) {
+            self.empty(draft.manifest.table_mut(id)?);
+        }
+        for (name, _) in &self.choices.types {
+            if self.survey.find(name).is_none()
+                && known.as_ref().is_none_or(|table| table.column_named(name).is_none())
+            {
+                return Err(no_such("column", name, self.survey.names.iter().map(String::as_str)).into());
+            }
+        }
+        let typed = self.survey.names.iter().zip(&self.survey.evidence);
+        let types: Vec<_> = typed
+            .map(|(name, cells)| self.choices.type_of(name).unwrap_or_else(|| guess::value_type(name, cells)))
+            .collect();
+        let cast = self.cast(&draft.manifest, id, known.is_some(), &types)?;
+
+        let mut notes = Vec::new();
+        let columns = self.columns(draft, id, &cast, &types, known.is_some().then_some(&mut notes))?;
+        cast.apply(&mut draft.manifest, id, &columns)?;
+        lookups::attach(&mut draft.manifest);
+        computed::set_up(&mut draft.manifest, id, &cast, self.choices, known.is_some())?;
+        let (fields, question, is_open) = self.fields(&mut draft.manifest, id, &cast, &columns)?;
+
+        let table = draft.manifest.table_mut(id)?;
+        table.recipe.reading = self.choices.reading.or(&table.recipe.reading);
+        table.recipe.pad_short_rows |= self.choices.pad_short_rows;
+        let question = cast.question.clone().or(question);
+        if question.is_none() {
+            self.check_files_have_roles(table, &fields)?;
+        }
+        let absent = table
+            .recipe
+            .columns
+            .iter()
+            .filter(|(_, id)| table.kind == TableKind::Activity && !columns.contains(&Some(*id)));
+        notes.extend(
+            absent.map(|(name, _)| {
+                format!("There is no column {name} this time, so it is blank on these rows.")
+            }),
+        );
+        let is_guessed_text = |at: &usize| {
+            types[*at] == ValueType::TEXT && self.choices.type_of(&self.survey.names[*at]).is_none()
+        };
+        let guessed_text = (0..types.len()).filter(is_guessed_text).filter_map(|at| columns[at]);
+        let guessed_text = guessed_text
+            .filter(|id| {
+                table
+                    .column(*id)
+                    .is_ok_and(|column| column.value_type == ValueType::TEXT && column.spellings.len == 0)
+            })
+            .collect();
+        let preview = self.preview(table, known.is_some(), &cast, &columns);
+        Ok(Plan { table: id, preview, fields, question, is_open, guessed_text, notes })
+    }
+
+    /// Lets go of a table's rows. Its columns stay, so that the crowds on them go on working.
+    fn empty(&self, table: &mut Table) {
+        table.runs.clear();
+        table.columns.iter_mut().for_each(|column| column.spellings = Default::default());
+        if self.choices.currency.is_some() || !table.recipe.only_rated && table.recipe.rates.len() == 1 {
+            table.recipe =
+                Recipe { rates: Vec::new(), only_rated: false, ..std::mem::take(&mut table.recipe) };
+        }
+    }
+
+    /// The table's column for each of the files', made or retyped as needed. None for the uid.
+    fn columns(
+        &self,
+        draft: &mut Draft,
+        id: TableId,
+        cast: &Cast,
+        types: &[ValueType],
+        mut notes: Option<&mut Vec<String>>,
+    ) -> Step<Vec<Option<ColumnId>>> {
+        let by_name = |(name, id): &(String, ColumnId)| (crate::model::fold_case(name).into_owned(), *id);
+        let recipe = draft.manifest.table(id)?.recipe.clone();
+        let known: foldhash::HashMap<String, ColumnId> = recipe.columns.iter().map(by_name).collect();
+        let mut columns = Vec::new();
+        for (at, name) in self.survey.names.iter().enumerate() {
+            if cast.own(Role::Uid) == Some(at)
+                || recipe.left_out.iter().any(|left_out| same_name(left_out, name))
+            {
+                columns.push(None);
+                continue;
+            }
+            let chosen = cast.type_for(at).or(self.choices.type_of(name));
+            let table = draft.manifest.table(id)?;
+            let renamed = || {
+                table.column_named(name).filter(|column| {
+                    column.origin == Origin::Stored
+                        && recipe.name_of(column.id).is_none_or(|old| self.survey.find(old).is_none())
+                })
+            };
+            let existing = cast
+                .stands_for(at)
+                .or(known.get(&*crate::model::fold_case(name)).copied())
+                .or_else(|| renamed().filter(|_| notes.is_some()).map(|column| column.id));
+            let column = match existing {
+                Some(column) => {
+                    // A column that has been blank so far has shown nothing of its type.
+                    let is_untold = table.column(column)?.value_type == ValueType::TEXT
+                        && table.column(column)?.spellings.len == 0
+                        && self.choices.mode != Some(Mode::Replace);
+                    if let Some(value_type) = chosen.or(is_untold.then_some(types[at])) {
+                        edit::convert(draft, id, column, value_type)?;
+                    }
+                    column
+                }
+                None => {
+                    let column = draft.manifest.new_column_id();
+                    let table = draft.manifest.table_mut(id)?;
+                    let own_name =
+                        if notes.is_some() { lookups::free_name(table, name.clone()) } else { name.clone() };
+                    table.columns.push(Column::new(
+                        column,
+                        own_name,
+                        chosen.unwrap_or(types[at]),
+                        Origin::Stored,
+                    ));
+                    notes.iter_mut().for_each(|notes| notes.push(format!("{name} is a new column.")));
+                    column
+                }
+            };
+            if known.get(&*crate::model::fold_case(name)) != Some(&column) {
+                let names = &mut draft.manifest.table_mut(id)?.recipe.columns;
+                names.retain(|(_, other)| *other != column);
+                names.push((name.clone(), column));
+            }
+            columns.push(Some(column));
+        }
+        Ok(columns)
+    }
+
+    fn check_files_have_roles(&self, table: &Table, fields: &[Field]) -> Step<()> {
+        let mut needed = vec![table.roles.date, table.roles.order, table.roles.key];
+        if table.kind == TableKind::Activity {
+            needed.extend(super::currency::amount_inputs(table).into_iter().map(Some));
+        }
+        needed.extend([table.recipe.uid_from, table.recipe.date_from].map(|role| role.map(|role| role.key)));
+        let uid = fields.iter().find(|field| field.column.is_none()).map(|field| field.name.as_str());
+        for name in
+            uid.into_iter().chain(needed.into_iter().flatten().filter_map(|id| table.recipe.name_of(id)))
+        {
+            let at = self.survey.find(name);
+            if let Some(file) =
+                self.survey.columns.iter().position(|columns| at.is_none_or(|at| !columns.contains(&at)))
+            {
+                let File { source, sheet, .. } = &self.files[file];
+                let missing = no_such("column", name, sheet.names.iter().map(String::as_str));
+                return refuse(format!("{} needs {name}, but in {} {missing}", table.name, source.name));
+            }
+        }
+        Ok(())
+    }
+
+    fn preview(&self, table: &Table, known: bool, cast: &Cast, columns: &[Option<ColumnId>]) -> Preview {
+        let sheet = &self.files[0].sheet;
+        let column = |(at, name): (usize, &String)| PreviewColumn {
+            name: name.clone(),
+            value_type: columns[at]
+                .and_then(|id| table.column(id).ok())
+                .map_or(KEY, |column| column.value_type),
+            cells: self.survey.cells[at].iter().take(ROWS_SHOWN).cloned().collect(),
+        };
+        let computed = table.columns.iter().filter_map(|column| match &column.origin {
+            Origin::Computed(formula) => Some((column.name.clone(), print_formula(formula, table))),
+            _ => None,
+        });
+        let name = |id: Option<ColumnId>| {
+            Some(table.recipe.name_of(id?).unwrap_or(&table.column(id?).ok()?.name).to_owned())
+        };
+        let uid = cast
+            .own(Role::Uid)
+            .map(|at| self.survey.names[at].clone())
+            .or(table.recipe.uid_from.map(|_| table.roles.uid.clone()));
+        let roles = [
+            uid,
+            name(table.roles.date),
+            name(table.roles.amount),
+            name(table.roles.order),
+            name(table.roles.key),
+        ];
+        Preview {
+            table: table.name.clone(),
+            known,
+            kind: table.kind,
+            sheet: sheet.sheet.clone(),
+            sheets: sheet.sheets.clone(),
+            delimiter: sheet.delimiter(),
+            header_line: sheet.header_line,
+            columns: self.survey.names.iter().enumerate().map(column).collect(),
+            computed: computed.collect(),
+            looked_up: cast.offers.iter().map(|offer| (offer.name.clone(), offer.value_type)).collect(),
+            roles: Role::ALL.into_iter().zip(roles).filter_map(|(role, name)| Some((role, name?))).collect(),
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! What the rows read add up to, for the analyst to hold against the source.
+
+use rayon::prelude::*;
+
+use super::guess::names;
+use super::incoming::{Incoming, cell_of};
+use super::{Status, StatusValue, Summary, derived};
+use crate::model::{Decimal, Origin, Result, TableId, TableKind, UserId, ValueType, same_name};
+use crate::table::{BLANK, Draft};
+
+/// A column with more values than this is no status.
+const MOST_STATUSES: u32 = 40;
+
+/// The rows are settled.
+pub fn add_up(draft: &Draft, id: TableId, incoming: &Incoming, summary: &mut Summary) -> Result<()> {
+    let table = draft.manifest.table(id)?;
+    let batches = incoming.all();
+    let amounts = derived::amounts(draft, id, &batches)?;
+    let scale = table
+        .roles
+        .amount
+        .map(|amount| table.column(amount))
+        .transpose()?
+        .map(|column| column.value_type.scale());
+    let amount = |units: i128| scale.map(|scale| Decimal::new(units, scale));
+    let statuses = table.columns.iter().filter(|column| {
+        table.kind == TableKind::Activity
+            && column.origin == Origin::Stored
+            && column.value_type == ValueType::TEXT
+            && (1..=MOST_STATUSES).contains(&column.spellings.len)
+    });
+    let status = statuses
+        .filter_map(|column| Some((names::status_rank(&column.name)?, column)))
+        .min_by_key(|(rank, _)| *rank);
+    let status = status.map(|(_, column)| column);
+
+    // The rows and amount of each status, then of no status, and last of no uid.
+    let blank = status.map_or(0, |column| column.spellings.len as usize);
+    let add_batch = |(index, rows): (usize, &&crate::table::Rows)| {
+        let mut sums = vec![(0_u64, 0_i128); blank + 2];
+        let (amounts, statuses) =
+            (amounts.get(index).map(|cells| &**cells), status.and_then(|column| rows.column(column.id)));
+        for (row, user) in rows.users.iter().enumerate() {
+            let units = Some(cell_of(amounts, row)).filter(|cell| *cell != BLANK).unwrap_or(0);
+            let mut add = |at: usize| sums[at] = (sums[at].0 + 1, sums[at].1 + i128::from(units));
+            add((cell_of(statuses, row) as usize).min(blank));
+            if *user == UserId::NONE {
+                add(blank + 1);
+            }
+        }
+        sums
+    };
+    let add = |a: Vec<(u64, i128)>, b: Vec<(u64, i128)>| {
+        a.iter().zip(b).map(|(a, b)| (a.0 + b.0, a.1 + b.1)).collect()
+    };
+    let sums = batches.par_iter().enumerate().map(add_batch).reduce(|| vec![(0, 0); blank + 2], add);
+
+    summary.rows = incoming.rows();
+    summary.days = incoming.span(table.roles.date, None);
+    summary.amount = amount(sums[..=blank].iter().map(|(_, units)| units).sum());
+    if table.kind != TableKind::Lookup {
+        (summary.rows_without_uid, summary.amount_without_uid) =
+            (sums[blank + 1].0, amount(sums[blank + 1].1));
+    }
+    let Some(column) = status else { return Ok(()) };
+    let texts = draft.snapshot().texts(&column.spellings)?;
+    let mut values: Vec<(Option<&str>, u64, i128)> = Vec::new();
+    for (text, &(rows, units)) in
+        texts.iter().map(Some).chain([None]).zip(&sums).filter(|(_, (rows, _))| *rows > 0)
+    {
+        match values.iter_mut().find(|(other, ..)| other.zip(text).is_some_and(|(a, b)| same_name(a, b))) {
+            Some(value) => (value.1, value.2) = (value.1 + rows, value.2 + units),
+            None => values.push((text, rows, units)),
+        }
+    }
+    values.sort_by_key(|(_, rows, _)| std::cmp::Reverse(*rows));
+    let value = |(text, rows, units): (Option<&str>, u64, i128)| StatusValue {
+        value: text.map(str::to_owned),
+        rows,
+        sum: amount(units),
+        cancelled: text.is_some_and(names::is_cancelled),
+    };
+    summary.status =
+        Some(Status { column: column.name.clone(), values: values.into_iter().map(value).collect() });
+    Ok(())
+}
