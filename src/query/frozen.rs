@@ -1,15 +1,55 @@
-//! The users of recorded exports.
+//! Finds the users of past exports among the project's users of today.
+
+use foldhash::HashSet;
+use roaring::RoaringBitmap;
 
 use super::Scope;
-use crate::bits::UserSet;
-use crate::model::{Day, Join, Result};
+use crate::bits::{BUCKET_SIZE, UserSet};
+use crate::model::{Day, Error, Frozen, Join, Result, UserId};
 
 impl Scope {
+    /// The members' places in the dictionary of their day.
+    pub fn picked(&self, frozen: &Frozen) -> Result<RoaringBitmap> {
+        let picked = RoaringBitmap::deserialize_from(self.snapshot.blob(frozen.picked)?.as_slice());
+        picked.map_err(|_| Error::Damaged("a campaign's members cannot be read".to_owned()))
+    }
+
+    /// In everyone or not. Those who have been forgotten since are left out.
+    pub fn frozen_members(&self, frozen: &Frozen) -> Result<UserSet> {
+        let (snapshot, now) = (&self.snapshot, &self.snapshot.manifest.uids);
+        let picked = self.picked(frozen)?;
+        let (mut in_place, mut moved) = (Vec::new(), HashSet::default());
+        for (bucket, chunk) in frozen.uids.chunks.iter().enumerate() {
+            let first = (bucket * BUCKET_SIZE) as u32;
+            let places = picked.range(first..=first + (BUCKET_SIZE - 1) as u32);
+            if now.chunks.get(bucket) == Some(chunk) {
+                in_place.extend(places.filter(|place| *place < now.len).map(UserId));
+                continue;
+            }
+            // The chunk has grown, or an import was undone and its ids given out again.
+            let then = snapshot.chunk(&frozen.uids, bucket)?;
+            let today = (bucket < now.chunks.len()).then(|| snapshot.chunk(now, bucket)).transpose()?;
+            for place in places {
+                let uid = then.get((place - first) as usize);
+                match &today {
+                    _ if uid.is_empty() => {}
+                    Some(today) if today.get((place - first) as usize) == uid => in_place.push(UserId(place)),
+                    _ => drop(moved.insert(uid.to_owned())),
+                }
+            }
+        }
+        let members = UserSet::of(snapshot.buckets(), in_place);
+        if moved.is_empty() {
+            return Ok(members);
+        }
+        Ok(members.joined(Join::Any, &self.uids_where(&|uid| moved.contains(uid))?))
+    }
+
     /// The users, in everyone or not, who were exported for contact on or after a date.
-    pub fn contacted_since(&self, day: Day) -> Result<UserSet> {
-        let mut lists = self.snapshot.library.campaigns.contacted_since(day).into_iter();
-        lists.try_fold(UserSet::empty(self.snapshot.buckets()), |all, list| {
-            Ok(all.joined(Join::Any, &self.list_members(list)?))
+    pub fn contacted_since(&self, since: Day) -> Result<UserSet> {
+        let mut groups = self.snapshot.library.campaigns.contacted_since(since);
+        groups.try_fold(UserSet::empty(self.snapshot.buckets()), |all, frozen| {
+            Ok(all.joined(Join::Any, &self.frozen_members(frozen)?))
         })
     }
 }

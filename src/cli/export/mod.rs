@@ -1,13 +1,39 @@
-//! The commands that export.
+//! The commands that put a crowd to work.
+
+mod campaigns;
+mod forget;
+mod never_contact;
+mod sql;
+mod users;
 
 use super::{Output, Session};
 use crate::model::Result;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Export(Box<users::Export>),
+    Sql(sql::Sql),
+    NeverContact(never_contact::NeverContact),
+    Campaigns(campaigns::Campaigns),
+    Lift(campaigns::Lift),
+    Forget(forget::Forget),
+}
 
 impl Command {
-    pub fn run(self, _session: &mut Session) -> Result<Output> {
-        match self {}
+    pub fn run(self, session: &mut Session) -> Result<Output> {
+        match self {
+            Self::Export(command) => command.run(session),
+            Self::Sql(command) => command.run(session),
+            Self::NeverContact(command) => command.run(session),
+            Self::Campaigns(command) => command.run(session),
+            Self::Lift(command) => command.run(session),
+            Self::Forget(command) => command.run(session),
+        }
     }
+}
+
+/// With standard error closed, there is nobody to warn.
+fn warn(message: &str) {
+    use std::io::Write;
+    let _ = writeln!(std::io::stderr(), "warning: {message}");
 }

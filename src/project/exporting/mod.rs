@@ -1,1 +1,11 @@
-//! Exports crowds, and keeps the record of it.
+//! Putting a crowd to work: exports and their record, lists from files, and forgetting users.
+
+mod files;
+mod forget;
+mod lists;
+mod scrub;
+mod users;
+
+pub use forget::{Forget, Forgetting};
+pub use scrub::Scrubber;
+pub use users::{ALREADY_THERE, Destination, Export, Exported};

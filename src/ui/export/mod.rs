@@ -1,29 +1,76 @@
-//! The export dialog and campaigns.
+//! The dialogs that put a crowd to work: export, SQL, campaigns and forgetting.
+
+mod campaigns;
+mod dialog;
+mod forget;
+mod form;
+mod options;
+mod sql;
 
 use eframe::egui::Ui;
 
 use super::view::View;
-use super::widgets;
+use super::widgets::{self, Icon};
+use crate::model::Measure;
 
 #[derive(Default)]
 pub struct Exporter {
-    is_open: bool,
+    open: Option<Dialog>,
+}
+
+enum Dialog {
+    /// The export dialog, with these columns, once there is a view to start it from.
+    Asked(Vec<Measure>),
+    Export(Box<dialog::ExportDialog>),
+    Sql(sql::SqlDialog),
+    Campaigns(campaigns::CampaignsDialog),
+    Forget(Box<forget::ForgetDialog>),
 }
 
 impl Exporter {
     /// "Export N users…" was clicked.
     pub fn open(&mut self) {
-        self.is_open = true;
+        self.open_with(Vec::new());
+    }
+
+    /// The same, with columns after the uid.
+    pub fn open_with(&mut self, columns: Vec<Measure>) {
+        // A shortcut must not replace a dialog whose work is under way.
+        self.open.get_or_insert(Dialog::Asked(columns));
     }
 
     /// Items in the project's menu.
-    pub fn project_menu_ui(&mut self, _ui: &mut Ui, _view: &View) {}
+    pub fn project_menu_ui(&mut self, ui: &mut Ui, _view: &View) {
+        if widgets::menu_item(ui, Icon::Megaphone, "Campaigns…") {
+            self.open = Some(Dialog::Campaigns(Default::default()));
+        }
+        if widgets::menu_item(ui, Icon::UserX, "Forget users…") {
+            self.open = Some(Dialog::Forget(Default::default()));
+        }
+    }
 
     /// Items in the crowd's menu.
-    pub fn crowd_menu_ui(&mut self, _ui: &mut Ui, _view: &View) {}
+    pub fn crowd_menu_ui(&mut self, ui: &mut Ui, _view: &View) {
+        if widgets::menu_item(ui, Icon::Database, "Copy as SQL…") {
+            self.open = Some(Dialog::Sql(Default::default()));
+        }
+    }
 
     /// Called in every pass while a project is open.
-    pub fn ui(&mut self, ui: &mut Ui, _view: &View) {
-        self.is_open = self.is_open && widgets::modal(ui, "Export", 560.0, |_| {});
+    pub fn ui(&mut self, ui: &mut Ui, view: &View) {
+        if let Some(Dialog::Asked(columns)) = &mut self.open {
+            self.open =
+                Some(Dialog::Export(dialog::ExportDialog::new(ui, view, std::mem::take(columns)).into()));
+        }
+        self.open.take_if(|open| match open {
+            Dialog::Asked(_) => false,
+            Dialog::Export(dialog) => !widgets::modal(ui, "Export users", 660.0, |ui| dialog.ui(ui, view)),
+            Dialog::Sql(dialog) => !widgets::modal(ui, "Copy as SQL", 760.0, |ui| dialog.ui(ui, view)),
+            Dialog::Campaigns(dialog) => !widgets::modal(ui, "Campaigns", 760.0, |ui| dialog.ui(ui, view)),
+            // Once begun, forgetting is seen through, since the workspace must be scrubbed after it.
+            Dialog::Forget(dialog) => {
+                !widgets::modal(ui, "Forget users", 520.0, |ui| dialog.ui(ui, view)) && !dialog.is_busy()
+            }
+        });
     }
 }

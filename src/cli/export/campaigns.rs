@@ -1,0 +1,84 @@
+//! `campaigns` and `lift`: the record of exports, and what came of them.
+
+use serde_json::json;
+
+use crate::cli::question::Asked;
+use crate::cli::{Output, ProjectPath, Session, output};
+use crate::export;
+use crate::model::text::{print_rule, words};
+use crate::model::{Day, Grid, Result, Value};
+
+/// List the recorded exports
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  crowdlens-cli campaigns shop.crowdlens")]
+pub struct Campaigns {
+    #[command(flatten)]
+    path: ProjectPath,
+    /// Delete one, by its number or name, so that its users no longer count as contacted
+    #[arg(long, value_name = "CAMPAIGN")]
+    delete: Option<String>,
+}
+
+impl Campaigns {
+    pub fn run(self, session: &mut Session) -> Result<Output> {
+        let project = session.open(&self.path)?;
+        if let Some(name) = &self.delete {
+            project.delete_campaign(project.refresh()?.library.campaigns.named(name)?.number)?;
+        }
+        let snapshot = project.refresh()?;
+        let all = || snapshot.library.campaigns.exports.iter();
+        let grid = Grid::default()
+            .counts("number", all().map(|campaign| u64::from(campaign.number)))
+            .texts("name", all().map(|campaign| &campaign.name))
+            .texts("date", all().map(|campaign| campaign.day))
+            .values("as of", all().map(|campaign| campaign.as_of.map(Value::Day)))
+            .counts("users", all().map(|campaign| campaign.users(false)))
+            .counts("held out", all().map(|campaign| campaign.users(true)))
+            .texts("seed", all().map(|campaign| &campaign.seed))
+            .texts("crowd", all().map(|campaign| print_rule(&campaign.crowd, snapshot.catalog())));
+        let none = if all().len() == 0 { "Nothing has been exported yet." } else { "" };
+        Ok(Output::grid("campaigns", grid).then(Output::new(json!({}), || none.to_owned())))
+    }
+}
+
+/// Compare a campaign's groups with its hold-out: buyers, spend per user and the lift
+///
+/// Each difference comes with its 95% confidence interval.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  crowdlens-cli lift shop.crowdlens spring")]
+pub struct Lift {
+    #[command(flatten)]
+    asked: Asked,
+    /// Its number or name
+    campaign: String,
+    /// The first day of orders to count [default: the day after the export's as-of date]
+    #[arg(long, value_name = "DATE")]
+    from: Option<Day>,
+}
+
+impl Lift {
+    pub fn run(self, session: &mut Session) -> Result<Output> {
+        self.asked.answer(session, |scope| {
+            let campaign = scope.snapshot.library.campaigns.named(&self.campaign)?.number;
+            let answer = scope.ask(&export::Lift { campaign, from: self.from })?;
+            let groups = answer.groups.iter().map(|group| {
+                json!({
+                    "name": group.name,
+                    "held_out": group.held_out,
+                    "users": group.users,
+                    "buyers": group.buyers,
+                    "spend": group.spend,
+                    "spend_per_user": group.spend_per_user(),
+                    "extra_buyer_share": group.extra_buyers,
+                    "extra_spend_per_user": group.extra_spend,
+                    "lift": group.lift,
+                })
+            });
+            let json = json!({ "campaign": campaign, "from": answer.from, "to": answer.to, "groups": Vec::from_iter(groups) });
+            Ok(Output::new(json, move || {
+                let table = output::grid_text(&answer.grid());
+                format!("Orders of {}\n{table}\n\n{}", words::days(answer.from, answer.to), answer.verdicts().join("\n"))
+            }))
+        })
+    }
+}

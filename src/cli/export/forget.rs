@@ -1,0 +1,49 @@
+//! `forget`: removes users from a project for good.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use crate::cli::{Output, ProjectPath, Session, question};
+use crate::model::{Progress, Result};
+use crate::project::exporting;
+
+/// Remove users from the project file for good, and keep them out of later imports
+///
+/// Their rows and uids leave the tables, lists, campaigns, rules and undo history. There is no undo.
+#[derive(clap::Args)]
+#[command(
+    group = clap::ArgGroup::new("who").required(true),
+    after_help = "Examples:
+  crowdlens-cli forget shop.crowdlens --uid C0042
+  crowdlens-cli forget shop.crowdlens --crowd \"email = 'c0042@example.com'\""
+)]
+pub struct Forget {
+    #[command(flatten)]
+    path: ProjectPath,
+    /// May be repeated
+    #[arg(long = "uid", value_name = "UID", group = "who", allow_hyphen_values = true)]
+    uids: Vec<String>,
+    /// A file whose first column is uids
+    #[arg(long, value_name = "FILE", group = "who")]
+    list: Option<PathBuf>,
+    /// Everyone in a crowd
+    #[arg(long, value_name = "C", group = "who")]
+    crowd: Option<String>,
+}
+
+impl Forget {
+    pub fn run(self, session: &mut Session) -> Result<Output> {
+        let project = session.open(&self.path)?;
+        let who = match (&self.list, &self.crowd) {
+            (Some(list), _) => exporting::Forget::Uids(project.read_list(list)?),
+            (_, Some(crowd)) => {
+                exporting::Forget::Crowd(question::rule(project.refresh()?.catalog(), crowd)?.into(), None)
+            }
+            _ => exporting::Forget::Uids(self.uids),
+        };
+        let done = project.forget(&who, &Progress::default())?;
+        let json = json!({ "users": done.users, "rows": done.rows, "unknown": done.unknown });
+        Ok(Output::new(json, move || done.summary()))
+    }
+}

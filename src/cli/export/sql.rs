@@ -1,0 +1,49 @@
+//! `sql`: a crowd as a query for a warehouse.
+
+use serde_json::json;
+
+use super::warn;
+use crate::cli::{Output, ProjectPath, Session, question};
+use crate::export::contactable;
+use crate::export::sql::{Dialect, query};
+use crate::model::text::words;
+use crate::model::{Day, Progress, Result};
+
+/// Print one SELECT of a crowd's uids, over tables and columns named as in the project
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  crowdlens-cli sql shop.crowdlens --crowd 'SUM(orders.gmv) > 1000' --dialect postgres"
+)]
+pub struct Sql {
+    #[command(flatten)]
+    path: ProjectPath,
+    /// Who, in crowd text
+    #[arg(long, value_name = "C", default_value = "TRUE")]
+    crowd: String,
+    /// The query's "today"; later rows do not count [default: the latest date in the project]
+    #[arg(long, value_name = "DATE")]
+    as_of: Option<Day>,
+    #[arg(long)]
+    dialect: Dialect,
+}
+
+impl Sql {
+    pub fn run(self, session: &mut Session) -> Result<Output> {
+        session.open(&self.path)?.ask(self.as_of, &Progress::default(), |scope| {
+            let crowd = question::rule(scope.snapshot.catalog(), &self.crowd)?;
+            let sql = query(scope, &crowd, self.dialect)?;
+            let mut left_out = 0;
+            if scope.snapshot.library.campaigns.never_contact.is_some() {
+                left_out = scope.members(&crowd)?.len() - contactable(scope, &crowd)?.len();
+                warn(&format!(
+                    "the query leaves out the never-contact crowd: {} here",
+                    words::counted(left_out, "user")
+                ));
+            }
+            Ok(Output::new(
+                json!({ "as_of": scope.as_of, "sql": sql, "never_contact": left_out }),
+                move || sql,
+            ))
+        })
+    }
+}

@@ -1,0 +1,119 @@
+//! Spells cells as delimited text, in which nothing of the users' runs as a formula.
+
+use std::io::Write;
+
+use rayon::prelude::*;
+
+use crate::model::{Grid, Value};
+
+const FORMULA_STARTS: [char; 11] = ['=', '+', '-', '@', '＝', '＋', '－', '＠', '\t', '\r', '\n'];
+const ROWS_PER_TASK: usize = 8_192;
+
+/// Lines of delimited text.
+#[derive(Default)]
+pub struct Lines {
+    pub bytes: Vec<u8>,
+    /// Cells that got a leading apostrophe.
+    pub escaped: u64,
+}
+
+impl Lines {
+    pub fn header(grid: &Grid, delimiter: u8) -> Self {
+        let names = Vec::from_iter(grid.headers().map(Value::text));
+        let mut lines = Self::default();
+        lines.row(names.iter().map(Some), delimiter);
+        lines
+    }
+
+    /// The grid's rows, in order, in several pieces.
+    pub fn rows(grid: &Grid, delimiter: u8) -> Vec<Self> {
+        let pieces = (0..grid.rows().len()).into_par_iter().fold_chunks(
+            ROWS_PER_TASK,
+            Self::default,
+            |mut lines, row| {
+                lines.row(grid.columns.iter().map(|column| column.cells[row].as_ref()), delimiter);
+                lines
+            },
+        );
+        pieces.collect()
+    }
+
+    fn row<'a>(&mut self, cells: impl Iterator<Item = Option<&'a Value>>, delimiter: u8) {
+        for (index, cell) in cells.enumerate() {
+            self.bytes.extend((index > 0).then_some(delimiter));
+            match cell {
+                Some(Value::Text(text)) => self.text(text),
+                Some(figure) => write!(self.bytes, "{figure}").expect("a vector takes any bytes"),
+                None => {}
+            }
+        }
+        self.bytes.push(b'\n');
+    }
+
+    #[inline]
+    pub fn text(&mut self, text: &str) {
+        // Semicolons and tabs split cells in some countries' spreadsheets.
+        let needs_quotes = text.bytes().fold(false, |found, byte| found | SPECIAL[usize::from(byte)]);
+        let escape = !text.starts_with(|first: char| first.is_ascii_alphanumeric()) && would_run(text);
+        self.escaped += u64::from(escape);
+        let apostrophe = if escape { "'" } else { "" };
+        if needs_quotes || escape {
+            let quote = if needs_quotes { "\"" } else { "" };
+            self.bytes.extend([quote, apostrophe, &text.replace('"', "\"\""), quote].concat().bytes());
+        } else {
+            self.bytes.extend_from_slice(text.as_bytes());
+        }
+    }
+}
+
+const SPECIAL: [bool; 256] = {
+    let (mut special, mut byte) = ([false; 256], 0);
+    while byte < special.len() {
+        special[byte] = matches!(byte as u8, b',' | b';' | b'\t' | b'"' | b'\r' | b'\n');
+        byte += 1;
+    }
+    special
+};
+
+/// Apostrophes that the text already starts with are looked past, so that [`unescaped`] is exact.
+fn would_run(text: &str) -> bool {
+    let is_signed_number = text.strip_prefix(['+', '-']).is_some_and(|unsigned| {
+        let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
+        [whole, fraction]
+            .iter()
+            .all(|digits| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()))
+    });
+    !is_signed_number && text.trim_start_matches(['\'', ' ']).starts_with(FORMULA_STARTS)
+}
+
+/// The text that a cell of an exported CSV file stands for.
+pub fn unescaped(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|text| would_run(text)).unwrap_or(cell)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn spelled(text: &str) -> String {
+        let mut lines = Lines::default();
+        lines.text(text);
+        String::from_utf8(lines.bytes).unwrap()
+    }
+
+    #[test]
+    fn formulas_get_an_apostrophe_that_comes_off_again() {
+        for text in ["=1+1", "+1-800", "-", "-1e3", "@a", "＝1", "'=1", "'-5", " =1"] {
+            assert_eq!(spelled(text), format!("'{text}"));
+            assert_eq!(unescaped(&spelled(text)), text);
+        }
+        assert_eq!(spelled("=A(\"x\",1)"), "\"'=A(\"\"x\"\",1)\"");
+    }
+
+    #[test]
+    fn plain_signed_numbers_stay_as_they_are() {
+        for text in ["-12.50", "+8613800138000", "a=b", "'a", "007"] {
+            assert_eq!([spelled(text).as_str(), unescaped(text)], [text; 2]);
+        }
+    }
+}

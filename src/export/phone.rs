@@ -1,0 +1,115 @@
+//! Puts phone numbers in international form, by the numbering plans of `phonenumber`.
+//!
+//! Its own parser is not used: it takes the first digit off `+86 138…` when the default
+//! country is the US, and the first two off Indian numbers that start with 91.
+
+use std::str::FromStr;
+
+use phonenumber::Metadata;
+use phonenumber::metadata::{DATABASE, Descriptor};
+
+use crate::model::{Error, normalize_key};
+
+/// Where a number that has no country code is from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Country(String);
+
+impl FromStr for Country {
+    type Err = Error;
+
+    fn from_str(letters: &str) -> Result<Self, Error> {
+        let id = letters.trim().to_uppercase().replace("UK", "GB");
+        if id.len() != 2 || DATABASE.by_id(&id).is_none() {
+            return Err(Error::invalid(format!(
+                "\"{letters}\" is no country code; write two letters, like US or CN"
+            )));
+        }
+        Ok(Self(id))
+    }
+}
+
+/// The country code and the national number, as digits. `None` where no phone could have it.
+pub fn international(text: &str, country: Option<&Country>) -> Option<String> {
+    let text = normalize_key(text);
+    // What follows a letter is an extension or a remark.
+    let number =
+        text[text.find(|c: char| c.is_ascii_digit() || c == '+')?..].split(char::is_alphabetic).next()?;
+    let digits = String::from_iter(number.chars().filter(char::is_ascii_digit));
+    let home = country.and_then(|country| DATABASE.by_id(&country.0));
+    let exit_code =
+        home.and_then(|home| home.international_prefix()?.find(&digits)).filter(|exit| exit.start() == 0);
+    let abroad = match exit_code {
+        _ if number.starts_with('+') => Some(digits.as_str()),
+        Some(exit) => Some(&digits[exit.end()..]),
+        None => digits.strip_prefix("00"),
+    };
+    let (code, readings) = match abroad.filter(|digits| !digits.starts_with('0')) {
+        Some(digits) => (1..=3).find_map(|length| {
+            let (code, national) = digits.split_at_checked(length)?;
+            let code: u16 = code.parse().ok()?;
+            DATABASE.by_code(&code).map(|_| (code, vec![national]))
+        })?,
+        None => {
+            let code = home?.country_code();
+            (
+                code,
+                Vec::from_iter(
+                    [Some(&*digits), digits.strip_prefix(&code.to_string())].into_iter().flatten(),
+                ),
+            )
+        }
+    };
+    Some(format!("{code}{}", likeliest(&DATABASE.by_code(&code)?, &readings)?))
+}
+
+/// The reading, with or without the prefix for calls within the country, that fits a plan best.
+fn likeliest<'a>(plans: &[&Metadata], readings: &[&'a str]) -> Option<&'a str> {
+    let trunk = plans.iter().find_map(|plan| plan.national_prefix());
+    let kinds = Vec::from_iter(plans.iter().flat_map(|plan| {
+        let all = plan.descriptors();
+        [all.mobile(), all.fixed_line(), all.toll_free(), all.voip()].into_iter().flatten()
+    }));
+    let fits = |kind: &Descriptor, national: &str| kind.possible_length().contains(&(national.len() as u16));
+    let possible = readings
+        .iter()
+        .flat_map(|digits| [Some(*digits), trunk.and_then(|trunk| digits.strip_prefix(trunk))]);
+    let possible = Vec::from_iter(possible.flatten().filter(|national| {
+        !(trunk.is_some() && national.starts_with('0')) && kinds.iter().any(|kind| fits(kind, national))
+    }));
+    let is_valid =
+        |national: &&&str| kinds.iter().any(|kind| fits(kind, national) && kind.is_match(national));
+    match possible[..] {
+        [only] => Some(only),
+        _ => possible.iter().find(is_valid).or(possible.first()).copied(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_as_people_write_them() {
+        for (written, country, expected) in [
+            ("(650)555-1212", "US", "16505551212"),
+            ("1 650 555 1212 ext. 4", "US", "16505551212"),
+            ("+86 138 0013 8000", "US", "8613800138000"),
+            ("011 44 20 7946 0958", "US", "442079460958"),
+            ("+44 (0)20 7946 0958", "", "442079460958"),
+            ("07700 900123", "UK", "447700900123"),
+            ("13800138000.0", "CN", "8613800138000"),
+            ("8613800138000", "CN", "8613800138000"),
+            ("9123456789", "IN", "919123456789"),
+            ("8 812 123 45 67", "RU", "78121234567"),
+            ("02 1234 5678", "IT", "390212345678"),
+            ("4915123456789", "DE", "4915123456789"),
+            ("650 555 1212", "", ""),
+            ("555-1212", "US", ""),
+            ("1.38E+10", "CN", ""),
+            ("n/a", "US", ""),
+        ] {
+            let found = international(written, country.parse().ok().as_ref());
+            assert_eq!(found.unwrap_or_default(), expected, "{written}");
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! What an export is asked to hold.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::Addresses;
+use crate::model::{Decimal, Error, Measure, Result, Rule, Size, limits};
+
+/// Groups are named A to Z.
+const MAX_GROUPS: usize = 26;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Format {
+    /// A header, then a user a line
+    #[default]
+    Csv,
+    /// An Excel workbook, laid out as the CSV file
+    Xlsx,
+    /// The bare uids
+    Txt,
+    /// A hashed customer list for Meta
+    Meta,
+    /// A hashed customer list for Google
+    Google,
+    /// A portable Roaring bitmap of whole-number uids
+    Roaring,
+}
+
+impl Format {
+    /// CSV, unless the file's name ends as another format's does.
+    pub fn of_path(path: &Path) -> Self {
+        let ends_as =
+            |format: &Self| path.extension().is_some_and(|end| end.eq_ignore_ascii_case(format.extension()));
+        [Self::Xlsx, Self::Txt, Self::Roaring].into_iter().find(ends_as).unwrap_or_default()
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Csv | Self::Meta | Self::Google => "csv",
+            Self::Xlsx => "xlsx",
+            Self::Txt => "txt",
+            Self::Roaring => "roaring",
+        }
+    }
+
+    pub fn takes_columns(self) -> bool {
+        matches!(self, Self::Csv | Self::Xlsx)
+    }
+
+    pub fn is_hashed(self) -> bool {
+        matches!(self, Self::Meta | Self::Google)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Request {
+    pub crowd: Rule,
+    pub format: Format,
+    /// After the uid, in CSV and xlsx.
+    pub columns: Vec<Measure>,
+    /// For Meta and Google.
+    pub addresses: Addresses,
+    /// Only this many, at random.
+    pub sample: Option<Size>,
+    /// The relative size of each group that is exported. Empty is one group.
+    pub groups: Vec<u32>,
+    /// The percentage that is recorded and not exported.
+    pub hold_out: Decimal,
+    pub seed: String,
+    /// The most users in one file.
+    pub part_rows: Option<u64>,
+}
+
+impl Request {
+    pub(super) fn check(&self) -> Result<()> {
+        limits::check("the number of groups", self.groups.len(), MAX_GROUPS)?;
+        limits::check("the number of columns", self.columns.len() + 1, limits::MAX_COLUMNS)?;
+        let has_addresses = self.addresses.email.is_some() || self.addresses.phone.is_some();
+        let faults = [
+            (
+                !self.columns.is_empty() && !self.format.takes_columns(),
+                "only CSV and xlsx files take more columns",
+            ),
+            (
+                self.format.is_hashed() && !has_addresses,
+                "choose a column of e-mail addresses or of phone numbers",
+            ),
+            (
+                !self.format.is_hashed() && has_addresses,
+                "only lists for Meta and Google take hashed addresses",
+            ),
+            (self.groups.contains(&0), "a group needs a size above 0"),
+            (!(Decimal::ZERO..100.into()).contains(&self.hold_out), "a hold-out is from 0% to under 100%"),
+            (self.part_rows == Some(0), "a part needs at least one row"),
+        ];
+        faults.iter().find(|(found, _)| *found).map_or(Ok(()), |(_, fault)| Err(Error::invalid(*fault)))
+    }
+}

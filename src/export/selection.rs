@@ -1,0 +1,176 @@
+//! Decides who is in an export, and in which group.
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::Request;
+use super::users::BATCH;
+use crate::bits::UserSet;
+use crate::model::text::words;
+use crate::model::{Condition, Day, Decimal, Error, Join, Logic, Result, Rule, Size, UserId, draw, draw_at};
+use crate::query::Scope;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Group {
+    /// Empty for the only group that is exported.
+    pub name: String,
+    pub held_out: bool,
+    pub users: UserSet,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Selection {
+    pub as_of: Option<Day>,
+    /// The size of the crowd, before anyone is left out.
+    pub crowd: u64,
+    pub never_contact: u64,
+    /// Left out of a list for Meta or Google.
+    pub no_address: u64,
+    /// Those that are exported, then any hold-out.
+    pub groups: Vec<Group>,
+}
+
+/// The users of `crowd` who are not in the project's never-contact crowd.
+pub fn contactable(scope: &Scope, crowd: &Rule) -> Result<UserSet> {
+    Ok(UserSet::clone(&*scope.members(crowd)?).without(&never_contact(scope)?))
+}
+
+/// A warning where the as-of date is over a week before `today`.
+pub fn staleness(as_of: Option<Day>, today: Day) -> Option<String> {
+    let days = u64::try_from(today.0 - as_of?.0).ok().filter(|days| *days > 7)?;
+    Some(format!("The as-of date, {}, is {} old.", words::day(as_of?), words::counted(days, "day")))
+}
+
+fn never_contact(scope: &Scope) -> Result<UserSet> {
+    let snapshot = &scope.snapshot;
+    let Some(id) = snapshot.library.campaigns.never_contact else {
+        return Ok(UserSet::empty(snapshot.buckets()));
+    };
+    let on_all_data = snapshot.manifest.latest_day().map_or_else(|| scope.clone(), |latest| scope.at(latest));
+    let members = on_all_data.members(&Logic::Leaf(Condition::Saved { id, as_of: None }));
+    members.map(|members| UserSet::clone(&members)).map_err(never_contact_failed)
+}
+
+pub(super) fn never_contact_failed(error: Error) -> Error {
+    match error {
+        Error::Invalid(_) | Error::Limit { .. } => Error::invalid(format!(
+            "nothing is exported while the never-contact crowd cannot be worked out: {error}"
+        )),
+        other => other,
+    }
+}
+
+impl Selection {
+    /// Users without an address go before the draw, so that the hold-out is like the other groups.
+    pub fn new(scope: &Scope, request: &Request) -> Result<Self> {
+        request.check()?;
+        let (crowd, never) = (scope.members(&request.crowd)?, never_contact(scope)?);
+        let mut users = UserSet::clone(&crowd).without(&never);
+        let mut no_address = 0;
+        if request.format.is_hashed() {
+            (users, no_address) = reachable(scope, request, &users, &never)?;
+        }
+        let never_contact = crowd.len() - users.len() - no_address;
+        if let Some(size) = request.sample {
+            users = sample(scope, &users, size, &request.seed)?;
+        }
+        let groups = split(scope, request, users)?;
+        Ok(Self { as_of: scope.as_of, crowd: crowd.len(), never_contact, no_address, groups })
+    }
+
+    pub fn exported(&self) -> impl Iterator<Item = &Group> {
+        self.groups.iter().filter(|group| !group.held_out)
+    }
+
+    /// How many users are exported.
+    pub fn users(&self) -> u64 {
+        self.exported().map(|group| group.users.len()).sum()
+    }
+
+    pub fn held_out(&self) -> u64 {
+        self.groups.iter().filter(|group| group.held_out).map(|group| group.users.len()).sum()
+    }
+
+    /// Who is left out, and why.
+    pub fn remarks(&self) -> Vec<String> {
+        let reasons = [
+            (self.never_contact, "on the never-contact list"),
+            (self.no_address, "with no usable address"),
+            (self.held_out(), "held out for comparison"),
+        ];
+        let reasons = reasons.into_iter().filter(|(users, _)| *users > 0);
+        reasons
+            .map(|(users, reason)| format!("Left out: {} {reason}.", words::counted(users, "user")))
+            .collect()
+    }
+}
+
+/// Those with a usable address, and how many have none. An address that a never-contact user
+/// shares would reach that person, so its other holders are left out too.
+fn reachable(scope: &Scope, request: &Request, users: &UserSet, never: &UserSet) -> Result<(UserSet, u64)> {
+    let mut barred = HashSet::default();
+    let latest = scope.snapshot.manifest.latest_day().map(|latest| scope.at(latest));
+    for batch in Vec::from_iter(never.iter()).chunks(BATCH) {
+        let columns =
+            request.addresses.normalized(latest.as_ref().unwrap_or(scope), request.format, batch)?;
+        barred.extend(columns.into_iter().flat_map(|(_, addresses)| addresses).flatten());
+    }
+    let (mut kept, mut no_address) = (Vec::new(), 0);
+    for batch in Vec::from_iter(users.iter()).chunks(BATCH) {
+        let columns = request.addresses.normalized(scope, request.format, batch)?;
+        for (row, user) in batch.iter().enumerate() {
+            let mut addresses =
+                columns.iter().filter_map(|(_, addresses)| addresses[row].as_ref()).peekable();
+            if addresses.peek().is_none() {
+                no_address += 1;
+            } else if !addresses.any(|address| barred.contains(address)) {
+                kept.push(*user);
+            }
+        }
+    }
+    Ok((UserSet::of(scope.snapshot.buckets(), kept), no_address))
+}
+
+fn draws(scope: &Scope, users: &UserSet, seed: &str) -> Result<Vec<(u64, UserId)>> {
+    let uids = scope.snapshot.texts(&scope.snapshot.manifest.uids)?;
+    let users = Vec::from_iter(users.iter()).into_par_iter();
+    Ok(users.map(|user| (draw(seed, uids.get(user.0 as usize)).into(), user)).collect())
+}
+
+/// Drawn under a seed of its own, or all of a sample would fall in the first group.
+fn sample(scope: &Scope, users: &UserSet, size: Size, seed: &str) -> Result<UserSet> {
+    let mut draws = draws(scope, users, &format!("{seed} sample"))?;
+    match size {
+        Size::Percent(percent) => draws.retain(|(draw, _)| *draw < draw_at(percent)),
+        Size::Users(_) => {
+            draws.par_sort_unstable();
+            draws.truncate(size.of(users.len()) as usize);
+        }
+    }
+    Ok(UserSet::of(scope.snapshot.buckets(), draws.into_iter().map(|(_, user)| user)))
+}
+
+/// The groups share the range of draws in order, and the hold-out takes its end.
+fn split(scope: &Scope, request: &Request, users: UserSet) -> Result<Vec<Group>> {
+    let weights = if request.groups.is_empty() { &[1][..] } else { &request.groups };
+    if weights.len() == 1 && request.hold_out == Decimal::ZERO {
+        return Ok(vec![Group { name: String::new(), held_out: false, users }]);
+    }
+    let draws = draws(scope, &users, &request.seed)?;
+    let exported = draw_at(Decimal::from(100).checked_add(-request.hold_out).unwrap_or_default());
+    let total: u128 = weights.iter().copied().map(u128::from).sum();
+    let (mut groups, mut so_far, mut rest) = (Vec::new(), 0, users);
+    for (weight, letter) in weights.iter().zip('A'..) {
+        so_far += u128::from(*weight);
+        let end = (u128::from(exported) * so_far / total) as u64;
+        let below = draws.iter().filter(|(draw, _)| *draw < end).map(|(_, user)| *user);
+        let users = UserSet::of(scope.snapshot.buckets(), below).joined(Join::All, &rest);
+        rest = rest.without(&users);
+        let name = if weights.len() > 1 { letter.to_string() } else { String::new() };
+        groups.push(Group { name, held_out: false, users });
+    }
+    if request.hold_out > Decimal::ZERO {
+        groups.push(Group { name: "hold-out".to_owned(), held_out: true, users: rest });
+    }
+    Ok(groups)
+}

@@ -1,0 +1,181 @@
+//! All that the three dialects spell differently.
+
+use crate::model::{Day, Decimal, TAG_SEPARATORS, limits::MAX_SCALE};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
+pub enum Dialect {
+    Duckdb,
+    /// Also Hologres
+    #[value(alias = "postgresql", alias = "hologres")]
+    Postgres,
+    Clickhouse,
+}
+
+use Dialect::{Clickhouse, Duckdb, Postgres};
+
+impl Dialect {
+    pub const ALL: [Self; 3] = [Duckdb, Postgres, Clickhouse];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Duckdb => "DuckDB",
+            Postgres => "PostgreSQL",
+            Clickhouse => "ClickHouse",
+        }
+    }
+
+    pub(super) fn identifier(self, name: &str) -> String {
+        let name = if self == Clickhouse { name.replace('\\', "\\\\") } else { name.to_owned() };
+        format!("\"{}\"", name.replace('"', "\"\""))
+    }
+
+    pub(super) fn literal(self, text: &str) -> String {
+        let text = text.replace('\'', "''");
+        match self {
+            // This form reads the same however the server is set to treat backslashes.
+            Postgres if text.contains('\\') => format!("E'{}'", text.replace('\\', "\\\\")),
+            Clickhouse => format!("'{}'", text.replace('\\', "\\\\")),
+            _ => format!("'{text}'"),
+        }
+    }
+
+    pub(super) fn number_literal(self, number: Decimal) -> String {
+        match self {
+            // A bare literal with a point is a float there.
+            Clickhouse if number.scale() > 0 || i64::try_from(number.units()).is_err() => {
+                format!("toDecimal256('{number}', {})", number.scale())
+            }
+            _ => number.to_string(),
+        }
+    }
+
+    pub(super) fn day_literal(self, day: Day) -> String {
+        if self == Clickhouse { format!("toDate32('{day}')") } else { format!("DATE '{day}'") }
+    }
+
+    /// Any cell as trimmed text, or NULL for none.
+    pub(super) fn text(self, cell: &str) -> String {
+        match self {
+            Clickhouse => format!(r"nullIf(trimBoth(toString({cell}), ' \t\r\n'), '')"),
+            _ => format!(r"NULLIF(TRIM(BOTH E' \t\r\n' FROM CAST({cell} AS TEXT)), '')"),
+        }
+    }
+
+    /// Text as [`crate::model::normalize_key`] spells it.
+    pub(super) fn key(self, text: &str) -> String {
+        let replace = if self == Clickhouse { "replaceRegexpOne" } else { "regexp_replace" };
+        let whole = format!("{replace}({text}, '^(-?[0-9]+)[.]0+$', {})", self.literal("\\1"));
+        format!("CASE WHEN {text} LIKE '_%@%.%' THEN {} ELSE {whole} END", self.lower(text))
+    }
+
+    /// Any cell as an exact decimal.
+    pub(super) fn number(self, cell: &str) -> String {
+        match self {
+            // Through text, since a float would otherwise be cut and not rounded.
+            Clickhouse => self.rounded(&format!("toNullable(toDecimal256(toString({cell}), 20))"), MAX_SCALE),
+            _ => format!("CAST({cell} AS DECIMAL(38, {MAX_SCALE}))"),
+        }
+    }
+
+    pub(super) fn day(self, cell: &str) -> String {
+        if self == Clickhouse {
+            format!("toDate32(toNullable({cell}))")
+        } else {
+            format!("CAST({cell} AS DATE)")
+        }
+    }
+
+    /// Half away from zero.
+    pub(super) fn rounded(self, number: &str, scale: u8) -> String {
+        match self {
+            Clickhouse => format!("toDecimal256(round({number}, {scale}), {scale})"),
+            _ => format!("CAST({number} AS DECIMAL(38, {scale}))"),
+        }
+    }
+
+    /// Rounded to `scale`, from numbers of the given scales. NULL for a divisor of zero.
+    pub(super) fn quotient(self, above: (&str, u8), below: (&str, u8), scale: u8) -> String {
+        let power = |exponent: u8| format!("1{}", "0".repeat(exponent.into()));
+        let quotient = match self {
+            // Its division of decimals gives a float, so this divides whole numbers of units.
+            Duckdb => {
+                let units = |(number, scale)| format!("CAST({number} * {} AS HUGEINT)", power(scale));
+                let (shift, unit) = (power(scale + 1 + below.1 - above.1), Decimal::new(1, scale + 1));
+                format!(
+                    "CAST({} * {shift} // NULLIF({}, 0) AS DECIMAL(38, 0)) * {unit}",
+                    units(above),
+                    units(below)
+                )
+            }
+            Postgres => format!("CAST({} AS DECIMAL(70, 30)) / NULLIF({}, 0)", above.0, below.0),
+            Clickhouse => format!("toDecimal256({}, 30) / nullIf({}, 0)", above.0, below.0),
+        };
+        self.rounded(&quotient, scale)
+    }
+
+    /// NULL only where both are. Each is written once, or a long sum would double at every step.
+    pub(super) fn sum_of_cells(self, a: &str, b: &str) -> String {
+        match self {
+            Duckdb => format!("list_sum([{a}, {b}])"),
+            Postgres => format!("(SELECT SUM(term) FROM unnest(ARRAY[{a}, {b}]) AS term)"),
+            Clickhouse => format!("arrayReduce('sum', [toNullable({a}), {b}])"),
+        }
+    }
+
+    pub(super) fn lower(self, text: &str) -> String {
+        if self == Clickhouse { format!("lowerUTF8({text})") } else { format!("lower({text})") }
+    }
+
+    /// Text that sorts by its bytes.
+    pub(super) fn bytewise(self, text: &str) -> String {
+        if self == Postgres { format!("({text} COLLATE \"C\")") } else { text.to_owned() }
+    }
+
+    pub(super) fn like(self, text: &str, pattern: &str) -> String {
+        format!("{text} LIKE {}{}", self.literal(pattern), if self == Duckdb { " ESCAPE '\\'" } else { "" })
+    }
+
+    /// A row for each tag of a cell, empty ones too.
+    pub(super) fn each_tag(self, cell: &str) -> String {
+        format!("{}({})", if self == Clickhouse { "arrayJoin" } else { "unnest" }, self.tags(cell))
+    }
+
+    /// `test` reads a tag as `tag`.
+    pub(super) fn any_tag(self, cell: &str, test: &str) -> String {
+        let tags = self.tags(cell);
+        match self {
+            Clickhouse => format!("arrayExists(tag -> tag <> '' AND {test}, {tags})"),
+            _ => format!("EXISTS (SELECT 1 FROM unnest({tags}) AS tags(tag) WHERE tag <> '' AND {test})"),
+        }
+    }
+
+    fn tags(self, cell: &str) -> String {
+        let separator = format!("'[[:space:]]*[{}][[:space:]]*'", String::from_iter(TAG_SEPARATORS));
+        match self {
+            Clickhouse => format!("splitByRegexp({separator}, ifNull({cell}, ''))"),
+            _ => format!("regexp_split_to_array({cell}, {separator})"),
+        }
+    }
+
+    /// The value on a group's first or last row, by `moment` (blanks first) and then by `place`.
+    pub(super) fn at_end(self, value: &str, is_dated: bool, last: bool) -> String {
+        if self == Clickhouse {
+            let order = if is_dated { "(ifNull(toString(moment), ''), place)" } else { "place" };
+            return format!("{}({value}, {order})", if last { "argMax" } else { "argMin" });
+        }
+        let (moment, place) =
+            if last { ("moment DESC NULLS LAST, ", "DESC") } else { ("moment NULLS FIRST, ", "ASC") };
+        format!("(array_agg({value} ORDER BY {}place {place}))[1]", if is_dated { moment } else { "" })
+    }
+
+    /// [`crate::model::draw`], as eight hexadecimal digits.
+    pub(super) fn draw(self, seed: &str) -> String {
+        let input = format!("{} || uid", self.literal(&format!("{seed}:")));
+        let digest = match self {
+            Duckdb => format!("sha256({input})"),
+            Postgres => format!("encode(sha256(convert_to({input}, 'UTF8')), 'hex')"),
+            Clickhouse => format!("lower(hex(SHA256({input})))"),
+        };
+        self.bytewise(&format!("substr({digest}, 1, 8)"))
+    }
+}

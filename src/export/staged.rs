@@ -1,0 +1,100 @@
+//! A file that appears whole or not at all.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use tempfile::{Builder, TempPath};
+
+/// Written beside its destination. Dropping it leaves nothing behind.
+pub struct Staged {
+    folder: PathBuf,
+    /// `None` once it is closed.
+    file: Option<File>,
+    /// `None` while the file has no name, so that even a killed program leaves no copy.
+    name: Option<TempPath>,
+}
+
+impl Staged {
+    pub fn beside(destination: &Path) -> io::Result<Self> {
+        let folder = std::path::absolute(destination)?.parent().map(Path::to_owned).unwrap_or_default();
+        if let Some(file) = nameless::create(&folder) {
+            return Ok(Self { folder, file: Some(file), name: None });
+        }
+        let create = |path: &Path| File::options().read(true).write(true).create_new(true).open(path);
+        let (file, name) = hidden().make_in(&folder, create)?.into_parts();
+        Ok(Self { folder, file: Some(file), name: Some(name) })
+    }
+
+    /// An empty file in the same folder.
+    pub(super) fn sibling(&self) -> io::Result<Self> {
+        Self::beside(&self.folder.join("sibling"))
+    }
+
+    pub fn file(&mut self) -> io::Result<&mut File> {
+        self.file.as_mut().ok_or_else(|| io::Error::other("the file is already closed"))
+    }
+
+    /// Goes on waiting under a hidden name, with its bytes on the disk.
+    pub fn close(&mut self) -> io::Result<()> {
+        let Some(file) = self.file.take() else { return Ok(()) };
+        file.sync_data()?;
+        if self.name.is_none() {
+            self.name =
+                Some(hidden().make_in(&self.folder, |path| nameless::link(&file, path))?.into_temp_path());
+        }
+        Ok(())
+    }
+
+    /// Takes the place of any other file, whose permissions it keeps.
+    pub fn place(mut self, destination: &Path) -> io::Result<()> {
+        self.close()?;
+        let name = self.name.ok_or(io::ErrorKind::NotFound)?;
+        if let Ok(replaced) = destination.metadata() {
+            std::fs::set_permissions(&name, replaced.permissions())?;
+        }
+        Ok(name.persist(destination)?)
+    }
+}
+
+fn hidden() -> Builder<'static, 'static> {
+    let mut builder = Builder::new();
+    builder.prefix(".crowdlens-").suffix(".partial");
+    builder
+}
+
+#[cfg(target_os = "linux")]
+mod nameless {
+    use std::os::fd::AsRawFd;
+
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags};
+
+    use super::{File, Path, io};
+
+    const OPEN_FILES: &str = "/proc/self/fd";
+
+    /// `None` where the file system cannot do it.
+    pub fn create(folder: &Path) -> Option<File> {
+        let flags = OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC;
+        let file = rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666)).ok()?;
+        Path::new(OPEN_FILES).exists().then(|| file.into())
+    }
+
+    pub fn link(file: &File, path: &Path) -> io::Result<()> {
+        let open_file = format!("{OPEN_FILES}/{}", file.as_raw_fd());
+        Ok(rustix::fs::linkat(CWD, open_file, CWD, path, AtFlags::SYMLINK_FOLLOW)?)
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod nameless {
+    use super::{File, Path, io};
+
+    pub fn create(_: &Path) -> Option<File> {
+        None
+    }
+
+    pub fn link(_: &File, _: &Path) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}

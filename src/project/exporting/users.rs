@@ -1,0 +1,155 @@
+//! Exports a crowd's users, and records it as a campaign.
+
+use std::path::PathBuf;
+
+use roaring::RoaringBitmap;
+
+use super::files::target;
+use crate::export::{Part, Request, Selection, Staged, users_text, write_users};
+use crate::model::text::words::counted;
+use crate::model::{BlobId, Campaign, CampaignGroup, Day, Error, Frozen, Progress, Result};
+use crate::project::Project;
+use crate::query::Scope;
+use crate::table::Draft;
+
+/// Parts that wait without a name. Further ones are closed, as a program may hold only so many files open.
+const OPEN_FILES: usize = 100;
+pub const ALREADY_THERE: &str = "there is already a file of this name";
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Destination {
+    File(PathBuf),
+    /// Fails with [`ALREADY_THERE`] as its cause, where it would replace a file.
+    NewFile(PathBuf),
+    /// Text for the clipboard.
+    Text,
+}
+
+#[derive(Clone, Debug)]
+pub struct Export {
+    pub request: Request,
+    pub as_of: Option<Day>,
+    pub destination: Destination,
+    /// The name to record it under. Without one, nobody counts as contacted.
+    pub campaign: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Exported {
+    pub selection: Selection,
+    /// Each file and its number of users.
+    pub files: Vec<(PathBuf, u64)>,
+    pub text: String,
+    /// Cells that got an apostrophe.
+    pub escaped: u64,
+    /// The number of its record.
+    pub campaign: Option<u32>,
+}
+
+impl Exported {
+    /// What the analyst should know besides the number of users, a sentence each.
+    pub fn remarks(&self) -> Vec<String> {
+        let escaped =
+            format!("An apostrophe keeps {} from running as a formula.", counted(self.escaped, "cell"));
+        self.selection.remarks().into_iter().chain((self.escaped > 0).then_some(escaped)).collect()
+    }
+}
+
+impl Project {
+    /// The record is saved before the files appear, so that nobody is contacted off the record.
+    pub fn export(&self, export: &Export, progress: &Progress) -> Result<Exported> {
+        let Export { request, as_of, destination, campaign } = export;
+        if campaign.is_none() && request.hold_out.units() != 0 {
+            return Err(Error::invalid("a hold-out needs the export to be recorded"));
+        }
+        let (mut exported, waiting, scope) = self.ask(*as_of, progress, |scope| {
+            let selection = Selection::new(scope, request)?;
+            progress.start(selection.users());
+            let mut exported =
+                Exported { selection, files: Vec::new(), text: String::new(), escaped: 0, campaign: None };
+            let mut waiting = Vec::new();
+            let (Destination::File(path) | Destination::NewFile(path)) = destination else {
+                exported.text = users_text(scope, request, &exported.selection)?;
+                return Ok((exported, waiting, scope.clone()));
+            };
+            target(path, &scope.snapshot.manifest)?;
+            let parts = Part::all(&exported.selection, request.part_rows, path)?;
+            if let (Destination::NewFile(_), Some(part)) =
+                (destination, parts.iter().find(|part| part.path.exists()))
+            {
+                return Err(Error::file(&part.path, ALREADY_THERE));
+            }
+            for part in parts {
+                let (target, failed) =
+                    (target(&part.path, &scope.snapshot.manifest)?, |error| Error::file(&part.path, error));
+                let mut staged = Staged::beside(&target).map_err(failed)?;
+                exported.escaped += write_users(scope, request, &part, &mut staged)?;
+                if waiting.len() >= OPEN_FILES {
+                    staged.close().map_err(failed)?;
+                }
+                waiting.push((staged, target));
+                exported.files.push((part.path, part.users.len() as u64));
+            }
+            Ok((exported, waiting, scope.clone()))
+        })?;
+        progress.check()?;
+        if let Some(name) = campaign {
+            exported.campaign = Some(self.record(&scope, name, request, &exported.selection)?);
+        }
+        for (index, (staged, target)) in waiting.into_iter().enumerate() {
+            if let Err(error) = staged.place(&target) {
+                if let Some(number) = exported.campaign.filter(|_| index == 0) {
+                    self.delete_campaign(number)?;
+                }
+                return Err(Error::file(&target, error));
+            }
+        }
+        Ok(exported)
+    }
+
+    fn record(&self, scope: &Scope, name: &str, request: &Request, selection: &Selection) -> Result<u32> {
+        let recorded = self.edit(|draft| {
+            let (then, now) = (&scope.snapshot.library.campaigns, &draft.library.campaigns);
+            if then.forgotten != now.forgotten {
+                return Err(Error::invalid("users were forgotten in the meantime"));
+            }
+            let mut groups = Vec::new();
+            for group in &selection.groups {
+                let bits = group.users.buckets().as_flattened().iter().flat_map(|word| word.to_le_bytes());
+                let picked = store_bitmap(draft, RoaringBitmap::from_lsb0_bytes(0, &Vec::from_iter(bits)));
+                let members = Frozen { uids: scope.snapshot.manifest.uids.clone(), picked };
+                let (name, held_out, users) = (group.name.clone(), group.held_out, group.users.len());
+                groups.push(CampaignGroup { name, held_out, users, members });
+            }
+            let exports = &mut draft.library.campaigns.exports;
+            let number = exports.last().map_or(1, |last| last.number + 1);
+            exports.push(Campaign {
+                number,
+                name: name.trim().to_owned(),
+                day: Day::today(),
+                as_of: selection.as_of,
+                crowd: request.crowd.clone(),
+                seed: request.seed.clone(),
+                groups,
+            });
+            Ok(number)
+        });
+        recorded.map_err(|error| {
+            Error::invalid(format!("nothing was exported, since it could not be recorded: {error}"))
+        })
+    }
+
+    pub fn delete_campaign(&self, number: u32) -> Result<()> {
+        self.edit(|draft| {
+            draft.library.campaigns.delete(number);
+            Ok(())
+        })
+    }
+}
+
+pub(super) fn store_bitmap(draft: &Draft, mut bitmap: RoaringBitmap) -> BlobId {
+    let mut bytes = Vec::new();
+    bitmap.optimize();
+    bitmap.serialize_into(&mut bytes).expect("a vector takes any bytes");
+    draft.blobs.add(bytes)
+}

@@ -1,0 +1,127 @@
+//! The record of exports, and what came of each.
+
+use eframe::egui::{Align2, Role, Ui, WidgetInfo};
+
+use super::form::{line, never_contact_ui, table_ui};
+use crate::export::{Lift, LiftAnswer};
+use crate::model::text::words;
+use crate::model::{Campaign, Day, Error, Grid};
+use crate::ui::format;
+use crate::ui::theme::{self, palette};
+use crate::ui::view::{Command, View};
+use crate::ui::widgets::{self, Button, Look, Tone};
+
+#[derive(Default)]
+pub struct CampaignsDialog {
+    /// The latest, unless one was clicked.
+    chosen: Option<u32>,
+    from: Option<Day>,
+    confirms_delete: bool,
+}
+
+impl CampaignsDialog {
+    pub fn ui(&mut self, ui: &mut Ui, view: &View) {
+        never_contact_ui(ui, view);
+        let campaigns = &view.snapshot.library.campaigns;
+        let chosen =
+            self.chosen.and_then(|number| campaigns.export(number).ok()).or(campaigns.exports.last());
+        let Some(chosen) = chosen else {
+            widgets::notice(
+                ui,
+                Tone::Info,
+                "Nothing has been exported yet. Each export is recorded here. Give one a hold-out, and after the next import you can see what it brought in.",
+            );
+            return;
+        };
+        widgets::card(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            widgets::scrolling(ui, theme::ROW_HEIGHT * 5.5, |ui| {
+                for campaign in campaigns.exports.iter().rev() {
+                    if row_ui(ui, campaign, campaign.number == chosen.number) {
+                        *self = Self { chosen: Some(campaign.number), ..Self::default() };
+                    }
+                }
+            });
+        });
+        widgets::scrolling(ui, (ui.content_rect().height() - 420.0).max(120.0), |ui| {
+            self.results_ui(ui, view, chosen)
+        });
+        widgets::dialog_buttons(ui, |ui| self.buttons_ui(ui, view, chosen.number));
+    }
+
+    fn results_ui(&mut self, ui: &mut Ui, view: &View, campaign: &Campaign) {
+        widgets::strong(ui, &campaign.name);
+        let as_of = campaign.as_of.map(|day| format!(" As of {}.", words::day(day))).unwrap_or_default();
+        ui.label(words::sentence(&campaign.crowd, view.catalog(), campaign.as_of) + &as_of);
+        line(ui, "Orders from", |ui| {
+            let mut from = self.from.unwrap_or_else(|| campaign.first_new_day());
+            if widgets::day_chip(ui, "Orders from", &mut from) {
+                self.from = Some(from);
+            }
+        });
+        let lift = Lift { campaign: campaign.number, from: self.from };
+        // Having no results yet is the usual state, and no error.
+        let answer = view.ask_with("lift", lift, |scope, lift| match scope.ask(lift) {
+            Err(Error::Invalid(why)) => Ok(Err(why)),
+            other => other.map(Ok::<LiftAnswer, _>),
+        });
+        answer.show(ui, |ui, answer| match answer {
+            Ok(answer) => {
+                widgets::card(ui, |ui| table_ui(ui, &answer.grid()));
+                answer.verdicts().into_iter().for_each(|verdict| drop(ui.label(verdict)));
+            }
+            Err(why) => {
+                let groups = || campaign.groups.iter();
+                let sizes = Grid::default().texts("Group", groups().map(|group| group.label()));
+                widgets::card(ui, |ui| {
+                    table_ui(ui, &sizes.counts("Users", groups().map(|group| group.users)))
+                });
+                widgets::notice(ui, Tone::Info, why);
+            }
+        });
+    }
+
+    fn buttons_ui(&mut self, ui: &mut Ui, view: &View, number: u32) {
+        if !self.confirms_delete {
+            if widgets::primary_button(ui, "Done").clicked() {
+                ui.close();
+            }
+            self.confirms_delete = widgets::button(ui, "Delete this record…").clicked();
+            return;
+        }
+        let delete = ui.add(Button::new(Look::Danger, "Delete")).clicked();
+        self.confirms_delete = !(widgets::button(ui, "Keep").clicked() || delete);
+        widgets::muted(ui, "Its users will no longer count as contacted.");
+        if delete {
+            view.send(Command::edit(move |draft| {
+                draft.library.campaigns.delete(number);
+                Ok(Vec::new())
+            }));
+        }
+    }
+}
+
+/// Returns whether it was clicked.
+fn row_ui(ui: &mut Ui, campaign: &Campaign, is_chosen: bool) -> bool {
+    let held_out = Some(campaign.users(true)).filter(|users| *users > 0);
+    let held_out = held_out.map(|users| format!(", {} held out", words::count(users))).unwrap_or_default();
+    let detail =
+        format!("{}{held_out}  ·  {}", format::users(campaign.users(false)), words::day(campaign.day));
+    let row =
+        widgets::row(ui, || WidgetInfo::labeled(Role::Button, true, format!("{}: {detail}", campaign.name)));
+    let (colors, font) = (palette(ui), theme::regular(theme::BODY));
+    if is_chosen {
+        ui.painter().rect_filled(row.rect, 5, colors.chip);
+    }
+    let rect = row.rect.shrink2([8.0, 0.0].into());
+    let used = widgets::paint_text(ui, rect, Align2::RIGHT_CENTER, &detail, font.clone(), colors.muted);
+    widgets::paint_text(
+        ui,
+        rect.with_max_x(used.left() - 12.0),
+        Align2::LEFT_CENTER,
+        &campaign.name,
+        font,
+        colors.text,
+    );
+    row.clicked()
+}

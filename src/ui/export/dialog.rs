@@ -1,0 +1,238 @@
+//! The export dialog: choices, a preview of what they give, and the export itself.
+
+use std::path::{Path, PathBuf};
+
+use eframe::egui::Ui;
+
+use super::form::table_ui;
+use super::options::Options;
+use crate::export::{Format, Request, Selection, preview, staleness};
+use crate::model::text::words;
+use crate::model::{Day, Error, Grid, Measure, Result};
+use crate::project::exporting::{ALREADY_THERE, Destination, Export, Exported};
+use crate::query::Scope;
+use crate::ui::format;
+use crate::ui::job::Job;
+use crate::ui::view::View;
+use crate::ui::widgets::{self, Button, Look, PathBox, Pick, Tone};
+
+const PREVIEW_ROWS: usize = 4;
+const FILES_LISTED: usize = 8;
+/// The dialog's height outside the part that scrolls.
+const FIXED_HEIGHT: f32 = 290.0;
+
+pub struct ExportDialog {
+    options: Options,
+    path: PathBox,
+    /// Looks for a file name that is not taken.
+    naming: Option<Job<PathBuf>>,
+    work: Option<Job<Exported>>,
+    outcome: Option<Result<Exported>>,
+}
+
+struct Preview {
+    selection: Selection,
+    rows: Grid,
+}
+
+impl ExportDialog {
+    pub fn new(ui: &Ui, view: &View, columns: Vec<Measure>) -> Self {
+        let (project, name) = (view.project.path().to_owned(), view.crowd_name.clone());
+        Self {
+            options: Options::new(view, columns),
+            path: PathBox::new("File", Pick::Save),
+            naming: Some(Job::spawn(ui, move |_| Ok(fresh_path(&project, &name)))),
+            work: None,
+            outcome: None,
+        }
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, view: &View) {
+        if let Some(Ok(path)) = Job::finished(&mut self.naming) {
+            self.path.text = path.display().to_string();
+        }
+        if let Some(mut outcome) = Job::finished(&mut self.work) {
+            if let Some(exported) = outcome.as_mut().ok().filter(|exported| exported.files.is_empty()) {
+                ui.copy_text(std::mem::take(&mut exported.text));
+            }
+            self.outcome = Some(outcome);
+        }
+        match (&self.work, &self.outcome) {
+            (Some(work), _) => {
+                widgets::muted(ui, "Exporting…");
+                widgets::progress_bar(ui, work.progress());
+                if widgets::dialog_buttons(ui, |ui| widgets::button(ui, "Cancel").clicked()) {
+                    work.progress().cancel();
+                }
+            }
+            (_, Some(Ok(exported))) => done_ui(ui, exported),
+            _ => self.form_ui(ui, view),
+        }
+    }
+
+    fn form_ui(&mut self, ui: &mut Ui, view: &View) {
+        let (before, path_before) = (self.options.clone(), self.path.text.clone());
+        let mut ready = None;
+        widgets::scrolling(ui, ui.content_rect().height() - FIXED_HEIGHT, |ui| {
+            let as_of = view.as_of.map(|day| format!(" As of {}.", words::day(day))).unwrap_or_default();
+            ui.label(words::sentence(&view.crowd, view.catalog(), view.as_of) + &as_of);
+            if let Some(warning) = staleness(view.as_of, Day::today()) {
+                widgets::notice(ui, Tone::Warning, warning);
+            }
+            ui.add_space(2.0);
+            self.options.ui(ui, view);
+            ui.add_space(2.0);
+            match self.options.request(&view.crowd) {
+                Ok(request) => ready = preview_ui(ui, view, &request).map(|users| (request, users)),
+                Err(error) => drop(widgets::notice(ui, Tone::Error, error)),
+            }
+        });
+        let entered = self.path_ui(ui, before.format);
+        if before != self.options || path_before != self.path.text {
+            self.outcome = None;
+        }
+        let error = self
+            .outcome
+            .as_ref()
+            .and_then(|outcome| outcome.as_ref().err())
+            .filter(|error| **error != Error::Cancelled);
+        let is_taken = matches!(error, Some(Error::File { cause, .. }) if cause == ALREADY_THERE);
+        error.map(|error| widgets::notice(ui, if is_taken { Tone::Warning } else { Tone::Error }, error));
+        let path = self.path.path().filter(|_| ready.is_some());
+        let destination = widgets::dialog_buttons(ui, |ui| {
+            let users =
+                ready.as_ref().map(|(_, users)| format!(" {}", format::users(*users))).unwrap_or_default();
+            let (look, label) = if is_taken {
+                (Look::Danger, "Replace the file".to_owned())
+            } else {
+                (Look::Primary, format!("Export{users}"))
+            };
+            let save =
+                ui.add_enabled(path.is_some(), Button::new(look, &label)).clicked() || (entered && !is_taken);
+            let can_copy = ready.is_some() && self.options.format != Format::Roaring;
+            let copy = ui.add_enabled(can_copy, Button::new(Look::Plain, "Copy to clipboard")).clicked();
+            if widgets::button(ui, "Cancel").clicked() {
+                ui.close();
+            }
+            let file =
+                path.filter(|_| save).map(if is_taken { Destination::File } else { Destination::NewFile });
+            file.or(copy.then_some(Destination::Text))
+        });
+        if let Some((destination, (request, _))) = destination.zip(ready) {
+            self.start(ui, view, request, destination);
+        }
+    }
+
+    /// Keeps the file's ending and the format in step. Returns whether Enter was pressed.
+    fn path_ui(&mut self, ui: &mut Ui, old_format: Format) -> bool {
+        let format = self.options.format;
+        if let Some(path) = self.path.path().filter(|_| format != old_format) {
+            self.path.text = path.with_extension(format.extension()).display().to_string();
+        }
+        let before = self.path.text.clone();
+        let confirmed = self.path.ui(ui).is_some();
+        if let Some(path) = self.path.path().filter(|_| before != self.path.text) {
+            let typed = Format::of_path(&path);
+            let is_known =
+                path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(typed.extension()));
+            // A hashed list must never turn into plain uids because of its name.
+            if is_known && !format.is_hashed() {
+                self.options.format = typed;
+            }
+        }
+        confirmed && before == self.path.text && ui.input(|input| input.key_pressed(eframe::egui::Key::Enter))
+    }
+
+    fn start(&mut self, ui: &Ui, view: &View, request: Request, mut destination: Destination) {
+        let mut name = view.crowd_name.clone();
+        if let Destination::File(path) | Destination::NewFile(path) = &mut destination {
+            // A bare name would otherwise land wherever the program was started from.
+            *path = view.project.path().parent().unwrap_or(Path::new("")).join(&path);
+            if path.extension().is_none() {
+                path.set_extension(request.format.extension());
+            }
+            name = crate::ui::places::project_name(path);
+        }
+        let export = Export {
+            request,
+            as_of: view.as_of,
+            destination,
+            campaign: self.options.is_recorded().then_some(name),
+        };
+        let project = view.project.clone();
+        self.work = Some(Job::spawn(ui, move |progress| project.export(&export, progress)));
+    }
+}
+
+/// Gives the number of users that the request would export, once that is known.
+fn preview_ui(ui: &mut Ui, view: &View, request: &Request) -> Option<u64> {
+    let answer = view.ask_with("export_preview", request.clone(), |scope: &Scope, request| {
+        let selection = Selection::new(scope, request)?;
+        Ok(Preview { rows: preview(scope, request, &selection, PREVIEW_ROWS)?, selection })
+    });
+    answer.show(ui, |ui, Preview { selection, rows }| {
+        widgets::card(ui, |ui| {
+            let groups = selection.exported().filter(|group| !group.name.is_empty());
+            let groups =
+                groups.map(|group| format!("  ·  {}: {}", group.name, words::count(group.users.len())));
+            let title = format::users(selection.users()) + &String::from_iter(groups);
+            widgets::sides(ui, |ui| widgets::strong(ui, title), |ui| widgets::note(ui, "The first rows"));
+            table_ui(ui, rows);
+            selection.remarks().into_iter().for_each(|remark| drop(widgets::note(ui, remark)));
+        });
+    });
+    answer.get().filter(|_| answer.is_current).map(|preview| preview.selection.users())
+}
+
+fn done_ui(ui: &mut Ui, exported: &Exported) {
+    let users = format::users(exported.selection.users());
+    let news = if exported.files.is_empty() {
+        format!("Copied {users} to the clipboard.")
+    } else {
+        format!("Exported {users}.")
+    };
+    widgets::notice(ui, Tone::Good, news);
+    for (path, users) in exported.files.iter().take(FILES_LISTED) {
+        widgets::sides(
+            ui,
+            |ui| ui.label(path.display().to_string()),
+            |ui| widgets::muted(ui, format::users(*users)),
+        );
+    }
+    let more = exported.files.len().saturating_sub(FILES_LISTED) as u64;
+    let more = (more > 0).then(|| format!("And {}.", words::counted(more, "more file")));
+    let record =
+        exported.campaign.map(|_| "It is recorded under Campaigns, in the project's menu.".to_owned());
+    more.into_iter()
+        .chain(exported.remarks())
+        .chain(record)
+        .for_each(|remark| drop(widgets::muted(ui, remark)));
+    widgets::dialog_buttons(ui, |ui| {
+        if widgets::primary_button(ui, "Done").clicked() {
+            ui.close();
+        }
+        if let Some((path, _)) = exported.files.first()
+            && widgets::button(ui, "Copy the path").clicked()
+        {
+            ui.copy_text(path.display().to_string());
+        }
+    });
+}
+
+/// Beside the project, under a name that no earlier export has, in any format or part.
+fn fresh_path(project: &Path, crowd: &str) -> PathBuf {
+    let project = std::path::absolute(project).unwrap_or_else(|_| project.to_owned());
+    let files = project.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
+    let taken = Vec::from_iter(files.map(|file| file.file_name().to_string_lossy().to_lowercase()));
+    let name = format!(
+        "{} {}",
+        crowd.replace(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c), " ").trim(),
+        Day::today()
+    );
+    let is_free = |name: &String| {
+        let name = name.to_lowercase();
+        !taken.iter().any(|file| file.strip_prefix(&name).is_some_and(|rest| rest.starts_with(['.', '-'])))
+    };
+    let mut names = std::iter::once(name.clone()).chain((2..).map(|number| format!("{name} ({number})")));
+    project.with_file_name(names.find(is_free).unwrap_or_default() + ".csv")
+}

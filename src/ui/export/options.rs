@@ -1,0 +1,236 @@
+//! The choices in the export dialog, and the request that they make.
+
+use eframe::egui::Ui;
+
+use super::form::{line, never_contact_ui};
+use crate::export::{Addresses, Field, Format, Request};
+use crate::model::text::words;
+use crate::model::{
+    Aggregate, Decimal, Function, Measure, Result, Rule, Size, TableKind, ValueType, fold_case,
+};
+use crate::ui::format;
+use crate::ui::view::View;
+use crate::ui::widgets::{self, Button, Icon, Look};
+
+const FORMATS: [(Format, &str); 6] = [
+    (Format::Csv, "CSV"),
+    (Format::Xlsx, "Excel workbook"),
+    (Format::Txt, "Text, uids only"),
+    (Format::Meta, "Customer list for Meta"),
+    (Format::Google, "Customer list for Google"),
+    (Format::Roaring, "Roaring bitmap"),
+];
+const EMAIL_WORDS: [&str; 3] = ["mail", "邮箱", "邮件"];
+const PHONE_WORDS: [&str; 4] = ["phone", "mobile", "手机", "电话"];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Options {
+    pub format: Format,
+    columns: Vec<Measure>,
+    email: Option<Field>,
+    phone: Option<Field>,
+    country: String,
+    sample: Option<Size>,
+    groups: Vec<u32>,
+    hold_out: Decimal,
+    seed: String,
+    part_rows: Option<u64>,
+    unrecorded: bool,
+}
+
+impl Options {
+    pub fn new(view: &View, columns: Vec<Measure>) -> Self {
+        let guess = |hints: &[&str]| {
+            let reads_so = |name: &str| hints.iter().any(|hint| fold_case(name).contains(hint));
+            address_fields(view).into_iter().find(|(_, name)| reads_so(name)).and_then(|(field, _)| field)
+        };
+        let (email, phone) = (guess(&EMAIL_WORDS), guess(&PHONE_WORDS));
+        Self { columns, email, phone, seed: view.crowd_name.clone(), ..Self::default() }
+    }
+
+    pub fn is_recorded(&self) -> bool {
+        !self.unrecorded || self.hold_out > Decimal::ZERO
+    }
+
+    /// Leaves out the choices that the format has no use for.
+    pub fn request(&self, crowd: &Rule) -> Result<Request> {
+        let mut addresses = Addresses::default();
+        if self.format.is_hashed() {
+            let country =
+                Some(&self.country).filter(|country| self.phone.is_some() && !country.trim().is_empty());
+            let country = country.map(|country| country.parse()).transpose()?;
+            addresses = Addresses { email: self.email.clone(), phone: self.phone.clone(), country };
+        }
+        Ok(Request {
+            crowd: crowd.clone(),
+            format: self.format,
+            columns: if self.format.takes_columns() { self.columns.clone() } else { Vec::new() },
+            addresses,
+            sample: self.sample,
+            groups: self.groups.clone(),
+            hold_out: self.hold_out,
+            seed: self.seed.clone(),
+            part_rows: self.part_rows,
+        })
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, view: &View) {
+        line(ui, "Format", |ui| {
+            widgets::choice(ui, "Format", &mut self.format, FORMATS);
+            let parts = self.part_rows.or(Some(100_000));
+            widgets::choice(
+                ui,
+                "Parts",
+                &mut self.part_rows,
+                [(None, "in one file"), (parts, "in files of")],
+            );
+            if let Some(rows) = &mut self.part_rows {
+                widgets::count_box(ui, "Users in a file", rows, 1..=u64::MAX);
+                ui.label("users");
+            }
+        });
+        if self.format.takes_columns() {
+            line(ui, "Columns", |ui| self.columns_ui(ui, view));
+        }
+        if self.format.is_hashed() {
+            self.addresses_ui(ui, view);
+        }
+        line(ui, "Who", |ui| self.sample_ui(ui));
+        line(ui, "Groups", |ui| self.groups_ui(ui));
+        if self.sample.is_some() || !self.groups.is_empty() || self.hold_out > Decimal::ZERO {
+            line(ui, "Seed", |ui| {
+                if let Some(seed) = widgets::value_box(ui, "Seed", &self.seed, |text| Some(text.to_owned())) {
+                    self.seed = seed;
+                }
+                widgets::note(ui, "Under one seed, a user always falls in the same group.");
+            });
+        }
+        never_contact_ui(ui, view);
+        line(ui, "Record", |ui| {
+            let mut is_recorded = self.is_recorded();
+            if widgets::checkbox(ui, &mut is_recorded, "Count these users as contacted today").changed() {
+                self.unrecorded = !is_recorded;
+            }
+        });
+    }
+
+    fn columns_ui(&mut self, ui: &mut Ui, view: &View) {
+        ui.label("uid");
+        let mut removed = None;
+        for (index, measure) in self.columns.iter_mut().enumerate() {
+            let label = words::measure_label(measure, view.catalog());
+            let chip = Button::new(Look::Chip, &label).caret().named("Column");
+            widgets::menu(ui, chip, &format!("column {index}"), 340.0, |ui| {
+                removed = widgets::menu_item(ui, Icon::X, "Remove column").then_some(index);
+            });
+        }
+        removed.map(|index| self.columns.remove(index));
+        let added = widgets::menu(ui, Button::new(Look::Link, "+ Column"), "add column", 300.0, |ui| {
+            widgets::option_list(ui, &column_choices(view), None)
+        });
+        self.columns.extend(added.flatten());
+    }
+
+    fn addresses_ui(&mut self, ui: &mut Ui, view: &View) {
+        line(ui, "E-mail", |ui| {
+            widgets::choice(ui, "E-mail column", &mut self.email, address_fields(view));
+            widgets::note(ui, "The file holds only hashes: no address and no uid.");
+        });
+        line(ui, "Phone", |ui| {
+            widgets::choice(ui, "Phone column", &mut self.phone, address_fields(view));
+            if self.phone.is_some() {
+                ui.label("from country");
+                let typed =
+                    widgets::value_box(ui, "Country", &self.country, |text| Some(text.to_uppercase()));
+                self.country = typed.unwrap_or_else(|| self.country.clone());
+                widgets::note(ui, "Two letters, like US, for numbers that have no + code.");
+            }
+        });
+    }
+
+    fn sample_ui(&mut self, ui: &mut Ui) {
+        let (users, percent) = match self.sample {
+            Some(Size::Users(users)) => (users, 10.into()),
+            Some(Size::Percent(percent)) => (1_000, percent),
+            None => (1_000, 10.into()),
+        };
+        let sizes = [
+            (None, "the whole crowd"),
+            (Some(Size::Users(users)), "a random number"),
+            (Some(Size::Percent(percent)), "a random share"),
+        ];
+        widgets::choice(ui, "Who", &mut self.sample, sizes);
+        match &mut self.sample {
+            Some(Size::Users(users)) => {
+                widgets::count_box(ui, "Users in the sample", users, 1..=u64::MAX);
+                ui.label("users");
+            }
+            Some(Size::Percent(percent)) => percent_ui(ui, "Share in the sample", percent),
+            None => {}
+        }
+    }
+
+    fn groups_ui(&mut self, ui: &mut Ui) {
+        let mut count = self.groups.len().max(1);
+        let label =
+            |count: usize| if count == 1 { "one group".to_owned() } else { format!("{count} groups") };
+        if widgets::choice(ui, "Groups", &mut count, (1..=6).map(|count| (count, label(count)))) {
+            self.groups = if count == 1 { Vec::new() } else { vec![1; count] };
+        }
+        for (weight, letter) in self.groups.iter_mut().zip('A'..) {
+            ui.label(if letter == 'A' { "in the ratio" } else { ":" });
+            widgets::count_box(ui, &format!("Size of group {letter}"), weight, 1..=1_000_000);
+        }
+        ui.label("and hold out");
+        percent_ui(ui, "Hold-out", &mut self.hold_out);
+        if self.groups.is_empty() {
+            widgets::note(ui, "A hold-out is not contacted, and shows the lift later.");
+        }
+    }
+}
+
+fn percent_ui(ui: &mut Ui, label: &str, percent: &mut Decimal) {
+    let parse = |text: &str| {
+        format::parse_number(text.trim_end_matches('%'))
+            .filter(|share| (Decimal::ZERO..=100.into()).contains(share))
+    };
+    *percent = widgets::value_box(ui, label, &format!("{percent}%"), parse).unwrap_or(*percent);
+}
+
+/// The measure on screen, the users' columns, the usual figures of each table, and the named measures.
+fn column_choices(view: &View) -> Vec<(Measure, String)> {
+    let (manifest, mut measures) = (&view.snapshot.manifest, Vec::from_iter(view.measure.clone()));
+    for table in manifest.tables_of(TableKind::Users).chain(manifest.tables_of(TableKind::Activity)) {
+        if table.kind == TableKind::Activity {
+            measures.push(Measure::aggregate(
+                table.id,
+                if table.spend().is_some() { Aggregate::Orders } else { Aggregate::Rows },
+            ));
+        }
+        let shown = table.columns.iter().filter(|column| !column.hidden);
+        measures.extend(shown.map(|column| match table.kind {
+            TableKind::Activity if column.value_type.is_number() => {
+                Measure::of(table.id, Function::Sum, column.id)
+            }
+            _ => table.attribute(column.id),
+        }));
+    }
+    measures.extend(view.snapshot.library.measures.iter().map(|named| Measure::Named(named.id)));
+    let mut seen = foldhash::HashSet::default();
+    measures.retain(|measure| seen.insert(measure.clone()));
+    measures
+        .into_iter()
+        .map(|measure| (measure.clone(), words::measure_label(&measure, view.catalog())))
+        .collect()
+}
+
+fn address_fields(view: &View) -> Vec<(Option<Field>, String)> {
+    let manifest = &view.snapshot.manifest;
+    let tables = || manifest.tables_of(TableKind::Users).chain(manifest.tables_of(TableKind::Activity));
+    let uid = tables().next().map(|table| (Some(Field::Uid), format!("{} (the uid)", table.roles.uid)));
+    let columns = tables().flat_map(|table| {
+        let possible = table.columns.iter().filter(|column| column.value_type != ValueType::Date);
+        possible.map(|column| (Some(Field::Measure(table.attribute(column.id))), column.name.clone()))
+    });
+    [(None, "none".to_owned())].into_iter().chain(uid).chain(columns).collect()
+}
