@@ -1,10 +1,13 @@
 //! The tabs beside Overview, and the parts of Overview that they share.
 
+mod parts;
+
 use eframe::egui::Ui;
+pub use parts::card::{Card, Drawn, abreast, is_pictured};
+pub use parts::mark::Mark;
 use serde::{Deserialize, Serialize};
 
 use super::view::View;
-use crate::model::Grid;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -42,27 +45,28 @@ pub struct Settings {}
 
 /// What lasts while a project is open, and is not saved.
 #[derive(Default)]
-pub struct Analysis {}
+pub struct Analysis {
+    saver: parts::saving::Saver,
+}
 
 impl Analysis {
+    /// The tab's own chips, on the line of the "Against" chip.
+    pub fn chips_ui(&mut self, _ui: &mut Ui, _view: &View, _tab: Tab, _settings: &mut Settings) {}
+
     /// Fills the pane under the tabs and chips. It does its own scrolling.
     pub fn tab_ui(&mut self, _ui: &mut Ui, _view: &View, _tab: Tab, _settings: &mut Settings) {}
 
     /// Further cards at the end of Overview, inside its scroll area.
     pub fn overview_ui(&mut self, _ui: &mut Ui, _view: &View, _settings: &mut Settings) {}
 
-    /// The copy and save buttons of a card, at the right end of its title line, laid out from the right.
-    /// `card` is where the card was in the last pass, for its picture.
-    pub fn card_tools_ui(
-        &mut self,
-        _ui: &mut Ui,
-        _view: &View,
-        _title: &str,
-        _card: eframe::egui::Rect,
-        _figures: &dyn Fn() -> Grid,
-    ) {
-    }
-
     /// Called in every pass while a project is open, after the panes.
-    pub fn dialogs_ui(&mut self, _ui: &mut Ui, _view: &View) {}
+    pub fn dialogs_ui(&mut self, ui: &mut Ui, view: &View) {
+        self.saver.ui(ui, view);
+    }
+}
+
+/// The baseline's name, unless the crowd is the baseline itself and there is nothing to compare.
+fn baseline_name<'a>(view: &'a View) -> Option<&'a str> {
+    let is_same = view.crowd == view.baseline || view.crowd.is_true() && view.baseline.is_true();
+    (!is_same).then_some(&view.baseline_name)
 }

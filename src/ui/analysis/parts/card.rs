@@ -1,0 +1,315 @@
+//! A titled card whose figures and picture can be copied and saved.
+
+use std::cell::Cell;
+use std::sync::Arc;
+
+use eframe::egui::layers::ShapeIdx;
+use eframe::egui::{
+    Align, Color32, Frame, Id, Label, Layout, Rect, RichText, Sense, Shape, Ui, UiBuilder, UiStackInfo, vec2,
+};
+
+use super::picture::Picture;
+use super::saving::{Content, Delivery, Target, Wish};
+use crate::model::text::words;
+use crate::model::{DateRange, Error, Grid, Measure, Result, Table, TableKind};
+use crate::query::Scope;
+use crate::ui::format;
+use crate::ui::theme::{self, palette};
+use crate::ui::view::{Command, View};
+use crate::ui::widgets::{self, Button, Icon, Look};
+
+pub const KEY_WIDTH: f32 = 13.0;
+const PICTURED: &str = "pictured";
+/// Characters of a crowd's rules that a picture spells out.
+const LONGEST_RULES: usize = 260;
+
+pub struct Card<'a> {
+    view: &'a View<'a>,
+    title: String,
+    caption: Option<String>,
+    hint: &'a str,
+    legend: Vec<(String, Color32)>,
+    shows_legend: bool,
+    /// What its picture says under the title, besides the crowd.
+    about: Vec<String>,
+    /// Whether it is about the crowd and its baseline, and whether its picture spells the crowd out.
+    is_of_crowd: bool,
+    names_crowd: bool,
+    id: Id,
+    /// What is to be handed over in this pass.
+    wish: Option<Wish>,
+    content: Cell<Option<Content>>,
+}
+
+/// Where a card was drawn.
+pub struct Drawn {
+    frame: ShapeIdx,
+    contents: Rect,
+}
+
+/// Whether `ui` is being drawn for a picture, in which nothing scrolls and controls have no place.
+pub fn is_pictured(ui: &Ui) -> bool {
+    ui.stack().iter().any(|level| level.tags().contains(PICTURED))
+}
+
+/// A spot of a series' colour at the left of `line`. Returns the room that it takes.
+pub fn paint_key(ui: &Ui, line: Rect, color: Color32) -> f32 {
+    ui.painter().rect_filled(
+        Rect::from_center_size(line.left_center() + vec2(4.5, 0.0), vec2(9.0, 9.0)),
+        2,
+        color,
+    );
+    KEY_WIDTH
+}
+
+/// Draws cards side by side, all as tall as the tallest.
+pub fn abreast<const N: usize>(ui: &mut Ui, cards: impl FnOnce(&mut [Ui; N]) -> Vec<Drawn>) {
+    let drawn = ui.columns_const(cards);
+    let bottom = drawn.iter().map(|card| card.contents.bottom()).fold(f32::MIN, f32::max);
+    for card in drawn {
+        ui.painter().set(card.frame, widgets::card_frame(ui).paint(card.contents.with_max_y(bottom)));
+    }
+}
+
+impl<'a> Card<'a> {
+    /// `title` is unique in its `ui`.
+    pub fn new(view: &'a View<'a>, title: impl Into<String>) -> Self {
+        Self {
+            view,
+            title: title.into(),
+            caption: None,
+            hint: "",
+            legend: Vec::new(),
+            shows_legend: true,
+            about: Vec::new(),
+            is_of_crowd: true,
+            names_crowd: true,
+            id: Id::NULL,
+            wish: None,
+            content: Cell::default(),
+        }
+    }
+
+    /// The title of its picture and files, where chips complete the one on screen.
+    pub fn caption(self, caption: impl Into<String>) -> Self {
+        Self { caption: Some(caption.into()), ..self }
+    }
+
+    pub fn hint(self, hint: &'a str) -> Self {
+        Self { hint, ..self }
+    }
+
+    pub fn legend(self, entries: impl IntoIterator<Item = (impl Into<String>, Color32)>) -> Self {
+        Self { legend: entries.into_iter().map(|(name, color)| (name.into(), color)).collect(), ..self }
+    }
+
+    /// A legend for its picture alone, where the screen has one nearby.
+    pub fn picture_legend(self, entries: impl IntoIterator<Item = (impl Into<String>, Color32)>) -> Self {
+        Self { shows_legend: false, ..self.legend(entries) }
+    }
+
+    /// Adds to the line under its picture's title.
+    pub fn about(mut self, text: impl Into<String>) -> Self {
+        self.about.push(text.into());
+        self
+    }
+
+    /// Its picture gives the real dates of `range`, as far as the table has reached.
+    pub fn about_dates(self, table: &Table, range: DateRange) -> Self {
+        let dates = self.view.as_of.and_then(|as_of| {
+            let (first, last) = range.days(as_of).map(|days| days.into_inner()).or(table.days())?;
+            Some(format::days(first, last.min(as_of).max(first)))
+        });
+        dates.into_iter().fold(self, Self::about)
+    }
+
+    /// Its picture names the chosen measure and its dates.
+    pub fn about_measure(self) -> Self {
+        let catalog = self.view.catalog();
+        let Some(measure) = &self.view.measure else { return self };
+        let card = self.about(words::measure_label(measure, catalog));
+        let Ok(Measure::Aggregate { table, filter, .. }) = catalog.library.expand(measure) else {
+            return card;
+        };
+        match catalog.manifest.table(table).ok().and_then(|table| Some((table, table.roles.date?))) {
+            Some((table, date)) => card.about_dates(table, DateRange::split(&filter, date).0),
+            None => card,
+        }
+    }
+
+    /// For a card that names its own crowds.
+    pub fn of_other_crowds(self) -> Self {
+        Self { is_of_crowd: false, names_crowd: false, ..self }
+    }
+
+    /// For such a card where "This crowd" is among them.
+    pub fn about_this_crowd(self) -> Self {
+        Self { names_crowd: true, ..self }
+    }
+
+    /// `contents` begins with [`Self::title_ui`].
+    pub fn show(mut self, ui: &mut Ui, contents: impl FnOnce(&mut Ui, &Self)) -> Drawn {
+        self.id = ui.make_persistent_id(&self.title);
+        self.wish = Wish::due(ui, self.id);
+        let pictured = self.wish.filter(|wish| wish.is_picture());
+        let (look, frame) = (widgets::card_frame(ui), ui.painter().add(Shape::Noop));
+        let tags = pictured.iter().fold(UiStackInfo::default(), |info, _| info.with_tag(PICTURED));
+        let builder = UiBuilder::new().scope_id(self.id).layout(Layout::top_down(Align::Min));
+        let shown = Frame::new().inner_margin(look.total_margin()).show(ui, |ui| {
+            let inside = ui.scope_builder(builder.ui_stack_info(tags), |ui| {
+                ui.set_width(ui.available_width());
+                ui.spacing_mut().item_spacing = vec2(6.0, theme::GAP);
+                if pictured.is_some() {
+                    // This pass is never shown. It draws all of the card, with nothing pointed at.
+                    ui.request_discard("a card is drawn for its picture");
+                    ui.set_clip_rect(Rect::EVERYTHING);
+                    ui.disable();
+                    ui.set_opacity(1.0);
+                }
+                contents(ui, &self);
+            });
+            inside.response.rect
+        });
+        if pictured.is_some() {
+            self.content.set(Some(Content::Picture(Arc::new(Picture::take(ui, frame, shown.inner)))));
+        }
+        self.deliver(ui);
+        ui.painter().set(frame, look.paint(shown.inner));
+        Drawn { frame, contents: shown.inner }
+    }
+
+    /// The title, then `controls`; at the right, the legend and the menu that copies and saves.
+    pub fn title_ui(&self, ui: &mut Ui, controls: impl FnOnce(&mut Ui)) {
+        if is_pictured(ui) {
+            return self.picture_title_ui(ui);
+        }
+        let left = |ui: &mut Ui| {
+            widgets::strong(ui, &self.title);
+            controls(ui);
+            let hint = widgets::one_line(ui, self.hint, theme::regular(theme::SMALL), Color32::WHITE, 1e4);
+            if !self.hint.is_empty() && hint.size().x < ui.available_width() {
+                widgets::note(ui, self.hint);
+            }
+        };
+        widgets::sides(ui, left, |ui| {
+            self.menu_ui(ui);
+            if self.shows_legend {
+                self.legend_ui(ui);
+            }
+        });
+    }
+
+    /// Offers the card's table. It is laid out only when it is asked for.
+    pub fn figures(&self, grid: impl FnOnce() -> Grid) {
+        if self.wish.is_some_and(|wish| !wish.is_picture()) {
+            let grid = grid();
+            self.all_figures(move |_| Ok((grid.clone(), None)));
+        }
+    }
+
+    /// The same where the card shows only a part: the whole is worked out beside the window. It may come with
+    /// a sentence for the analyst.
+    pub fn all_figures(
+        &self,
+        work: impl Fn(&Scope) -> Result<(Grid, Option<String>)> + Send + Sync + 'static,
+    ) {
+        if self.wish.is_some_and(|wish| !wish.is_picture()) {
+            let (snapshot, as_of) = (self.view.snapshot.clone(), self.view.as_of);
+            self.content.set(Some(Content::Figures(Arc::new(move |progress| {
+                rayon::scope(|_| work(&Scope::new(snapshot.clone(), as_of, progress.clone())))
+            }))));
+        }
+    }
+
+    fn deliver(&self, ui: &Ui) {
+        let Some(wish) = self.wish else { return };
+        let Some(content) = self.content.take() else {
+            return self
+                .view
+                .send(Command::Fail(Error::invalid("This card has no figures to copy or save.")));
+        };
+        let caption = self.caption.as_ref().unwrap_or(&self.title);
+        let name =
+            if self.is_of_crowd { format!("{caption} - {}", self.view.crowd_name) } else { caption.clone() };
+        Delivery { wish, name, content }.post(ui);
+    }
+
+    fn menu_ui(&self, ui: &mut Ui) {
+        let label = format!("Copy or save {}", self.title);
+        widgets::menu(
+            ui,
+            Button::new(Look::Quiet, &label).only(Icon::Download),
+            "copy or save",
+            190.0,
+            |ui| {
+                for (wish, icon, text) in [
+                    (Wish::Copy, Icon::Copy, "Copy the figures"),
+                    (Wish::Save(Target::Csv), Icon::FileText, "Save as CSV…"),
+                    (Wish::Save(Target::Xlsx), Icon::Sheet, "Save as Excel…"),
+                    (Wish::CopyPicture, Icon::Images, "Copy the picture"),
+                    (Wish::Save(Target::Png), Icon::Image, "Save as a picture…"),
+                ] {
+                    if wish == Wish::CopyPicture {
+                        widgets::menu_separator(ui);
+                    }
+                    if widgets::menu_item(ui, icon, text) {
+                        wish.make(ui, self.id);
+                    }
+                }
+            },
+        );
+    }
+
+    /// Laid out from the right.
+    fn legend_ui(&self, ui: &mut Ui) {
+        for (name, color) in self.legend.iter().rev() {
+            let text = widgets::one_line(ui, name, theme::regular(theme::SMALL), palette(ui).text, 150.0);
+            let (rect, _) = ui.allocate_exact_size(text.size() + vec2(KEY_WIDTH + 4.0, 0.0), Sense::hover());
+            ui.painter().galley(rect.min + vec2(paint_key(ui, rect, *color), 0.0), text, *color);
+        }
+    }
+
+    fn picture_title_ui(&self, ui: &mut Ui) {
+        let (view, catalog) = (self.view, self.view.catalog());
+        let title = RichText::new(self.caption.as_ref().unwrap_or(&self.title)).font(theme::bold(17.0));
+        let mut about = self.about.clone();
+        about.extend(
+            super::super::baseline_name(view)
+                .filter(|_| self.is_of_crowd)
+                .map(|name| format!("against {name}")),
+        );
+        about.extend(view.as_of.map(|as_of| format!("as of {}", format::day(as_of))));
+        for table in catalog.manifest.tables_of(TableKind::Activity).filter(|table| !table.counted.is_true())
+        {
+            about.push(format!("{} where {}", table.name, words::filter_label(&table.counted, table)));
+        }
+        ui.scope(|ui| {
+            ui.spacing_mut().item_spacing.y = 3.0;
+            ui.add(Label::new(title).wrap());
+            if self.names_crowd {
+                let lead = if self.is_of_crowd { "" } else { "This crowd: " };
+                ui.add(Label::new(format!("{lead}{}", crowd_in_words(view))).wrap());
+            }
+            let about = RichText::new(widgets::sentence(about.join(" · "))).size(theme::SMALL);
+            ui.add(Label::new(about.color(palette(ui).muted)).wrap());
+        });
+        if !self.legend.is_empty() {
+            widgets::sides(ui, |_| {}, |ui| self.legend_ui(ui));
+        }
+    }
+}
+
+/// The crowd's name, where it has one, and its rules.
+fn crowd_in_words(view: &View) -> String {
+    if view.crowd.is_true() {
+        return view.crowd_name.clone();
+    }
+    let mut rules = words::sentence(&view.crowd, view.catalog(), view.as_of);
+    if let Some((cut, _)) = rules.char_indices().nth(LONGEST_RULES) {
+        rules.replace_range(cut.., "…");
+    }
+    match view.snapshot.library.crowd_named(&view.crowd_name) {
+        Some(saved) => format!("{}: {rules}", saved.name),
+        None => rules,
+    }
+}

@@ -1,0 +1,232 @@
+//! Copying and saving what a card holds: from the wish in its menu to the clipboard or a file.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use eframe::egui::{Context, Id, Ui};
+
+use super::picture::Picture;
+use crate::model::{Error, Grid, Progress, Result};
+use crate::project::Project;
+use crate::ui::format;
+use crate::ui::job::{Busy, Job};
+use crate::ui::view::{Command, View};
+use crate::ui::widgets::{self, PathBox, Pick, Tone};
+
+const LONGEST_NAME: usize = 60;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Target {
+    Csv,
+    Xlsx,
+    Png,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wish {
+    Copy,
+    CopyPicture,
+    Save(Target),
+}
+
+/// Gives a table, and what the analyst should be told about it.
+type LayOut = dyn Fn(&Progress) -> Result<(Grid, Option<String>)> + Send + Sync;
+
+#[derive(Clone)]
+pub enum Content {
+    Figures(Arc<LayOut>),
+    Picture(Arc<Picture>),
+}
+
+/// A card's answer to a wish.
+#[derive(Clone)]
+pub struct Delivery {
+    pub wish: Wish,
+    pub name: String,
+    pub content: Content,
+}
+
+impl Target {
+    /// What people call it, and its extension.
+    fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Csv => ("CSV", "csv"),
+            Self::Xlsx => ("Excel", "xlsx"),
+            Self::Png => ("a picture", "png"),
+        }
+    }
+}
+
+impl Wish {
+    pub fn is_picture(self) -> bool {
+        matches!(self, Self::CopyPicture | Self::Save(Target::Png))
+    }
+
+    pub fn make(self, ctx: &Context, card: Id) {
+        let pass = ctx.cumulative_pass_nr();
+        ctx.data_mut(|data| data.insert_temp(card, Some((self, pass))));
+        ctx.request_repaint();
+    }
+
+    /// A wish waits until every question is answered, so that old figures never go out under a new title.
+    /// It lapses when its card leaves the screen.
+    pub fn due(ctx: &Context, card: Id) -> Option<Self> {
+        let (wish, pass) = ctx.data_mut(|data| data.remove_temp::<Option<(Self, u64)>>(card))??;
+        let wish = Some(wish).filter(|_| pass + 1 >= ctx.cumulative_pass_nr())?;
+        if Busy::any(ctx) {
+            wish.make(ctx, card);
+            return None;
+        }
+        Some(wish)
+    }
+}
+
+impl Delivery {
+    pub fn post(self, ctx: &Context) {
+        ctx.data_mut(|data| data.insert_temp(Id::NULL, Some(self)));
+    }
+}
+
+#[derive(Default)]
+pub struct Saver {
+    dialog: Option<Dialog>,
+    /// Gives the news.
+    job: Option<Job<String>>,
+    /// Where the last file went.
+    folder: Option<PathBuf>,
+}
+
+struct Dialog {
+    target: Target,
+    content: Content,
+    path: PathBox,
+    /// A file that the analyst has been told is there already.
+    replaces: Option<PathBuf>,
+    job: Option<Job<Outcome>>,
+    error: Option<Error>,
+}
+
+enum Outcome {
+    Saved(PathBuf, String),
+    IsTaken(PathBuf),
+}
+
+impl Saver {
+    pub fn ui(&mut self, ui: &Ui, view: &View) {
+        if let Some(delivery) = ui.data_mut(|data| data.remove_temp::<Option<Delivery>>(Id::NULL)).flatten() {
+            self.begin(ui, view, delivery);
+        }
+        if let Some(news) = Job::finished(&mut self.job) {
+            view.send(news.map_or_else(Command::Fail, Command::Notify));
+        }
+        let Some(dialog) = &mut self.dialog else { return };
+        match Job::finished(&mut dialog.job) {
+            Some(Ok(Outcome::Saved(path, news))) => {
+                (self.folder, self.dialog) = (path.parent().map(Path::to_owned), None);
+                return view.send(Command::Notify(news));
+            }
+            Some(Ok(Outcome::IsTaken(path))) => dialog.replaces = Some(path),
+            Some(Err(error)) => dialog.error = Some(error),
+            None => {}
+        }
+        self.dialog.take_if(|dialog| !dialog.ui(ui, view));
+    }
+
+    fn begin(&mut self, ctx: &Context, view: &View, Delivery { wish, name, content }: Delivery) {
+        let Wish::Save(target) = wish else {
+            let clipboard = ctx.clone();
+            self.job = Some(Job::spawn(ctx, move |progress| content.copy(&clipboard, progress)));
+            return;
+        };
+        let (kind, extension) = target.names();
+        let is_safe = |c: char| !c.is_control() && !r#"<>:"/\|?*"#.contains(c);
+        let name = String::from_iter(name.chars().filter(|c| is_safe(*c)).take(LONGEST_NAME));
+        let name = format!("{}.{extension}", name.trim_matches([' ', '.']));
+        let path =
+            self.folder.as_ref().map_or(view.project.path().with_file_name(&name), |last| last.join(&name));
+        let path = PathBox::new("Path to save to", Pick::Save).filter(kind, &[extension]).with_path(&path);
+        self.dialog = Some(Dialog { target, content, path, replaces: None, job: None, error: None });
+    }
+}
+
+impl Dialog {
+    /// Returns false once it is closed.
+    fn ui(&mut self, ui: &Ui, view: &View) -> bool {
+        let (kind, extension) = self.target.names();
+        widgets::modal(ui, &format!("Save as {kind}"), 560.0, |ui| {
+            let mut is_chosen = self.path.ui(ui).is_some();
+            let path = self.path.path().map(|path| match path.extension() {
+                Some(end) if end.eq_ignore_ascii_case(extension) => path,
+                _ => path.with_added_extension(extension),
+            });
+            let replaces = path.is_some() && path == self.replaces;
+            if let Some(error) = &self.error {
+                widgets::notice(ui, Tone::Error, error);
+            } else if replaces {
+                widgets::notice(ui, Tone::Warning, "There is already a file of that name.");
+            }
+            if let Some(job) = &self.job {
+                return widgets::progress_bar(ui, job.progress());
+            }
+            widgets::dialog_buttons(ui, |ui| {
+                is_chosen |=
+                    widgets::primary_button(ui, if replaces { "Replace it" } else { "Save the file" })
+                        .clicked();
+                if widgets::button(ui, "Cancel").clicked() {
+                    ui.close();
+                }
+            });
+            if let Some(path) = path.filter(|_| is_chosen) {
+                let (project, content) = (view.project.clone(), self.content.clone());
+                self.error = None;
+                self.job = Some(Job::spawn(ui, move |progress| match !replaces && path.exists() {
+                    true => Ok(Outcome::IsTaken(path)),
+                    false => content.save(&project, &path, progress).map(|news| Outcome::Saved(path, news)),
+                }));
+            }
+        })
+    }
+}
+
+impl Content {
+    fn copy(&self, ctx: &Context, progress: &Progress) -> Result<String> {
+        match self {
+            Self::Figures(lay_out) => {
+                let (grid, note) = lay_out(progress)?;
+                write_pending(&grid)?;
+                let rows = format::counted(grid.rows().len() as u64, "row");
+                Ok(news(format!("Copied {rows}, to paste into a spreadsheet"), note))
+            }
+            Self::Picture(picture) => {
+                ctx.copy_image(picture.draw()?);
+                Ok("Copied the picture".to_owned())
+            }
+        }
+    }
+
+    fn save(&self, project: &Project, path: &Path, progress: &Progress) -> Result<String> {
+        let saved = format!("Saved {}", path.display());
+        match self {
+            Self::Figures(lay_out) => {
+                let (grid, note) = lay_out(progress)?;
+                let guarded =
+                    Some(write_pending((project, &grid))?).filter(|cells| *cells > 0).map(|cells| {
+                        format!(
+                            "An apostrophe keeps {} from running as a formula",
+                            format::counted(cells, "cell")
+                        )
+                    });
+                Ok(news(news(saved, note), guarded))
+            }
+            Self::Picture(picture) => write_pending(picture.png()?).map(|_| saved),
+        }
+    }
+}
+
+fn news(first: String, more: Option<String>) -> String {
+    more.into_iter().fold(first, |first, more| format!("{first}. {more}"))
+}
+
+fn write_pending<T>(_: T) -> Result<u64> {
+    Err(Error::invalid("this cannot be written yet"))
+}
