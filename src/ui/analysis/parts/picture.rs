@@ -59,7 +59,7 @@ impl Picture {
             .for_each(|shape| set_again(&mut shape.shape, &mut fonts.with_pixels_per_point(SCALE)));
         let (glyphs, mut image) = (fonts.image(), ColorImage::filled(size, self.background));
         let mut tessellator =
-            Tessellator::new(SCALE, TessellationOptions::default(), glyphs.size(), Vec::new());
+            Tessellator::new(SCALE, TessellationOptions::default(), glyphs.resolution(), Vec::new());
         for part in tessellator.tessellate_shapes(shapes) {
             let Primitive::Mesh(mesh) = part.primitive else { continue };
             let clip = part.clip_rect.intersect(Rect::from_min_size(Pos2::ZERO, self.size)) * SCALE;
@@ -72,7 +72,7 @@ impl Picture {
 
     pub fn png(&self) -> Result<Vec<u8>> {
         let (image, mut bytes) = (self.draw()?, Vec::new());
-        let [width, height] = image.size().map(|side| side as u32);
+        let [width, height] = image.resolution().map(|side| side as u32);
         let pixels =
             Vec::from_iter(image.pixels().iter().flat_map(|pixel| [pixel.r(), pixel.g(), pixel.b()]));
         image::codecs::png::PngEncoder::new(&mut bytes)
@@ -98,7 +98,7 @@ fn fill(image: &mut ColorImage, mut corners: [Vertex; 3], clip: Rect, glyphs: &C
         let [from, to] = [from, to].map(|end| [f64::from(end.x - at.x), f64::from(end.y - at.y)]);
         from[0] * to[1] - from[1] * to[0]
     };
-    corners.iter_mut().for_each(|corner| corner.pos = corner.pos * SCALE);
+    corners.iter_mut().for_each(|corner| corner.pos *= SCALE);
     if side(corners[0].pos, corners[1].pos, corners[2].pos) < 0.0 {
         corners.swap(0, 1);
     }

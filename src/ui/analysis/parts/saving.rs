@@ -6,6 +6,7 @@ use std::sync::Arc;
 use eframe::egui::{Context, Id, Ui};
 
 use super::picture::Picture;
+use crate::export;
 use crate::model::{Error, Grid, Progress, Result};
 use crate::project::Project;
 use crate::ui::format;
@@ -193,7 +194,7 @@ impl Content {
         match self {
             Self::Figures(lay_out) => {
                 let (grid, note) = lay_out(progress)?;
-                write_pending(&grid)?;
+                ctx.copy_text(export::clipboard_text(&grid));
                 let rows = format::counted(grid.rows().len() as u64, "row");
                 Ok(news(format!("Copied {rows}, to paste into a spreadsheet"), note))
             }
@@ -209,24 +210,19 @@ impl Content {
         match self {
             Self::Figures(lay_out) => {
                 let (grid, note) = lay_out(progress)?;
-                let guarded =
-                    Some(write_pending((project, &grid))?).filter(|cells| *cells > 0).map(|cells| {
-                        format!(
-                            "An apostrophe keeps {} from running as a formula",
-                            format::counted(cells, "cell")
-                        )
-                    });
+                let guarded = Some(project.save_grid(&grid, path)?).filter(|cells| *cells > 0).map(|cells| {
+                    format!(
+                        "An apostrophe keeps {} from running as a formula",
+                        format::counted(cells, "cell")
+                    )
+                });
                 Ok(news(news(saved, note), guarded))
             }
-            Self::Picture(picture) => write_pending(picture.png()?).map(|_| saved),
+            Self::Picture(picture) => project.save_bytes(path, &picture.png()?).map(|()| saved),
         }
     }
 }
 
 fn news(first: String, more: Option<String>) -> String {
     more.into_iter().fold(first, |first, more| format!("{first}. {more}"))
-}
-
-fn write_pending<T>(_: T) -> Result<u64> {
-    Err(Error::invalid("this cannot be written yet"))
 }
