@@ -60,6 +60,11 @@ impl App {
         self.open.as_ref().map(|(open, _)| &open.workspace)
     }
 
+    /// Whether any figure on screen is still being worked out.
+    pub fn is_answering(&self) -> bool {
+        self.open.as_ref().is_some_and(|(open, _)| open.answers.is_working())
+    }
+
     pub fn send(&self, command: Command) {
         self.shell.send(command);
     }
@@ -158,6 +163,16 @@ impl App {
             }
             Some(Command::ShowData(shown)) => {
                 self.open.iter_mut().for_each(|(_, screens)| screens.shows_data = shown)
+            }
+            Some(Command::Library(request)) => {
+                if let Some((_, screens)) = &mut self.open {
+                    screens.request = Some(request);
+                }
+            }
+            Some(Command::Export(columns)) => {
+                if let Some((_, screens)) = &mut self.open {
+                    screens.exporter.open_with(columns);
+                }
             }
             Some(Command::Notify(news)) => self.messages.notify(ctx, news),
             Some(Command::Fail(error)) => self.messages.fail(error),

@@ -2,12 +2,18 @@
 
 pub mod analysis;
 mod app;
+mod bins;
+mod builder;
 pub mod data;
 pub mod export;
+mod fields;
 pub mod format;
 pub mod import;
 pub mod job;
+pub mod library;
+mod overview;
 pub mod places;
+pub mod rules;
 mod shell;
 pub mod theme;
 pub mod view;
@@ -28,11 +34,20 @@ pub fn run(paths: Vec<PathBuf>) -> eframe::Result {
         .with_icon(eframe::icon_data::from_png_bytes(ICON).unwrap_or_default())
         .with_inner_size([1440.0, 900.0])
         .with_min_inner_size([1024.0, 600.0]);
-    let options = eframe::NativeOptions { viewport, ..Default::default() };
-    let places = places::Places::of_user();
-    eframe::run_native(
-        "Crowdlens",
-        options,
-        Box::new(|made| Ok(Box::new(App::new(&made.egui_ctx, places, paths)))),
-    )
+
+    let start = |renderer| {
+        let options = eframe::NativeOptions { viewport: viewport.clone(), renderer, ..Default::default() };
+        let (places, paths) = (places::Places::of_user(), paths.clone());
+        eframe::run_native(
+            "Crowdlens",
+            options,
+            Box::new(|made| Ok(Box::new(App::new(&made.egui_ctx, places, paths)))),
+        )
+    };
+    // Without a usable GPU, Windows can draw in software only through Direct3D.
+    #[cfg(windows)]
+    if start(eframe::Renderer::Wgpu).is_ok() {
+        return Ok(());
+    }
+    start(eframe::Renderer::Glow)
 }

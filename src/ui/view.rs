@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use eframe::egui::{AsIdSalt, Id};
 
+use super::library::Request;
 use super::places::Places;
 use super::work::{Answer, Answers, Edit, Workspace};
 use crate::model::{Catalog, Day, Error, Measure, Result, Rule};
@@ -33,6 +34,10 @@ pub enum Command {
     Show(Arc<Project>),
     /// Shows the Data screen, or goes back to the crowd.
     ShowData(bool),
+    /// Opens the export dialog with these columns beside the uid.
+    Export(Vec<Measure>),
+    /// Opens a dialog on saved crowds, lists or measures.
+    Library(Request),
     /// A line of good news, which goes away by itself.
     Notify(String),
     /// An error, which stays until it is dismissed.

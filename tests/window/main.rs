@@ -3,5 +3,9 @@
 #![cfg(feature = "gui")]
 #![allow(clippy::unwrap_used)]
 
+mod building;
+mod keeping;
+mod overview;
 mod shell;
+mod shop;
 mod support;

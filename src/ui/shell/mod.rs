@@ -4,6 +4,7 @@ mod action;
 mod bars;
 mod file_dialog;
 mod messages;
+mod results;
 mod screens;
 mod start;
 

@@ -1,23 +1,31 @@
 //! The screens of an open project, and the three panes of its main one.
 
-use eframe::egui::{CentralPanel, Frame, Margin, Panel, ScrollArea, Stroke, Ui};
+use eframe::egui::{CentralPanel, Frame, Margin, Panel, Ui};
 
 use super::Action;
 use super::bars::{TopBar, status_bar_ui};
+use super::results::results_ui;
 use crate::model::{Aggregate, Manifest, Measure, Rule, TableKind};
-use crate::ui::analysis::{Analysis, Tab};
+use crate::ui::analysis::Analysis;
+use crate::ui::builder::Builder;
 use crate::ui::data::DataScreen;
 use crate::ui::export::Exporter;
+use crate::ui::fields::Fields;
+use crate::ui::library::{Dialog, Request};
 use crate::ui::places::Settings;
-use crate::ui::theme::{self, palette};
+use crate::ui::theme::palette;
 use crate::ui::view::{Command, Shell, View};
-use crate::ui::widgets;
 use crate::ui::work::{OpenProject, Workspace};
 
 #[derive(Default)]
 pub struct Screens {
     pub shows_data: bool,
-    pub(super) exporter: Exporter,
+    pub exporter: Exporter,
+    /// Becomes a dialog in the next pass.
+    pub request: Option<Request>,
+    dialog: Option<Dialog>,
+    fields: Fields,
+    builder: Builder,
     data: DataScreen,
     analysis: Analysis,
 }
@@ -27,6 +35,8 @@ impl Screens {
         match action {
             Action::Export => self.exporter.open(),
             Action::NewCrowd => shell.send(Command::SetCrowd(Rule::TRUE)),
+            Action::SaveCrowd => self.request = Some(Request::Save),
+            Action::Search => (self.shows_data, self.fields.wants_search) = (false, true),
             _ => {}
         }
     }
@@ -77,6 +87,10 @@ impl Screens {
         } else {
             self.panes_ui(ui, view, workspace);
         }
+        if let Some(request) = self.request.take() {
+            self.dialog = Dialog::open(request, view, &workspace.work);
+        }
+        self.dialog.take_if(|dialog| !dialog.ui(ui, view));
         self.exporter.ui(ui, view);
         self.analysis.dialogs_ui(ui, view);
     }
@@ -86,37 +100,17 @@ impl Screens {
         let pane = |name, fill, width: f32| {
             Panel::left(name).resizable(false).exact_size(width.round()).frame(Frame::new().fill(fill))
         };
-        pane("fields", colors.surface, (width * 0.174).clamp(200.0, 290.0)).show(ui, |_| {});
-        pane("crowd", colors.pane, (width * 0.271).clamp(310.0, 460.0))
-            .show(ui, |ui| self.exporter.crowd_menu_ui(ui, view));
+        pane("fields", colors.surface, (width * 0.174).clamp(200.0, 290.0))
+            .show(ui, |ui| self.fields.ui(ui, view, workspace));
+        pane("crowd", colors.pane, (width * 0.271).clamp(310.0, 460.0)).show(ui, |ui| {
+            self.builder.ui(ui, view, &mut workspace.work, |ui| self.exporter.crowd_menu_ui(ui, view));
+        });
         let canvas =
             Frame::new().fill(colors.canvas).inner_margin(Margin { left: 16, right: 16, top: 10, bottom: 0 });
-        CentralPanel::no_frame().frame(canvas).show(ui, |ui| {
-            ui.spacing_mut().item_spacing.y = theme::GAP;
-            tabs_ui(ui, &mut workspace.tab);
-            let settings = &mut workspace.work.analysis;
-            if workspace.tab == Tab::Overview {
-                ScrollArea::vertical()
-                    .auto_shrink(false)
-                    .show(ui, |ui| self.analysis.overview_ui(ui, view, settings));
-            } else {
-                ui.push_id(workspace.tab, |ui| self.analysis.tab_ui(ui, view, workspace.tab, settings));
-            }
-        });
+        CentralPanel::no_frame()
+            .frame(canvas)
+            .show(ui, |ui| results_ui(ui, view, workspace, &mut self.analysis));
     }
-}
-
-fn tabs_ui(ui: &mut Ui, current: &mut Tab) {
-    let line = Stroke::new(1.0, palette(ui).border);
-    ui.painter().hline(ui.max_rect().x_range(), ui.cursor().top() + 31.5, line);
-    ui.horizontal_top(|ui| {
-        ui.spacing_mut().item_spacing.x = 22.0;
-        for &tab in Tab::ALL {
-            if widgets::tab(ui, tab.name(), tab == *current).clicked() {
-                *current = tab;
-            }
-        }
-    });
 }
 
 /// Spend where there is an amount, else rows of activity, else the first number that users have.

@@ -8,16 +8,24 @@ use eframe::egui::{
 };
 
 use super::Action;
+use crate::import::{Choices, Source};
 use crate::model::{Progress, Result};
-use crate::project::Project;
+use crate::project::{EXTENSION, Project};
+use crate::sample;
 use crate::ui::places::{Places, Settings, project_name};
 use crate::ui::theme::{self, palette};
 use crate::ui::widgets::{self, Icon, paint_icon, paint_text};
 
 const WIDTH: f32 = 620.0;
 
-pub fn open_sample(places: &Places, _progress: &Progress) -> Result<Project> {
-    Project::open(&places.projects.join("Sample shop.crowdlens"))
+/// Opens the sample as it was left, or makes it the first time.
+pub fn open_sample(places: &Places, progress: &Progress) -> Result<Project> {
+    const NAME: &str = "Sample shop";
+    if let Ok(project) = Project::open(&places.projects.join(NAME).with_extension(EXTENSION)) {
+        return Ok(project);
+    }
+    let sources = sample::FILES.map(|(name, bytes)| Source::from_bytes(name, bytes));
+    Ok(Project::import_at(&places.fresh_project(NAME)?, &sources, &Choices::default(), progress)?.0)
 }
 
 pub fn start_ui(ui: &mut Ui, settings: &Settings, opening: Option<&Progress>, actions: &mut Vec<Action>) {

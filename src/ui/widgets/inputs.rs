@@ -118,3 +118,15 @@ pub fn paint_tick_box(ui: &Ui, center: Pos2, ticked: bool) {
         ui.painter().rect(rect, 3, colors.surface, border, StrokeKind::Inside);
     }
 }
+
+/// Gives a box the keyboard when its dialog opens.
+pub fn focus_at_first(ui: &Ui, response: &Response) {
+    let (id, pass) = (response.id.with("drawn"), ui.cumulative_pass_nr());
+    // A dialog's first pass only measures it, and nothing in that pass can take the keyboard.
+    if ui.is_enabled() && !ui.is_sizing_pass() {
+        let last = ui.data_mut(|data| data.get_temp_mut_or_default::<Option<u64>>(id).replace(pass));
+        if last.is_none_or(|last| last + 1 < pass) {
+            response.request_focus();
+        }
+    }
+}

@@ -227,3 +227,20 @@ pub fn menu_section(ui: &mut Ui, title: &str) {
 pub fn menu_separator(ui: &mut Ui) {
     ui.add(eframe::egui::Separator::default().spacing(9.0));
 }
+
+/// A menu in two steps. Shows `first` until it gives a choice, which does not close the menu; from then on
+/// returns that choice, for the caller to show the second step.
+pub fn two_steps<T: Clone + Send + Sync + 'static>(
+    ui: &mut Ui,
+    first: impl FnOnce(&mut Ui) -> Option<T>,
+) -> Option<T> {
+    let id = ui.make_persistent_id("first_step");
+    let kept = ui.data(|data| data.get_temp::<Option<T>>(id)).flatten().filter(|_| !ui.is_sizing_pass());
+    let choice = match kept {
+        Some(_) if ui.add(Button::new(Look::Quiet, "Back").icon(Icon::ArrowLeft)).clicked() => None,
+        Some(choice) => Some(choice),
+        None => ui.scope_builder(eframe::egui::UiBuilder::new().closable(), first).inner,
+    };
+    ui.data_mut(|data| data.insert_temp(id, choice.clone()));
+    choice
+}

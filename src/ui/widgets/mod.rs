@@ -7,6 +7,7 @@ mod inputs;
 mod menus;
 mod path_box;
 mod text;
+mod value_row;
 
 pub use buttons::*;
 pub use calendar::*;
@@ -16,3 +17,4 @@ pub use lucide_icons::Icon;
 pub use menus::*;
 pub use path_box::*;
 pub use text::*;
+pub use value_row::*;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{
-    Align2, Color32, FontId, Galley, Label, Pos2, Rect, Response, RichText, Role, Sense, Ui, WidgetInfo,
+    Align2, Color32, FontId, Galley, Label, Pos2, Rect, Response, RichText, Role, Sense, Ui, WidgetInfo, vec2,
 };
 
 use super::Icon;
@@ -69,4 +69,26 @@ pub fn sentence(message: impl ToString) -> String {
         Some((first, rest)) if is_plain_word => first.to_uppercase() + rest,
         _ => message,
     }
+}
+
+/// Text between chips, as high as they are.
+pub fn word(ui: &mut Ui, text: &str) -> Response {
+    word_in(ui, text, theme::regular(theme::BODY), palette(ui).text)
+}
+
+pub fn word_in(ui: &mut Ui, text: &str, font: FontId, color: Color32) -> Response {
+    let galley = one_line(ui, text, font, color, ui.max_rect().width());
+    let (rect, response) = ui.allocate_exact_size(vec2(galley.size().x, theme::CHIP_HEIGHT), Sense::hover());
+    response.widget_info(|| WidgetInfo::labeled(Role::Label, true, text));
+    ui.painter().galley(Align2::LEFT_CENTER.align_size_within_rect(galley.size(), rect).min, galley, color);
+    response
+}
+
+/// A sentence of words and chips, which wraps.
+pub fn chips<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    let shown = ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing = vec2(6.0, 4.0);
+        contents(ui)
+    });
+    shown.inner
 }

@@ -164,6 +164,11 @@ impl Answers {
         }
     }
 
+    pub fn is_working(&self) -> bool {
+        let state = self.shared.lock();
+        state.running.is_some() || !state.queue.is_empty()
+    }
+
     /// Gives up the questions of places that were not drawn in this pass.
     pub fn end_pass(&self) {
         let pass = self.ctx.cumulative_pass_nr();

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Sheet;
-use crate::model::{CrowdId, Day, Measure, Value};
+use crate::model::{ColumnId, CrowdId, Day, Measure, Value};
 use crate::ui::analysis;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -12,7 +12,7 @@ pub struct Workspace {
     pub work: Work,
     pub tab: analysis::Tab,
     /// The fields that are unfolded; `None` until the analyst folds or unfolds one.
-    pub open_fields: Option<Vec<crate::model::ColumnId>>,
+    pub unfolded: Option<Vec<(ColumnId, String)>>,
 }
 
 /// All that undo covers.
@@ -38,7 +38,23 @@ pub struct OverviewSettings {
     /// Typed bin edges; none means automatic bins.
     pub edges: Vec<Value>,
     pub top: u32,
-    pub by: Option<Measure>,
+    /// The breakdown's column, and its name among the fields of that column.
+    pub by: Option<(ColumnId, String)>,
+}
+
+impl Work {
+    /// Typed bin edges belong to what is measured, so only a change of its rows keeps them.
+    pub fn set_measure(&mut self, measure: Measure) {
+        let aggregate = |measure: &Measure| {
+            if let Measure::Aggregate { aggregate, .. } = measure { Some(*aggregate) } else { None }
+        };
+        let is_alike = aggregate(&measure)
+            .is_some_and(|new| self.measure.as_ref().is_none_or(|old| aggregate(old) == Some(new)));
+        if !is_alike {
+            self.overview.edges.clear();
+        }
+        self.measure = Some(measure);
+    }
 }
 
 impl Default for OverviewSettings {

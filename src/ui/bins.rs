@@ -1,0 +1,64 @@
+//! Histogram bins: asking for them, naming them, and the rule behind a run of them.
+
+use eframe::egui::Id;
+
+use super::format;
+use super::view::View;
+use super::work::Answer;
+use crate::model::{Catalog, Comparison, Decimal, Measure, Rule, Test, Value, ValueType};
+use crate::query::{Bin, Bins, Report, ReportAnswer};
+
+pub fn edges(bins: &[Bin]) -> Vec<Value> {
+    bins.iter().filter_map(|bin| bin.up_to.clone()).collect()
+}
+
+/// A crowd's histogram on bins that suit everyone, so that the bars stay put as the crowd changes.
+pub fn steady_histogram(
+    view: &View,
+    place: Id,
+    measure: &Measure,
+    most: usize,
+    crowd: impl FnOnce(&[Bin]) -> Rule,
+) -> Answer<ReportAnswer> {
+    let report =
+        |crowd, bins| Report { crowd, measure: Some(measure.clone()), bins: Some(bins), ..Report::default() };
+    let everyone = view.ask((place, "everyone"), report(Rule::TRUE, Bins::Automatic(most)));
+    let Some(bins) = everyone.get().map(|answer| &answer.histogram) else { return everyone };
+    view.ask(place, report(crowd(bins), Bins::Edges(edges(bins))))
+}
+
+/// "300–400", "> 5k"; whole numbers and dates name the first value that they hold.
+pub fn label(bin: &Bin, value_type: ValueType) -> String {
+    let short = |edge: &Value| edge.as_number().map_or_else(|| format::value(edge), format::compact);
+    let next = |edge: Decimal| {
+        edge.checked_add(1.into()).filter(|_| value_type.scale() == 0 && edge.trimmed(0).scale() == 0)
+    };
+    match (&bin.above, &bin.up_to) {
+        (None, None) => "any value".to_owned(),
+        (None, Some(Value::Day(last))) => format!("to {}", format::day(*last)),
+        (Some(Value::Day(above)), None) => format!("from {}", format::day(above.plus(1))),
+        (Some(Value::Day(above)), Some(Value::Day(last))) => format::days(above.plus(1), *last),
+        (None, Some(up_to)) => format!("≤ {}", short(up_to)),
+        (Some(above), None) => format!("> {}", short(above)),
+        (Some(above), Some(up_to)) => match above.as_number().and_then(next).map(Value::Number) {
+            Some(first) if first == *up_to => short(up_to),
+            first => {
+                let dash = if *above < Value::number(0) { " to " } else { "–" };
+                format!("{}{dash}{}", short(first.as_ref().unwrap_or(above)), short(up_to))
+            }
+        },
+    }
+}
+
+/// Passes exactly the users in a run of bins: a plain threshold wherever that means the same.
+pub fn band(run: &[Bin], measure: &Measure, catalog: Catalog) -> Test {
+    let (above, up_to) =
+        (run.first().and_then(|bin| bin.above.clone()), run.last().and_then(|bin| bin.up_to.clone()));
+    let nothing_is_zero = matches!(catalog.library.expand(measure), Ok(Measure::Aggregate { aggregate, .. }) if aggregate.is_zero_of_nothing());
+    let zero = Value::number(0);
+    match (above, up_to) {
+        (Some(above), None) if !nothing_is_zero || above >= zero => Test::Compare(Comparison::Greater, above),
+        (None, Some(up_to)) if !nothing_is_zero || up_to < zero => Test::Compare(Comparison::AtMost, up_to),
+        (above, up_to) => Test::InBin { above, up_to },
+    }
+}

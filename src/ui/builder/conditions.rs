@@ -1,0 +1,151 @@
+//! The sentence on a card, for each kind of condition.
+
+use std::mem::discriminant;
+
+use eframe::egui::Ui;
+
+use super::{behaviour, threshold};
+use crate::model::text::words::measure_name;
+use crate::model::{
+    Condition, CrowdId, Day, Decimal, Definition, End, Logic, Measure, Rule, Size, Test, ValueType,
+};
+use crate::query::Field;
+use crate::ui::format;
+use crate::ui::rules::{Subject, first_test, function_ui, measure_ui, rows_ui, test_ui};
+use crate::ui::theme::{self, palette};
+use crate::ui::view::View;
+use crate::ui::widgets::{self, Button, Look, MenuItem, word};
+
+pub const UID: ValueType = ValueType::Text { keep_case: true };
+
+pub fn body_ui(ui: &mut Ui, view: &View, rule: &mut Rule, negated: &mut bool, among: &dyn Fn() -> Rule) {
+    if behaviour::behaviour_ui(ui, view, rule, negated) {
+        return;
+    }
+    let Logic::Leaf(condition) = rule else { return };
+    widgets::chips(ui, |ui| match condition {
+        Condition::Measure(measure, test) => measure_test_ui(ui, view, measure, test, negated, among),
+        Condition::Uid(test) => {
+            subject_ui(ui, "uid");
+            test_ui(ui, view, &Subject { name: "uid", value_type: UID, field: None, among }, test, negated);
+        }
+        Condition::Saved { id, as_of } => saved_ui(ui, view, id, as_of, negated),
+        Condition::Rank { end, size, measure, .. } => {
+            membership_ui(ui, negated, "In the", "Not in the");
+            widgets::choice(ui, "End", end, [(End::Top, "top"), (End::Bottom, "bottom")]);
+            size_ui(ui, size);
+            word(ui, "by");
+            measure_ui(ui, view, measure);
+        }
+        Condition::Sample { seed, size, .. } => {
+            membership_ui(ui, negated, "In a random", "Not in a random");
+            widgets::count_box(ui, "Number of users", size, 0..=u64::MAX);
+            word(ui, "users");
+            seed_ui(ui, seed);
+        }
+        Condition::Split { seed, from, to } => {
+            membership_ui(ui, negated, "In a random share", "Not in a random share");
+            for (label, percent) in [("from", from), ("to", to)] {
+                word(ui, label);
+                percent_ui(ui, &format!("Share {label}"), percent, "%");
+            }
+            seed_ui(ui, seed);
+        }
+        Condition::Contacted { days } => {
+            membership_ui(ui, negated, "Contacted", "Not contacted");
+            word(ui, "in the last");
+            widgets::count_box(ui, "Number of days", days, 1..=36_500);
+            word(ui, "days").on_hover_text("By this computer’s clock, not the as-of date");
+        }
+    });
+    if let Condition::Measure(measure, test) = condition {
+        threshold::threshold_ui(ui, view, measure, test, *negated, among);
+    }
+}
+
+fn subject_ui(ui: &mut Ui, name: &str) {
+    widgets::word_in(ui, name, theme::bold(theme::BODY), palette(ui).text);
+}
+
+fn measure_test_ui(
+    ui: &mut Ui,
+    view: &View,
+    measure: &mut Measure,
+    test: &mut Test,
+    negated: &mut bool,
+    among: &dyn Fn() -> Rule,
+) {
+    let catalog = view.catalog();
+    let type_of = |measure: &Measure| catalog.measure_type(measure).ok();
+    let kind = |value_type: ValueType| {
+        discriminant(&if value_type.is_text() { ValueType::TEXT } else { value_type })
+    };
+    let before = type_of(measure);
+    if !function_ui(ui, view, measure) {
+        subject_ui(ui, &measure_name(measure, catalog));
+    }
+    rows_ui(ui, view, measure);
+    let Some(value_type) = type_of(measure) else {
+        word(ui, &crate::model::text::words::test_label(test, *negated));
+        return;
+    };
+    if before.is_some_and(|before| kind(before) != kind(value_type)) {
+        (*test, *negated) = (first_test(view, value_type), false);
+    }
+    let (name, field) = (&measure_name(measure, catalog), Some(Field::PerUser(measure.clone())));
+    test_ui(ui, view, &Subject { name, value_type, field, among }, test, negated);
+}
+
+fn membership_ui(ui: &mut Ui, negated: &mut bool, yes: &str, no: &str) {
+    widgets::choice(ui, "Membership", negated, [(false, yes), (true, no)]);
+}
+
+fn saved_ui(ui: &mut Ui, view: &View, id: &mut CrowdId, as_of: &mut Option<Day>, negated: &mut bool) {
+    let library = &view.snapshot.library;
+    let is_list = library.crowd(*id).is_ok_and(|saved| matches!(saved.definition, Definition::List(_)));
+    let (yes, no) = if is_list { ("In list", "Not in list") } else { ("In crowd", "Not in crowd") };
+    membership_ui(ui, negated, yes, no);
+    widgets::choice(ui, "Saved crowd", id, library.crowds.iter().map(|saved| (saved.id, &saved.name)));
+    let Some(today) = view.as_of.filter(|_| !is_list || as_of.is_some()) else { return };
+    let text = as_of.map_or("as of…".to_owned(), |day| format!("as of {}", format::day(day)));
+    let button = if as_of.is_some() {
+        Button::new(Look::Chip, &text).caret()
+    } else {
+        Button::new(Look::Quiet, &text)
+    };
+    widgets::menu(ui, button, "as_of", widgets::CALENDAR_WIDTH, |ui| {
+        if MenuItem::new("The project’s as-of date").ticked(as_of.is_none()).show(ui) {
+            *as_of = None;
+        }
+        widgets::menu_separator(ui);
+        let mut day = as_of.unwrap_or(today);
+        if widgets::calendar(ui, &mut day) {
+            *as_of = Some(day);
+        }
+    });
+}
+
+fn size_ui(ui: &mut Ui, size: &mut Size) {
+    let mut is_percent = matches!(size, Size::Percent(_));
+    match size {
+        Size::Users(users) => drop(widgets::count_box(ui, "Number of users", users, 0..=u64::MAX)),
+        Size::Percent(percent) => percent_ui(ui, "Percentage", percent, ""),
+    }
+    if widgets::choice(ui, "Unit", &mut is_percent, [(false, "users"), (true, "%")]) {
+        *size = if is_percent { Size::Percent(10.into()) } else { Size::Users(100) };
+    }
+}
+
+fn percent_ui(ui: &mut Ui, label: &str, percent: &mut Decimal, sign: &str) {
+    let parse =
+        |text: &str| format::parse_number(text).filter(|typed| (Decimal::ZERO..=100.into()).contains(typed));
+    *percent = widgets::value_box(ui, label, &(format::number(*percent) + sign), parse).unwrap_or(*percent);
+}
+
+fn seed_ui(ui: &mut Ui, seed: &mut String) {
+    word(ui, "draw").on_hover_text("The same name always draws the same users");
+    if let Some(typed) = widgets::value_box(ui, "Name of the draw", seed, |text| Some(text.trim().to_owned()))
+    {
+        *seed = typed;
+    }
+}

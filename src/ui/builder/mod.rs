@@ -1,0 +1,15 @@
+//! The middle pane: the crowd as cards, as a sentence and as text.
+
+mod behaviour;
+mod card;
+mod conditions;
+mod fit;
+mod new_rule;
+mod pane;
+mod slider;
+mod structure;
+mod text;
+mod threshold;
+mod tools;
+
+pub use pane::Builder;

@@ -1,0 +1,177 @@
+//! The pane itself: the crowd's name and menu, its rules and exclusions, and its sentence.
+
+use eframe::egui::{
+    Align2, CursorIcon, Frame, Margin, RichText, Role, ScrollArea, Sense, Sides, Stroke, StrokeKind, Ui,
+    WidgetInfo, vec2,
+};
+
+use super::card::Cards;
+use super::structure::{Path, RULES};
+use super::text::TextView;
+use crate::model::text::words::sentence;
+use crate::model::{Definition, Logic, TableKind};
+use crate::query::{Starter, Starters, Steps};
+use crate::ui::format;
+use crate::ui::library::Request;
+use crate::ui::rules::join_ui;
+use crate::ui::rules::tree::{Switches, core_mut};
+use crate::ui::theme::{self, palette};
+use crate::ui::view::{Command, View};
+use crate::ui::widgets::{self, Button, Icon, Look, MenuItem, paint_text};
+use crate::ui::work::{Sheet, Work};
+
+#[derive(Default)]
+pub struct Builder {
+    text: Option<TextView>,
+    active: Path,
+}
+
+impl Builder {
+    /// `more_menu` adds items to the crowd's menu.
+    pub fn ui(&mut self, ui: &mut Ui, view: &View, work: &mut Work, more_menu: impl FnOnce(&mut Ui)) {
+        let margin = Margin { left: 12, right: 12, top: 10, bottom: 0 };
+        Frame::new().inner_margin(margin).show(ui, |ui| self.header_ui(ui, view, work, more_menu));
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            Frame::new().inner_margin(Margin { top: 2, bottom: 16, ..margin }).show(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = theme::GAP;
+                if let Some(text) = &mut self.text {
+                    text.ui(ui, view, &mut work.sheet);
+                }
+                self.sheet_ui(ui, view, &mut work.sheet);
+                ui.add_space(2.0);
+                if work.sheet.has_rules() || !work.sheet.exclusions.is_empty() {
+                    let words = RichText::new(sentence(&view.crowd, view.catalog(), view.as_of));
+                    ui.label(words.color(palette(ui).muted).line_height(Some(19.5)));
+                } else {
+                    starters_ui(ui, view);
+                }
+                let has_timeless = view.snapshot.manifest.tables_of(TableKind::Users).next().is_some() || !view.snapshot.library.blobs().is_empty();
+                if has_timeless && view.as_of < view.snapshot.manifest.latest_day() {
+                    widgets::note(ui, "Users tables and lists have no history: they read as they are now, not as of that date.");
+                }
+            });
+        });
+    }
+
+    fn header_ui(&mut self, ui: &mut Ui, view: &View, work: &Work, more_menu: impl FnOnce(&mut Ui)) {
+        let saved = work.saved_as.and_then(|id| view.snapshot.library.crowd(id).ok());
+        let is_saved = saved.is_some_and(|saved| matches!(&saved.definition, Definition::Rule(rule) if Sheet::of(rule.clone()).rule() == view.crowd || *rule == view.crowd));
+        let name = |ui: &mut Ui| widgets::heading(ui, &view.crowd_name);
+        let buttons = |ui: &mut Ui| {
+            ui.spacing_mut().item_spacing.x = 6.0;
+            let more = Button::new(Look::Plain, "Crowd menu").only(Icon::Ellipsis);
+            widgets::menu(ui, more, "crowd_menu", 260.0, |ui| {
+                menu_ui(ui, view);
+                more_menu(ui);
+            });
+            if ui
+                .add_enabled(!is_saved, Button::new(Look::Plain, if is_saved { "Saved" } else { "Save" }))
+                .clicked()
+            {
+                view.send(Command::Library(Request::Save));
+            }
+            if widgets::button(ui, if self.text.is_some() { "Hide text" } else { "Text" }).clicked() {
+                self.text = self.text.is_none().then(TextView::default);
+            }
+        };
+        Sides::new().height(theme::BUTTON_HEIGHT).shrink_left().truncate().show(ui, name, buttons);
+        if let Some(saved) = saved.filter(|saved| !saved.notes.is_empty()) {
+            widgets::note(ui, &saved.notes);
+        }
+    }
+
+    fn sheet_ui(&mut self, ui: &mut Ui, view: &View, sheet: &mut Sheet) {
+        let (before, steps) = (sheet.clone(), view.ask("steps", Steps(sheet.tree())));
+        let mut cards = Cards {
+            view,
+            sheet: &before,
+            steps: &steps,
+            active: &mut self.active,
+            change: None,
+            is_pointer_claimed: false,
+        };
+        if let Some(error) = &steps.error {
+            widgets::notice(ui, widgets::Tone::Error, error);
+        }
+        let mut switches = Switches::of(&sheet.rules);
+        if let Logic::Group(join, parts) = core_mut(&mut sheet.rules) {
+            let count = parts.len();
+            let lead = |ui: &mut Ui| {
+                ui.spacing_mut().item_spacing.x = 6.0;
+                widgets::word(ui, "Users who match");
+                join_ui(ui, join, &mut switches.negated, count);
+                widgets::word(ui, "of these");
+            };
+            let everyone = |ui: &mut Ui| {
+                steps
+                    .get()
+                    .map(|steps| widgets::note(ui, format::count(steps.everyone)).on_hover_text("Everyone"))
+            };
+            widgets::sides(ui, lead, everyone);
+            ui.add_space(-3.0);
+            cards.list_ui(ui, parts, RULES, 0);
+            cards.add_ui(ui, RULES, count, &["+ Rule", "+ Group"]);
+        }
+        switches.apply(&mut sheet.rules);
+        if !sheet.exclusions.is_empty() {
+            widgets::word(ui, "but leave out users who match any of these");
+            ui.add_space(-3.0);
+        }
+        cards.list_ui(ui, &mut sheet.exclusions, &[], 1);
+        cards.add_ui(ui, &[], sheet.exclusions.len() + 1, &["+ Exclusion"]);
+        cards.change.and_then(|change| change.apply(sheet));
+    }
+}
+
+fn menu_ui(ui: &mut Ui, view: &View) {
+    let keys = ui.format_shortcut(&eframe::egui::KeyboardShortcut::new(
+        eframe::egui::Modifiers::COMMAND,
+        eframe::egui::Key::N,
+    ));
+    if MenuItem::new("New crowd").icon(Icon::Plus).detail(&keys).show(ui) {
+        view.send(Command::SetCrowd(Default::default()));
+    }
+    let items = [
+        (Icon::Save, "Save under a new name…", Request::SaveAs),
+        (Icon::Snowflake, "Freeze as a list…", Request::Freeze),
+    ];
+    for (icon, label, request) in items {
+        if widgets::menu_item(ui, icon, label) {
+            view.send(Command::Library(request));
+        }
+    }
+    if let Some(starters) = view.ask("starters", Starters).get().filter(|starters| !starters.is_empty()) {
+        widgets::menu_section(ui, "Start from");
+        for starter in starters {
+            if widgets::menu_item(ui, Icon::Sparkles, &starter.name) {
+                view.send(Command::SetCrowd(starter.rule.clone()));
+            }
+        }
+    }
+    widgets::menu_separator(ui);
+}
+
+fn starters_ui(ui: &mut Ui, view: &View) {
+    widgets::muted(ui, "Tick a value on the left, add a rule, or click a bar on the right.");
+    if let Some(starters) = view.ask("starters", Starters).get().filter(|starters| !starters.is_empty()) {
+        ui.add_space(6.0);
+        widgets::section(ui, "Or start from");
+        ui.spacing_mut().item_spacing.y = 6.0;
+        starters.iter().for_each(|starter| starter_ui(ui, view, starter));
+    }
+}
+
+fn starter_ui(ui: &mut Ui, view: &View, starter: &Starter) {
+    let colors = palette(ui);
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 52.0), Sense::click());
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &starter.name));
+    let border = Stroke::new(1.0, if response.hovered() { colors.accent } else { colors.border });
+    ui.painter().rect(rect, theme::CARD_RADIUS, colors.surface, border, StrokeKind::Inside);
+    let inner = rect.shrink2(vec2(12.0, 9.0));
+    paint_text(ui, inner, Align2::LEFT_TOP, &starter.name, theme::bold(theme::BODY), colors.text);
+    paint_text(ui, inner, Align2::LEFT_BOTTOM, &starter.about, theme::regular(theme::SMALL), colors.muted);
+    widgets::paint_focus(ui, &response, rect);
+    if response.on_hover_cursor(CursorIcon::PointingHand).clicked() {
+        view.send(Command::SetCrowd(starter.rule.clone()));
+    }
+}

@@ -1,0 +1,8 @@
+//! The left pane: fields with live counts to tick, then saved crowds, lists and measures.
+
+mod field;
+mod pane;
+mod saved;
+mod ticks;
+
+pub use pane::Fields;

@@ -1,0 +1,136 @@
+//! The pane itself: the search box, and the fields under their tables.
+
+use eframe::egui::{Frame, Margin, ScrollArea, Ui};
+
+use super::field::{activity_field, line_ui, values_ui};
+use super::saved::saved_ui;
+use crate::model::{ColumnId, Result, Rule, TableKind, fold_case};
+use crate::query::{Attributes, Facet, Field, NamedField, Scope};
+use crate::ui::view::View;
+use crate::ui::widgets;
+use crate::ui::work::Workspace;
+
+/// Values are searched in this many fields; names in all.
+const MOST_SEARCHED: usize = 200;
+const UNFOLDED_AT_FIRST: usize = 2;
+/// A field with more values than this, such as an e-mail address, is not unfolded unasked.
+const FEW_VALUES: u32 = 100;
+
+#[derive(Default)]
+pub struct Fields {
+    search: String,
+    pub wants_search: bool,
+}
+
+/// Names a field in the saved workspace. The tags of a long table share a column, and differ by name.
+type FieldKey = (ColumnId, String);
+
+fn key(named: &NamedField) -> FieldKey {
+    let part = match &named.field {
+        Field::OnRows(_, filter) if filter.is_true() => "rows",
+        Field::OnRows(..) => &named.name,
+        Field::PerUser(_) => "",
+    };
+    (named.column, part.to_owned())
+}
+
+impl Fields {
+    pub fn ui(&mut self, ui: &mut Ui, view: &View, workspace: &mut Workspace) {
+        Frame::new().inner_margin(Margin { left: 12, right: 12, top: 12, bottom: 0 }).show(ui, |ui| {
+            let search =
+                widgets::text_box(ui, &mut self.search, "Search fields and values", ui.available_width());
+            if std::mem::take(&mut self.wants_search) {
+                search.request_focus();
+            }
+        });
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            Frame::new().inner_margin(Margin { left: 12, right: 12, top: 0, bottom: 12 }).show(ui, |ui| {
+                ui.spacing_mut().item_spacing.y = 0.0;
+                ui.add_space(-6.0);
+                self.fields_ui(ui, view, workspace);
+                saved_ui(ui, view, &mut workspace.work, &fold_case(self.search.trim()));
+            });
+        });
+    }
+
+    fn fields_ui(&self, ui: &mut Ui, view: &View, workspace: &mut Workspace) {
+        let attributes = view.ask("attributes", Attributes);
+        attributes.show(ui, |_, _| ());
+        let Some(attributes) = attributes.get() else { return };
+        let manifest = &view.snapshot.manifest;
+        let tables =
+            manifest.tables_of(TableKind::Activity).filter(|table| table.roles.tag_and_value.is_none());
+        let activity = Vec::from_iter(tables.map(|table| {
+            let columns = table.columns.iter().filter(|column| !column.hidden);
+            let mut fields = Vec::from_iter(columns.map(|column| activity_field(table, column)));
+            fields.sort_by_key(|named| {
+                (Some(named.column) != table.roles.amount, Some(named.column) == table.roles.order)
+            });
+            (table.name.as_str(), fields)
+        }));
+        let sections = Vec::from_iter(
+            [("Users", attributes)].into_iter().chain(activity.iter().map(|(name, fields)| (*name, fields))),
+        );
+        let texts =
+            || sections.iter().flat_map(|(_, fields)| *fields).filter(|named| named.value_type.is_text());
+
+        let search = self.search.trim();
+        let hits = (!search.is_empty()).then(|| {
+            let fields = texts().take(MOST_SEARCHED).map(|named| named.field.clone());
+            view.ask_with("field_search", (Vec::from_iter(fields), search.to_owned()), fields_holding)
+        });
+        let has_few = |named: &&NamedField| {
+            manifest
+                .column(named.column)
+                .is_ok_and(|(_, column)| (1..=FEW_VALUES).contains(&column.spellings.len))
+        };
+        let before = workspace
+            .unfolded
+            .clone()
+            .unwrap_or_else(|| texts().filter(has_few).take(UNFOLDED_AT_FIRST).map(key).collect());
+        let (mut unfolded, mut is_empty) = (before.clone(), true);
+        for (title, fields) in &sections {
+            let mut title = Some(title);
+            for named in *fields {
+                let is_named = fold_case(&named.name).contains(&*fold_case(search));
+                let holds_it =
+                    hits.as_ref().and_then(|hits| hits.get()).is_some_and(|hits| hits.contains(&named.field));
+                if !is_named && !holds_it {
+                    continue;
+                }
+                title.take().into_iter().for_each(|title| section_ui(ui, title));
+                is_empty = false;
+                let is_open = !is_named || unfolded.contains(&key(named));
+                if line_ui(ui, view, named, is_open) && is_named {
+                    unfolded.retain(|other| *other != key(named));
+                    unfolded.extend((!is_open).then(|| key(named)));
+                }
+                if is_open {
+                    values_ui(ui, view, named, if is_named { "" } else { search }, &mut workspace.work.sheet);
+                }
+            }
+        }
+        if is_empty && hits.is_some_and(|hits| hits.is_current) {
+            ui.add_space(14.0);
+            widgets::note(ui, "No field or value holds that text.");
+        }
+        if unfolded != before {
+            workspace.unfolded = Some(unfolded);
+        }
+    }
+}
+
+pub fn section_ui(ui: &mut Ui, title: &str) {
+    ui.add_space(14.0);
+    widgets::section(ui, title);
+    ui.add_space(6.0);
+}
+
+fn fields_holding(scope: &Scope, (fields, search): &(Vec<Field>, String)) -> Result<Vec<Field>> {
+    let mut holding = Vec::new();
+    for field in fields {
+        let facet = Facet { crowd: Rule::TRUE, field: field.clone(), search: search.clone(), limit: 0 };
+        holding.extend((scope.ask(&facet)?.matching > 0).then(|| field.clone()));
+    }
+    Ok(holding)
+}

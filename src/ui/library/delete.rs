@@ -1,0 +1,74 @@
+//! Deleting a crowd, list or measure, after saying what depends on it.
+
+use eframe::egui::Ui;
+
+use super::Item;
+use super::naming::confirm_ui;
+use crate::model::text::words::listed;
+use crate::model::{Condition, Definition, Measure, Rule};
+use crate::ui::view::{Command, View};
+use crate::ui::widgets::{self, Button, Look, Tone};
+
+pub fn delete_ui(ui: &Ui, view: &View, item: Item) -> bool {
+    let library = &view.snapshot.library;
+    let name = match item {
+        Item::Crowd(id) => library.crowd(id).map(|saved| saved.name.clone()),
+        Item::Measure(id) => library.measure(id).map(|named| named.name.clone()),
+    };
+    let Ok(name) = name else { return false };
+    widgets::modal(ui, &format!("Delete “{name}”?"), 440.0, |ui| {
+        let users = library
+            .crowds
+            .iter()
+            .filter(|saved| matches!(&saved.definition, Definition::Rule(rule) if uses(rule, item)));
+        let measures = library.measures.iter().filter(|named| measure_uses(&named.measure, item));
+        let mut dependents = Vec::from_iter(
+            users
+                .map(|saved| &saved.name)
+                .chain(measures.map(|named| &named.name))
+                .map(|name| format!("“{name}”")),
+        );
+        dependents.extend(uses(&view.crowd, item).then(|| "the crowd on show".to_owned()));
+        if dependents.is_empty() {
+            widgets::muted(ui, "No rule depends on it. Undo brings it back.");
+        } else {
+            let warning = format!(
+                "It is used by {}. Those rules will show an error until you change them.",
+                listed(&dependents, "and")
+            );
+            widgets::notice(ui, Tone::Warning, warning);
+        }
+        if library.campaigns.never_contact.map(Item::Crowd) == Some(item) {
+            widgets::notice(
+                ui,
+                Tone::Warning,
+                "It holds the users never to contact. Exports will fail until you choose another.",
+            );
+        }
+        if confirm_ui(ui, Button::new(Look::Danger, "Delete"), true) {
+            let news = format!("Deleted “{name}”");
+            view.send(Command::edit(move |draft| {
+                draft.library.crowds.retain(|saved| Item::Crowd(saved.id) != item);
+                draft.library.measures.retain(|named| Item::Measure(named.id) != item);
+                Ok(vec![Command::Notify(news.clone())])
+            }));
+            ui.close();
+        }
+    })
+}
+
+fn uses(rule: &Rule, item: Item) -> bool {
+    rule.conditions().into_iter().any(|condition| match condition {
+        Condition::Saved { id, .. } => Item::Crowd(*id) == item,
+        Condition::Measure(measure, _) | Condition::Rank { measure, .. } => measure_uses(measure, item),
+        _ => false,
+    })
+}
+
+fn measure_uses(measure: &Measure, item: Item) -> bool {
+    match measure {
+        Measure::Named(id) => Item::Measure(*id) == item,
+        Measure::DaysSince(date) => measure_uses(date, item),
+        _ => false,
+    }
+}

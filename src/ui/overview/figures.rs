@@ -1,0 +1,166 @@
+//! The four headline figures, and the notes that make them add up.
+
+use eframe::egui::{Align2, Rect, Sense, Ui, vec2};
+
+use crate::model::text::words::{filter_label, measure_name};
+use crate::model::{Aggregate, Function, Measure, TableKind, Value, ValueType};
+use crate::query::ReportAnswer;
+use crate::ui::format::{self, NOTHING};
+use crate::ui::rules::table_ends_early;
+use crate::ui::theme::{self, palette};
+use crate::ui::view::View;
+use crate::ui::widgets::{self, paint_text};
+
+const HEIGHT: f32 = 82.0;
+const PADDING: f32 = 13.0;
+
+struct Tile {
+    title: String,
+    figure: Option<String>,
+    beside: Option<String>,
+}
+
+pub fn figures_ui(
+    ui: &mut Ui,
+    view: &View,
+    measured: Option<(&Measure, ValueType)>,
+    crowd: &ReportAnswer,
+    baseline: Option<&ReportAnswer>,
+) {
+    let others = if view.baseline.is_true() { "everyone" } else { &view.baseline_name };
+    let share = baseline.map(|baseline| {
+        format!("{} of {others}", format::percent(crowd.users as f64, baseline.users as f64))
+    });
+    let mut tiles =
+        vec![Tile { title: "Users".to_owned(), figure: Some(format::count(crowd.users)), beside: share }];
+    if let Some((measure, value_type)) = measured {
+        let (total, person) = wording(view, measure);
+        let scale = value_type.scale();
+        let sum = |report: &ReportAnswer| report.measure.as_ref()?.sum;
+        let mean = |report: &ReportAnswer| Some(format::rounded(report.measure.as_ref()?.mean?, scale));
+        let median = |report: &ReportAnswer| match report.measure.as_ref()?.quantiles.first()? {
+            Value::Number(number) => Some(format::number(number.trimmed(scale))),
+            other => Some(format::value(other)),
+        };
+        let pair = |title: &str, figure: &dyn Fn(&ReportAnswer) -> Option<String>| Tile {
+            title: format!("{title} per {person}"),
+            figure: figure(crowd),
+            beside: baseline.and_then(figure).map(|figure| format!("{others} {figure}")),
+        };
+        if value_type.is_number() {
+            let share = sum(crowd)
+                .zip(baseline.and_then(sum))
+                .map(|(part, whole)| format::percent(part.to_f64(), whole.to_f64()));
+            let beside = share.map(|share| format!("{share} of {others}’s"));
+            tiles.extend([
+                Tile { title: total, figure: sum(crowd).map(format::number), beside },
+                pair("Mean", &mean),
+            ]);
+        }
+        tiles.push(pair("Median", &median));
+    }
+    tiles_ui(ui, &tiles);
+    let notes = notes(view, measured.map(|(measure, _)| measure), crowd, baseline);
+    if !notes.is_empty() {
+        widgets::note(ui, notes.join("  "));
+    }
+}
+
+/// The total's title, and what to call someone who has a value.
+fn wording(view: &View, measure: &Measure) -> (String, &'static str) {
+    let (catalog, name) = (view.catalog(), measure_name(measure, view.catalog()));
+    match measure {
+        Measure::Aggregate { aggregate: Aggregate::Of(Function::Sum, id), .. } => {
+            let Ok((table, column)) = catalog.manifest.column(*id) else { return (name, "user") };
+            (format!("Total {}", column.name), if table.roles.amount == Some(*id) { "buyer" } else { "user" })
+        }
+        Measure::Aggregate { aggregate: Aggregate::Orders, .. } => (name, "buyer"),
+        Measure::Aggregate { aggregate: Aggregate::Rows, .. } => (name, "user"),
+        _ => ("Total".to_owned(), "user"),
+    }
+}
+
+/// Tiles share the width equally, except that a long figure takes what it needs: none is ever cut.
+fn tiles_ui(ui: &mut Ui, tiles: &[Tile]) {
+    let colors = palette(ui);
+    let (row, _) = ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::hover());
+    let text_width = |tile: &Tile| {
+        let figure = tile.figure.as_deref().unwrap_or(NOTHING);
+        widgets::one_line(ui, figure, theme::bold(theme::FIGURE), colors.text, f32::INFINITY).size().x + 3.0
+    };
+    let count = tiles.len() as f32;
+    let room = row.width() - theme::GAP * (count - 1.0) - 2.0 * PADDING * count;
+    let needs = Vec::from_iter(tiles.iter().map(|tile| text_width(tile).max(room / count * 0.85)));
+    let is_even = needs.iter().all(|need| *need <= room / count);
+    let (needed, mut left) = (needs.iter().sum::<f32>(), row.left());
+    for (tile, need) in tiles.iter().zip(&needs) {
+        let width = if is_even { room / count } else { need * room / needed };
+        let rect =
+            Rect::from_x_y_ranges(left.round()..=(left + width + 2.0 * PADDING).round(), row.y_range());
+        left += width + 2.0 * PADDING + theme::GAP;
+        ui.painter().add(widgets::card_frame(ui).inner_margin(0).paint(rect.shrink(1.0)));
+        let (inner, small) = (rect.shrink2(vec2(PADDING, 11.0)), theme::regular(theme::SMALL));
+        let (figure, beside) =
+            (tile.figure.as_deref().unwrap_or(NOTHING), tile.beside.as_deref().unwrap_or_default());
+        let size = (theme::FIGURE * width / text_width(tile)).floor().clamp(8.0, theme::FIGURE);
+        paint_text(ui, inner, Align2::LEFT_TOP, &tile.title, small.clone(), colors.muted);
+        paint_text(
+            ui,
+            inner.with_max_x(rect.right()),
+            Align2::LEFT_CENTER,
+            figure,
+            theme::bold(size),
+            colors.text,
+        );
+        paint_text(
+            ui,
+            inner.with_max_x(rect.right() - 2.0),
+            Align2::LEFT_BOTTOM,
+            beside,
+            small,
+            colors.muted,
+        );
+        widgets::describe(ui, rect, &format!("{}: {figure} ({beside})", tile.title));
+    }
+}
+
+fn notes(
+    view: &View,
+    measure: Option<&Measure>,
+    crowd: &ReportAnswer,
+    baseline: Option<&ReportAnswer>,
+) -> Vec<String> {
+    let mut notes = Vec::new();
+    let without = crowd.measure.as_ref().map_or(0, |figures| crowd.users - figures.users);
+    if without > 0 {
+        let verb = if without == 1 { "has" } else { "have" };
+        notes.push(format!(
+            "{} {verb} no value: not in the mean, the median or the bars.",
+            format::users(without)
+        ));
+    }
+    if let Some(unowned) =
+        [Some(crowd), baseline].into_iter().find_map(|report| report?.measure.as_ref()?.without_uid)
+    {
+        let amount = unowned
+            .amount
+            .map(|amount| format!(", holding {} more", format::number(amount)))
+            .unwrap_or_default();
+        notes.push(format!("In no crowd: {} without a uid{amount}.", format::counted(unowned.rows, "row")));
+    }
+    for table in view
+        .snapshot
+        .manifest
+        .tables
+        .iter()
+        .filter(|table| table.kind != TableKind::Lookup && !table.counted.is_true())
+    {
+        notes.push(format!(
+            "Rows of {} count only where {}.",
+            table.name,
+            filter_label(&table.counted, table)
+        ));
+    }
+    notes.extend(measure.and_then(|measure| table_ends_early(view, measure)));
+    notes
+}

@@ -1,0 +1,137 @@
+//! The members with the highest values.
+
+use eframe::egui::{Align2, Frame, ScrollArea, Sense, Ui, vec2};
+
+use crate::model::text::words::measure_name;
+use crate::model::{Condition, End, Grid, Logic, Measure, Size, TableKind, Value, limits};
+use crate::query::{Attributes, Field, ReportAnswer, TopUser, UserValues};
+use crate::ui::analysis::{Card, Drawn, is_pictured};
+use crate::ui::format;
+use crate::ui::theme::{self, palette};
+use crate::ui::view::{Command, View};
+use crate::ui::widgets::{self, MenuItem, paint_text};
+
+pub const ROW_HEIGHT: f32 = 25.0;
+pub const ROWS_SHOWN: usize = 10;
+/// Users that a picture lists, and that get an attribute beside them.
+const MOST_DETAILED: usize = 100;
+
+pub fn top_ui(ui: &mut Ui, view: &View, measure: &Measure, crowd: &ReportAnswer, wanted: &mut u32) -> Drawn {
+    let top = &crowd.top;
+    let users = Vec::from_iter(top.iter().take(MOST_DETAILED).map(|found| found.user));
+    let details = place_attribute(view).map(|attribute| {
+        view.ask_with(
+            "top_details",
+            UserValues { users: users.clone(), measures: vec![attribute] },
+            |scope, question| {
+                Ok(Vec::from_iter(question.users.iter().copied().zip(scope.ask(question)?.concat())))
+            },
+        )
+    });
+    let detail =
+        |found: &TopUser| details.as_ref()?.get()?.iter().find(|(user, _)| *user == found.user)?.1.as_ref();
+    let caption = format!("Top {}", format::count((*wanted).into()));
+    Card::new(view, "Top").caption(caption).about_measure().show(ui, |ui, card| {
+        card.title_ui(ui, |ui| {
+            size_ui(ui, wanted);
+            if !top.is_empty() && widgets::link(ui, "Keep only these").clicked() {
+                let (size, among) = (Size::Users((*wanted).into()), Box::new(view.crowd.clone()));
+                let rule =
+                    Logic::Leaf(Condition::Rank { end: End::Top, size, measure: measure.clone(), among });
+                view.send(Command::change(|workspace| {
+                    workspace.work.sheet = crate::ui::work::Sheet::of(rule)
+                }));
+            }
+        });
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let rows = |ui: &mut Ui, places: std::ops::Range<usize>| {
+            places.for_each(|place| row_ui(ui, place, top, detail(&top[place])))
+        };
+        if is_pictured(ui) || top.len() <= ROWS_SHOWN {
+            rows(ui, 0..top.len().min(MOST_DETAILED));
+        } else {
+            let height = ROW_HEIGHT * ROWS_SHOWN as f32;
+            ScrollArea::vertical().max_height(height).min_scrolled_height(height).show_rows(
+                ui,
+                ROW_HEIGHT,
+                top.len(),
+                rows,
+            );
+        }
+        if top.is_empty() {
+            widgets::muted(ui, "Nobody to list.");
+        }
+        if crowd.top_ties_left_out > 0 {
+            ui.add_space(4.0);
+            widgets::note(
+                ui,
+                format!("Left out, though tied with the last: {}.", format::users(crowd.top_ties_left_out)),
+            );
+        }
+        card.figures(|| {
+            let values = top.iter().map(|found| Some(found.value.clone()));
+            Grid::default()
+                .texts("uid", top.iter().map(|found| &found.uid))
+                .values(measure_name(measure, view.catalog()), values)
+        });
+    })
+}
+
+/// What stands beside a uid: the attribute with the most values, short of one for each user. That is usually a place.
+fn place_attribute(view: &View) -> Option<Measure> {
+    let (attributes, manifest) = (view.ask("attributes", Attributes), &view.snapshot.manifest);
+    let most = (manifest.uids.len / 5).min(1_000);
+    let candidates = attributes.get()?.iter().filter_map(|named| {
+        let (table, column) = manifest.column(named.column).ok()?;
+        let Field::PerUser(measure) = &named.field else { return None };
+        (1..=most).contains(&column.spellings.len).then_some((
+            table.kind == TableKind::Users,
+            column.spellings.len,
+            measure,
+        ))
+    });
+    candidates.max_by_key(|(is_own, values, _)| (*is_own, *values)).map(|(.., measure)| measure.clone())
+}
+
+fn size_ui(ui: &mut Ui, wanted: &mut u32) {
+    widgets::chip_menu(ui, "Top", &format::count((*wanted).into()), |ui| {
+        for size in [10, 25, 100, 1_000] {
+            if MenuItem::new(&format::count(size.into())).ticked(size == *wanted).show(ui) {
+                *wanted = size;
+            }
+        }
+        Frame::new().inner_margin(6).show(ui, |ui| {
+            widgets::chips(ui, |ui| {
+                widgets::word(ui, "Or any number");
+                widgets::count_box(ui, "Length of the top list", wanted, 1..=limits::MAX_TOP as u32);
+            });
+        });
+    });
+}
+
+fn row_ui(ui: &mut Ui, place: usize, top: &[TopUser], detail: Option<&Value>) {
+    let (colors, font, found) = (palette(ui), theme::regular(theme::BODY), &top[place]);
+    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
+    let value = format::value(&found.value);
+    let rank_width = 8.5 * top.len().to_string().len() as f32 + 6.0;
+    paint_text(ui, rect, Align2::LEFT_CENTER, &(place + 1).to_string(), font.clone(), colors.muted);
+    let figure = paint_text(ui, rect, Align2::RIGHT_CENTER, &value, font.clone(), colors.text);
+    let widest =
+        widgets::one_line(ui, &format::value(&top[0].value), font.clone(), colors.text, rect.width())
+            .size()
+            .x;
+    let room =
+        rect.with_min_x(rect.left() + rank_width).with_max_x(figure.left().min(rect.right() - widest) - 16.0);
+    let uid = paint_text(ui, room, Align2::LEFT_CENTER, &found.uid, font.clone(), colors.text);
+    if let Some(detail) = detail.filter(|_| room.right() - uid.right() > 50.0) {
+        paint_text(
+            ui,
+            room.with_min_x(uid.right() + 10.0),
+            Align2::RIGHT_CENTER,
+            &format::value(detail),
+            font,
+            colors.muted,
+        );
+    }
+    widgets::describe(ui, rect, &format!("{}. {}: {value}", place + 1, found.uid));
+}

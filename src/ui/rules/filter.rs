@@ -1,0 +1,171 @@
+//! A row filter as chips: one for each condition, all of which hold on the same row.
+
+use eframe::egui::{Ui, vec2};
+
+use super::tree::{Switches, core_mut};
+use super::{Subject, first_test, first_value_ui, test_ui};
+use crate::model::text::words::filter_label;
+use crate::model::{ColumnId, Comparison, Filter, Join, Logic, RowTest, Rule, Table, Test, Value, ValueType};
+use crate::query::Field;
+use crate::ui::theme::{self, palette};
+use crate::ui::view::View;
+use crate::ui::widgets::{self, Button, Icon, Look};
+
+const EDITOR_WIDTH: f32 = 340.0;
+const MENU_WIDTH: f32 = 290.0;
+const UID: ValueType = ValueType::Text { keep_case: true };
+
+/// Adds the chips to a row that wraps, such as [`widgets::chips`]. Returns whether the filter changed.
+pub fn filter_ui(ui: &mut Ui, view: &View, table: &Table, filter: &mut Filter) -> bool {
+    let before = filter.clone().into_conjuncts();
+    let (mut parts, mut place) = (before.clone(), 0);
+    parts.retain_mut(|part| {
+        place += 1;
+        let label = match &*part {
+            Logic::Off(inner) => format!("off: {}", filter_label(inner, table)),
+            part => filter_label(part, table),
+        };
+        let (chip, id) = (widgets::chip(ui, &label), ui.make_persistent_id(("condition", place)));
+        let editor = |ui: &mut Ui| {
+            let frame = eframe::egui::Frame::new().inner_margin(6);
+            let is_kept = frame.show(ui, |ui| node_ui(ui, view, table, part)).inner;
+            if !is_kept {
+                ui.close();
+            }
+            is_kept
+        };
+        widgets::popup(ui, &chip, id, EDITOR_WIDTH, editor).unwrap_or(true)
+    });
+    let add = Button::new(Look::Quiet, "Only rows where…");
+    let add = if parts.is_empty() { Button::new(Look::Quiet, "+ where") } else { add.only(Icon::Plus) };
+    parts.extend(
+        widgets::menu(ui, add, "add_condition", MENU_WIDTH, |ui| new_condition_ui(ui, view, table)).flatten(),
+    );
+    let is_changed = parts != before;
+    if is_changed {
+        *filter = Filter::join(Join::All, parts);
+    }
+    is_changed
+}
+
+/// Returns false once it is removed.
+fn node_ui(ui: &mut Ui, view: &View, table: &Table, node: &mut Filter) -> bool {
+    ui.spacing_mut().item_spacing = vec2(12.0, 4.0);
+    let mut switches = Switches::of(node);
+    let mut is_kept = true;
+    match core_mut(node) {
+        Logic::Group(join, parts) => {
+            widgets::chips(ui, |ui| {
+                widgets::word(ui, "The row matches");
+                join_ui(ui, join, &mut switches.negated, parts.len());
+                widgets::word(ui, "of these");
+            });
+            let mut place = 0;
+            parts.retain_mut(|part| {
+                place += 1;
+                ui.push_id(place, |ui| widgets::card(ui, |ui| node_ui(ui, view, table, part)).inner).inner
+            });
+            is_kept = place == 0 || !parts.is_empty();
+        }
+        Logic::Leaf(leaf) => widgets::chips(ui, |ui| leaf_ui(ui, view, table, leaf, &mut switches.negated)),
+        Logic::Not(_) | Logic::Off(_) => {}
+    }
+    let mut added = None;
+    ui.horizontal(|ui| {
+        let is_group = matches!(core_mut(node), Logic::Group(..));
+        let add = Button::new(Look::Link, if is_group { "+ Condition" } else { "+ Or" }).small();
+        added = widgets::menu(ui, add, "add", MENU_WIDTH, |ui| new_condition_ui(ui, view, table)).flatten();
+        switches.off ^= ui
+            .add(Button::new(Look::Link, if switches.off { "Switch on" } else { "Switch off" }).small())
+            .clicked();
+        is_kept &= !ui.add(Button::new(Look::Link, "Remove").small()).clicked();
+    });
+    switches.apply(node);
+    match (added, core_mut(node)) {
+        (Some(added), Logic::Group(_, parts)) => parts.push(added),
+        (Some(added), _) => *node = Logic::Group(Join::Any, vec![std::mem::take(node), added]),
+        (None, _) => {}
+    }
+    is_kept
+}
+
+fn leaf_ui(ui: &mut Ui, view: &View, table: &Table, leaf: &mut RowTest, negated: &mut bool) {
+    let column = |id| {
+        table.column(id).map_or(("(removed)", ValueType::TEXT), |column| (&column.name, column.value_type))
+    };
+    let (name, value_type, field, test) = match leaf {
+        RowTest::Cell(id, test) => {
+            (column(*id).0.to_owned(), column(*id).1, Some(Field::OnRows(*id, Filter::TRUE)), test)
+        }
+        RowTest::DaysSince(id, test) => {
+            (format!("days since {}", column(*id).0), ValueType::COUNT, None, test)
+        }
+        RowTest::Uid(test) => ("uid".to_owned(), UID, None, test),
+        RowTest::Return => {
+            widgets::word(ui, "The order");
+            widgets::choice(ui, "Return", negated, [(false, "is a return"), (true, "is not a return")]);
+            return;
+        }
+    };
+    widgets::word_in(ui, &name, theme::bold(theme::BODY), palette(ui).text);
+    test_ui(ui, view, &Subject { name: &name, value_type, field, among: &Rule::default }, test, negated);
+}
+
+/// The chip that says how a group's parts are joined.
+pub fn join_ui(ui: &mut Ui, join: &mut Join, negated: &mut bool, parts: usize) {
+    let (odd, even) =
+        if parts <= 2 { ("exactly one", "both or neither") } else { ("an odd number", "an even number") };
+    let options = [
+        ((Join::All, false), "all"),
+        ((Join::Any, false), "any"),
+        ((Join::Any, true), "none"),
+        ((Join::Odd, false), odd),
+        ((Join::All, true), "not all"),
+        ((Join::Odd, true), even),
+    ];
+    let mut current = (*join, *negated);
+    widgets::choice(ui, "Match", &mut current, options);
+    (*join, *negated) = current;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Choice {
+    Column(ColumnId),
+    DaysSince(ColumnId),
+    Uid,
+    Return,
+}
+
+/// A text column takes a second step, its value, so that no condition is ever half made.
+fn new_condition_ui(ui: &mut Ui, view: &View, table: &Table) -> Option<Filter> {
+    let choice = widgets::two_steps(ui, |ui| {
+        let columns = || table.columns.iter().filter(|column| !column.hidden);
+        let mut options =
+            Vec::from_iter(columns().map(|column| (Choice::Column(column.id), column.name.clone())));
+        let dates = columns().filter(|column| column.value_type == ValueType::Date);
+        options.extend(
+            dates.map(|column| (Choice::DaysSince(column.id), format!("days since {}", column.name))),
+        );
+        options.push((Choice::Uid, "uid".to_owned()));
+        options.extend(table.roles.amount.map(|_| (Choice::Return, "is a return".to_owned())));
+        widgets::option_list(ui, &options, None)
+    })?;
+    let test = |ui: &mut Ui, name, value_type: ValueType, field| match value_type.is_text() {
+        true => first_value_ui(ui, view, &Subject { name, value_type, field, among: &Rule::default }),
+        false => Some(first_test(view, value_type)),
+    };
+    let leaf = match choice {
+        Choice::Column(id) => {
+            let column = table.column(id).ok()?;
+            RowTest::Cell(
+                id,
+                test(ui, &column.name, column.value_type, Some(Field::OnRows(id, Filter::TRUE)))?,
+            )
+        }
+        Choice::DaysSince(id) => RowTest::DaysSince(id, Test::Compare(Comparison::AtMost, Value::number(30))),
+        Choice::Uid => RowTest::Uid(test(ui, "uid", UID, None)?),
+        Choice::Return => RowTest::Return,
+    };
+    ui.close();
+    Some(Logic::Leaf(leaf))
+}

@@ -1,0 +1,252 @@
+//! A measure as chips: what is worked out, over which dates, on which rows.
+
+use eframe::egui::Ui;
+
+use super::filter_ui;
+use super::range::range_ui;
+use crate::model::text::words::measure_name;
+use crate::model::{
+    Aggregate, Catalog, Column, DateRange, Filter, Function, Measure, Table, TableId, TableKind, ValueType,
+};
+use crate::ui::format;
+use crate::ui::library::Request;
+use crate::ui::view::{Command, View};
+use crate::ui::widgets::{self, Button, Icon, Look, word};
+
+/// What an aggregate's first chip chooses.
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Of(Function),
+    DaysSince(Function),
+    Rows,
+    Orders,
+}
+
+const KINDS: [(Kind, &str); 12] = [
+    (Kind::Of(Function::Sum), "Sum"),
+    (Kind::Orders, "Number of orders"),
+    (Kind::Rows, "Number of rows"),
+    (Kind::Of(Function::Distinct), "Distinct count"),
+    (Kind::Of(Function::Count), "Count of filled cells"),
+    (Kind::Of(Function::Mean), "Mean"),
+    (Kind::Of(Function::Min), "Lowest"),
+    (Kind::Of(Function::Max), "Highest"),
+    (Kind::Of(Function::First), "First"),
+    (Kind::Of(Function::Latest), "Latest"),
+    (Kind::DaysSince(Function::Min), "Days since the first"),
+    (Kind::DaysSince(Function::Max), "Days since the last"),
+];
+
+impl Kind {
+    fn takes(self, column: &Column) -> bool {
+        match self {
+            Self::Of(Function::Sum | Function::Mean) => column.value_type.is_number(),
+            Self::Of(Function::Min | Function::Max) => !column.value_type.is_text(),
+            Self::Of(_) => true,
+            Self::DaysSince(_) => column.value_type == ValueType::Date,
+            Self::Rows | Self::Orders => false,
+        }
+    }
+
+    /// This kind over all of a table's rows: on `wanted`, if it can be, or else on the likeliest column.
+    fn over(self, table: &Table, wanted: Option<&Column>) -> Option<Measure> {
+        let roles = [table.roles.amount, table.roles.date]
+            .into_iter()
+            .flatten()
+            .filter_map(|id| table.column(id).ok());
+        let column = wanted.into_iter().chain(roles).chain(&table.columns).find(|column| self.takes(column));
+        Some(match self {
+            Self::Of(function) => Measure::of(table.id, function, column?.id),
+            Self::DaysSince(function) => {
+                Measure::DaysSince(Box::new(Measure::of(table.id, function, column?.id)))
+            }
+            Self::Rows => Measure::aggregate(table.id, Aggregate::Rows),
+            Self::Orders => Measure::aggregate(table.id, Aggregate::Orders),
+        })
+    }
+}
+
+fn rows(measure: &Measure) -> Option<(TableId, Aggregate, &Filter)> {
+    match measure {
+        Measure::Aggregate { table, aggregate, filter } => Some((*table, *aggregate, filter)),
+        Measure::DaysSince(date) => rows(date),
+        Measure::Attribute(_) | Measure::Named(_) => None,
+    }
+}
+
+fn split(filter: &Filter, table: &Table) -> (DateRange, Filter) {
+    table
+        .roles
+        .date
+        .map_or_else(|| (DateRange::AllTime, filter.clone()), |date| DateRange::split(filter, date))
+}
+
+/// Puts `new` in the place of `measure`, on the same rows; on another table, only the dates carry over.
+fn replace(measure: &mut Measure, new: Measure, catalog: Catalog) {
+    let carried = rows(measure).zip(rows(&new)).and_then(|((from, _, filter), (to, ..))| {
+        let (range, _) = split(filter, catalog.manifest.table(from).ok()?);
+        if from == to {
+            Some(filter.clone())
+        } else {
+            Some(range.filter(catalog.manifest.table(to).ok()?.roles.date?))
+        }
+    });
+    *measure = new.filtered(carried.unwrap_or_default());
+}
+
+/// The measures that need no further choice, by name: numbers and dates only.
+pub fn ready_measures(catalog: Catalog) -> Vec<(Measure, String)> {
+    let mut measures = Vec::from_iter(catalog.library.measures.iter().map(|named| Measure::Named(named.id)));
+    let has_many = catalog.manifest.tables_of(TableKind::Activity).count() > 1;
+    for table in catalog.manifest.tables_of(TableKind::Activity) {
+        let mut numbers = Vec::from_iter(
+            table.columns.iter().filter(|column| column.value_type.is_number() && !column.hidden),
+        );
+        numbers.sort_by_key(|column| Some(column.id) != table.roles.amount);
+        measures.extend(numbers.iter().map(|column| Measure::of(table.id, Function::Sum, column.id)));
+        let counts =
+            table.roles.amount.or(table.roles.order).map(|_| Kind::Orders).into_iter().chain([Kind::Rows]);
+        let recency = [Function::Max, Function::Min].map(Kind::DaysSince);
+        let date = table.roles.date.and_then(|date| table.column(date).ok());
+        measures.extend(counts.chain(recency).filter_map(|kind| kind.over(table, date)));
+    }
+    for column in catalog.manifest.tables_of(TableKind::Users).flat_map(|table| &table.columns) {
+        let attribute =
+            Some(Measure::Attribute(column.id)).filter(|_| !column.hidden && !column.value_type.is_text());
+        let date = attribute.clone().filter(|_| column.value_type == ValueType::Date);
+        measures.extend(attribute.into_iter().chain(date.map(|date| Measure::DaysSince(Box::new(date)))));
+    }
+    let labelled = measures.into_iter().map(|measure| {
+        let table = rows(&measure).filter(|(_, aggregate, _)| has_many && *aggregate != Aggregate::Rows);
+        let table = table.and_then(|(table, ..)| catalog.manifest.table(table).ok());
+        let label = measure_name(&measure, catalog)
+            + &table.map(|table| format!(" in {}", table.name)).unwrap_or_default();
+        (measure, label)
+    });
+    labelled.collect()
+}
+
+/// Adds all of a measure's chips to a row that wraps, such as [`widgets::chips`]. Returns whether it changed.
+pub fn measure_ui(ui: &mut Ui, view: &View, measure: &mut Measure) -> bool {
+    let (before, catalog) = (measure.clone(), view.catalog());
+    let name = measure_name(measure, catalog);
+    widgets::menu(ui, Button::new(Look::Chip, &name).caret().named("Measure"), "measure", 300.0, |ui| {
+        if rows(measure).is_some() {
+            eframe::egui::Frame::new()
+                .inner_margin(4)
+                .show(ui, |ui| widgets::chips(ui, |ui| function_ui(ui, view, measure)));
+            widgets::menu_separator(ui);
+        }
+        let options = ready_measures(catalog);
+        let current = options
+            .iter()
+            .find(|(option, _)| measure_name(option, catalog) == name)
+            .map(|(option, _)| option);
+        if let Some(chosen) = widgets::option_list(ui, &options, current) {
+            replace(measure, chosen, catalog);
+        }
+        widgets::menu_separator(ui);
+        if let Measure::Named(_) = measure {
+            if widgets::menu_item(ui, Icon::Pencil, "Show its parts") {
+                *measure = catalog.library.expand(measure).unwrap_or_else(|_| measure.clone());
+            }
+        } else if widgets::menu_item(ui, Icon::Tag, "Name this measure…") {
+            view.send(Command::Library(Request::NameMeasure(measure.clone())));
+        }
+    });
+    rows_ui(ui, view, measure);
+    *measure != before
+}
+
+/// "[Sum] of [gmv]". Returns false, and shows nothing, for a measure that is no aggregate.
+pub fn function_ui(ui: &mut Ui, view: &View, measure: &mut Measure) -> bool {
+    let catalog = view.catalog();
+    let Some((table, aggregate, _)) = rows(measure) else { return false };
+    let Ok(table) = catalog.manifest.table(table) else { return false };
+    let (mut kind, column) = match aggregate {
+        Aggregate::Rows => (Kind::Rows, None),
+        Aggregate::Orders => (Kind::Orders, None),
+        Aggregate::Of(function, id) if matches!(measure, Measure::DaysSince(_)) => {
+            (Kind::DaysSince(function), table.column(id).ok())
+        }
+        Aggregate::Of(function, id) => (Kind::Of(function), table.column(id).ok()),
+    };
+    let mut kinds = Vec::from_iter(
+        KINDS.into_iter().filter(|(option, _)| *option == kind || option.over(table, None).is_some()),
+    );
+    match kind {
+        Kind::DaysSince(Function::First) => kinds.push((kind, "Days since the first row’s")),
+        Kind::DaysSince(Function::Latest) => kinds.push((kind, "Days since the latest row’s")),
+        _ => {}
+    }
+    let mut chosen =
+        widgets::choice(ui, "Work out", &mut kind, kinds).then(|| kind.over(table, column)).flatten();
+
+    let counts_rows = matches!(kind, Kind::Rows | Kind::Orders);
+    if !matches!(kind, Kind::DaysSince(_)) {
+        word(ui, if counts_rows { "in" } else { "of" });
+    }
+    let (name, text) = if counts_rows {
+        ("Table", &*table.name)
+    } else {
+        ("Column", column.map_or("(removed)", |column| &column.name))
+    };
+    let menu = |ui: &mut Ui| {
+        let mut options = Vec::new();
+        for other in catalog
+            .manifest
+            .tables
+            .iter()
+            .filter(|other| other.kind == TableKind::Activity || other.id == table.id)
+        {
+            options.extend(
+                kind.over(other, None).filter(|_| counts_rows).map(|measure| (measure, other.name.clone())),
+            );
+            for column in other.columns.iter().filter(|column| kind.takes(column) && !column.hidden) {
+                let label = if other.id == table.id {
+                    column.name.clone()
+                } else {
+                    format!("{} in {}", column.name, other.name)
+                };
+                options.extend(kind.over(other, Some(column)).map(|measure| (measure, label)));
+            }
+        }
+        widgets::option_list(ui, &options, kind.over(table, column).as_ref())
+    };
+    chosen = chosen.or(widgets::chip_menu(ui, name, text, menu).flatten());
+    if let Some(chosen) = chosen {
+        replace(measure, chosen, catalog);
+    }
+    true
+}
+
+/// The chips for an aggregate's dates and row filter.
+pub fn rows_ui(ui: &mut Ui, view: &View, measure: &mut Measure) {
+    let (table, filter) = match measure {
+        Measure::Aggregate { table, filter, .. } => (view.snapshot.manifest.table(*table), filter),
+        Measure::DaysSince(date) => return rows_ui(ui, view, date),
+        Measure::Attribute(_) | Measure::Named(_) => return,
+    };
+    let Ok(table) = table else { return };
+    let (before, mut rest) = split(filter, table);
+    let mut range = before;
+    if let Some(as_of) = view.as_of.filter(|_| table.roles.date.is_some()) {
+        range_ui(ui, &mut range, as_of);
+    }
+    if filter_ui(ui, view, table, &mut rest) || range != before {
+        *filter = table.roles.date.map(|date| range.filter(date)).unwrap_or_default().and(rest);
+    }
+}
+
+/// A warning for a measure whose table ends before its range of dates does.
+pub fn table_ends_early(view: &View, measure: &Measure) -> Option<String> {
+    let measure = view.snapshot.library.expand(measure).ok()?;
+    let (table, _, filter) = rows(&measure)?;
+    let (table, as_of) = (view.snapshot.manifest.table(table).ok()?, view.as_of?);
+    let (range, last) = (split(filter, table).0, table.days()?.1);
+    let end = *range.days(as_of)?.end();
+    // "This month" plainly runs up to today.
+    let end = if matches!(range, DateRange::Period(..)) { end.min(as_of) } else { end };
+    (last < end)
+        .then(|| format!("The table {} ends on {}, before this range does.", table.name, format::day(last)))
+}

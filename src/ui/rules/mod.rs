@@ -1,0 +1,17 @@
+//! The chips that edit a measure, a row filter or a test, wherever one stands.
+//!
+//! Each leaves its subject exactly as it is until the analyst changes it, so drawing makes no undo step.
+
+mod filter;
+mod measure;
+mod operator;
+mod range;
+mod test;
+pub mod tree;
+mod values;
+
+pub use filter::{filter_ui, join_ui};
+pub use measure::{function_ui, measure_ui, ready_measures, rows_ui, table_ends_early};
+pub use range::range_ui;
+pub use test::{Subject, first_test, test_ui};
+pub use values::{first_value_ui, folded, listed_values, test_of_values};

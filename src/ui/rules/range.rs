@@ -1,0 +1,85 @@
+//! The chip that chooses a range of dates.
+
+use eframe::egui::Ui;
+
+use crate::model::text::words::range_label;
+use crate::model::{DateRange, Day, Period};
+use crate::ui::format;
+use crate::ui::widgets::{self, Button, Look, MenuItem, word};
+
+const PERIODS: [Period; 4] = [Period::Week, Period::Month, Period::Quarter, Period::Year];
+const MOST_DAYS: u32 = 36_500;
+
+pub fn range_ui(ui: &mut Ui, range: &mut DateRange, as_of: Day) {
+    let text = range_label(*range);
+    widgets::menu(ui, Button::new(Look::Chip, &text).caret().named("Dates"), "dates", 330.0, |ui| {
+        for option in [DateRange::AllTime].into_iter().chain([1, 7, 30, 90, 365].map(DateRange::LastDays)) {
+            let days = option.days(as_of).map(|days| format::days(*days.start(), *days.end()));
+            let label = widgets::sentence(range_label(option));
+            if MenuItem::new(&label).detail(&days.unwrap_or_default()).ticked(option == *range).show(ui) {
+                *range = option;
+            }
+        }
+        widgets::menu_separator(ui);
+        let period =
+            if let DateRange::Period(period, offset) = *range { Some((period, offset)) } else { None };
+        if let Some((period, offset)) = period_ui(ui, period) {
+            *range = DateRange::Period(period, offset);
+        }
+        widgets::menu_separator(ui);
+        let (mut first, mut last) =
+            range.days(as_of).map_or((as_of.plus(-29), as_of), |days| days.into_inner());
+        line(ui, "The last", |ui| {
+            let mut days =
+                if let DateRange::LastDays(days) = *range { days } else { first.0.abs_diff(last.0) + 1 };
+            if widgets::count_box(ui, "Number of days", &mut days, 1..=MOST_DAYS) {
+                *range = DateRange::LastDays(days);
+            }
+            word(ui, "days");
+        });
+        line(ui, "From", |ui| {
+            if widgets::day_chip(ui, "First day", &mut first) {
+                *range = DateRange::Between(first, last.max(first));
+            }
+            word(ui, "to");
+            if widgets::day_chip(ui, "Last day", &mut last) {
+                *range = DateRange::Between(first.min(last), last);
+            }
+        });
+    });
+}
+
+/// Returns the period and offset that were chosen.
+pub fn period_ui(ui: &mut Ui, current: Option<(Period, i32)>) -> Option<(Period, i32)> {
+    let mut chosen = None;
+    for (name, offset) in [("This", 0), ("Last complete", -1)] {
+        line(ui, name, |ui| {
+            for period in PERIODS {
+                let look = if current == Some((period, offset)) { Look::Plain } else { Look::Chip };
+                if ui.add(Button::new(look, period.name()).small().named(name)).clicked() {
+                    chosen = Some((period, offset));
+                    ui.close();
+                }
+            }
+        });
+    }
+    if let Some((period, offset)) = current {
+        line(ui, "Go back", |ui| {
+            let parse = |text: &str| text.trim().parse::<i16>().ok().map(|back| (period, -i32::from(back)));
+            chosen =
+                chosen.or(widgets::value_box(ui, "Periods back", &(-i64::from(offset)).to_string(), parse));
+            word(ui, &format!("{}s", period.name()));
+        });
+    }
+    chosen
+}
+
+fn line(ui: &mut Ui, lead: &str, contents: impl FnOnce(&mut Ui)) {
+    ui.add_space(3.0);
+    widgets::chips(ui, |ui| {
+        ui.add_space(6.0);
+        word(ui, lead);
+        contents(ui);
+    });
+    ui.add_space(3.0);
+}

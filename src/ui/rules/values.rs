@@ -1,0 +1,180 @@
+//! Choosing values: a searchable list with counts, and a box to paste many into.
+
+use std::collections::HashSet;
+
+use eframe::egui::{Id, Ui};
+
+use super::Subject;
+use super::operator::Operator;
+use crate::model::{Comparison, Test, Value, ValueType, fold_case};
+use crate::query::Facet;
+use crate::ui::format;
+use crate::ui::view::View;
+use crate::ui::widgets::{self, Button, Icon, Look, ValueRow};
+
+const WIDTH: f32 = 290.0;
+/// More are found by searching.
+const MOST_LISTED: usize = 100;
+const MOST_CHIPS: usize = 5;
+
+/// The values of an "is" or "is any of" test.
+pub fn listed_values(test: &Test) -> Option<&[Value]> {
+    match test {
+        Test::In(values) => Some(values),
+        Test::Compare(Comparison::Equal, value) => Some(std::slice::from_ref(value)),
+        _ => None,
+    }
+}
+
+pub fn test_of_values(values: Vec<Value>) -> Test {
+    match &values[..] {
+        [only @ Value::Text(_)] => Test::is(Some(only.clone())),
+        _ => Test::In(values),
+    }
+}
+
+/// The form in which two values are the same.
+pub fn folded(value: &Value, value_type: ValueType) -> Value {
+    match value {
+        Value::Text(text) if value_type != (ValueType::Text { keep_case: true }) => {
+            Value::text(fold_case(text))
+        }
+        other => other.clone(),
+    }
+}
+
+/// A chip for each value; any of them opens the list.
+pub fn values_ui(ui: &mut Ui, view: &View, subject: &Subject, test: &mut Test) {
+    let values = listed_values(test).unwrap_or_default();
+    let mut labels = Vec::from_iter(values.iter().take(MOST_CHIPS).map(format::value));
+    labels.extend(
+        (values.len() > MOST_CHIPS)
+            .then(|| format!("+{}", format::count((values.len() - MOST_CHIPS) as u64))),
+    );
+    labels.extend(values.is_empty().then(|| "choose…".to_owned()));
+    let name = format!("{} values", subject.name);
+    let chips =
+        Vec::from_iter(labels.iter().map(|label| ui.add(Button::new(Look::Chip, label).named(&name))));
+    // The list stays where the first chip is, while ticking adds more.
+    let first_place = chips[0].rect;
+    let Some(anchor) = chips.into_iter().reduce(|all, chip| all | chip) else { return };
+    let anchor = anchor.with_new_rect(first_place);
+    let id = ui.make_persistent_id(&name);
+    if let Some(changed) =
+        widgets::popup(ui, &anchor, id, WIDTH, |ui| list_ui(ui, view, subject, values)).flatten()
+    {
+        *test = changed;
+    }
+}
+
+/// The list in a menu that makes a new rule, which the first choice closes.
+pub fn first_value_ui(ui: &mut Ui, view: &View, subject: &Subject) -> Option<Test> {
+    list_ui(ui, view, subject, &[]).inspect(|_| ui.close())
+}
+
+fn list_ui(ui: &mut Ui, view: &View, subject: &Subject, chosen: &[Value]) -> Option<Test> {
+    let pasting = ui.make_persistent_id("pasting");
+    if ui.is_sizing_pass() {
+        ui.data_mut(|data| data.remove::<String>(pasting));
+    }
+    if let Some(text) = ui.data(|data| data.get_temp::<String>(pasting)) {
+        return paste_ui(ui, pasting, text, subject.value_type, chosen);
+    }
+    let search = widgets::menu_search(ui, "Search values");
+    let mut changed = widgets::scrolling(ui, 280.0, |ui| ticks_ui(ui, view, subject, chosen, &search));
+    widgets::menu_separator(ui);
+    if let Some(typed) = format::parse_value(&search, subject.value_type) {
+        if widgets::menu_item(ui, Icon::Plus, &format!("Exactly “{search}”")) {
+            changed = Some(with_added(chosen, [typed], subject.value_type));
+        }
+        let is_offered = subject.value_type.is_text() && chosen.is_empty();
+        if is_offered && widgets::menu_item(ui, Icon::TextSearch, &format!("Anything containing “{search}”"))
+        {
+            changed = Some(Operator::Contains.like(&search));
+        }
+    }
+    let paste = |ui: &mut Ui| {
+        ui.add(Button::new(Look::Quiet, "Paste many values…").icon(Icon::ClipboardPaste)).clicked()
+    };
+    let clear = |ui: &mut Ui| !chosen.is_empty() && ui.add(Button::new(Look::Quiet, "Clear")).clicked();
+    match widgets::sides(ui, paste, clear) {
+        (true, _) => _ = ui.data_mut(|data| data.insert_temp(pasting, String::new())),
+        (_, true) => changed = Some(Test::In(Vec::new())),
+        _ => {}
+    }
+    changed
+}
+
+fn ticks_ui(ui: &mut Ui, view: &View, subject: &Subject, chosen: &[Value], search: &str) -> Option<Test> {
+    let key = |value: &Value| folded(value, subject.value_type);
+    let answer = subject.field.clone().map(|field| {
+        let place = ("values", field.clone());
+        view.ask(
+            place,
+            Facet { crowd: (subject.among)(), field, search: search.to_owned(), limit: MOST_LISTED },
+        )
+    });
+    let facet = answer.as_ref().and_then(|answer| answer.show(ui, |_, _| ()).and(answer.get()));
+    let found = facet.iter().flat_map(|facet| &facet.values);
+    let found =
+        Vec::from_iter(found.filter_map(|found| Some((found.group.value.as_ref()?, Some(found.users)))));
+    let (listed, ticked): (HashSet<_>, HashSet<_>) =
+        (found.iter().map(|(value, _)| key(value)).collect(), chosen.iter().map(key).collect());
+    let is_sought = |value: &Value| fold_case(&value.to_string()).contains(&*fold_case(search));
+    let unlisted =
+        chosen.iter().filter(|value| !listed.contains(&key(value)) && is_sought(value)).take(MOST_LISTED);
+    let most = found.iter().filter_map(|(_, users)| *users).max().unwrap_or(0);
+
+    let mut changed = None;
+    for (value, users) in found.iter().copied().chain(unlisted.map(|value| (value, None))) {
+        let ticked = ticked.contains(&key(value));
+        if (ValueRow { label: &format::value(value), ticked, users, most, indent: 6.0 }).show(ui) {
+            let others = chosen.iter().filter(|other| key(other) != key(value)).cloned();
+            changed = Some(test_of_values(others.chain((!ticked).then(|| value.clone())).collect()));
+        }
+    }
+    match facet.map(|facet| facet.matching.saturating_sub(MOST_LISTED)) {
+        Some(0) if found.is_empty() => drop(widgets::note(ui, "No value holds that text.")),
+        Some(more @ 1..) => {
+            drop(widgets::note(ui, format!("{} more: search to find them.", format::count(more as u64))))
+        }
+        _ => {}
+    }
+    changed
+}
+
+fn paste_ui(ui: &mut Ui, id: Id, mut text: String, value_type: ValueType, chosen: &[Value]) -> Option<Test> {
+    ui.spacing_mut().item_spacing.y = 6.0;
+    widgets::text_area(ui, &mut text, "One value a line", 9);
+    let entries =
+        Vec::from_iter(text.split(['\n', '\r', '\t']).map(str::trim).filter(|entry| !entry.is_empty()));
+    let values: Result<Vec<_>, _> =
+        entries.iter().map(|entry| format::parse_value(entry, value_type).ok_or(entry)).collect();
+    if let Err(entry) = values {
+        widgets::notice(ui, widgets::Tone::Error, format!("“{entry}” is not a {}.", value_type.name()));
+    }
+    let label = format!("Add {}", format::counted(entries.len() as u64, "value"));
+    let (add, back) = widgets::dialog_buttons(ui, |ui| {
+        let can_add = values.is_ok() && !entries.is_empty();
+        (
+            ui.add_enabled(can_add, Button::new(Look::Primary, &label)).clicked(),
+            widgets::button(ui, "Back").clicked(),
+        )
+    });
+    let changed = values.ok().filter(|_| add).map(|values| with_added(chosen, values, value_type));
+    ui.data_mut(|data| {
+        if add || back {
+            data.remove::<String>(id);
+        } else {
+            data.insert_temp(id, text);
+        }
+    });
+    changed
+}
+
+fn with_added(chosen: &[Value], more: impl IntoIterator<Item = Value>, value_type: ValueType) -> Test {
+    let mut seen = HashSet::new();
+    test_of_values(
+        chosen.iter().cloned().chain(more).filter(|value| seen.insert(folded(value, value_type))).collect(),
+    )
+}

@@ -1,0 +1,78 @@
+//! The right pane: its tabs, the chips that choose the measure and the baseline, and the tab on show.
+
+use eframe::egui::{Align, Layout, ScrollArea, Stroke, Ui, vec2};
+
+use crate::ui::analysis::{Analysis, Tab};
+use crate::ui::overview::overview_ui;
+use crate::ui::rules::measure_ui;
+use crate::ui::theme::{self, palette};
+use crate::ui::view::View;
+use crate::ui::widgets;
+use crate::ui::work::{Work, Workspace};
+
+pub fn results_ui(ui: &mut Ui, view: &View, workspace: &mut Workspace, analysis: &mut Analysis) {
+    ui.spacing_mut().item_spacing.y = theme::GAP;
+    tabs_ui(ui, &mut workspace.tab);
+    let (tab, work) = (workspace.tab, &mut workspace.work);
+    chips_ui(ui, view, tab, work, analysis);
+    if tab != Tab::Overview {
+        ui.push_id(tab, |ui| analysis.tab_ui(ui, view, tab, &mut work.analysis));
+        return;
+    }
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        overview_ui(ui, view, &mut work.overview);
+        analysis.overview_ui(ui, view, &mut work.analysis);
+        ui.add_space(theme::GAP);
+    });
+}
+
+fn tabs_ui(ui: &mut Ui, current: &mut Tab) {
+    let line = Stroke::new(1.0, palette(ui).border);
+    ui.painter().hline(ui.max_rect().x_range(), ui.cursor().top() + 31.5, line);
+    ui.horizontal_top(|ui| {
+        ui.spacing_mut().item_spacing.x = 22.0;
+        for &tab in Tab::ALL {
+            if widgets::tab(ui, tab.name(), tab == *current).clicked() {
+                *current = tab;
+            }
+        }
+    });
+}
+
+fn chips_ui(ui: &mut Ui, view: &View, tab: Tab, work: &mut Work, analysis: &mut Analysis) {
+    let lead = |ui: &mut Ui, text| widgets::word_in(ui, text, theme::regular(theme::BODY), palette(ui).muted);
+    ui.add_space(3.0);
+    ui.allocate_ui_with_layout(
+        vec2(ui.available_width(), theme::CHIP_HEIGHT),
+        Layout::right_to_left(Align::Min),
+        |ui| {
+            if tab.has_baseline() {
+                let library = &view.snapshot.library;
+                let mut baseline = work.baseline.filter(|id| library.crowd(*id).is_ok());
+                let saved = library.crowds.iter().map(|saved| (Some(saved.id), &*saved.name));
+                if widgets::choice(
+                    ui,
+                    "Against",
+                    &mut baseline,
+                    [(None, "Everyone")].into_iter().chain(saved),
+                ) {
+                    work.baseline = baseline;
+                }
+                lead(ui, "Against");
+            }
+
+            ui.vertical(|ui| {
+                widgets::chips(ui, |ui| {
+                    if let Some(mut measure) = view.measure.clone().filter(|_| tab.has_measure()) {
+                        lead(ui, "Measure");
+                        if measure_ui(ui, view, &mut measure) {
+                            work.set_measure(measure);
+                        }
+                    }
+                    analysis.chips_ui(ui, view, tab, &mut work.analysis);
+                });
+            });
+        },
+    );
+    ui.add_space(3.0);
+}
