@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Writer;
+use super::predicate::one_of;
 use crate::model::limits::{self, MAX_DEPTH, MAX_SCALE};
 use crate::model::{
     ColumnId, Error, Formula, Operator, Origin, Result, Table, TableId, TableKind, ValueType, fold_case,
@@ -44,11 +45,19 @@ impl Writer<'_> {
     /// In a lookup table, the key.
     fn uid(&mut self, table: &Table, depth: usize) -> Result<String> {
         let dialect = self.dialect;
-        let cell = match table.roles.key.filter(|_| table.kind == TableKind::Lookup) {
-            Some(key) => self.raw(table, key, depth)?,
-            None => format!("source.{}", dialect.identifier(&table.roles.uid)),
+        let cell = match (table.roles.key.filter(|_| table.kind == TableKind::Lookup), table.recipe.uid_from)
+        {
+            (Some(key), _) => self.raw(table, key, depth)?,
+            (_, Some(from)) => self.looked_up(table, from.key, from.column, depth)?,
+            _ => format!("source.{}", dialect.identifier(&table.roles.uid)),
         };
-        Ok(dialect.key(&dialect.text(&cell)))
+        let text = dialect.text(&cell);
+        if table.recipe.no_uid.is_empty() {
+            return Ok(dialect.key(&text));
+        }
+        let placeholders = table.recipe.no_uid.iter().map(|uid| dialect.literal(&fold_case(uid)));
+        let uid = dialect.key(&text);
+        Ok(format!("CASE WHEN {} THEN NULL ELSE {uid} END", one_of(&dialect.lower(&uid), placeholders)))
     }
 
     /// The name under which a table's step gives a column.
@@ -100,8 +109,9 @@ impl Writer<'_> {
     fn raw(&mut self, table: &Table, id: ColumnId, depth: usize) -> Result<String> {
         limits::check("a chain of computed or looked-up columns", depth, MAX_DEPTH)?;
         let column = table.column(id)?;
-        match (&column.origin, ()) {
-            (Origin::Stored, _) => Ok(format!("source.{}", self.dialect.identifier(&column.name))),
+        match (&column.origin, table.recipe.date_from.filter(|_| table.roles.date == Some(id))) {
+            (Origin::Stored, Some(from)) => self.looked_up(table, from.key, from.column, depth),
+            (Origin::Stored, None) => Ok(format!("source.{}", self.dialect.identifier(&column.name))),
             (Origin::LookedUp { key, column }, _) => self.looked_up(table, *key, *column, depth),
             (Origin::Computed(formula), _) => {
                 let (result, _) = self.formula(table, formula, depth + 1)?;

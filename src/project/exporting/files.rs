@@ -30,7 +30,7 @@ impl Project {
 }
 
 /// Where writing to `path` leads, through any links, unless that must not be replaced.
-pub(super) fn target(path: &Path, _manifest: &Manifest) -> Result<PathBuf> {
+pub(super) fn target(path: &Path, manifest: &Manifest) -> Result<PathBuf> {
     let refuse = |why: &str| Err(Error::file(path, format!("{why}; choose another name")));
     let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     if ending.strip_suffix("-journal").unwrap_or(&ending) == EXTENSION {
@@ -44,6 +44,11 @@ pub(super) fn target(path: &Path, _manifest: &Manifest) -> Result<PathBuf> {
     let read = std::fs::File::open(&target).and_then(|file| file.take(16).read_to_end(&mut start));
     if read.is_ok() && start == DATABASE_HEADER {
         return refuse("this is a project, or another database");
+    }
+    let imports = manifest.tables.iter().flat_map(|table| &table.recipe.imports);
+    let mut sources = imports.flat_map(|import| &import.files).filter_map(|file| file.path.as_deref());
+    if sources.any(|source| Path::new(source).canonicalize().is_ok_and(|source| source == target)) {
+        return refuse("the project was imported from this file");
     }
     if target.metadata().is_ok_and(|file| file.permissions().readonly()) {
         return refuse("this file is read-only");

@@ -87,6 +87,8 @@ impl Project {
             scrubber.scrub(&mut draft.library)?;
             for table in &mut draft.manifest.tables {
                 scrubber.scrub(&mut table.counted)?;
+                scrubber.scrub(&mut table.recipe.imports)?;
+                table.recipe.real_uids.retain(|uid| !scrubber.uids.contains(uid));
             }
             scrubber.uids.iter().for_each(|uid| draft.library.campaigns.forgotten.insert(uid));
             self.publish(draft, History::Clear, progress)?;
@@ -144,7 +146,8 @@ impl Eraser {
         let mut naming = Vec::new();
         for column in table.columns.iter().filter(|_| table.kind == TableKind::Lookup) {
             let gives_uid = |other: &Table| {
-                same_name(&other.roles.uid, &column.name) && original(manifest, column.id) == column.id
+                let source = other.recipe.uid_from.map(|from| original(manifest, from.column));
+                same_name(&other.roles.uid, &column.name) || source == Some(column.id)
             };
             if !manifest.tables.iter().any(gives_uid) {
                 continue;

@@ -7,6 +7,8 @@ use calamine::{Reader, Xlsx};
 use foldhash::HashSet;
 
 use crate::export::{Format, bitmap, unescaped};
+use crate::import::{Source, first_column};
+use crate::model::recipe::Reading;
 use crate::model::{Error, Result};
 use crate::project::Project;
 
@@ -28,12 +30,10 @@ impl Project {
                 return Ok(entries);
             }
         }
-        first_column(path)
+        let sources = Source::list(&[path.to_owned()])?;
+        let lists = sources.iter().map(|source| first_column(source, &Reading::default()));
+        Ok(lists.collect::<Result<Vec<_>>>()?.concat())
     }
-}
-
-fn first_column(path: &Path) -> Result<Vec<String>> {
-    Err(Error::file(path, "this list holds uids that the project does not"))
 }
 
 fn as_csv(bytes: &[u8]) -> Option<Vec<String>> {
