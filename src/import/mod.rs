@@ -28,6 +28,7 @@ mod totals;
 
 pub use choices::{Choices, Part};
 pub use guess::group;
+pub use guess::names::names_a_user;
 pub use list::first_column;
 pub use prepare::{Prepared, prepare};
 pub use question::{Answer, Question};

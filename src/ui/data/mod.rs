@@ -1,16 +1,258 @@
 //! The Data screen: the project's tables, columns and imports.
 
-use eframe::egui::Ui;
+mod columns;
+mod imports;
 
-use super::view::View;
-use super::widgets;
+use eframe::egui::{Align2, CentralPanel, Frame, Margin, Panel, Role, ScrollArea, Ui, WidgetInfo};
+
+use super::import::{Request, figures_ui};
+use super::rules::filter_ui;
+use super::theme::{self, palette};
+use super::view::{Command, View};
+use super::widgets::{self, Button, Icon, Look};
+use crate::import::edit;
+use crate::model::text::words;
+use crate::model::{ColumnId, Filter, Result, Table, TableId, TableKind};
+use crate::query::{Total, Totals};
+use crate::table::Draft;
+
+const LIST_WIDTH: f32 = 250.0;
+const PAGE_WIDTH: f32 = 940.0;
+
+/// What a dialog is asking about.
+enum Asking {
+    RenameTable(TableId, String),
+    RenameColumn(ColumnId, String),
+    Compute(TableId, String),
+    RemoveTable(TableId, String),
+    RemoveColumn(ColumnId, String),
+}
 
 #[derive(Default)]
-pub struct DataScreen {}
+pub struct DataScreen {
+    shown: Option<TableId>,
+    asking: Option<Asking>,
+    /// The rows that count as they are being edited, which may be ahead of the project; and as it had them.
+    counted: Option<(TableId, Filter, Filter)>,
+    search: String,
+    imports: imports::Imports,
+}
+
+/// Saves a change to the tables, off the window's thread.
+fn change(view: &View, mut change: impl FnMut(&mut Draft) -> Result<()> + Send + 'static) {
+    view.send(Command::edit(move |draft| change(draft).map(|()| Vec::new())));
+}
+
+fn kind_in_words(kind: TableKind) -> &'static str {
+    match kind {
+        TableKind::Users => "One row per user",
+        TableKind::Activity => "Many rows per user",
+        TableKind::Lookup => "Lookup, one row per key",
+    }
+}
 
 impl DataScreen {
     /// Fills the window between its top bar and its status bar.
-    pub fn ui(&mut self, ui: &mut Ui, _view: &View) {
-        widgets::heading(ui, "Data");
+    pub fn ui(&mut self, ui: &mut Ui, view: &View) {
+        let (colors, manifest) = (palette(ui), &view.snapshot.manifest);
+        let table = self
+            .shown
+            .and_then(|id| manifest.table(id).ok())
+            .or(manifest.main_activity())
+            .or(manifest.tables.first());
+        let side = Frame::new().fill(colors.surface).inner_margin(Margin::symmetric(14, 12));
+        Panel::left("tables")
+            .exact_size(LIST_WIDTH)
+            .resizable(false)
+            .frame(side)
+            .show(ui, |ui| self.list_ui(ui, view, table));
+        CentralPanel::default().frame(Frame::new().fill(colors.canvas)).show(ui, |ui| {
+            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                Frame::new().inner_margin(16).show(ui, |ui| {
+                    ui.set_max_width(ui.available_width().min(PAGE_WIDTH));
+                    ui.spacing_mut().item_spacing.y = theme::GAP;
+                    match table {
+                        Some(table) => drop(ui.push_id(table.id, |ui| self.table_ui(ui, view, table))),
+                        None => {
+                            drop(widgets::muted(ui, "The project has no tables. Import some files to begin."))
+                        }
+                    }
+                });
+            });
+        });
+        self.asking.take_if(|asking| !asking.ui(ui, view));
+    }
+
+    fn list_ui(&mut self, ui: &mut Ui, view: &View, shown: Option<&Table>) {
+        let colors = palette(ui);
+        if ui.add(Button::new(Look::Link, "Back to the crowd").icon(Icon::ArrowLeft)).clicked() {
+            view.send(Command::ShowData(false));
+        }
+        ui.add_space(theme::GAP);
+        widgets::section(ui, "Tables");
+        widgets::scrolling(ui, ui.available_height() - 90.0, |ui| {
+            for table in &view.snapshot.manifest.tables {
+                let is_shown = shown.is_some_and(|shown| shown.id == table.id);
+                let row = widgets::row(ui, || WidgetInfo::selected(Role::Tab, true, is_shown, &table.name));
+                if is_shown {
+                    ui.painter().rect_filled(row.rect, theme::CONTROL_RADIUS, colors.chip);
+                }
+                let (inner, ink) =
+                    (row.rect.shrink(6.0), if is_shown { colors.chip_text } else { colors.text });
+                let rows = widgets::paint_text(
+                    ui,
+                    inner,
+                    Align2::RIGHT_CENTER,
+                    &words::count(table.rows()),
+                    theme::regular(theme::SMALL),
+                    colors.muted,
+                );
+                widgets::paint_text(
+                    ui,
+                    inner.with_max_x(rows.left() - 6.0),
+                    Align2::LEFT_CENTER,
+                    &table.name,
+                    theme::regular(theme::BODY),
+                    ink,
+                );
+                if row.clicked() {
+                    (self.shown, self.search) = (Some(table.id), String::new());
+                }
+            }
+        });
+        if widgets::link(ui, "+ Table").clicked() {
+            view.send(Command::Import(Vec::new()));
+        }
+        ui.add_space(theme::GAP);
+        self.imports.undo_ui(ui, view);
+    }
+
+    fn table_ui(&mut self, ui: &mut Ui, view: &View, table: &Table) {
+        let title = |ui: &mut Ui| {
+            widgets::heading(ui, &table.name);
+            widgets::muted(ui, kind_in_words(table.kind));
+        };
+        widgets::sides(ui, title, |ui| {
+            if widgets::button(ui, "Remove table…").clicked() {
+                self.asking = Some(Asking::RemoveTable(table.id, table.name.clone()));
+            }
+            if widgets::button(ui, "Rename table…").clicked() {
+                self.asking = Some(Asking::RenameTable(table.id, table.name.clone()));
+            }
+            if widgets::primary_button(ui, "Update from files…").clicked() {
+                Request::Paths(Vec::new(), Some(table.name.clone())).send(ui);
+            }
+        });
+        if table.kind != TableKind::Lookup {
+            widgets::card(ui, |ui| self.counted_ui(ui, view, table));
+        }
+        widgets::card(ui, |ui| self.imports.ui(ui, view, table));
+        widgets::card(ui, |ui| self.columns_ui(ui, view, table));
+    }
+
+    fn counted_ui(&mut self, ui: &mut Ui, view: &View, table: &Table) {
+        let id = table.id;
+        // While its edits are on their way, the project shows older filters than the editor has.
+        self.counted.take_if(|(own, _, saved)| {
+            *own != id || (*saved != table.counted && !widgets::is_any_menu_open(ui))
+        });
+        let (_, filter, _) =
+            self.counted.get_or_insert_with(|| (id, table.counted.clone(), table.counted.clone()));
+        ui.horizontal_wrapped(|ui| {
+            widgets::strong(ui, "Rows that count");
+            widgets::muted(ui, if filter.is_true() { "all of them" } else { "those where" });
+            if filter_ui(ui, view, table, filter) {
+                let filter = filter.clone();
+                change(view, move |draft| {
+                    draft.manifest.table_mut(id).map(|table| table.counted = filter.clone())
+                });
+            }
+        });
+        let amount = table.roles.amount.and_then(|amount| table.column(amount).ok());
+        view.ask(("table totals", id), Totals(id)).show(ui, |ui, totals| {
+            let figure = |title: &str, total: &Total| {
+                let sum = amount
+                    .zip(total.amount)
+                    .map(|(column, sum)| format!("{} {}", column.name, words::number(sum)));
+                (title.to_owned(), words::count(total.rows), sum.unwrap_or_default())
+            };
+            let days = table.days().map(|(first, last)| words::days(first, last)).unwrap_or_default();
+            let users = ("Users".to_owned(), words::count(totals.counted.users), days);
+            figures_ui(
+                ui,
+                &[
+                    figure("All rows", &totals.all),
+                    figure("Counted", &totals.counted),
+                    figure("Counted, without a uid", &totals.without_uid),
+                    users,
+                ],
+            );
+        });
+    }
+}
+
+impl Asking {
+    /// Returns whether it is still open.
+    fn ui(&mut self, ui: &Ui, view: &View) -> bool {
+        let (title, verb) = match self {
+            Self::RenameTable(..) => ("Rename the table", "Rename"),
+            Self::RenameColumn(..) => ("Rename the column", "Rename"),
+            Self::Compute(..) => ("Add a computed column", "Add"),
+            Self::RemoveTable(..) => ("Remove the table", "Remove"),
+            Self::RemoveColumn(..) => ("Remove the column", "Remove"),
+        };
+        widgets::modal(ui, title, 440.0, |ui| {
+            let mut typed = |text: &mut String, label: &str, note: &str| {
+                let response = widgets::text_box(ui, text, label, ui.available_width());
+                if ui.memory(|memory| memory.focused().is_none()) && !response.lost_focus() {
+                    response.request_focus();
+                }
+                widgets::note(ui, note);
+                (Look::Primary, widgets::entered(&response))
+            };
+            let (look, is_entered) = match self {
+                Self::RenameTable(_, name) | Self::RenameColumn(_, name) => typed(
+                    name,
+                    "New name",
+                    "Saved crowds keep working, and later files can keep the old name.",
+                ),
+                Self::Compute(_, formula) => typed(
+                    formula,
+                    "net = Quantity * Price - Discount",
+                    "Use + - * / and brackets. Put names with spaces in double quotes.",
+                ),
+                Self::RemoveTable(_, name) | Self::RemoveColumn(_, name) => {
+                    ui.label(format!("{name} leaves the project, and rules that use it will show an error. Your files are not touched."));
+                    (Look::Danger, false)
+                }
+            };
+            widgets::dialog_buttons(ui, |ui| {
+                if ui.add(Button::new(look, verb)).clicked() || is_entered {
+                    self.carry_out(view);
+                    ui.close();
+                }
+                if widgets::button(ui, "Cancel").clicked() {
+                    ui.close();
+                }
+            });
+        })
+    }
+
+    fn carry_out(&self, view: &View) {
+        let (Self::RenameTable(_, text)
+        | Self::RenameColumn(_, text)
+        | Self::Compute(_, text)
+        | Self::RemoveTable(_, text)
+        | Self::RemoveColumn(_, text)) = self;
+        let text = text.clone();
+        match *self {
+            Self::RenameTable(id, _) => change(view, move |draft| edit::rename_table(draft, id, &text)),
+            Self::RenameColumn(id, _) => change(view, move |draft| edit::rename_column(draft, id, &text)),
+            Self::Compute(id, _) => {
+                change(view, move |draft| edit::add_computed(&mut draft.manifest, id, &text).map(drop))
+            }
+            Self::RemoveTable(id, _) => change(view, move |draft| edit::remove_table(draft, id)),
+            Self::RemoveColumn(id, _) => change(view, move |draft| edit::remove_column(draft, id)),
+        }
     }
 }

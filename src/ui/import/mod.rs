@@ -1,25 +1,137 @@
 //! The import flow: choose files, check the preview, import, read the summary.
 
+mod choose;
+mod grid;
+mod question;
+mod review;
+mod settings;
+mod summary;
+mod watcher;
+
 use std::path::PathBuf;
 
-use eframe::egui::Ui;
+use eframe::egui::{Context, Id, Ui};
 
-use super::view::Shell;
+use super::job::Job;
+use super::view::{Command, Shell};
 use super::widgets;
+use crate::import::{self, Choices, Part, Source};
+use crate::model::{Progress, Result, TableId};
+use crate::project::Project;
+use crate::table::Snapshot;
+use choose::Chooser;
+pub use grid::type_choice;
+use review::{Next, Review};
+pub use summary::figures_ui;
+use watcher::Watcher;
+
+/// What is to be imported.
+#[derive(Clone)]
+pub enum Request {
+    /// With no paths, asks for some. A table's name sends them all there.
+    Paths(Vec<PathBuf>, Option<String>),
+    Cells(String, Option<String>),
+    /// The new and changed files in a table's folder.
+    Refresh(TableId),
+}
+
+impl Request {
+    /// For screens that have no hold of the [`Importer`].
+    pub fn send(self, ctx: &Context) {
+        ctx.data_mut(|data| data.insert_temp(Id::NULL, Some(self)));
+        ctx.request_repaint();
+    }
+
+    fn parts(self, project: Option<&Project>) -> Result<Vec<Part>> {
+        let snapshot = project.map_or_else(|| Ok(Snapshot::empty()), Project::refresh)?;
+        let manifest = &snapshot.manifest;
+        let (sources, table) = match self {
+            Self::Paths(paths, table) => (Source::list(&paths)?, table),
+            Self::Cells(text, table) => (vec![Source::from_bytes("pasted", text.into_bytes())], table),
+            Self::Refresh(id) => {
+                return import::refresh::changed_files(manifest, manifest.table(id)?, false)
+                    .map(Vec::from_iter);
+            }
+        };
+        Ok(import::group(manifest, sources, &Choices { table, ..Choices::default() }))
+    }
+}
 
 #[derive(Default)]
 pub struct Importer {
-    paths: Option<Vec<PathBuf>>,
+    requested: Option<Request>,
+    chooser: Option<Chooser>,
+    listing: Option<Job<(Request, Vec<Part>)>>,
+    review: Option<Review>,
+    watcher: Watcher,
 }
 
 impl Importer {
-    /// Begins with these files and folders, or with none by asking for some.
+    /// Begins with these files and folders, or with none by asking for some. They join a preview that is open.
     pub fn open(&mut self, paths: Vec<PathBuf>) {
-        self.paths = Some(paths);
+        let table = self.chooser.as_ref().and_then(|chooser| chooser.table.clone());
+        self.requested = Some(match self.review.as_ref().and_then(Review::open_request) {
+            Some(Request::Paths(earlier, table)) => {
+                Request::Paths([earlier.clone(), paths].concat(), table.clone())
+            }
+            _ => Request::Paths(paths, table),
+        });
     }
 
     /// Called in every pass, with or without an open project.
-    pub fn ui(&mut self, ui: &mut Ui, _shell: &Shell) {
-        self.paths.take_if(|_| !widgets::modal(ui, "Import", 560.0, |_| {}));
+    pub fn ui(&mut self, ui: &mut Ui, shell: &Shell) {
+        if !self.review.as_ref().is_some_and(Review::is_saving) {
+            let sent = ui.data_mut(|data| data.remove_temp::<Option<Request>>(Id::NULL)).flatten();
+            if let Some(request) = self.requested.take().or(sent) {
+                self.begin(ui, shell, request);
+            }
+        }
+        match Job::finished(&mut self.listing) {
+            Some(Ok((_, parts))) if parts.is_empty() => {
+                shell.send(Command::Notify("There are no new or changed files".to_owned()))
+            }
+            Some(Ok((request, parts))) => {
+                self.chooser = None;
+                self.review = Some(Review::new(ui, shell, request, parts, self.review.take()));
+            }
+            Some(Err(error)) => match &mut self.chooser {
+                Some(chooser) => chooser.error = Some(error),
+                None => shell.send(Command::Fail(error)),
+            },
+            None => {}
+        }
+
+        if let Some(chooser) = &mut self.chooser {
+            let progress = self.listing.as_ref().map(Job::progress);
+            if !widgets::modal(ui, "Open data", 600.0, |ui| self.requested = chooser.ui(ui, progress)) {
+                (self.chooser, self.listing) = (None, None);
+            }
+        } else if let Some(listing) = &self.listing {
+            let is_open =
+                widgets::modal(ui, "Opening", 420.0, |ui| widgets::progress_bar(ui, listing.progress()));
+            self.listing.take_if(|_| !is_open);
+        } else if let Some(review) = &mut self.review {
+            match review.ui(ui, shell) {
+                Next::Stay => {}
+                Next::Close => self.review = None,
+                Next::Begin(request) => self.requested = Some(request),
+            }
+        } else {
+            self.watcher.poll(ui, shell);
+        }
+        if self.requested.is_some() {
+            ui.request_repaint();
+        }
+    }
+
+    fn begin(&mut self, ctx: &Context, shell: &Shell, request: Request) {
+        match request {
+            Request::Paths(paths, table) if paths.is_empty() => self.chooser = Some(Chooser::new(table)),
+            request => {
+                let project = shell.project.clone();
+                let list = move |_: &Progress| Ok((request.clone(), request.parts(project.as_deref())?));
+                self.listing = Some(Job::spawn(ctx, list));
+            }
+        }
     }
 }

@@ -1,0 +1,160 @@
+//! Where a table's rows came from: its folder, its imports, and the undoing of the last one.
+
+use std::sync::{Arc, Weak};
+
+use eframe::egui::{Grid, Ui};
+
+use super::change;
+use crate::import::edit;
+use crate::model::recipe::{ImportRecord, Mode};
+use crate::model::text::words;
+use crate::model::{Day, Manifest, Table};
+use crate::table::Snapshot;
+use crate::ui::import::Request;
+use crate::ui::job::Job;
+use crate::ui::view::{Command, View};
+use crate::ui::widgets::{self, Button, Icon, Look, PathBox, Pick};
+
+const IMPORTS_SHOWN: usize = 5;
+
+#[derive(Default)]
+pub struct Imports {
+    folder: Option<PathBox>,
+    shows_all: bool,
+    /// What undo would take back, and the state that this was found for.
+    undoable: Option<String>,
+    checked: Weak<Snapshot>,
+    checking: Option<Job<Option<String>>>,
+    is_confirming: bool,
+    undoing: Option<Job<()>>,
+}
+
+fn files(record: &ImportRecord) -> String {
+    match &record.files[..] {
+        [first, .., last] => {
+            format!("{}, {} to {}", words::counted(record.files.len() as u64, "file"), first.name, last.name)
+        }
+        files => files.iter().map(|file| file.name.as_str()).collect(),
+    }
+}
+
+fn when(record: &ImportRecord) -> String {
+    let Ok(moment) = jiff::Timestamp::from_second(record.at) else { return String::new() };
+    let local = jiff::tz::TimeZone::system().to_datetime(moment);
+    format!("{}, {}", words::day(Day::from(local.date())), local.strftime("%H:%M"))
+}
+
+/// The imports that `now` has and `before` lacks.
+fn imports_since(before: &Manifest, now: &Manifest) -> String {
+    let newer = now.tables.iter().flat_map(|table| {
+        let known = before.table(table.id).map_or(0, |table| table.recipe.imports.len());
+        table.recipe.imports.iter().skip(known).map(|record| format!("{} into {}", files(record), table.name))
+    });
+    words::listed(&Vec::from_iter(newer), "and")
+}
+
+impl Imports {
+    pub fn ui(&mut self, ui: &mut Ui, view: &View, table: &Table) {
+        let (id, recipe) = (table.id, &table.recipe);
+        ui.horizontal_wrapped(|ui| {
+            widgets::strong(ui, "Folder");
+            widgets::muted(
+                ui,
+                recipe
+                    .folder
+                    .as_ref()
+                    .map_or("none; choose the one that newer exports are saved in".to_owned(), |folder| {
+                        folder.display().to_string()
+                    }),
+            );
+            if self.folder.is_none()
+                && widgets::link(ui, if recipe.folder.is_some() { "Change…" } else { "Choose…" }).clicked()
+            {
+                self.folder = Some(PathBox::new("Path of the folder", Pick::Folder));
+            }
+            if recipe.folder.is_some() && widgets::link(ui, "Forget").clicked() {
+                change(view, move |draft| edit::set_folder(draft, id, None));
+            }
+        });
+        if let Some(folder) = self.folder.as_mut().and_then(|path| path.ui(ui)?.pop()) {
+            self.folder = None;
+            change(view, move |draft| edit::set_folder(draft, id, Some(&folder)));
+        }
+        if recipe.folder.is_some() {
+            ui.horizontal(|ui| {
+                if ui.add(Button::new(Look::Plain, "Refresh").icon(Icon::RefreshCw)).clicked() {
+                    Request::Refresh(id).send(ui);
+                }
+                let mut is_on = recipe.auto_refresh;
+                widgets::checkbox(ui, &mut is_on, "Refresh by itself while the window is open");
+                if is_on != recipe.auto_refresh {
+                    change(view, move |draft| {
+                        draft.manifest.table_mut(id).map(|table| table.recipe.auto_refresh = is_on)
+                    });
+                }
+            });
+        }
+        ui.add_space(4.0);
+        widgets::strong(ui, "Imports");
+        Grid::new("imports").spacing([28.0, 4.0]).show(ui, |ui| {
+            for record in
+                recipe.imports.iter().rev().take(if self.shows_all { usize::MAX } else { IMPORTS_SHOWN })
+            {
+                widgets::muted(ui, when(record));
+                ui.label(files(record));
+                ui.label(format!("{} read", words::counted(record.rows_read, "row")));
+                let mode = match record.mode {
+                    None | Some(Mode::Append) => "",
+                    Some(Mode::Update) => "updated; ",
+                    Some(Mode::Replace) => "replaced the table; ",
+                    Some(Mode::ReplaceDates) => "replaced their dates; ",
+                };
+                widgets::muted(ui, format!("{mode}{} afterwards", words::count(record.rows_after)));
+                ui.end_row();
+            }
+        });
+        if !self.shows_all && recipe.imports.len() > IMPORTS_SHOWN {
+            self.shows_all =
+                widgets::link(ui, &format!("{} more…", recipe.imports.len() - IMPORTS_SHOWN)).clicked();
+        }
+    }
+
+    pub fn undo_ui(&mut self, ui: &mut Ui, view: &View) {
+        if self.checked.as_ptr() != Arc::as_ptr(view.snapshot) {
+            let (project, now) = (view.project.clone(), view.snapshot.clone());
+            self.checked = Arc::downgrade(&now);
+            self.checking = Some(Job::spawn(ui, move |_| {
+                Ok(project.previous()?.map(|before| imports_since(&before, &now.manifest)))
+            }));
+        }
+        if let Some(undoable) = Job::finished(&mut self.checking) {
+            self.undoable = undoable.ok().flatten();
+        }
+        if let Some(result) = Job::finished(&mut self.undoing) {
+            view.send(
+                result
+                    .map_or_else(Command::Fail, |()| Command::Notify("The last import is undone".to_owned())),
+            );
+        }
+        let Some(undoable) = self.undoable.as_ref().filter(|_| self.undoing.is_none()) else { return };
+        self.is_confirming |=
+            ui.add(Button::new(Look::Plain, "Undo the last import…").icon(Icon::Undo2)).clicked();
+        self.is_confirming = self.is_confirming
+            && widgets::modal(ui, "Undo the last import", 460.0, |ui| {
+                if !undoable.is_empty() {
+                    ui.label(format!("This takes back {undoable}."));
+                }
+                ui.label("The tables return to how they were before it, so later changes on this screen go too. Saved crowds and lists stay.");
+                widgets::dialog_buttons(ui, |ui| {
+                    if ui.add(Button::new(Look::Danger, "Undo the import")).clicked() {
+                        let project = view.project.clone();
+                        self.undoing = Some(Job::spawn(ui, move |_| project.undo_import()));
+                        ui.close();
+                    }
+                    if widgets::button(ui, "Cancel").clicked() {
+                        ui.close();
+                    }
+                });
+            });
+    }
+}

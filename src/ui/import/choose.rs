@@ -1,0 +1,81 @@
+//! The first step: files are dropped, browsed for or typed, or cells are pasted.
+
+use eframe::egui::{Event, Frame, Margin, Sense, Stroke, Ui, ViewportCommand, vec2};
+
+use super::Request;
+use crate::import::EXTENSIONS;
+use crate::model::{Error, Progress};
+use crate::ui::theme::{self, palette};
+use crate::ui::widgets::{self, Icon, PathBox, Pick, Tone};
+
+pub struct Chooser {
+    /// The table that the files are for.
+    pub table: Option<String>,
+    pub error: Option<Error>,
+    path: PathBox,
+}
+
+impl Chooser {
+    pub fn new(table: Option<String>) -> Self {
+        let path = PathBox::new("Path of a file or folder", Pick::Files).filter("Data files", &EXTENSIONS);
+        Self { table, error: None, path }
+    }
+
+    /// `listing` is the work on what was last asked for.
+    pub fn ui(&mut self, ui: &mut Ui, listing: Option<&Progress>) -> Option<Request> {
+        let cells = take_pasted_cells(ui);
+        self.drop_zone_ui(ui);
+        let mut paths = self.path.ui(ui);
+        match (listing, &self.error) {
+            (Some(progress), _) => widgets::progress_bar(ui, progress),
+            (None, Some(error)) => drop(widgets::notice(ui, Tone::Error, error)),
+            (None, None) => {}
+        }
+        widgets::dialog_buttons(ui, |ui| {
+            let typed = self.path.path();
+            if ui.add_enabled_ui(typed.is_some(), |ui| widgets::primary_button(ui, "Open")).inner.clicked() {
+                paths = typed.map(|path| vec![path]);
+            }
+            if widgets::button(ui, "Cancel").clicked() {
+                ui.close();
+            }
+        });
+        let table = self.table.clone();
+        match cells {
+            Some(cells) => Some(Request::Cells(cells, table)),
+            None => paths.filter(|paths| !paths.is_empty()).map(|paths| Request::Paths(paths, table)),
+        }
+    }
+
+    fn drop_zone_ui(&self, ui: &mut Ui) {
+        let colors = palette(ui);
+        let frame = Frame::new().fill(colors.pane).stroke(Stroke::new(1.0, colors.border));
+        frame.corner_radius(theme::CARD_RADIUS).inner_margin(Margin::symmetric(16, 22)).show(ui, |ui| {
+            ui.vertical_centered(|ui| {
+                let (icon, _) = ui.allocate_exact_size(vec2(28.0, 28.0), Sense::hover());
+                widgets::paint_icon(ui, icon.center(), Icon::FileUp, 26.0, colors.accent);
+                match &self.table {
+                    Some(table) => widgets::strong(ui, format!("Drop newer files for {table} here")),
+                    None => widgets::strong(ui, "Drop customer and order files here, or a folder of them"),
+                };
+                widgets::note(
+                    ui,
+                    "CSV and other text, Excel, OpenDocument, Parquet or JSON Lines; zipped ones too",
+                );
+                if widgets::link(ui, "Paste cells copied from a spreadsheet").clicked() {
+                    ui.send_viewport_cmd(ViewportCommand::RequestPaste);
+                }
+            });
+        });
+    }
+}
+
+/// Pasted text of several lines is cells; one line is left for the path box.
+fn take_pasted_cells(ui: &Ui) -> Option<String> {
+    ui.input_mut(|input| {
+        let is_cells =
+            |event: &Event| matches!(event, Event::Paste(text) if text.trim().contains(['\n', '\r']));
+        let at = input.events.iter().position(is_cells)?;
+        if let Event::Paste(text) = input.events.remove(at) { Some(text) } else { None }
+    })
+}

@@ -1,0 +1,320 @@
+//! The preview. The whole import runs into a draft behind it, so its figures are the real ones.
+
+use std::sync::{Arc, mpsc};
+
+use eframe::egui::{Align, Context, Layout, Ui};
+
+use super::settings::Settings;
+use super::summary::{self, Counting};
+use super::{Request, grid, question};
+use crate::import::{self, Outcome, Part, Prepared, Preview};
+use crate::model::text::words;
+use crate::model::{Error, Manifest};
+use crate::project::Project;
+use crate::table::{Draft, Snapshot};
+use crate::ui::job::Job;
+use crate::ui::view::{Command, Shell};
+use crate::ui::widgets::{self, Tone};
+
+const WIDTH: f32 = 980.0;
+/// The height of the dialog's title, tabs, buttons and margins.
+const AROUND: f32 = 250.0;
+
+pub enum Next {
+    Stay,
+    Close,
+    Begin(Request),
+}
+
+/// One table's files, and what is known of them so far.
+struct Page {
+    part: Part,
+    preview: Option<Preview>,
+    outcome: Option<Outcome>,
+    settings: Settings,
+    counting: Counting,
+    rates: question::Rates,
+}
+
+enum Stage {
+    Reading(Job<Prepared>, mpsc::Receiver<(usize, Preview)>),
+    Ready(Box<Draft>),
+    Saving(Job<Arc<Project>>),
+    Failed(Error),
+    Done,
+}
+
+pub struct Review {
+    request: Request,
+    pages: Vec<Page>,
+    shown: usize,
+    stage: Stage,
+    /// Import was clicked before the files were read, so the summary is still to be seen.
+    is_early: bool,
+}
+
+impl Review {
+    /// Tables that an `earlier` preview had keep their choices.
+    pub fn new(
+        ctx: &Context,
+        shell: &Shell,
+        request: Request,
+        parts: Vec<Part>,
+        earlier: Option<Self>,
+    ) -> Self {
+        let earlier = earlier
+            .filter(|earlier| earlier.open_request().is_some())
+            .map(|earlier| earlier.pages)
+            .unwrap_or_default();
+        let page = |mut part: Part| {
+            let shares_a_file = |page: &&Page| {
+                part.sources.iter().any(|source| {
+                    (&source.path, &source.name) == (&page.part.sources[0].path, &page.part.sources[0].name)
+                })
+            };
+            if let Some(page) = earlier.iter().find(shares_a_file) {
+                part.choices = page.part.choices.clone();
+            }
+            Page {
+                part,
+                preview: None,
+                outcome: None,
+                settings: Settings::default(),
+                counting: Counting::default(),
+                rates: question::Rates::default(),
+            }
+        };
+        let pages = parts.into_iter().map(page).collect();
+        let mut review = Self { request, pages, shown: 0, stage: Stage::Done, is_early: false };
+        review.read(ctx, shell);
+        review
+    }
+
+    /// What was asked for, while more files can still join it.
+    pub fn open_request(&self) -> Option<&Request> {
+        (!matches!(self.stage, Stage::Saving(_) | Stage::Done)).then_some(&self.request)
+    }
+
+    pub fn is_saving(&self) -> bool {
+        matches!(self.stage, Stage::Saving(_))
+    }
+
+    fn read(&mut self, ctx: &Context, shell: &Shell) {
+        let parts: Vec<Part> = self.pages.iter().map(|page| page.part.clone()).collect();
+        let (project, (sender, previews)) = (shell.project.clone(), mpsc::channel());
+        let job = Job::spawn(ctx, move |progress| {
+            let base = project.map_or_else(|| Ok(Snapshot::empty()), |project| project.refresh())?;
+            import::prepare(base, &parts, progress, |index, preview| {
+                drop(sender.send((index, preview.clone())))
+            })
+        });
+        self.pages.iter_mut().for_each(|page| page.outcome = None);
+        (self.stage, self.is_early) = (Stage::Reading(job, previews), false);
+    }
+
+    /// Takes in what the work has come to. Returns false when the dialog has nothing more to show.
+    fn advance(&mut self, ctx: &Context, shell: &Shell) -> bool {
+        match &self.stage {
+            Stage::Reading(job, previews) => {
+                previews.try_iter().for_each(|(index, preview)| self.pages[index].preview = Some(preview));
+                match job.poll() {
+                    Some(Ok(Prepared { outcomes, draft })) => {
+                        for (page, outcome) in self.pages.iter_mut().zip(outcomes) {
+                            (page.preview, page.outcome) = (outcome.preview.clone(), Some(outcome));
+                        }
+                        self.stage = Stage::Ready(Box::new(draft));
+                        let waiting = self.pages.iter().position(Page::is_waiting);
+                        self.shown =
+                            waiting.filter(|_| !self.pages[self.shown].is_waiting()).unwrap_or(self.shown);
+                        self.is_early &= waiting.is_none();
+                        if self.is_early {
+                            self.save(ctx, shell);
+                        }
+                    }
+                    Some(Err(Error::Outdated)) => self.read(ctx, shell),
+                    Some(Err(error)) => self.stage = Stage::Failed(error),
+                    None => {}
+                }
+            }
+            Stage::Saving(job) => match job.poll() {
+                Some(Ok(project)) => {
+                    shell.send(Command::Show(project));
+                    self.stage = Stage::Done;
+                    if !self.is_early {
+                        shell.send(Command::Notify(summary::headline(
+                            self.pages.iter().filter_map(|page| page.outcome.as_ref()),
+                        )));
+                    }
+                    return self.is_early;
+                }
+                Some(Err(Error::Outdated)) => self.read(ctx, shell),
+                Some(Err(Error::Cancelled)) => return false,
+                Some(Err(error)) => self.stage = Stage::Failed(error),
+                None => {}
+            },
+            _ => {}
+        }
+        true
+    }
+
+    fn save(&mut self, ctx: &Context, shell: &Shell) {
+        let Stage::Ready(mut draft) = std::mem::replace(&mut self.stage, Stage::Done) else { return };
+        let outcomes: Vec<Outcome> = self.pages.iter().filter_map(|page| page.outcome.clone()).collect();
+        self.pages
+            .iter()
+            .zip(&outcomes)
+            .for_each(|(page, outcome)| page.counting.apply(&mut draft.manifest, outcome));
+        let (project, places, name) =
+            (shell.project.clone(), shell.places.clone(), project_name(&draft.manifest));
+        self.stage = Stage::Saving(Job::spawn(ctx, move |progress| match project {
+            Some(project) => {
+                project.publish_import(Prepared { outcomes, draft: *draft }, progress).map(|()| project)
+            }
+            None => Project::create(&places.fresh_project(&name)?, *draft, progress).map(Arc::new),
+        }));
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, shell: &Shell) -> Next {
+        if !self.advance(ui, shell) {
+            return Next::Close;
+        }
+        let mut next = Next::Stay;
+        let title = if matches!(self.stage, Stage::Done) { "Imported" } else { "Import data" };
+        let is_open = widgets::modal(ui, title, WIDTH, |ui| {
+            self.tabs_ui(ui);
+            let (height, is_editable) = (ui.content_rect().height() - AROUND, self.open_request().is_some());
+            let (snapshot, page) =
+                (shell.project.as_ref().map(|project| project.snapshot()), &mut self.pages[self.shown]);
+            let before = page.part.choices.clone();
+            let manifest = snapshot.as_ref().map(|snapshot| &snapshot.manifest);
+            ui.push_id(self.shown, |ui| {
+                widgets::scrolling(ui, height, |ui| page.ui(ui, manifest, is_editable))
+            });
+            if page.part.choices != before {
+                self.read(ui, shell);
+            }
+            match &self.stage {
+                Stage::Reading(job, _) => widgets::progress_bar(ui, job.progress()),
+                Stage::Saving(job) => widgets::progress_bar(ui, job.progress()),
+                Stage::Failed(error) => {
+                    drop(widgets::notice(ui, Tone::Error, format!("nothing was imported: {error}")))
+                }
+                _ => {}
+            }
+            next = widgets::dialog_buttons(ui, |ui| self.buttons_ui(ui, shell));
+        });
+        match &self.stage {
+            // It may be too late to cancel, and then the project must still be shown.
+            Stage::Saving(job) if !is_open => job.progress().cancel(),
+            _ if !is_open => return Next::Close,
+            _ => {}
+        }
+        next
+    }
+
+    fn tabs_ui(&mut self, ui: &mut Ui) {
+        if self.pages.len() < 2 {
+            return;
+        }
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing.x = 22.0;
+            for (index, page) in self.pages.iter().enumerate() {
+                let name = page.part.choices.table.as_deref().unwrap_or_default();
+                let label = if page.is_waiting() { format!("{name} (needs you)") } else { name.to_owned() };
+                if widgets::tab(ui, &label, index == self.shown).clicked() {
+                    self.shown = index;
+                }
+            }
+        });
+    }
+
+    fn buttons_ui(&mut self, ui: &mut Ui, shell: &Shell) -> Next {
+        if matches!(self.stage, Stage::Done) {
+            return if widgets::primary_button(ui, "Done").clicked() { Next::Close } else { Next::Stay };
+        }
+        let is_waiting = self.pages.iter().any(Page::is_waiting);
+        let is_ready = matches!(self.stage, Stage::Ready(_)) && !is_waiting;
+        let is_reading = matches!(self.stage, Stage::Reading(..));
+        if ui
+            .add_enabled_ui(is_ready || (is_reading && !self.is_early), |ui| {
+                widgets::primary_button(ui, "Import")
+            })
+            .inner
+            .clicked()
+        {
+            self.is_early = is_reading;
+            if is_ready {
+                self.save(ui, shell);
+            }
+        }
+        if widgets::button(ui, "Cancel").clicked() {
+            ui.close();
+        }
+        let has_fault = self
+            .pages
+            .iter()
+            .any(|page| page.outcome.as_ref().is_some_and(|outcome| outcome.result.is_err()));
+        if (has_fault || matches!(self.stage, Stage::Failed(_)))
+            && widgets::button(ui, "Read again").clicked()
+        {
+            return Next::Begin(self.request.clone());
+        }
+        let links = ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            if self.is_saving() || self.is_early {
+                widgets::muted(
+                    ui,
+                    if self.is_early && is_reading { "Reading every row…" } else { "Saving…" },
+                );
+                return Next::Stay;
+            }
+            if matches!(self.request, Request::Paths(..)) && widgets::link(ui, "Add files…").clicked() {
+                return Next::Begin(Request::Paths(Vec::new(), None));
+            }
+            if self.pages.len() > 1 && widgets::link(ui, "Leave this table out").clicked() {
+                self.pages.remove(self.shown);
+                self.shown = 0;
+                self.read(ui, shell);
+            }
+            Next::Stay
+        });
+        links.inner
+    }
+}
+
+impl Page {
+    fn is_waiting(&self) -> bool {
+        self.outcome.as_ref().is_some_and(|outcome| outcome.result.is_err() || self.counting.is_open(outcome))
+    }
+
+    fn ui(&mut self, ui: &mut Ui, manifest: Option<&Manifest>, is_editable: bool) {
+        let Self { part, preview, outcome, settings, counting, rates } = self;
+        ui.add_enabled_ui(is_editable, |ui| {
+            settings.ui(ui, part, preview.as_ref(), manifest);
+            if let Some(Outcome { result: Err(asked), .. }) = outcome {
+                question::ui(ui, asked, &mut part.choices, rates);
+            }
+            outcome.iter().for_each(|outcome| counting.ui(ui, outcome));
+            preview.iter().for_each(|preview| grid::ui(ui, preview, &mut part.choices));
+        });
+        match outcome {
+            Some(Outcome { preview: Some(preview), result: Ok(totals) }) => {
+                summary::ui(ui, preview, totals, !is_editable)
+            }
+            Some(_) => {}
+            None => drop(widgets::muted(
+                ui,
+                format!("Reading {}…", words::counted(part.sources.len() as u64, "file")),
+            )),
+        }
+    }
+}
+
+/// "Online retail" for a project whose main table is online_retail.
+fn project_name(manifest: &Manifest) -> String {
+    let table = manifest.main_activity().or(manifest.tables.first());
+    widgets::sentence(
+        table.map_or("project".to_owned(), |table| table.name.replace(|c: char| !c.is_alphanumeric(), " ")),
+    )
+    .trim_end_matches('.')
+    .to_owned()
+}
