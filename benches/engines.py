@@ -5,18 +5,19 @@ import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import duckdb
 import polars as pl
 from chdb import session
 from questions import ATTRIBUTES, LAST_DAY, Frames, Question, Rows
 
+Result = TypeVar("Result")
 Peer = Callable[[Question], list[Rows]]
 PROGRAM = Path(__file__).parent.parent / "target" / "release" / "crowdlens-cli"
 
 
-def timed(work: Callable[[], Any]) -> tuple[float, Any]:
+def timed(work: Callable[[], Result]) -> tuple[float, Result]:
     start = time.perf_counter()
     result = work()
     return time.perf_counter() - start, result

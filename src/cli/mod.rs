@@ -10,6 +10,7 @@ mod info;
 mod output;
 mod question;
 mod report;
+mod save;
 mod session;
 
 use std::io::Write;
@@ -40,6 +41,8 @@ enum Command {
     Info(info::Info),
     Report(report::Report),
     Activity(activity::Activity),
+    Save(save::Save),
+    Delete(save::Delete),
     #[command(flatten)]
     Analysis(analysis::Command),
     #[command(flatten)]
@@ -70,6 +73,8 @@ impl Command {
             Self::Report(command) => command.run(session),
             Self::Activity(command) => command.run(session),
             Self::Analysis(command) => command.run(session),
+            Self::Save(command) => command.run(session),
+            Self::Delete(command) => command.run(session),
             Self::Check(command) => command.run(session),
             Self::Copy(command) => command.run(session),
             Self::Completions { shell } => {

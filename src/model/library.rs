@@ -100,6 +100,24 @@ impl Library {
         self.crowds.iter().filter(|crowd| crowd.uses().contains(&id)).collect()
     }
 
+    /// Refuses while another crowd, or the never-contact setting, depends on it.
+    pub fn delete_unused(&mut self, id: CrowdId) -> Result<SavedCrowd> {
+        let deleted = self.crowd(id)?.clone();
+        let mut users = Vec::from_iter(self.dependents(id).iter().map(|crowd| format!("\"{}\"", crowd.name)));
+        users.extend(
+            (self.campaigns.never_contact == Some(id)).then(|| "the never-contact setting".to_owned()),
+        );
+        if !users.is_empty() {
+            return Err(Error::invalid(format!(
+                "\"{}\" is used by {}",
+                deleted.name,
+                super::text::words::listed(&users, "and")
+            )));
+        }
+        self.crowds.retain(|crowd| crowd.id != id);
+        Ok(deleted)
+    }
+
     /// The measure with each name replaced by what it stands for.
     pub fn expand(&self, measure: &Measure) -> Result<Measure> {
         let (mut inner, mut days_since) = (measure, 0);

@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
+use jiff::civil::Date;
 use rayon::prelude::*;
 
 use super::{Blobs, Cells, Code, NewBlobs, Rows, codec, with_codes};
 use crate::bits::{BUCKET_SIZE, Grouped, user_at};
-use crate::model::{Block, Column, Error, Origin, Progress, Result, Run, Segment, Table, UserId};
+use crate::model::{
+    Block, Column, Day, Error, Origin, Progress, Result, Run, Segment, Table, UserId, ValueType,
+};
 
 /// A segment takes whole buckets until it has this many rows.
 const SEGMENT_ROWS: usize = 200_000;
@@ -36,6 +39,14 @@ pub fn read_places(blobs: &dyn Blobs, segment: &Segment) -> Result<Cells> {
 pub fn read_column(blobs: &dyn Blobs, segment: &Segment, column: &Column) -> Result<Cells> {
     let Some(block) = segment.block(column.id) else { return Ok(Cells::blank(segment.rows())) };
     let cells = codec::decode_cells(&blobs.read(block.blob)?, segment.rows())?;
+    let allowed = match column.value_type {
+        ValueType::Text { .. } | ValueType::Tags => 0..=i64::from(column.spellings.len) - 1,
+        ValueType::Date => Day::from(Date::MIN).0.into()..=Day::from(Date::MAX).0.into(),
+        ValueType::Number { .. } => i64::MIN..=i64::MAX,
+    };
+    if cells.bounds().is_some_and(|(low, high)| !allowed.contains(&low) || !allowed.contains(&high)) {
+        return Err(Error::Damaged(format!("{} has cells that it cannot hold", column.name)));
+    }
     let scale = column.value_type.scale();
     scale.checked_sub(block.scale).and_then(|more| cells.widened(more)).ok_or_else(|| {
         Error::invalid(format!("{} has numbers that do not fit with {scale} decimals", column.name))

@@ -55,7 +55,7 @@ impl Members {
 /// One user's attributes and rows, and which rules of a crowd they pass
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  crowdlens-cli user shop.crowdlens C10001 --crowd 'age < 30 AND SUM(orders.gmv) > 1000'"
+    after_help = "Example:\n  crowdlens-cli user shop.crowdlens C0001 --crowd 'age < 30 AND SUM(orders.gmv) > 1000'"
 )]
 pub struct User {
     #[command(flatten)]

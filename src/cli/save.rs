@@ -1,0 +1,130 @@
+//! `save` and `delete`: saved crowds, lists and named measures.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::{Output, ProjectPath, Session, question};
+use crate::model::text::{self, words};
+use crate::model::{Aggregate, Catalog, ColumnId, Day, Definition, Error, Measure, Progress, Result, Rule};
+use crate::project::{ListSource, Project};
+use crate::query::{Count, ListMatch};
+
+/// How many of a list's unmatched entries are named.
+const EXAMPLES: usize = 10;
+
+/// Save a crowd, a list or a measure under a name, in place of any of that name
+#[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("what").required(true).args(["crowd", "list", "measure"])))]
+#[command(after_help = "Examples:
+  crowdlens-cli save shop.crowdlens VIP --crowd 'SUM(orders.gmv) > 5000'
+  crowdlens-cli save shop.crowdlens 'VIP in June' --crowd \"crowd('VIP')\" --as-of 2026-06-30 --freeze
+  crowdlens-cli save shop.crowdlens Unsubscribed --list unsubscribed.csv --match email")]
+pub struct Save {
+    #[command(flatten)]
+    path: ProjectPath,
+    name: String,
+    /// Crowd text; the crowd follows the data
+    #[arg(long, value_name = "C")]
+    crowd: Option<String>,
+    /// Keep the crowd's members of today as a fixed list
+    #[arg(long, conflicts_with_all = ["list", "measure"])]
+    freeze: bool,
+    /// The date to freeze or count the crowd at [default: the latest date in the data]
+    #[arg(long, value_name = "DATE")]
+    as_of: Option<Day>,
+    /// A file whose first column holds the entries, or a Roaring bitmap of uids
+    #[arg(long, value_name = "FILE")]
+    list: Option<PathBuf>,
+    /// The users column that the entries are values of [default: the uid]
+    #[arg(long = "match", value_name = "COL", conflicts_with_all = ["crowd", "measure"])]
+    column: Option<String>,
+    /// A measure, to be used as measure('NAME')
+    #[arg(long, value_name = "M")]
+    measure: Option<String>,
+}
+
+impl Save {
+    pub fn run(self, session: &mut Session) -> Result<Output> {
+        let project = session.open(&self.path)?;
+        let (snapshot, name) = (project.refresh()?, self.name.trim().to_owned());
+        if let Some(measure) = &self.measure {
+            let measure = question::measure(snapshot.catalog(), measure)?;
+            project.edit(|draft| Ok(draft.library.save_measure(&name, measure.clone())))?;
+            return Ok(Output::new(json!({ "name": name }), move || format!("Saved the measure \"{name}\"")));
+        }
+        let id = if let Some(file) = &self.list {
+            let column =
+                self.column.as_deref().map(|name| matched_column(snapshot.catalog(), name)).transpose()?;
+            project.save_list(&name, &ListSource::Texts(&project.read_list(file)?, column.flatten()))?
+        } else {
+            let rule = question::rule(snapshot.catalog(), self.crowd.as_deref().unwrap_or_default())?;
+            // A crowd that cannot be worked out is not saved.
+            project.ask(self.as_of, &Progress::default(), |scope| scope.ask(&Count(rule.clone())))?;
+            match self.freeze {
+                true => project.save_list(&name, &ListSource::Frozen(&rule, self.as_of))?,
+                false => project.save_crowd(&name, &rule)?,
+            }
+        };
+        self.describe(&project, id, name)
+    }
+
+    fn describe(&self, project: &Project, id: crate::model::CrowdId, name: String) -> Result<Output> {
+        project.ask(self.as_of, &Progress::default(), |scope| {
+            let users = scope.ask(&Count(Rule::saved(id)))?;
+            let mut json = json!({ "name": name, "users": users });
+            let mut text = format!("Saved \"{name}\": {}", words::counted(users, "user"));
+            if let (Definition::List(list), Some(_)) =
+                (&scope.snapshot.library.crowd(id)?.definition, &self.list)
+            {
+                let found = scope.ask(&ListMatch { list: list.clone(), examples: EXAMPLES })?;
+                if found.unmatched > 0 {
+                    let (count, examples) = (
+                        words::count(found.unmatched),
+                        found.examples.join(", ").replace(char::is_control, " "),
+                    );
+                    text += &format!("\nKept, though matching nobody yet: {count}, such as {examples}");
+                }
+                (json["entries"], json["unmatched"]) = (found.entries.into(), found.unmatched.into());
+                json["unmatched_examples"] = found.examples.into();
+            }
+            Ok(Output::new(json, move || text))
+        })
+    }
+}
+
+/// `None` for the uid itself.
+fn matched_column(catalog: Catalog, name: &str) -> Result<Option<ColumnId>> {
+    let mut uid_names = catalog.manifest.tables.iter().map(|table| table.roles.uid.as_str()).chain(["uid"]);
+    match question::measure(catalog, name) {
+        Ok(
+            Measure::Attribute(column)
+            | Measure::Aggregate { aggregate: Aggregate::Of(crate::model::Function::Latest, column), .. },
+        ) => Ok(Some(column)),
+        _ if uid_names.any(|uid| crate::model::same_name(uid, name)) => Ok(None),
+        other => other.and(Err(Error::invalid("--match takes the name of a column"))),
+    }
+}
+
+/// Delete a saved crowd or list that nothing else uses
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  crowdlens-cli delete shop.crowdlens 'VIP in June'")]
+pub struct Delete {
+    #[command(flatten)]
+    path: ProjectPath,
+    name: String,
+}
+
+impl Delete {
+    pub fn run(self, session: &mut Session) -> Result<Output> {
+        let name = session.open(&self.path)?.edit(|draft| {
+            let names = draft.library.crowds.iter().map(|saved| saved.name.as_str());
+            let saved = draft
+                .library
+                .crowd_named(&self.name)
+                .ok_or_else(|| text::no_such("saved crowd or list", &self.name, names))?;
+            draft.library.delete_unused(saved.id).map(|deleted| deleted.name)
+        })?;
+        Ok(Output::new(json!({ "deleted": name }), move || format!("Deleted \"{name}\"")))
+    }
+}
