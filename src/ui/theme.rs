@@ -124,6 +124,7 @@ pub fn bold(size: f32) -> FontId {
 
 pub fn install(ctx: &Context) {
     ctx.set_fonts(fonts());
+    ctx.options_mut(|options| options.fallback_theme = Theme::Light);
     ctx.style_mut_of(Theme::Light, |style| restyle(style, &LIGHT));
     ctx.style_mut_of(Theme::Dark, |style| restyle(style, &DARK));
 }

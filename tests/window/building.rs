@@ -160,7 +160,9 @@ fn fit_to_a_size_and_top_lists() {
     shop.window.click("Use this threshold");
     shop.expect_crowd(|user| user.spend() >= spends[24]);
     shop.window.click("Remove rule 1");
-    add_rule(&mut shop.window, "+ Rule", "Top N% by a measure");
+    shop.window.click("+ Rule");
+    shop.window.type_in("Search rules", "top n%");
+    shop.window.enter();
     let tenth = shop.count(|user| !user.orders.is_empty()).div_ceil(10);
     shop.expect_crowd(|user| user.spend() >= spends[tenth - 1]);
 }
@@ -198,4 +200,29 @@ fn text_and_cards_agree_and_drawing_changes_nothing() {
     shop.window.type_in("Crowd text", "age > 30");
     shop.window.click("Beijing");
     assert_eq!(shop.window.find("Crowd text").value().unwrap(), "age > 30 AND city = 'Beijing'");
+}
+
+#[test]
+fn groups_nested_to_the_limit_are_drawn_and_counted() {
+    let mut shop = Shop::open();
+    let nest = |inner, depth: u32| {
+        format!("age > {} {} ({inner})", 20 + depth % 2 * 40, ["AND", "OR"][depth as usize % 2])
+    };
+    shop.window.set_crowd(&(0..60).fold("city = 'Beijing'".to_owned(), nest));
+    shop.expect_crowd(|user| user.age > 60 || user.age > 20 && user.city == "Beijing");
+    shop.window.expect("Too deep to show as cards");
+}
+
+#[test]
+fn a_rule_on_a_removed_column_is_an_error_on_its_card() {
+    let mut shop = Shop::open();
+    shop.window.set_crowd("age > 30 AND city = 'Beijing'");
+    shop.window.send(crowdlens::ui::view::Command::edit(|draft| {
+        draft.manifest.tables[0].columns.retain(|column| column.name != "age");
+        Ok(Vec::new())
+    }));
+    shop.window.expect("no longer in the project");
+    shop.window.find("Export…");
+    shop.window.click("Remove rule 1");
+    shop.expect_crowd(|user| user.city == "Beijing");
 }

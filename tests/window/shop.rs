@@ -109,7 +109,7 @@ impl Shop {
                 ],
             );
         }
-        Self { window: Window::open(home.path(), &[project]), users, home }
+        Self { window: Window { pane: "Crowd pane", ..Window::open(home.path(), &[project]) }, users, home }
     }
 
     pub fn count(&self, passes: impl Fn(&User) -> bool) -> usize {

@@ -23,6 +23,8 @@ const GIVE_UP_AFTER: Duration = Duration::from_secs(120);
 
 pub struct Window {
     pub harness: Harness<'static, App>,
+    /// The pane that [`Self::find`] prefers, such as "Crowd pane".
+    pub pane: &'static str,
 }
 
 impl Window {
@@ -34,9 +36,12 @@ impl Window {
             Harness::builder().with_size([1440.0, 1000.0]).with_step_dt(0.05).allow_missing_glyphs();
         let harness = builder.build_eframe(|made| {
             disable_file_dialogs(&made.egui_ctx);
+            made.egui_ctx.all_styles_mut(|style| {
+                style.scroll_animation = eframe::egui::style::ScrollAnimation::none()
+            });
             App::new(&made.egui_ctx, places, paths.to_vec())
         });
-        let mut window = Self { harness };
+        let mut window = Self { harness, pane: "" };
         window.settle();
         window
     }
@@ -99,7 +104,7 @@ impl Window {
         assert!(self.shows(text), "{text:?} is not among {:#?}", self.labels());
     }
 
-    /// The last widget with this label, so that a dialog or menu comes before what is behind it. A label that
+    /// The last widget with this label, in the topmost menu or dialog that has one. A label that
     /// ends in `*` matches by its start. A chip's label is "what it chooses: what it shows".
     #[track_caller]
     pub fn find(&self, label: &str) -> Node<'_> {
@@ -107,8 +112,14 @@ impl Window {
             |found: &str| label.strip_suffix('*').map_or(found == label, |start| found.starts_with(start));
         let nodes = self.harness.query_all_by(|node| node.role() != Role::TextRun);
         let found = nodes.filter(|node| label_of(node).is_some_and(|found| matches(&found)));
-        let control =
-            found.max_by_key(|node| eframe::egui::accessibility::is_input(node.accesskit_node().role()));
+        let control = found.max_by_key(|node| {
+            let node = node.accesskit_node();
+            let around = || std::iter::successors(node.parent(), |node| node.parent());
+            let layers = around()
+                .filter(|node| node.role() == Role::Dialog || node.label().as_deref() == Some("Menu"));
+            let is_in_pane = around().any(|node| node.label().as_deref() == Some(self.pane));
+            (eframe::egui::accessibility::is_input(node.role()), layers.count(), is_in_pane)
+        });
         control.unwrap_or_else(|| panic!("{label:?} is not among {:#?}", self.labels()))
     }
 

@@ -5,6 +5,7 @@ use eframe::egui::{Id, Margin, Sides, Stroke, TextFormat, Ui, UiBuilder, vec2};
 
 use super::structure::{Change, Path, inner_cards, others};
 use super::{behaviour, conditions, fit, new_rule};
+use crate::model::text::words::rule_label;
 use crate::model::{Condition, Join, Logic, Measure, Rule};
 use crate::query::{Step, StepsAnswer};
 use crate::ui::format;
@@ -14,6 +15,9 @@ use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look, Tone};
 use crate::ui::work::{Answer, Sheet};
+
+/// Each group around a card takes some of its width.
+const NARROWEST: f32 = 170.0;
 
 /// What all the cards of one pass share.
 pub struct Cards<'a> {
@@ -119,6 +123,12 @@ impl Cards<'_> {
     }
 
     fn body_ui(&mut self, ui: &mut Ui, core: &mut Rule, path: &[usize], negated: &mut bool, is_group: bool) {
+        if ui.available_width() < NARROWEST {
+            let rule = if *negated { core.clone().negated() } else { core.clone() };
+            ui.label(rule_label(&rule, self.view.catalog(), self.view.as_of));
+            widgets::note(ui, "Too deep to show as cards. Drag it further out, or change it under Text.");
+            return;
+        }
         let labels: &[&str] = match core {
             Logic::Group(join, parts) if is_group => {
                 widgets::chips(ui, |ui| {

@@ -92,6 +92,10 @@ fn measure_test_ui(
     if before.is_some_and(|before| kind(before) != kind(value_type)) {
         (*test, *negated) = (first_test(view, value_type), false);
     }
+    // An operator stays on one line with its value.
+    if ui.available_size_before_wrap().x < 140.0 {
+        ui.end_row();
+    }
     let (name, field) = (&measure_name(measure, catalog), Some(Field::PerUser(measure.clone())));
     test_ui(ui, view, &Subject { name, value_type, field, among }, test, negated);
 }

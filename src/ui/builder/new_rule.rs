@@ -63,7 +63,7 @@ fn choices_ui(ui: &mut Ui, view: &View) -> Option<Choice> {
             }
         }
         if is_empty {
-            widgets::note(ui, "No rule has that in its name.");
+            widgets::menu_note(ui, "No rule has that in its name.");
         }
         chosen
     })

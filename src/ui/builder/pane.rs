@@ -32,7 +32,7 @@ impl Builder {
         let margin = Margin { left: 12, right: 12, top: 10, bottom: 0 };
         Frame::new().inner_margin(margin).show(ui, |ui| self.header_ui(ui, view, work, more_menu));
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            Frame::new().inner_margin(Margin { top: 2, bottom: 16, ..margin }).show(ui, |ui| {
+            Frame::new().inner_margin(Margin { top: 4, bottom: 16, ..margin }).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = theme::GAP;
                 if let Some(text) = &mut self.text {
                     text.ui(ui, view, &mut work.sheet);

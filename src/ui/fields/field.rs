@@ -4,7 +4,7 @@ use eframe::egui::{Align2, Id, Role, Ui, WidgetInfo, vec2};
 
 use super::ticks::Ticks;
 use crate::model::text::words::{measure_name, test_label};
-use crate::model::{Column, Filter, Function, Measure, Rule, Table, Test, ValueType};
+use crate::model::{Column, Error, Filter, Function, Measure, Rule, Table, Test, ValueType};
 use crate::query::{ColumnSpan, Facet, Field, NamedField};
 use crate::ui::rules::{first_test, listed_values};
 use crate::ui::theme::{self, palette};
@@ -105,6 +105,15 @@ fn indented<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
     shown.inner
 }
 
+/// The cause is spelled out once, on its card or among the figures, and not under every field.
+fn failure_ui(ui: &mut Ui, error: &Option<Error>) -> bool {
+    let Some(error) = error else { return false };
+    indented(ui, |ui| {
+        widgets::note(ui, "No counts until the error is mended").on_hover_text(widgets::sentence(error))
+    });
+    true
+}
+
 fn quiet_button(ui: &mut Ui, text: &str) -> bool {
     ui.add(Button::new(Look::Quiet, text).small()).clicked()
 }
@@ -118,6 +127,9 @@ fn list_ui(ui: &mut Ui, view: &View, id: Id, named: &NamedField, search: &str, s
         id,
         Facet { crowd: ticks.others(sheet), field: named.field.clone(), search: search.to_owned(), limit },
     );
+    if failure_ui(ui, &answer.error) {
+        return;
+    }
     let clicked = answer.show(ui, |ui, facet| {
         let shown_now = if facet.matching == shown + 1 { facet.matching } else { shown };
         let listed = facet.values.iter().enumerate();
@@ -165,6 +177,9 @@ fn bins_ui(ui: &mut Ui, view: &View, id: Id, named: &NamedField, measure: &Measu
     let value_type = catalog.measure_type(measure).unwrap_or(named.value_type);
     let others = |bins: &[_]| Ticks::read(sheet, catalog, &named.field, value_type, bins).others(sheet);
     let answer = bins::steady_histogram(view, id, measure, MOST_BINS, others);
+    if failure_ui(ui, &answer.error) {
+        return;
+    }
     let is_attribute = matches!(measure, Measure::Attribute(_));
     if !is_attribute {
         indented(ui, |ui| {

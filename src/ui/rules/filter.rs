@@ -54,6 +54,7 @@ fn node_ui(ui: &mut Ui, view: &View, table: &Table, node: &mut Filter) -> bool {
     let mut switches = Switches::of(node);
     let mut is_kept = true;
     match core_mut(node) {
+        deep if ui.available_width() < EDITOR_WIDTH / 2.0 => drop(ui.label(filter_label(deep, table))),
         Logic::Group(join, parts) => {
             widgets::chips(ui, |ui| {
                 widgets::word(ui, "The row matches");

@@ -16,6 +16,8 @@ const WIDTH: f32 = 290.0;
 /// More are found by searching.
 const MOST_LISTED: usize = 100;
 const MOST_CHIPS: usize = 5;
+/// A rule is read in every pass, while a list of any length is matched once.
+const MOST_PASTED: usize = 10_000;
 
 /// The values of an "is" or "is any of" test.
 pub fn listed_values(test: &Test) -> Option<&[Value]> {
@@ -134,9 +136,9 @@ fn ticks_ui(ui: &mut Ui, view: &View, subject: &Subject, chosen: &[Value], searc
         }
     }
     match facet.map(|facet| facet.matching.saturating_sub(MOST_LISTED)) {
-        Some(0) if found.is_empty() => drop(widgets::note(ui, "No value holds that text.")),
+        Some(0) if found.is_empty() => widgets::menu_note(ui, "No value holds that text."),
         Some(more @ 1..) => {
-            drop(widgets::note(ui, format!("{} more: search to find them.", format::count(more as u64))))
+            widgets::menu_note(ui, format!("{} more: search to find them.", format::count(more as u64)))
         }
         _ => {}
     }
@@ -153,9 +155,16 @@ fn paste_ui(ui: &mut Ui, id: Id, mut text: String, value_type: ValueType, chosen
     if let Err(entry) = values {
         widgets::notice(ui, widgets::Tone::Error, format!("“{entry}” is not a {}.", value_type.name()));
     }
+    if entries.len() > MOST_PASTED {
+        let advice = format!(
+            "A rule takes up to {} pasted values. For more, choose “+ List…” on the left.",
+            format::count(MOST_PASTED as u64)
+        );
+        widgets::notice(ui, widgets::Tone::Error, advice);
+    }
     let label = format!("Add {}", format::counted(entries.len() as u64, "value"));
     let (add, back) = widgets::dialog_buttons(ui, |ui| {
-        let can_add = values.is_ok() && !entries.is_empty();
+        let can_add = values.is_ok() && (1..=MOST_PASTED).contains(&entries.len());
         (
             ui.add_enabled(can_add, Button::new(Look::Primary, &label)).clicked(),
             widgets::button(ui, "Back").clicked(),

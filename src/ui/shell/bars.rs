@@ -76,8 +76,7 @@ impl TopBar<'_> {
             if widgets::calendar(ui, &mut day) {
                 *self.as_of = Some(day);
             }
-            widgets::menu_separator(ui);
-            widgets::note(ui, "Later rows are left out, and “last 30 days” ends on this date.");
+            widgets::menu_note(ui, "Later rows are left out, and “last 30 days” ends on this date.");
         });
         widgets::muted(ui, "As of");
     }

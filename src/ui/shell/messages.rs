@@ -1,8 +1,6 @@
 //! News and errors, shown over the foot of the window.
 
-use eframe::egui::{
-    Align2, Area, Context, Id, Label, LayerId, Margin, Order, RichText, Stroke, StrokeKind, Ui, vec2,
-};
+use eframe::egui::{Align2, Area, Context, Id, Label, LayerId, Margin, Order, Stroke, StrokeKind, Ui, vec2};
 
 use crate::model::Error;
 use crate::ui::theme::{self, palette};
@@ -62,7 +60,8 @@ impl Message {
         let frame = widgets::card_frame(ui).stroke(Stroke::new(1.0, color)).shadow(ui.visuals().popup_shadow);
         let shown = frame.inner_margin(Margin::symmetric(12, 8)).show(ui, |ui| {
             ui.horizontal(|ui| {
-                ui.label(RichText::new(icon.unicode()).size(15.0).color(color));
+                let (_, place) = ui.allocate_space(vec2(16.0, 16.0));
+                widgets::paint_icon(ui, place.center(), icon, 16.0, color);
                 ui.scope(|ui| {
                     ui.set_max_width(520.0);
                     ui.add(Label::new(&self.text).wrap());

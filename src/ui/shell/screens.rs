@@ -1,6 +1,6 @@
 //! The screens of an open project, and the three panes of its main one.
 
-use eframe::egui::{CentralPanel, Frame, Margin, Panel, Ui};
+use eframe::egui::{CentralPanel, Frame, Margin, Panel, Role, Ui, UiBuilder};
 
 use super::Action;
 use super::bars::{TopBar, status_bar_ui};
@@ -101,16 +101,22 @@ impl Screens {
             Panel::left(name).resizable(false).exact_size(width.round()).frame(Frame::new().fill(fill))
         };
         pane("fields", colors.surface, (width * 0.174).clamp(200.0, 290.0))
-            .show(ui, |ui| self.fields.ui(ui, view, workspace));
+            .show(ui, |ui| named(ui, "Fields pane", |ui| self.fields.ui(ui, view, workspace)));
         pane("crowd", colors.pane, (width * 0.271).clamp(310.0, 460.0)).show(ui, |ui| {
-            self.builder.ui(ui, view, &mut workspace.work, |ui| self.exporter.crowd_menu_ui(ui, view));
+            let more_menu = |ui: &mut Ui| self.exporter.crowd_menu_ui(ui, view);
+            named(ui, "Crowd pane", |ui| self.builder.ui(ui, view, &mut workspace.work, more_menu));
         });
         let canvas =
             Frame::new().fill(colors.canvas).inner_margin(Margin { left: 16, right: 16, top: 10, bottom: 0 });
-        CentralPanel::no_frame()
-            .frame(canvas)
-            .show(ui, |ui| results_ui(ui, view, workspace, &mut self.analysis));
+        CentralPanel::no_frame().frame(canvas).show(ui, |ui| {
+            named(ui, "Figures pane", |ui| results_ui(ui, view, workspace, &mut self.analysis))
+        });
     }
+}
+
+/// Lets screen readers say which pane they are in.
+fn named(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
+    ui.scope_builder(UiBuilder::new().accessibility_role(Role::Region).accessibility_label(name), contents);
 }
 
 /// Spend where there is an amount, else rows of activity, else the first number that users have.

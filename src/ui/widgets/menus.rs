@@ -19,6 +19,10 @@ const MOST_OPTIONS_SHOWN: usize = 200;
 #[derive(Clone, Default)]
 struct OpenMenus(Vec<(Id, u64)>);
 
+/// Enter was pressed in a menu's search box in this pass.
+#[derive(Clone, Default)]
+struct TakeFirstItem(u64);
+
 fn with_open<R>(ctx: &Context, work: impl FnOnce(&mut Vec<(Id, u64)>) -> R) -> R {
     let pass = ctx.cumulative_pass_nr();
     ctx.data_mut(|data| {
@@ -68,6 +72,7 @@ pub fn popup<R>(
     let mut stays_open = !(was_open && (anchor.clicked() || pressed_elsewhere));
     let shown = Popup::from_response(anchor)
         .id(id)
+        .accessible_name("Menu")
         .open_bool(&mut stays_open)
         .close_behavior(PopupCloseBehavior::IgnoreClicks)
         .layout(Layout::top_down(Align::Min))
@@ -149,6 +154,10 @@ pub fn menu_search(ui: &mut Ui, hint: &str) -> String {
     if passes == 1 {
         response.request_focus();
     }
+    if super::entered(&response) && !text.trim().is_empty() {
+        let pass = ui.cumulative_pass_nr();
+        ui.data_mut(|data| data.insert_temp(ui.layer_id().id, TakeFirstItem(pass)));
+    }
     ui.add_space(4.0);
     ui.data_mut(|data| data.insert_temp(id, (text.clone(), passes.saturating_add(1))));
     text.trim().to_owned()
@@ -204,10 +213,13 @@ impl<'a> MenuItem<'a> {
             theme::regular(theme::BODY),
             ink,
         );
-        if response.clicked() {
+        let entered = ui.data_mut(|data| data.remove_temp::<TakeFirstItem>(ui.layer_id().id));
+        let is_chosen =
+            response.clicked() || entered.is_some_and(|entered| entered.0 == ui.cumulative_pass_nr());
+        if is_chosen {
             ui.close();
         }
-        response.clicked()
+        is_chosen
     }
 }
 
@@ -222,6 +234,11 @@ pub fn menu_section(ui: &mut Ui, title: &str) {
         ui.add_space(6.0);
         section(ui, title);
     });
+}
+
+/// A remark at the foot of a menu, in line with its items.
+pub fn menu_note(ui: &mut Ui, text: impl Into<String>) {
+    eframe::egui::Frame::new().inner_margin(6).show(ui, |ui| super::note(ui, text));
 }
 
 pub fn menu_separator(ui: &mut Ui) {

@@ -51,7 +51,9 @@ pub fn paint_text(ui: &Ui, rect: Rect, align: Align2, text: &str, font: FontId, 
 }
 
 pub fn paint_icon(ui: &Ui, center: Pos2, icon: Icon, size: f32, color: Color32) {
-    ui.painter().text(center, Align2::CENTER_CENTER, icon.unicode(), theme::regular(size), color);
+    let glyph = ui.painter().layout_no_wrap(icon.unicode().to_string(), theme::regular(size), color);
+    // By its ink, since an icon stands on the baseline like a letter.
+    ui.painter().galley(center - glyph.mesh_bounds.center().to_vec2(), glyph, color);
 }
 
 /// Tells screen readers what is painted in `rect`.
