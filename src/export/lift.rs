@@ -125,8 +125,8 @@ impl LiftAnswer {
             let (spend, buyers) = (group.extra_spend?, group.extra_buyers?);
             let reading = match (spend.is_clear(), spend.value > 0.0) {
                 (false, _) => "the difference in spend could be chance",
-                (true, true) => "clearly more spend than the hold-out",
-                (true, false) => "clearly less spend than the hold-out",
+                (true, true) => "probably more spend than the hold-out",
+                (true, false) => "probably less spend than the hold-out",
             };
             let lift = group.lift.map(|lift| format!(", a lift of {}", lift.label(100.0, 1, "%")));
             Some(format!(

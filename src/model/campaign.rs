@@ -63,6 +63,11 @@ impl Forgotten {
         !self.is_empty() && self.hashes.contains(&self.hash(uid))
     }
 
+    /// Whether a cell of another user's row, such as "referred by", can only be a forgotten uid.
+    pub fn is_named_by(&self, cell: &str) -> bool {
+        !self.is_empty() && is_distinctive(cell) && self.contains(&super::normalize_key(cell))
+    }
+
     pub fn insert(&mut self, uid: &str) {
         if self.is_empty() {
             self.salt = format!("{:032x}", rand::random::<u128>());
@@ -81,6 +86,12 @@ impl Forgotten {
     fn hash(&self, uid: &str) -> String {
         sha256_hex(&[&self.salt, uid].concat())
     }
+}
+
+/// Whether a text could not also be a plain word, a figure or a short code, as `Beijing`, `1000` and `3C` could.
+pub fn is_distinctive(text: &str) -> bool {
+    let is_mixed = text.contains(char::is_alphabetic) && text.contains(char::is_numeric);
+    text.contains('@') || (is_mixed && text.len() >= 5)
 }
 
 /// In lower case.

@@ -1,7 +1,7 @@
 //! Rules and measures as steps of a query.
 
 use super::predicate::{Subject, one_of, passes_zero, tree};
-use super::{When, Writer};
+use super::{Dialect, When, Writer};
 use crate::model::limits::{self, MAX_DEPTH, MAX_SCALE};
 use crate::model::{
     Aggregate, Condition, CrowdId, Day, Decimal, Definition, End, Error, Filter, Function, Join, List, Logic,
@@ -213,7 +213,11 @@ impl Writer<'_> {
             Aggregate::Of(_, column) => Filter::cell(column, Test::Blank).negated(),
         };
         let mut rows = self.rows(table, &filter.and(more), when)?;
-        let value = self.aggregate(table, aggregate, &mut rows)?;
+        let mut value = self.aggregate(table, aggregate, &mut rows)?;
+        if self.dialect == Dialect::Clickhouse && aggregate.is_zero_of_nothing() {
+            // Its whole numbers cannot be looked for among decimals.
+            value = self.dialect.rounded(&value, MAX_SCALE);
+        }
         let step = self.step("values", format!("SELECT uid, {value} AS v {rows}\n  GROUP BY uid"));
         Ok(Values { step, subject, zero_of_nothing: aggregate.is_zero_of_nothing() })
     }

@@ -11,6 +11,7 @@ use crate::model::{
 
 /// Decimals that a step of a formula keeps, as a quotient does in the project.
 const STEP_SCALE: u8 = 14;
+const PLACE: &str = "place";
 /// Computed columns are written out in full wherever another uses them.
 const MAX_FORMULA_BYTES: usize = 1 << 20;
 
@@ -71,7 +72,7 @@ impl Writer<'_> {
 
     /// Gives a table's step `place` and, if it is dated, `moment`: the order of its rows.
     pub(super) fn row_order(&mut self, table: &Table) -> Result<()> {
-        self.output(table, "place", "row_number() OVER ()".to_owned());
+        self.output(table, PLACE, format!("source.{}{PLACE}", self.prefix));
         if let Some(date) = table.roles.date {
             let moment = self.raw(table, date, 0)?;
             self.output(table, "moment", moment);
@@ -158,8 +159,12 @@ impl Writer<'_> {
                 (format!("({a} * {b})"), a_scale + b_scale)
             }
             Operator::Multiply => (dialect.rounded(&format!("{a} * {b}"), STEP_SCALE), STEP_SCALE),
-            Operator::Add => (dialect.sum_of_cells(&a, &b), a_scale.max(b_scale)),
-            Operator::Subtract => (dialect.sum_of_cells(&a, &format!("-{b}")), a_scale.max(b_scale)),
+            Operator::Add | Operator::Subtract => {
+                // DuckDB would bring unlike terms to the one with fewer decimals.
+                let scale = a_scale.max(b_scale);
+                let b = if *operator == Operator::Add { b } else { format!("-{b}") };
+                (dialect.sum_of_cells(&dialect.rounded(&a, scale), &dialect.rounded(&b, scale)), scale)
+            }
         })
     }
 
@@ -175,7 +180,11 @@ impl Writer<'_> {
                 ready.ok_or_else(|| Error::invalid("the lookup tables lead round in a circle"))?;
             let outputs =
                 Vec::from_iter(source.outputs.iter().map(|(name, cell)| format!("{cell} AS {name}")));
-            let table = self.dialect.identifier(&self.scope.snapshot.manifest.table(*id)?.name);
+            let mut table = self.dialect.identifier(&self.scope.snapshot.manifest.table(*id)?.name);
+            if source.outputs.contains_key(PLACE) {
+                // Before any join can reorder the rows.
+                table = format!("(SELECT *, row_number() OVER () AS {}{PLACE} FROM {table})", self.prefix);
+            }
             let mut select = format!("SELECT {}\n  FROM {table} AS source", outputs.join(",\n    "));
             for (index, (lookup, key)) in source.joins.iter().enumerate() {
                 let lookup = self.source_name(*lookup);

@@ -3,13 +3,13 @@
 use foldhash::{HashMap, HashSet};
 use roaring::RoaringBitmap;
 
-use super::scrub::{Scrubber, is_distinctive};
+use super::scrub::Scrubber;
 use super::users::store_bitmap;
 use crate::bits::UserSet;
 use crate::model::text::words::counted;
 use crate::model::{
     ColumnId, Day, Decimal, Definition, Dictionary, Error, Manifest, Origin, Progress, Result, Rule, Table,
-    TableKind, UserId, fold_case, limits, normalize_key, same_name,
+    TableKind, UserId, fold_case, is_distinctive, limits, normalize_key, same_name,
 };
 use crate::project::{History, Project};
 use crate::query::Scope;

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
-use crate::model::{Error, Result, fold_case, normalize_key};
+use crate::model::{Error, Result, fold_case, is_distinctive, normalize_key};
 
 /// Matches nobody, so a rule means what it did for everyone else.
 const FORGOTTEN: &str = "(forgotten)";
@@ -62,10 +62,4 @@ impl Scrubber {
         });
         pieces.collect()
     }
-}
-
-/// Whether it could not also be a plain word, a figure or a short code, as `Beijing`, `1000` and `3C` could.
-pub(super) fn is_distinctive(text: &str) -> bool {
-    let is_mixed = text.contains(char::is_alphabetic) && text.contains(char::is_numeric);
-    text.contains('@') || (is_mixed && text.len() >= 5)
 }

@@ -5,12 +5,10 @@ use eframe::egui::Ui;
 use super::form::{line, never_contact_ui};
 use crate::export::{Addresses, Field, Format, Request};
 use crate::model::text::words;
-use crate::model::{
-    Aggregate, Decimal, Function, Measure, Result, Rule, Size, TableKind, ValueType, fold_case,
-};
-use crate::ui::format;
+use crate::model::{Decimal, Measure, Result, Rule, Size, TableKind, ValueType, fold_case};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look};
+use crate::ui::{format, rules};
 
 const FORMATS: [(Format, &str); 6] = [
     (Format::Csv, "CSV"),
@@ -121,6 +119,10 @@ impl Options {
             let label = words::measure_label(measure, view.catalog());
             let chip = Button::new(Look::Chip, &label).caret().named("Column");
             widgets::menu(ui, chip, &format!("column {index}"), 340.0, |ui| {
+                if !matches!(measure, Measure::Attribute(_)) {
+                    widgets::chips(ui, |ui| rules::measure_ui(ui, view, measure));
+                    widgets::menu_separator(ui);
+                }
                 removed = widgets::menu_item(ui, Icon::X, "Remove column").then_some(index);
             });
         }
@@ -197,31 +199,22 @@ fn percent_ui(ui: &mut Ui, label: &str, percent: &mut Decimal) {
     *percent = widgets::value_box(ui, label, &format!("{percent}%"), parse).unwrap_or(*percent);
 }
 
-/// The measure on screen, the users' columns, the usual figures of each table, and the named measures.
+/// The measure on screen, the users' columns, the usual measures, and the latest of each other column.
 fn column_choices(view: &View) -> Vec<(Measure, String)> {
-    let (manifest, mut measures) = (&view.snapshot.manifest, Vec::from_iter(view.measure.clone()));
-    for table in manifest.tables_of(TableKind::Users).chain(manifest.tables_of(TableKind::Activity)) {
-        if table.kind == TableKind::Activity {
-            measures.push(Measure::aggregate(
-                table.id,
-                if table.spend().is_some() { Aggregate::Orders } else { Aggregate::Rows },
-            ));
-        }
-        let shown = table.columns.iter().filter(|column| !column.hidden);
-        measures.extend(shown.map(|column| match table.kind {
-            TableKind::Activity if column.value_type.is_number() => {
-                Measure::of(table.id, Function::Sum, column.id)
-            }
-            _ => table.attribute(column.id),
-        }));
-    }
-    measures.extend(view.snapshot.library.measures.iter().map(|named| Measure::Named(named.id)));
+    let labelled = |measure: Measure| (measure.clone(), words::measure_label(&measure, view.catalog()));
+    let attributes = |kind| {
+        view.snapshot.manifest.tables_of(kind).flat_map(|table| {
+            table
+                .columns
+                .iter()
+                .filter(|column| !column.hidden)
+                .map(|column| labelled(table.attribute(column.id)))
+        })
+    };
+    let on_screen = view.measure.clone().map(labelled).into_iter();
+    let all = on_screen.chain(attributes(TableKind::Users)).chain(rules::ready_measures(view.catalog()));
     let mut seen = foldhash::HashSet::default();
-    measures.retain(|measure| seen.insert(measure.clone()));
-    measures
-        .into_iter()
-        .map(|measure| (measure.clone(), words::measure_label(&measure, view.catalog())))
-        .collect()
+    all.chain(attributes(TableKind::Activity)).filter(|(measure, _)| seen.insert(measure.clone())).collect()
 }
 
 fn address_fields(view: &View) -> Vec<(Option<Field>, String)> {
