@@ -1,17 +1,31 @@
 //! The tabs beside Overview, and the parts of Overview that they share.
 
+mod activity;
+mod compare;
+mod members;
+mod overview;
 mod parts;
+mod profile;
+mod rfm;
+mod settings;
 
-use eframe::egui::Ui;
+use eframe::egui::{Color32, ScrollArea, Ui};
 pub use parts::card::{Card, Drawn, abreast, is_pictured};
 pub use parts::mark::Mark;
 use serde::{Deserialize, Serialize};
+pub use settings::Settings;
 
+use super::theme::{self, palette};
 use super::view::View;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Tab {
+    Profile,
+    Activity,
+    Rfm,
+    Compare,
+    Members,
     #[default]
     #[serde(other)]
     Overview,
@@ -19,17 +33,23 @@ pub enum Tab {
 
 impl Tab {
     /// In the order shown.
-    pub const ALL: &[Self] = &[Self::Overview];
+    pub const ALL: &[Self] =
+        &[Self::Overview, Self::Profile, Self::Activity, Self::Rfm, Self::Compare, Self::Members];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Overview => "Overview",
+            Self::Profile => "Profile",
+            Self::Activity => "Activity",
+            Self::Rfm => "RFM",
+            Self::Compare => "Compare",
+            Self::Members => "Members",
         }
     }
 
     /// Whether the "Measure" chips stand above it.
     pub fn has_measure(self) -> bool {
-        true
+        matches!(self, Self::Overview | Self::Compare)
     }
 
     /// Whether the "Against" chip stands above it.
@@ -38,26 +58,41 @@ impl Tab {
     }
 }
 
-/// Saved in the project, and covered by undo.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Settings {}
-
 /// What lasts while a project is open, and is not saved.
 #[derive(Default)]
 pub struct Analysis {
+    members: members::MembersTab,
     saver: parts::saving::Saver,
 }
 
 impl Analysis {
     /// The tab's own chips, on the line of the "Against" chip.
-    pub fn chips_ui(&mut self, _ui: &mut Ui, _view: &View, _tab: Tab, _settings: &mut Settings) {}
+    pub fn chips_ui(&mut self, ui: &mut Ui, view: &View, tab: Tab, settings: &mut Settings) {
+        match tab {
+            Tab::Profile => profile::chips_ui(ui, &mut settings.cross),
+            Tab::Activity => activity::chips_ui(ui, view, &mut settings.activity),
+            Tab::Rfm => rfm::chips_ui(ui, view, &mut settings.rfm),
+            Tab::Members => self.members.search_ui(ui),
+            Tab::Overview | Tab::Compare => {}
+        }
+    }
 
     /// Fills the pane under the tabs and chips. It does its own scrolling.
-    pub fn tab_ui(&mut self, _ui: &mut Ui, _view: &View, _tab: Tab, _settings: &mut Settings) {}
+    pub fn tab_ui(&mut self, ui: &mut Ui, view: &View, tab: Tab, settings: &mut Settings) {
+        match tab {
+            Tab::Overview => {}
+            Tab::Profile => scrolled(ui, |ui| profile::ui(ui, view, &mut settings.cross)),
+            Tab::Activity => scrolled(ui, |ui| activity::ui(ui, view, &mut settings.activity)),
+            Tab::Rfm => scrolled(ui, |ui| rfm::ui(ui, view, &mut settings.rfm)),
+            Tab::Compare => scrolled(ui, |ui| compare::ui(ui, view, &mut settings.compare)),
+            Tab::Members => self.members.ui(ui, view, &mut settings.members),
+        }
+    }
 
     /// Further cards at the end of Overview, inside its scroll area.
-    pub fn overview_ui(&mut self, _ui: &mut Ui, _view: &View, _settings: &mut Settings) {}
+    pub fn overview_ui(&mut self, ui: &mut Ui, view: &View, _settings: &mut Settings) {
+        overview::ui(ui, view);
+    }
 
     /// Called in every pass while a project is open, after the panes.
     pub fn dialogs_ui(&mut self, ui: &mut Ui, view: &View) {
@@ -65,8 +100,35 @@ impl Analysis {
     }
 }
 
+/// Scrolls cards, with the bar in the pane's margin.
+fn scrolled(ui: &mut Ui, cards: impl FnOnce(&mut Ui)) {
+    const MARGIN: f32 = 14.0;
+    let width = ui.available_width();
+    let room = ui.available_rect_before_wrap();
+    let mut wider =
+        ui.new_child(eframe::egui::UiBuilder::new().max_rect(room.with_max_x(room.right() + MARGIN)));
+    ScrollArea::vertical().auto_shrink(false).show(&mut wider, |ui| {
+        ui.set_max_width(width);
+        ui.spacing_mut().item_spacing = eframe::egui::Vec2::splat(theme::GAP);
+        cards(ui);
+        ui.add_space(theme::GAP);
+    });
+}
+
 /// The baseline's name, unless the crowd is the baseline itself and there is nothing to compare.
 fn baseline_name<'a>(view: &'a View) -> Option<&'a str> {
     let is_same = view.crowd == view.baseline || view.crowd.is_true() && view.baseline.is_true();
     (!is_same).then_some(&view.baseline_name)
+}
+
+/// For a chart of the crowd beside the baseline; empty where there is none.
+fn legend<'a>(ui: &Ui, view: &'a View) -> Vec<(&'a str, Color32)> {
+    let colors = palette(ui);
+    baseline_name(view)
+        .map_or(Vec::new(), |name| vec![("This crowd", colors.accent), (name, colors.baseline)])
+}
+
+/// The baseline's name as it stands before a figure.
+fn in_a_line<'a>(view: &'a View) -> &'a str {
+    if view.baseline.is_true() { "everyone" } else { &view.baseline_name }
 }

@@ -160,8 +160,7 @@ impl<'a> Card<'a> {
                 ui.set_width(ui.available_width());
                 ui.spacing_mut().item_spacing = vec2(6.0, theme::GAP);
                 if pictured.is_some() {
-                    // This pass is never shown. It draws all of the card, with nothing pointed at.
-                    ui.request_discard("a card is drawn for its picture");
+                    // All of the card is drawn, with nothing pointed at.
                     ui.set_clip_rect(Rect::EVERYTHING);
                     ui.disable();
                     ui.set_opacity(1.0);
@@ -170,10 +169,16 @@ impl<'a> Card<'a> {
             });
             inside.response.rect
         });
-        if pictured.is_some() {
-            self.content.set(Some(Content::Picture(Arc::new(Picture::take(ui, frame, shown.inner)))));
+        match pictured {
+            // Labels are not painted once a pass is to be discarded, so such a pass is no use.
+            Some(wish) if ui.will_discard() => wish.make(ui, self.id),
+            Some(_) => {
+                self.content.set(Some(Content::Picture(Arc::new(Picture::take(ui, frame, shown.inner)))));
+                self.deliver(ui);
+                ui.request_discard("a card was drawn for its picture, not for the screen");
+            }
+            None => self.deliver(ui),
         }
-        self.deliver(ui);
         ui.painter().set(frame, look.paint(shown.inner));
         Drawn { frame, contents: shown.inner }
     }

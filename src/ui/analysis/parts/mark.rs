@@ -83,8 +83,9 @@ impl<'a> Mark<'a> {
             *offset = clicked_at.map_or(*offset, |at: Pos2| at - response.rect.min);
             *offset
         });
-        let anchor =
+        let mut anchor =
             response.clone().with_new_rect(Rect::from_min_size(response.rect.min + offset, Vec2::ZERO));
+        anchor.interact_rect = anchor.rect;
         widgets::popup(ui, &anchor, menu, 260.0, |ui| {
             ui.horizontal(|ui| {
                 ui.add_space(6.0);
@@ -95,6 +96,9 @@ impl<'a> Mark<'a> {
                 1 => "this user".to_owned(),
                 users => format!("these {}", format::users(users)),
             };
+            if self.users == 0 {
+                ui.disable();
+            }
             for (icon, verb, command) in
                 [(Icon::Funnel, "Keep only", self.keep), (Icon::CircleMinus, "Leave out", Command::LeaveOut)]
             {

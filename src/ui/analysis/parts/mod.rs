@@ -1,6 +1,12 @@
 //! What the tabs are made of: cards, clickable marks, tables, grids and charts.
 
 pub mod card;
+pub mod chart;
+pub mod controls;
+pub mod heat;
 pub mod mark;
 pub mod picture;
 pub mod saving;
+pub mod table;
+pub mod tiles;
+pub mod words;

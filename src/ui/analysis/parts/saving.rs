@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use eframe::egui::{Context, Id, Ui};
+use eframe::egui::{ColorImage, Context, Frame, Id, Image, TextureHandle, TextureOptions, Ui, vec2};
 
 use super::picture::Picture;
 use crate::export;
@@ -11,10 +11,12 @@ use crate::model::{Error, Grid, Progress, Result};
 use crate::project::Project;
 use crate::ui::format;
 use crate::ui::job::{Busy, Job};
+use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, PathBox, Pick, Tone};
 
 const LONGEST_NAME: usize = 60;
+const PREVIEW_HEIGHT: f32 = 280.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Target {
@@ -105,6 +107,9 @@ struct Dialog {
     replaces: Option<PathBuf>,
     job: Option<Job<Outcome>>,
     error: Option<Error>,
+    /// A picture is shown before it is saved.
+    drawing: Option<Job<ColorImage>>,
+    preview: Option<TextureHandle>,
 }
 
 enum Outcome {
@@ -146,15 +151,60 @@ impl Saver {
         let path =
             self.folder.as_ref().map_or(view.project.path().with_file_name(&name), |last| last.join(&name));
         let path = PathBox::new("Path to save to", Pick::Save).filter(kind, &[extension]).with_path(&path);
-        self.dialog = Some(Dialog { target, content, path, replaces: None, job: None, error: None });
+        let drawing = match content.clone() {
+            Content::Picture(picture) => Some(Job::spawn(ctx, move |_| picture.draw())),
+            Content::Figures(_) => None,
+        };
+        self.dialog = Some(Dialog {
+            target,
+            content,
+            path,
+            replaces: None,
+            job: None,
+            error: None,
+            drawing,
+            preview: None,
+        });
     }
 }
 
 impl Dialog {
+    fn preview_ui(&mut self, ui: &mut Ui) {
+        let largest = ui.input(|input| input.max_texture_side);
+        match Job::finished(&mut self.drawing) {
+            Some(Ok(image)) if image.width().max(image.height()) <= largest => {
+                let smooth =
+                    TextureOptions::LINEAR.with_mipmap_mode(Some(eframe::egui::TextureFilter::Linear));
+                self.preview = Some(ui.load_texture("picture", image, smooth));
+            }
+            Some(Err(error)) => self.error = Some(error),
+            _ => {}
+        }
+        if self.drawing.is_none() && self.preview.is_none() {
+            return;
+        }
+        Frame::new().fill(palette(ui).canvas).corner_radius(theme::CONTROL_RADIUS).inner_margin(10).show(
+            ui,
+            |ui| {
+                let (_, room) = ui.allocate_space(vec2(
+                    ui.available_width(),
+                    PREVIEW_HEIGHT.min(ui.content_rect().height() * 0.4),
+                ));
+                if let Some(preview) = &self.preview {
+                    let size =
+                        preview.resolution_vec2() * (room.size() / preview.resolution_vec2()).min_elem();
+                    Image::new(preview)
+                        .paint_at(ui, eframe::egui::Rect::from_center_size(room.center(), size));
+                }
+            },
+        );
+    }
+
     /// Returns false once it is closed.
     fn ui(&mut self, ui: &Ui, view: &View) -> bool {
         let (kind, extension) = self.target.names();
         widgets::modal(ui, &format!("Save as {kind}"), 560.0, |ui| {
+            self.preview_ui(ui);
             let mut is_chosen = self.path.ui(ui).is_some();
             let path = self.path.path().map(|path| match path.extension() {
                 Some(end) if end.eq_ignore_ascii_case(extension) => path,

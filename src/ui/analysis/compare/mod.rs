@@ -1,0 +1,178 @@
+//! Compare: crowds side by side, their overlaps, their change over time, and all the saved ones.
+
+mod movement;
+mod overlaps;
+mod saved;
+
+use eframe::egui::Ui;
+
+use super::parts::controls::{chips_ui, footnote};
+use super::parts::tiles::{Tile, tiles_ui};
+use super::parts::words;
+use super::settings::{CompareSettings, Compared};
+use super::{Card, Mark};
+use crate::model::{Decimal, Definition, Grid, Measure, Result, Rule};
+use crate::query::{CrowdRows, CrowdTable, MOST_OVERLAPPED, MeasureFigures, OrderFigures, Orders, Scope};
+use crate::ui::format;
+use crate::ui::theme::palette;
+use crate::ui::view::View;
+use crate::ui::widgets::{self, Button, Icon, Look, Tone};
+
+/// A crowd's name and its rule.
+type Named = (String, Rule);
+
+impl Compared {
+    /// `None` for a saved crowd that has been deleted.
+    fn named(self, view: &View) -> Option<Named> {
+        match self {
+            Self::Current => Some(("This crowd".to_owned(), view.crowd.clone())),
+            Self::Everyone => Some(("Everyone".to_owned(), Rule::TRUE)),
+            Self::Saved(id) => Some((view.snapshot.library.crowd(id).ok()?.name.clone(), Rule::saved(id))),
+        }
+    }
+
+    fn options(view: &View) -> Vec<(Self, String)> {
+        let saved = view.snapshot.library.crowds.iter().map(|saved| Self::Saved(saved.id));
+        let all = [Self::Current, Self::Everyone].into_iter().chain(saved);
+        all.filter_map(|option| Some((option, option.named(view)?.0))).collect()
+    }
+}
+
+pub fn ui(ui: &mut Ui, view: &View, settings: &mut CompareSettings) {
+    let chosen = chosen(view, settings);
+    let crowds = Vec::from_iter(chosen.iter().filter_map(|crowd| crowd.named(view)));
+    let card = |title| {
+        let card = Card::new(view, title).of_other_crowds();
+        if chosen.contains(&Compared::Current) { card.about_this_crowd() } else { card }
+    };
+    card("Side by side").about_measure().show(ui, |ui, card| {
+        card.title_ui(ui, |_| {});
+        chips_ui(ui, |ui| settings.crowds = crowd_chips_ui(ui, view, &chosen).or(settings.crowds.take()));
+        view.ask_with("side by side", (crowds.clone(), view.measure.clone()), answer).show(
+            ui,
+            |ui, sides| {
+                sides.ui(ui, view);
+                card.figures(|| sides.grid());
+            },
+        );
+        if view.snapshot.library.crowds.is_empty() && !super::is_pictured(ui) {
+            footnote(ui, "Save a crowd, and it can be compared here.");
+        }
+    });
+    overlaps::ui(ui, view, card("Overlaps"), &crowds);
+    movement::ui(ui, view, settings);
+    saved::ui(ui, view, settings);
+}
+
+/// Until some are chosen: this crowd, the baseline where it is a saved crowd, and other saved ones.
+fn chosen(view: &View, settings: &CompareSettings) -> Vec<Compared> {
+    let library = &view.snapshot.library;
+    let mut chosen = settings.crowds.clone().unwrap_or_else(|| {
+        let mut saved = Vec::from_iter(&library.crowds);
+        saved.retain(|saved| !matches!(&saved.definition, Definition::Rule(rule) if *rule == view.crowd));
+        saved.sort_by_key(|saved| Rule::saved(saved.id) != view.baseline);
+        let current = (!view.crowd.is_true()).then_some(Compared::Current);
+        current.into_iter().chain(saved.iter().map(|saved| Compared::Saved(saved.id))).take(3).collect()
+    });
+    chosen.retain(|crowd| crowd.named(view).is_some());
+    chosen.truncate(MOST_OVERLAPPED);
+    for filler in [Compared::Current, Compared::Everyone] {
+        if chosen.len() < 2 && !chosen.contains(&filler) {
+            chosen.push(filler);
+        }
+    }
+    chosen
+}
+
+/// Returns the new crowds where they changed.
+fn crowd_chips_ui(ui: &mut Ui, view: &View, chosen: &[Compared]) -> Option<Vec<Compared>> {
+    let (mut edited, options) = (Vec::new(), Compared::options(view));
+    let unused = |own| {
+        options.iter().filter(move |(crowd, _)| Some(*crowd) == own || !chosen.contains(crowd)).cloned()
+    };
+    for (number, mut crowd) in (1..).zip(chosen.iter().copied()) {
+        let options = unused(Some(crowd));
+        widgets::choice(ui, &format!("Crowd {number}"), &mut crowd, options);
+        let is_removed = chosen.len() > 2
+            && widgets::icon_button(ui, Icon::X, &format!("Remove crowd {number}")).clicked();
+        edited.extend((!is_removed).then_some(crowd));
+    }
+    if chosen.len() < MOST_OVERLAPPED.min(options.len()) {
+        let add = Button::new(Look::Quiet, "Add a crowd").icon(Icon::Plus);
+        let pick = |ui: &mut Ui| widgets::option_list(ui, &Vec::from_iter(unused(None)), None);
+        edited.extend(widgets::menu(ui, add, "another crowd", widgets::MENU_WIDTH, pick).flatten());
+    }
+    (edited != chosen).then_some(edited)
+}
+
+struct Sides {
+    crowds: Vec<Named>,
+    rows: CrowdRows,
+    /// For each crowd, where the project has orders.
+    orders: Vec<Option<OrderFigures>>,
+}
+
+fn answer(scope: &Scope, (crowds, measure): &(Vec<Named>, Option<Measure>)) -> Result<Sides> {
+    let rows =
+        scope.ask(&CrowdTable { crowds: crowds.clone(), measures: Vec::from_iter(measure.clone()) })?;
+    let orders = |(_, crowd): &Named| {
+        let figures = scope.ask(&Orders { crowd: crowd.clone(), measure: measure.clone()? }).ok()?.now;
+        figures.spend.is_some().then_some(figures)
+    };
+    Ok(Sides { orders: crowds.iter().map(orders).collect(), crowds: crowds.clone(), rows })
+}
+
+/// The median, or a dash.
+fn median(figures: &MeasureFigures) -> String {
+    match figures.quantiles.first() {
+        Some(crate::model::Value::Number(median)) => format::number(median.trimmed(2)),
+        median => median.map_or(format::NOTHING.to_owned(), format::value),
+    }
+}
+
+impl Sides {
+    fn ui(&self, ui: &mut Ui, view: &View) {
+        let mut tiles = Vec::new();
+        for (at, (row, (name, rule))) in self.rows.0.iter().zip(&self.crowds).enumerate() {
+            let (users, measures) = match &row.figures {
+                Ok(figures) => figures,
+                Err(error) => {
+                    widgets::notice(ui, Tone::Error, error);
+                    continue;
+                }
+            };
+            let measured = measures.iter().flat_map(|of| {
+                [("Total", words::number(of.sum)), ("Mean", words::mean(of.mean)), ("Median", median(of))]
+            });
+            let ordered = self.orders[at].iter().flat_map(|of| {
+                [
+                    ("Buyers", format::count(of.buyers)),
+                    ("Orders", format::count(of.orders)),
+                    ("Average order", words::mean(of.order_value)),
+                    ("Repeat rate", words::percent(of.repeat_rate)),
+                ]
+            });
+            let pairs = measured.chain(ordered).map(|(name, figure)| (name.to_owned(), figure)).collect();
+            let tile = Tile::new(name, format::users(*users)).key(palette(ui).series[at]);
+            tiles.push(tile.pairs(pairs).mark(Mark::new(name, *users, || rule.clone()).among_everyone()));
+        }
+        ui.add_space(2.0);
+        tiles_ui(ui, view, &tiles);
+    }
+
+    fn grid(&self) -> Grid {
+        let has_measure =
+            self.rows.0.iter().any(|row| row.figures.as_ref().is_ok_and(|(_, of)| !of.is_empty()));
+        let grid = self.rows.grid(&Vec::from_iter(has_measure.then(|| "measure".to_owned())));
+        if self.orders.iter().all(Option::is_none) {
+            return grid;
+        }
+        let of = |figure: fn(&OrderFigures) -> Option<Decimal>| {
+            self.orders.iter().map(move |orders| figure(orders.as_ref()?))
+        };
+        grid.numbers("buyers", of(|orders| Some(orders.buyers.into())))
+            .numbers("orders", of(|orders| Some(orders.orders.into())))
+            .numbers("order value", of(|orders| orders.order_value))
+            .numbers("repeat percent", of(|orders| orders.repeat_rate))
+    }
+}

@@ -1,0 +1,256 @@
+//! The table of members. Only the rows around those in view are ever asked for.
+
+use eframe::egui::{Rect, Sense, Stroke, Ui, UiBuilder, vec2};
+
+use super::scroller::{BAR_WIDTH, Scroller};
+use super::{User, cells, user_row_ui};
+use crate::export;
+use crate::model::text::words::measure_label;
+use crate::model::{Decimal, End, Error, Grid, Measure, Result, Rule};
+use crate::query::{Members, MembersPage, Report, Scope, SortBy};
+use crate::table::Key;
+use crate::ui::analysis::parts::controls::{footnote, measures_menu};
+use crate::ui::analysis::parts::table::{Cell, Columns, HEAD_HEIGHT, Head, describe_row, sideways};
+use crate::ui::analysis::parts::words;
+use crate::ui::analysis::settings::{MembersSettings, Order};
+use crate::ui::analysis::{Card, baseline_name, in_a_line, is_pictured};
+use crate::ui::format;
+use crate::ui::theme::{self, palette};
+use crate::ui::view::{Command, View};
+use crate::ui::widgets::{self, Tone};
+
+/// Rows are asked for in three blocks of this many: the one in view, and one on each side.
+const BLOCK: u64 = 128;
+/// What the card's menu copies or saves: a full sheet. The export takes any number.
+const MOST_SAVED: u64 = 1_048_575;
+/// Under the rows: the card's margin and the pane's.
+const BOTTOM_MARGIN: f32 = 25.0;
+
+#[derive(Default)]
+pub struct List {
+    scroller: Scroller,
+    /// Stands for the crowd and order that were scrolled through, and for the columns that were measured.
+    showing: (Option<Key>, Option<Key>),
+    widths: Columns,
+}
+
+impl List {
+    /// Returns the user whose row was clicked.
+    pub fn ui(
+        &mut self,
+        ui: &mut Ui,
+        view: &View,
+        columns: Vec<Measure>,
+        settings: &mut MembersSettings,
+    ) -> Option<User> {
+        let (bottom, mut opened) = (ui.max_rect().bottom() - BOTTOM_MARGIN, None);
+        let (sound, broken): (Vec<_>, Vec<_>) =
+            columns.iter().cloned().partition(|column| view.catalog().measure_type(column).is_ok());
+        let usual = view.measure.clone().map(|measure| Order { column: Some(measure), highest_first: true });
+        let is_shown = |order: &Order| order.column.as_ref().is_none_or(|column| sound.contains(column));
+        let order = settings.order.clone().filter(is_shown).or(usual.filter(is_shown));
+        let order = order.map(|order| {
+            (
+                order.column.map_or(SortBy::Uid, SortBy::Measure),
+                if order.highest_first { End::Top } else { End::Bottom },
+            )
+        });
+        if self.showing.0.replace(Key::of((&view.crowd, &order))) != self.showing.0 {
+            self.scroller.top = 0.0;
+        }
+        let first = (self.scroller.top as u64 / BLOCK).saturating_sub(1) * BLOCK;
+        let question =
+            Members { crowd: view.crowd.clone(), columns: sound, order, rows: first..first + 3 * BLOCK };
+        let page = view.ask_with("members", question.clone(), |scope, question| {
+            Ok((question.clone(), scope.ask(question)?))
+        });
+        let means = means(view, &question.columns);
+        Card::new(view, "Members").show(ui, |ui, card| {
+            card.title_ui(ui, |ui| {
+                page.get().iter().for_each(|(_, page)| _ = widgets::muted(ui, format::count(page.total)));
+                settings.columns = measures_menu(ui, view, "Columns", &columns).or(settings.columns.take());
+                ui.add_space(4.0);
+                if widgets::link(ui, "Export with these columns…").clicked() {
+                    view.send(Command::Export(question.columns.clone()));
+                }
+            });
+            if !broken.is_empty() {
+                widgets::notice(
+                    ui,
+                    Tone::Warning,
+                    "A column uses something that the project no longer has. Remove it under Columns.",
+                );
+            }
+            page.show(ui, |ui, (asked, page)| {
+                if page.total == 0 {
+                    return footnote(ui, "Nobody is in this crowd.");
+                }
+                let means = means.iter().filter(|(_, means)| means.len() == asked.columns.len());
+                let footer = Vec::from_iter(means.map(|(name, means)| footer_cells(name, means)));
+                opened = self.table_ui(ui, view, (asked, page), (&footer, bottom), &mut settings.order);
+            });
+            card.all_figures(move |scope| all_members(scope, &question));
+        });
+        opened
+    }
+
+    fn table_ui(
+        &mut self,
+        ui: &mut Ui,
+        view: &View,
+        (asked, page): (&Members, &MembersPage),
+        (footer, bottom): (&[Vec<Cell>], f32),
+        order: &mut Option<Order>,
+    ) -> Option<User> {
+        let footer_height = footer.len() as f32 * theme::ROW_HEIGHT;
+        let (start, width) = (ui.cursor().min, ui.available_width());
+        let height = (bottom - start.y - HEAD_HEIGHT - footer_height - 8.0).max(3.0 * theme::ROW_HEIGHT);
+        let mut height = height.min(page.total as f32 * theme::ROW_HEIGHT);
+        if is_pictured(ui) {
+            height -= height % theme::ROW_HEIGHT;
+        } else {
+            self.scroller.ui(
+                ui,
+                Rect::from_min_size(start + vec2(0.0, HEAD_HEIGHT), vec2(width, height)),
+                page.total,
+            );
+        }
+        // Until the rows that were scrolled to arrive, the nearest that are here stay in view.
+        let (in_view, held) = (f64::from(height / theme::ROW_HEIGHT), asked.rows.start as f64);
+        let top = self.scroller.top.min(held + page.users.len() as f64 - in_view).max(held) - held;
+        let top = if is_pictured(ui) { top.floor() } else { top };
+        let shown = top as usize..((top + in_view).ceil() as usize).min(page.users.len());
+        let rows = Vec::from_iter(shown.clone().map(|at| {
+            let number = Cell::Muted(format::count(asked.rows.start + at as u64 + 1));
+            Vec::from_iter(std::iter::once(number).chain(cells(
+                view,
+                &page.uids[at],
+                &asked.columns,
+                &page.columns,
+                at,
+            )))
+        }));
+        let heads = heads(view, asked);
+        if self.showing.1.replace(Key::of(&asked.columns)) != self.showing.1 {
+            self.widths = Columns::default();
+        }
+        self.widths =
+            Columns::of(ui, &heads, footer.iter().chain(&rows).map(Vec::as_slice)).at_least(&self.widths);
+        let room = vec2(width - BAR_WIDTH - 4.0, ui.available_height());
+        let (columns, mut opened) = (self.widths.clone().fitted(room.x), None);
+        ui.allocate_ui(room, |ui| {
+            sideways(ui, "members", columns.width(), |ui| {
+                ui.spacing_mut().item_spacing.y = 0.0;
+                if let Some(clicked) = columns.heads_ui(ui, &heads) {
+                    *order = Some(order_after_click(view, asked, clicked, heads[clicked].sorts.flatten()));
+                }
+                let (area, _) = ui.allocate_exact_size(vec2(columns.width(), height), Sense::hover());
+                let mut inside = ui.new_child(UiBuilder::new().max_rect(area));
+                inside.shrink_clip_rect(area.expand2(vec2(4.0, 0.0)));
+                for (at, cells) in shown.zip(&rows) {
+                    let down = (at as f64 - top) as f32 * theme::ROW_HEIGHT;
+                    let line = Rect::from_min_size(
+                        area.min + vec2(0.0, down.round()),
+                        vec2(area.width(), theme::ROW_HEIGHT),
+                    );
+                    opened =
+                        user_row_ui(&inside, &columns, line, &(page.users[at], page.uids[at].clone()), cells)
+                            .or(opened.take());
+                }
+                for (at, cells) in footer.iter().enumerate() {
+                    let (line, response) =
+                        ui.allocate_exact_size(vec2(area.width(), theme::ROW_HEIGHT), Sense::hover());
+                    if at == 0 {
+                        ui.painter().hline(line.x_range(), line.top(), Stroke::new(1.0, palette(ui).border));
+                    }
+                    describe_row(&response, eframe::egui::Role::Label, cells);
+                    columns.paint_row(ui, line, cells, false);
+                }
+            });
+        });
+        opened
+    }
+}
+
+/// The row's number, the uid, and the chosen columns.
+fn heads(view: &View, asked: &Members) -> Vec<Head> {
+    let head = |title, by: SortBy| {
+        let order = asked.order.as_ref().filter(|(sorted_by, _)| *sorted_by == by);
+        Head { title, sorts: Some(order.map(|(_, end)| *end == End::Top)) }
+    };
+    let chosen = asked
+        .columns
+        .iter()
+        .map(|column| head(measure_label(column, view.catalog()), SortBy::Measure(column.clone())));
+    [Head::default(), head("uid".to_owned(), SortBy::Uid)].into_iter().chain(chosen).collect()
+}
+
+/// Figures go from the highest and text from A, unless the click turns the order round.
+fn order_after_click(view: &View, asked: &Members, head: usize, was_highest_first: Option<bool>) -> Order {
+    let column = head.checked_sub(2).map(|at| asked.columns[at].clone());
+    let is_figure = column
+        .as_ref()
+        .is_some_and(|column| view.catalog().measure_type(column).is_ok_and(|found| !found.is_text()));
+    Order { column, highest_first: was_highest_first.map_or(is_figure, |was| !was) }
+}
+
+/// The mean of each column of numbers, in the crowd and in the baseline.
+fn means(view: &View, columns: &[Measure]) -> Vec<(String, Vec<Option<Decimal>>)> {
+    let baseline = baseline_name(view).map(|_| (in_a_line(view), &view.baseline));
+    let of = |(at, (name, crowd)): (usize, (&str, &Rule))| {
+        let means = view.ask_with(
+            ("member means", at),
+            (crowd.clone(), columns.to_vec()),
+            |scope, (crowd, columns)| {
+                let mean = |column: &Measure| match scope.snapshot.catalog().measure_type(column)?.is_number()
+                {
+                    true => Ok(scope
+                        .ask(&Report {
+                            crowd: crowd.clone(),
+                            measure: Some(column.clone()),
+                            ..Report::default()
+                        })?
+                        .measure
+                        .and_then(|of| of.mean)),
+                    false => Ok(None),
+                };
+                columns.iter().map(mean).collect::<Result<Vec<_>>>()
+            },
+        );
+        means
+            .get()
+            .filter(|means| means.iter().any(Option::is_some))
+            .map(|means| (name.to_owned(), means.clone()))
+    };
+    std::iter::once(("Mean", &view.crowd)).chain(baseline).enumerate().filter_map(of).collect()
+}
+
+fn footer_cells(name: &str, means: &[Option<Decimal>]) -> Vec<Cell> {
+    let mean = |mean: &Option<Decimal>| {
+        Cell::MutedFigure(mean.map(|mean| words::mean(Some(mean))).unwrap_or_default())
+    };
+    [Cell::Muted(String::new()), Cell::Muted(name.to_owned())]
+        .into_iter()
+        .chain(means.iter().map(mean))
+        .collect()
+}
+
+/// Every member in the order shown, less those who are never to be contacted.
+fn all_members(scope: &Scope, question: &Members) -> Result<(Grid, Option<String>)> {
+    let contactable = export::contactable(scope, &question.crowd)?;
+    if contactable.len() > MOST_SAVED {
+        return Err(Error::invalid(
+            "these are more users than a sheet holds; choose “Export with these columns…”, which takes any number",
+        ));
+    }
+    let page = scope.ask(&Members { rows: 0..u64::MAX, ..question.clone() })?;
+    let names =
+        Vec::from_iter(question.columns.iter().map(|column| measure_label(column, scope.snapshot.catalog())));
+    let mut grid = page.grid(&names);
+    for column in &mut grid.columns {
+        let mut users = page.users.iter();
+        column.cells.retain(|_| users.next().is_some_and(|user| contactable.contains(*user)));
+    }
+    let left_out = Some(page.total - contactable.len()).filter(|users| *users > 0);
+    Ok((grid, left_out.map(|users| format!("Never contact leaves out {}", format::users(users)))))
+}

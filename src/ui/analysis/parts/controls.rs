@@ -1,0 +1,119 @@
+//! Controls and messages that several tabs share.
+
+use eframe::egui::{Align, Label, Layout, RichText, Ui};
+
+use crate::model::text::words;
+use crate::model::{Measure, Table, TableId, TableKind};
+use crate::ui::rules;
+use crate::ui::theme::{self, palette};
+use crate::ui::view::{Command, View};
+use crate::ui::widgets::{self, Button, Icon, Look};
+
+/// In place of a tab that the project's tables cannot fill.
+pub fn needs_ui(ui: &mut Ui, view: &View, title: &str, advice: &str) {
+    widgets::card(ui, |ui| {
+        ui.add_space(4.0);
+        widgets::heading(ui, title);
+        ui.add(Label::new(RichText::new(advice).color(palette(ui).muted)).wrap());
+        ui.horizontal(|ui| {
+            if widgets::button(ui, "Import a file…").clicked() {
+                view.send(Command::Import(Vec::new()));
+            }
+            if widgets::button(ui, "See the tables").clicked() {
+                view.send(Command::ShowData(true));
+            }
+        });
+        ui.add_space(4.0);
+    });
+}
+
+/// A wrapped line of small print.
+pub fn footnote(ui: &mut Ui, text: impl Into<String>) {
+    ui.add(Label::new(RichText::new(text).size(theme::SMALL).color(palette(ui).muted)).wrap());
+}
+
+/// A line of words and chips that wraps.
+pub fn chips_ui(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    if !super::card::is_pictured(ui) {
+        widgets::chips(ui, contents);
+    }
+}
+
+/// Muted words between chips.
+pub fn lead(ui: &mut Ui, text: &str) {
+    widgets::word_in(ui, text, theme::regular(theme::BODY), palette(ui).muted);
+}
+
+/// The chosen activity table if it `suits`; or else the main one, or the first that does.
+pub fn chosen_table<'a>(
+    view: &View<'a>,
+    chosen: Option<TableId>,
+    suits: fn(&Table) -> bool,
+) -> Option<&'a Table> {
+    let manifest = &view.snapshot.manifest;
+    let preferred = chosen.and_then(|id| manifest.table(id).ok()).into_iter().chain(manifest.main_activity());
+    preferred.chain(manifest.tables_of(TableKind::Activity)).find(|table| suits(table))
+}
+
+/// A chip where there is a choice of tables. Returns a newly chosen one.
+pub fn table_chip(ui: &mut Ui, view: &View, table: &Table, suits: fn(&Table) -> bool) -> Option<TableId> {
+    let tables = view.snapshot.manifest.tables_of(TableKind::Activity).filter(|table| suits(table));
+    let (options, mut id) = (Vec::from_iter(tables.map(|table| (table.id, table.name.as_str()))), table.id);
+    if options.len() == 1 {
+        widgets::word(ui, &table.name);
+        return None;
+    }
+    widgets::choice(ui, "Table", &mut id, options).then_some(id)
+}
+
+/// A menu of the users' text attributes, the ready measures, and the latest of each text column of activity.
+fn any_measure_ui(ui: &mut Ui, view: &View) -> Option<Measure> {
+    let catalog = view.catalog();
+    let texts = |kind| {
+        let measures = catalog.manifest.tables_of(kind).flat_map(|table| {
+            let shown = table.columns.iter().filter(|column| column.value_type.is_text() && !column.hidden);
+            shown.map(|column| table.attribute(column.id))
+        });
+        measures.map(|measure| (measure.clone(), words::measure_name(&measure, catalog)))
+    };
+    let options =
+        texts(TableKind::Users).chain(rules::ready_measures(catalog)).chain(texts(TableKind::Activity));
+    widgets::option_list(ui, &Vec::from_iter(options), None)
+}
+
+/// A chip that picks any attribute or measure.
+pub fn measure_chip(ui: &mut Ui, view: &View, name: &str, current: Option<&Measure>) -> Option<Measure> {
+    let text = current.map_or("Choose".to_owned(), |measure| words::measure_label(measure, view.catalog()));
+    widgets::chip_menu(ui, name, &text, |ui| any_measure_ui(ui, view)).flatten()
+}
+
+/// A menu that adds, edits, reorders and removes measures. Returns the new list where it changed.
+pub fn measures_menu(ui: &mut Ui, view: &View, name: &str, measures: &[Measure]) -> Option<Vec<Measure>> {
+    let mut edited = measures.to_vec();
+    widgets::menu(ui, Button::new(Look::Chip, name).caret(), name, 460.0, |ui| {
+        let (mut removed, mut raised) = (None, None);
+        widgets::scrolling(ui, widgets::MENU_HEIGHT, |ui| {
+            ui.spacing_mut().item_spacing.y = 6.0;
+            for (at, measure) in edited.iter_mut().enumerate() {
+                let label = words::measure_label(measure, view.catalog());
+                ui.push_id(at, |ui| {
+                    ui.with_layout(Layout::right_to_left(Align::Min), |ui| {
+                        let mut is_clicked =
+                            |icon, verb| widgets::icon_button(ui, icon, &format!("{verb} {label}")).clicked();
+                        removed = is_clicked(Icon::X, "Remove").then_some(at).or(removed);
+                        raised = (at > 0 && is_clicked(Icon::ArrowUp, "Move up")).then_some(at).or(raised);
+                        ui.vertical(|ui| chips_ui(ui, |ui| _ = rules::measure_ui(ui, view, measure)));
+                    });
+                });
+            }
+        });
+        raised.into_iter().for_each(|at| edited.swap(at - 1, at));
+        removed.into_iter().for_each(|at| _ = edited.remove(at));
+        ui.add_space(6.0);
+        let add = Button::new(Look::Link, "Add a column").icon(Icon::Plus);
+        edited.extend(
+            widgets::menu(ui, add, "add", widgets::MENU_WIDTH, |ui| any_measure_ui(ui, view)).flatten(),
+        );
+    });
+    (edited != measures).then_some(edited)
+}

@@ -1,0 +1,97 @@
+//! The tabs' own spellings of figures, periods and groups.
+
+use crate::model::{Day, Decimal, Period, Test, Value, ValueType};
+use crate::query::{Bin, Group, Span};
+use crate::ui::analysis::settings::Shown;
+use crate::ui::bins;
+use crate::ui::format::{self, NOTHING};
+
+pub fn share(part: u64, whole: u64) -> String {
+    format::percent(part as f64, whole as f64)
+}
+
+/// A figure that is in percent already.
+pub fn percent(figure: Option<Decimal>) -> String {
+    figure.map_or(NOTHING.to_owned(), |figure| format::percent(figure.to_f64(), 100.0))
+}
+
+pub fn index(index: Option<Decimal>) -> String {
+    index.and_then(|index| index.rounded(0)).map_or(NOTHING.to_owned(), format::number)
+}
+
+pub fn number(figure: Option<Decimal>) -> String {
+    figure.map_or(NOTHING.to_owned(), format::number)
+}
+
+/// To two decimals, or to three digits where it is too small for that.
+pub fn mean(figure: Option<Decimal>) -> String {
+    let is_tiny = |figure: Decimal| figure.to_f64().abs() < 0.1 && figure != Decimal::ZERO;
+    figure.map_or(NOTHING.to_owned(), |figure| format::rounded(figure, if is_tiny(figure) { 4 } else { 2 }))
+}
+
+pub fn shown(kind: Shown, figure: Option<Decimal>) -> String {
+    match kind {
+        Shown::Users | Shown::Total => number(figure),
+        Shown::Percent => percent(figure),
+        Shown::Index => index(figure),
+        Shown::Mean | Shown::Median => mean(figure),
+    }
+}
+
+/// "12.3k", where there is no room for every digit. A tooltip always has the exact figure.
+pub fn about(figure: f64) -> String {
+    let units = [(1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")];
+    let (unit, suffix) = units.into_iter().find(|(unit, _)| figure.abs() >= *unit).unwrap_or((1.0, ""));
+    let scaled = figure / unit;
+    let digits = format!("{scaled:.*}", [10.0, 100.0].iter().filter(|below| scaled.abs() < **below).count());
+    let digits =
+        if digits.contains('.') { digits.trim_end_matches('0').trim_end_matches('.') } else { &digits };
+    format!("{digits}{suffix}")
+}
+
+/// A value, or a bin as "100–300" or "Q2 2025".
+pub fn group(group: &Group) -> String {
+    let Test::InBin { above, up_to } = group.test.clone() else {
+        return format::value_or_blank(group.value.as_ref());
+    };
+    if let (Some(Value::Day(above)), Some(Value::Day(last))) = (&above, &up_to) {
+        let is_it = |period: &Period| period.days(period.number(*last)) == (above.plus(1)..=*last);
+        if let Some(whole) = Period::ALL.into_iter().find(is_it) {
+            return period(whole, above.plus(1));
+        }
+    }
+    // The edges of a column's own bins have its decimals.
+    let scale = above.iter().chain(&up_to).filter_map(Value::as_number).map(Decimal::scale).max();
+    bins::label(&Bin { above, up_to, users: 0 }, ValueType::Number { scale: scale.unwrap_or(0) })
+}
+
+/// The period that begins on `start`, as on an axis: "Nov 2011". A week is named by its Monday.
+pub fn period_tick(period: Period, start: Day) -> String {
+    let date = start.date();
+    match period {
+        Period::Day | Period::Week => format::day(start),
+        Period::Month => date.strftime("%b %Y").to_string(),
+        Period::Quarter => format!("Q{} {}", (date.month() + 2) / 3, date.year()),
+        Period::Year => date.year().to_string(),
+    }
+}
+
+pub fn period(period: Period, start: Day) -> String {
+    let name = period_tick(period, start);
+    if period == Period::Week { format!("Week of {name}") } else { name }
+}
+
+/// With the dates that it covers, where those are not all of it.
+pub fn span(of: Period, span: Span) -> String {
+    let name = period(of, span.period_start);
+    if span.incomplete { format!("{name} (only {})", format::days(span.first, span.last)) } else { name }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn short_figures_keep_three_digits() {
+        let short = [0.0, 0.25, 100.0, 1_500.0, 20_000.0, 123_456.0, -2_340_000.0].map(super::about);
+        assert_eq!(short, ["0", "0.25", "100", "1.5k", "20k", "123k", "-2.34M"]);
+    }
+}

@@ -1,0 +1,167 @@
+//! Profile: who the crowd's people are and what they buy, beside the baseline.
+
+mod cross;
+
+use eframe::egui::Ui;
+
+use super::parts::controls::{footnote, needs_ui};
+use super::parts::table::{Cell, Head, Row, more_ui, rows_wanted, table_ui};
+use super::parts::words;
+use super::settings::CrossSettings;
+use super::{Card, Drawn, Mark, abreast, baseline_name, legend};
+use crate::model::{DateRange, Decimal, Rule};
+use crate::query::{Field, FieldProfile, NamedField, Profile, ProfileAnswer, ProfileFields, ValueShare};
+use crate::ui::format;
+use crate::ui::view::View;
+use crate::ui::widgets::{self, Button, Look};
+
+const FIRST_VALUES: usize = 8;
+const FIRST_FIELDS: usize = 16;
+const FIRST_TRAITS: usize = 6;
+
+pub fn chips_ui(ui: &mut Ui, settings: &mut CrossSettings) {
+    for (text, is_cross) in [("Attributes", false), ("Cross-table", true)] {
+        let look = if settings.is_open == is_cross { Look::Chip } else { Look::Quiet };
+        if ui.add(Button::new(look, text)).clicked() {
+            settings.is_open = is_cross;
+        }
+    }
+}
+
+pub fn ui(ui: &mut Ui, view: &View, settings: &mut CrossSettings) {
+    if settings.is_open {
+        return cross::ui(ui, view, settings);
+    }
+    let profile =
+        view.ask_with("profile", (view.crowd.clone(), view.baseline.clone()), |scope, (crowd, baseline)| {
+            scope.ask(&question(crowd, baseline, scope.ask(&ProfileFields)?, FIRST_VALUES))
+        });
+    profile.show(ui, |ui, profile| {
+        if profile.fields.is_empty() {
+            let advice = "Import a file with a row for each customer, or orders with a column such as country or category.";
+            return needs_ui(ui, view, "Profile needs attributes", advice);
+        }
+        traits_ui(ui, view, profile);
+        let found = found_fields(ui, profile);
+        let shown = &found[..found.len().min(rows_wanted(ui, FIRST_FIELDS))];
+        for pair in shown.chunks(2) {
+            abreast::<2>(ui, |sides| sides.iter_mut().zip(pair).map(|(ui, field)| field_ui(ui, view, field)).collect());
+        }
+        more_ui(ui, FIRST_FIELDS, shown.len(), found.len());
+    });
+}
+
+fn question(crowd: &Rule, baseline: &Rule, fields: Vec<NamedField>, most_values: usize) -> Profile {
+    Profile { crowd: crowd.clone(), baseline: baseline.clone(), fields, most_values }
+}
+
+/// All the fields; where they are many, those that match a search box.
+fn found_fields<'a>(ui: &mut Ui, profile: &'a ProfileAnswer) -> Vec<&'a FieldProfile> {
+    let id = ui.make_persistent_id("attribute search");
+    let mut search = String::new();
+    if profile.fields.len() > FIRST_FIELDS {
+        search = ui.data(|data| data.get_temp(id)).unwrap_or_default();
+        widgets::text_box(ui, &mut search, "Search attributes", 240.0);
+        ui.data_mut(|data| data.insert_temp(id, search.clone()));
+    }
+    let search = crate::model::fold_case(search.trim());
+    profile
+        .fields
+        .iter()
+        .filter(|field| crate::model::fold_case(&field.field.name).contains(&*search))
+        .collect()
+}
+
+fn traits_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer) {
+    let card = Card::new(view, "What sets them apart").hint("click a row to filter");
+    card.legend(legend(ui, view).into_iter().filter(|_| !profile.traits.is_empty())).show(ui, |ui, card| {
+        card.title_ui(ui, |_| {});
+        let Some(baseline) = baseline_name(view) else {
+            card.figures(|| profile.grid());
+            return footnote(
+                ui,
+                "Narrow the crowd, or choose another to compare against, and its differences show here.",
+            );
+        };
+        card.figures(|| profile.traits_grid());
+        if profile.traits.is_empty() {
+            return footnote(
+                ui,
+                format!("Apart from its own rules, nothing sets this crowd clearly apart from {baseline}."),
+            );
+        }
+        let shown = &profile.traits[..profile.traits.len().min(rows_wanted(ui, FIRST_TRAITS))];
+        let longest = longest_share(shown.iter().map(|(_, value)| value), true);
+        let rows = Vec::from_iter(shown.iter().map(|(place, value)| {
+            let field = &profile.fields[*place].field;
+            let mut row = value_row(view, field, value, longest);
+            row.cells.insert(0, Cell::Muted(field.name.clone()));
+            row.cells.insert(5, Cell::MutedFigure(words::percent(value.baseline_share)));
+            row
+        }));
+        table_ui(
+            ui,
+            view,
+            "traits",
+            &["", "", "", "users", "share", baseline, "index"].map(Head::from),
+            &rows,
+        );
+        more_ui(ui, FIRST_TRAITS, shown.len(), profile.traits.len());
+    });
+}
+
+fn field_ui(ui: &mut Ui, view: &View, first: &FieldProfile) -> Drawn {
+    let field = &first.field;
+    let table = view.snapshot.manifest.table(field.table).ok();
+    let bought_in =
+        table.filter(|table| matches!(field.field, Field::OnRows(..)) && table.roles.tag_and_value.is_none());
+    let hint = bought_in.map(|table| format!("on any row of {}", table.name)).unwrap_or_default();
+    let mut card = Card::new(view, &field.name).caption(format!("Users by {}", field.name)).hint(&hint);
+    if let Some(table) = bought_in {
+        card = card.about(&hint).about_dates(table, DateRange::AllTime);
+    }
+    let shown = ui.push_id((field.column, &field.name), |ui| {
+        card.picture_legend(legend(ui, view)).show(ui, |ui, card| {
+            card.title_ui(ui, |_| {});
+            let asked = |most| question(&view.crowd, &view.baseline, vec![field.clone()], most);
+            let wanted = rows_wanted(ui, FIRST_VALUES);
+            let longer = (wanted > FIRST_VALUES).then(|| view.ask(("values", &field.field), asked(wanted)));
+            let profile = longer.as_ref().and_then(|longer| longer.get()?.fields.first()).unwrap_or(first);
+            let has_baseline = baseline_name(view).is_some();
+            let longest = longest_share(profile.values.iter(), has_baseline);
+            let rows =
+                Vec::from_iter(profile.values.iter().map(|value| value_row(view, field, value, longest)));
+            let heads = ["", "", "users", "share", "index"].map(Head::from);
+            table_ui(ui, view, "values", &heads[..4 + usize::from(has_baseline)], &rows);
+            if profile.values_left_out > 0 || wanted > FIRST_VALUES {
+                more_ui(ui, FIRST_VALUES, rows.len(), rows.len() + profile.values_left_out);
+            }
+            let whole = asked(usize::MAX);
+            card.all_figures(move |scope| Ok((scope.ask(&whole)?.grid(), None)));
+        })
+    });
+    shown.inner
+}
+
+fn longest_share<'a>(values: impl Iterator<Item = &'a ValueShare>, with_baseline: bool) -> f64 {
+    let shares = values.flat_map(|value| [value.share, value.baseline_share.filter(|_| with_baseline)]);
+    shares.flatten().map(Decimal::to_f64).fold(f64::EPSILON, f64::max)
+}
+
+fn value_row<'a>(view: &View, field: &NamedField, value: &'a ValueShare, longest: f64) -> Row<'a> {
+    let (baseline, name) = (baseline_name(view), words::group(&value.group));
+    let length = |share: Option<Decimal>| (share.unwrap_or_default().to_f64() / longest) as f32;
+    let usual = format!("{} ({})", words::percent(value.baseline_share), format::count(value.baseline_users));
+    let mark = Mark::new(format!("{} {name}", field.name), value.users, || value.rule.clone())
+        .detail("Share", words::percent(value.share))
+        .details(baseline.map(|baseline| (baseline, usual)))
+        .details(baseline.map(|_| ("Index", words::index(value.index))));
+    let mut cells = vec![
+        Cell::Text(name),
+        Cell::Bars(length(value.share), baseline.map(|_| length(value.baseline_share))),
+        Cell::count(value.users),
+        Cell::Figure(words::percent(value.share)),
+    ];
+    cells.extend(baseline.map(|_| Cell::Index(value.index)));
+    Row { cells, mark: Some(mark) }
+}

@@ -1,0 +1,102 @@
+//! Each tab shows the figures that the tiny shop gives on paper, or says what it needs.
+
+use crate::projects::{CUSTOMERS, open, tiny};
+
+#[test]
+fn orders_leave_out_returns_and_change_from_the_period_before() {
+    let mut window = tiny();
+    for tile in ["Buyers 5", "Orders 8", "Net spend 555.00", "Average order 69.38", "Repeat rate (2) 40.0%"] {
+        window.expect(tile);
+    }
+    window.expect("Top 20% hold 36.0%");
+    window.clicks(&["Dates: *", "Last 30 days"]);
+    window.expect("Net spend 305.00; ↑ 154.2%");
+    window.expect("Changes are from 15 Jan – 13 Feb 2026");
+}
+
+#[test]
+fn profile_goes_by_the_chosen_baseline() {
+    let mut window = tiny();
+    window.set_crowd("city = 'Leeds'");
+    window.click("Profile");
+    window.expect("gender Female: 2 users; Share 66.7%; Everyone 66.7% (4); Index 100");
+    window.clicks(&["Against: *", "Readers"]);
+    window.expect("category Books: 2 users; Share 66.7%; Readers 100% (3); Index 67");
+    window.clicks(&["Cross-table", "Showing: *", "the total of"]);
+    window.expect(
+        "gender Female, city Leeds: 2 users; Share of the row 100%; Total 190.00; Mean 95.00; Index 200",
+    );
+}
+
+#[test]
+fn activity_counts_each_user_once_and_marks_incomplete_periods() {
+    let mut window = tiny();
+    window.clicks(&["Activity", "Trend: *", "by month", "Cohorts: *", "by first month"]);
+    window.expect("Users (UV) 5");
+    window.expect("Feb 2026: 2 users; New 1; Returning 1; Rows (PV) 3; Sum of gmv 290.00");
+    window.expect("Mar 2026 (only 1 – 15 Mar 2026): 3 users; New 1");
+    window.expect("Books: 3 users; Rows (PV) 6; Sum of gmv 235.00");
+    window.expect("Began in Jan 2026, active in Feb 2026: 1 user; Share 33.3%");
+    window.clicks(&["PV: *", "the sum of quantity"]);
+    window.expect("quantity (PV) 17");
+    window.expect("Books: 3 users; quantity (PV) 10; Sum of gmv 235.00");
+}
+
+#[test]
+fn cut_points_must_rise_and_can_be_reset() {
+    let mut window = tiny();
+    window.click("RFM");
+    window.expect("No order: 1 user");
+    let at_first = window.labels();
+    window.type_in("Days cut point 1", "1000");
+    window.expect("Each cut point must be above the one before");
+    for (cut, days) in [(2, "2000"), (3, "3000"), (4, "4000")] {
+        window.type_in(&format!("Days cut point {cut}"), days);
+    }
+    window.enter();
+    assert!(!window.shows("Each cut point must be above"));
+    window.expect("R5 F1, New: 3 users");
+    window.click("Cut days at the fifths of all buyers");
+    let cells = |labels: Vec<String>| {
+        Vec::from_iter(labels.into_iter().filter(|label| label.contains("Share of buyers")))
+    };
+    assert_eq!(cells(window.labels()), cells(at_first));
+}
+
+#[test]
+fn saved_crowds_are_compared() {
+    let mut window = tiny();
+    window.click("Compare");
+    window.expect("Women 4 users; Total 280.00; Mean 93.33; Median 90.00");
+    for region in ["Both: 2 users", "Only Women: 2 users", "Only Readers: 1 user"] {
+        window.expect(region);
+    }
+    window.expect("Readers: 3 users; Sum of gmv 285.00; Number of orders 6");
+    window.clicks(&["Crowd to follow: *", "Readers"]);
+    window.expect("Entered: 1 user");
+}
+
+#[test]
+fn without_orders_each_tab_says_what_it_needs() {
+    let mut window = open(&[("customers.csv", CUSTOMERS)], &[]);
+    window.expect("Order figures need a table of orders");
+    for (tab, text) in [
+        ("Profile", "gender Female: 4 users"),
+        ("Activity", "Activity needs orders or events"),
+        ("RFM", "RFM needs dated orders"),
+        ("Compare", "This needs dated rows"),
+        ("Members", "fay, Female"),
+    ] {
+        window.click(tab);
+        window.expect(text);
+    }
+}
+
+#[test]
+fn without_dates_or_amounts_activity_still_counts() {
+    let visits = "user_id,shop\nann,A\nann,A\nann,B\nbob,A\nbob,A\n";
+    let mut window = open(&[("visits.csv", visits)], &[]);
+    window.click("Activity");
+    window.expect("A: 2 users; Rows (PV) 4");
+    window.expect("The trend and retention need dates");
+}

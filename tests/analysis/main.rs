@@ -1,0 +1,12 @@
+//! The analysis tabs, driven by their labels.
+
+#![cfg(feature = "gui")]
+#![allow(clippy::unwrap_used)]
+
+mod figures;
+mod marks;
+mod members;
+mod projects;
+mod saving;
+#[path = "../window/support.rs"]
+mod support;
