@@ -1,0 +1,281 @@
+"""Awkward tables and random crowds over them, for warehouse_check.py."""
+
+import random
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+# Quotes, backslashes, wildcards, and spellings that differ only in case or padding.
+TEXTS = [
+    "O'Neil",
+    "o'neil",
+    'say "hi"',
+    "back\\slash",
+    "ends\\",
+    "100%",
+    "100x",
+    "a_b",
+    "axb",
+    "A_B",
+    "École",
+    "école",
+    " padded ",
+    "北京",
+    "ΟΔΟΣ",
+    "οδος",
+    "x'); --",
+    "{a}",
+    "$1",
+    "?",
+    "\\'",
+    "",
+]
+TAGS = ["vip", "VIP", "news letter", "it's", "50%", "会员"]
+PATTERNS = ["%'%", "100\\%", "100%", "a\\_b", "a_b", "%\\\\%", "ends\\", "_京", "É%", "%Σ", "\\a%", "%"]
+ODD_UIDS = [
+    "007",
+    "7",
+    "it's",
+    "back\\",
+    'q"',
+    "Ann@Example.com",
+    "ann@example.com",
+    "17850.0",
+    "17850",
+    "Case",
+    "case",
+]
+LAST_DAY = date(2026, 12, 31)
+
+
+@dataclass
+class Table:
+    name: str
+    flags: list[str]
+    # Each column's name and kind: text, tags, number, date or time.
+    columns: list[tuple[str, str]]
+    rows: list[list[str]]
+
+
+def name(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+class Maker:
+    def __init__(self, seed: int) -> None:
+        self.random = random.Random(seed)
+        self.uids = [f"u{number:03}" for number in range(120)] + ODD_UIDS
+        self.saved: list[str] = []
+
+    def day(self) -> str:
+        return str(LAST_DAY - timedelta(self.random.randrange(200)))
+
+    def blank_or(self, cell: str) -> str:
+        return "" if self.random.random() < 0.12 else cell
+
+    def tables(self) -> list[Table]:
+        pick, below = self.random.choice, self.random.randrange
+        people = [
+            [
+                uid,
+                pick(TEXTS),
+                self.blank_or(str(below(18, 30))),
+                self.blank_or(self.day()),
+                ", ".join(self.random.sample(TAGS, below(3))),
+                f"{uid}@mail.example",
+            ]
+            for uid in self.uids[:100]
+        ]
+        brands = [[f"b{number}", pick(TEXTS)] for number in range(4)]
+        products = [
+            [f"p{number}", f"b{below(5)}", self.blank_or(f"{below(1, 900) / 100:.2f}")] for number in range(9)
+        ]
+        orders = []
+        for number in range(450):
+            uid, order = self.blank_or(pick(self.uids[15:])), self.blank_or(f"o{number}")
+            moment, sign = self.blank_or(f"{self.day()} {below(24):02}:00:00"), pick([1, 1, 1, -1])
+            status = pick(["paid", "Paid", "paid", "test"])
+            for line in range(below(1, 4)):
+                cents = pick([0, below(500), below(50_000)]) * (sign if line == 0 else 1)
+                orders.append(
+                    [
+                        uid,
+                        order,
+                        moment,
+                        f"p{below(11)}",
+                        self.blank_or(str(below(8))),
+                        self.blank_or(f"{cents / 100:.2f}"),
+                        pick(TEXTS[:-1]),
+                        status,
+                    ]
+                )
+        visits = [
+            [pick(self.uids), pick(TEXTS), "|".join(self.random.sample(TAGS, below(3)))] for _ in range(200)
+        ]
+        return [
+            Table(
+                "brands",
+                ["--kind", "lookup", "--key", "brand"],
+                [("brand", "text"), ("maker", "text")],
+                brands,
+            ),
+            Table(
+                "products",
+                ["--kind", "lookup", "--key", "sku"],
+                [("sku", "text"), ("brand", "text"), ("cost", "number")],
+                products,
+            ),
+            Table(
+                'the "people"',
+                ["--kind", "users", "--uid", "user id", "--type", "labels=tags"],
+                [
+                    ("user id", "text"),
+                    ("nick\\name", "text"),
+                    ("age", "number"),
+                    ("joined", "date"),
+                    ("labels", "tags"),
+                    ("mail", "text"),
+                ],
+                people,
+            ),
+            Table(
+                "orders",
+                [
+                    "--kind",
+                    "activity",
+                    "--uid",
+                    "uid",
+                    "--date",
+                    "order",
+                    "--amount",
+                    "gmv",
+                    "--order",
+                    "id",
+                    "--compute",
+                    "each = gmv / qty",
+                    "--compute",
+                    "net = gmv - qty * 0.35 + 1",
+                    "--count-only",
+                    "status <> 'test'",
+                ],
+                [
+                    ("uid", "text"),
+                    ("id", "text"),
+                    ("order", "time"),
+                    ("sku", "text"),
+                    ("qty", "number"),
+                    ("gmv", "number"),
+                    ("v", "text"),
+                    ("status", "text"),
+                ],
+                orders,
+            ),
+            Table(
+                "crowd_table_1",
+                ["--kind", "activity", "--uid", "who", "--type", "topics=tags"],
+                [("who", "text"), ("page", "text"), ("topics", "tags")],
+                visits,
+            ),
+        ]
+
+    def constant(self, kind: str) -> str:
+        pick, below = self.random.choice, self.random.randrange
+        if kind == "number":
+            edges = ["0", "1", "2", "25", "0.0000001", "-0.005", "1" + "0" * 32, "-" + "9" * 20]
+            return pick([pick(edges), str(below(6)), str(below(-50, 400)), f"{below(30_000) / 100:.2f}"])
+        if kind == "date":
+            return literal(
+                pick([self.day(), self.day(), self.day(), "0001-01-01", "1800-01-01", "9999-12-30"])
+            )
+        return literal(pick({"tags": TAGS, "uid": self.uids[-20:]}.get(kind, TEXTS)))
+
+    def test(self, subject: str, kind: str) -> str:
+        pick, a, b = self.random.choice, self.constant(kind), self.constant(kind)
+        no = pick(["", "NOT "])
+        tests = [f"{subject} {pick(['=', '<>', '<', '<=', '>', '>='])} {a}"] * 3
+        tests += [
+            f"{subject} {no}BETWEEN {a} AND {b}",
+            f"{subject} {no}IN ({a}, {b})",
+            f"{subject} IS {no}NULL",
+        ]
+        if kind in ("number", "date"):
+            tests.append(f"in_bin({subject}, {pick([a, 'NULL'])}, {pick([b, 'NULL'])})")
+        else:
+            tests += [f"{subject} {no}LIKE {literal(pick([*PATTERNS, 'u0_1', '%@EX%', 'v%']))}"] * 2
+        if kind == "date":
+            tests += [
+                f"in_period({subject}, '{pick(['week', 'month', 'quarter'])}', {pick([0, -1, -2])})"
+            ] * 2
+            tests += [self.test(f"days_since({subject})", "number")] * 2
+        return pick(tests)
+
+    def tree(self, depth: int, table: str | None = None) -> str:
+        """A rule or, for a table, a filter."""
+        shape = self.random.randrange(8) if depth else 7
+        if shape < 3:
+            parts = [self.tree(depth - 1, table) for _ in range(self.random.randrange(2, 4))]
+            return "(" + f" {['AND', 'OR', 'XOR'][shape]} ".join(parts) + ")"
+        if shape == 3:
+            return f"{self.random.choice(['NOT ', 'NOT ', 'NOT ', 'off'])}({self.tree(depth - 1, table)})"
+        if table is None:
+            return self.condition(depth)
+        if self.random.random() < 0.15:
+            return self.random.choice(["is_return()", self.test("uid", "uid")])
+        column, kind = self.random.choice(COLUMNS[table])
+        return self.test(name(column), kind)
+
+    def measure(self) -> tuple[str, str]:
+        pick = self.random.choice
+        table = pick(['the "people"', "orders", "orders", "orders", "crowd_table_1"])
+        column, kind = pick(COLUMNS[table])
+        cell = f"{name(table)}.{name(column)}"
+        if table == 'the "people"' and self.random.random() < 0.8:
+            return cell, kind
+        calls = [(f"{function}({cell})", kind) for function in ("MIN", "MAX", "FIRST", "LATEST")]
+        counts = [
+            f"COUNT({name(table)}.*)",
+            f"ORDERS({name(table)}.*)",
+            f"COUNT({cell})",
+            f"COUNT(DISTINCT {cell})",
+        ]
+        sums = [f"SUM({cell})", f"AVG({cell})"] * 2 if kind == "number" else []
+        call, kind = pick(calls + [(call, "number") for call in counts + sums])
+        return call + pick(["", f" FILTER (WHERE {self.tree(1, table)})"]), kind
+
+    def condition(self, depth: int) -> str:
+        pick, (measure, kind) = self.random.choice, self.measure()
+        if self.random.random() < 0.7:
+            return self.test(measure, kind)
+        among, seed = self.tree(max(depth - 1, 0)), literal(pick(TEXTS))
+        others = [
+            self.test("uid", "uid"),
+            f"sample(20, {seed}, {among})",
+            f"split({seed}, 12.5%, {pick([60, 100])}%)",
+        ]
+        others += [f"crowd({literal(saved)}{pick(['', ', ' + literal(self.day())])})" for saved in self.saved]
+        if kind in ("number", "date"):
+            # Ties go to the first uid here and to the lowest there, and among these users that is the same.
+            measure = f"days_since({measure})" if kind == "date" and self.random.random() < 0.5 else measure
+            ranked = f"{measure}, uid LIKE 'u0%' AND {among}"
+            others += [f"{pick(['top', 'bottom'])}({pick(['10', '33.3%'])}, {ranked})"] * 5
+        return pick([*others, "contacted(3)"])
+
+
+COLUMNS = {
+    'the "people"': [("nick\\name", "text"), ("age", "number"), ("joined", "date"), ("labels", "tags")],
+    "orders": [
+        ("order", "date"),
+        ("order", "date"),
+        ("qty", "number"),
+        ("gmv", "number"),
+        ("v", "text"),
+        ("each", "number"),
+        ("net", "number"),
+        ("cost", "number"),
+        ("maker", "text"),
+    ],
+    "crowd_table_1": [("page", "text"), ("topics", "tags")],
+}
