@@ -102,9 +102,9 @@ pub fn placeholders(table: &mut Table, incoming: &mut Incoming, choices: &Choice
     blank_placeholders(incoming, &recipe.no_uid);
 
     let (rows, users) = (incoming.rows(), incoming.uids.len() as u64);
-    let might_be = |uid: &str| !uid.ends_with(|c| matches!(c, '2'..='9')) && names::is_placeholder(uid);
-    let suspects =
-        (0..incoming.uids.len()).into_par_iter().filter(|number| might_be(incoming.uids.get(*number)));
+    let suspects = (0..incoming.uids.len())
+        .into_par_iter()
+        .filter(|number| names::is_placeholder(incoming.uids.get(*number)));
     for number in suspects.collect::<Vec<_>>() {
         let (uid, own) = (incoming.uids.get(number).to_owned(), rows_of(incoming, number));
         let stands_out = own * (users - 1) >= (rows - own) * 2 || uid.contains(char::is_alphabetic);
@@ -170,8 +170,15 @@ pub fn far_dates(
     summary: &mut Summary,
 ) -> Step<()> {
     let Some(date) = table.roles.date else { return Ok(()) };
+    table.recipe.far_dates = choices.far_dates.or(table.recipe.far_dates);
+    let known_end = table.days().map(|(_, last)| last);
+    let is_close =
+        |(first, last): (Day, Day)| last < NEVER && last.0 - known_end.unwrap_or(first).min(first).0 <= 366;
+    if incoming.span(Some(date), None).is_none_or(is_close) {
+        return Ok(());
+    }
     let days = incoming.days(date);
-    let (dated, known_end) = (days.values().sum::<u64>(), table.days().map(|(_, last)| last));
+    let dated: u64 = days.values().sum();
     let (mut far, mut late_rows) = (None, 0);
     for (&day, &rows) in days.iter().rev() {
         late_rows += rows;
@@ -183,7 +190,6 @@ pub fn far_dates(
             far = Some((day, late_rows));
         }
     }
-    table.recipe.far_dates = choices.far_dates.or(table.recipe.far_dates);
     let Some((from, rows)) = far else { return Ok(()) };
     let (rows, name) = (words::counted(rows, "row"), &table.column(date)?.name);
     match choices.far_dates.or(table.recipe.far_dates.filter(|_| from >= NEVER)) {

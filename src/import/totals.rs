@@ -6,7 +6,7 @@ use super::guess::names;
 use super::incoming::{Incoming, cell_of};
 use super::{Status, StatusValue, Summary, derived};
 use crate::model::{Decimal, Origin, Result, TableId, TableKind, UserId, ValueType, same_name};
-use crate::table::{BLANK, Draft};
+use crate::table::{BLANK, Cells, Draft};
 
 /// A column with more values than this is no status.
 const MOST_STATUSES: u32 = 40;
@@ -40,6 +40,13 @@ pub fn add_up(draft: &Draft, id: TableId, incoming: &Incoming, summary: &mut Sum
         let mut sums = vec![(0_u64, 0_i128); blank + 2];
         let (amounts, statuses) =
             (amounts.get(index).map(|cells| &**cells), status.and_then(|column| rows.column(column.id)));
+        let has_strays = rows.users.contains(&UserId::NONE);
+        if statuses.is_none() && !has_strays {
+            let cells = amounts.map(Cells::to_values).unwrap_or_default();
+            sums[blank] =
+                (rows.len() as u64, cells.into_iter().filter(|cell| *cell != BLANK).map(i128::from).sum());
+            return sums;
+        }
         for (row, user) in rows.users.iter().enumerate() {
             let units = Some(cell_of(amounts, row)).filter(|cell| *cell != BLANK).unwrap_or(0);
             let mut add = |at: usize| sums[at] = (sums[at].0 + 1, sums[at].1 + i128::from(units));

@@ -2,11 +2,13 @@
 
 mod date;
 mod number;
+mod short;
 
 use std::borrow::Cow;
 
 pub use date::{compact_date, date, numeric_date, written_date};
 pub use number::{number, plain_number};
+pub use short::Short;
 
 use crate::model::normalize_key;
 
@@ -15,8 +17,19 @@ pub const NATIVE: char = '\u{1}';
 
 /// Whether a cell has nothing around it that [`text`] would take off.
 #[inline(always)]
-fn is_bare(cell: &[u8]) -> bool {
-    matches!(cell, [b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z', .., b'!'..=b'~'] | [b'0'..=b'9' | b'A'..=b'z'])
+pub fn is_bare(cell: &[u8]) -> bool {
+    /// By a byte, whether it can start a bare cell, and whether it can end one.
+    const EDGES: [(bool, bool); 256] = {
+        let (mut edges, mut byte) = ([(false, false); 256], 0_u8);
+        while byte < 128 {
+            edges[byte as usize] = (byte.is_ascii_alphanumeric(), byte.is_ascii_graphic());
+            byte += 1;
+        }
+        edges
+    };
+    cell.first()
+        .zip(cell.last())
+        .is_some_and(|(first, last)| EDGES[usize::from(*first)].0 & EDGES[usize::from(*last)].1)
 }
 
 /// The cell without padding, and without the guards that keep a spreadsheet from changing it.
@@ -80,13 +93,14 @@ fn is_rounded(text: &str) -> bool {
 }
 
 /// Writes a binary float as a cell. One too large for all its digits to be true says so by its form.
-pub fn write_float(cell: &mut String, float: f64) {
+pub fn write_float(cell: &mut String, float: f64) -> std::fmt::Result {
     use std::fmt::Write;
-    let _ = match float.abs() {
+    match float.abs() {
         size if size.is_nan() => Ok(()),
         size if size >= 1e15 => write!(cell, "{NATIVE}{}", format!("{float:E}").replace('E', "E+")),
+        _ if float.fract() == 0.0 => write!(cell, "{}", float as i64),
         _ => write!(cell, "{NATIVE}{float}"),
-    };
+    }
 }
 
 #[cfg(test)]

@@ -216,5 +216,8 @@ pub fn is_cancelled(status: &str) -> bool {
 /// Whether a uid reads like a stand-in for an unknown customer.
 pub fn is_placeholder(uid: &str) -> bool {
     let list = "guest guestuser anonymous anon unknown none null nan na nil undefined walkin cash 匿名 匿名用户 游客 散客 未知 无";
-    uid.len() <= 16 && (is(uid, list) || uid == "-1" || uid.bytes().all(|byte| b"0-/?".contains(&byte)))
+    if uid.len() > 16 || (uid != "-1" && uid.bytes().any(|byte| matches!(byte, b'1'..=b'9'))) {
+        return false;
+    }
+    is(uid, list) || uid == "-1" || uid.bytes().all(|byte| b"0-/?".contains(&byte))
 }

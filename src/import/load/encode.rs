@@ -1,13 +1,19 @@
 //! One column of one piece, from text to cells.
 
+use std::borrow::Cow;
+
 use super::interner::{Interner, Misses, Print};
 use super::{Field, Parse};
+use crate::import::cell::Short;
 use crate::import::question::{Question, Step, Stop, flag};
 use crate::import::read::Body;
 use crate::import::{cell, guess};
 use crate::model::ValueType;
+use crate::model::limits::MAX_SCALE;
 use crate::model::recipe::{DateOrder, DecimalMark};
 use crate::table::BLANK;
+
+const KNOWN_DATE_BITS: u32 = 11;
 
 #[derive(Default)]
 pub struct Encoded {
@@ -20,51 +26,43 @@ pub struct Encoded {
 
 pub fn encode(body: &Body, column: usize, field: &Field, interner: &Interner) -> Step<Encoded> {
     match field.parse {
-        Parse::Text => Ok(texts(
+        Parse::Text => texts(body, column, interner, |_| true, |cell| Some(cell::text(cell).into())),
+        Parse::Key => texts(body, column, interner, Short::is_plain_key, cell::key),
+        Parse::Currency(mark) => texts(
             body,
             column,
             interner,
-            |cell| Print::of(cell::text(cell)),
-            |cell| cell::text(cell).into(),
-        )),
-        Parse::Key => {
-            let mut is_sound = true;
-            let print = |cell: &str| {
-                cell::key(cell).map(|key| Print::of(&key)).unwrap_or_else(|| {
-                    is_sound = false;
-                    Print::BLANK
-                })
-            };
-            let encoded = texts(body, column, interner, print, |cell| cell::key(cell).unwrap_or_default());
-            match (!is_sound).then(|| body.cells(column).position(|cell| cell::key(cell).is_none())).flatten()
-            {
-                Some(row) => Err(body.destroyed_id(row, column)),
-                None => Ok(encoded),
-            }
-        }
-        Parse::Currency(mark) => {
-            let currency =
-                |cell: &str| cell::number(cell, mark).and_then(|number| number.currency).unwrap_or_default();
-            Ok(texts(body, column, interner, |cell| Print::of(currency(cell)), |cell| currency(cell).into()))
-        }
+            |_| false,
+            |cell| {
+                Some(cell::number(cell, mark).and_then(|number| number.currency).unwrap_or_default().into())
+            },
+        ),
         Parse::Number(mark) => numbers(body, column, field, mark),
         Parse::Date { order, with_time } => dates(body, column, field, order, with_time),
     }
 }
 
+/// `text` gives what a cell stands for, or `None` for a destroyed id. A bare cell that `is_plain` is itself.
 #[inline(always)]
 fn texts(
     body: &Body,
     column: usize,
     interner: &Interner,
-    print: impl FnMut(&str) -> Print,
-    text: impl Fn(&str) -> std::borrow::Cow<'_, str>,
-) -> Encoded {
-    let prints: Vec<Print> = body.cells(column).map(print).collect();
+    is_plain: impl Fn(Short) -> bool,
+    text: impl Fn(&str) -> Option<Cow<'_, str>>,
+) -> Step<Encoded> {
+    let mut prints = vec![Print::BLANK; body.len()];
+    for (row, ((bytes, short), print)) in body.raw_cells(column).zip(&mut prints).enumerate() {
+        *print = match short.filter(|short| cell::is_bare(bytes) & is_plain(*short)).and_then(Print::of_short)
+        {
+            Some(print) => print,
+            None if bytes.is_empty() => continue,
+            None => Print::of(&text(body.cell(row, column)).ok_or_else(|| body.destroyed_id(row, column))?),
+        };
+    }
     let mut misses = Misses::default();
-    let values =
-        interner.find_all(&prints, |row| misses.push(row, prints[row], &text(body.cell(row, column))));
-    Encoded { values, misses, ..Encoded::default() }
+    let miss = |row| misses.push(row, prints[row], &text(body.cell(row, column)).unwrap_or_default());
+    Ok(Encoded { values: interner.find_all(&prints, miss), misses, ..Encoded::default() })
 }
 
 fn misfit(body: &Body, row: usize, column: usize, field: &Field, fault: &str) -> Stop {
@@ -85,7 +83,7 @@ fn misfit(body: &Body, row: usize, column: usize, field: &Field, fault: &str) ->
 fn numbers(body: &Body, column: usize, field: &Field, mark: DecimalMark) -> Step<Encoded> {
     let mark_byte = if mark == DecimalMark::Point { b'.' } else { b',' };
     let (mut values, mut scale) = (Vec::with_capacity(body.len()), 0);
-    for (row, cell) in body.cells(column).enumerate() {
+    for (row, (bytes, short)) in body.raw_cells(column).enumerate() {
         let too_large = || {
             misfit(
                 body,
@@ -95,10 +93,18 @@ fn numbers(body: &Body, column: usize, field: &Field, mark: DecimalMark) -> Step
                 "does not fit: a number has at most 18 digits, its column's decimals included",
             )
         };
-        let plain = cell::plain_number(cell.as_bytes().trim_ascii_end(), mark_byte);
-        let (units, decimals) = match plain {
+        let plain = short.and_then(|short| short.number(mark_byte)).or_else(|| match bytes {
+            [first, native @ ..] if char::from(*first) == cell::NATIVE => cell::plain_number(native, b'.'),
+            _ => cell::plain_number(bytes, mark_byte),
+        });
+        let (units, decimals) = match plain.filter(|(_, decimals)| *decimals <= MAX_SCALE) {
             Some(plain) => plain,
+            None if bytes.is_empty() => {
+                values.push(BLANK);
+                continue;
+            }
             None => {
+                let cell = body.cell(row, column);
                 let Some(number) = cell::number(cell, mark) else {
                     if !cell::is_null(cell::text(cell)) {
                         let like = if mark == DecimalMark::Point { "1234.50" } else { "1234,50" };
@@ -139,10 +145,18 @@ fn numbers(body: &Body, column: usize, field: &Field, mark: DecimalMark) -> Step
 
 fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time: bool) -> Step<Encoded> {
     let (mut values, mut times) = (Vec::with_capacity(body.len()), Vec::new());
-    let mut last = ("", None);
-    for (row, cell) in body.cells(column).enumerate() {
-        if cell != last.0 {
-            let text = cell::text(cell);
+    // Days repeat, so each short spelling is read once. An empty place is right for the empty cell.
+    let mut known = vec![(Short::default(), None); 1 << KNOWN_DATE_BITS];
+    let mut last: (&[u8], _) = (&[], None);
+    for (row, (bytes, short)) in body.raw_cells(column).enumerate() {
+        let hash = |short: Short| {
+            (short.0 as u64 ^ ((short.0 >> 64) as u64).rotate_left(20)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        };
+        let place = short.map(|short| (short, (hash(short) >> (64 - KNOWN_DATE_BITS)) as usize));
+        if let Some((_, at)) = place.filter(|(short, at)| known[*at].0 == *short) {
+            last = (bytes, known[at].1);
+        } else if bytes != last.0 {
+            let text = cell::text(body.cell(row, column));
             let moment = cell::date(text, order);
             if moment.is_none() && !cell::is_null(text) && text != "0" {
                 let fault =
@@ -160,7 +174,8 @@ fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time:
             {
                 return Err(misfit(body, row, column, field, "is unlike the dates before it"));
             }
-            last = (cell, moment);
+            last = (bytes, moment);
+            place.into_iter().for_each(|(short, at)| known[at] = (short, moment));
         }
         values.push(last.1.map_or(BLANK, |moment| moment.day.0.into()));
         if let Some(millis) = last.1.and_then(|moment| moment.millis).filter(|_| with_time) {

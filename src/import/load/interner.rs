@@ -3,14 +3,18 @@
 //! A slot holds a short text itself, and a long one by 95 bits of its hash, so a look-up touches
 //! memory once. Look-ups go in batches, which lets that one touch be prefetched.
 
+use std::hint::select_unpredictable;
+
 use rayon::prelude::*;
 
+use crate::import::cell::Short;
 use crate::model::{Dictionary, Result, limits};
 use crate::table::{BLANK, Draft};
 
 const INLINE_BYTES: usize = 11;
 const KEY_BITS: u32 = 96;
 const KEY_MASK: u128 = (1 << KEY_BITS) - 1;
+const SLOTS: usize = 4;
 const PREFETCH_AHEAD: usize = 24;
 
 /// A text as a slot holds it. The empty text is 0.
@@ -23,33 +27,40 @@ impl Print {
     #[inline(always)]
     pub fn of(text: &str) -> Self {
         let (bytes, len) = (text.as_bytes(), text.len());
-        // Overlapping loads cover every byte, which with the length tells the text.
-        let packed = if len > INLINE_BYTES {
+        if len > INLINE_BYTES {
             return Self(xxhash_rust::xxh3::xxh3_128(bytes) & KEY_MASK | 1 << (KEY_BITS - 1));
-        } else if let (Some(head), Some(tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
-            u128::from(u64::from_le_bytes(*head)) | u128::from(u64::from_le_bytes(*tail) >> 40) << 64
-        } else if let (Some(head), Some(tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
-            u128::from(u32::from_le_bytes(*head)) | u128::from(u32::from_le_bytes(*tail)) << 32
-        } else if len > 0 {
-            u128::from(u32::from_le_bytes([bytes[0], bytes[len / 2], bytes[len - 1], 0]))
+        }
+        // Overlapping loads put each byte in its place without a loop.
+        let packed = if let (Some(head), Some(tail)) = (bytes.first_chunk(), bytes.last_chunk()) {
+            u128::from(u64::from_le_bytes(*head)) | u128::from(u64::from_le_bytes(*tail)) << (8 * (len - 8))
         } else {
-            0
+            bytes.iter().rev().fold(0, |packed, byte| packed << 8 | u128::from(*byte))
         };
         Self(packed | (len as u128) << 88)
     }
 
-    /// Its first slot among `2^bits`. The high bits are used, so that growing keeps the slots in order.
+    /// The same as [`Self::of`], for a text that fits.
     #[inline(always)]
-    fn slot(self, bits: u32) -> usize {
+    pub fn of_short(text: Short) -> Option<Self> {
+        (text.len() <= INLINE_BYTES).then_some(Self(text.0 & KEY_MASK | (text.len() as u128) << 88))
+    }
+
+    /// Its first line among `2^bits`. The high bits are used, so that growing keeps the lines in order.
+    #[inline(always)]
+    fn line(self, bits: u32) -> usize {
         let mixed = u128::from(self.0 as u64 ^ 0x243f_6a88_85a3_08d3)
             * u128::from((self.0 >> 64) as u64 ^ 0x9e37_79b9_7f4a_7c15);
         (((mixed >> 64) as u64 ^ mixed as u64).wrapping_mul(0xd6e8_feb8_6659_fd93) >> (64 - bits)) as usize
     }
 }
 
+/// A cache line of slots, filled from the first. Each has a print, and above it the text's number.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+struct Line([u128; SLOTS]);
+
 pub struct Interner {
-    /// A print, and above it the text's number.
-    slots: Vec<u128>,
+    lines: Vec<Line>,
     bits: u32,
     text: String,
     ends: Vec<usize>,
@@ -77,7 +88,7 @@ impl Misses {
 
 impl Default for Interner {
     fn default() -> Self {
-        Self { slots: vec![0; 1 << 6], bits: 6, text: String::new(), ends: vec![0] }
+        Self { lines: vec![Line::default(); 1 << 4], bits: 4, text: String::new(), ends: vec![0] }
     }
 }
 
@@ -90,23 +101,34 @@ impl Interner {
         &self.text[self.ends[number]..self.ends[number + 1]]
     }
 
-    /// The text's number, or else the free slot for it.
+    /// The text's number, or else the line with room for it.
     #[inline(always)]
     fn probe(&self, print: Print) -> Result<u32, usize> {
-        let mut at = print.slot(self.bits);
+        let mut at = print.line(self.bits);
         loop {
-            match self.slots[at] {
-                0 => return Err(at),
-                slot if slot & KEY_MASK == print.0 => return Ok((slot >> KEY_BITS) as u32),
-                _ => at = (at + 1) & (self.slots.len() - 1),
+            // All four are compared, since which of them it is cannot be foreseen.
+            let Line(slots) = &self.lines[at];
+            let differs = |slot: u128| (slot ^ print.0) as u64 | u64::from(((slot ^ print.0) >> 64) as u32);
+            let found =
+                |slot: &u128| select_unpredictable(differs(*slot) == 0, (slot >> KEY_BITS) as u32, u32::MAX);
+            match slots.iter().map(found).fold(u32::MAX, |a, b| a & b) {
+                u32::MAX if slots[SLOTS - 1] == 0 => return Err(at),
+                u32::MAX => at = (at + 1) & (self.lines.len() - 1),
+                number => return Ok(number),
             }
         }
     }
 
     #[inline(always)]
+    fn put(&mut self, at: usize, slot: u128) {
+        let Line(slots) = &mut self.lines[at];
+        slots[slots.iter().filter(|slot| **slot != 0).count()] = slot;
+    }
+
+    #[inline(always)]
     fn prefetch(&self, prints: &[Print], index: usize) {
-        if let Some(ahead) = prints.get(index + PREFETCH_AHEAD).filter(|_| self.bits > 14) {
-            prefetch_index::prefetch_index(&self.slots, ahead.slot(self.bits));
+        if let Some(ahead) = prints.get(index + PREFETCH_AHEAD).filter(|_| self.bits > 12) {
+            prefetch_index::prefetch_index(&self.lines, ahead.line(self.bits));
         }
     }
 
@@ -145,11 +167,11 @@ impl Interner {
     fn number_of(&mut self, print: Print, text: &str) -> u32 {
         self.probe(print).unwrap_or_else(|free| {
             let number = self.len() as u32;
-            self.slots[free] = print.0 | u128::from(number) << KEY_BITS;
+            self.put(free, print.0 | u128::from(number) << KEY_BITS);
             self.text.push_str(text);
             self.ends.push(self.text.len());
             // Small tables stay sparse, since there a second probe costs more than the memory.
-            if self.len() * if self.bits < 16 { 24 } else { 6 } > self.slots.len() * 4 {
+            if self.len() * if self.bits < 16 { 2 } else { 1 } > self.lines.len() * 5 / 2 {
                 self.grow();
             }
             number
@@ -159,12 +181,13 @@ impl Interner {
     #[cold]
     fn grow(&mut self) {
         self.bits += 1;
-        for slot in
-            std::mem::replace(&mut self.slots, vec![0; 1 << self.bits]).into_iter().filter(|slot| *slot != 0)
-        {
-            if let Err(free) = self.probe(Print(slot & KEY_MASK)) {
-                self.slots[free] = slot;
+        let old = std::mem::replace(&mut self.lines, vec![Line::default(); 1 << self.bits]);
+        for slot in old.iter().flat_map(|line| line.0).filter(|slot| *slot != 0) {
+            let mut at = Print(slot & KEY_MASK).line(self.bits);
+            while self.lines[at].0[SLOTS - 1] != 0 {
+                at = (at + 1) & (self.lines.len() - 1);
             }
+            self.put(at, slot);
         }
     }
 
@@ -216,6 +239,9 @@ mod tests {
         }
         let mut interner = Interner::default();
         for _ in 0..2 {
+            let short =
+                |text: &String| Print::of_short(Short::at(format!("{text:x<16}").as_bytes(), text.len())?);
+            assert!(texts.iter().all(|text| short(text).is_none_or(|print| print == Print::of(text))));
             assert!(texts.iter().zip(0..).all(|(text, number)| interner.intern(text) == number));
         }
     }

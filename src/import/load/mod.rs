@@ -3,6 +3,8 @@
 mod encode;
 mod interner;
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 
 pub use interner::Interner;
@@ -12,7 +14,7 @@ use super::question::Step;
 use super::read::{self, Body, File};
 use crate::model::recipe::{DateOrder, DecimalMark};
 use crate::model::{ColumnId, Error, Progress, Result, Table, UserId, ValueType};
-use crate::table::{BLANK, Cells, Rows};
+use crate::table::{BLANK, Cells, Code, Rows, with_codes};
 use encode::Encoded;
 
 /// A column of the files, and where its cells go.
@@ -180,9 +182,13 @@ fn join(pieces: &[Piece], fields: &[Field]) -> Result<(Batch, Vec<u8>)> {
     let parts = |index: usize| pieces.iter().filter_map(move |piece| piece.parts[index].as_ref());
     let joined = fields.par_iter().enumerate().map(|(index, field)| {
         let Some(scale) = parts(index).map(|part| part.encoded.scale).max() else { return Ok((None, 0)) };
-        let widened = parts(index).map(|part| part.cells.clone().widened(scale - part.encoded.scale));
-        let all: Vec<Cells> = widened.collect::<Option<_>>().ok_or_else(|| too_wide(&field.name, scale))?;
-        Ok((Some(Cells::concat(&Vec::from_iter(all.iter().map(|cells| (cells, 0..cells.len()))))), scale))
+        let widened = parts(index).map(|part| match scale - part.encoded.scale {
+            0 => Some(Cow::Borrowed(&part.cells)),
+            more => part.cells.clone().widened(more).map(Cow::Owned),
+        });
+        let all: Vec<Cow<Cells>> =
+            widened.collect::<Option<_>>().ok_or_else(|| too_wide(&field.name, scale))?;
+        Ok((Some(Cells::concat(&Vec::from_iter(all.iter().map(|cells| (&**cells, 0..cells.len()))))), scale))
     });
     let (cells, scales): (Vec<_>, Vec<_>) = joined.collect::<Result<Vec<_>>>()?.into_iter().unzip();
 
@@ -190,11 +196,10 @@ fn join(pieces: &[Piece], fields: &[Field]) -> Result<(Batch, Vec<u8>)> {
     for (index, (field, cells)) in fields.iter().zip(cells).enumerate() {
         match (field.column, cells) {
             (Some(id), Some(cells)) => rows.columns.push((id, cells)),
-            (None, Some(cells)) => {
-                for (row, user) in rows.users.iter_mut().enumerate() {
-                    *user = cells.value(row).map_or(UserId::NONE, |number| UserId(number as u32));
-                }
-            }
+            (None, Some(cells)) => with_codes!(cells.codes(), |codes| {
+                let user = |number: i64| if number == BLANK { UserId::NONE } else { UserId(number as u32) };
+                rows.users.iter_mut().zip(codes).for_each(|(own, code)| *own = user(code.cell(cells.base())));
+            }),
             (_, None) => {}
         }
         if parts(index).any(|part| part.encoded.times.is_some()) {

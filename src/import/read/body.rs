@@ -7,7 +7,7 @@ use super::header::{is_date, is_figure, is_rule};
 use super::{Content, File, Format, Grid, Piece, json};
 use crate::import::cell;
 use crate::import::question::{Question, Step, Stop, quoted, refuse};
-use crate::model::{Error, fold_case};
+use crate::model::Error;
 
 const TOTALS: [&str; 17] = [
     "total",
@@ -64,13 +64,14 @@ impl<'a> Body<'a> {
             (0..sheet.width).filter(|at| sheet.positions.binary_search(at).is_err()).collect();
         let lead = sheet.positions.first().copied().unwrap_or(0);
         let heading = sheet.header.get(lead).map_or("", String::as_str);
+        let heading_ends_in_digit = heading.ends_with(|c: char| c.is_ascii_digit());
         for &row in rows {
-            let first = cell::text(grid.cell(row, lead));
-            // Nearly every row is told for data by its first cell, which has a digit where no total has.
+            // Nearly every row is told for data by its first cell, which ends in a digit where no total does.
+            let ends_in_digit =
+                grid.raw_cell(row, lead).0.last().is_some_and(u8::is_ascii_digit) && !heading_ends_in_digit;
+            let is_special = |first: &str| is_rule(first) || is_total_word(first) || first == heading;
             let is_usual = row.len as usize == sheet.width
-                && (first.ends_with(|c: char| c.is_ascii_digit())
-                    || !(is_rule(first) || is_total_word(first)))
-                && first != heading
+                && (ends_in_digit || !is_special(cell::text(grid.cell(row, lead))))
                 && unnamed.iter().all(|at| cell::text(grid.cell(row, *at)).is_empty());
             if is_usual || body.admits(row, &unnamed)? {
                 body.rows.push(row);
@@ -89,6 +90,13 @@ impl<'a> Body<'a> {
     pub fn cells(&self, column: usize) -> impl ExactSizeIterator<Item = &str> {
         let (grid, position) = (&*self.grid, self.file.sheet.positions[column]);
         self.rows.iter().map(move |row| grid.cell(*row, position))
+    }
+
+    /// See [`Grid::raw_cell`].
+    #[inline(always)]
+    pub fn raw_cells(&self, column: usize) -> impl ExactSizeIterator<Item = (&[u8], Option<cell::Short>)> {
+        let (grid, position) = (&*self.grid, self.file.sheet.positions[column]);
+        self.rows.iter().map(move |row| grid.raw_cell(*row, position))
     }
 
     #[inline(always)]
@@ -211,6 +219,9 @@ impl<'a> Body<'a> {
 }
 
 fn is_total_word(cell: &str) -> bool {
+    if !matches!(cell.as_bytes(), [b'T' | b't' | b'S' | b's' | b'G' | b'g' | 0x80.., ..]) {
+        return false;
+    }
     let word = cell.split(['(', '（', ':', '：']).next().unwrap_or(cell).trim_end();
-    word.len() <= 16 && TOTALS.iter().any(|total| total.len() == word.len() && *total == fold_case(word))
+    TOTALS.iter().any(|total| total.eq_ignore_ascii_case(word))
 }

@@ -3,6 +3,7 @@
 use csv_core::ReadRecordResult;
 
 use crate::bits::words;
+use crate::import::cell::Short;
 
 #[derive(Clone, Copy)]
 pub struct Row {
@@ -36,6 +37,20 @@ impl Grid {
         }
         let at = row.first as usize + position;
         &self.text[self.starts[at] as usize..(self.starts[at + 1] - self.gap) as usize]
+    }
+
+    /// A cell's bytes less a carriage return, and the same in a register where they fit.
+    #[inline(always)]
+    pub fn raw_cell(&self, row: Row, position: usize) -> (&[u8], Option<Short>) {
+        if position >= row.len as usize {
+            return (&[], Some(Short::default()));
+        }
+        let at = row.first as usize + position;
+        let (start, end) = (self.starts[at] as usize, (self.starts[at + 1] - self.gap) as usize);
+        let rest = &self.text.as_bytes()[start..];
+        let cell = &rest[..end - start];
+        let cell = cell.strip_suffix(b"\r").unwrap_or(cell);
+        (cell, Short::at(rest, cell.len()))
     }
 
     pub fn cells(&self, row: Row) -> impl Iterator<Item = &str> {

@@ -80,16 +80,16 @@ pub fn split(source: &Source, keys: &[String], text: &str, first_line: u64) -> R
 }
 
 fn write(cell: &mut String, value: &Value) {
-    match value {
-        Value::Null => {}
-        Value::String(text) => cell.push_str(text),
+    let _ = match value {
+        Value::Null => Ok(()),
+        Value::String(text) => cell.write_str(text),
         Value::Number(number) if number.is_f64() => {
             cell::write_float(cell, number.as_f64().unwrap_or(f64::NAN))
         }
         Value::Array(items) => {
             let item = |item: &Value| item.as_str().map_or_else(|| item.to_string(), str::to_owned);
-            cell.push_str(&items.iter().map(item).collect::<Vec<_>>().join(", "));
+            cell.write_str(&items.iter().map(item).collect::<Vec<_>>().join(", "))
         }
-        other => drop(write!(cell, "{other}")),
-    }
+        other => write!(cell, "{other}"),
+    };
 }

@@ -3,22 +3,28 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use parquet::basic::{LogicalType, TimeUnit};
-use parquet::data_type::Decimal as StoredDecimal;
+use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
+use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
+use parquet::data_type::DataType;
+use parquet::errors::Result as ParquetResult;
 use parquet::file::reader::{FileReader, SerializedFileReader};
-use parquet::record::Field;
+use parquet::schema::types::ColumnDescriptor;
+use rayon::prelude::*;
 
-use super::{Content, Format, Grid, HEAD_BYTES, PIECE_BYTES, Sheet, Sink};
+use super::{Content, Format, Grid, PIECE_BYTES, Sheet, Sink};
 use crate::import::question::Step;
 use crate::import::{Source, cell};
 use crate::model::{Day, Decimal, Error, Progress, Result, limits};
+
+/// What a cell is taken to need, until some have been seen.
+const CELL_BYTES: usize = 64;
 
 fn damaged(source: &Source, error: impl std::fmt::Display) -> Error {
     source.error(format!("the file is damaged or incomplete ({error})"))
 }
 
 fn reader(source: &Source) -> Result<Box<dyn FileReader>> {
-    let reader: parquet::errors::Result<Box<dyn FileReader>> = match source.plain_path(b"PAR1") {
+    let reader: ParquetResult<Box<dyn FileReader>> = match source.plain_path(b"PAR1") {
         Some(path) => SerializedFileReader::try_from(path).map(|reader| Box::new(reader) as _),
         None => {
             SerializedFileReader::new(bytes::Bytes::from(source.bytes()?)).map(|reader| Box::new(reader) as _)
@@ -27,87 +33,167 @@ fn reader(source: &Source) -> Result<Box<dyn FileReader>> {
     reader.map_err(|error| damaged(source, error))
 }
 
+/// A nested field is a column such as `address.city`, and a list is one cell with commas.
 pub fn open(source: &Source) -> Step<Sheet> {
-    let reader = reader(source)?;
-    let fields = reader.metadata().file_metadata().schema().get_fields();
-    Ok(Sheet::named(Format::Parquet, fields.iter().map(|field| field.name().to_owned()).collect()))
+    let name = |column: &Arc<ColumnDescriptor>| {
+        let is_wrapper = |(at, part): &(usize, &String)| {
+            *at > 0
+                && column.max_rep_level() > 0
+                && ["list", "element", "item", "array"].contains(&part.as_str())
+        };
+        let parts = column.path().parts().iter().enumerate().filter(|part| !is_wrapper(part));
+        Vec::from_iter(parts.map(|(_, part)| part.as_str())).join(".")
+    };
+    let names =
+        reader(source)?.metadata().file_metadata().schema_descr().columns().iter().map(name).collect();
+    Ok(Sheet::named(Format::Parquet, names))
 }
 
 pub fn stream(source: &Source, progress: &Progress, sink: Sink) -> Step<()> {
     let reader = reader(source)?;
     let metadata = reader.metadata().file_metadata();
-    let total = metadata.num_rows().max(1) as u64;
-    let types: Vec<Option<&LogicalType>> = metadata
-        .schema()
-        .get_fields()
-        .iter()
-        .map(|field| field.get_basic_info().logical_type_ref())
-        .collect();
-    let (mut grid, mut size) = (Grid::default(), HEAD_BYTES);
-    for (row, number) in reader.get_row_iter(None).map_err(|error| damaged(source, error))?.zip(1..) {
-        if grid.text.len() >= size {
-            limits::check("the size of a row in bytes", grid.text.len() - size, limits::MAX_ROW_BYTES)?;
-            progress.advance(source.size() * grid.rows.len() as u64 / total);
-            size = PIECE_BYTES;
-            if !sink(Content::Cells(Arc::new(std::mem::take(&mut grid))), false)? {
+    let (columns, total) = (metadata.schema_descr().columns(), metadata.num_rows().max(1) as u64);
+    let (mut line, mut batch) = (0, (PIECE_BYTES / CELL_BYTES / columns.len().max(1)).max(1));
+    for group in 0..reader.num_row_groups() {
+        let group = reader.get_row_group(group).map_err(|error| damaged(source, error))?;
+        let readers: ParquetResult<Vec<_>> =
+            (0..columns.len()).map(|column| group.get_column_reader(column)).collect();
+        let (mut readers, mut left) =
+            (readers.map_err(|error| damaged(source, error))?, group.metadata().num_rows().max(0) as usize);
+        while left > 0 {
+            let rows = batch.min(left);
+            let cells =
+                readers.par_iter_mut().zip(columns).map(|(reader, column)| read(reader, column, rows));
+            let cells: Vec<Grid> =
+                cells.collect::<ParquetResult<_>>().map_err(|error| damaged(source, error))?;
+            if cells.iter().any(|column| column.rows[0].len as usize != rows) {
+                return Err(damaged(source, "a column ends early").into());
+            }
+            let mut grid = Grid::default();
+            for row in 0..rows {
+                let start = grid.text.len();
+                cells.iter().for_each(|column| grid.push_cell(column.cell(column.rows[0], row)));
+                limits::check("the size of a row in bytes", grid.text.len() - start, limits::MAX_ROW_BYTES)?;
+                line += 1;
+                grid.end_row(line);
+            }
+            (left, batch) = (left - rows, (PIECE_BYTES * rows / grid.text.len().max(1)).max(1));
+            progress.advance((u128::from(source.size()) * rows as u128 / u128::from(total)) as u64);
+            if !sink(Content::Cells(Arc::new(grid)), line == total)? {
                 return Ok(());
             }
         }
-        for ((_, field), logical) in
-            row.map_err(|error| damaged(source, error))?.get_column_iter().zip(&types)
-        {
-            write(&mut grid.text, field, *logical);
-            grid.end_cell();
-        }
-        grid.end_row(number);
     }
-    sink(Content::Cells(Arc::new(grid)), true).map(drop)
+    Ok(())
 }
 
-fn write(cell: &mut String, field: &Field, logical: Option<&LogicalType>) {
-    let _ = match (field, logical) {
-        (Field::Null, _) => Ok(()),
-        (Field::Str(text), _) => cell.write_str(text),
-        (Field::Bytes(bytes), _) => match str::from_utf8(bytes.data()) {
-            Ok(text) if logical != Some(&LogicalType::Uuid) => cell.write_str(text),
-            _ => write_hex(cell, bytes.data()),
-        },
-        (Field::Double(float), _) => return cell::write_float(cell, *float),
-        (Field::Float(float), _) => {
-            return cell::write_float(cell, float.to_string().parse().unwrap_or(f64::NAN));
+/// The next cells of a column, as the one row of a grid.
+fn read(reader: &mut ColumnReader, column: &ColumnDescriptor, rows: usize) -> ParquetResult<Grid> {
+    match reader {
+        ColumnReader::BoolColumnReader(reader) => {
+            cells(reader, column, rows, |cell, value| write!(cell, "{value}"))
         }
-        (Field::Decimal(decimal), _) => write_decimal(cell, decimal),
-        (Field::Date(day), _) => write!(cell, "{}", Day(*day)),
-        (Field::TimestampMillis(millis), _) => write_moment(cell, *millis),
-        (Field::TimestampMicros(micros), _) => write_moment(cell, micros.div_euclid(1000)),
-        (Field::Long(nanos), Some(LogicalType::Timestamp(time))) if time.unit == TimeUnit::NANOS => {
-            write_moment(cell, nanos.div_euclid(1_000_000))
+        ColumnReader::Int32ColumnReader(reader) => {
+            cells(reader, column, rows, |cell, value| match column.converted_type() {
+                ConvertedType::UINT_32 => write!(cell, "{}", *value as u32),
+                _ => write_whole(cell, (*value).into(), column),
+            })
         }
-        (Field::ListInternal(list), _) => {
-            for (index, item) in list.elements().iter().enumerate() {
-                cell.push_str(if index == 0 { "" } else { ", " });
-                write(cell, item, None);
-            }
-            Ok(())
+        ColumnReader::Int64ColumnReader(reader) => {
+            cells(reader, column, rows, |cell, value| write_whole(cell, *value, column))
         }
-        (other, _) => write!(cell, "{other}"),
-    };
+        ColumnReader::Int96ColumnReader(reader) => {
+            cells(reader, column, rows, |cell, value| write_moment(cell, value.to_millis()))
+        }
+        ColumnReader::FloatColumnReader(reader) => {
+            // By way of its own shortest digits, or 0.1 would gain a tail.
+            cells(reader, column, rows, |cell, value| {
+                cell::write_float(cell, value.to_string().parse().unwrap_or(f64::NAN))
+            })
+        }
+        ColumnReader::DoubleColumnReader(reader) => {
+            cells(reader, column, rows, |cell, value| cell::write_float(cell, *value))
+        }
+        ColumnReader::ByteArrayColumnReader(reader) => {
+            cells(reader, column, rows, |cell, value| write_bytes(cell, value.data(), column))
+        }
+        ColumnReader::FixedLenByteArrayColumnReader(reader) => {
+            cells(reader, column, rows, |cell, value| write_bytes(cell, value.data(), column))
+        }
+    }
 }
 
-/// Sixteen bytes get the dashes of a UUID.
-fn write_hex(cell: &mut String, bytes: &[u8]) -> std::fmt::Result {
-    bytes.iter().enumerate().try_for_each(|(at, byte)| {
-        write!(cell, "{}{byte:02x}", if bytes.len() == 16 && matches!(at, 4 | 6 | 8 | 10) { "-" } else { "" })
-    })
+fn cells<T: DataType>(
+    reader: &mut ColumnReaderImpl<T>,
+    column: &ColumnDescriptor,
+    rows: usize,
+    write: impl Fn(&mut String, &T::T) -> std::fmt::Result,
+) -> ParquetResult<Grid> {
+    let (mut depths, mut repeats, mut values) = (Vec::new(), Vec::new(), Vec::new());
+    let (_, _, entries) = reader.read_records(rows, Some(&mut depths), Some(&mut repeats), &mut values)?;
+    let (mut grid, mut values) = (Grid::default(), values.iter());
+    for entry in 0..entries {
+        let is_there = depths.get(entry).is_none_or(|depth| *depth == column.max_def_level());
+        if let Some(value) = is_there.then(|| values.next()).flatten() {
+            let _ = write(&mut grid.text, value);
+        }
+        match repeats.get(entry + 1) {
+            Some(1..) => grid.text.push_str(", "),
+            _ => grid.end_cell(),
+        }
+        if grid.text.len() > u32::MAX as usize / 2 {
+            break;
+        }
+    }
+    grid.end_row(0);
+    Ok(grid)
 }
 
-fn write_decimal(cell: &mut String, decimal: &StoredDecimal) -> std::fmt::Result {
-    let sign = decimal.data().first().map_or(0, |first| i128::from(*first as i8 >> 7));
-    let units = decimal
-        .data()
-        .iter()
-        .try_fold(sign, |units, byte| units.checked_mul(256)?.checked_add((*byte).into()));
-    match (units, u8::try_from(decimal.scale())) {
+fn write_whole(cell: &mut String, value: i64, column: &ColumnDescriptor) -> std::fmt::Result {
+    match (column.converted_type(), column.logical_type_ref()) {
+        (ConvertedType::DECIMAL, _) => write_decimal(cell, Some(value.into()), column),
+        (ConvertedType::DATE, _) => write!(cell, "{}", Day(value as i32)),
+        (ConvertedType::UINT_64, _) => write!(cell, "{}", value as u64),
+        (ConvertedType::TIMESTAMP_MILLIS, _) => write_moment(cell, value),
+        (ConvertedType::TIMESTAMP_MICROS, _) => write_moment(cell, value.div_euclid(1000)),
+        (_, Some(LogicalType::Timestamp(time))) => {
+            write_moment(cell, value.div_euclid(per_millisecond(time.unit)))
+        }
+        (_, Some(LogicalType::Time(time))) => write_time(cell, value / per_millisecond(time.unit)),
+        _ => write!(cell, "{value}"),
+    }
+}
+
+fn per_millisecond(unit: TimeUnit) -> i64 {
+    match unit {
+        TimeUnit::MILLIS => 1,
+        TimeUnit::MICROS => 1000,
+        TimeUnit::NANOS => 1_000_000,
+    }
+}
+
+fn write_bytes(cell: &mut String, bytes: &[u8], column: &ColumnDescriptor) -> std::fmt::Result {
+    if column.converted_type() == ConvertedType::DECIMAL {
+        let sign = bytes.first().map_or(0, |first| i128::from(*first as i8 >> 7));
+        let units =
+            bytes.iter().try_fold(sign, |units, byte| units.checked_mul(256)?.checked_add((*byte).into()));
+        return write_decimal(cell, units, column);
+    }
+    match str::from_utf8(bytes) {
+        Ok(text) if column.logical_type_ref() != Some(&LogicalType::Uuid) => cell.write_str(text),
+        // Sixteen bytes get the dashes of a UUID.
+        _ => bytes.iter().enumerate().try_for_each(|(at, byte)| {
+            write!(
+                cell,
+                "{}{byte:02x}",
+                if bytes.len() == 16 && matches!(at, 4 | 6 | 8 | 10) { "-" } else { "" }
+            )
+        }),
+    }
+}
+
+fn write_decimal(cell: &mut String, units: Option<i128>, column: &ColumnDescriptor) -> std::fmt::Result {
+    match (units, u8::try_from(column.type_scale())) {
         (Some(units), Ok(scale @ ..=38)) => write!(cell, "{}{}", cell::NATIVE, Decimal::new(units, scale)),
         _ => cell.write_str("a number of over 38 digits"),
     }
@@ -115,7 +201,11 @@ fn write_decimal(cell: &mut String, decimal: &StoredDecimal) -> std::fmt::Result
 
 fn write_moment(cell: &mut String, millis: i64) -> std::fmt::Result {
     let day = Day(millis.div_euclid(86_400_000).clamp(i32::MIN.into(), i32::MAX.into()) as i32);
-    let (seconds, rest) = (millis.rem_euclid(86_400_000) / 1000, millis.rem_euclid(1000));
-    write!(cell, "{day} {:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)?;
+    write!(cell, "{day} ").and_then(|()| write_time(cell, millis.rem_euclid(86_400_000)))
+}
+
+fn write_time(cell: &mut String, millis: i64) -> std::fmt::Result {
+    let (seconds, rest) = (millis / 1000, millis % 1000);
+    write!(cell, "{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)?;
     if rest > 0 { write!(cell, ".{rest:03}") } else { Ok(()) }
 }

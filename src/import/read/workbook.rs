@@ -130,8 +130,8 @@ impl Builder {
 
 fn write(cell: &mut String, data: &Data) {
     let _ = match data {
-        Data::Float(float) => return cell::write_float(cell, *float),
-        Data::DateTime(moment) if moment.is_duration() => return cell::write_float(cell, moment.as_f64()),
+        Data::Float(float) => cell::write_float(cell, *float),
+        Data::DateTime(moment) if moment.is_duration() => cell::write_float(cell, moment.as_f64()),
         Data::DateTime(moment) => match moment.to_ymd_hms_milli() {
             (.., hour, minute, second, _) if moment.as_f64() < 1.0 => {
                 write!(cell, "{hour:02}:{minute:02}:{second:02}")

@@ -158,7 +158,7 @@ impl DataScreen {
         });
         let (_, filter, _) =
             self.counted.get_or_insert_with(|| (id, table.counted.clone(), table.counted.clone()));
-        ui.horizontal_wrapped(|ui| {
+        widgets::chips(ui, |ui| {
             widgets::strong(ui, "Rows that count");
             widgets::muted(ui, if filter.is_true() { "all of them" } else { "those where" });
             if filter_ui(ui, view, table, filter) {

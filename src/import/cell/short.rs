@@ -1,0 +1,100 @@
+//! Short cells in a register. Their lengths vary from row to row, so any loop over their bytes
+//! would end where the processor does not expect it; these work on all the bytes at once.
+
+const ONES: u64 = u64::MAX / 0xff;
+const MOST_BYTES: usize = 15;
+
+/// Up to 15 bytes, the first lowest, with zeros after them and their count in the highest byte.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Short(pub u128);
+
+/// Has its lowest bit set in the first byte of `word` that is `byte`, if any is.
+#[inline(always)]
+fn find(word: u64, byte: u8) -> u64 {
+    let others = word ^ (ONES * u64::from(byte));
+    others.wrapping_sub(ONES) & !others & (ONES * 0x80)
+}
+
+impl Short {
+    /// The first `len` bytes, of at least 16.
+    #[inline(always)]
+    pub fn at(bytes: &[u8], len: usize) -> Option<Self> {
+        const MASKS: [u128; MOST_BYTES + 1] = {
+            let (mut masks, mut len) = ([0; MOST_BYTES + 1], 0);
+            while len <= MOST_BYTES {
+                masks[len] = (1 << (8 * len)) - 1;
+                len += 1;
+            }
+            masks
+        };
+        Some(Self(u128::from_le_bytes(*bytes.first_chunk()?) & MASKS.get(len)? | (len as u128) << 120))
+    }
+
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        (self.0 >> 120) as usize
+    }
+
+    /// Whether it has nothing that would make it another text as a key.
+    #[inline(always)]
+    pub fn is_plain_key(self) -> bool {
+        let has = |byte| find(self.0 as u64, byte) | find((self.0 >> 64) as u64, byte);
+        has(b'.') | has(b'@') | has(b'+') | has(b',') == 0
+            && self.0 as u64 != u64::from_le_bytes(*b"NULL\0\0\0\0")
+    }
+
+    /// The units and decimals of up to eight characters like `12.50`, with or without a minus.
+    #[inline(always)]
+    pub fn number(self, mark: u8) -> Option<(i64, u8)> {
+        let is_negative = self.0 as u8 == b'-';
+        let (bytes, len) =
+            ((self.0 >> (8 * u32::from(is_negative))) as u64, self.len() - usize::from(is_negative));
+        let [first, second, ..] = bytes.to_le_bytes();
+        if !(1..=8).contains(&len) | (first == mark) | ((first == b'0') & (second != mark) & (len > 1)) {
+            return None;
+        }
+        // With its last digit in the highest byte, and zeros before its first.
+        let word = (bytes ^ (ONES * u64::from(b'0'))) << (64 - 8 * len);
+        let found = find(word, mark ^ b'0');
+        let has_mark = u64::from(found != 0).wrapping_neg();
+        let through_mark = (found ^ found.wrapping_sub(1)) & has_mark;
+        let digits = (word & !through_mark) | ((word << 8) & through_mark);
+        if (digits | digits.wrapping_add(ONES * 0x76)) & (ONES * 0x80) != 0 {
+            return None;
+        }
+        let pairs = (digits.wrapping_mul(2561) >> 8) & 0x00ff_00ff_00ff_00ff;
+        let fours = (pairs.wrapping_mul(6_553_601) >> 16) & 0x0000_ffff_0000_ffff;
+        let units = (fours.wrapping_mul(42_949_672_960_001) >> 32) as i64;
+        Some((
+            if is_negative { -units } else { units },
+            (u64::from(through_mark.leading_zeros() / 8) & has_mark) as u8,
+        ))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::import::cell::{key, plain_number};
+
+    fn short(text: &str) -> Short {
+        Short::at(format!("{text}9.@-9999999999999").as_bytes(), text.len()).unwrap()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 3000, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn numbers_agree_with_the_loop(text in "-?[0-9]{0,5}[.,/ :-]?[0-9]{0,4}[.e]?") {
+            let expected = plain_number(text.as_bytes(), b'.').filter(|_| text.strip_prefix('-').unwrap_or(&text).len() <= 8);
+            prop_assert_eq!(short(&text).number(b'.'), expected);
+        }
+
+        #[test]
+        fn a_plain_key_is_its_own_spelling(text in "[0-9N][0-9A@.+,EUL]{0,9}[0L]") {
+            prop_assert!(!short(&text).is_plain_key() || key(&text).as_deref() == Some(&text));
+        }
+    }
+}
