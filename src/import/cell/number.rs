@@ -70,6 +70,12 @@ pub fn plain_number(cell: &[u8], mark: u8) -> Option<(i64, u8)> {
 pub fn number(cell: &str, mark: DecimalMark) -> Option<Number> {
     let mark = if cell.starts_with(NATIVE) { DecimalMark::Point } else { mark };
     let mut rest = super::text(cell);
+    if !rest.is_ascii() && rest.contains(|c| matches!(c, '０'..='９')) {
+        let narrowed = |c: char| {
+            char::from_u32(u32::from(c).wrapping_sub(0xfee0)).filter(char::is_ascii_graphic).unwrap_or(c)
+        };
+        return number(&rest.chars().map(narrowed).collect::<String>(), mark);
+    }
     let (mut negative, mut signs, mut percent, mut currency) = (false, 0, false, None);
     loop {
         let is_digit = |c: char| c.is_ascii_digit();

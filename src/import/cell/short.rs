@@ -5,8 +5,8 @@ const ONES: u64 = u64::MAX / 0xff;
 const MOST_BYTES: usize = 15;
 
 /// Up to 15 bytes, the first lowest, with zeros after them and their count in the highest byte.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Short(pub u128);
+#[derive(Clone, Copy, Default)]
+pub struct Short(pub u64, pub u64);
 
 /// Has its lowest bit set in the first byte of `word` that is `byte`, if any is.
 #[inline(always)]
@@ -16,9 +16,12 @@ fn find(word: u64, byte: u8) -> u64 {
 }
 
 impl Short {
-    /// The first `len` bytes, of at least 16.
+    /// Stands for every cell that does not fit. An `Option` would go through memory, which stalls.
+    const TOO_LONG: Self = Self(0, u64::MAX);
+
+    /// The first `len` bytes, which must have 16 to be read from.
     #[inline(always)]
-    pub fn at(bytes: &[u8], len: usize) -> Option<Self> {
+    pub fn at(bytes: &[u8], len: usize) -> Self {
         const MASKS: [u128; MOST_BYTES + 1] = {
             let (mut masks, mut len) = ([0; MOST_BYTES + 1], 0);
             while len <= MOST_BYTES {
@@ -27,28 +30,40 @@ impl Short {
             }
             masks
         };
-        Some(Self(u128::from_le_bytes(*bytes.first_chunk()?) & MASKS.get(len)? | (len as u128) << 120))
+        let (Some(bytes), Some(mask)) = (bytes.first_chunk(), MASKS.get(len)) else { return Self::TOO_LONG };
+        let bytes = u128::from_le_bytes(*bytes) & mask;
+        Self(bytes as u64, (bytes >> 64) as u64 | (len as u64) << 56)
+    }
+
+    /// 255 for a cell that does not fit.
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        (self.1 >> 56) as usize
     }
 
     #[inline(always)]
-    pub fn len(self) -> usize {
-        (self.0 >> 120) as usize
+    pub fn fits(self) -> bool {
+        self.len() <= MOST_BYTES
+    }
+
+    #[inline(always)]
+    pub fn is(self, other: Self) -> bool {
+        (self.0 ^ other.0) | (self.1 ^ other.1) == 0
     }
 
     /// Whether it has nothing that would make it another text as a key.
     #[inline(always)]
     pub fn is_plain_key(self) -> bool {
-        let has = |byte| find(self.0 as u64, byte) | find((self.0 >> 64) as u64, byte);
-        has(b'.') | has(b'@') | has(b'+') | has(b',') == 0
-            && self.0 as u64 != u64::from_le_bytes(*b"NULL\0\0\0\0")
+        let has = |byte| find(self.0, byte) | find(self.1, byte);
+        has(b'.') | has(b'@') | has(b'+') | has(b',') == 0 && self.0 != u64::from_le_bytes(*b"NULL\0\0\0\0")
     }
 
     /// The units and decimals of up to eight characters like `12.50`, with or without a minus.
     #[inline(always)]
     pub fn number(self, mark: u8) -> Option<(i64, u8)> {
         let is_negative = self.0 as u8 == b'-';
-        let (bytes, len) =
-            ((self.0 >> (8 * u32::from(is_negative))) as u64, self.len() - usize::from(is_negative));
+        let bytes = if is_negative { self.0 >> 8 | self.1 << 56 } else { self.0 };
+        let len = self.len() - usize::from(is_negative);
         let [first, second, ..] = bytes.to_le_bytes();
         if !(1..=8).contains(&len) | (first == mark) | ((first == b'0') & (second != mark) & (len > 1)) {
             return None;
@@ -80,7 +95,7 @@ mod tests {
     use crate::import::cell::{key, plain_number};
 
     fn short(text: &str) -> Short {
-        Short::at(format!("{text}9.@-9999999999999").as_bytes(), text.len()).unwrap()
+        Short::at(format!("{text}9.@-9999999999999").as_bytes(), text.len())
     }
 
     proptest! {

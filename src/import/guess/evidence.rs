@@ -63,7 +63,7 @@ impl Evidence {
         self.filled += 1;
         self.lists += u64::from(text.contains(TAG_SEPARATORS));
         self.emails += u64::from(text.contains('@'));
-        if text.len() > 64 || !text.contains(|c: char| c.is_ascii_digit()) {
+        if text.len() > 64 || !text.contains(char::is_numeric) {
             return;
         }
         let numbers = MARKS.map(|mark| cell::number(cell, mark));

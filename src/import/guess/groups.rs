@@ -109,7 +109,7 @@ fn table_name(file: &str) -> String {
 fn group_name(sources: &[Source]) -> String {
     let first = &sources[0];
     let own = table_name(&first.name);
-    let is_telling = !own.is_empty()
+    let is_telling = own.len() > 2
         && !names::is(&own, "part data day week file")
         && sources.iter().all(|other| table_name(&other.name) == own);
     let container = first

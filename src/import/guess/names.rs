@@ -158,7 +158,10 @@ pub fn is_code(name: &str) -> bool {
 
 pub fn is_date(name: &str) -> bool {
     is(name, DATES)
-        || has(name, "date datetime timestamp birthday dob datum fecha 日期 时间 生日")
+        || has(
+            name,
+            "date datetime timestamp birthday dob datum fecha joined registered signup birthdate 日期 时间 生日",
+        )
         || words(name).last().is_some_and(|last| ["at", "time", "ts", "dt"].contains(&last.as_str()))
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::interner::{Interner, Misses, Print};
+use super::interner::{INLINE_BYTES, Interner, Misses, Print};
 use super::{Field, Parse};
 use crate::import::cell::Short;
 use crate::import::question::{Question, Step, Stop, flag};
@@ -43,7 +43,7 @@ pub fn encode(body: &Body, column: usize, field: &Field, interner: &Interner) ->
 }
 
 /// `text` gives what a cell stands for, or `None` for a destroyed id. A bare cell that `is_plain` is itself.
-#[inline(always)]
+#[inline(never)]
 fn texts(
     body: &Body,
     column: usize,
@@ -51,18 +51,25 @@ fn texts(
     is_plain: impl Fn(Short) -> bool,
     text: impl Fn(&str) -> Option<Cow<'_, str>>,
 ) -> Step<Encoded> {
-    let mut prints = vec![Print::BLANK; body.len()];
-    for (row, ((bytes, short), print)) in body.raw_cells(column).zip(&mut prints).enumerate() {
-        *print = match short.filter(|short| cell::is_bare(bytes) & is_plain(*short)).and_then(Print::of_short)
-        {
-            Some(print) => print,
-            None if bytes.is_empty() => continue,
-            None => Print::of(&text(body.cell(row, column)).ok_or_else(|| body.destroyed_id(row, column))?),
-        };
+    let (mut prints, position) = (vec![Print::BLANK; body.len()], body.position(column));
+    for (row, print) in prints.iter_mut().enumerate() {
+        let (bytes, short) = body.raw_cell(row, position);
+        if (short.len() <= INLINE_BYTES) & cell::is_bare(bytes) & is_plain(short) {
+            *print = Print::of_short(short);
+        } else if !bytes.is_empty() {
+            *print = Print::of(&text(body.cell(row, column)).ok_or_else(|| body.destroyed_id(row, column))?);
+        }
     }
-    let mut misses = Misses::default();
-    let miss = |row| misses.push(row, prints[row], &text(body.cell(row, column)).unwrap_or_default());
-    Ok(Encoded { values: interner.find_all(&prints, miss), misses, ..Encoded::default() })
+    let ((values, missing), mut misses) = (interner.find_all(&prints), Misses::default());
+    for row in missing.into_iter().map(|row| row as usize) {
+        match body.raw_cell(row, position) {
+            (bytes, short) if short.fits() & cell::is_bare(bytes) & is_plain(short) => {
+                misses.push(row, prints[row], &body.cell(row, column)[..bytes.len()])
+            }
+            _ => misses.push(row, prints[row], &text(body.cell(row, column)).unwrap_or_default()),
+        }
+    }
+    Ok(Encoded { values, misses, ..Encoded::default() })
 }
 
 fn misfit(body: &Body, row: usize, column: usize, field: &Field, fault: &str) -> Stop {
@@ -80,10 +87,13 @@ fn misfit(body: &Body, row: usize, column: usize, field: &Field, fault: &str) ->
     })
 }
 
+#[inline(never)]
 fn numbers(body: &Body, column: usize, field: &Field, mark: DecimalMark) -> Step<Encoded> {
     let mark_byte = if mark == DecimalMark::Point { b'.' } else { b',' };
     let (mut values, mut scale) = (Vec::with_capacity(body.len()), 0);
-    for (row, (bytes, short)) in body.raw_cells(column).enumerate() {
+    let position = body.position(column);
+    for row in 0..body.len() {
+        let (bytes, short) = body.raw_cell(row, position);
         let too_large = || {
             misfit(
                 body,
@@ -93,7 +103,7 @@ fn numbers(body: &Body, column: usize, field: &Field, mark: DecimalMark) -> Step
                 "does not fit: a number has at most 18 digits, its column's decimals included",
             )
         };
-        let plain = short.and_then(|short| short.number(mark_byte)).or_else(|| match bytes {
+        let plain = short.number(mark_byte).or_else(|| match bytes {
             [first, native @ ..] if char::from(*first) == cell::NATIVE => cell::plain_number(native, b'.'),
             _ => cell::plain_number(bytes, mark_byte),
         });
@@ -143,18 +153,19 @@ fn numbers(body: &Body, column: usize, field: &Field, mark: DecimalMark) -> Step
     Ok(Encoded { values, scale, ..Encoded::default() })
 }
 
+#[inline(never)]
 fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time: bool) -> Step<Encoded> {
     let (mut values, mut times) = (Vec::with_capacity(body.len()), Vec::new());
     // Days repeat, so each short spelling is read once. An empty place is right for the empty cell.
     let mut known = vec![(Short::default(), None); 1 << KNOWN_DATE_BITS];
     let mut last: (&[u8], _) = (&[], None);
-    for (row, (bytes, short)) in body.raw_cells(column).enumerate() {
-        let hash = |short: Short| {
-            (short.0 as u64 ^ ((short.0 >> 64) as u64).rotate_left(20)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-        };
-        let place = short.map(|short| (short, (hash(short) >> (64 - KNOWN_DATE_BITS)) as usize));
-        if let Some((_, at)) = place.filter(|(short, at)| known[*at].0 == *short) {
-            last = (bytes, known[at].1);
+    let position = body.position(column);
+    for row in 0..body.len() {
+        let (bytes, short) = body.raw_cell(row, position);
+        let place = ((short.0 ^ short.1.rotate_left(20)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            >> (64 - KNOWN_DATE_BITS)) as usize;
+        if known[place].0.is(short) {
+            last = (bytes, known[place].1);
         } else if bytes != last.0 {
             let text = cell::text(body.cell(row, column));
             let moment = cell::date(text, order);
@@ -175,7 +186,9 @@ fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time:
                 return Err(misfit(body, row, column, field, "is unlike the dates before it"));
             }
             last = (bytes, moment);
-            place.into_iter().for_each(|(short, at)| known[at] = (short, moment));
+            if short.fits() {
+                known[place] = (short, moment);
+            }
         }
         values.push(last.1.map_or(BLANK, |moment| moment.day.0.into()));
         if let Some(millis) = last.1.and_then(|moment| moment.millis).filter(|_| with_time) {

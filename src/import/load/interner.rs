@@ -11,11 +11,11 @@ use crate::import::cell::Short;
 use crate::model::{Dictionary, Result, limits};
 use crate::table::{BLANK, Draft};
 
-const INLINE_BYTES: usize = 11;
+pub const INLINE_BYTES: usize = 11;
 const KEY_BITS: u32 = 96;
 const KEY_MASK: u128 = (1 << KEY_BITS) - 1;
 const SLOTS: usize = 4;
-const PREFETCH_AHEAD: usize = 24;
+const PREFETCH_AHEAD: usize = 32;
 
 /// A text as a slot holds it. The empty text is 0.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,18 +39,18 @@ impl Print {
         Self(packed | (len as u128) << 88)
     }
 
-    /// The same as [`Self::of`], for a text that fits.
+    /// The same as [`Self::of`], for a text of at most [`INLINE_BYTES`].
     #[inline(always)]
-    pub fn of_short(text: Short) -> Option<Self> {
-        (text.len() <= INLINE_BYTES).then_some(Self(text.0 & KEY_MASK | (text.len() as u128) << 88))
+    pub fn of_short(text: Short) -> Self {
+        Self(u128::from(text.0) | u128::from((text.1 | text.1 >> 32) as u32) << 64)
     }
 
     /// Its first line among `2^bits`. The high bits are used, so that growing keeps the lines in order.
     #[inline(always)]
     fn line(self, bits: u32) -> usize {
-        let mixed = u128::from(self.0 as u64 ^ 0x243f_6a88_85a3_08d3)
-            * u128::from((self.0 >> 64) as u64 ^ 0x9e37_79b9_7f4a_7c15);
-        (((mixed >> 64) as u64 ^ mixed as u64).wrapping_mul(0xd6e8_feb8_6659_fd93) >> (64 - bits)) as usize
+        let mixed = (self.0 as u64 ^ ((self.0 >> 64) as u64).wrapping_mul(0x243f_6a88_85a3_08d3))
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        ((mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93) >> (64 - bits)) as usize
     }
 }
 
@@ -103,8 +103,7 @@ impl Interner {
 
     /// The text's number, or else the line with room for it.
     #[inline(always)]
-    fn probe(&self, print: Print) -> Result<u32, usize> {
-        let mut at = print.line(self.bits);
+    fn probe(&self, print: Print, mut at: usize) -> Result<u32, usize> {
         loop {
             // All four are compared, since which of them it is cannot be foreseen.
             let Line(slots) = &self.lines[at];
@@ -132,20 +131,25 @@ impl Interner {
         }
     }
 
-    /// The number of each, and a blank for those that are empty or that `missing` is told of.
-    #[inline(always)]
-    pub fn find_all(&self, prints: &[Print], mut missing: impl FnMut(usize)) -> Vec<i64> {
-        let find = |(index, &print): (usize, &Print)| {
-            self.prefetch(prints, index);
-            if print == Print::BLANK {
-                return BLANK;
+    /// The number of each, or a blank; and where those are that have none yet.
+    pub fn find_all(&self, prints: &[Print]) -> (Vec<i64>, Vec<u32>) {
+        let (mut numbers, mut missing) = (vec![BLANK; prints.len()], Vec::new());
+        let mut lines = [0; PREFETCH_AHEAD];
+        for index in 0..prints.len() + PREFETCH_AHEAD {
+            let line = &mut lines[index % PREFETCH_AHEAD];
+            let row = index.wrapping_sub(PREFETCH_AHEAD);
+            if let Some(&print) = prints.get(row).filter(|print| print.0 != 0) {
+                match self.probe(print, *line) {
+                    Ok(number) => numbers[row] = number.into(),
+                    Err(_) => missing.push(row as u32),
+                }
             }
-            self.probe(print).map(i64::from).unwrap_or_else(|_| {
-                missing(index);
-                BLANK
-            })
-        };
-        prints.iter().enumerate().map(find).collect()
+            if let Some(ahead) = prints.get(index) {
+                *line = ahead.line(self.bits);
+                prefetch_index::prefetch_index(&self.lines, *line);
+            }
+        }
+        (numbers, missing)
     }
 
     /// Adds what was missing, and writes each one's number on its row.
@@ -165,7 +169,7 @@ impl Interner {
 
     #[inline(always)]
     fn number_of(&mut self, print: Print, text: &str) -> u32 {
-        self.probe(print).unwrap_or_else(|free| {
+        self.probe(print, print.line(self.bits)).unwrap_or_else(|free| {
             let number = self.len() as u32;
             self.put(free, print.0 | u128::from(number) << KEY_BITS);
             self.text.push_str(text);
@@ -207,7 +211,7 @@ impl Interner {
         let known = (0..dictionary.chunks.len()).into_par_iter().map(|chunk| {
             let prints: Vec<Print> = snapshot.read_chunk(dictionary, chunk)?.iter().map(Print::of).collect();
             let numbers =
-                self.find_all(&prints, drop).into_iter().zip((chunk * crate::bits::BUCKET_SIZE) as u32..);
+                self.find_all(&prints).0.into_iter().zip((chunk * crate::bits::BUCKET_SIZE) as u32..);
             Ok(numbers
                 .filter(|(number, _)| *number != BLANK)
                 .map(|(number, place)| (number as u32, place))
@@ -240,8 +244,8 @@ mod tests {
         let mut interner = Interner::default();
         for _ in 0..2 {
             let short =
-                |text: &String| Print::of_short(Short::at(format!("{text:x<16}").as_bytes(), text.len())?);
-            assert!(texts.iter().all(|text| short(text).is_none_or(|print| print == Print::of(text))));
+                |text: &String| Print::of_short(Short::at(format!("{text:x<16}").as_bytes(), text.len()));
+            assert!(texts.iter().all(|text| text.len() > INLINE_BYTES || short(text) == Print::of(text)));
             assert!(texts.iter().zip(0..).all(|(text, number)| interner.intern(text) == number));
         }
     }

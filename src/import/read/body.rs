@@ -30,6 +30,10 @@ const TOTALS: [&str; 17] = [
 ];
 const MOST_NOTES: usize = 40;
 
+/// Where a named column is among a row's cells.
+#[derive(Clone, Copy)]
+pub struct Position(usize);
+
 pub struct Body<'a> {
     pub file: &'a File,
     /// Which of the files being read.
@@ -53,8 +57,11 @@ impl<'a> Body<'a> {
         let mut body =
             Self { file, index: piece.file, grid: grid.clone(), rows: Vec::new(), left_out: Vec::new() };
         let mut rows = &grid.rows[grid.rows.partition_point(|row| row.line < sheet.first_line)..];
-        if !sheet.can_lack_header() {
+        // In a list, any line at all may be a uid.
+        let is_list = sheet.width == 1 && rows.iter().all(|row| row.len <= 1);
+        if is_list || !sheet.can_lack_header() {
             body.rows = rows.to_vec();
+            body.rows.retain(|row| !is_list || !cell::text(grid.cell(*row, 0)).is_empty());
             return Ok(body);
         }
         let notes;
@@ -94,9 +101,12 @@ impl<'a> Body<'a> {
 
     /// See [`Grid::raw_cell`].
     #[inline(always)]
-    pub fn raw_cells(&self, column: usize) -> impl ExactSizeIterator<Item = (&[u8], Option<cell::Short>)> {
-        let (grid, position) = (&*self.grid, self.file.sheet.positions[column]);
-        self.rows.iter().map(move |row| grid.raw_cell(*row, position))
+    pub fn raw_cell(&self, row: usize, position: Position) -> (&[u8], cell::Short) {
+        self.grid.raw_cell(self.rows[row], position.0)
+    }
+
+    pub fn position(&self, column: usize) -> Position {
+        Position(self.file.sheet.positions[column])
     }
 
     #[inline(always)]

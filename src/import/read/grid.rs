@@ -41,9 +41,9 @@ impl Grid {
 
     /// A cell's bytes less a carriage return, and the same in a register where they fit.
     #[inline(always)]
-    pub fn raw_cell(&self, row: Row, position: usize) -> (&[u8], Option<Short>) {
+    pub fn raw_cell(&self, row: Row, position: usize) -> (&[u8], Short) {
         if position >= row.len as usize {
-            return (&[], Some(Short::default()));
+            return (&[], Short::default());
         }
         let at = row.first as usize + position;
         let (start, end) = (self.starts[at] as usize, (self.starts[at + 1] - self.gap) as usize);
@@ -88,7 +88,7 @@ impl Grid {
             text.push('\n');
         }
         match memchr::memchr(b'"', text.as_bytes()) {
-            Some(_) => Self::quoted(&text, delimiter, first_line),
+            Some(_) => Self::quoted(&without_padding(text, delimiter), delimiter, first_line),
             None => Self::unquoted(text, delimiter, first_line),
         }
     }
@@ -138,4 +138,43 @@ impl Grid {
         grid.text = String::from_utf8(output).expect("taking ASCII out of UTF-8 leaves UTF-8");
         grid
     }
+}
+
+/// Where a cell in quotes starts, perhaps with spaces, and where its quotes are.
+pub struct Quoted {
+    start: usize,
+    pub open: usize,
+    pub close: Option<usize>,
+}
+
+/// `text` starts outside quotes. Only at the start of a cell does a quote open anything.
+pub fn quoted_cells(text: &[u8], delimiter: u8) -> impl Iterator<Item = Quoted> {
+    let mut quotes = memchr::memchr_iter(b'"', text);
+    std::iter::from_fn(move || {
+        let (start, open) =
+            quotes.by_ref().find_map(|open| match text[..open].iter().rposition(|byte| *byte != b' ') {
+                Some(at) => [delimiter, b'\n', b'\r'].contains(&text[at]).then_some((at + 1, open)),
+                None => Some((0, open)),
+            })?;
+        let close = loop {
+            match quotes.next() {
+                Some(at) if text.get(at + 1) == Some(&b'"') => drop(quotes.next()),
+                other => break other,
+            }
+        };
+        Some(Quoted { start, open, close })
+    })
+}
+
+/// Takes out the spaces before opening quotes, which would make the quotes part of the cell.
+fn without_padding(text: String, delimiter: u8) -> String {
+    if memchr::memmem::find(text.as_bytes(), b" \"").is_none() {
+        return text;
+    }
+    let (mut tight, mut from) = (String::with_capacity(text.len()), 0);
+    for cell in quoted_cells(text.as_bytes(), delimiter).filter(|cell| cell.start < cell.open) {
+        tight.push_str(&text[from..cell.start]);
+        from = cell.open;
+    }
+    tight + &text[from..]
 }

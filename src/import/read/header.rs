@@ -26,7 +26,9 @@ pub fn is_date(text: &str) -> bool {
 
 /// A line such as `-----+-----`, or one of nothing.
 pub fn is_rule(text: &str) -> bool {
-    text.is_empty() || (text.len() >= 3 && text.bytes().all(|byte| b"-=+|: ".contains(&byte)))
+    text.is_empty()
+        || text.starts_with("```")
+        || (text.len() >= 3 && text.bytes().all(|byte| b"-=+|: ".contains(&byte)))
 }
 
 struct Line<'a> {

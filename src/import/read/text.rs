@@ -5,6 +5,7 @@ use std::io::Read;
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_rw::{DecodingReader, MalformedError};
 
+use super::grid::{Quoted, quoted_cells};
 use super::{Content, Dialect, Format, HEAD_BYTES, PIECE_BYTES, Sheet, Sink, header, json};
 use crate::import::Source;
 use crate::import::question::{Question, Step, Stop, flag, refuse};
@@ -55,7 +56,7 @@ pub fn open(source: &Source, reading: &Reading) -> Step<Sheet> {
         Step::Ok(())
     })?;
     let head = String::from_utf8_lossy(&head);
-    if head.contains('\0') {
+    if head.matches('\0').count() * 8 > head.len() {
         return Err(not_text(source, encoding, 1));
     }
     match head.trim_start().as_bytes() {
@@ -139,6 +140,12 @@ pub fn stream(
                 continue;
             }
             let rest = text.split_off(end);
+            if let Some(at) = memchr::memchr(0, &text) {
+                let (name, line) = (&source.name, line + count_lines(&text[..at]));
+                return refuse(format!(
+                    "{name}, line {line}: a zero byte (NUL) stands here, so the file is damaged or not text"
+                ));
+            }
             let lines = count_lines(&text);
             let piece =
                 String::from_utf8(std::mem::replace(&mut text, rest)).map_err(|error| source.error(error))?;
@@ -157,27 +164,18 @@ fn count_lines(text: &[u8]) -> u64 {
 
 /// The end of the last line that ends outside quotes, or else the place of a quote that is left open.
 fn last_row_end(text: &[u8], delimiter: Option<u8>, is_all: bool) -> Result<usize, usize> {
-    let is_edge = |byte: &u8| Some(*byte) == delimiter || matches!(byte, b'\n' | b'\r');
-    let mut quotes = memchr::memchr_iter(b'"', if delimiter.is_some() { text } else { &[] });
     let mut quoted_breaks = Vec::new();
     let mut end = text.len();
-    while let Some(open) = quotes.next() {
-        // Only at the start of a cell does a quote open anything.
-        if open > 0 && !is_edge(&text[open - 1]) {
-            continue;
-        }
-        let close = loop {
-            match quotes.next() {
-                Some(at) if text.get(at + 1) == Some(&b'"') => drop(quotes.next()),
-                other => break other,
-            }
-        };
+    for Quoted { open, close, .. } in
+        delimiter.into_iter().flat_map(|delimiter| quoted_cells(text, delimiter))
+    {
         match close {
             None if is_all => return Err(open),
             None => end = open,
             Some(close) if text[open..close].iter().any(|byte| matches!(byte, b'\n' | b'\r')) => {
                 // The next cell's opening quote would swallow the rows between.
-                if text[close + 1..].iter().find(|byte| **byte != b' ').is_some_and(|next| !is_edge(next)) {
+                let next = text[close + 1..].iter().find(|byte| **byte != b' ');
+                if next.is_some_and(|next| Some(*next) != delimiter && !matches!(next, b'\n' | b'\r')) {
                     return Err(open);
                 }
                 quoted_breaks.push(open..close);

@@ -1,0 +1,17 @@
+//! Importing, through the real command line and the window, on small files of each form.
+
+#![allow(clippy::unwrap_used)]
+
+mod desk;
+mod formats;
+mod layouts;
+mod roles;
+mod shapes;
+mod spellings;
+#[cfg(feature = "gui")]
+#[path = "../window/support.rs"]
+mod support;
+mod tables;
+mod updates;
+#[cfg(feature = "gui")]
+mod window;

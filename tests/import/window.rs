@@ -1,0 +1,150 @@
+//! The import flow and the Data screen, by label.
+
+use std::time::{Duration, SystemTime};
+
+use crowdlens::ui::view::Command;
+use eframe::egui::Event;
+
+use crate::desk::{CLEAN, CLEAN_ROWS, Desk, rows_of};
+use crate::support::Window;
+
+fn opening(desk: &Desk, files: &[&str]) -> Window {
+    Window::open(desk.root(), &Vec::from_iter(files.iter().map(|file| desk.root().join(file))))
+}
+
+fn on_data_screen(desk: &Desk) -> Window {
+    let mut window = opening(desk, &["shop.crowdlens"]);
+    window.send(Command::ShowData(true));
+    window
+}
+
+#[test]
+fn a_typed_folder_becomes_two_tables_with_a_summary_that_reconciles() {
+    let desk = Desk::new();
+    desk.write("in/customers.csv", "uid,age\nu1,30\n");
+    desk.write("in/orders.csv", "uid,date,Quantity,UnitPrice\nu1,2026-01-01,2,600.25\n,2026-01-02,1,5\n");
+    let mut window = opening(&desk, &[]);
+    window.click("Open data…");
+    window.type_in("Path of a file or folder", "nowhere");
+    window.enter();
+    window.expect("no such file");
+    window.type_in("Path of a file or folder", desk.root().join("in").to_str().unwrap());
+    window.clicks(&["Open", "orders"]);
+    for text in ["gmv = Quantity * UnitPrice", "1,205.50", "1,200.50 with a uid", "5.00 without"] {
+        window.expect(text);
+    }
+    window.click("Import");
+    window.expect("Imported 1 row into customers and 2 rows into orders");
+    assert!(desk.root().join("Crowdlens/Orders.crowdlens").exists());
+}
+
+#[test]
+fn questions_are_answered_and_guesses_corrected_by_mouse() {
+    let desk = Desk::with(b"uid,card,date,amount,area\nu1,K\xf6ln1,03/04/2026,5,7\n");
+    let mut window = opening(&desk, &["orders.csv"]);
+    window.expect("Köln1");
+    window.clicks(&[
+        "Western European",
+        "Day first",
+        "Uid: uid",
+        "card",
+        "Type of area: number",
+        "text",
+        "Import",
+    ]);
+    assert_eq!(rows_of(&window.project(), "orders"), ["Köln1|u1|2026-04-03|5|7"]);
+    assert!(
+        window.project().snapshot().manifest.tables[0].column_named("area").unwrap().value_type.is_text()
+    );
+}
+
+#[test]
+fn the_rows_that_count_must_be_chosen_with_both_totals_in_view() {
+    let desk = Desk::with("uid,status,amount\nu1,paid,10\nu2,Cancelled,4\n");
+    let mut window = opening(&desk, &["orders.csv"]);
+    window.expect("Every row: 14 in 2 rows");
+    window.click("Import");
+    assert!(window.harness.state().project().is_none());
+    window.clicks(&["All but Cancelled: 10 in 1 row", "Import"]);
+    window.send(Command::ShowData(true));
+    window.expect("amount 10");
+    window.expect("amount 14");
+}
+
+#[test]
+fn pasted_cells_and_rates() {
+    let desk = Desk::new();
+    let mut window = opening(&desk, &[]);
+    window.click("Open data…");
+    window.harness.event(Event::Paste("uid\tamount\r\nu1\t10 €\r\nu2\t£10\r\n".to_owned()));
+    window.settle();
+    window.type_in("GBP rate", "1.2");
+    window.clicks(&["Convert", "Import"]);
+    assert_eq!(rows_of(&window.project(), "pasted"), ["u1|10|EUR|10", "u2|12|GBP|10"]);
+}
+
+#[test]
+fn cancel_leaves_nothing() {
+    let desk = Desk::with(CLEAN);
+    let mut window = opening(&desk, &["orders.csv"]);
+    window.click("Cancel");
+    assert!(window.harness.state().project().is_none() && !desk.root().join("Crowdlens").exists());
+}
+
+#[test]
+fn a_dropped_file_shows_what_it_changes_and_can_be_undone() {
+    let desk = Desk::with(CLEAN);
+    desk.import("orders.csv");
+    let mut window = on_data_screen(&desk);
+    window.send(Command::Import(vec![
+        desk.write("later.csv", "uid,date,amount\nu2,2026-12-31,1\nu3,2027-01-01,2\n"),
+    ]));
+    window.click("Replace the dates that come again");
+    window.expect("1 added");
+    window.expect("1 changed");
+    window.click("Import");
+    window.wait_for("amount 1,244.50");
+    window.clicks(&["Undo the last import…", "Undo the import"]);
+    window.wait_for("amount 1,229.50");
+    assert_eq!(rows_of(&window.project(), "orders"), CLEAN_ROWS);
+}
+
+#[test]
+fn the_data_screen_renames_retypes_hides_and_removes() {
+    let desk = Desk::with("uid,amount,size,note\nu1,5,38,x\n");
+    desk.import("orders.csv");
+    let mut window = on_data_screen(&desk);
+    window.click("Rename size…");
+    window.type_in("New name", "fit");
+    window.clicks(&["Rename", "Type of fit: number", "text", "Hide fit", "Remove note…", "Remove"]);
+    let snapshot = window.project().snapshot();
+    let columns = snapshot.manifest.tables[0]
+        .columns
+        .iter()
+        .map(|column| (column.name.as_str(), column.value_type.name(), column.hidden));
+    assert_eq!(Vec::from_iter(columns), [("amount", "number", false), ("fit", "text", true)]);
+    window.clicks(&["Remove table…", "Remove"]);
+    window.expect("no tables");
+}
+
+#[test]
+fn a_folder_refreshes_by_hand_and_by_itself_but_never_with_a_half_written_file() {
+    let desk = Desk::new();
+    let write = |name: &str, rows: &str, age: u64| {
+        let file =
+            std::fs::File::options().append(true).open(desk.write(name, format!("uid,date,amount\n{rows}")));
+        file.unwrap().set_modified(SystemTime::now() - Duration::from_secs(age)).unwrap();
+    };
+    write("orders/a.csv", "u1,2026-01-01,1\n", 0);
+    desk.import("orders");
+    let mut window = on_data_screen(&desk);
+    window.click("Refresh");
+    window.expect("no new or changed files");
+    write("orders/b.csv", "u1,2026-01-02,2\n", 0);
+    window.clicks(&["Refresh", "Import"]);
+    write("orders/c.csv", "u1,2026-01-03,4\n", 60);
+    write("orders/stalled.csv", "u1,2026-01-04,8", 60);
+    window.click("Refresh by itself*");
+    window.wait_for("amount 7");
+    assert_eq!(rows_of(&window.project(), "orders").len(), 3);
+}
