@@ -47,10 +47,14 @@ pub fn drop_unlabelled_totals(table: &Table, files: &[File], incoming: &mut Inco
         let last = rows.len() - 1;
         let filled =
             || table.columns.iter().filter_map(|column| Some((column, rows.column(column.id)?.value(last)?)));
-        if rows.users[last] != UserId::NONE
-            || batches.iter().map(|batch| batch.rows.len()).sum::<usize>() < 3
-            || !filled().all(|(column, _)| column.value_type.is_number())
-        {
+        // A label in any language passes for a uid, but then the missing date gives it away.
+        let is_undated = |date| {
+            rows.column(date)
+                .is_some_and(|days| days.value(last).is_none() && last > 0 && days.value(last - 1).is_some())
+        };
+        let is_nobody = rows.users[last] == UserId::NONE || table.roles.date.is_some_and(is_undated);
+        let has_others = batches.iter().map(|batch| batch.rows.len()).sum::<usize>() > 2;
+        if !(is_nobody && has_others && filled().all(|(column, _)| column.value_type.is_number())) {
             continue;
         }
         let sum = |id| -> i128 {
@@ -66,6 +70,7 @@ pub fn drop_unlabelled_totals(table: &Table, files: &[File], incoming: &mut Inco
                 "Left out the last row of {}, which is the total of {}: {total}.",
                 files[file].source.name, column.name
             ));
+            incoming.has_unused = true;
             batches[batches.len() - 1].rows = rows.filtered(|row| row != last);
         }
     }
@@ -140,7 +145,21 @@ pub fn drop_forgotten(draft: &Draft, incoming: &mut Incoming) -> u64 {
     incoming.retain(|batch, row| is_forgotten.get(batch.rows.users[row].0 as usize) != Some(&true))
 }
 
-/// The same for a lookup table that gives other tables their uids.
+/// Blanks the cells of other users' rows that name a forgotten one, as a column of referrers may.
+pub fn blank_forgotten_cells(draft: &Draft, incoming: &mut Incoming) {
+    for (id, texts) in &incoming.texts {
+        let names_one = |number| draft.library.campaigns.forgotten.is_named_by(texts.get(number));
+        let named: Vec<bool> = (0..texts.len()).into_par_iter().map(names_one).collect();
+        if named.contains(&true) {
+            for cells in incoming.batches.iter_mut().filter_map(|batch| batch.column_mut(*id)) {
+                *cells = cells.map(|number| if named[number as usize] { BLANK } else { number });
+            }
+            incoming.has_unused = true;
+        }
+    }
+}
+
+/// Drops the rows of forgotten users from a lookup table that gives other tables their uids.
 pub fn drop_forgotten_in_lookup(draft: &Draft, incoming: &mut Incoming) -> u64 {
     let mut dropped = 0;
     for role in draft.manifest.tables.iter().filter_map(|table| table.recipe.uid_from) {

@@ -208,6 +208,12 @@ pub fn unmatched_elsewhere(draft: &Draft, id: TableId) -> Result<Vec<String>> {
             scratch.snapshot().written_column(ColumnId(u32::MAX), 0)?.cells.all(),
         )?);
     }
+    if let Some(key) = lookup.roles.key.filter(|_| notes.is_empty()) {
+        notes.push(format!(
+            "It attaches to tables with a column {} that is not their uid; none has one yet.",
+            lookup.column(key)?.name
+        ));
+    }
     Ok(notes)
 }
 

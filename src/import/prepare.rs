@@ -195,6 +195,7 @@ impl Job<'_> {
 
         let mut forgotten = checks::drop_forgotten(draft, &mut incoming)
             + checks::drop_forgotten_in_lookup(draft, &mut incoming);
+        checks::blank_forgotten_cells(draft, &mut incoming);
         incoming.settle_texts(draft, id)?;
         lookups::copy_roles(draft, id, &mut incoming)?;
         if draft.manifest.table(id)?.recipe.uid_from.is_some() {

@@ -65,7 +65,9 @@ impl Source {
                 files.push((path, None));
                 continue;
             }
-            let found = files_in(&path)?;
+            let mut found = files_in(&path)?;
+            // A day without orders may leave a file with nothing in it.
+            found.retain(|file| !stamp_of(file).is_ok_and(|stamp| stamp.bytes == 0));
             if found.is_empty() {
                 return Err(Error::file(
                     given,

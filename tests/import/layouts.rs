@@ -21,6 +21,8 @@ fn titles_above_the_header() {
 fn totals_and_notes_at_the_end_are_no_users() {
     for end in [
         "Total,,1229.50",
+        "Total sales,,1000",
+        "Yhteensä,,1229.50",
         "合计,,1229.5",
         ",Total,1229.50",
         ",,1229.50",
@@ -37,6 +39,7 @@ fn totals_and_notes_at_the_end_are_no_users() {
 #[test]
 fn last_rows_that_only_look_like_notes_are_kept() {
     assert_eq!(read("uid,date,amount\nu1,2026-01-01,5\nTotal,2026-01-01,5\n", "").len(), 2);
+    assert_eq!(read("uid,tag,value\n1,total,5\n2,total,6\n", "").len(), 2);
     assert_eq!(read("customer,city,amount\nAnn Lee,Oslo,5\nBo Ek,,\n", "").len(), 2);
     assert_eq!(read("uid,date,amount\nu1,2026-01-01,5\nu2,2026-01-01,6\n,,7\n", "").len(), 3);
 }

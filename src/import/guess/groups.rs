@@ -29,8 +29,12 @@ pub fn fits(table: &Table, source: &Source, choices: &Choices) -> Option<f64> {
     let uid = Some(&table.roles.uid).filter(|uid| !uid.is_empty() && recipe.uid_from.is_none());
     let known = headings(recipe.columns.iter().map(|(name, _)| name).chain(&recipe.left_out).chain(uid));
     let own = headings(&sheet.names);
-    let is_named = same_name(&table_name(&source.name), &table.name)
-        || recipe.files().any(|file| table_name(&file.name) == table_name(&source.name));
+    let stem = table_name(&source.name);
+    let is_namesake = same_name(&stem, &table.name)
+        || recipe.files().rev().take(3).any(|file| table_name(&file.name) == stem);
+    let is_named = is_namesake
+        && !stem.is_empty()
+        && (choices.reading.sheet.is_none() || choices.reading.sheet == recipe.reading.sheet);
     // Orders that lack their amount are more likely to be something else, such as visits.
     let roles = [table.roles.date, table.roles.amount, table.roles.key].into_iter().flatten();
     let mut needed = roles.filter_map(|id| recipe.name_of(id)).chain(uid.map(String::as_str));

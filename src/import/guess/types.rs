@@ -24,7 +24,10 @@ pub fn value_type(name: &str, cells: &Evidence) -> ValueType {
     } else if is_id {
         cells.numbers == cells.filled && cells.filled > 0 && cells.codes == 0 && !names::is_code(name)
     } else {
-        cells.nearly_all(cells.numbers) && cells.codes == 0 && cells.bands == 0 && cells.currencies.len() < 2
+        cells.nearly_all(cells.numbers)
+            && cells.codes == 0
+            && cells.bands * 50 <= cells.filled
+            && cells.currencies.len() < 2
     };
     match () {
         _ if is_date => ValueType::Date,

@@ -9,25 +9,8 @@ use crate::import::cell;
 use crate::import::question::{Question, Step, Stop, quoted, refuse};
 use crate::model::Error;
 
-const TOTALS: [&str; 17] = [
-    "total",
-    "totals",
-    "grand total",
-    "subtotal",
-    "sub total",
-    "sum",
-    "summe",
-    "gesamt",
-    "gesamtsumme",
-    "totaal",
-    "totale",
-    "total général",
-    "合计",
-    "总计",
-    "小计",
-    "汇总",
-    "合計",
-];
+const TOTALS: &str = "total|totals|grand total|subtotal|sub total|sum|average|summe|gesamt|gesamtsumme|totaal|totale|\
+    total général|合计|总计|小计|汇总|平均|合計";
 const MOST_NOTES: usize = 40;
 
 /// Where a named column is among a row's cells.
@@ -146,8 +129,11 @@ impl<'a> Body<'a> {
 
     fn is_total(&self, filled: &[&str]) -> bool {
         let is_sum = |cell: &&str| cell::is_null(cell) || (is_figure(cell) && !is_date(cell));
-        let labels: Vec<_> = filled.iter().filter(|cell| !is_sum(cell)).collect();
-        matches!(labels[..], [label] if is_total_word(label)) && self.file.sheet.names.len() > 1
+        let [label, sums @ ..] = filled else { return false };
+        // "Total sales" may be a customer's name, but not on a row that has nothing else but sums.
+        let is_phrase = filled.len() < self.file.sheet.names.len()
+            && label.split(' ').any(|word| word.eq_ignore_ascii_case("total"));
+        (is_total_word(label) || is_phrase) && sums.iter().all(is_sum) && self.file.sheet.names.len() > 1
     }
 
     /// Whether an unusual row is data. One with the wrong number of cells stops the import.
@@ -229,9 +215,9 @@ impl<'a> Body<'a> {
 }
 
 fn is_total_word(cell: &str) -> bool {
-    if !matches!(cell.as_bytes(), [b'T' | b't' | b'S' | b's' | b'G' | b'g' | 0x80.., ..]) {
+    if !matches!(cell.as_bytes(), [b'T' | b't' | b'S' | b's' | b'G' | b'g' | b'A' | 0xe5 | 0xe6, ..]) {
         return false;
     }
     let word = cell.split(['(', '（', ':', '：']).next().unwrap_or(cell).trim_end();
-    TOTALS.iter().any(|total| total.eq_ignore_ascii_case(word))
+    TOTALS.split('|').any(|total| total.eq_ignore_ascii_case(word))
 }

@@ -26,9 +26,7 @@ pub fn is_date(text: &str) -> bool {
 
 /// A line such as `-----+-----`, or one of nothing.
 pub fn is_rule(text: &str) -> bool {
-    text.is_empty()
-        || text.starts_with("```")
-        || (text.len() >= 3 && text.bytes().all(|byte| b"-=+|: ".contains(&byte)))
+    text.starts_with("```") || text.bytes().all(|byte| b"-=+|: ".contains(&byte))
 }
 
 struct Line<'a> {
