@@ -12,15 +12,12 @@ pub enum Bitmap {
 }
 
 impl Bitmap {
-    /// From places in rising order.
-    pub fn new(places: &[u32]) -> Self {
-        // Past one member a word, a pass over the words beats a visit to each member.
-        if places.len() < BUCKET_WORDS {
-            return Self::Sparse(places.iter().collect());
+    /// Past one member a word, a pass over the words beats a visit to each member.
+    pub fn new(words: &Words) -> Self {
+        if words::count(words) < BUCKET_WORDS as u64 {
+            return Self::Sparse(words::positions(words).map(|place| place as u32).collect());
         }
-        let mut dense = Box::new([0; BUCKET_WORDS]);
-        places.iter().for_each(|place| words::insert(&mut *dense, *place as usize));
-        Self::Dense(dense)
+        Self::Dense(Box::new(*words))
     }
 
     pub fn add_to(&self, words: &mut Words) {

@@ -14,11 +14,21 @@ const TILE: usize = 32;
 type Tile = [u64; TILE];
 
 /// The padding keeps one tile of many slices from falling into the same cache sets.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, bytemuck::Zeroable)]
 #[repr(C, align(64))]
 struct Slice {
     words: Words,
     padding: [u64; 8],
+}
+
+impl Slice {
+    /// The processor follows a few streams by itself, and not one for each digit.
+    #[inline(always)]
+    fn prefetch(&self, tile: usize) {
+        (0..TILE)
+            .step_by(8)
+            .for_each(|line| prefetch_index::prefetch_index(self.words.as_slice(), tile * TILE + line));
+    }
 }
 
 /// One bucket of the index.
@@ -28,25 +38,28 @@ pub struct Slices {
     has_value: Box<Words>,
     /// The lowest digit first, up to the highest that this bucket uses.
     digits: Vec<Slice>,
+    lanes: Lanes,
 }
 
+/// A measure's values for all users, both ways: lanes win for many bins or groups, slices for the rest.
 pub struct Bsi {
+    pub(super) base: i128,
     pub buckets: Vec<Slices>,
 }
 
 impl Bsi {
-    pub fn new(buckets: &[Lanes]) -> Self {
+    pub fn new(buckets: Vec<Lanes>) -> Self {
         let spans: Vec<_> = buckets.par_iter().map(Lanes::span).collect();
         let base = spans.iter().flatten().map(|(low, _)| *low).min().unwrap_or(0);
-        let slice = |(lanes, span): (&Lanes, Option<(i128, i128)>)| {
+        let slice = |(lanes, span): (Lanes, Option<(i128, i128)>)| {
             Slices::new(lanes, base, span.map_or(base, |(_, high)| high))
         };
-        Self { buckets: buckets.par_iter().zip(spans).map(slice).collect() }
+        Self { base, buckets: buckets.into_par_iter().zip(spans).map(slice).collect() }
     }
 
-    /// Whether all values lie within 16 of the lowest.
-    pub fn has_few_values(&self) -> bool {
-        self.buckets.iter().all(|slices| slices.digits.len() <= 4)
+    /// How many digits the highest value has.
+    pub fn depth(&self) -> usize {
+        self.buckets.iter().map(|slices| slices.digits.len()).max().unwrap_or(0)
     }
 
     pub fn with_value(&self, among: &UserSet) -> UserSet {
@@ -57,119 +70,46 @@ impl Bsi {
         users
     }
 
-    /// The values at `ranks`, counted from 0 at the lowest. All of `among` must have a value.
-    pub fn select(&self, among: &UserSet, ranks: &[u64]) -> Vec<i128> {
-        let depth = self.buckets.iter().map(|slices| slices.digits.len()).max().unwrap_or(0);
-        let candidates = Candidates::Dense(among.clone(), among.len());
-        let mut found = vec![self.buckets.first().map_or(0, |slices| slices.base); ranks.len()];
-        let wanted = ranks.iter().copied().zip(&mut found).collect();
-        self.descend(candidates, depth, wanted);
-        found
-    }
-
-    /// Settles the wanted values digit by digit. Ranks share the work until their digits differ.
-    fn descend(&self, candidates: Candidates, depth: usize, wanted: Vec<(u64, &mut i128)>) {
-        let Some(digit) = depth.checked_sub(1).filter(|_| !wanted.is_empty()) else { return };
-        let zeros = candidates.len() - candidates.ones(self, digit);
-        let (low, mut high): (Vec<_>, Vec<_>) = wanted.into_iter().partition(|(rank, _)| *rank < zeros);
-        for (rank, value) in &mut high {
-            *rank -= zeros;
-            **value += 1 << digit;
-        }
-        let ones = candidates.len() - zeros;
-        if high.is_empty() {
-            return self.descend(candidates.narrowed(self, digit, false, zeros), digit, low);
-        }
-        if !low.is_empty() {
-            self.descend(candidates.clone().narrowed(self, digit, false, zeros), digit, low);
-        }
-        self.descend(candidates.narrowed(self, digit, true, ones), digit, high);
-    }
-
     pub fn bytes(&self) -> usize {
-        self.buckets.iter().map(|slices| (slices.digits.len() + 1) * size_of::<Slice>()).sum()
-    }
-}
-
-/// The users who may still hold a wanted value.
-#[derive(Clone)]
-enum Candidates {
-    Dense(UserSet, u64),
-    Few(Vec<u32>),
-}
-
-impl Candidates {
-    fn len(&self) -> u64 {
-        match self {
-            Self::Dense(_, len) => *len,
-            Self::Few(users) => users.len() as u64,
-        }
-    }
-
-    fn is_one(bsi: &Bsi, digit: usize, user: u32) -> bool {
-        let slice = bsi.buckets[user as usize / BUCKET_SIZE].digits.get(digit);
-        slice.is_some_and(|slice| words::contains(&slice.words, user as usize % BUCKET_SIZE))
-    }
-
-    fn ones(&self, bsi: &Bsi, digit: usize) -> u64 {
-        match self {
-            Self::Few(users) => users.iter().filter(|user| Self::is_one(bsi, digit, **user)).count() as u64,
-            Self::Dense(users, _) => {
-                let ones = |(words, slices): (&Words, &Slices)| {
-                    slices.digits.get(digit).map_or(0, |slice| words::count_both(words, &slice.words))
-                };
-                users.buckets().par_iter().zip(&bsi.buckets).with_min_len(16).map(ones).sum()
-            }
-        }
-    }
-
-    /// Those, `len` in number, whose digit is `one`.
-    fn narrowed(self, bsi: &Bsi, digit: usize, one: bool, len: u64) -> Self {
-        match self {
-            _ if len == self.len() => self,
-            Self::Few(mut users) => {
-                users.retain(|user| Self::is_one(bsi, digit, *user) == one);
-                Self::Few(users)
-            }
-            Self::Dense(mut users, _) => {
-                let buckets = users.buckets_mut().par_iter_mut().zip(&bsi.buckets).with_min_len(16);
-                buckets.for_each(|(words, slices)| match slices.digits.get(digit) {
-                    Some(slice) if one => words::combine(words, Join::All, &slice.words),
-                    Some(slice) => words::remove(words, &slice.words),
-                    None if one => words.fill(0),
-                    None => {}
-                });
-                if len > 32 * bsi.buckets.len() as u64 {
-                    return Self::Dense(users, len);
-                }
-                Self::Few(users.iter().map(|user| user.0).collect())
-            }
-        }
+        self.buckets
+            .iter()
+            .map(|slices| slices.lanes.bytes() + (slices.digits.len() + 1) * size_of::<Slice>())
+            .sum()
     }
 }
 
 impl Slices {
-    fn new(lanes: &Lanes, base: i128, highest: i128) -> Self {
+    fn new(lanes: Lanes, base: i128, highest: i128) -> Self {
         let depth = (i128::BITS - (highest - base).leading_zeros()) as usize;
-        let has_value = Box::new(lanes.has_value());
-        let mut digits = vec![Slice { words: [0; BUCKET_WORDS], padding: [0; 8] }; depth];
+        let mut digits: Vec<Slice> = bytemuck::zeroed_vec(depth);
         for (part, digits) in digits.chunks_mut(32).enumerate() {
-            with_lanes!(lanes, |lanes| transpose(lanes, base, part as u32 * 32, digits));
+            with_lanes!(&lanes, |lanes| transpose(lanes, base, part as u32 * 32, digits));
         }
-        Self { base, has_value, digits }
+        Self { base, has_value: Box::new(lanes.has_value()), digits, lanes }
     }
 
     pub fn has_value(&self) -> &Words {
         &self.has_value
     }
 
-    /// How many of `among` have a value, and the sum of those.
-    pub fn sum(&self, among: &Words) -> (u64, i128) {
+    pub fn lanes(&self) -> &Lanes {
+        &self.lanes
+    }
+
+    pub(super) fn digit(&self, digit: usize) -> Option<&Words> {
+        self.digits.get(digit).map(|slice| &slice.words)
+    }
+
+    /// How many of `among` have a value, and the sum of those. In the same pass, adds to each of
+    /// `above` those whose value is above its edge.
+    pub fn survey(&self, among: &Words, edges: &[i128], above: &mut [u64]) -> (u64, i128) {
         let count = words::count_both(among, self.has_value());
-        let digits = self.digits.iter().enumerate();
-        let above_base: i128 =
-            digits.map(|(digit, slice)| i128::from(words::count_both(among, &slice.words)) << digit).sum();
-        (count, above_base + self.base * i128::from(count))
+        let cuts = Vec::from_iter(edges.iter().map(|edge| self.cut(*edge)));
+        (count, survey(self, among, &cuts, above) + self.base * i128::from(count))
+    }
+
+    pub fn sum(&self, among: &Words) -> (u64, i128) {
+        self.survey(among, &[], &mut [])
     }
 
     /// Adds the users who have a value in the range.
@@ -177,20 +117,14 @@ impl Slices {
         mark_between(self, self.cut(range.start().saturating_sub(1)), self.cut(*range.end()), words);
     }
 
-    /// Adds to each count those of `among` whose value is above its edge.
-    pub fn count_above(&self, among: &Words, edges: &[i128], counts: &mut [u64]) {
-        let cuts: Vec<Cut> = edges.iter().map(|edge| self.cut(*edge)).collect();
-        count_above(self, among, &cuts, counts);
-    }
-
     /// Offers those of `among` who may belong in the list, telling them by the high digits alone.
-    pub fn offer(&self, bucket: usize, among: &Words, lanes: &Lanes, top: &mut Top) {
+    pub fn offer(&self, bucket: usize, among: &Words, top: &mut Top) {
         let floor = top.floor().saturating_sub(self.base).max(0);
         let ignored = floor.checked_ilog2().unwrap_or(0).saturating_sub(2);
         let mut candidates = [0; BUCKET_WORDS];
         self.mark(&((floor >> ignored << ignored).saturating_add(self.base)..=i128::MAX), &mut candidates);
         words::combine(&mut candidates, Join::All, among);
-        with_lanes!(lanes, |lanes| {
+        with_lanes!(&self.lanes, |lanes| {
             words::for_each(&candidates, |place| top.offer(user_at(bucket, place), lanes[place].value()));
         });
     }
@@ -213,9 +147,8 @@ impl Slices {
             Cut::At(offset) => offset,
         };
         // From the lowest digit up, each digit overrules those before it where it differs.
-        let skipped = offset.trailing_ones();
-        let mut rest = offset >> skipped;
-        for slice in &self.digits[skipped as usize..] {
+        let mut rest = offset >> cut.skipped();
+        for slice in &self.digits[cut.skipped()..] {
             let pairs = above.iter_mut().zip(&slice.words.as_chunks::<TILE>().0[tile]);
             if rest & 1 == 1 {
                 pairs.for_each(|(above, digit)| *above &= digit);
@@ -236,9 +169,18 @@ enum Cut {
     AboveAll,
 }
 
+impl Cut {
+    /// How many low digits cannot change the outcome.
+    #[inline(always)]
+    fn skipped(self) -> usize {
+        if let Self::At(offset) = self { offset.trailing_ones() as usize } else { usize::MAX }
+    }
+}
+
 kernel! {
     fn mark_between(slices: &Slices, low: Cut, high: Cut, words: &mut Words) {
         for (tile, words) in words.as_chunks_mut::<TILE>().0.iter_mut().enumerate() {
+            slices.digits.iter().skip(low.skipped().min(high.skipped())).for_each(|slice| slice.prefetch(tile + 1));
             let (over_low, over_high) = (slices.above(tile, low), slices.above(tile, high));
             for at in 0..TILE {
                 words[at] |= over_low[at] & !over_high[at];
@@ -246,13 +188,20 @@ kernel! {
         }
     }
 
-    fn count_above(slices: &Slices, among: &Words, cuts: &[Cut], counts: &mut [u64]) {
+    /// Returns the sum above the base. A tile is summed as it arrives from memory, and compared while it is near.
+    fn survey(slices: &Slices, among: &Words, cuts: &[Cut], counts: &mut [u64]) -> i128 {
+        let count_both = |a: &Tile, b: &Tile| a.iter().zip(b).map(|(a, b)| u64::from((a & b).count_ones())).sum::<u64>();
+        let mut ones = [0_u64; 128];
         for (tile, among) in among.as_chunks::<TILE>().0.iter().enumerate() {
+            for (ones, slice) in ones.iter_mut().zip(&slices.digits) {
+                slice.prefetch(tile + 1);
+                *ones += count_both(among, &slice.words.as_chunks().0[tile]);
+            }
             for (cut, count) in cuts.iter().zip(&mut *counts) {
-                let above = slices.above(tile, *cut);
-                *count += above.iter().zip(among).map(|(a, b)| u64::from((a & b).count_ones())).sum::<u64>();
+                *count += count_both(among, &slices.above(tile, *cut));
             }
         }
+        ones[..slices.digits.len()].iter().enumerate().map(|(digit, ones)| i128::from(*ones) << digit).sum()
     }
 
     /// Writes 32 digits, from `shift` up, by transposing eight squares of 32 × 32 bits at a time.

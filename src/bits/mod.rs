@@ -4,6 +4,7 @@ mod bitmap;
 mod bsi;
 mod lanes;
 mod order;
+mod select;
 mod top;
 mod user_set;
 pub mod words;

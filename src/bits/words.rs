@@ -86,21 +86,31 @@ kernel! {
     }
 
     /// Writes out the set positions, at most 65,536 of them, and returns those written.
-    /// Eight at a time, because a branch per bit is mispredicted once a word.
+    /// A byte at a time from a table, because a branch per bit is mispredicted once a word.
     pub fn unpack<'a>(words: &[u64], buffer: &'a mut Vec<u16>) -> &'a [u16] {
-        buffer.resize(buffer.len().max(words.len() * 64 + 8), 0);
+        buffer.resize(buffer.len().max(words.len() * 64 + 264), 0);
         let mut len = 0;
-        for (index, &word) in words.iter().enumerate() {
-            let (mut rest, mut at) = (word, len);
-            len += word.count_ones() as usize;
-            while at < len {
-                for slot in &mut buffer[at..at + 8] {
-                    *slot = (index * 64 + rest.trailing_zeros() as usize) as u16;
-                    rest &= rest.wrapping_sub(1);
-                }
-                at += 8;
+        for (index, word) in words.iter().enumerate().filter(|(_, word)| **word != 0) {
+            let (room, mut at) = (&mut buffer[len..len + 264], 0_u8);
+            for (place, byte) in word.to_le_bytes().into_iter().enumerate() {
+                let first = (index * 64 + place * 8) as u16;
+                room[usize::from(at)..][..8].copy_from_slice(&BITS_OF_BYTE[usize::from(byte)].map(|bit| first + bit));
+                at += byte.count_ones() as u8;
             }
+            len += usize::from(at);
         }
         &buffer[..len]
     }
 }
+
+/// For each byte, its set bits and then zeros.
+static BITS_OF_BYTE: [[u16; 8]; 256] = {
+    let (mut table, mut byte) = ([[0; 8]; 256], 1_usize);
+    while byte < 256 {
+        // The same as without its highest bit, and then that bit.
+        table[byte] = table[byte ^ 1 << byte.ilog2()];
+        table[byte][byte.count_ones() as usize - 1] = byte.ilog2() as u16;
+        byte += 1;
+    }
+    table
+};

@@ -70,27 +70,11 @@ pub fn add_list(draft: &Draft, source: &ListSource) -> Result<List> {
 }
 
 fn reads_as_heading(draft: &Draft, entry: &str) -> bool {
-    const USUAL: [&str; 14] = [
-        "uid",
-        "id",
-        "user",
-        "userid",
-        "customer",
-        "customerid",
-        "memberid",
-        "email",
-        "emailaddress",
-        "phone",
-        "用户id",
-        "会员id",
-        "邮箱",
-        "手机号",
-    ];
     let plain = |name: &str| fold_case(name).replace([' ', '_', '-'], "");
     let tables = draft.manifest.tables.iter();
     let mut names =
         tables.flat_map(|table| table.columns.iter().map(|column| &column.name).chain([&table.roles.uid]));
-    USUAL.contains(&plain(entry).as_str()) || names.any(|name| plain(name) == plain(entry))
+    crate::import::names_a_user(entry) || names.any(|name| plain(name) == plain(entry))
 }
 
 impl Project {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::engine::axis::Axis;
-use super::engine::groups::UserGroups;
+use super::engine::groups::{MAX_BITMAPS, UserGroups};
 use super::engine::tally::RowTally;
 use super::{Group, GroupBy, Question, Scope};
 use crate::model::{Aggregate, ColumnId, Filter, Measure, Result, Rule, Test, Value};
@@ -145,6 +145,9 @@ impl<'a> Counter<'a> {
                 Source::Rows(column, filter, _) => (*column, filter),
             };
             let (table, _) = scope.snapshot.manifest.column(column)?;
+            if self.axis().len() <= MAX_BITMAPS {
+                return scope.row_holders(table, column, filter)?.count(scope, &members).map(Counts);
+            }
             let mut tally = RowTally::new(scope.rows(table, filter)?);
             (tally.users, tally.owns_all) = (Some(&*members), crowd.is_true());
             tally.by.push(GroupBy::Column(column).axis(scope, table)?);

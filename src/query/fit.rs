@@ -28,14 +28,14 @@ impl Question for FitSize {
     fn answer(&self, scope: &Scope) -> Result<Option<Fit>> {
         let measure = scope.resolve(&self.measure)?.ordered()?;
         let values = scope.sliced(&measure)?;
-        let among = values.bsi.with_value(&*scope.members(&self.among)?);
+        let among = values.with_value(&*scope.members(&self.among)?);
         let Some(last) = among.len().checked_sub(1) else { return Ok(None) };
         let place = self.size.saturating_sub(1).min(last);
         let (rank, comparison, inward) = match self.end {
             End::Top => (last - place, Comparison::AtLeast, 1),
             End::Bottom => (place, Comparison::AtMost, -1),
         };
-        let edge = values.bsi.select(&among, &[rank])[0];
+        let edge = values.select(&among, &[rank])[0];
         let fit = |units| {
             let test = Test::Compare(comparison, measure.value(units));
             let users =

@@ -43,7 +43,7 @@ impl Scope {
 
     fn source_set(&self, condition: &crate::model::Condition) -> Result<UserSet> {
         let source = self.source(condition)?;
-        self.build_set(|bucket, words| *words = source.bucket(bucket))
+        self.build_set(|bucket, words| source.write(bucket, words))
     }
 }
 

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::engine::accept::floor_units;
 use super::engine::axis::Axis;
-use super::engine::edges;
 use super::engine::groups::{Sum, UserGroups, add_each, sum_by};
 use super::engine::per_user::{PerUser, Resolved};
+use super::engine::{edges, ranks};
 use super::totals::without_uid;
 use super::{Group, Question, Scope, Total};
 use crate::bits::{BUCKET_SIZE, Lane, Top, UserSet, Words, kernel, user_at, with_lanes, words};
@@ -165,15 +165,14 @@ impl Pass<'_> {
             PerUser::Sliced(sliced)
                 if self.by.is_empty() && count > MEMBERS_PER_EDGE * (self.edges.len() as u64 + 1) =>
             {
-                &sliced.bsi.buckets[bucket]
+                &sliced.buckets[bucket]
             }
             _ => return with_lanes!(&*lanes, |lanes| self.walk(figures, bucket, members, lanes)),
         };
-        let (valued, units) = slices.sum(members);
+        let (valued, units) = slices.survey(members, &self.edges, &mut figures.above);
         figures.total += Sum { users: count, valued, units };
-        slices.count_above(members, &self.edges, &mut figures.above);
         if self.top.is_some() {
-            slices.offer(bucket, members, &lanes, &mut figures.top);
+            slices.offer(bucket, members, &mut figures.top);
         }
     }
 
@@ -181,12 +180,10 @@ impl Pass<'_> {
     fn walk<L: Lane>(&self, figures: &mut Figures, bucket: usize, members: &Words, lanes: &[L; BUCKET_SIZE]) {
         let places = words::unpack(members, &mut figures.buffer);
         for (groups, sums) in self.by.iter().zip(&mut figures.by) {
-            with_codes!(&groups.codes[bucket], |codes| sum_by(
-                places,
-                lanes,
-                |_, place| codes[place].index(),
-                sums
-            ));
+            with_codes!(&groups.codes[bucket], |codes| {
+                let codes = &codes[..BUCKET_SIZE];
+                sum_by(places, lanes, |_, place| codes[place].index(), sums);
+            });
         }
         if self.total_comes_from_groups() {
             return;
@@ -199,11 +196,10 @@ impl Pass<'_> {
                 .for_each(|lane| figures.binned[bins.code(lane.has_value().then(|| lane.value()))] += 1);
         }
         if self.top.is_some() {
-            let floor = L::at_least(figures.top.floor());
-            let contenders =
-                places.iter().zip(&values).filter(|(_, lane)| (**lane >= floor) & lane.has_value());
-            contenders.for_each(|(place, lane)| {
-                figures.top.offer(user_at(bucket, usize::from(*place)), lane.value())
+            let (floor, mut contenders) = (L::at_least(figures.top.floor()), [0; crate::bits::BUCKET_WORDS]);
+            words::mark(&mut contenders, &values, move |lane: L| (lane >= floor) & lane.has_value());
+            words::for_each(&contenders[..values.len().div_ceil(64)], |index| {
+                figures.top.offer(user_at(bucket, usize::from(places[index])), values[index].value());
             });
         }
     }
@@ -305,7 +301,8 @@ impl Report {
         if self.quantiles.is_empty() {
             return Ok(Vec::new());
         }
-        let found = scope.sliced(measure)?.quantiles(members, &self.quantiles, measure.value_type.scale())?;
+        let found =
+            ranks::quantiles(&*scope.sliced(measure)?, members, &self.quantiles, measure.value_type.scale())?;
         let value = |quantile: Decimal| match measure.value_type {
             ValueType::Date => measure.value(quantile.floor_units(0)),
             _ => Value::Number(quantile),

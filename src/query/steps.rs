@@ -128,7 +128,7 @@ struct Pass {
 impl Pass {
     fn evaluate(&mut self, node: &Node, bucket: usize) {
         match &node.body {
-            Body::Leaf(source) => self.values[node.index] = source.bucket(bucket),
+            Body::Leaf(source) => source.write(bucket, &mut self.values[node.index]),
             Body::Group(join, parts) => {
                 self.values[node.index].fill(neutral(*join));
                 for part in parts {

@@ -15,6 +15,9 @@ const ENTRY_BYTES: usize = 4096;
 /// The share of the budget that quickly remade values may take: one part in this many.
 const QUICK_SHARE: usize = 6;
 
+/// Enough for the questions of one screen to share their crowds.
+const RECENT_CROWDS: usize = 6;
+
 pub trait Weigh {
     /// Quickly remade values come in floods, as from a drag, and must not push the others out.
     const QUICKLY_REMADE: bool = false;
@@ -44,7 +47,11 @@ impl Key {
 
 /// Drops what has gone unused for longest. No lock is held while a value is made.
 #[derive(Default)]
-pub struct Cache([Mutex<State>; 2]);
+pub struct Cache {
+    pools: [Mutex<State>; 2],
+    /// The last few crowds, the latest last.
+    recent: Mutex<Vec<(Key, Arc<UserSet>)>>,
+}
 
 #[derive(Default)]
 struct State {
@@ -62,7 +69,7 @@ struct Entry {
 
 impl Cache {
     fn state(&self, quickly_remade: bool) -> MutexGuard<'_, State> {
-        self.0[usize::from(quickly_remade)].lock().unwrap_or_else(PoisonError::into_inner)
+        self.pools[usize::from(quickly_remade)].lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn allow(&self, budget: usize) {
@@ -98,6 +105,23 @@ impl Cache {
         state.bytes += bytes;
         state.bytes -= state.entries.insert((TypeId::of::<T>(), key), entry).map_or(0, |twin| twin.bytes);
         Ok(value)
+    }
+
+    /// For a set that takes less time to make again than fresh memory takes to get.
+    pub fn get_or_make_briefly(
+        &self,
+        key: Key,
+        make: impl FnOnce() -> Result<UserSet>,
+    ) -> Result<Arc<UserSet>> {
+        let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let found = recent().extract_if(.., |(known, _)| *known == key).next();
+        let set = found.map_or_else(|| make().map(Arc::new), |(_, set)| Ok(set))?;
+        let mut recent = recent();
+        if recent.len() >= RECENT_CROWDS {
+            recent.remove(0);
+        }
+        recent.push((key, set.clone()));
+        Ok(set)
     }
 
     pub fn bytes(&self) -> usize {

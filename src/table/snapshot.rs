@@ -110,21 +110,23 @@ impl Snapshot {
 
     /// The texts at some places, loading only their chunks.
     pub fn texts_at(&self, dictionary: &Dictionary, places: &[u32]) -> Result<Vec<String>> {
-        let mut chunks: Vec<_> = vec![None; dictionary.chunks.len()];
-        let mut missing = Vec::new();
-        for index in places.iter().map(|place| *place as usize / BUCKET_SIZE) {
-            if chunks.get(index).is_none_or(Option::is_none) && !missing.contains(&index) {
-                match self.cache.get::<TextChunk>(Key::of(dictionary.chunks.get(index))) {
-                    Some(chunk) => chunks[index] = Some(chunk),
-                    None => missing.push(index),
+        let mut wanted = Vec::from_iter(places.iter().map(|place| *place as usize / BUCKET_SIZE));
+        wanted.sort_unstable();
+        wanted.dedup();
+        let kept = |index: &usize| self.cache.get::<TextChunk>(Key::of(dictionary.chunks.get(*index)));
+        let chunks = match wanted.iter().map(kept).collect::<Option<Vec<_>>>() {
+            Some(chunks) => chunks,
+            None => {
+                // Whoever needs this many chunks will need the rest with their next few questions.
+                if wanted.len() * 4 > dictionary.chunks.len() {
+                    self.texts(dictionary)?;
                 }
+                wanted.par_iter().map(|index| self.chunk(dictionary, *index)).collect::<Result<_>>()?
             }
-        }
-        let loaded: Vec<_> =
-            missing.par_iter().map(|index| self.chunk(dictionary, *index)).collect::<Result<_>>()?;
-        missing.into_iter().zip(loaded).for_each(|(index, chunk)| chunks[index] = Some(chunk));
-        let text =
-            |place: usize| chunks[place / BUCKET_SIZE].as_ref().map(|chunk| chunk.get(place % BUCKET_SIZE));
-        Ok(places.iter().map(|place| text(*place as usize).unwrap_or_default().to_owned()).collect())
+        };
+        let text = |place: usize| {
+            chunks[wanted.partition_point(|index| *index < place / BUCKET_SIZE)].get(place % BUCKET_SIZE)
+        };
+        Ok(places.iter().map(|place| text(*place as usize).to_owned()).collect())
     }
 }

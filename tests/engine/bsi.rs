@@ -6,7 +6,6 @@ use crowdlens::bits::{BUCKET_WORDS, Bsi, Lane, Lanes, Top, UserSet, words};
 use crowdlens::model::UserId;
 
 struct Index {
-    lanes: Lanes,
     bsi: Bsi,
 }
 
@@ -14,7 +13,7 @@ fn index(values: &[(usize, i128)]) -> Index {
     let mut at = vec![None; 1 << 16];
     values.iter().for_each(|(user, value)| at[*user] = Some(*value));
     let lanes = Lanes::from_fn(|user| at[user]);
-    Index { bsi: Bsi::new(std::slice::from_ref(&lanes)), lanes }
+    Index { bsi: Bsi::new(vec![lanes]) }
 }
 
 fn all() -> UserSet {
@@ -25,7 +24,7 @@ impl Index {
     fn within(&self, range: RangeInclusive<i128>) -> Vec<usize> {
         let (mut sliced, mut plain) = ([0; BUCKET_WORDS], [0; BUCKET_WORDS]);
         self.bsi.buckets[0].mark(&range, &mut sliced);
-        self.lanes.mark(&range, &mut plain);
+        self.bsi.buckets[0].lanes().mark(&range, &mut plain);
         assert!(sliced == plain, "slices and lanes differ on {range:?}");
         words::positions(&sliced).collect()
     }
@@ -36,7 +35,7 @@ impl Index {
 
     fn top(&self, size: usize, among: &UserSet) -> (Vec<u32>, u64) {
         let mut top = Top::new(size);
-        self.bsi.buckets[0].offer(0, &among.buckets()[0], &self.lanes, &mut top);
+        self.bsi.buckets[0].offer(0, &among.buckets()[0], &mut top);
         let (users, ties) = top.finish();
         (users.into_iter().map(|(user, _)| user.0).collect(), ties)
     }
@@ -65,7 +64,7 @@ fn adds() {
         lanes[user] = lanes[user].plus(value).0;
     }
     let lanes = Lanes::Narrow(lanes);
-    let sum = Index { bsi: Bsi::new(std::slice::from_ref(&lanes)), lanes };
+    let sum = Index { bsi: Bsi::new(vec![lanes]) };
     assert_eq!([4, 8, 6].map(|value| sum.within(value..=value)), [[1], [2], [3]]);
 }
 
@@ -74,7 +73,7 @@ fn sums_counts_and_bins() {
     let c = index(&[(1, 2), (2, 4), (3, 6), (4, 8)]);
     assert_eq!(c.sum(&all()), (4, 20));
     let mut above = [0; 3];
-    c.bsi.buckets[0].count_above(&all().buckets()[0], &[1, 3, 5], &mut above);
+    c.bsi.buckets[0].survey(&all().buckets()[0], &[1, 3, 5], &mut above);
     assert_eq!([4 - above[0], above[0] - above[1], above[1] - above[2], above[2]], [0, 1, 1, 2]);
 }
 

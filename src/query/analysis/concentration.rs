@@ -34,16 +34,16 @@ impl Question for Concentration {
     fn answer(&self, scope: &Scope) -> Result<Curve> {
         let measure = scope.resolve(&self.measure)?.numeric()?;
         let values = scope.sliced(&measure)?;
-        let among = values.bsi.with_value(&*scope.members(&self.crowd)?);
+        let among = values.with_value(&*scope.members(&self.crowd)?);
         let all = among.len();
         if all == 0 {
             return Ok(Curve(Vec::new()));
         }
         let sizes = PERCENTS.map(|percent| Size::Percent(percent.into()));
-        let lowest = values.bsi.select(&among, &sizes.map(|size| all - size.of(all)));
+        let lowest = values.select(&among, &sizes.map(|size| all - size.of(all)));
         let visit = |sums: &mut Vec<Sum>, bucket: usize| {
             for (sum, lowest) in sums.iter_mut().zip(&lowest) {
-                let (slices, mut above) = (&values.bsi.buckets[bucket], [0; BUCKET_WORDS]);
+                let (slices, mut above) = (&values.buckets[bucket], [0; BUCKET_WORDS]);
                 slices.mark(&(lowest + 1..=i128::MAX), &mut above);
                 words::combine(&mut above, Join::All, &among.buckets()[bucket]);
                 let (users, units) = slices.sum(&above);

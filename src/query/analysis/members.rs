@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::bits::Bsi;
 use crate::bits::{Lanes, UserSet, bucket_and_place, user_at};
 use crate::model::{End, Grid, Measure, Result, Rule, UserId, Value, ValueType, limits};
-use crate::query::engine::per_user::Sliced;
+use crate::query::engine::ranks::ranked;
 use crate::query::{Question, Scope, UserValues};
 use crate::table::Key;
 
@@ -56,18 +57,18 @@ impl Question for Members {
 
 fn sorted_page(
     scope: &Scope,
-    values: &Sliced,
+    values: &Bsi,
     members: &UserSet,
     end: End,
     rows: Range<u64>,
 ) -> Result<Vec<UserId>> {
-    let among = values.bsi.with_value(members);
-    let page =
-        values.ranked(scope, &among, end, rows.end)?.without(&values.ranked(scope, &among, end, rows.start)?);
+    let among = values.with_value(members);
+    let page = ranked(values, scope, &among, end, rows.end)?
+        .without(&ranked(values, scope, &among, end, rows.start)?);
     let mut users = Vec::from_iter(page.iter());
     users.sort_by_cached_key(|user| {
         let (bucket, place) = bucket_and_place(*user);
-        values.lanes[bucket].get(place).map(|value| if end == End::Top { -value } else { value })
+        values.buckets[bucket].lanes().get(place).map(|value| if end == End::Top { -value } else { value })
     });
     let valued = among.len();
     users.extend(
@@ -80,14 +81,14 @@ fn sorted_page(
 }
 
 /// Numbers that sort as the values do: for text, its place in the alphabet.
-fn sort_values(scope: &Scope, by: &SortBy) -> Result<Arc<Sliced>> {
+fn sort_values(scope: &Scope, by: &SortBy) -> Result<Arc<Bsi>> {
     let SortBy::Measure(measure) = by else {
         let uids = &scope.snapshot.manifest.uids;
         return scope.cached(Key::of(("by uid", uids)), || {
             let order = scope.text_order(ValueType::Text { keep_case: true }, uids)?;
             let rank =
                 |bucket, place| order.ranks.get(user_at(bucket, place).0 as usize).map(|rank| (*rank).into());
-            Ok(Sliced::new(scope.map_buckets(|bucket| Lanes::from_fn(|place| rank(bucket, place)))?))
+            Ok(Bsi::new(scope.map_buckets(|bucket| Lanes::from_fn(|place| rank(bucket, place)))?))
         });
     };
     let measure = scope.resolve(measure)?;
@@ -97,7 +98,7 @@ fn sort_values(scope: &Scope, by: &SortBy) -> Result<Arc<Sliced>> {
     scope.cached(Key::of(("alphabetical", measure.key)), || {
         let (order, values) =
             (scope.text_order(measure.value_type, &measure.spellings)?, scope.unsliced(&measure)?);
-        Ok(Sliced::new(scope.map_buckets(|bucket| {
+        Ok(Bsi::new(scope.map_buckets(|bucket| {
             let spellings = values.lanes(bucket);
             Lanes::from_fn(|place| spellings.get(place).map(|spelling| order.ranks[spelling as usize].into()))
         })?))

@@ -90,12 +90,12 @@ impl Score {
         let resolved = scope.resolve(&measure)?;
         let edges = scope.cached(scope.rule_key(("fifths", resolved.key, buyers)), || {
             let values = scope.sliced(&resolved)?;
-            let among = values.bsi.with_value(&*scope.members(buyers)?);
+            let among = values.with_value(&*scope.members(buyers)?);
             let ranks = [1, 2, 3, 4].map(|fifths| (among.len() * fifths).div_ceil(5).saturating_sub(1));
             Ok(crate::query::engine::edges::Edges(if among.is_empty() {
                 vec![0; 4]
             } else {
-                values.bsi.select(&among, &ranks)
+                values.select(&among, &ranks)
             }))
         })?;
         // Where most share one value, as with one order, the later cuts move up so that no score is skipped.

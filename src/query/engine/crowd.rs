@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::Scope;
-use super::accept::Accept;
 use super::groups::UserGroups;
-use super::per_user::Sliced;
+use super::ranks::ranked;
+use crate::bits::Bsi;
 use crate::bits::{BUCKET_WORDS, Lanes, UserSet, Words, words};
 use crate::model::{
     Campaigns, Condition, Day, Definition, End, Join, Logic, Measure, Result, Rule, Test, draw, draw_at,
@@ -21,13 +21,12 @@ pub enum Source {
 }
 
 impl Source {
-    pub fn bucket(&self, bucket: usize) -> Words {
+    pub fn write(&self, bucket: usize, words: &mut Words) {
         match self {
-            Self::Set(set) => set.buckets()[bucket],
+            Self::Set(set) => *words = set.buckets()[bucket],
             Self::Holders(groups, wanted) => {
-                let mut words = [0; BUCKET_WORDS];
-                groups.mark(bucket, wanted, &mut words);
-                words
+                words.fill(0);
+                groups.mark(bucket, wanted, words);
             }
         }
     }
@@ -40,7 +39,7 @@ pub fn neutral(join: Join) -> u64 {
 
 fn evaluate(plan: &Logic<Source>, bucket: usize, words: &mut Words) {
     match plan {
-        Logic::Leaf(source) => *words = source.bucket(bucket),
+        Logic::Leaf(source) => source.write(bucket, words),
         Logic::Off(_) => words.fill(u64::MAX),
         Logic::Not(inner) => {
             evaluate(inner, bucket, words);
@@ -50,8 +49,12 @@ fn evaluate(plan: &Logic<Source>, bucket: usize, words: &mut Words) {
             words.fill(neutral(*join));
             let mut part_words = Box::new([0; BUCKET_WORDS]);
             for part in parts {
-                evaluate(part, bucket, &mut part_words);
-                words::combine(words, *join, &*part_words);
+                if let Logic::Leaf(Source::Set(set)) = part {
+                    words::combine(words, *join, &set.buckets()[bucket]);
+                } else {
+                    evaluate(part, bucket, &mut part_words);
+                    words::combine(words, *join, &*part_words);
+                }
             }
         }
     }
@@ -64,7 +67,7 @@ impl Scope {
         if rule.is_true() {
             return Ok(everyone);
         }
-        self.cached(self.rule_key(("members", rule)), || {
+        self.snapshot.cache().get_or_make_briefly(self.rule_key(rule), || {
             limits::check("the number of rules", rule.conditions().len(), limits::MAX_RULES)?;
             let plan = rule.try_map(&mut |condition| self.source(condition).map(Logic::Leaf))?;
             self.build_set(|bucket, words| {
@@ -92,23 +95,26 @@ impl Scope {
                 let saved = self.snapshot.library.crowd(*id)?;
                 match &saved.definition {
                     Definition::List(list) => set(&|| self.list_members(list)),
-                    Definition::Rule(rule) => {
-                        inner.members(rule).map(Source::Set).map_err(|error| error.within(&saved.name))
-                    }
+                    Definition::Rule(rule) => set(&|| {
+                        inner
+                            .members(rule)
+                            .map(Arc::unwrap_or_clone)
+                            .map_err(|error| error.within(&saved.name))
+                    }),
                 }
             }
             Condition::Rank { end, size, measure, among } => set(&|| {
                 let values = self.sliced(&self.resolve(measure)?.ordered()?)?;
-                let among = values.bsi.with_value(&*self.members(among)?);
-                values.ranked(self, &among, *end, size.of(among.len()))
+                let among = values.with_value(&*self.members(among)?);
+                ranked(&values, self, &among, *end, size.of(among.len()))
             }),
             Condition::Sample { seed, size, among } => {
-                set(&|| self.draws(seed)?.ranked(self, &*self.members(among)?, End::Bottom, *size))
+                set(&|| ranked(&*self.draws(seed)?, self, &*self.members(among)?, End::Bottom, *size))
             }
             Condition::Split { seed, from, to } => set(&|| {
-                let (draws, accept) =
-                    (self.draws(seed)?, Accept::within(draw_at(*from).into()..=i128::from(draw_at(*to)) - 1));
-                self.build_set(|bucket, words| draws.mark(bucket, &accept, words))
+                let (draws, range) =
+                    (self.draws(seed)?, draw_at(*from).into()..=i128::from(draw_at(*to)) - 1);
+                self.build_set(|bucket, words| draws.buckets[bucket].mark(&range, words))
             }),
             Condition::Contacted { days } => {
                 set(&|| self.contacted_since(Day(Day::today().0.saturating_sub_unsigned(*days)).plus(1)))
@@ -147,11 +153,11 @@ impl Scope {
     }
 
     /// Each user's random number under a seed.
-    fn draws(&self, seed: &str) -> Result<Arc<Sliced>> {
+    fn draws(&self, seed: &str) -> Result<Arc<Bsi>> {
         let dictionary = &self.snapshot.manifest.uids;
         self.cached(Key::of((seed, dictionary)), || {
             let uids = self.snapshot.texts(dictionary)?;
-            Ok(Sliced::new(self.map_buckets(|bucket| {
+            Ok(Bsi::new(self.map_buckets(|bucket| {
                 let draws = Vec::from_iter(uids.chunks[bucket].iter().map(|uid| draw(seed, uid)));
                 Lanes::from_fn(|place| draws.get(place).map(|draw| (*draw).into()))
             })?))

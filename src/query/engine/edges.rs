@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::Scope;
-use super::per_user::{Resolved, Sliced};
+use super::per_user::Resolved;
+use crate::bits::Bsi;
 use crate::bits::UserSet;
 use crate::model::{Day, Period, Result, ValueType};
 use crate::table::Weigh;
@@ -28,7 +29,7 @@ impl Scope {
         let edges = self.cached(self.data_key(measure.key), || {
             let values = self.sliced(measure)?;
             let edges = || Ok(automatic(&values, &*self.everyone()?, measure.value_type, ATTRIBUTE_BINS));
-            if values.bsi.has_few_values() { Ok(Vec::new()) } else { edges() }.map(Edges)
+            if values.depth() <= 4 { Ok(Vec::new()) } else { edges() }.map(Edges)
         })?;
         Ok(Some(edges).filter(|edges| !edges.0.is_empty()))
     }
@@ -47,10 +48,10 @@ const LADDERS: [&[i128]; 8] = [
 ];
 
 /// Edges for at most `bins` bins, in the measure's units. Outliers fall into the open end bins.
-pub fn automatic(values: &Sliced, members: &UserSet, value_type: ValueType, bins: usize) -> Vec<i128> {
-    let among = values.bsi.with_value(members);
+pub fn automatic(values: &Bsi, members: &UserSet, value_type: ValueType, bins: usize) -> Vec<i128> {
+    let among = values.with_value(members);
     let Some(last) = among.len().checked_sub(1) else { return Vec::new() };
-    let found = values.bsi.select(&among, &[last / 50, last / 2, last - last / 100]);
+    let found = values.select(&among, &[last / 50, last / 2, last - last / 100]);
     let (low, median, high) = (found[0], found[1], found[2]);
     let most = bins.max(2) - 1;
     if value_type == ValueType::Date {

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use super::Scope;
 use super::axis::Axis;
 use super::per_user::Resolved;
-use crate::bits::{BUCKET_SIZE, Bitmap, Grouped, Lane, Lanes, UserSet, Words, with_lanes, words};
+use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Bitmap, Lane, Lanes, UserSet, Words, with_lanes, words};
 use crate::model::Result;
 use crate::table::{Code, Codes, Key, Weigh, with_codes};
 
 /// With more codes than this, the bitmaps would outweigh what they save.
-const MAX_BITMAPS: usize = 128;
+pub const MAX_BITMAPS: usize = 128;
 
 pub struct UserGroups {
     pub axis: Axis,
@@ -79,8 +79,9 @@ fn bitmaps<C: Code>(codes: &[C], count: usize) -> Vec<Bitmap> {
     if count > MAX_BITMAPS {
         return Vec::new();
     }
-    let holders = Grouped::new(codes, count, Code::index);
-    (0..count).map(|code| Bitmap::new(&holders.positions[holders.span(code)])).collect()
+    let mut holders = vec![[0; BUCKET_WORDS]; count];
+    codes.iter().enumerate().for_each(|(place, code)| words::insert(&mut holders[code.index()], place));
+    holders.iter().map(Bitmap::new).collect()
 }
 
 impl UserGroups {

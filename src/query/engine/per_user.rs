@@ -6,77 +6,15 @@ use std::sync::Arc;
 use super::Scope;
 use super::accept::Accept;
 use super::aggregate::Aggregator;
-use crate::bits::{Bsi, Lane, Lanes, UserSet, Words, with_lanes, words};
+use crate::bits::{Bsi, Lane, Lanes, Words, with_lanes, words};
 use crate::model::{
-    Aggregate, Decimal, Dictionary, End, Error, Filter, Function, Join, Measure, Result, Value, ValueType,
-    limits,
+    Aggregate, Decimal, Dictionary, Error, Filter, Function, Measure, Result, Value, ValueType,
 };
 use crate::table::{Key, Weigh};
 
-/// Values for all users, both ways: arrays win for many bins or groups, slices for the rest.
-pub struct Sliced {
-    pub lanes: Vec<Lanes>,
-    pub bsi: Bsi,
-}
-
-impl Sliced {
-    pub fn new(lanes: Vec<Lanes>) -> Self {
-        Self { bsi: Bsi::new(&lanes), lanes }
-    }
-
-    /// Adds a bucket's users who have a value that passes.
-    pub fn mark(&self, bucket: usize, accept: &Accept, words: &mut Words) {
-        match accept.few_ranges() {
-            Some(ranges) => ranges.iter().for_each(|range| self.bsi.buckets[bucket].mark(range, words)),
-            None => mark_lanes(&self.lanes[bucket], accept, words),
-        }
-    }
-
-    /// The first `count` of `among`, who all have a value, from one end. Ties go to the earlier user.
-    pub fn ranked(&self, scope: &Scope, among: &UserSet, end: End, count: u64) -> Result<UserSet> {
-        let all = among.len();
-        if count == 0 || count >= all {
-            return Ok(among.clone().earliest(count));
-        }
-        let last = self.bsi.select(among, &[if end == End::Top { all - count } else { count - 1 }])[0];
-        let within = |range| {
-            let set = scope.build_set(|bucket, words| self.bsi.buckets[bucket].mark(&range, words))?;
-            Ok::<_, Error>(set.joined(Join::All, among))
-        };
-        let clear = within(if end == End::Top { last + 1..=i128::MAX } else { i128::MIN..=last - 1 })?;
-        Ok(within(last..=last)?.earliest(count - clear.len()).joined(Join::Any, &clear))
-    }
-
-    /// `PERCENTILE.INC` at each fraction, over the members who have a value; none where nobody has.
-    pub fn quantiles(&self, members: &UserSet, fractions: &[Decimal], scale: u8) -> Result<Vec<Decimal>> {
-        if fractions.iter().any(|fraction| !(Decimal::ZERO..=1.into()).contains(fraction)) {
-            return Err(Error::invalid("a quantile lies between 0 and 1"));
-        }
-        let among = self.bsi.with_value(members);
-        let Some(last_rank) = among.len().checked_sub(1) else { return Ok(Vec::new()) };
-        let too_fine = || Error::invalid("a quantile has too many digits");
-        let places =
-            fractions.iter().map(|fraction| fraction.checked_mul(last_rank.into()).ok_or_else(too_fine));
-        let places: Vec<Decimal> = places.collect::<Result<_>>()?;
-        let ranks = places.iter().flat_map(|place| [place.floor_units(0) as u64, place.ceil_units(0) as u64]);
-        let neighbours = self.bsi.select(&among, &Vec::from_iter(ranks));
-        let interpolate = |(place, [low, high]): (&Decimal, &[i128; 2])| {
-            let part = place.checked_add(-Decimal::new(place.floor_units(0), 0))?;
-            let exact =
-                Decimal::new(high - low, scale).checked_mul(part)?.checked_add(Decimal::new(*low, scale))?;
-            Some(exact.rounded(limits::MAX_SCALE)?.trimmed(scale))
-        };
-        places
-            .iter()
-            .zip(neighbours.as_chunks().0)
-            .map(|pair| interpolate(pair).ok_or_else(too_fine))
-            .collect()
-    }
-}
-
-impl Weigh for Sliced {
+impl Weigh for Bsi {
     fn bytes(&self) -> usize {
-        self.bsi.bytes() + self.lanes.iter().map(Lanes::bytes).sum::<usize>()
+        self.bytes()
     }
 }
 
@@ -115,7 +53,7 @@ pub struct Resolved {
 
 pub enum PerUser {
     Live(Box<Aggregator>, Option<i128>),
-    Sliced(Arc<Sliced>),
+    Sliced(Arc<Bsi>),
 }
 
 impl Scope {
@@ -175,10 +113,10 @@ impl Scope {
         ))
     }
 
-    pub(in crate::query) fn sliced(&self, measure: &Resolved) -> Result<Arc<Sliced>> {
+    pub(in crate::query) fn sliced(&self, measure: &Resolved) -> Result<Arc<Bsi>> {
         self.cached(measure.key, || {
             let values = self.unsliced(measure)?;
-            Ok(Sliced::new(self.map_buckets(|bucket| values.lanes(bucket).into_owned())?))
+            Ok(Bsi::new(self.map_buckets(|bucket| values.lanes(bucket).into_owned())?))
         })
     }
 }
@@ -224,7 +162,7 @@ impl Resolved {
 impl PerUser {
     pub fn lanes(&self, bucket: usize) -> Cow<'_, Lanes> {
         match self {
-            Self::Sliced(sliced) => Cow::Borrowed(&sliced.lanes[bucket]),
+            Self::Sliced(sliced) => Cow::Borrowed(sliced.buckets[bucket].lanes()),
             Self::Live(aggregator, None) => Cow::Owned(aggregator.bucket(bucket)),
             Self::Live(aggregator, Some(as_of)) => {
                 Cow::Owned(aggregator.bucket(bucket).subtracted_from(*as_of as i32))
@@ -239,9 +177,12 @@ impl PerUser {
         match self {
             Self::Sliced(sliced) => {
                 if accept.blank {
-                    without_value(sliced.bsi.buckets[bucket].has_value());
+                    without_value(sliced.buckets[bucket].has_value());
                 }
-                sliced.mark(bucket, accept, words);
+                match accept.few_ranges() {
+                    Some(ranges) => ranges.iter().for_each(|range| sliced.buckets[bucket].mark(range, words)),
+                    None => mark_lanes(sliced.buckets[bucket].lanes(), accept, words),
+                }
             }
             Self::Live(..) => {
                 let lanes = self.lanes(bucket);

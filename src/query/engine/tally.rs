@@ -10,10 +10,13 @@ use super::groups::add_each;
 use super::rows::{RowPlan, Selection};
 use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Grouped, UserSet, words};
 use crate::model::{Error, Result, limits};
-use crate::table::{ByBucket, Code, NO_UID, with_codes};
+use crate::table::{ByBucket, Cells, Code, NO_UID, with_codes};
 
 /// Up to this many combinations get a place each; beyond, those that occur are numbered.
 const DENSE_KEYS: u128 = 1 << 20;
+
+/// Up to this many places have running totals that stay in the nearest cache.
+const FEW_PLACES: usize = 1024;
 
 pub struct RowTally<'a> {
     pub rows: RowPlan,
@@ -134,18 +137,22 @@ impl RowTally<'_> {
             selection = selection.of_users(&users.buckets()[bucket]);
         }
         let places = self.places(totals, &mut selection, bucket);
-        places.iter().for_each(|place| totals.rows[*place as usize] += 1);
         if bucket != NO_UID {
             count_users(&places, &selection.users(), &mut totals.users);
         }
+        let mut rows = Some(totals.rows.as_mut_slice());
         for (sums, column) in totals.sums.iter_mut().zip(&self.sums) {
             let taken = selection.take(column.bucket(bucket));
             with_codes!(taken.cells.codes(), |codes| add_cells(
                 &places,
                 &codes[taken.rows.clone()],
-                taken.cells.base(),
-                sums
+                &taken.cells,
+                sums,
+                rows.take()
             ));
+        }
+        if let Some(rows) = rows {
+            places.iter().for_each(|place| rows[*place as usize] += 1);
         }
     }
 
@@ -180,9 +187,33 @@ impl RowTally<'_> {
     }
 }
 
-fn add_cells<C: Code>(places: &[u32], codes: &[C], base: i64, sums: &mut [i128]) {
-    for (place, code) in places.iter().zip(codes).filter(|(_, code)| (**code).into() != 0) {
-        sums[*place as usize] += i128::from(base.wrapping_add_unsigned((*code).into()));
+/// Adds each row's cell to its place's sum and, where given, one to its count of rows.
+fn add_cells<C: Code>(
+    places: &[u32],
+    codes: &[C],
+    cells: &Cells,
+    sums: &mut [i128],
+    mut rows: Option<&mut [u64]>,
+) {
+    let (base, many_places) = (cells.base(), sums.len() > FEW_PLACES);
+    let value = |code: C| if code.into() == 0 { 0 } else { base.wrapping_add_unsigned(code.into()) };
+    let mut add = |place: usize, count: u64, sum: i64| {
+        sums[place] += i128::from(sum);
+        rows.iter_mut().for_each(|rows| rows[place] += count);
+    };
+    let is_small = |value: i64| i32::try_from(value).is_ok();
+    if !cells.bounds().is_none_or(|(low, high)| is_small(low) && is_small(high)) || many_places {
+        return places.iter().zip(codes).for_each(|(place, code)| add(*place as usize, 1, value(*code)));
+    }
+    // One add carries a row's count in its low 16 bits and its cell above them.
+    for (places, codes) in places.chunks(u16::MAX.into()).zip(codes.chunks(u16::MAX.into())) {
+        let mut packed = [0_i64; FEW_PLACES];
+        places
+            .iter()
+            .zip(codes)
+            .for_each(|(place, code)| packed[*place as usize % FEW_PLACES] += value(*code) << 16 | 1);
+        let used = packed.into_iter().enumerate().filter(|(_, total)| *total != 0);
+        used.for_each(|(place, total)| add(place, u64::from(total as u16), total >> 16));
     }
 }
 
