@@ -22,6 +22,11 @@ struct Slice {
 }
 
 impl Slice {
+    #[inline(always)]
+    fn tile(&self, tile: usize) -> &Tile {
+        &self.words.as_chunks().0[tile]
+    }
+
     /// The processor follows a few streams by itself, and not one for each digit.
     #[inline(always)]
     fn prefetch(&self, tile: usize) {
@@ -82,8 +87,8 @@ impl Slices {
     fn new(lanes: Lanes, base: i128, highest: i128) -> Self {
         let depth = (i128::BITS - (highest - base).leading_zeros()) as usize;
         let mut digits: Vec<Slice> = bytemuck::zeroed_vec(depth);
-        for (part, digits) in digits.chunks_mut(32).enumerate() {
-            with_lanes!(&lanes, |lanes| transpose(lanes, base, part as u32 * 32, digits));
+        for (part, digits) in digits.chunks_mut(8).enumerate() {
+            with_lanes!(&lanes, |lanes| transpose(lanes, base, part as u32 * 8, digits));
         }
         Self { base, has_value: Box::new(lanes.has_value()), digits, lanes }
     }
@@ -147,15 +152,19 @@ impl Slices {
             Cut::At(offset) => offset,
         };
         // From the lowest digit up, each digit overrules those before it where it differs.
-        let mut rest = offset >> cut.skipped();
-        for slice in &self.digits[cut.skipped()..] {
-            let pairs = above.iter_mut().zip(&slice.words.as_chunks::<TILE>().0[tile]);
-            if rest & 1 == 1 {
-                pairs.for_each(|(above, digit)| *above &= digit);
-            } else {
-                pairs.for_each(|(above, digit)| *above |= digit);
+        // Run by run, as a choice at each digit would be compiled to doing both.
+        let (mut rest, mut digits) = (offset >> cut.skipped(), &self.digits[cut.skipped()..]);
+        while !digits.is_empty() {
+            let (zeros, later) = digits.split_at(digits.len().min(rest.trailing_zeros() as usize));
+            rest >>= zeros.len();
+            let (ones, later) = later.split_at(rest.trailing_ones() as usize);
+            (rest, digits) = (rest >> ones.len(), later);
+            for slice in zeros {
+                above = std::array::from_fn(|at| above[at] | slice.tile(tile)[at]);
             }
-            rest >>= 1;
+            for slice in ones {
+                above = std::array::from_fn(|at| above[at] & slice.tile(tile)[at]);
+            }
         }
         above
     }
@@ -195,7 +204,7 @@ kernel! {
         for (tile, among) in among.as_chunks::<TILE>().0.iter().enumerate() {
             for (ones, slice) in ones.iter_mut().zip(&slices.digits) {
                 slice.prefetch(tile + 1);
-                *ones += count_both(among, &slice.words.as_chunks().0[tile]);
+                *ones += count_both(among, slice.tile(tile));
             }
             for (cut, count) in cuts.iter().zip(&mut *counts) {
                 *count += count_both(among, &slices.above(tile, *cut));
@@ -204,44 +213,22 @@ kernel! {
         ones[..slices.digits.len()].iter().enumerate().map(|(digit, ones)| i128::from(*ones) << digit).sum()
     }
 
-    /// Writes 32 digits, from `shift` up, by transposing eight squares of 32 × 32 bits at a time.
+    /// Writes eight digits, from `shift` up: a byte of each value, and then a bit of each byte.
     fn transpose<L: Lane>(lanes: &[L; BUCKET_SIZE], base: i128, shift: u32, digits: &mut [Slice]) {
-        for (block, lanes) in lanes.as_chunks::<256>().0.iter().enumerate() {
-            let mut offsets = [0_u32; 256];
-            for (offset, lane) in offsets.iter_mut().zip(lanes) {
-                let low_bits = if shift == 0 {
-                    (lane.value() as u32).wrapping_sub(base as u32)
+        let mut bytes = [0_i8; TILE * 64];
+        for (tile, lanes) in lanes.as_chunks::<{ TILE * 64 }>().0.iter().enumerate() {
+            for (byte, lane) in bytes.iter_mut().zip(lanes) {
+                let offset = if shift < 32 {
+                    ((lane.value() as u32).wrapping_sub(base as u32) >> shift) as i8
                 } else {
-                    ((lane.value() - base) >> shift) as u32
+                    ((lane.value() - base) >> shift) as i8
                 };
-                *offset = if lane.has_value() { low_bits } else { 0 };
+                *byte = if lane.has_value() { offset } else { 0 };
             }
-            let mut rows = [[0_u32; 8]; 32];
-            for (row, squares) in rows.iter_mut().enumerate() {
-                *squares = std::array::from_fn(|square| offsets[square * 32 + row]);
+            for (digit, slice) in digits.iter_mut().enumerate() {
+                let bit = 1_i8 << digit;
+                words::mark(&mut slice.words.as_chunks_mut::<TILE>().0[tile], &bytes, move |byte: i8| byte & bit != 0);
             }
-            swap_blocks::<16>(&mut rows, 0x0000_ffff);
-            swap_blocks::<8>(&mut rows, 0x00ff_00ff);
-            swap_blocks::<4>(&mut rows, 0x0f0f_0f0f);
-            swap_blocks::<2>(&mut rows, 0x3333_3333);
-            swap_blocks::<1>(&mut rows, 0x5555_5555);
-            for (slice, row) in digits.iter_mut().zip(&rows) {
-                slice.words.as_chunks_mut::<4>().0[block] =
-                    std::array::from_fn(|word| u64::from(row[word * 2]) | u64::from(row[word * 2 + 1]) << 32);
-            }
-        }
-    }
-}
-
-/// One step of a transposition: swaps the off-diagonal blocks of `SIZE` × `SIZE` bits.
-#[inline(always)]
-fn swap_blocks<const SIZE: usize>(rows: &mut [[u32; 8]; 32], mask: u32) {
-    for pair in rows.chunks_exact_mut(SIZE * 2) {
-        let (upper, lower) = pair.split_at_mut(SIZE);
-        for (upper, lower) in upper.as_flattened_mut().iter_mut().zip(lower.as_flattened_mut()) {
-            let differing = (*upper >> SIZE ^ *lower) & mask;
-            *upper ^= differing << SIZE;
-            *lower ^= differing;
         }
     }
 }

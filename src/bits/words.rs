@@ -1,5 +1,8 @@
 //! Kernels over plain words of bits, of users or of rows.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, i8x64};
+
 use super::kernel;
 use crate::model::Join;
 
@@ -44,6 +47,12 @@ pub fn truncate(words: &mut [u64], len: usize) {
     }
 }
 
+/// A bit for each negative byte. Every processor has an instruction for this that no plain loop compiles to.
+#[inline(always)]
+fn pack(flags: &[i8; 64]) -> u64 {
+    dispatch!(Level::baseline(), simd => i8x64::from_slice(simd, flags).simd_lt(0).to_bitmask())
+}
+
 kernel! {
     pub fn count(words: &[u64]) -> u64 {
         words.iter().map(|word| u64::from(word.count_ones())).sum()
@@ -68,17 +77,13 @@ kernel! {
 
     /// Sets the bit of each item that passes; leaves the others as they are.
     pub fn mark<T: Copy, F: Fn(T) -> bool>(words: &mut [u64], items: &[T], passes: F) {
-        // Multiplying moves the low bit of each of eight bytes into the top byte.
-        const GATHER: u64 = 0x0102_0408_1020_4080;
         let (whole, tail) = items.as_chunks::<64>();
         for (word, items) in words.iter_mut().zip(whole) {
-            let mut flags = [0_u8; 64];
+            let mut flags = [0_i8; 64];
             for (flag, item) in flags.iter_mut().zip(items) {
-                *flag = u8::from(passes(*item));
+                *flag = -i8::from(passes(*item));
             }
-            for (index, eight) in flags.as_chunks::<8>().0.iter().enumerate() {
-                *word |= u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56 << (index * 8);
-            }
+            *word |= pack(&flags);
         }
         for (index, item) in tail.iter().enumerate() {
             words[whole.len()] |= u64::from(passes(*item)) << index;

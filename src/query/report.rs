@@ -13,7 +13,7 @@ use crate::bits::{BUCKET_SIZE, Lane, Top, UserSet, Words, kernel, user_at, with_
 use crate::model::{
     Aggregate, Decimal, Error, Function, Measure, Result, Rule, Test, UserId, Value, ValueType, limits,
 };
-use crate::table::{Code, with_codes};
+use crate::table::with_codes;
 
 /// A pass over the slices for one edge costs about as much as visiting this many members.
 const MEMBERS_PER_EDGE: u64 = 1500;
@@ -180,10 +180,7 @@ impl Pass<'_> {
     fn walk<L: Lane>(&self, figures: &mut Figures, bucket: usize, members: &Words, lanes: &[L; BUCKET_SIZE]) {
         let places = words::unpack(members, &mut figures.buffer);
         for (groups, sums) in self.by.iter().zip(&mut figures.by) {
-            with_codes!(&groups.codes[bucket], |codes| {
-                let codes = &codes[..BUCKET_SIZE];
-                sum_by(places, lanes, |_, place| codes[place].index(), sums);
-            });
+            with_codes!(&groups.codes[bucket], |codes| sum_by(places, lanes, codes, sums));
         }
         if self.total_comes_from_groups() {
             return;

@@ -2,13 +2,13 @@
 
 use foldhash::HashMap;
 
-use crate::bits::{UserSet, with_lanes, words};
+use crate::bits::{BUCKET_SIZE, Lanes, UserSet, with_lanes, words};
 use crate::model::{Decimal, Error, Grid, Measure, Result, Rule, limits};
 use crate::query::engine::groups::{Sum, UserGroups, add_each, sum_by};
 use crate::query::engine::per_user::Resolved;
 use crate::query::facet::largest;
 use crate::query::{Group, Question, Scope};
-use crate::table::{Code, with_codes};
+use crate::table::{Code, Codes, with_codes};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct CrossTable {
@@ -102,7 +102,9 @@ impl Classes {
         let mut class = |code| {
             let chosen =
                 Vec::from_iter(groups.axis.slots(code).filter_map(|slot| place_of.get(&slot).copied()));
-            *known.entry(chosen).or_insert_with_key(|chosen| {
+            // Codes of one byte are each their own class, and need no looking up.
+            let own = (groups.axis.codes() <= 256).then_some(code);
+            *known.entry((own, chosen)).or_insert_with_key(|(_, chosen)| {
                 places.push(chosen.clone());
                 places.len() as u32 - 1
             })
@@ -125,22 +127,24 @@ pub(super) fn cross(
     let values = measure.map(|measure| scope.per_user(measure)).transpose()?;
     let visit = |(sums, buffer): &mut (Vec<Sum>, Vec<u16>), bucket: usize| {
         let places = words::unpack(&members.buckets()[bucket], buffer);
-        with_codes!(&rows.0.codes[bucket], |row_codes| with_codes!(
-            &columns.0.codes[bucket],
-            |column_codes| {
-                let cell = |place: &u16| {
-                    let place = usize::from(*place);
-                    down.of_code[row_codes[place].index()] * width as u32
-                        + across.of_code[column_codes[place].index()]
-                };
-                add_members(
-                    places,
-                    &Vec::from_iter(places.iter().map(cell)),
-                    values.as_ref().map(|values| values.lanes(bucket)).as_deref(),
-                    sums,
-                );
-            }
-        ));
+        let lanes = values.as_ref().map(|values| values.lanes(bucket));
+        let (row_codes, column_codes) = (&rows.0.codes[bucket], &columns.0.codes[bucket]);
+        if let (Codes::U8(row_codes), Codes::U8(column_codes)) = (row_codes, column_codes) {
+            let cell = |(row, column): (&u8, &u8)| u16::from(*row) * width as u16 + u16::from(*column);
+            return add_members(
+                places,
+                &Vec::from_iter(row_codes.iter().zip(column_codes).map(cell)),
+                lanes.as_deref(),
+                sums,
+            );
+        }
+        let mut cells = vec![0_u32; BUCKET_SIZE];
+        for (codes, classes, step) in [(row_codes, &down, width as u32), (column_codes, &across, 1)] {
+            let places = places.iter().map(|place| usize::from(*place));
+            with_codes!(codes, |codes| places
+                .for_each(|place| cells[place] += classes.of_code[codes[place].index()] * step));
+        }
+        add_members(places, &cells, lanes.as_deref(), sums);
     };
     let start = || (vec![Sum::default(); down.places.len() * width], Vec::new());
     let (by_class, _) = scope.fold_buckets(start, visit, |all, more| add_each(&mut all.0, &more.0))?;
@@ -153,12 +157,10 @@ pub(super) fn cross(
     Ok(cells)
 }
 
-fn add_members(places: &[u16], cells: &[u32], lanes: Option<&crate::bits::Lanes>, sums: &mut [Sum]) {
+fn add_members<C: Code>(places: &[u16], cells: &[C], lanes: Option<&Lanes>, sums: &mut [Sum]) {
     match lanes {
-        Some(lanes) => {
-            with_lanes!(lanes, |lanes| sum_by(places, lanes, |index, _| cells[index] as usize, sums))
-        }
-        None => cells.iter().for_each(|cell| sums[*cell as usize].users += 1),
+        Some(lanes) => with_lanes!(lanes, |lanes| sum_by(places, lanes, cells, sums)),
+        None => places.iter().for_each(|place| sums[cells[usize::from(*place)].index()].users += 1),
     }
 }
 

@@ -157,19 +157,14 @@ impl std::ops::AddAssign for Sum {
     }
 }
 
-/// Adds the users at `places` to the sum that `code` gives each, from its index and its place.
-#[inline(always)]
-pub fn sum_by<L: Lane>(
-    places: &[u16],
-    lanes: &[L; BUCKET_SIZE],
-    code: impl Fn(usize, usize) -> usize,
-    sums: &mut [Sum],
-) {
+/// Adds each user at `places` to the sum of their code.
+pub fn sum_by<L: Lane, C: Code>(places: &[u16], lanes: &[L; BUCKET_SIZE], codes: &[C], sums: &mut [Sum]) {
+    let codes = &codes[..BUCKET_SIZE];
     // Narrow lanes let one add carry all three figures of a bucket, where the groups are few.
     if size_of::<L>() == 4 && sums.len() <= places.len() {
         let mut packed = vec![[0_i64; 2]; sums.len()];
-        for (index, place) in places.iter().map(|place| usize::from(*place)).enumerate() {
-            let (lane, total) = (lanes[place], &mut packed[code(index, place)]);
+        for place in places.iter().map(|place| usize::from(*place)) {
+            let (lane, total) = (lanes[place], &mut packed[codes[place].index()]);
             *total = [total[0] + (1 << 32 | i64::from(lane.has_value())), total[1] + lane.value() as i64];
         }
         for (sum, [counts, units]) in sums.iter_mut().zip(packed) {
@@ -178,8 +173,8 @@ pub fn sum_by<L: Lane>(
         }
         return;
     }
-    for (index, place) in places.iter().map(|place| usize::from(*place)).enumerate() {
-        sums[code(index, place)] +=
+    for place in places.iter().map(|place| usize::from(*place)) {
+        sums[codes[place].index()] +=
             Sum { users: 1, valued: lanes[place].has_value().into(), units: lanes[place].value() };
     }
 }

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use super::Scope;
 use super::accept::Accept;
-use crate::bits::{UserSet, Words, words};
+use crate::bits::{BUCKET_SIZE, UserSet, Words, words};
 use crate::model::{Dictionary, Error, Filter, Join, Logic, Result, RowTest, Table, Test, ValueType};
 use crate::table::{BLANK, ByBucket, Cells, Key};
 
@@ -184,7 +184,11 @@ impl RowPlan {
 }
 
 fn mark_members(users: &[u16], members: &Words, mask: &mut [u64]) {
-    words::mark(mask, users, |place: u16| words::contains(members, usize::from(place)));
+    // A byte for each user takes half the instructions of a bit to look up.
+    let mut is_member: Box<[u8; BUCKET_SIZE]> = bytemuck::zeroed_box();
+    words::unpack(members, &mut Vec::new()).iter().for_each(|place| is_member[usize::from(*place)] = 1);
+    let is_member = &*is_member;
+    words::mark(mask, users, move |place: u16| is_member[usize::from(place)] != 0);
 }
 
 /// Some rows of one bucket, in order. Kernels get them as plain slices.
