@@ -16,7 +16,7 @@ use crate::model::{
 use crate::table::with_codes;
 
 /// A pass over the slices for one edge costs about as much as visiting this many members.
-const MEMBERS_PER_EDGE: u64 = 1500;
+const MEMBERS_PER_EDGE: u64 = 700;
 
 /// Up to this many edges, a vector pass for each beats a search for each value.
 const FEW_EDGES: usize = 48;
@@ -229,11 +229,12 @@ impl Question for Report {
             .iter()
             .map(|by| scope.user_groups(&scope.resolve(by)?, None))
             .collect::<Result<Vec<_>>>()?;
-        let mut answer = ReportAnswer { users: members.len(), ..ReportAnswer::default() };
+        let mut answer = ReportAnswer::default();
         let Some(asked) = &self.measure else {
             if self.bins.is_some() || self.top.is_some() || !self.quantiles.is_empty() {
                 return Err(Error::invalid("bins, quantiles and top lists need a measure"));
             }
+            answer.users = members.len();
             for groups in &by {
                 let sums =
                     groups.count(scope, &members)?.into_iter().map(|users| Sum { users, ..Sum::default() });
@@ -257,6 +258,7 @@ impl Question for Report {
             by: &by,
         };
         let figures = pass.run(scope)?;
+        answer.users = figures.total.users;
 
         let sum_of = |units| measure.value_type.is_number().then(|| measure.number(units));
         let (users, sum) = (figures.total.valued, sum_of(figures.total.units));

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::Scope;
+use super::accept::Accept;
 use super::groups::UserGroups;
+use super::per_user::PerUser;
 use super::ranks::ranked;
 use crate::bits::Bsi;
 use crate::bits::{BUCKET_WORDS, Lanes, UserSet, Words, words};
@@ -16,6 +18,8 @@ use crate::table::Key;
 /// Where a condition's users come from. They may include some who are not in everyone.
 pub enum Source {
     Set(Arc<UserSet>),
+    /// A test that has not come up before, worked out as each bucket is wanted.
+    Test(PerUser, Accept),
     /// The holders of the wanted codes.
     Holders(Arc<UserGroups>, Vec<bool>),
 }
@@ -24,6 +28,10 @@ impl Source {
     pub fn write(&self, bucket: usize, words: &mut Words) {
         match self {
             Self::Set(set) => *words = set.buckets()[bucket],
+            Self::Test(values, accept) => {
+                words.fill(0);
+                values.mark(bucket, accept, words);
+            }
             Self::Holders(groups, wanted) => {
                 words.fill(0);
                 groups.mark(bucket, wanted, words);
@@ -124,19 +132,17 @@ impl Scope {
 
     fn measure_source(&self, measure: &Measure, test: &Test) -> Result<Source> {
         let measure = self.resolve(measure)?;
-        let accept = || {
-            let mut accept = self.accept(test, measure.value_type, &measure.spellings)?;
-            accept.blank |=
-                measure.zero_of_nothing && !matches!(test, Test::InBin { .. }) && accept.contains(0);
-            Ok::<_, crate::model::Error>(accept)
-        };
         let key = Key::of((measure.key, self.as_of, test));
         if let Some(set) = self.snapshot.cache().get(key) {
             return Ok(Source::Set(set));
         }
-        let accept = accept()?;
+        let mut accept = self.accept(test, measure.value_type, &measure.spellings)?;
+        accept.blank |= measure.zero_of_nothing && !matches!(test, Test::InBin { .. }) && accept.contains(0);
         if !measure.value_type.is_text() {
             let values = self.per_user(&measure)?;
+            if self.is_new(key)? {
+                return Ok(Source::Test(values, accept));
+            }
             return self
                 .cached(key, || self.build_set(|bucket, words| values.mark(bucket, &accept, words)))
                 .map(Source::Set);

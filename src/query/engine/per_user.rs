@@ -27,7 +27,7 @@ fn mark_lanes(lanes: &Lanes, accept: &Accept, words: &mut Words) {
     }
 }
 
-/// The scope that first used a measure.
+/// The scope that first used a measure or a test.
 struct FirstUse(u64);
 
 impl Weigh for FirstUse {
@@ -94,11 +94,16 @@ impl Scope {
 
     /// For a single pass. Slicing pays only for a measure that comes up again.
     pub(in crate::query) fn per_user(&self, measure: &Resolved) -> Result<PerUser> {
-        let first_use = self.cached(measure.key, || Ok(FirstUse(self.serial)))?;
-        if first_use.0 != self.serial {
-            return self.sliced(measure).map(PerUser::Sliced);
+        if self.is_new(measure.key)? {
+            self.unsliced(measure)
+        } else {
+            self.sliced(measure).map(PerUser::Sliced)
         }
-        self.unsliced(measure)
+    }
+
+    /// Whether no earlier scope has asked this of a key. What comes up once is not worth keeping.
+    pub(super) fn is_new(&self, key: Key) -> Result<bool> {
+        Ok(self.cached(key, || Ok(FirstUse(self.serial)))?.0 == self.serial)
     }
 
     /// For work that the slices would not speed up: it uses them only where they exist.

@@ -110,8 +110,7 @@ impl Scope {
             let mut result = start();
             while let Some(bucket) = Some(next.fetch_add(1, Relaxed)).filter(|bucket| *bucket < buckets) {
                 self.progress.check()?;
-                // Every other question goes backwards, to begin with what the last one left in cache.
-                visit(&mut result, if self.serial.is_multiple_of(2) { bucket } else { buckets - 1 - bucket });
+                visit(&mut result, bucket);
             }
             Ok(result)
         };
