@@ -76,7 +76,7 @@ impl Bsi {
         Candidates { users, len, digit: digit - 1, ones }
     }
 
-    fn pick(&self, users: &UserSet, wanted: Vec<Wanted>) {
+    fn pick(&self, users: &UserSet, mut wanted: Vec<Wanted>) {
         let read = |(words, slices): (&Words, &Slices)| {
             let mut places = Vec::new();
             words::for_each(words, |place| places.push(place));
@@ -87,8 +87,11 @@ impl Bsi {
         let values: Vec<_> =
             users.buckets().par_iter().zip(&self.buckets).with_min_len(16).map(read).collect();
         let mut values = values.concat();
+        // From the highest rank down, so that each search has only what lies below the last.
+        wanted.sort_unstable_by_key(|(rank, _)| std::cmp::Reverse(*rank));
         for (rank, value) in wanted {
             *value = *values.select_nth_unstable(rank as usize).1;
+            values.truncate(rank as usize + 1);
         }
     }
 }

@@ -30,27 +30,19 @@ impl Batch {
         for line in std::io::stdin().lock().split(b'\n') {
             let line = line.map_err(|error| Error::invalid(format!("cannot read the commands: {error}")))?;
             let reply = self.answer(&mut parser, &mut session, &line);
-            match reply {
-                Ok(None) => {}
-                Ok(Some(json)) => output::print(&json)?,
-                Err(error) => output::print(&serde_json::json!({ "error": error.to_string() }).to_string())?,
-            }
+            output::print(
+                &reply.unwrap_or_else(|error| serde_json::json!({ "error": error.to_string() }).to_string()),
+            )?;
         }
         Ok(())
     }
 
-    /// `None` for a line that is empty or only a comment.
-    fn answer(
-        &self,
-        parser: &mut clap::Command,
-        session: &mut Session,
-        line: &[u8],
-    ) -> Result<Option<String>> {
+    fn answer(&self, parser: &mut clap::Command, session: &mut Session, line: &[u8]) -> Result<String> {
         let line = str::from_utf8(line).map_err(|_| Error::invalid("the line is not UTF-8"))?;
         let words = shlex::split(line.trim_start_matches('\u{feff}').trim());
         let mut words =
             words.ok_or_else(|| Error::invalid("a quote is left open"))?.into_iter().map(OsString::from);
-        let Some(command) = words.next() else { return Ok(None) };
+        let command = words.next().ok_or_else(|| Error::invalid("the line has no command"))?;
         let path = std::path::absolute(&self.path.project)
             .map_err(|error| Error::file(&self.path.project, error))?;
         let arguments = ["crowdlens-cli".into(), command, path.into()].into_iter().chain(words);
@@ -58,6 +50,6 @@ impl Batch {
             parser.try_get_matches_from_mut(arguments).and_then(|matches| Cli::from_arg_matches(&matches));
         let cli =
             cli.map_err(|error| Error::invalid(error.to_string().trim_start_matches("error: ").trim_end()))?;
-        Ok(Some(cli.command.run(session)?.render(true)))
+        Ok(cli.command.run(session)?.render(true))
     }
 }

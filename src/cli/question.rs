@@ -88,6 +88,9 @@ pub fn rule(catalog: Catalog, written: &str) -> Result<Rule> {
 
 /// A measure in crowd text, or a column's name as it stands; an activity column gives its latest value.
 pub fn measure(catalog: Catalog, written: &str) -> Result<Measure> {
+    if written.trim().eq_ignore_ascii_case("uid") {
+        return Err(Error::invalid("the uid is no attribute; `members` and `export` list users one by one"));
+    }
     let parsed = text::parse_measure(written, catalog);
     let by_name = |kind| {
         let mut found = catalog

@@ -6,8 +6,8 @@ use roaring::RoaringBitmap;
 
 use super::{Question, Scope};
 use crate::bits::UserSet;
-use crate::model::{ColumnId, Join, List, Measure, Result, Rule, Test, UserId, Value, ValueType, fold_case};
-use crate::table::{Key, Texts, Weigh};
+use crate::model::{Filter, Join, List, Result, Rule, Test, UserId, Value, ValueType, fold_case};
+use crate::table::{BLANK, Key, Weigh};
 
 /// Matching takes a pass over all uids, so the result is kept apart from quickly remade sets.
 struct Matched(RoaringBitmap);
@@ -35,15 +35,14 @@ impl Scope {
         let members = UserSet::of(buckets, by_uid.0.iter().map(UserId));
         let Some((column, values)) = &list.values else { return Ok(members) };
         let by_value = self.cached(self.data_key((column, values)), || {
-            let holders = self.source_set(&holds_any(self, *column, &snapshot.texts(values)?)?)?;
+            let (table, _) = snapshot.manifest.column(*column)?;
+            let (texts, value_type) = (snapshot.texts(values)?, snapshot.column(*column)?.value_type);
+            let test = Test::In(texts.iter().filter_map(|text| typed(text, value_type)).collect());
+            // Any row will do, counted or not: an address that was theirs once is still theirs.
+            let holders = self.owners(&self.any_rows(table, &Filter::cell(*column, test))?)?;
             Ok(Matched(holders.iter().map(|user| user.0).collect()))
         })?;
         Ok(members.joined(Join::Any, &UserSet::of(buckets, by_value.0.iter().map(UserId))))
-    }
-
-    fn source_set(&self, condition: &crate::model::Condition) -> Result<UserSet> {
-        let source = self.source(condition)?;
-        self.build_set(|bucket, words| source.write(bucket, words))
     }
 }
 
@@ -55,19 +54,6 @@ fn typed(text: &str, value_type: ValueType) -> Option<Value> {
         ValueType::Text { keep_case: true } => Some(Value::text(text)),
         ValueType::Text { .. } | ValueType::Tags => Some(Value::text(fold_case(text))),
     }
-}
-
-fn attribute(scope: &Scope, column: ColumnId) -> Result<(Measure, ValueType)> {
-    let (table, column) = scope.snapshot.manifest.column(column)?;
-    Ok((table.attribute(column.id), column.value_type))
-}
-
-fn holds_any(scope: &Scope, column: ColumnId, texts: &Texts) -> Result<crate::model::Condition> {
-    let (measure, value_type) = attribute(scope, column)?;
-    Ok(crate::model::Condition::Measure(
-        measure,
-        Test::In(texts.iter().filter_map(|text| typed(text, value_type)).collect()),
-    ))
 }
 
 /// How a list matches the project now.
@@ -103,12 +89,13 @@ impl Question for ListMatch {
                 entries.par_iter().filter(|entry| !found.contains(entry)).collect()
             }
             Some((column, _)) => {
-                let (measure, value_type) = attribute(scope, *column)?;
-                let groups = scope.user_groups(&scope.resolve(&measure)?, None)?;
-                let counts = groups.count(scope, &members)?;
-                let held = groups
-                    .axis
-                    .groups(scope, &Vec::from_iter((1..counts.len()).filter(|slot| counts[*slot] > 0)))?;
+                let (axis, data) = (scope.column_axis(*column)?, snapshot.column(*column)?);
+                let (value_type, mut is_held) = (data.value_type, vec![false; axis.len()]);
+                let cells = (0..snapshot.buckets()).flat_map(|bucket| data.cells.bucket(bucket).to_values());
+                let codes = cells.filter(|cell| *cell != BLANK).map(|cell| axis.code(Some(cell.into())));
+                codes.flat_map(|code| axis.slots(code)).for_each(|slot| is_held[slot] = true);
+                let held =
+                    axis.groups(scope, &Vec::from_iter((1..axis.len()).filter(|slot| is_held[*slot])))?;
                 let found = HashSet::from_iter(
                     held.iter().filter_map(|group| typed(&group.value.as_ref()?.to_string(), value_type)),
                 );

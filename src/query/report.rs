@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::engine::accept::floor_units;
 use super::engine::axis::Axis;
-use super::engine::groups::{Sum, UserGroups, add_each, sum_by};
+use super::engine::groups::{Sum, UserGroups, add_each, sum_above, sum_by};
 use super::engine::per_user::{PerUser, Resolved};
 use super::engine::{edges, ranks};
 use super::totals::without_uid;
 use super::{Group, Question, Scope, Total};
-use crate::bits::{BUCKET_SIZE, Lane, Top, UserSet, Words, kernel, user_at, with_lanes, words};
+use crate::bits::{BUCKET_SIZE, Lane, Top, UserSet, Words, user_at, with_lanes, words};
 use crate::model::{
     Aggregate, Decimal, Error, Function, Measure, Result, Rule, Test, UserId, Value, ValueType, limits,
 };
@@ -19,7 +19,7 @@ use crate::table::with_codes;
 const MEMBERS_PER_EDGE: u64 = 700;
 
 /// Up to this many edges, a vector pass for each beats a search for each value.
-const FEW_EDGES: usize = 48;
+const FEW_EDGES: usize = 32;
 
 /// Only the parts asked for are worked out. All but `by` need a measure.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -186,11 +186,17 @@ impl Pass<'_> {
             return;
         }
         let values = Vec::from_iter(places.iter().map(|place| lanes[usize::from(*place)]));
-        figures.total += sum_and_count_above(&values, &self.edges, &mut figures.above);
+        figures.total += Sum { users: values.len() as u64, ..sum_above(&values, i128::MIN) };
         if let Some(bins) = &self.bins {
             values
                 .iter()
                 .for_each(|lane| figures.binned[bins.code(lane.has_value().then(|| lane.value()))] += 1);
+        } else {
+            figures
+                .above
+                .iter_mut()
+                .zip(&self.edges)
+                .for_each(|(above, edge)| *above += sum_above(&values, *edge).users);
         }
         if self.top.is_some() {
             let (floor, mut contenders) = (L::at_least(figures.top.floor()), [0; crate::bits::BUCKET_WORDS]);
@@ -199,22 +205,6 @@ impl Pass<'_> {
                 figures.top.offer(user_at(bucket, usize::from(places[index])), values[index].value());
             });
         }
-    }
-}
-
-kernel! {
-    fn sum_and_count_above<L: Lane>(values: &[L], edges: &[i128], above: &mut [u64]) -> Sum {
-        let count = |floor: L| values.iter().map(|lane| u32::from((*lane >= floor) & lane.has_value())).sum::<u32>();
-        if edges.len() <= FEW_EDGES {
-            for (edge, above) in edges.iter().zip(above).filter(|(edge, _)| *edge < L::VALUES.end()) {
-                *above += u64::from(count(L::at_least(edge + 1)));
-            }
-        }
-        let units = match size_of::<L>() {
-            4 => values.iter().map(|lane| lane.value() as i64).sum::<i64>().into(),
-            _ => values.iter().map(|lane| lane.value()).sum(),
-        };
-        Sum { users: values.len() as u64, valued: count(L::at_least(i128::MIN)).into(), units }
     }
 }
 

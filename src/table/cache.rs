@@ -16,7 +16,7 @@ const ENTRY_BYTES: usize = 4096;
 const QUICK_SHARE: usize = 6;
 
 /// Enough for the questions of one screen to share their crowds.
-const RECENT_CROWDS: usize = 6;
+const RECENT_CROWDS: usize = 8;
 
 pub trait Weigh {
     /// Quickly remade values come in floods, as from a drag, and must not push the others out.

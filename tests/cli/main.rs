@@ -129,10 +129,10 @@ fn batch_answers_each_line_and_goes_on_after_an_error() {
     let replies = Shop::empty().batch(lines).unwrap();
     assert_eq!(
         Vec::from_iter(replies.iter().map(|reply| reply["error"].is_string())),
-        [false, true, true, true, false]
+        [false, true, true, true, true, false]
     );
     assert!(replies[1]["error"].as_str().unwrap().contains("gmv"));
-    assert_eq!(replies[4]["users"], 4);
+    assert_eq!(replies[5]["users"], 4);
 }
 
 #[test]

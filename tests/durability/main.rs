@@ -4,7 +4,9 @@
 mod damage;
 #[cfg(unix)]
 mod disks;
+mod fuzzed;
 mod kills;
+mod parsers;
 #[path = "../cli/program.rs"]
 mod program;
 mod sharing;

@@ -72,18 +72,16 @@ fn holds<Leaf>(tree: &Logic<Leaf>, leaf: &mut impl FnMut(&Leaf) -> bool) -> Opti
 
 impl Reference {
     pub fn new(world: &'static World, as_of: Option<Day>) -> Self {
+        let as_of = as_of.unwrap_or(FIRST_DAY.plus(DAYS - 1));
+        let mut reference = Self { world, as_of, everyone: Users::new(), returns: BTreeSet::new() };
         let mut amounts: BTreeMap<_, Vec<&Value>> = BTreeMap::new();
-        for row in &world.rows[&ORDERS] {
+        for row in reference.rows(ORDERS, &Filter::TRUE) {
             if let Some(order) = row.cells.get(&ORDER) {
                 amounts.entry((row.user, order.clone())).or_default().extend(row.cells.get(&GMV));
             }
         }
-        let returns = amounts
-            .into_iter()
-            .filter(|(_, lines)| total(lines.iter().copied()) < Decimal::ZERO)
-            .map(|(order, _)| order);
-        let as_of = as_of.unwrap_or(FIRST_DAY.plus(DAYS - 1));
-        let mut reference = Self { world, as_of, everyone: Users::new(), returns: returns.collect() };
+        amounts.retain(|_, lines| total(lines.iter().copied()) < Decimal::ZERO);
+        reference.returns = amounts.into_keys().collect();
         let rows = [USERS, ORDERS].into_iter().flat_map(|table| reference.rows(table, &Filter::TRUE));
         reference.everyone = rows.filter_map(|row| row.user).collect();
         reference

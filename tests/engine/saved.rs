@@ -88,6 +88,16 @@ fn a_list_matches_on_a_users_column() {
 }
 
 #[test]
+fn a_list_on_a_column_of_rows_matches_any_row_counted_or_not() {
+    let mut draft = Draft::new(SPARSE.snapshot.clone());
+    save_list(&mut draft, "L", &["cancelled"], Some(CATEGORY));
+    let rows =
+        SPARSE.rows[&ORDERS].iter().filter(|row| row.cells.get(&CATEGORY) == Some(&Value::text("cancelled")));
+    let holders = Users::from_iter(rows.filter_map(|row| row.user));
+    assert_eq!(members(&draft, "list('L')").unwrap(), &holders & &Reference::new(&SPARSE, None).everyone);
+}
+
+#[test]
 fn samples_and_splits_go_by_each_users_draw() {
     let (scope, everyone) = (SPARSE.scope(None), Reference::new(&SPARSE, None).everyone);
     let users = |condition| {

@@ -1,9 +1,9 @@
 //! How much of a total the highest few hold.
 
 use super::percent;
-use crate::bits::{BUCKET_WORDS, words};
-use crate::model::{Condition, Decimal, End, Grid, Join, Logic, Measure, Result, Rule, Size};
-use crate::query::engine::groups::{Sum, add_each};
+use crate::bits::{with_lanes, words};
+use crate::model::{Condition, Decimal, End, Grid, Logic, Measure, Result, Rule, Size};
+use crate::query::engine::groups::{Sum, add_each, sum_above};
 use crate::query::{Question, Scope};
 
 const PERCENTS: [u32; 13] = [1, 2, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100];
@@ -41,20 +41,15 @@ impl Question for Concentration {
         }
         let sizes = PERCENTS.map(|percent| Size::Percent(percent.into()));
         let lowest = values.select(&among, &sizes.map(|size| all - size.of(all)));
-        let visit = |sums: &mut Vec<Sum>, bucket: usize| {
-            for (sum, lowest) in sums.iter_mut().zip(&lowest) {
-                let (slices, mut above) = (&values.buckets[bucket], [0; BUCKET_WORDS]);
-                slices.mark(&(lowest + 1..=i128::MAX), &mut above);
-                words::combine(&mut above, Join::All, &among.buckets()[bucket]);
-                let (users, units) = slices.sum(&above);
-                *sum += Sum { users, valued: users, units };
-            }
+        let visit = |(sums, buffer): &mut (Vec<Sum>, Vec<u16>), bucket: usize| {
+            let places = words::unpack(&among.buckets()[bucket], buffer);
+            with_lanes!(values.buckets[bucket].lanes(), |lanes| {
+                let values = Vec::from_iter(places.iter().map(|place| lanes[usize::from(*place)]));
+                sums.iter_mut().zip(&lowest).for_each(|(sum, lowest)| *sum += sum_above(&values, *lowest));
+            });
         };
-        let above = scope.fold_buckets(
-            || vec![Sum::default(); lowest.len()],
-            visit,
-            |all, more| add_each(all, &more),
-        )?;
+        let start = || (vec![Sum::default(); lowest.len()], Vec::new());
+        let (above, _) = scope.fold_buckets(start, visit, |all, more| add_each(&mut all.0, &more.0))?;
         // The rest of each group ties at its lowest value.
         let sum_at = |at: usize| {
             measure.number(above[at].units + i128::from(sizes[at].of(all) - above[at].users) * lowest[at])

@@ -15,6 +15,9 @@ use crate::model::{
 };
 use crate::table::Key;
 
+/// About how many questions one screen asks. A dragged threshold is gone after that many.
+const ONE_SCREEN: u64 = 16;
+
 /// Where a condition's users come from. They may include some who are not in everyone.
 pub enum Source {
     Set(Arc<UserSet>),
@@ -140,12 +143,17 @@ impl Scope {
         accept.blank |= measure.zero_of_nothing && !matches!(test, Test::InBin { .. }) && accept.contains(0);
         if !measure.value_type.is_text() {
             let values = self.per_user(&measure)?;
-            if self.is_new(key)? {
+            let age = self.age(key)?;
+            if age == 0 {
                 return Ok(Source::Test(values, accept));
             }
-            return self
-                .cached(key, || self.build_set(|bucket, words| values.mark(bucket, &accept, words)))
-                .map(Source::Set);
+            let make = || self.build_set(|bucket, words| values.mark(bucket, &accept, words));
+            let set = if age < ONE_SCREEN {
+                self.snapshot.cache().get_or_make_briefly(key, make)
+            } else {
+                self.cached(key, make)
+            };
+            return set.map(Source::Set);
         }
         let groups = self.user_groups(&measure, None)?;
         let wanted = std::iter::once(accept.blank)

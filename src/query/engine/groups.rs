@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::Scope;
 use super::axis::Axis;
 use super::per_user::Resolved;
-use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Bitmap, Lane, Lanes, UserSet, Words, with_lanes, words};
+use crate::bits::{
+    BUCKET_SIZE, BUCKET_WORDS, Bitmap, Lane, Lanes, UserSet, Words, kernel, with_lanes, words,
+};
 use crate::model::Result;
 use crate::table::{Code, Codes, Key, Weigh, with_codes};
 
@@ -176,5 +178,22 @@ pub fn sum_by<L: Lane, C: Code>(places: &[u16], lanes: &[L; BUCKET_SIZE], codes:
     for place in places.iter().map(|place| usize::from(*place)) {
         sums[codes[place].index()] +=
             Sum { users: 1, valued: lanes[place].has_value().into(), units: lanes[place].value() };
+    }
+}
+
+kernel! {
+    /// The lanes whose value is above `edge`, and their sum.
+    pub fn sum_above<L: Lane>(lanes: &[L], edge: i128) -> Sum {
+        if edge >= *L::VALUES.end() {
+            return Sum::default();
+        }
+        let floor = L::at_least(edge + 1);
+        let kept = || lanes.iter().map(move |lane| if *lane >= floor { *lane } else { L::NONE });
+        let users = kept().map(|lane| u32::from(lane.has_value())).sum::<u32>().into();
+        let units = match size_of::<L>() {
+            4 => kept().map(|lane| lane.value() as i64).sum::<i64>().into(),
+            _ => kept().map(Lane::value).sum(),
+        };
+        Sum { users, valued: users, units }
     }
 }

@@ -94,16 +94,16 @@ impl Scope {
 
     /// For a single pass. Slicing pays only for a measure that comes up again.
     pub(in crate::query) fn per_user(&self, measure: &Resolved) -> Result<PerUser> {
-        if self.is_new(measure.key)? {
+        if self.age(measure.key)? == 0 {
             self.unsliced(measure)
         } else {
             self.sliced(measure).map(PerUser::Sliced)
         }
     }
 
-    /// Whether no earlier scope has asked this of a key. What comes up once is not worth keeping.
-    pub(super) fn is_new(&self, key: Key) -> Result<bool> {
-        Ok(self.cached(key, || Ok(FirstUse(self.serial)))?.0 == self.serial)
+    /// How many scopes ago a key first came up. What comes up only once is not worth keeping.
+    pub(super) fn age(&self, key: Key) -> Result<u64> {
+        Ok(self.cached(key, || Ok(FirstUse(self.serial)))?.0.abs_diff(self.serial))
     }
 
     /// For work that the slices would not speed up: it uses them only where they exist.

@@ -28,8 +28,12 @@ pub struct RowPlan {
 impl Scope {
     /// The rows that count and pass `filter`.
     pub(in crate::query) fn rows(&self, table: &Table, filter: &Filter) -> Result<RowPlan> {
-        let cut_off = self.as_of.filter(|as_of| table.days().is_some_and(|(_, last)| last > *as_of));
-        self.plan_rows(table, &table.counted.clone().and(filter.clone()), cut_off.map(|day| day.0.into()))
+        self.plan_rows(table, &table.counted.clone().and(filter.clone()), self.cut_off(table))
+    }
+
+    /// The as-of date, where the table has later rows.
+    fn cut_off(&self, table: &Table) -> Option<i128> {
+        self.as_of.filter(|as_of| table.days().is_some_and(|(_, last)| last > *as_of)).map(|day| day.0.into())
     }
 
     /// The rows that pass `filter`, whether they count or not.
@@ -108,29 +112,37 @@ impl Scope {
         })
     }
 
-    /// Cells that are negative on the rows of returns. An order's amount is that of all its rows.
+    /// Cells that are negative on the rows of returns. An order's amount is that of its rows that count.
     fn order_signs(&self, table: &Table) -> Result<Option<Arc<ByBucket>>> {
         let Some(amount) = table.roles.amount else { return Ok(None) };
         let amounts = self.snapshot.column(amount)?.cells;
         let Some(order) = table.roles.order else { return Ok(Some(amounts)) };
         let signs = || {
             let (users, orders) = (self.snapshot.row_users(table)?, self.snapshot.column(order)?.cells);
+            let counted = self.plan_rows(table, &table.rows_that_make_orders(), self.cut_off(table))?;
             amounts.map(|bucket, amounts| {
-                Ok(order_signs(users.bucket(bucket).places(), orders.bucket(bucket), amounts))
+                Ok(order_signs(
+                    users.bucket(bucket).places(),
+                    &counted.select(bucket),
+                    orders.bucket(bucket),
+                    amounts,
+                ))
             })
         };
-        self.cached(Key::of(("signs", self.snapshot.revision(table))), signs).map(Some)
+        self.cached(Key::of(("signs", self.snapshot.revision(table), self.as_of)), signs).map(Some)
     }
 }
 
-fn order_signs(users: &[u16], orders: &Cells, amounts: &Cells) -> Cells {
+fn order_signs(users: &[u16], counted: &Selection, orders: &Cells, amounts: &Cells) -> Cells {
     let order_at = |row: usize| orders.value(row).map(|order| (users[row], order));
     let is_negative = |row: &usize| amounts.value(*row).is_some_and(|amount| amount < 0);
     // Only an order with a negative line can be a return, and those are few.
     let suspects = (0..users.len()).filter(is_negative).filter_map(order_at);
     let mut totals: HashMap<(u16, i64), i128> = suspects.map(|order| (order, 0)).collect();
     for row in 0..users.len() {
-        if let Some(total) = order_at(row).and_then(|order| totals.get_mut(&order)) {
+        if let Some(total) =
+            order_at(row).and_then(|order| totals.get_mut(&order)).filter(|_| counted.contains(row))
+        {
             *total += i128::from(amounts.value(row).unwrap_or(0));
         }
     }

@@ -56,16 +56,16 @@ impl Scope {
                 if everyone.len() == u64::from(manifest.uids.len) {
                     break;
                 }
-                let rows = self.rows(table, &Filter::TRUE)?;
-                let present = self.build_set(|bucket, words| {
-                    rows.select(bucket)
-                        .users()
-                        .iter()
-                        .for_each(|place| words::insert(words, usize::from(*place)));
-                })?;
-                everyone = everyone.joined(Join::Any, &present);
+                everyone = everyone.joined(Join::Any, &self.owners(&self.rows(table, &Filter::TRUE)?)?);
             }
             Ok(everyone)
+        })
+    }
+
+    /// The users who have one of these rows.
+    pub(in crate::query) fn owners(&self, rows: &super::rows::RowPlan) -> Result<UserSet> {
+        self.build_set(|bucket, words| {
+            rows.select(bucket).users().iter().for_each(|place| words::insert(words, usize::from(*place)))
         })
     }
 
