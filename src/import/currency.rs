@@ -25,12 +25,17 @@ fn rates(table: &mut Table, currencies: &[String], choices: &Choices) -> Step<Ve
     let chosen = choices.currency.iter().map(|currency| (currency.clone(), Decimal::from(1)));
     for (currency, rate) in chosen.chain(choices.rates.iter().cloned()) {
         let currency = currency.to_uppercase();
-        let base = recipe.rates.iter().find(|(_, rate)| *rate == 1.into()).map(|(base, _)| base);
-        if let Some(base) = base.filter(|base| has_rows && (**base == currency) != (rate == 1.into())) {
-            return refuse(format!(
-                "the amounts of {} are in {base}; to change that, replace the table",
-                table.name
-            ));
+        if let Some((base, _)) = recipe.rates.iter().find(|(_, rate)| has_rows && *rate == 1.into()) {
+            let is_chosen = choices.currency.as_ref().is_some_and(|chosen| chosen.to_uppercase() == currency);
+            if if *base == currency { rate != 1.into() } else { is_chosen } {
+                let name = &table.name;
+                return refuse(format!(
+                    "the amounts of {name} are in {base}; to change that, replace the table"
+                ));
+            }
+            if *base == currency {
+                continue;
+            }
         }
         recipe.rates.retain(|(other, _)| *other != currency);
         recipe.rates.push((currency, rate));

@@ -28,6 +28,9 @@ fn totals_and_notes_at_the_end_are_no_users() {
         ",,1229.50",
         "\nGrand Total,,\"1,229.50\"\nPrinted on 1 January, by the shop",
         "(3 rows)",
+        "Exported by Ann,,",
+        "Confidential",
+        "Total,3 orders,1229.50",
     ] {
         let desk = Desk::with(format!("{CLEAN}{end}\n"));
         let summary = desk.import("orders.csv");
@@ -69,6 +72,12 @@ fn repeated_and_empty_headings_get_names() {
     let summary = Desk::with("uid,city,City,,amount\nu1,Oslo,Bergen,x,5\n").import("orders.csv");
     let names: Vec<_> = summary["columns"].as_array().unwrap().iter().map(|column| &column["name"]).collect();
     assert_eq!(names, ["uid", "city", "City_2", "column_4", "amount"]);
+}
+
+#[test]
+fn cells_that_read_like_headings_are_no_header() {
+    assert_eq!(read("k,via\nu1,email\nu2,store\n", "--uid k"), ["u1|email", "u2|store"]);
+    assert_eq!(read("shopper,town\nAnn,Oslo\nuser,city\nBo,Rome\n", "--uid shopper").len(), 3);
 }
 
 #[test]

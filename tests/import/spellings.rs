@@ -21,6 +21,9 @@ fn numbers() {
         column("amount", &["1.234,50", "1 234,50", "1\u{a0}234,50", "12 €", "1.234"], ""),
         ["1234.5", "1234.5", "1234.5", "12", "1234"]
     );
+    let widest = ["9223372036854775807", "-9223372036854775807"];
+    assert_eq!(Desk::with(file("points", &widest)).import("orders.csv")["columns"][1]["type"], "number");
+    assert_eq!(column("amount", &["１２．５"], ""), ["12.5"]);
     assert_eq!(column("amount", &["¥12", "0.1234565"], ""), ["12", "0.123457"]);
 }
 

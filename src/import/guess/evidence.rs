@@ -33,8 +33,10 @@ pub struct Evidence {
     /// Dates in digits, and those among them like `20261231`.
     pub numeric_dates: u64,
     pub compact_dates: u64,
-    /// Digits with a leading zero, or too many for a quantity.
+    /// Digits with a leading zero, or like a phone number.
     pub codes: u64,
+    /// More digits than a spreadsheet keeps.
+    pub long: u64,
     /// Like `65+` and `18-24`.
     pub bands: u64,
     pub lists: u64,
@@ -75,6 +77,7 @@ impl Evidence {
             }
             self.currencies.extend(number.currency);
             self.codes += u64::from(is_code(text));
+            self.long += u64::from(text.len() > 15 && text.bytes().all(|byte| byte.is_ascii_digit()));
         } else {
             let is_band = text.ends_with('+')
                 || text.starts_with(['<', '>', '≤', '≥'])
@@ -106,6 +109,7 @@ impl Evidence {
         self.numeric_dates += other.numeric_dates;
         self.compact_dates += other.compact_dates;
         self.codes += other.codes;
+        self.long += other.long;
         self.bands += other.bands;
         self.lists += other.lists;
         self.emails += other.emails;
@@ -129,7 +133,7 @@ pub fn is_code(text: &str) -> bool {
     let digits = text.strip_prefix('+').unwrap_or(text);
     digits.bytes().all(|byte| byte.is_ascii_digit())
         && ((digits.len() > 1 && digits.starts_with('0'))
-            || digits.len() > 15
+            || digits.len() > 19
             || (digits.len() > 9 && text.starts_with('+')))
 }
 

@@ -23,7 +23,7 @@ const DATES: &str = "orderdate invoicedate purchasedate transactiondate orderpur
     bestelldatum datum fecha data";
 const AMOUNTS: &str = "gmv 买家实际支付金额 买家实付金额 实付金额 实际支付金额 实付款 支付金额 付款金额 成交金额 linetotal \
     lineamount amount sales salesvalue salesamount revenue ordertotal ordertotalamount total totalamount \
-    orderamount ordervalue grandtotal totalprice totalsales netsales netamount nrevenue paymentvalue amountpaid \
+    orderamount ordervalue grandtotal totalprice totalsales netsales netamount nrevenue paymentvalue amountpaid paid \
     paidamount payamount purchaseamount transactionamount spend spent totalspent totalspend lifetimespend \
     lifetimevalue ltv subtotal amt 订单金额 销售额 销售金额 消费金额 交易金额 总金额 金额 累计消费 betrag umsatz gesamtbetrag \
     montant importe valor";

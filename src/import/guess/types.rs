@@ -22,10 +22,14 @@ pub fn value_type(name: &str, cells: &Evidence) -> ValueType {
         most(cells.numbers)
             && !(cells.bands > 0 && names::price_rank(name).is_some() && !cells.nearly_all(cells.numbers))
     } else if is_id {
-        cells.numbers == cells.filled && cells.filled > 0 && cells.codes == 0 && !names::is_code(name)
+        cells.numbers == cells.filled
+            && cells.filled > 0
+            && cells.codes + cells.long == 0
+            && !names::is_code(name)
     } else {
         cells.nearly_all(cells.numbers)
             && cells.codes == 0
+            && cells.long < cells.filled
             && cells.bands * 50 <= cells.filled
             && cells.currencies.len() < 2
     };

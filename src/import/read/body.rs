@@ -128,7 +128,10 @@ impl<'a> Body<'a> {
     }
 
     fn is_total(&self, filled: &[&str]) -> bool {
-        let is_sum = |cell: &&str| cell::is_null(cell) || (is_figure(cell) && !is_date(cell));
+        let is_sum = |cell: &&str| {
+            let is_count = cell.split_once(' ').is_some_and(|(count, _)| is_figure(count));
+            cell::is_null(cell) || ((is_figure(cell) || is_count) && !is_date(cell))
+        };
         let [label, sums @ ..] = filled else { return false };
         // "Total sales" may be a customer's name, but not on a row that has nothing else but sums.
         let is_phrase = filled.len() < self.file.sheet.names.len()
@@ -197,9 +200,24 @@ impl<'a> Body<'a> {
             let is_short = (row.len as usize) < sheet.width && matches!(sheet.format, Format::Text(..));
             let is_label = filled[0].ends_with([':', '：']) || filled[0].starts_with("# ");
             let is_sentence = filled[0].split(' ').count() > 3 || filled[0].contains([':', '：', '。']);
+            // What the rows some way above hold where this one has its only cell.
+            let position = self.grid.cells(row).position(|cell| !cell::text(cell).is_empty()).unwrap_or(0);
+            let full_rows = rows[..at].iter().rev().take(200).filter(|row| self.filled(**row).len() > 1);
+            let above: Vec<&str> = full_rows.map(|row| cell::text(self.grid.cell(*row, position))).collect();
+            let has_digit = |cell: &str| cell.contains(|c: char| c.is_ascii_digit());
+            let is_unlike = above.len() > 1
+                && if is_prose(filled[0]) {
+                    above.iter().all(|cell| !is_prose(cell) && !cell.is_empty())
+                } else {
+                    is_short
+                        && !has_digit(filled[0])
+                        && filled[0].chars().count() > 3
+                        && above.iter().all(|cell| has_digit(cell))
+                };
             let is_note = sheet.names.len() > 1
-                && is_prose(filled[0])
                 && match filled.len() {
+                    1 if is_unlike => true,
+                    _ if !is_prose(filled[0]) => false,
                     1 => is_short || is_apart || is_sentence,
                     count => {
                         (is_label && count <= 2) || (is_short && (is_apart || is_sentence) && count <= 3)

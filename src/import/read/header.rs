@@ -100,14 +100,18 @@ fn table_start(lines: &[Line]) -> (usize, bool) {
     let Some(&first) = wide.first() else { return (0, true) };
     let is_labels = |at: usize| !lines[at].filled().any(|cell| is_figure(cell) || cell.contains('@'));
     // Lines such as "Shop:, Main street" above the header are as wide as a narrow table.
-    let named = wide.iter().take(ROWS_BELOW).filter(|at| is_labels(**at) && lines[**at].known_names() > 0);
-    let named = named.rev().max_by_key(|at| lines[**at].known_names());
-    match named {
-        Some(&at) if at == first || lines[at].known_names() > lines[first].known_names().max(1) => {
-            return (at, true);
-        }
-        Some(&at) if heads_figures(lines, at) && lines[first].known_names() == 0 => return (at, true),
-        _ => {}
+    let could_head = |at: usize| {
+        let is_mostly_names = lines[at].known_names() * 2 > lines[at].filled().count();
+        let has_role = || lines[at].filled().any(names::is_known);
+        at == first
+            || (!is_like_below(lines, at) && (heads_figures(lines, at) || (is_mostly_names && has_role())))
+    };
+    let named = wide
+        .iter()
+        .take(ROWS_BELOW)
+        .filter(|at| is_labels(**at) && lines[**at].known_names() > 0 && could_head(**at));
+    if let Some(&at) = named.rev().max_by_key(|at| lines[**at].known_names()) {
+        return (at, true);
     }
     if let Some(&at) = wide.iter().take(4).find(|at| is_labels(**at) && heads_figures(lines, **at)) {
         return (at, true);
@@ -121,13 +125,17 @@ fn table_start(lines: &[Line]) -> (usize, bool) {
                 || heads_figures(lines, first) && line.known_names() > 0,
         );
     }
+    (first, !is_like_below(lines, first))
+}
+
+/// Whether a cell on this line comes again under it, perhaps with other digits.
+fn is_like_below(lines: &[Line], at: usize) -> bool {
     let shape = |cell: &str| cell.replace(|c: char| c.is_ascii_digit(), "");
-    let is_like_below = |(at, cell): (usize, &&str)| {
-        let mut below = lines[first + 1..].iter().filter_map(|line| line.cells.get(at));
-        !cell.is_empty()
-            && below.any(|other| shape(other) == shape(cell) && (other == cell || shape(cell) != **cell))
-    };
-    (first, !line.cells.iter().enumerate().any(is_like_below))
+    let rows = || lines[at + 1..].iter().filter(|line| line.cells != lines[at].cells);
+    lines[at].cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()).any(|(position, cell)| {
+        let (own, mut below) = (shape(cell), rows().filter_map(|line| line.cells.get(position)));
+        below.any(|other| other == cell || (own != *cell && shape(other) == own))
+    })
 }
 
 /// Whether a word on this line stands over a column of numbers or dates.

@@ -3,13 +3,13 @@
 mod columns;
 mod imports;
 
-use eframe::egui::{Align2, CentralPanel, Frame, Margin, Panel, Role, ScrollArea, Ui, WidgetInfo};
+use eframe::egui::{Align2, Frame, Margin, Panel, Role, ScrollArea, Sides, Ui, WidgetInfo};
 
 use super::import::{Request, figures_ui};
 use super::rules::filter_ui;
 use super::theme::{self, palette};
 use super::view::{Command, View};
-use super::widgets::{self, Button, Icon, Look};
+use super::widgets::{self, Button, Look};
 use crate::import::edit;
 use crate::model::text::words;
 use crate::model::{ColumnId, Filter, Result, Table, TableId, TableKind};
@@ -17,7 +17,7 @@ use crate::query::{Total, Totals};
 use crate::table::Draft;
 
 const LIST_WIDTH: f32 = 250.0;
-const PAGE_WIDTH: f32 = 940.0;
+const PAGE_WIDTH: f32 = 1200.0;
 
 /// What a dialog is asking about.
 enum Asking {
@@ -54,43 +54,30 @@ fn kind_in_words(kind: TableKind) -> &'static str {
 impl DataScreen {
     /// Fills the window between its top bar and its status bar.
     pub fn ui(&mut self, ui: &mut Ui, view: &View) {
-        let (colors, manifest) = (palette(ui), &view.snapshot.manifest);
+        let manifest = &view.snapshot.manifest;
         let table = self
             .shown
             .and_then(|id| manifest.table(id).ok())
             .or(manifest.main_activity())
             .or(manifest.tables.first());
-        let side = Frame::new().fill(colors.surface).inner_margin(Margin::symmetric(14, 12));
-        Panel::left("tables")
-            .exact_size(LIST_WIDTH)
-            .resizable(false)
-            .frame(side)
-            .show(ui, |ui| self.list_ui(ui, view, table));
-        CentralPanel::default().frame(Frame::new().fill(colors.canvas)).show(ui, |ui| {
-            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                Frame::new().inner_margin(16).show(ui, |ui| {
-                    ui.set_max_width(ui.available_width().min(PAGE_WIDTH));
-                    ui.spacing_mut().item_spacing.y = theme::GAP;
-                    match table {
-                        Some(table) => drop(ui.push_id(table.id, |ui| self.table_ui(ui, view, table))),
-                        None => {
-                            drop(widgets::muted(ui, "The project has no tables. Import some files to begin."))
-                        }
-                    }
-                });
-            });
+        let side = Frame::new().outer_margin(Margin { right: theme::GAP as i8, ..Margin::ZERO });
+        let list = Panel::left("tables").exact_size(LIST_WIDTH).resizable(false).show_separator_line(false);
+        list.frame(side).show(ui, |ui| widgets::card(ui, |ui| self.list_ui(ui, view, table)));
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            ui.set_max_width(ui.available_width().min(PAGE_WIDTH));
+            ui.spacing_mut().item_spacing.y = theme::GAP;
+            match table {
+                Some(table) => drop(ui.push_id(table.id, |ui| self.table_ui(ui, view, table))),
+                None => drop(widgets::muted(ui, "The project has no tables. Import some files to begin.")),
+            }
         });
         self.asking.take_if(|asking| !asking.ui(ui, view));
     }
 
     fn list_ui(&mut self, ui: &mut Ui, view: &View, shown: Option<&Table>) {
         let colors = palette(ui);
-        if ui.add(Button::new(Look::Link, "Back to the crowd").icon(Icon::ArrowLeft)).clicked() {
-            view.send(Command::ShowData(false));
-        }
-        ui.add_space(theme::GAP);
         widgets::section(ui, "Tables");
-        widgets::scrolling(ui, ui.available_height() - 90.0, |ui| {
+        widgets::scrolling(ui, ui.available_height() - 110.0, |ui| {
             for table in &view.snapshot.manifest.tables {
                 let is_shown = shown.is_some_and(|shown| shown.id == table.id);
                 let row = widgets::row(ui, || WidgetInfo::selected(Role::Tab, true, is_shown, &table.name));
@@ -132,7 +119,7 @@ impl DataScreen {
             widgets::heading(ui, &table.name);
             widgets::muted(ui, kind_in_words(table.kind));
         };
-        widgets::sides(ui, title, |ui| {
+        Sides::new().height(theme::BUTTON_HEIGHT).shrink_left().truncate().show(ui, title, |ui| {
             if widgets::button(ui, "Remove table…").clicked() {
                 self.asking = Some(Asking::RemoveTable(table.id, table.name.clone()));
             }

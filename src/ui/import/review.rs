@@ -2,12 +2,12 @@
 
 use std::sync::{Arc, mpsc};
 
-use eframe::egui::{Align, Context, Layout, Ui};
+use eframe::egui::{Align, Context, Layout, ScrollArea, Ui, vec2};
 
 use super::settings::Settings;
 use super::summary::{self, Counting};
 use super::{Request, grid, question};
-use crate::import::{self, Outcome, Part, Prepared, Preview};
+use crate::import::{self, Choices, Outcome, Part, Prepared, Preview};
 use crate::model::text::words;
 use crate::model::{Error, Manifest};
 use crate::project::Project;
@@ -17,6 +17,7 @@ use crate::ui::view::{Command, Shell};
 use crate::ui::widgets::{self, Tone};
 
 const WIDTH: f32 = 980.0;
+const HEIGHT: f32 = 590.0;
 /// The height of the dialog's title, tabs, buttons and margins.
 const AROUND: f32 = 250.0;
 
@@ -29,6 +30,8 @@ pub enum Next {
 /// One table's files, and what is known of them so far.
 struct Page {
     part: Part,
+    /// The choices before the analyst made any.
+    guessed: Choices,
     preview: Option<Preview>,
     outcome: Option<Outcome>,
     settings: Settings,
@@ -67,6 +70,7 @@ impl Review {
             .map(|earlier| earlier.pages)
             .unwrap_or_default();
         let page = |mut part: Part| {
+            let guessed = part.choices.clone();
             let shares_a_file = |page: &&Page| {
                 part.sources.iter().any(|source| {
                     (&source.path, &source.name) == (&page.part.sources[0].path, &page.part.sources[0].name)
@@ -77,6 +81,7 @@ impl Review {
             }
             Page {
                 part,
+                guessed,
                 preview: None,
                 outcome: None,
                 settings: Settings::default(),
@@ -120,7 +125,9 @@ impl Review {
                 match job.poll() {
                     Some(Ok(Prepared { outcomes, draft })) => {
                         for (page, outcome) in self.pages.iter_mut().zip(outcomes) {
-                            (page.preview, page.outcome) = (outcome.preview.clone(), Some(outcome));
+                            // A choice that fails keeps the chips on screen, so that another can be made.
+                            page.preview = outcome.preview.clone().or(page.preview.take());
+                            page.outcome = Some(outcome);
                         }
                         self.stage = Stage::Ready(Box::new(draft));
                         let waiting = self.pages.iter().position(Page::is_waiting);
@@ -182,14 +189,16 @@ impl Review {
         let title = if matches!(self.stage, Stage::Done) { "Imported" } else { "Import data" };
         let is_open = widgets::modal(ui, title, WIDTH, |ui| {
             self.tabs_ui(ui);
-            let (height, is_editable) = (ui.content_rect().height() - AROUND, self.open_request().is_some());
+            let (height, is_editable) =
+                ((ui.content_rect().height() - AROUND).min(HEIGHT), self.open_request().is_some());
             let (snapshot, page) =
                 (shell.project.as_ref().map(|project| project.snapshot()), &mut self.pages[self.shown]);
             let before = page.part.choices.clone();
             let manifest = snapshot.as_ref().map(|snapshot| &snapshot.manifest);
-            ui.push_id(self.shown, |ui| {
-                widgets::scrolling(ui, height, |ui| page.ui(ui, manifest, is_editable))
-            });
+            // One height for every state, so that nothing moves under the mouse as the files are read.
+            let area =
+                ScrollArea::vertical().id_salt(self.shown).max_height(height).min_scrolled_height(height);
+            area.auto_shrink(false).show(ui, |ui| page.ui(ui, manifest, is_editable));
             if page.part.choices != before {
                 self.read(ui, shell);
             }
@@ -199,7 +208,7 @@ impl Review {
                 Stage::Failed(error) => {
                     drop(widgets::notice(ui, Tone::Error, format!("nothing was imported: {error}")))
                 }
-                _ => {}
+                _ => drop(ui.allocate_space(vec2(0.0, 6.0))),
             }
             next = widgets::dialog_buttons(ui, |ui| self.buttons_ui(ui, shell));
         });
@@ -267,8 +276,14 @@ impl Review {
                 );
                 return Next::Stay;
             }
+            ui.spacing_mut().item_spacing.x = 18.0;
             if matches!(self.request, Request::Paths(..)) && widgets::link(ui, "Add files…").clicked() {
                 return Next::Begin(Request::Paths(Vec::new(), None));
+            }
+            let page = &mut self.pages[self.shown];
+            if page.part.choices != page.guessed && widgets::link(ui, "Back to the guesses").clicked() {
+                (page.part.choices, page.settings) = (page.guessed.clone(), Settings::default());
+                self.read(ui, shell);
             }
             if self.pages.len() > 1 && widgets::link(ui, "Leave this table out").clicked() {
                 self.pages.remove(self.shown);
@@ -287,9 +302,10 @@ impl Page {
     }
 
     fn ui(&mut self, ui: &mut Ui, manifest: Option<&Manifest>, is_editable: bool) {
-        let Self { part, preview, outcome, settings, counting, rates } = self;
+        let Self { part, preview, outcome, settings, counting, rates, .. } = self;
         ui.add_enabled_ui(is_editable, |ui| {
             settings.ui(ui, part, preview.as_ref(), manifest);
+            ui.add_space(4.0);
             if let Some(Outcome { result: Err(asked), .. }) = outcome {
                 question::ui(ui, asked, &mut part.choices, rates);
             }

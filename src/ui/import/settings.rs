@@ -1,6 +1,6 @@
 //! The guesses above the preview, each a chip that corrects it.
 
-use eframe::egui::{Grid, Ui};
+use eframe::egui::{Align, Align2, Layout, Sense, Ui, vec2};
 
 use crate::import::{Choices, ENCODINGS, Part, Preview, Role};
 use crate::model::recipe::Mode;
@@ -9,6 +9,7 @@ use crate::model::{Manifest, TableKind, ValueType};
 use crate::ui::theme;
 use crate::ui::widgets::{self, Icon};
 
+const TITLE_WIDTH: f32 = 72.0;
 const KINDS: [(TableKind, &str); 3] = [
     (TableKind::Activity, "many rows per user, such as orders"),
     (TableKind::Users, "one row per user"),
@@ -42,27 +43,17 @@ impl Settings {
             ),
         };
         let choices = &mut part.choices;
-        let line = |ui: &mut Ui, title: &str, contents: &mut dyn FnMut(&mut Ui)| {
-            widgets::muted(ui, title);
-            ui.horizontal_wrapped(|ui| contents(ui));
-            ui.end_row();
-        };
-        let width = ui.available_width() - 90.0;
-        Grid::new("settings")
-            .min_col_width(64.0)
-            .max_col_width(width)
-            .min_row_height(theme::CHIP_HEIGHT + 2.0)
-            .show(ui, |ui| {
-                line(ui, "From", &mut |ui| {
-                    widgets::strong(ui, &files);
-                    reading_ui(ui, choices, preview, manifest);
-                });
-                line(ui, "Into", &mut |ui| self.table_ui(ui, choices, preview, manifest));
-                if let Some(preview) = preview {
-                    line(ui, "Roles", &mut |ui| roles_ui(ui, choices, preview));
-                }
-                line(ui, "Computed", &mut |ui| self.computed_ui(ui, choices, preview));
-            });
+        line_ui(ui, "From", |ui| {
+            widgets::strong(ui, &files);
+            reading_ui(ui, choices, preview, manifest);
+        });
+        line_ui(ui, "Into", |ui| self.table_ui(ui, choices, preview, manifest));
+        if let Some(preview) = preview {
+            line_ui(ui, "Roles", |ui| roles_ui(ui, choices, preview));
+        }
+        if preview.is_some() || !choices.compute.is_empty() {
+            line_ui(ui, "Computed", |ui| self.computed_ui(ui, choices, preview));
+        }
     }
 
     fn table_ui(
@@ -151,6 +142,23 @@ impl Settings {
     }
 }
 
+fn line_ui(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
+    ui.horizontal_top(|ui| {
+        let (rect, _) = ui.allocate_exact_size(vec2(TITLE_WIDTH, theme::BUTTON_HEIGHT), Sense::hover());
+        widgets::paint_text(
+            ui,
+            rect,
+            Align2::LEFT_CENTER,
+            title,
+            theme::regular(theme::BODY),
+            theme::palette(ui).muted,
+        );
+        let line = Layout::left_to_right(Align::Center).with_main_wrap(true);
+        ui.allocate_ui_with_layout(vec2(ui.available_width(), theme::BUTTON_HEIGHT), line, contents);
+    });
+    ui.add_space(-theme::GAP / 2.0);
+}
+
 fn reading_ui(ui: &mut Ui, choices: &mut Choices, preview: Option<&Preview>, manifest: Option<&Manifest>) {
     let known = manifest.zip(choices.table.as_ref()).and_then(|(manifest, name)| manifest.table_named(name));
     let reading = known.map_or(choices.reading.clone(), |table| choices.reading.or(&table.recipe.reading));
@@ -170,24 +178,22 @@ fn reading_ui(ui: &mut Ui, choices: &mut Choices, preview: Option<&Preview>, man
         }
         let mut delimiter = preview.and_then(|preview| preview.delimiter).or(reading.delimiter);
         widgets::muted(ui, "parted by");
-        if widgets::choice(
-            ui,
-            "Delimiter",
-            &mut delimiter,
-            DELIMITERS.map(|(delimiter, name)| (Some(delimiter), name)),
-        ) {
+        let unknown = delimiter.is_none().then_some((None, "what the file shows"));
+        let delimiters = DELIMITERS.map(|(delimiter, name)| (Some(delimiter), name));
+        if widgets::choice(ui, "Delimiter", &mut delimiter, unknown.into_iter().chain(delimiters)) {
             choices.reading.delimiter = delimiter;
         }
     }
     if preview.is_none_or(|preview| preview.delimiter.is_some() || preview.sheet.is_some()) {
         let mut line = reading.header_line.or(preview.map(|preview| preview.header_line));
+        let unknown = line.is_none().then(|| (None, "find the header".to_owned()));
         let lines =
             (1..=line.unwrap_or(0).max(50)).map(|line| (Some(line), format!("header on line {line}")));
         if widgets::choice(
             ui,
             "Header",
             &mut line,
-            [(Some(0), "no header".to_owned())].into_iter().chain(lines),
+            unknown.into_iter().chain([(Some(0), "no header".to_owned())]).chain(lines),
         ) {
             choices.reading.header_line = line;
         }
