@@ -15,6 +15,10 @@ pub struct Part {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Choices {
     pub table: Option<String>,
+    /// A table that the files have the columns of but not the name, until the analyst has said.
+    pub like: Option<String>,
+    /// Such files make a table of their own.
+    pub separate: bool,
     pub kind: Option<TableKind>,
     pub uid: Option<String>,
     pub date: Option<String>,

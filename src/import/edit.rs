@@ -228,7 +228,7 @@ fn parse_all(table: &Table, name: &str, texts: &[String], to: &mut ValueType) ->
         recipe: &table.recipe,
         numbers: Vec::new(),
         dates: Vec::new(),
-        delimiter: Some(','),
+        delimiter: table.recipe.decimal_mark_with.or(Some(',')),
     };
     let unclear = |question: super::Question| {
         Error::invalid(format!("{} Import the file again with this type, and say which.", question.text))

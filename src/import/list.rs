@@ -13,7 +13,8 @@ pub fn first_column(source: &Source, reading: &Reading) -> Result<Vec<String>> {
 fn read_first_column(source: &Source, reading: &Reading) -> Step<Vec<String>> {
     let mut sheet = source.open(reading)?;
     let is_header = |name: &String| guess::names::names_a_user(name);
-    if sheet.names.len() == 1 && !sheet.names.first().is_some_and(is_header) && sheet.can_lack_header() {
+    if sheet.header_line > 0 && !sheet.names.first().is_some_and(is_header) && sheet.starts_with_its_header()
+    {
         sheet = source.open(&Reading { header_line: Some(0), ..reading.clone() })?;
     }
     let mut texts = Vec::new();

@@ -25,6 +25,7 @@ mod report;
 mod shape;
 mod source;
 mod totals;
+mod undo;
 
 pub use choices::{Choices, Part};
 pub use guess::group;
@@ -35,3 +36,4 @@ pub use question::{Answer, Question};
 pub use read::ENCODINGS;
 pub use report::{Outcome, Preview, PreviewColumn, Role, Status, StatusValue, Summary};
 pub use source::{EXTENSIONS, MAX_EXPANSION, Source};
+pub use undo::undo;

@@ -252,6 +252,7 @@ impl Job<'_> {
             at,
             mode: choices.mode,
             files,
+            counted: choices.count_only.as_ref().map(|_| table.counted.clone()),
             rows_read: summary.rows,
             rows_after: summary.table_rows,
         });

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BlobId, ColumnId, Day, Decimal};
+use super::{BlobId, ColumnId, Day, Decimal, Filter};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -20,6 +20,8 @@ pub struct Recipe {
     /// For files whose own cells cannot tell.
     pub date_order: Option<DateOrder>,
     pub decimal_mark: Option<DecimalMark>,
+    /// The delimiter of the files that had this mark. Another one hints at another program.
+    pub decimal_mark_with: Option<char>,
     pub pad_short_rows: bool,
     pub far_dates: Option<FarDates>,
     pub order_total: Option<OrderTotal>,
@@ -113,6 +115,8 @@ pub struct ImportRecord {
     pub at: i64,
     pub mode: Option<Mode>,
     pub files: Vec<FileRecord>,
+    /// The rows that count, where the import itself chose them.
+    pub counted: Option<Filter>,
     pub rows_read: u64,
     pub rows_after: u64,
 }

@@ -213,6 +213,7 @@ fn a_list_is_the_first_column() {
     let list =
         |text: &str| first_column(&Source::from_bytes("list", text.as_bytes()), &Reading::default()).unwrap();
     assert_eq!(list("Email;Name\nA@example.com;Ann\n\n'007;Bo\n"), ["A@example.com", "007"]);
+    assert_eq!(list("u2,email\nu3,phone\n"), ["u2", "u3"]);
     assert_eq!(list("ann lee\nbo ek\n"), ["ann lee", "bo ek"]);
     assert_eq!(list("uid\nTotal\n\"a,b\"\n---\n"), ["Total", "a,b", "---"]);
 }

@@ -43,6 +43,9 @@ fn totals_and_notes_at_the_end_are_no_users() {
 fn last_rows_that_only_look_like_notes_are_kept() {
     assert_eq!(read("uid,date,amount\nu1,2026-01-01,5\nTotal,2026-01-01,5\n", "").len(), 2);
     assert_eq!(read("uid,tag,value\n1,total,5\n2,total,6\n", "").len(), 2);
+    for uid in ["gid://shop/Customer/", "Juan de la Cruz "] {
+        assert_eq!(read(format!("uid,city,age\n{uid}1,Oslo,5\n{uid}2,Rome,6\n{uid}3,,\n"), "").len(), 3);
+    }
     assert_eq!(read("customer,city,amount\nAnn Lee,Oslo,5\nBo Ek,,\n", "").len(), 2);
     assert_eq!(read("uid,date,amount\nu1,2026-01-01,5\nu2,2026-01-01,6\n,,7\n", "").len(), 3);
 }

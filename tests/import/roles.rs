@@ -60,6 +60,11 @@ fn other_exports() {
             "uid,shop_id,type\nu1,A,Fresh\nu1,B,Old\nu2,A,Old\n",
             "activity: uid, -, -, -",
         ),
+        (
+            "a.csv",
+            "order_id,uid,email\n1,u1,a@example.com\n2,,b@example.com\n",
+            "activity: uid, -, -, order_id",
+        ),
         ("a.csv", "uid,ds\nu1,2026-01-02\n", "activity: uid, ds, -, -"),
         ("a.csv", "uid,province,age\nu1,Beijing,30\n", "users: uid, -, -, -"),
     ];

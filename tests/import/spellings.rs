@@ -49,6 +49,8 @@ fn a_cell_that_breaks_its_column_is_named() {
     let desk = Desk::with(file("age", &["30", "41", "ten", "25", "60"]));
     desk.refuses("import orders.csv", &["orders.csv, line 4, column age", "\"ten\"", "--type age=text"]);
     desk.import("orders.csv --type age=text");
+    Desk::with(file("date", &["2026-02-28", "20260"]))
+        .refuses("import orders.csv", &["\"20260\" is not a date"]);
     Desk::with(file("date", &["2026-02-28", "2026-02-30"]))
         .refuses("import orders.csv", &["line 3", "2026-02-30"]);
     Desk::with(file("amount", &["9223372036854775807", "0.5"])).refuses("import orders.csv", &["18 digits"]);

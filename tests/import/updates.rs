@@ -78,7 +78,10 @@ fn files_of_one_import_may_share_days_but_not_rows() {
     desk.write("north.csv", "uid,date,amount\nu7,2026-12-31,3\n");
     desk.write("overlap.csv", "uid,date,amount\nu2,2026-12-31,-12\nu2,2027-01-01,1\n");
     desk.refuses("import orders.csv overlap.csv", &["the same rows dated 2026-12-31"]);
-    assert_eq!(desk.import("orders.csv north.csv")["rows"], 4);
+    desk.write("a.csv", "uid,date\nu1,2026-01-01\nu2,2026-01-01\nu3,2026-01-01\n");
+    desk.write("b.csv", "uid,date\nu2,2026-01-01\nu3,2026-01-01\nu4,2026-01-01\n");
+    desk.refuses("import a.csv b.csv", &["the same rows dated 2026-01-01"]);
+    assert_eq!(desk.import("orders.csv north.csv --table orders")["rows"], 4);
 
     let desk = Desk::with("order_id,uid,amount\n1,u1,5\n");
     desk.write("rest.csv", "order_id,uid,amount\n1,u1,6\n1,u1,7\n");
@@ -147,4 +150,49 @@ fn refresh_takes_new_and_changed_files_and_undo_takes_them_back() {
     desk.run("undo");
     assert_eq!(desk.rows("orders"), ["u1|2026-01-01|1", "u1|2026-01-02|1"]);
     desk.refuses("undo", &["no import to undo"]);
+}
+
+#[test]
+fn names_keep_files_with_the_same_columns_apart() {
+    let desk = Desk::with(CLEAN);
+    for name in ["refunds.csv", "watched.csv", "handed_in.csv"] {
+        desk.write(name, format!("uid,date,amount\n{name},2027-01-01,1\n"));
+    }
+    desk.refuses("import watched.csv handed_in.csv", &["--table handed_in", "--separate"]);
+    desk.import("orders.csv");
+    assert_eq!(desk.import("refunds.csv")["table"], "refunds");
+    desk.refuses("import watched.csv", &["Does it belong", "--separate"]);
+    desk.import("watched.csv handed_in.csv --separate");
+    assert_eq!(["orders", "watched", "handed_in"].map(|table| desk.rows(table).len()), [3, 1, 1]);
+}
+
+#[test]
+fn a_remembered_decimal_comma_is_not_forced_on_another_programs_file() {
+    let desk = Desk::with("uid;date;amount\nu1;2026-01-01;1,5\n");
+    desk.import("orders.csv");
+    desk.write("later.csv", "uid,date,amount\nu1,2026-01-02,1.250\n");
+    desk.refuses("import later.csv", &["--decimal point"]);
+    desk.write("later.csv", "uid;date;amount\nu1;2026-01-02;1.250\n");
+    assert_eq!(desk.import("later.csv")["amount"], "1250.0");
+}
+
+#[test]
+fn replacing_a_table_takes_away_the_columns_that_the_file_lacks() {
+    let desk = Desk::new();
+    desk.write("customers.csv", "uid,age,unsubscribed\nu1,30,yes\n");
+    desk.import("customers.csv");
+    desk.write("customers.csv", "uid,age\nu1,31\n");
+    desk.import("customers.csv --mode replace");
+    desk.refuses("report --crowd \"unsubscribed = 'yes'\"", &["unsubscribed"]);
+}
+
+#[test]
+fn undo_keeps_the_names_and_the_rows_that_count_chosen_since() {
+    let desk = Desk::with(CLEAN);
+    desk.import("orders.csv");
+    desk.write("later.csv", "uid,date,amount\nu3,2027-01-01,1\n");
+    desk.import("later.csv");
+    desk.run("table orders --rename-column amount=gmv --count-only 'gmv > 0'");
+    desk.run("undo");
+    assert_eq!([desk.users("TRUE"), desk.users("SUM(orders.gmv) > 0")], [1, 1]);
 }

@@ -59,6 +59,9 @@ pub struct Answers {
     /// How rows join a table that has some
     #[arg(long, value_parser = one_of::<Mode>(&["append", "update", "replace", "replace-dates"]))]
     mode: Option<Mode>,
+    /// Files with the columns of another table, but not its name, make their own
+    #[arg(long)]
+    separate: bool,
     /// For text that is not UTF-8, such as windows-1252 or gbk
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
@@ -130,6 +133,7 @@ impl Answers {
     pub fn choices(self) -> Choices {
         Choices {
             mode: self.mode,
+            separate: self.separate,
             reading: Reading { encoding: self.encoding, ..Reading::default() },
             types: self.types,
             date_order: self.date_order,

@@ -22,27 +22,90 @@ fn likeness(a: &Headings, b: &Headings) -> f64 {
     a.intersection(b).count() as f64 / a.len().max(b.len()).max(1) as f64
 }
 
-/// How well a file suits a table when read by its recipe, if it does at all.
-pub fn fits(table: &Table, source: &Source, choices: &Choices) -> Option<f64> {
+/// What two names say about their files being of one table.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kinship {
+    /// Such as orders and refunds.
+    Apart,
+    /// Such as north and south, which are one table, or watched and handed_in, which are two.
+    Unclear,
+    /// One of them, such as week_2, says nothing.
+    Silent,
+    Namesakes,
+}
+
+fn kinship(a: &str, b: &str) -> Kinship {
+    let (own, others) = (names::telling_words(a), names::telling_words(b));
+    let is_shared = |word: &String| others.iter().any(|other| other.contains(word) || word.contains(other));
+    let [users, activity] = [names::file_of_users, names::file_of_activity].map(|is| [a, b].map(is));
+    let are_both_known = (0..2).all(|at| users[at] || activity[at]);
+    match () {
+        _ if same_name(a, b) && !a.is_empty() => Kinship::Namesakes,
+        _ if own.is_empty() || others.is_empty() => Kinship::Silent,
+        _ if own.iter().all(is_shared) || others.iter().all(|other| own.contains(other)) => Kinship::Silent,
+        _ if !own.iter().any(is_shared) && are_both_known && activity.contains(&true) => Kinship::Apart,
+        _ => Kinship::Unclear,
+    }
+}
+
+/// How well a file suits a table when read by its recipe, if it does at all. Higher is better.
+pub fn fits(table: &Table, source: &Source, choices: &Choices) -> Option<(Kinship, u32)> {
     let recipe = &table.recipe;
     let sheet = source.open(&choices.reading.or(&recipe.reading)).ok()?;
     let uid = Some(&table.roles.uid).filter(|uid| !uid.is_empty() && recipe.uid_from.is_none());
     let known = headings(recipe.columns.iter().map(|(name, _)| name).chain(&recipe.left_out).chain(uid));
     let own = headings(&sheet.names);
     let stem = table_name(&source.name);
-    let is_namesake = same_name(&stem, &table.name)
-        || recipe.files().rev().take(3).any(|file| table_name(&file.name) == stem);
-    let is_named = is_namesake
-        && !stem.is_empty()
-        && (choices.reading.sheet.is_none() || choices.reading.sheet == recipe.reading.sheet);
+    let earlier = recipe.files().rev().take(3).map(|file| table_name(&file.name));
+    let telling = earlier.filter(|name| *name == stem || !names::telling_words(name).is_empty());
+    let mut kinship = telling.chain([table.name.clone()]).map(|name| kinship(&stem, &name)).max()?;
+    if choices.reading.sheet.is_some() && choices.reading.sheet != recipe.reading.sheet {
+        kinship = kinship.min(Kinship::Unclear);
+    }
     // Orders that lack their amount are more likely to be something else, such as visits.
     let roles = [table.roles.date, table.roles.amount, table.roles.key].into_iter().flatten();
     let mut needed = roles.filter_map(|id| recipe.name_of(id)).chain(uid.map(String::as_str));
     let is_complete = needed.all(|name| own.contains(&*fold_case(name)));
     let likeness = likeness(&own, &known);
-    let is_alike = likeness >= ALIKE || (own.len() > 2 && own.is_superset(&known));
-    ((is_named && likeness > 0.0) || (is_complete && is_alike))
-        .then_some(likeness + f64::from(u8::from(is_named)))
+    let is_fit = match kinship {
+        Kinship::Apart => false,
+        Kinship::Unclear => is_complete && likeness >= ALIKE,
+        Kinship::Silent => is_complete && (likeness >= ALIKE || (known.len() > 2 && own.is_superset(&known))),
+        Kinship::Namesakes => likeness > 0.0,
+    };
+    is_fit.then_some((kinship, (likeness * 1000.0) as u32))
+}
+
+#[derive(Default)]
+struct Group {
+    /// The known table that it updates.
+    table: Option<String>,
+    /// A known table, or else an earlier group, that it may or may not belong to.
+    like_table: Option<String>,
+    like_group: Option<usize>,
+    /// `None` while its files cannot be read.
+    headings: Option<Headings>,
+    sources: Vec<Source>,
+}
+
+impl Group {
+    /// `None` where the columns of two new groups differ.
+    fn kinship(&self, other: &Self) -> Option<Kinship> {
+        if self.table.is_some() || other.table.is_some() {
+            return (self.table == other.table).then_some(Kinship::Namesakes);
+        }
+        let (own, first) = (&self.sources[0], &other.sources[0]);
+        let (stem, other_stem) = (table_name(&own.name), table_name(&first.name));
+        let is_alike = match (&self.headings, &other.headings) {
+            (Some(own), Some(others)) => likeness(own, others) >= if stem == other_stem { 0.5 } else { 0.8 },
+            _ => stem == other_stem,
+        };
+        let are_together = (own.folder.is_some() && own.folder == first.folder) || own.path == first.path;
+        is_alike.then(|| match kinship(&stem, &other_stem) {
+            Kinship::Unclear if are_together => Kinship::Silent,
+            kinship => kinship,
+        })
+    }
 }
 
 /// Each part names its table. Files that cannot be read yet stay together, to be asked about once.
@@ -50,49 +113,53 @@ pub fn group(manifest: &Manifest, sources: Vec<Source>, choices: &Choices) -> Ve
     if choices.table.is_some() {
         return vec![Part { sources, choices: choices.clone() }];
     }
-    let place = |source: &Source| {
+    let alone = |source: Source| {
         let tables =
             manifest.tables.iter().filter(|table| choices.kind.is_none_or(|kind| kind == table.kind));
-        let fitting = tables.filter_map(|table| Some((fits(table, source, choices)?, table)));
-        match fitting.max_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((_, table)) => (Some(table.name.clone()), None),
-            None => (None, source.open(&choices.reading).ok().map(|sheet| headings(&sheet.names))),
+        let best = tables
+            .filter_map(|table| Some((fits(table, &source, choices)?, table)))
+            .max_by_key(|(fit, _)| *fit);
+        let is_at_home = |table: &Table| source.folder.is_some() && source.folder == table.recipe.folder;
+        match best {
+            Some(((kinship, _), table)) if kinship > Kinship::Unclear || is_at_home(table) => {
+                Group { table: Some(table.name.clone()), sources: vec![source], ..Group::default() }
+            }
+            _ => Group {
+                like_table: best.map(|(_, table)| table.name.clone()),
+                headings: source.open(&choices.reading).ok().map(|sheet| headings(&sheet.names)),
+                sources: vec![source],
+                ..Group::default()
+            },
         }
     };
-    let places: Vec<_> = sources.par_iter().map(place).collect();
-    let mut groups: Vec<(Option<String>, Option<Headings>, Vec<Source>)> = Vec::new();
-    for (source, (table, own)) in sources.into_iter().zip(places) {
-        let stem = table_name(&source.name);
-        let belongs =
-            |(other_table, others, members): &&mut (Option<String>, Option<Headings>, Vec<Source>)| {
-                let is_namesake = stem == table_name(&members[0].name);
-                match (&own, others.as_ref()) {
-                    _ if table.is_some() || other_table.is_some() => table == *other_table,
-                    (Some(own), Some(others)) => {
-                        own == others || likeness(own, others) >= if is_namesake { 0.5 } else { 0.8 }
-                    }
-                    _ => is_namesake,
-                }
-            };
-        match groups.iter_mut().find(belongs) {
-            Some((_, others, members)) => {
-                *others = others.take().or(own);
-                members.push(source);
+    let mut groups: Vec<Group> = Vec::new();
+    for mut own in sources.into_par_iter().map(alone).collect::<Vec<_>>() {
+        let kin =
+            groups.iter().enumerate().rev().filter_map(|(index, other)| Some((own.kinship(other)?, index)));
+        match kin.max_by_key(|(kinship, _)| *kinship) {
+            Some((Kinship::Silent | Kinship::Namesakes, index)) => {
+                let group = &mut groups[index];
+                group.headings = group.headings.take().or(own.headings);
+                group.sources.append(&mut own.sources);
             }
-            None => groups.push((table, own, vec![source])),
+            Some((Kinship::Unclear, index)) => groups.push(Group { like_group: Some(index), ..own }),
+            _ => groups.push(own),
         }
     }
-    let mut taken: Vec<String> = manifest.tables.iter().map(|table| table.name.clone()).collect();
-    let part = |(table, _, sources): (Option<String>, _, Vec<Source>)| {
-        let table = table.unwrap_or_else(|| {
+    let mut parts: Vec<Part> = Vec::new();
+    for Group { table, like_table, like_group, sources, .. } in groups {
+        let is_free = |name: &String| {
+            let mut coming = parts.iter().filter_map(|part| part.choices.table.as_ref());
+            manifest.table_named(name).is_none() && !coming.any(|other| same_name(other, name))
+        };
+        let table = table.or_else(|| {
             let stem = group_name(&sources);
-            let mut names = std::iter::once(stem.clone()).chain((2..).map(|count| format!("{stem}_{count}")));
-            names.find(|name| !taken.iter().any(|other| same_name(other, name))).unwrap_or_default()
+            std::iter::once(stem.clone()).chain((2..).map(|count| format!("{stem}_{count}"))).find(is_free)
         });
-        taken.push(table.clone());
-        Part { sources, choices: Choices { table: Some(table), ..choices.clone() } }
-    };
-    groups.into_iter().map(part).collect()
+        let like = like_table.or_else(|| parts[like_group?].choices.table.clone());
+        parts.push(Part { sources, choices: Choices { table, like, ..choices.clone() } });
+    }
+    parts
 }
 
 /// A file's name without extensions, dates and counters, as a word that crowd text needs no quotes for.

@@ -197,6 +197,18 @@ pub fn is_heading(name: &str) -> bool {
             || [PERSONS, STATUSES, TAGS, VALUES, PROFILE, OTHERS].iter().any(|list| is(name, list)))
 }
 
+/// The words of a file's name that say what it holds, rather than which part or version it is.
+pub fn telling_words(name: &str) -> Vec<String> {
+    let silent = "data file export exported download sheet table report rows copy part batch chunk pasted all full \
+        day daily week weekly month monthly year today yesterday new newer old older next last latest later earlier \
+        first second third one two three more rest extra again update updated delta change final fixed overlap \
+        jan january feb february mar march apr april may jun june jul july aug august sep sept september oct \
+        october nov november dec december mon monday tue tuesday wed wednesday thu thursday fri friday";
+    let is_telling =
+        |word: &String| word.len() > 2 && !word.contains(|c: char| c.is_ascii_digit()) && !has(word, silent);
+    words(name).into_iter().filter(is_telling).collect()
+}
+
 pub fn file_of_users(name: &str) -> bool {
     has(
         name,
@@ -205,7 +217,7 @@ pub fn file_of_users(name: &str) -> bool {
 }
 
 pub fn file_of_activity(name: &str) -> bool {
-    let list = "order transaction sale purchase visit event payment invoice click view activity log item 订单 交易 销售 流水";
+    let list = "order transaction sale purchase visit event payment invoice refund return click view activity log item 订单 交易 销售 流水";
     has(name, list)
 }
 

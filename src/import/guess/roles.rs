@@ -80,10 +80,19 @@ impl<'a> Guesser<'a> {
             let first = self.columns.iter().find(is_plain);
             return first.filter(|_| !self.has_header || self.columns.len() == 1).map(|column| column.name);
         };
-        // Shops give guests no customer id, but have everyone's address.
+        // WooCommerce gives all guests the customer id 0, but has everyone's address.
+        let has_guests = self.order().is_some()
+            && !names::is(best.name, "uid userid")
+            && best.cells.iter().any(|cell| cell == "0");
         let email = self.best(|column| names::is_email(column.name).then_some(0));
         let is_fuller = |email: &&Candidate| email.real_cells().count() > best.real_cells().count();
-        Some(email.filter(is_fuller).filter(|_| !self.is_elsewhere(best.name)).unwrap_or(best).name)
+        Some(
+            email
+                .filter(is_fuller)
+                .filter(|_| has_guests && !self.is_elsewhere(best.name))
+                .unwrap_or(best)
+                .name,
+        )
     }
 
     pub fn date(&self) -> Option<&'a str> {

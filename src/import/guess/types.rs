@@ -86,7 +86,8 @@ impl Spellings<'_> {
     /// The mark that the columns agree on, for files to come.
     pub fn table_mark(&self) -> Option<DecimalMark> {
         let proven = only(self.numbers.iter().filter_map(|cells| proven_mark(cells)));
-        self.choices.decimal_mark.or(proven).or(self.recipe.decimal_mark)
+        let remembered = self.recipe.decimal_mark.filter(|_| self.recipe.decimal_mark_with == self.delimiter);
+        self.choices.decimal_mark.or(proven).or(remembered)
     }
 
     pub fn table_order(&self) -> Option<DateOrder> {
@@ -100,6 +101,7 @@ impl Spellings<'_> {
         }
         // Programs that write a decimal comma part their cells with something else.
         let is_plain = |cell: &&String| match self.delimiter {
+            _ if self.recipe.decimal_mark == Some(DecimalMark::Comma) => false,
             Some(';') => false,
             Some(',') => cells.currencies.iter().all(|currency| *currency != "EUR"),
             _ => cell.contains('.') && cells.currencies.is_empty(),

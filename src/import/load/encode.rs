@@ -168,14 +168,18 @@ fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time:
             last = (bytes, known[place].1);
         } else if bytes != last.0 {
             let text = cell::text(body.cell(row, column));
-            let moment = cell::date(text, order);
+            let moment = match field.has_numeric_dates {
+                true => cell::date(text, order),
+                false => cell::written_date(text, order).or_else(|| cell::compact_date(text)),
+            };
             if moment.is_none() && !cell::is_null(text) && text != "0" {
-                let fault =
-                    match [DateOrder::DayFirst, DateOrder::MonthFirst].map(|other| cell::date(text, other)) {
-                        [Some(_), _] => "has the day first, while the column's other dates do not",
-                        [_, Some(_)] => "has the month first, while the column's other dates do not",
-                        _ => "is not a date",
-                    };
+                let fault = match [DateOrder::DayFirst, DateOrder::MonthFirst]
+                    .map(|other| cell::written_date(text, other))
+                {
+                    [Some(_), _] => "has the day first, while the column's other dates do not",
+                    [_, Some(_)] => "has the month first, while the column's other dates do not",
+                    _ => "is not a date",
+                };
                 return Err(misfit(body, row, column, field, fault));
             }
             // A sample of ISO dates says nothing of the order in another spelling.

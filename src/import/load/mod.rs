@@ -28,6 +28,8 @@ pub struct Field {
     pub can_be_text: bool,
     /// While the guess rests on a sample: the currencies that it showed.
     pub foreseen: Option<Vec<&'static str>>,
+    /// Whether a date may be a serial number or the like. A stray one among written dates is a fault.
+    pub has_numeric_dates: bool,
     /// The sample had no date that tells the day from the month.
     pub is_order_open: bool,
 }

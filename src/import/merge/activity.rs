@@ -39,6 +39,24 @@ fn days(incoming: &Incoming, date: Option<ColumnId>, unless: Option<ColumnId>) -
     days
 }
 
+/// Files may share days, as one per shop would. Two that overlap, wherever they are cut, have one's
+/// first or last row of a day somewhere in the other.
+fn overlap(incoming: &Incoming, days: &Days, date: Option<ColumnId>) -> Option<((usize, usize), i64)> {
+    let mut files_on: HashMap<i64, usize> = HashMap::default();
+    days.keys().for_each(|(_, day)| *files_on.entry(*day).or_default() += 1);
+    files_on.retain(|_, files| *files > 1);
+    let shared = days.iter().filter(|((_, day), _)| files_on.contains_key(day));
+    let ends: HashMap<u64, usize> =
+        shared.flat_map(|((file, _), ends)| ends.map(|hash| (hash, *file))).collect();
+    incoming.batches.par_iter().filter(|_| !ends.is_empty()).find_map_first(|Batch { file, rows }| {
+        let days = date.and_then(|id| rows.column(id));
+        (0..rows.len()).filter(|row| files_on.contains_key(&cell_of(days, *row))).find_map(|row| {
+            let other = ends.get(&row_hash(rows, row)).filter(|other| *other != file)?;
+            Some(((*other, *file), cell_of(days, row)))
+        })
+    })
+}
+
 fn said(day: i64) -> String {
     if day == BLANK { "without a date".to_owned() } else { format!("dated {}", Day(day as i32)) }
 }
@@ -65,7 +83,7 @@ impl Merge<'_> {
                     return self.replace_dates(incoming, &stale);
                 }
                 if table.rows() > 0 || self.files.len() > 1 {
-                    self.check_dates_are_new(&days(&incoming, date, order))?;
+                    self.check_dates_are_new(&incoming, &days(&incoming, date, order))?;
                 }
             }
         }
@@ -93,22 +111,12 @@ impl Merge<'_> {
         self.replace(old, goes, into_rows(incoming))
     }
 
-    fn check_dates_are_new(&self, days: &Days) -> Step<()> {
+    fn check_dates_are_new(&self, incoming: &Incoming, days: &Days) -> Step<()> {
         let table = self.table()?;
         let name = |file: usize| &self.files[file].source.name;
-        // Files may share days, as one per shop would. The same first or last row shows an overlap.
-        let mut seen = HashMap::default();
-        for (&(file, day), ends) in days {
-            let mut earlier =
-                ends.iter().zip(0..).map(|(hash, end)| *seen.entry((day, end, *hash)).or_insert(file));
-            if let Some(other) = earlier.find(|other| *other != file) {
-                return self.ask_mode(format!(
-                    "{} and {} have the same rows {}.",
-                    name(other),
-                    name(file),
-                    said(day)
-                ));
-            }
+        if let Some((files, day)) = overlap(incoming, days, table.roles.date) {
+            let [first, second] = [files.0.min(files.1), files.0.max(files.1)].map(name);
+            return self.ask_mode(format!("{first} and {second} have the same rows {}.", said(day)));
         }
         if table.rows() == 0 {
             return Ok(());

@@ -193,10 +193,12 @@ impl<'a> Body<'a> {
                 !is_figure(cell)
                     && (cell.contains([' ', ':', '：', '，', '。']) || cell.starts_with(['#', '*']))
             };
-            let is_apart = start < rows.len()
-                || at.checked_sub(1).is_some_and(|before| {
-                    rows[before].line + 1 < row.line || self.filled(rows[before]).is_empty()
-                });
+            // After a blank line, with nothing between but more notes.
+            let sparse =
+                (1..=at).rev().take(MOST_NOTES).take_while(|at| self.filled(rows[*at]).len() <= filled.len());
+            let is_after_blank =
+                |at: usize| rows[at - 1].line + 1 < rows[at].line || self.filled(rows[at - 1]).is_empty();
+            let is_apart = sparse.into_iter().any(is_after_blank);
             let is_short = (row.len as usize) < sheet.width && matches!(sheet.format, Format::Text(..));
             let is_label = filled[0].ends_with([':', '：']) || filled[0].starts_with("# ");
             let is_sentence = filled[0].split(' ').count() > 3 || filled[0].contains([':', '：', '。']);
@@ -218,7 +220,7 @@ impl<'a> Body<'a> {
                 && match filled.len() {
                     1 if is_unlike => true,
                     _ if !is_prose(filled[0]) => false,
-                    1 => is_short || is_apart || is_sentence,
+                    1 => is_short || is_apart || (is_sentence && !above.iter().any(|cell| is_prose(cell))),
                     count => {
                         (is_label && count <= 2) || (is_short && (is_apart || is_sentence) && count <= 3)
                     }

@@ -103,8 +103,10 @@ fn table_start(lines: &[Line]) -> (usize, bool) {
     let could_head = |at: usize| {
         let is_mostly_names = lines[at].known_names() * 2 > lines[at].filled().count();
         let has_role = || lines[at].filled().any(names::is_known);
-        at == first
-            || (!is_like_below(lines, at) && (heads_figures(lines, at) || (is_mostly_names && has_role())))
+        (at == first && (is_mostly_names || heads_figures(lines, at)))
+            || (at > first
+                && !is_like_below(lines, at)
+                && (heads_figures(lines, at) || (is_mostly_names && has_role())))
     };
     let named = wide
         .iter()

@@ -135,6 +135,11 @@ impl Sheet {
         if let Format::Text(_, dialect) = &self.format { Some(dialect.delimiter()) } else { None }
     }
 
+    /// Whether what was taken for the header may as well be the first row.
+    pub fn starts_with_its_header(&self) -> bool {
+        self.can_lack_header() && (self.header_line == 1 || self.names.len() == 1)
+    }
+
     pub fn can_lack_header(&self) -> bool {
         matches!(self.format, Format::Text(..) | Format::Workbook(_))
     }

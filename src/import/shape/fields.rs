@@ -61,6 +61,8 @@ impl Shaper<'_> {
                 can_be_text: cast.type_for(at).is_none()
                     && columns[at].is_some_and(|id| !inputs.contains(&id)),
                 foreseen: (!survey.is_whole).then(|| cells.currencies.iter().copied().collect()),
+                has_numeric_dates: cells.numeric_dates > cells.dates
+                    || (cells.numeric_dates > 1 && cells.numeric_dates * 4 > cells.dates),
                 is_order_open: !survey.is_whole
                     && day_first == month_first
                     && self.choices.date_order.is_none(),
@@ -68,7 +70,10 @@ impl Shaper<'_> {
         }
         let (mark, order, is_open) = (spellings.table_mark(), spellings.table_order(), spellings.is_open());
         let recipe = &mut manifest.table_mut(id)?.recipe;
-        (recipe.decimal_mark, recipe.date_order) = (mark, order);
+        recipe.date_order = order;
+        if mark.is_some() {
+            (recipe.decimal_mark, recipe.decimal_mark_with) = (mark, self.files[0].sheet.delimiter());
+        }
         let signs = self.currency_signs(manifest, id, &fields, &inputs)?;
         fields.extend(signs);
         Ok((fields, question, is_open))

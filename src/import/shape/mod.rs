@@ -6,7 +6,7 @@ mod roles;
 
 use super::guess::{self, Survey};
 use super::load::Field;
-use super::question::{Question, Step, refuse};
+use super::question::{Question, Step, flag, refuse};
 use super::read::File;
 use super::{Choices, Preview, PreviewColumn, Role, edit, lookups};
 use crate::model::recipe::{Mode, Recipe};
@@ -72,12 +72,15 @@ impl Shaper<'_> {
         cast.apply(&mut draft.manifest, id, &columns)?;
         lookups::attach(&mut draft.manifest);
         computed::set_up(&mut draft.manifest, id, &cast, self.choices, known.is_some())?;
+        if self.choices.mode == Some(Mode::Replace) && cast.question.is_none() {
+            notes.extend(drop_absent_columns(draft, id, &columns)?);
+        }
         let (fields, question, is_open) = self.fields(&mut draft.manifest, id, &cast, &columns)?;
 
         let table = draft.manifest.table_mut(id)?;
         table.recipe.reading = self.choices.reading.or(&table.recipe.reading);
         table.recipe.pad_short_rows |= self.choices.pad_short_rows;
-        let question = cast.question.clone().or(question);
+        let question = self.ask_which_table().or(cast.question.clone()).or(question);
         if question.is_none() {
             self.check_files_have_roles(table, &fields)?;
         }
@@ -104,6 +107,18 @@ impl Shaper<'_> {
             .collect();
         let preview = self.preview(table, known.is_some(), &cast, &columns);
         Ok(Plan { table: id, preview, fields, question, is_open, guessed_text, notes })
+    }
+
+    fn ask_which_table(&self) -> Option<Question> {
+        let like = self.choices.like.clone().filter(|_| !self.choices.separate)?;
+        let text =
+            format!("{} has the columns of {like}. Does it belong to that table?", self.files[0].source.name);
+        let question = Question::new(text)
+            .answer(format!("Yes, add it to {like}"), flag("table", &like), move |choices| {
+                (choices.table, choices.like) = (Some(like.clone()), None)
+            })
+            .answer("No, make it a table of its own", "--separate", |choices| choices.separate = true);
+        Some(question)
     }
 
     /// Lets go of a table's rows. Its columns stay, so that the crowds on them go on working.
@@ -247,4 +262,18 @@ impl Shaper<'_> {
             roles: Role::ALL.into_iter().zip(roles).filter_map(|(role, name)| Some((role, name?))).collect(),
         }
     }
+}
+
+/// A rule on a column that has gone shows an error, where one on a blank column would find nobody.
+fn drop_absent_columns(draft: &mut Draft, id: TableId, columns: &[Option<ColumnId>]) -> Step<Vec<String>> {
+    let recipe = draft.manifest.table(id)?.recipe.clone();
+    let mut notes = Vec::new();
+    for (name, column) in recipe.columns.iter().filter(|(_, column)| !columns.contains(&Some(*column))) {
+        if let Err(error) = edit::remove_column(draft, *column) {
+            return refuse(format!("the files have no column {name}, and {error}"));
+        }
+        notes.push(format!("The files have no column {name}, so the table loses it."));
+    }
+    draft.manifest.table_mut(id)?.recipe.left_out = recipe.left_out;
+    Ok(notes)
 }

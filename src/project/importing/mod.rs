@@ -102,9 +102,8 @@ impl Project {
     pub fn undo_import(&self) -> Result<()> {
         self.with_newest(|snapshot| {
             let mut draft = Draft::new(snapshot);
-            draft.manifest = self.previous()?.ok_or_else(|| Error::invalid("there is no import to undo"))?;
-            // Or else the files would come straight back.
-            draft.manifest.tables.iter_mut().for_each(|table| table.recipe.auto_refresh = false);
+            let before = self.previous()?.ok_or_else(|| Error::invalid("there is no import to undo"))?;
+            import::undo(&mut draft.manifest, before);
             self.publish(draft, History::Clear, &Progress::default())
         })
     }

@@ -144,7 +144,7 @@ impl Imports {
                 if !undoable.is_empty() {
                     ui.label(format!("This takes back {undoable}."));
                 }
-                ui.label("The tables return to how they were before it, so later changes on this screen go too. Saved crowds and lists stay.");
+                ui.label("Names, the rows that count and saved crowds stay as they are now. Columns and tables that were removed or retyped since then come back as they were.");
                 widgets::dialog_buttons(ui, |ui| {
                     if ui.add(Button::new(Look::Danger, "Undo the import")).clicked() {
                         let project = view.project.clone();
