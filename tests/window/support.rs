@@ -126,7 +126,7 @@ impl Window {
     #[track_caller]
     pub fn click(&mut self, label: &str) {
         self.find(label).scroll_to_me();
-        self.harness.run_steps(2);
+        self.harness.run_steps(4);
         self.find(label).click();
         self.settle();
     }

@@ -94,7 +94,8 @@ pub fn progress_bar(ui: &mut Ui, progress: &Progress) {
     let sweep = (ui.time() * 2.5).sin() as f32 * 0.5 + 0.5;
     let (start, share) = progress.fraction().map_or((sweep * 0.75, 0.25), |done| (0.0, done));
     paint_bar(ui, rect.translate(vec2(start * rect.width(), 0.0)), share, palette(ui).accent);
-    ui.request_repaint_after_secs(0.04);
+    // Seldom, since without a graphics card each frame takes time from the work itself.
+    ui.request_repaint_after_secs(if progress.fraction().is_some() { 0.2 } else { 0.08 });
 }
 
 /// A dialog in the middle of the window. Returns false once it is closed: by its cross, by Escape or by
