@@ -226,3 +226,24 @@ fn a_rule_on_a_removed_column_is_an_error_on_its_card() {
     shop.window.click("Remove rule 1");
     shop.expect_crowd(|user| user.city == "Beijing");
 }
+
+#[test]
+fn a_rule_is_added_by_keyboard_alone() {
+    let mut shop = Shop::open();
+    shop.window.press(Modifiers::COMMAND, Key::F);
+    for _ in 0..20 {
+        if !shop.window.find("Beijing").is_focused() {
+            shop.window.harness.key_press(Key::Tab);
+            shop.window.harness.run_steps(2);
+        }
+    }
+    shop.window.press(Modifiers::NONE, Key::Space);
+    shop.expect_crowd(|user| user.city == "Beijing");
+    shop.window.find("city test: is").focus();
+    shop.window.settle();
+    for key in [Key::Space, Key::Tab, Key::Tab, Key::Enter] {
+        shop.window.press(Modifiers::NONE, key);
+    }
+    shop.expect_crowd(|user| user.city != "Beijing");
+    assert!(shop.window.find("city test: is not").is_focused());
+}

@@ -152,7 +152,7 @@ fn menu_ui(ui: &mut Ui, view: &View) {
 }
 
 fn starters_ui(ui: &mut Ui, view: &View) {
-    widgets::muted(ui, "Tick a value on the left, add a rule, or click a bar on the right.");
+    widgets::muted(ui, "Tick a value, add a rule, or click a bar.");
     if let Some(starters) = view.ask("starters", Starters).get().filter(|starters| !starters.is_empty()) {
         ui.add_space(6.0);
         widgets::section(ui, "Or start from");

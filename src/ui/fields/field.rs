@@ -81,12 +81,19 @@ pub fn values_ui(ui: &mut Ui, view: &View, named: &NamedField, search: &str, she
         Field::PerUser(measure) if !named.value_type.is_text() => {
             bins_ui(ui, view, id, named, measure, sheet)
         }
-        _ => list_ui(ui, view, id, named, search, sheet),
+        field => {
+            if matches!(field, Field::OnRows(_, filter) if filter.is_true()) {
+                caption_ui(ui, "Users with any row of");
+            }
+            list_ui(ui, view, id, named, search, sheet);
+        }
     }
 }
 
 fn rows_ui(ui: &mut Ui, ticks: &Ticks, rows: Vec<(String, Test, Option<u64>)>) -> Option<Test> {
-    let most = rows.iter().filter_map(|(.., users)| *users).max().unwrap_or(0);
+    // Long names need the room more than the bars do.
+    let has_bars = rows.iter().all(|(label, ..)| label.chars().count() as f32 * 12.0 < ui.available_width());
+    let most = rows.iter().filter_map(|(.., users)| *users).max().filter(|_| has_bars).unwrap_or(0);
     let mut clicked = None;
     for (label, test, users) in rows {
         if (ValueRow { label: &label, ticked: ticks.has(&test), users, most, indent: INDENT }).show(ui) {
@@ -114,6 +121,13 @@ fn failure_ui(ui: &mut Ui, error: &Option<Error>) -> bool {
     true
 }
 
+fn caption_ui(ui: &mut Ui, text: &str) {
+    indented(ui, |ui| {
+        ui.add_space(4.0);
+        widgets::note(ui, text);
+    });
+}
+
 fn quiet_button(ui: &mut Ui, text: &str) -> bool {
     ui.add(Button::new(Look::Quiet, text).small()).clicked()
 }
@@ -131,7 +145,11 @@ fn list_ui(ui: &mut Ui, view: &View, id: Id, named: &NamedField, search: &str, s
         return;
     }
     let clicked = answer.show(ui, |ui, facet| {
-        let shown_now = if facet.matching == shown + 1 { facet.matching } else { shown };
+        let shown_now = if facet.matching == shown + 1 || !search.is_empty() && facet.matching <= limit {
+            facet.matching
+        } else {
+            shown
+        };
         let listed = facet.values.iter().enumerate();
         let listed = listed.filter(|(place, found)| {
             *place < shown_now || found.group.value.is_none() || ticks.has(&found.group.test)
@@ -182,10 +200,7 @@ fn bins_ui(ui: &mut Ui, view: &View, id: Id, named: &NamedField, measure: &Measu
     }
     let is_attribute = matches!(measure, Measure::Attribute(_));
     if !is_attribute {
-        indented(ui, |ui| {
-            ui.add_space(4.0);
-            widgets::note(ui, measure_name(measure, catalog));
-        });
+        caption_ui(ui, &measure_name(measure, catalog));
     }
     answer.show(ui, |ui, report| {
         let ticks = Ticks::read(sheet, catalog, &named.field, value_type, &report.histogram);

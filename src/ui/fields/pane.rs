@@ -82,12 +82,16 @@ impl Fields {
         let has_few = |named: &&NamedField| {
             manifest
                 .column(named.column)
-                .is_ok_and(|(_, column)| (1..=FEW_VALUES).contains(&column.spellings.len))
+                .is_ok_and(|(_, column)| (2..=FEW_VALUES).contains(&column.spellings.len))
         };
-        let before = workspace
-            .unfolded
-            .clone()
-            .unwrap_or_else(|| texts().filter(has_few).take(UNFOLDED_AT_FIRST).map(key).collect());
+        let before = workspace.unfolded.clone().unwrap_or_else(|| {
+            let mut columns = std::collections::HashSet::new();
+            texts()
+                .filter(|named| has_few(named) && columns.insert(named.column))
+                .take(UNFOLDED_AT_FIRST)
+                .map(key)
+                .collect()
+        });
         let (mut unfolded, mut is_empty) = (before.clone(), true);
         for (title, fields) in &sections {
             let mut title = Some(title);

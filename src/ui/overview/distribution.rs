@@ -44,7 +44,8 @@ pub fn distribution_ui(
     let card = Card::new(view, "Distribution").hint("click or drag to filter").about_measure();
     card.legend(legend.into_iter().filter(|_| is_compared)).show(ui, |ui, card| {
         card.title_ui(ui, |ui| edges_ui(ui, edges, own, value_type));
-        let chart = Chart { view, measure, value_type, own, others, is_compared };
+        let chart =
+            Chart { view, measure, value_type, own, others, is_compared, shows_counts: !edges.is_empty() };
         if users(own) == 0 {
             let (_, rect) =
                 ui.allocate_space(vec2(ui.available_width(), PLOT_HEIGHT + LABELS_HEIGHT + theme::GAP));
@@ -87,13 +88,20 @@ struct Chart<'a> {
     /// The baseline, once it is known on the same bins.
     others: Option<&'a [Bin]>,
     is_compared: bool,
+    /// Whoever types edges wants the numbers in them.
+    shows_counts: bool,
 }
 
 impl Chart<'_> {
     fn ui(&self, ui: &mut Ui) {
         let colors = palette(ui);
         let (own, others) = (shares(self.own), self.others.map(shares).unwrap_or_default());
-        let plot = axes_ui(ui, self.own.len(), own.iter().chain(&others).copied().fold(0.0, f64::max));
+        let plot = axes_ui(
+            ui,
+            self.own.len(),
+            own.iter().chain(&others).copied().fold(0.0, f64::max)
+                * if self.shows_counts { 1.08 } else { 1.0 },
+        );
         let (_, labels) = ui.allocate_space(vec2(ui.available_width(), LABELS_HEIGHT));
         let between = |from: f64, to: f64, share: f64| {
             plot.rect_from_values(&PlotPoint::new(from, 0.0), &PlotPoint::new(to, share))
@@ -121,7 +129,23 @@ impl Chart<'_> {
             }
         };
         for (place, share) in own.iter().enumerate() {
-            bar(place, 0.12, if self.is_compared { 0.64 } else { 0.88 }, *share, colors.accent);
+            let end = if self.is_compared { 0.64 } else { 0.88 };
+            bar(place, 0.12, end, *share, colors.accent);
+            let above = between(place as f64 + 0.12, place as f64 + end, *share);
+            let count = widgets::one_line(
+                ui,
+                &format::count(self.own[place].users),
+                font.clone(),
+                colors.text,
+                200.0,
+            );
+            if self.shows_counts && count.size().x < above.width() + 4.0 {
+                ui.painter().galley(
+                    above.center_top() - vec2(count.size().x / 2.0, count.size().y + 1.0),
+                    count,
+                    colors.text,
+                );
+            }
             bar(place, 0.67, 0.88, others.get(place).copied().unwrap_or(0.0), colors.baseline);
             if place % every == 0 {
                 let room = Rect::from_center_size(

@@ -3,9 +3,9 @@
 use eframe::egui::{Align2, Frame, ScrollArea, Sense, Ui, vec2};
 
 use crate::model::text::words::measure_name;
-use crate::model::{Condition, End, Grid, Logic, Measure, Size, TableKind, Value, limits};
+use crate::model::{Condition, End, Grid, Logic, Measure, Size, TableKind, Test, Value, limits};
 use crate::query::{Attributes, Field, ReportAnswer, TopUser, UserValues};
-use crate::ui::analysis::{Card, Drawn, is_pictured};
+use crate::ui::analysis::{Card, Drawn, Mark, is_pictured};
 use crate::ui::format;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
@@ -45,7 +45,7 @@ pub fn top_ui(ui: &mut Ui, view: &View, measure: &Measure, crowd: &ReportAnswer,
         });
         ui.spacing_mut().item_spacing.y = 0.0;
         let rows = |ui: &mut Ui, places: std::ops::Range<usize>| {
-            places.for_each(|place| row_ui(ui, place, top, detail(&top[place])))
+            places.for_each(|place| row_ui(ui, view, place, top, detail(&top[place])))
         };
         if is_pictured(ui) || top.len() <= ROWS_SHOWN {
             rows(ui, 0..top.len().min(MOST_DETAILED));
@@ -109,10 +109,14 @@ fn size_ui(ui: &mut Ui, wanted: &mut u32) {
     });
 }
 
-fn row_ui(ui: &mut Ui, place: usize, top: &[TopUser], detail: Option<&Value>) {
+fn row_ui(ui: &mut Ui, view: &View, place: usize, top: &[TopUser], detail: Option<&Value>) {
     let (colors, font, found) = (palette(ui), theme::regular(theme::BODY), &top[place]);
-    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
     let value = format::value(&found.value);
+    let rule = || Logic::Leaf(Condition::Uid(Test::is(Some(Value::text(&found.uid)))));
+    if Mark::new(format!("{}. {}: {value}", place + 1, found.uid), 1, rule).attach(ui, view, &response) {
+        ui.painter().rect_filled(rect, 5, colors.hover);
+    }
     let rank_width = 8.5 * top.len().to_string().len() as f32 + 6.0;
     paint_text(ui, rect, Align2::LEFT_CENTER, &(place + 1).to_string(), font.clone(), colors.muted);
     let figure = paint_text(ui, rect, Align2::RIGHT_CENTER, &value, font.clone(), colors.text);
@@ -133,5 +137,4 @@ fn row_ui(ui: &mut Ui, place: usize, top: &[TopUser], detail: Option<&Value>) {
             colors.muted,
         );
     }
-    widgets::describe(ui, rect, &format!("{}. {}: {value}", place + 1, found.uid));
 }

@@ -97,12 +97,16 @@ impl Screens {
 
     fn panes_ui(&mut self, ui: &mut Ui, view: &View, workspace: &mut Workspace) {
         let (colors, width) = (palette(ui), ui.available_width());
-        let pane = |name, fill, width: f32| {
-            Panel::left(name).resizable(false).exact_size(width.round()).frame(Frame::new().fill(fill))
+        let pane = |name, fill, least: f32, share: f32| {
+            // The id holds the window's width, so that a resized window shares itself out afresh.
+            let panel = Panel::left((name, width as u32)).frame(Frame::new().fill(fill));
+            panel
+                .default_size((width * share).clamp(least, least * 1.5).round())
+                .size_range(least..=(width * (share + 0.08)).max(least))
         };
-        pane("fields", colors.surface, (width * 0.174).clamp(200.0, 290.0))
+        pane("fields", colors.surface, 200.0, 0.173)
             .show(ui, |ui| named(ui, "Fields pane", |ui| self.fields.ui(ui, view, workspace)));
-        pane("crowd", colors.pane, (width * 0.271).clamp(310.0, 460.0)).show(ui, |ui| {
+        pane("crowd", colors.pane, 310.0, 0.271).show(ui, |ui| {
             let more_menu = |ui: &mut Ui| self.exporter.crowd_menu_ui(ui, view);
             named(ui, "Crowd pane", |ui| self.builder.ui(ui, view, &mut workspace.work, more_menu));
         });

@@ -131,8 +131,5 @@ pub fn dialog_buttons<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R 
 /// their own.
 pub fn scrolling<R>(ui: &mut Ui, height: f32, contents: impl FnOnce(&mut Ui) -> R) -> R {
     let area = ScrollArea::vertical().max_height(height).min_scrolled_height(height);
-    let before = std::mem::replace(&mut ui.spacing_mut().scroll.floating_allocated_width, 8.0);
-    let shown = area.auto_shrink([false, true]).show(ui, contents);
-    ui.spacing_mut().scroll.floating_allocated_width = before;
-    shown.inner
+    area.auto_shrink([false, true]).show(ui, contents).inner
 }

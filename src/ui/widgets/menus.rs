@@ -58,8 +58,11 @@ pub fn popup<R>(
     contents: impl FnOnce(&mut Ui) -> R,
 ) -> Option<R> {
     let was_open = is_menu_open(ui, id);
+    let by_keyboard = id.with("by_keyboard");
     if anchor.clicked() && !was_open {
         open_menu(ui, id);
+        let has_focus = anchor.has_focus();
+        ui.data_mut(|data| data.insert_temp(by_keyboard, has_focus));
     }
     let from_here = with_open(ui, |open| {
         let at = open.iter().position(|(menu, _)| *menu == id)?;
@@ -81,6 +84,7 @@ pub fn popup<R>(
         .show(|ui| {
             ui.set_width(width);
             ui.spacing_mut().item_spacing = vec2(6.0, 0.0);
+            ui.spacing_mut().scroll.floating_allocated_width = 8.0;
             contents(ui)
         });
     let pass = ui.cumulative_pass_nr();
@@ -89,6 +93,9 @@ pub fn popup<R>(
         Some(at) => open.truncate(at),
         None => {}
     });
+    if !stays_open && press.is_none() && ui.data(|data| data.get_temp(by_keyboard)) == Some(true) {
+        anchor.request_focus();
+    }
     shown.map(|shown| shown.inner)
 }
 

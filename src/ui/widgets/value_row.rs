@@ -10,7 +10,7 @@ pub struct ValueRow<'a> {
     pub label: &'a str,
     pub ticked: bool,
     pub users: Option<u64>,
-    /// The users that fill the bar.
+    /// The users that fill the bar; with none, there is no bar.
     pub most: u64,
     pub indent: f32,
 }
@@ -28,14 +28,21 @@ impl ValueRow<'_> {
             return response.clicked();
         }
         paint_tick_box(ui, pos2(rect.left() + self.indent + 7.0, rect.center().y), self.ticked);
-        let bar_width = if rect.width() < 215.0 { 28.0 } else { 44.0 };
+        let bar_width = match self.most {
+            0 => 0.0,
+            _ if rect.width() < 215.0 => 28.0,
+            _ => 44.0,
+        };
         let bar =
             Rect::from_min_size(pos2(rect.right() - bar_width, rect.center().y - 3.0), vec2(bar_width, 6.0));
         let mut room = rect.with_min_x(rect.left() + self.indent + 21.0);
         if let Some((users, count)) = self.users.zip(count) {
-            paint_bar(ui, bar, 1.0, colors.track);
-            paint_bar(ui, bar, users as f32 / self.most.max(1) as f32, colors.accent_soft);
-            let (left_of_bar, font) = (room.with_max_x(bar.left() - 7.0), theme::regular(12.0));
+            if self.most > 0 {
+                paint_bar(ui, bar, 1.0, colors.track);
+                paint_bar(ui, bar, users as f32 / self.most as f32, colors.accent_soft);
+            }
+            let (left_of_bar, font) =
+                (room.with_max_x(bar.left() - bar_width.min(7.0)), theme::regular(12.0));
             room.max.x =
                 paint_text(ui, left_of_bar, Align2::RIGHT_CENTER, &count, font, colors.muted).left() - 5.0;
         }
