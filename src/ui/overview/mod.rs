@@ -30,18 +30,23 @@ pub fn overview_ui(ui: &mut Ui, view: &View, settings: &mut OverviewSettings) {
     let is_date = value_type == Some(ValueType::Date);
     let edges =
         Vec::from_iter(settings.edges.iter().filter(|edge| edge.as_day().is_some() == is_date).cloned());
+    // During a drag the bars keep their edges: they are easier to follow, and quicker to count.
+    let held = ui.make_persistent_id(("edges", value_type));
+    let is_dragging = ui.dragged_id().is_some();
+    let edges = ui.data(|data| data.get_temp(held)).filter(|_| is_dragging).unwrap_or(edges);
     let bins =
         measured.map(|_| if edges.is_empty() { Bins::Automatic(AUTOMATIC_BINS) } else { Bins::Edges(edges) });
-    let crowd = view.ask(
-        "overview",
-        Report { bins, top: measured.map(|_| settings.top as usize), ..report(&view.crowd) },
-    );
+    let question = Report { bins, top: measured.map(|_| settings.top as usize), ..report(&view.crowd) };
+    let crowd = view.ask_with("overview", (question, top::place_attribute(view)), top::report_with_details);
+    if let Some((report, _)) = crowd.get().filter(|_| crowd.is_current) {
+        ui.data_mut(|data| data.insert_temp(held, super::bins::edges(&report.histogram)));
+    }
     let baseline = view.ask("overview_baseline", report(&view.baseline));
     if let Some(error) = baseline.error.as_ref().filter(|_| crowd.error.is_none()) {
         widgets::notice(ui, Tone::Error, format!("“{}” cannot be worked out: {error}", view.baseline_name));
     }
 
-    crowd.show(ui, |ui, crowd| {
+    crowd.show(ui, |ui, (crowd, details)| {
         figures::figures_ui(ui, view, measured, crowd, baseline.get());
         let Some((measure, value_type)) = measured else {
             breakdown::breakdown_ui(ui, view, None, &mut settings.by);
@@ -51,7 +56,7 @@ pub fn overview_ui(ui: &mut Ui, view: &View, settings: &mut OverviewSettings) {
         let summed = Some(measure).filter(|_| value_type.is_number());
         abreast(ui, |[left, right]| {
             vec![
-                top::top_ui(left, view, measure, crowd, &mut settings.top),
+                top::top_ui(left, view, measure, crowd, details, &mut settings.top),
                 breakdown::breakdown_ui(right, view, summed, &mut settings.by),
             ]
         });

@@ -3,8 +3,8 @@
 use eframe::egui::{Align2, Frame, ScrollArea, Sense, Ui, vec2};
 
 use crate::model::text::words::measure_name;
-use crate::model::{Condition, End, Grid, Logic, Measure, Size, TableKind, Test, Value, limits};
-use crate::query::{Attributes, Field, ReportAnswer, TopUser, UserValues};
+use crate::model::{Condition, End, Grid, Logic, Measure, Result, Size, TableKind, Test, Value, limits};
+use crate::query::{Attributes, Field, Report, ReportAnswer, Scope, TopUser, UserValues};
 use crate::ui::analysis::{Card, Drawn, Mark, is_pictured};
 use crate::ui::format;
 use crate::ui::theme::{self, palette};
@@ -16,20 +16,26 @@ pub const ROWS_SHOWN: usize = 10;
 /// Users that a picture lists, and that get an attribute beside them.
 const MOST_DETAILED: usize = 100;
 
-pub fn top_ui(ui: &mut Ui, view: &View, measure: &Measure, crowd: &ReportAnswer, wanted: &mut u32) -> Drawn {
+/// A report, and an attribute's value for each user at the head of its top list.
+pub fn report_with_details(
+    scope: &Scope,
+    (report, attribute): &(Report, Option<Measure>),
+) -> Result<(ReportAnswer, Vec<Option<Value>>)> {
+    let answer = scope.ask(report)?;
+    let users = answer.top.iter().take(MOST_DETAILED).map(|found| found.user).collect();
+    let details = scope.ask(&UserValues { users, measures: Vec::from_iter(attribute.clone()) })?;
+    Ok((answer, details.concat()))
+}
+
+pub fn top_ui(
+    ui: &mut Ui,
+    view: &View,
+    measure: &Measure,
+    crowd: &ReportAnswer,
+    details: &[Option<Value>],
+    wanted: &mut u32,
+) -> Drawn {
     let top = &crowd.top;
-    let users = Vec::from_iter(top.iter().take(MOST_DETAILED).map(|found| found.user));
-    let details = place_attribute(view).map(|attribute| {
-        view.ask_with(
-            "top_details",
-            UserValues { users: users.clone(), measures: vec![attribute] },
-            |scope, question| {
-                Ok(Vec::from_iter(question.users.iter().copied().zip(scope.ask(question)?.concat())))
-            },
-        )
-    });
-    let detail =
-        |found: &TopUser| details.as_ref()?.get()?.iter().find(|(user, _)| *user == found.user)?.1.as_ref();
     let caption = format!("Top {}", format::count((*wanted).into()));
     Card::new(view, "Top").caption(caption).about_measure().show(ui, |ui, card| {
         card.title_ui(ui, |ui| {
@@ -45,7 +51,7 @@ pub fn top_ui(ui: &mut Ui, view: &View, measure: &Measure, crowd: &ReportAnswer,
         });
         ui.spacing_mut().item_spacing.y = 0.0;
         let rows = |ui: &mut Ui, places: std::ops::Range<usize>| {
-            places.for_each(|place| row_ui(ui, view, place, top, detail(&top[place])))
+            places.for_each(|place| row_ui(ui, view, place, top, details.get(place).and_then(Option::as_ref)))
         };
         if is_pictured(ui) || top.len() <= ROWS_SHOWN {
             rows(ui, 0..top.len().min(MOST_DETAILED));
@@ -78,7 +84,7 @@ pub fn top_ui(ui: &mut Ui, view: &View, measure: &Measure, crowd: &ReportAnswer,
 }
 
 /// What stands beside a uid: the attribute with the most values, short of one for each user. That is usually a place.
-fn place_attribute(view: &View) -> Option<Measure> {
+pub fn place_attribute(view: &View) -> Option<Measure> {
     let (attributes, manifest) = (view.ask("attributes", Attributes), &view.snapshot.manifest);
     let most = (manifest.uids.len / 5).min(1_000);
     let candidates = attributes.get()?.iter().filter_map(|named| {
