@@ -15,9 +15,10 @@ pub fn value_or_blank(cell: Option<&Value>) -> String {
     cell.map_or(BLANK.to_owned(), value)
 }
 
-/// A mean or quantile, to the decimals of its column but at least two.
+/// A mean, to two decimals; a small one keeps all those of its column.
 pub fn rounded(figure: Decimal, scale: u8) -> String {
-    number(figure.rounded(scale.max(2)).unwrap_or(figure))
+    let decimals = if figure.to_f64().abs() < 10.0 { scale.max(2) } else { 2 };
+    number(figure.rounded(decimals).unwrap_or(figure))
 }
 
 /// "1.8%". A share that is neither none nor all never reads as either.

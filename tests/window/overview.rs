@@ -18,7 +18,7 @@ fn figures_follow_the_crowd_and_the_as_of_date() {
     let best = members.iter().max_by_key(|user| user.spend()).unwrap();
     shop.window.expect(&format!("1. {}: {}", best.uid, money(best.spend())));
     shop.window.expect(&format!(
-        "{} users have no value",
+        "{} users have nothing in orders",
         members.iter().filter(|user| user.orders.is_empty()).count()
     ));
 

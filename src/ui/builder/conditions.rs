@@ -81,7 +81,8 @@ fn measure_test_ui(
         discriminant(&if value_type.is_text() { ValueType::TEXT } else { value_type })
     };
     let before = type_of(measure);
-    if !function_ui(ui, view, measure) {
+    let is_aggregate = function_ui(ui, view, measure);
+    if !is_aggregate {
         subject_ui(ui, &measure_name(measure, catalog));
     }
     rows_ui(ui, view, measure);
@@ -92,8 +93,8 @@ fn measure_test_ui(
     if before.is_some_and(|before| kind(before) != kind(value_type)) {
         (*test, *negated) = (first_test(view, value_type), false);
     }
-    // An operator stays on one line with its value.
-    if ui.available_size_before_wrap().x < 140.0 {
+    // The test starts a line, so that it is not read as part of the row filter.
+    if is_aggregate || ui.available_size_before_wrap().x < 140.0 {
         ui.end_row();
     }
     let (name, field) = (&measure_name(measure, catalog), Some(Field::PerUser(measure.clone())));

@@ -4,12 +4,10 @@ use eframe::egui::Ui;
 
 use super::behaviour::Did;
 use super::conditions::UID;
-use crate::model::{
-    Condition, Definition, End, Filter, Logic, Measure, Rule, Size, TableKind, ValueType, fold_case,
-};
+use crate::model::{Condition, Definition, End, Filter, Logic, Measure, Rule, Size, TableKind, fold_case};
 use crate::query::{Attributes, Field, NamedField};
 use crate::ui::library::Request;
-use crate::ui::rules::{Subject, first_test, first_value_ui, ready_measures};
+use crate::ui::rules::{Subject, first_rule, first_test, first_value_ui, ready_measures};
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, MenuItem};
 
@@ -71,17 +69,7 @@ fn choices_ui(ui: &mut Ui, view: &View) -> Option<Choice> {
 
 fn sections(view: &View) -> Vec<(String, Vec<(String, Choice)>)> {
     let catalog = view.catalog();
-    let on_measure = |(measure, label): (Measure, String)| {
-        let test = first_test(view, catalog.measure_type(&measure).unwrap_or(ValueType::COUNT));
-        // "Over 0" rows is the card "has a row".
-        let rule = match measure {
-            Measure::Aggregate { table, aggregate: crate::model::Aggregate::Rows, filter } => {
-                Did::Times.rule(table, filter)
-            }
-            measure => Rule::test(measure, test),
-        };
-        (label, Choice::Rule(rule))
-    };
+    let on_measure = |(measure, label)| (label, Choice::Rule(first_rule(view, measure)));
     let on_field =
         |named: &NamedField| match named.field.rule(catalog.manifest, first_test(view, named.value_type)) {
             Ok(rule) if !named.value_type.is_text() => (named.name.clone(), Choice::Rule(rule)),

@@ -4,9 +4,9 @@ use eframe::egui::{Align2, Id, Role, Ui, WidgetInfo, vec2};
 
 use super::ticks::Ticks;
 use crate::model::text::words::{measure_name, test_label};
-use crate::model::{Column, Error, Filter, Function, Measure, Rule, Table, Test, ValueType};
+use crate::model::{Aggregate, Column, Error, Filter, Function, Measure, Rule, Table, Test, ValueType};
 use crate::query::{ColumnSpan, Facet, Field, NamedField};
-use crate::ui::rules::{first_test, listed_values};
+use crate::ui::rules::{first_rule, listed_values};
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look, ValueRow, paint_text};
@@ -34,7 +34,12 @@ pub fn activity_field(table: &Table, column: &Column) -> NamedField {
 /// Returns whether it was clicked.
 pub fn line_ui(ui: &mut Ui, view: &View, named: &NamedField, is_open: bool) -> bool {
     let colors = palette(ui);
-    let row = widgets::row(ui, || WidgetInfo::selected(Role::DisclosureTriangle, true, is_open, &named.name));
+    let is_latest = matches!(
+        named.field,
+        Field::PerUser(Measure::Aggregate { aggregate: Aggregate::Of(Function::Latest, _), .. })
+    );
+    let name = format!("{}{}", named.name, if is_latest { " (latest)" } else { "" });
+    let row = widgets::row(ui, || WidgetInfo::selected(Role::DisclosureTriangle, true, is_open, &name));
     if ui.is_rect_visible(row.rect) {
         widgets::paint_caret(ui, row.rect.left_center() + vec2(3.5, 0.5), is_open, colors.muted);
         let summary = if is_open { String::new() } else { summary(view, named) };
@@ -46,7 +51,7 @@ pub fn line_ui(ui: &mut Ui, view: &View, named: &NamedField, is_open: bool) -> b
             ui,
             room.with_max_x(summary.left() - 6.0),
             Align2::LEFT_CENTER,
-            &named.name,
+            &name,
             theme::regular(theme::BODY),
             colors.text,
         );
@@ -210,7 +215,7 @@ fn bins_ui(ui: &mut Ui, view: &View, id: Id, named: &NamedField, measure: &Measu
         let without = report.users - report.measure.as_ref().map_or(0, |figures| figures.users);
         if without > 0 || ticks.has(&Test::Blank) {
             rows.push((
-                if is_attribute { format::BLANK } else { "(no rows)" }.to_owned(),
+                if is_attribute { format::BLANK } else { "(none)" }.to_owned(),
                 Test::Blank,
                 Some(without),
             ));
@@ -219,7 +224,10 @@ fn bins_ui(ui: &mut Ui, view: &View, id: Id, named: &NamedField, measure: &Measu
             ticks.toggle(&test, sheet);
         }
     });
-    if indented(ui, |ui| quiet_button(ui, "Set a threshold…")) {
-        sheet.required().push(Rule::test(measure.clone(), first_test(view, value_type)));
+    if indented(ui, |ui| {
+        ui.add_space(4.0);
+        ui.add(Button::new(Look::Link, "Set a threshold…").small()).clicked()
+    }) {
+        sheet.required().push(first_rule(view, measure.clone()));
     }
 }

@@ -4,7 +4,7 @@ use eframe::egui::{Frame, Margin, ScrollArea, Ui};
 
 use super::field::{activity_field, line_ui, values_ui};
 use super::saved::saved_ui;
-use crate::model::{ColumnId, Result, Rule, TableKind, fold_case};
+use crate::model::{ColumnId, Origin, Result, Rule, TableKind, fold_case};
 use crate::query::{Attributes, Facet, Field, NamedField, Scope};
 use crate::ui::view::View;
 use crate::ui::widgets;
@@ -64,7 +64,13 @@ impl Fields {
             let columns = table.columns.iter().filter(|column| !column.hidden);
             let mut fields = Vec::from_iter(columns.map(|column| activity_field(table, column)));
             fields.sort_by_key(|named| {
-                (Some(named.column) != table.roles.amount, Some(named.column) == table.roles.order)
+                let is = |role| role == Some(named.column);
+                let is_empty = table.column(named.column).is_ok_and(|column| {
+                    column.origin == Origin::Stored
+                        && column.value_type.is_text()
+                        && column.spellings.len == 0
+                });
+                (!is(table.roles.amount), !is(table.roles.date), is_empty, is(table.roles.order))
             });
             (table.name.as_str(), fields)
         }));

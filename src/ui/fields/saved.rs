@@ -8,7 +8,7 @@ use crate::model::{Definition, Measure, NamedMeasure, Rule, SavedCrowd, ValueTyp
 use crate::query::Count;
 use crate::ui::format;
 use crate::ui::library::{Item, Request};
-use crate::ui::rules::first_test;
+use crate::ui::rules::first_rule;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Icon, Look, menu_item, paint_text};
@@ -103,7 +103,7 @@ fn measure_ui(ui: &mut Ui, view: &View, work: &mut Work, named: &NamedMeasure) {
         let measure = Measure::Named(named.id);
         let value_type = view.catalog().measure_type(&measure).unwrap_or(ValueType::COUNT);
         if menu_item(ui, Icon::Funnel, "Add a rule on it") {
-            work.sheet.required().push(Rule::test(measure.clone(), first_test(view, value_type)));
+            work.sheet.required().push(first_rule(view, measure.clone()));
         }
         if !value_type.is_text() && menu_item(ui, Icon::ChartColumn, "Show its figures") {
             work.set_measure(measure);

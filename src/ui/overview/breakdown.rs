@@ -17,6 +17,8 @@ const MOST_BASELINE_GROUPS: usize = 5_000;
 /// An index this far from 100 is coloured.
 const NOTABLE: f64 = 20.0;
 
+const INDEX_WIDTH: f32 = 46.0;
+
 struct Groups {
     field: Field,
     users: u64,
@@ -172,19 +174,25 @@ fn rows_ui(ui: &mut Ui, view: &View, crowd: &Groups, index: &dyn Fn(&Share) -> O
     let width = ui.available_width();
     let users_width = widest(ui, &|share| format::count(share.users)).max(32.0) + 12.0;
     let total_width =
-        Some(widest(ui, &total) + 12.0).filter(|total| *total > 12.0 && width - total - users_width > 150.0);
-    let left_width = width - users_width - total_width.unwrap_or(0.0) - 42.0;
+        Some(widest(ui, &total) + 12.0).filter(|total| *total > 12.0 && width - total - users_width > 180.0);
+    let left_width = width - users_width - total_width.unwrap_or(0.0) - INDEX_WIDTH;
     let name_width = (widest(ui, &name) + 10.0).min(left_width - 26.0);
     let cells = |rect: Rect| {
         let mut left = rect.left();
-        [name_width, left_width - name_width, users_width, total_width.unwrap_or(0.0), 42.0].map(|width| {
-            left += width;
-            Rect::from_x_y_ranges(left - width..=left, rect.y_range())
-        })
+        [name_width, left_width - name_width, users_width, total_width.unwrap_or(0.0), INDEX_WIDTH].map(
+            |width| {
+                left += width;
+                Rect::from_x_y_ranges(left - width..=left, rect.y_range())
+            },
+        )
     };
 
     ui.spacing_mut().item_spacing.y = 0.0;
-    let (_, header) = ui.allocate_space(vec2(width, ROW_HEIGHT - 8.0));
+    let (header, about) = ui.allocate_exact_size(vec2(width, ROW_HEIGHT - 8.0), Sense::hover());
+    about.on_hover_text(format!(
+        "Index 100 means as common in this crowd as in {}; 200 means twice as common.",
+        view.baseline_name
+    ));
     for (cell, title) in
         cells(header)[2..].iter().zip(["users", "total", "index"]).filter(|(cell, _)| cell.width() > 0.0)
     {

@@ -3,7 +3,7 @@
 use eframe::egui::{Align2, Rect, Sense, Ui, vec2};
 
 use crate::model::text::words::{filter_label, measure_name};
-use crate::model::{Aggregate, Function, Measure, TableKind, Value, ValueType};
+use crate::model::{Aggregate, Function, Measure, TableKind, Value, ValueType, fold_case};
 use crate::query::ReportAnswer;
 use crate::ui::format::{self, NOTHING};
 use crate::ui::rules::table_ends_early;
@@ -72,7 +72,11 @@ fn wording(view: &View, measure: &Measure) -> (String, &'static str) {
     match measure {
         Measure::Aggregate { aggregate: Aggregate::Of(Function::Sum, id), .. } => {
             let Ok((table, column)) = catalog.manifest.column(*id) else { return (name, "user") };
-            (format!("Total {}", column.name), if table.roles.amount == Some(*id) { "buyer" } else { "user" })
+            let lead = if fold_case(&column.name).contains("total") { "Sum of" } else { "Total" };
+            (
+                format!("{lead} {}", column.name),
+                if table.roles.amount == Some(*id) { "buyer" } else { "user" },
+            )
         }
         Measure::Aggregate { aggregate: Aggregate::Orders, .. } => (name, "buyer"),
         Measure::Aggregate { aggregate: Aggregate::Rows, .. } => (name, "user"),
@@ -134,8 +138,17 @@ fn notes(
     let without = crowd.measure.as_ref().map_or(0, |figures| crowd.users - figures.users);
     if without > 0 {
         let verb = if without == 1 { "has" } else { "have" };
+        let rows = match measure {
+            Some(Measure::Aggregate { table, filter, .. }) => {
+                view.snapshot.manifest.table(*table).ok().zip(Some(filter))
+            }
+            _ => None,
+        };
+        let lacks = rows.map_or("no value".to_owned(), |(table, filter)| {
+            format!("nothing in {}{}", table.name, if filter.is_true() { "" } else { " for this measure" })
+        });
         notes.push(format!(
-            "{} {verb} no value: not in the mean, the median or the bars.",
+            "{} {verb} {lacks}: not in the mean, the median or the bars.",
             format::users(without)
         ));
     }

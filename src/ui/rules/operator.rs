@@ -71,7 +71,7 @@ impl Operator {
             Compare(Less) => "under",
             Compare(AtMost) => "at most",
             Between => "between",
-            Bin => "in the band",
+            Bin => return pair("with a value", "without a value"),
             Self::Period => "in",
         };
         pair(words, &format!("not {words}"))

@@ -6,7 +6,7 @@ use super::operator::{Operator, read_pattern};
 use super::range::period_ui;
 use super::values::values_ui;
 use crate::model::text::words;
-use crate::model::{Comparison, DateRange, Day, Rule, Test, Value, ValueType};
+use crate::model::{Aggregate, Comparison, DateRange, Day, Measure, Rule, Test, Value, ValueType};
 use crate::query::Field;
 use crate::ui::format;
 use crate::ui::view::View;
@@ -30,6 +30,19 @@ pub fn first_test(view: &View, value_type: ValueType) -> Test {
         ValueType::Date => Test::Compare(Comparison::AtMost, first_value(view, value_type)),
         _ => Test::In(Vec::new()),
     }
+}
+
+/// A new rule on a measure, with a threshold that is likely to be near the wanted one.
+pub fn first_rule(view: &View, measure: Measure) -> Rule {
+    let test = match &measure {
+        Measure::DaysSince(_) => Test::Compare(Comparison::Greater, Value::number(90)),
+        // "Over 0" rows is the card "has a row".
+        Measure::Aggregate { aggregate: Aggregate::Rows | Aggregate::Orders, .. } => {
+            Test::Compare(Comparison::AtLeast, Value::number(2))
+        }
+        _ => first_test(view, view.catalog().measure_type(&measure).unwrap_or(ValueType::COUNT)),
+    };
+    Rule::test(measure, test)
 }
 
 fn first_value(view: &View, value_type: ValueType) -> Value {

@@ -82,6 +82,7 @@ fn list_ui(ui: &mut Ui, view: &View, subject: &Subject, chosen: &[Value]) -> Opt
     if let Some(text) = ui.data(|data| data.get_temp::<String>(pasting)) {
         return paste_ui(ui, pasting, text, subject.value_type, chosen);
     }
+    widgets::menu_section(ui, subject.name);
     let search = widgets::menu_search(ui, "Search values");
     let mut changed = widgets::scrolling(ui, 280.0, |ui| ticks_ui(ui, view, subject, chosen, &search));
     widgets::menu_separator(ui);
@@ -118,8 +119,9 @@ fn ticks_ui(ui: &mut Ui, view: &View, subject: &Subject, chosen: &[Value], searc
     });
     let facet = answer.as_ref().and_then(|answer| answer.show(ui, |_, _| ()).and(answer.get()));
     let found = facet.iter().flat_map(|facet| &facet.values);
-    let found =
+    let mut found =
         Vec::from_iter(found.filter_map(|found| Some((found.group.value.as_ref()?, Some(found.users)))));
+    found.sort_by_key(|(_, users)| *users == Some(0));
     let (listed, ticked): (HashSet<_>, HashSet<_>) =
         (found.iter().map(|(value, _)| key(value)).collect(), chosen.iter().map(key).collect());
     let is_sought = |value: &Value| fold_case(&value.to_string()).contains(&*fold_case(search));
@@ -134,6 +136,9 @@ fn ticks_ui(ui: &mut Ui, view: &View, subject: &Subject, chosen: &[Value], searc
             let others = chosen.iter().filter(|other| key(other) != key(value)).cloned();
             changed = Some(test_of_values(others.chain((!ticked).then(|| value.clone())).collect()));
         }
+    }
+    if most > 0 && (subject.among)().is_true() {
+        widgets::menu_note(ui, "The counts are users among everyone.");
     }
     match facet.map(|facet| facet.matching.saturating_sub(MOST_LISTED)) {
         Some(0) if found.is_empty() => widgets::menu_note(ui, "No value holds that text."),

@@ -2,16 +2,20 @@
 
 use eframe::egui::{Align, Layout, ScrollArea, Stroke, Ui, vec2};
 
+use crate::model::text::words::measure_label;
+use crate::model::{Condition, Measure};
 use crate::ui::analysis::{Analysis, Tab};
 use crate::ui::overview::overview_ui;
 use crate::ui::rules::measure_ui;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
-use crate::ui::widgets;
+use crate::ui::widgets::{self, Button, Look};
 use crate::ui::work::{Work, Workspace};
 
 pub fn results_ui(ui: &mut Ui, view: &View, workspace: &mut Workspace, analysis: &mut Analysis) {
     ui.spacing_mut().item_spacing.y = theme::GAP;
+    // Scroll bars go in the margin, clear of the cards.
+    ui.spacing_mut().scroll.bar_outer_margin = -10.0;
     tabs_ui(ui, &mut workspace.tab);
     let (tab, work) = (workspace.tab, &mut workspace.work);
     chips_ui(ui, view, tab, work, analysis);
@@ -24,6 +28,20 @@ pub fn results_ui(ui: &mut Ui, view: &View, workspace: &mut Workspace, analysis:
         analysis.overview_ui(ui, view, &mut work.analysis);
         ui.add_space(theme::GAP);
     });
+}
+
+/// What a rule of the crowd measures, where that is the measure on show over other dates or rows.
+fn rule_measure<'a>(view: &'a View) -> Option<&'a Measure> {
+    let Some(shown @ Measure::Aggregate { aggregate, .. }) = &view.measure else { return None };
+    let measures = view.crowd.leaves().into_iter().filter_map(|condition| match condition {
+        Condition::Measure(measure, _) | Condition::Rank { measure, .. } => Some(measure),
+        _ => None,
+    });
+    let alike =
+        Vec::from_iter(measures.filter(
+            |measure| matches!(measure, Measure::Aggregate { aggregate: own, .. } if own == aggregate),
+        ));
+    alike.first().copied().filter(|_| !alike.contains(&shown))
 }
 
 fn tabs_ui(ui: &mut Ui, current: &mut Tab) {
@@ -67,6 +85,12 @@ fn chips_ui(ui: &mut Ui, view: &View, tab: Tab, work: &mut Work, analysis: &mut 
                         lead(ui, "Measure");
                         if measure_ui(ui, view, &mut measure) {
                             work.set_measure(measure);
+                        }
+                        if let Some(narrower) = rule_measure(view) {
+                            let link = ui.add(Button::new(Look::Link, "As in the rule").small());
+                            if link.on_hover_text(measure_label(narrower, view.catalog())).clicked() {
+                                work.set_measure(narrower.clone());
+                            }
                         }
                     }
                     analysis.chips_ui(ui, view, tab, &mut work.analysis);
