@@ -56,18 +56,27 @@ project="Sample shop.crowdlens"
 
 open "$project"
 crowd "gender = 'Male' AND province IN ('Guangdong', 'Beijing') AND SUM(orders.gmv) FILTER (WHERE days_since(order_date) < 90 AND category = '3C') > 300"
-click 400 401
+press ctrl+s
+xdotool type '3C big spenders'
+press Return
+click 995 112 # As in the rule
+click 600 316 # The third card
+sleep 6       # Until the news of saving has gone
 shoot overview
 press ctrl+e
+rest 2
+click 800 640
+press ctrl+a
+xdotool type Exports/spenders.csv
 shoot export 1100x700+170+100
 press Escape
 
-click 150 24
-click 160 377
-click 756 74
+click 150 24  # The project's menu
+click 160 377 # Dark
+click 756 74  # Profile
 shoot profile
 click 150 24
-click 160 352
+click 160 352 # Light
 
 crowd "age BETWEEN 25 AND 44 AND (member_level = 'Gold' OR COUNT(orders.*) FILTER (WHERE category = 'Beauty') > 0) AND NOT crowd('Lapsed 90 days')"
 shoot crowd 640x828+0+48
