@@ -52,9 +52,8 @@ impl Lines {
 
     #[inline]
     pub fn text(&mut self, text: &str) {
-        // Semicolons and tabs split cells in some countries' spreadsheets.
-        let needs_quotes = text.bytes().fold(false, |found, byte| found | SPECIAL[usize::from(byte)]);
-        let escape = !text.starts_with(|first: char| first.is_ascii_alphanumeric()) && would_run(text);
+        let needs_quotes = text.bytes().any(is_special);
+        let escape = !starts_plainly(text) && would_run(text);
         self.escaped += u64::from(escape);
         let apostrophe = if escape { "'" } else { "" };
         if needs_quotes || escape {
@@ -66,14 +65,22 @@ impl Lines {
     }
 }
 
-const SPECIAL: [bool; 256] = {
-    let (mut special, mut byte) = ([false; 256], 0);
-    while byte < special.len() {
-        special[byte] = matches!(byte as u8, b',' | b';' | b'\t' | b'"' | b'\r' | b'\n');
-        byte += 1;
-    }
-    special
-};
+/// Whether a cell that holds it needs quotes. Semicolons and tabs split cells in some countries' spreadsheets.
+#[inline(always)]
+fn is_special(byte: u8) -> bool {
+    b",;\t\"\r\n".iter().fold(false, |found, special| found | (byte == *special))
+}
+
+pub fn count_special(bytes: &[u8]) -> usize {
+    // Counting in single bytes lets the compiler use vectors.
+    let in_piece = |piece: &[u8]| piece.iter().fold(0_u8, |count, byte| count + u8::from(is_special(*byte)));
+    bytes.chunks(128).map(|piece| usize::from(in_piece(piece))).sum()
+}
+
+#[inline]
+pub fn starts_plainly(text: &str) -> bool {
+    text.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric)
+}
 
 /// Apostrophes that the text already starts with are looked past, so that [`unescaped`] is exact.
 fn would_run(text: &str) -> bool {

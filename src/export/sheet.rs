@@ -1,6 +1,6 @@
 //! The one writer of tables: CSV, xlsx and text for the clipboard.
 
-use std::io::{self, Seek, Write};
+use std::io::{self, Seek};
 
 use rust_xlsxwriter::{ExcelDateTime, Format as CellFormat, Workbook, Worksheet, XlsxError};
 
@@ -9,7 +9,8 @@ use super::{Format, Staged};
 use crate::model::{Grid, Value, limits::MAX_SCALE};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-const SHEET_ROWS: u32 = 1_048_576;
+/// The header among them.
+pub const SHEET_ROWS: u32 = 1_048_576;
 /// A spreadsheet keeps 15 digits of a number.
 const FIRST_INEXACT: u128 = 1_000_000_000_000_000;
 
@@ -38,9 +39,7 @@ impl<'a> Sheet<'a> {
         if format == Format::Xlsx {
             return Ok(Self::Xlsx(Box::new(Xlsx::new(first_rows).map_err(io::Error::other)?), file));
         }
-        let mut csv = Csv { file, is_marked: false, escaped: 0 };
-        csv.add(&Lines::header(first_rows, b','))?;
-        Ok(Self::Csv(csv))
+        Csv::new(first_rows, file).map(Self::Csv)
     }
 
     pub fn add(&mut self, rows: &Grid) -> io::Result<()> {
@@ -63,21 +62,27 @@ impl<'a> Sheet<'a> {
 pub struct Csv<'a> {
     file: &'a mut Staged,
     is_marked: bool,
-    escaped: u64,
+    pub escaped: u64,
 }
 
-impl Csv<'_> {
+impl<'a> Csv<'a> {
+    /// Writes the grid's headers.
+    pub fn new(grid: &Grid, file: &'a mut Staged) -> io::Result<Self> {
+        let mut csv = Self { file, is_marked: false, escaped: 0 };
+        csv.add(&Lines::header(grid, b',')).map(|()| csv)
+    }
+
     pub fn add(&mut self, lines: &Lines) -> io::Result<()> {
         // Excel needs the mark to read UTF-8, and other tools trip on it, so plain ASCII gets none.
         if !self.is_marked && !lines.bytes.is_ascii() {
             let mut marked = self.file.sibling()?;
-            marked.file()?.write_all(BYTE_ORDER_MARK)?;
+            marked.append(BYTE_ORDER_MARK)?;
             self.file.file()?.rewind()?;
             io::copy(self.file.file()?, marked.file()?)?;
             (*self.file, self.is_marked) = (marked, true);
         }
         self.escaped += lines.escaped;
-        self.file.file()?.write_all(&lines.bytes)
+        self.file.append(&lines.bytes)
     }
 }
 

@@ -1,7 +1,7 @@
 //! A file that appears whole or not at all.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, TempPath};
@@ -18,7 +18,7 @@ pub struct Staged {
 impl Staged {
     pub fn beside(destination: &Path) -> io::Result<Self> {
         let folder = std::path::absolute(destination)?.parent().map(Path::to_owned).unwrap_or_default();
-        if let Some(file) = nameless::create(&folder) {
+        if let Some(file) = system::create_nameless(&folder) {
             return Ok(Self { folder, file: Some(file), name: None });
         }
         let create = |path: &Path| File::options().read(true).write(true).create_new(true).open(path);
@@ -31,7 +31,14 @@ impl Staged {
         Self::beside(&self.folder.join("sibling"))
     }
 
-    pub fn file(&mut self) -> io::Result<&mut File> {
+    /// The disk starts on the bytes at once, so that closing has little left to wait for.
+    pub fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
+        let file = self.file()?;
+        let start = file.stream_position()?;
+        file.write_all(bytes).map(|()| system::start_writing(file, start))
+    }
+
+    pub(super) fn file(&mut self) -> io::Result<&mut File> {
         self.file.as_mut().ok_or_else(|| io::Error::other("the file is already closed"))
     }
 
@@ -41,7 +48,7 @@ impl Staged {
         file.sync_data()?;
         if self.name.is_none() {
             self.name =
-                Some(hidden().make_in(&self.folder, |path| nameless::link(&file, path))?.into_temp_path());
+                Some(hidden().make_in(&self.folder, |path| system::link(&file, path))?.into_temp_path());
         }
         Ok(())
     }
@@ -64,20 +71,25 @@ fn hidden() -> Builder<'static, 'static> {
 }
 
 #[cfg(target_os = "linux")]
-mod nameless {
+mod system {
     use std::os::fd::AsRawFd;
 
-    use rustix::fs::{AtFlags, CWD, Mode, OFlags};
+    use rustix::fs::{Advice, AtFlags, CWD, Mode, OFlags};
 
     use super::{File, Path, io};
 
     const OPEN_FILES: &str = "/proc/self/fd";
 
     /// `None` where the file system cannot do it.
-    pub fn create(folder: &Path) -> Option<File> {
+    pub fn create_nameless(folder: &Path) -> Option<File> {
         let flags = OFlags::TMPFILE | OFlags::RDWR | OFlags::CLOEXEC;
         let file = rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666)).ok()?;
         Path::new(OPEN_FILES).exists().then(|| file.into())
+    }
+
+    pub fn start_writing(file: &File, from: u64) {
+        // Only advice: a failure to write shows on closing.
+        let _ = rustix::fs::fadvise(file, from, None, Advice::DontNeed);
     }
 
     pub fn link(file: &File, path: &Path) -> io::Result<()> {
@@ -87,12 +99,14 @@ mod nameless {
 }
 
 #[cfg(not(target_os = "linux"))]
-mod nameless {
+mod system {
     use super::{File, Path, io};
 
-    pub fn create(_: &Path) -> Option<File> {
+    pub fn create_nameless(_: &Path) -> Option<File> {
         None
     }
+
+    pub fn start_writing(_: &File, _: u64) {}
 
     pub fn link(_: &File, _: &Path) -> io::Result<()> {
         Err(io::ErrorKind::Unsupported.into())

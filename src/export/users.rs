@@ -1,40 +1,48 @@
 //! Writes the users of a selection in each format.
 
-use std::io::{self, Write};
+use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::cells::Lines;
-use super::sheet::{Sheet, clipboard_text};
+use super::cells::{Lines, count_special, starts_plainly};
+use super::sheet::{Csv, Sheet, clipboard_text};
 use super::{Format, Request, Selection, Staged, bitmap};
+use crate::bits::{BUCKET_SIZE, UserSet, user_at, words};
 use crate::model::text::words::measure_label;
 use crate::model::{Error, Grid, Result, UserId, Value, limits};
 use crate::query::{Scope, UserValues};
-use crate::table::Texts;
+use crate::table::Weigh;
 
 /// Users whose cells are in memory together.
 pub(super) const BATCH: usize = 1 << 18;
-const UIDS_PER_TASK: usize = 1 << 15;
+const BUCKETS_PER_THREAD: usize = 2;
 const MAX_FILES: usize = 10_000;
 
 /// One file of an export.
-pub struct Part {
+pub struct Part<'a> {
     pub path: PathBuf,
-    pub users: Vec<UserId>,
+    pub size: u64,
+    group: &'a UserSet,
+    /// The stretch of ids that it takes from its group.
+    ids: Range<usize>,
 }
 
-impl Part {
+impl<'a> Part<'a> {
     /// `crowd.csv`, or `crowd-B-2-of-3.csv` where there are groups and parts. The count in the
     /// name tells a part from one that an earlier, longer export left.
-    pub fn all(selection: &Selection, part_rows: Option<u64>, path: &Path) -> Result<Vec<Self>> {
+    pub fn all(selection: &'a Selection, part_rows: Option<u64>, path: &Path) -> Result<Vec<Self>> {
         let mut parts = Vec::new();
         for group in selection.exported() {
-            let size = group.users.len().max(1);
-            let rows = part_rows.unwrap_or(size).min(size);
-            let count = size.div_ceil(rows) as usize;
+            let size = group.users.len();
+            let rows = part_rows.unwrap_or(size).min(size).max(1);
+            let count = size.div_ceil(rows).max(1) as usize;
             limits::check("the number of files in an export", parts.len() + count, MAX_FILES)?;
-            let mut users = group.users.iter();
+            let firsts = group.users.iter().step_by(rows as usize).take(count);
+            let firsts = Vec::from_iter(firsts.map(|user| user.0 as usize));
+            let first_of =
+                |part: usize| firsts.get(part).copied().unwrap_or(group.users.buckets().len() * BUCKET_SIZE);
             for number in 1..=count {
                 let mut name = path.file_stem().unwrap_or_default().to_owned();
                 if !group.name.is_empty() {
@@ -45,83 +53,116 @@ impl Part {
                 }
                 let path =
                     path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default());
-                let mut part = Self { path, users: Vec::with_capacity(rows as usize) };
-                part.users.extend(users.by_ref().take(rows as usize));
-                parts.push(part);
+                let size = rows.min(size - rows * (number as u64 - 1));
+                parts.push(Self {
+                    path,
+                    size,
+                    group: &group.users,
+                    ids: first_of(number - 1)..first_of(number),
+                });
             }
         }
         Ok(parts)
+    }
+
+    fn buckets(&self) -> Range<usize> {
+        self.ids.start / BUCKET_SIZE..self.ids.end.div_ceil(BUCKET_SIZE)
+    }
+
+    #[inline]
+    fn for_each_place(&self, bucket: usize, mut visit: impl FnMut(usize)) {
+        words::for_each(&self.group.buckets()[bucket], |place| {
+            if self.ids.contains(&(bucket * BUCKET_SIZE + place)) {
+                visit(place);
+            }
+        });
+    }
+
+    fn users(&self) -> Vec<UserId> {
+        let mut users = Vec::with_capacity(self.size as usize);
+        self.buckets()
+            .for_each(|bucket| self.for_each_place(bucket, |place| users.push(user_at(bucket, place))));
+        users
     }
 }
 
 /// Gives the number of cells that got an apostrophe.
 pub fn write_users(scope: &Scope, request: &Request, part: &Part, file: &mut Staged) -> Result<u64> {
     let failed = |error: io::Error| Error::file(&part.path, error);
-    let uids = || scope.snapshot.texts(&scope.snapshot.manifest.uids);
     match request.format {
         Format::Roaring => {
-            let uids = uids()?;
-            let bytes = bitmap::encode(part.users.iter().map(|user| uids.get(user.0 as usize)))?;
-            file.file().and_then(|file| file.write_all(&bytes)).map(|()| 0).map_err(failed)
+            let uids = scope.snapshot.texts(&scope.snapshot.manifest.uids)?;
+            let bytes = bitmap::encode(part.users().iter().map(|user| uids.get(user.0 as usize)))?;
+            file.append(&bytes).map(|()| 0).map_err(failed)
         }
-        Format::Txt => {
-            let uids = uids()?;
-            let is_broken = |uid: &&str| memchr::memchr2(b'\n', b'\r', uid.as_bytes()).is_some();
-            if let Some(uid) =
-                part.users.par_iter().map(|user| uids.get(user.0 as usize)).find_first(is_broken)
-            {
-                return Err(Error::invalid(format!(
-                    "the uid {uid:?} holds a line break; export as CSV or xlsx"
-                )));
-            }
-            let bare = |lines: &mut Lines, uid: &str| lines.bytes.extend_from_slice(uid.as_bytes());
-            write_uids(scope, &uids, part, bare, |lines| file.file()?.write_all(&lines.bytes)).map(|()| 0)
+        Format::Txt => write_uids(scope, part, Format::Txt, |lines| file.append(&lines.bytes)).map(|()| 0),
+        Format::Csv if request.columns.is_empty() => {
+            let mut csv = Csv::new(&rows(scope, request, &[])?, file).map_err(failed)?;
+            write_uids(scope, part, Format::Csv, |lines| csv.add(lines))?;
+            Ok(csv.escaped)
         }
         format => {
-            let first_rows = rows(scope, request, &part.users[..part.users.len().min(100)])?;
+            let users = part.users();
+            let first_rows = rows(scope, request, &users[..users.len().min(100)])?;
             let mut sheet = Sheet::new(format, &first_rows, file).map_err(failed)?;
-            if let (Sheet::Csv(csv), Format::Csv, []) = (&mut sheet, format, &request.columns[..]) {
-                write_uids(scope, &uids()?, part, Lines::text, |lines| csv.add(lines))?;
-            } else {
-                for batch in part.users.chunks((BATCH / (1 + request.columns.len() / 8)).max(1)) {
-                    scope.progress.check()?;
-                    sheet.add(&rows(scope, request, batch)?).map_err(failed)?;
-                    scope.progress.advance(batch.len() as u64);
-                }
+            for batch in users.chunks(BATCH / (1 + request.columns.len() / 8)) {
+                scope.progress.check()?;
+                sheet.add(&rows(scope, request, batch)?).map_err(failed)?;
+                scope.progress.advance(batch.len() as u64);
             }
             sheet.finish().map_err(failed)
         }
     }
 }
 
-/// Straight from the dictionary, each batch spelled while the one before is written.
+/// Straight from the dictionary, a few buckets at a time, while those before them are written.
 fn write_uids(
     scope: &Scope,
-    uids: &Texts,
     part: &Part,
-    spell: impl Fn(&mut Lines, &str) + Sync,
+    format: Format,
     mut write: impl FnMut(&Lines) -> io::Result<()> + Send,
 ) -> Result<()> {
-    let spelled = |users: &[UserId]| {
-        let mut lines = Lines { bytes: Vec::with_capacity(users.len() * 16), escaped: 0 };
-        for user in users {
-            spell(&mut lines, uids.get(user.0 as usize));
-            lines.bytes.push(b'\n');
-        }
-        lines
-    };
+    let buckets = part.buckets().filter(|bucket| !words::is_empty(&part.group.buckets()[*bucket]));
     let mut ready: Vec<Lines> = Vec::new();
-    for batch in part.users.chunks(BATCH).chain([&[][..]]) {
+    for batch in
+        Vec::from_iter(buckets).chunks(BUCKETS_PER_THREAD * rayon::current_num_threads()).chain([&[][..]])
+    {
         scope.progress.check()?;
         let (written, next) = rayon::join(
             || ready.iter().try_for_each(&mut write),
-            || batch.par_chunks(UIDS_PER_TASK).map(spelled).collect(),
+            || batch.par_iter().map(|bucket| uid_lines(scope, part, format, *bucket)).collect::<Result<_>>(),
         );
         written.map_err(|error| Error::file(&part.path, error))?;
-        ready = next;
-        scope.progress.advance(batch.len() as u64);
+        ready = next?;
     }
     Ok(())
+}
+
+fn uid_lines(scope: &Scope, part: &Part, format: Format, bucket: usize) -> Result<Lines> {
+    let uids = scope.snapshot.read_chunk(&scope.snapshot.manifest.uids, bucket)?;
+    let (mut bytes, mut count, mut all_start_plainly) = (Vec::with_capacity(uids.bytes()), 0, true);
+    part.for_each_place(bucket, |place| {
+        let uid = uids.get(place);
+        (count, all_start_plainly) = (count + 1, all_start_plainly & starts_plainly(uid));
+        bytes.extend_from_slice(uid.as_bytes());
+        bytes.push(b'\n');
+    });
+    scope.progress.advance(count as u64);
+    let mut lines = Lines { bytes, escaped: 0 };
+    if format == Format::Txt && memchr::memchr_iter(b'\n', &lines.bytes).count() > count {
+        return Err(Error::invalid(
+            "a uid holds a line break, so it cannot stand bare; export as CSV or xlsx",
+        ));
+    }
+    // Nearly always, the line ends are the only special bytes, and one quick count shows it.
+    if format == Format::Csv && !(all_start_plainly && count_special(&lines.bytes) == count) {
+        lines.bytes.clear();
+        part.for_each_place(bucket, |place| {
+            lines.text(uids.get(place));
+            lines.bytes.push(b'\n');
+        });
+    }
+    Ok(lines)
 }
 
 fn rows(scope: &Scope, request: &Request, users: &[UserId]) -> Result<Grid> {

@@ -1,6 +1,6 @@
 //! Saves files whole or not at all, and never over a project or its sources.
 
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::export::{Format, Staged, write_grid};
@@ -16,7 +16,7 @@ impl Project {
     }
 
     pub fn save_bytes(&self, path: &Path, bytes: &[u8]) -> Result<()> {
-        self.save_file(path, |staged| staged.file()?.write_all(bytes))
+        self.save_file(path, |staged| staged.append(bytes))
     }
 
     fn save_file<T>(&self, path: &Path, write: impl FnOnce(&mut Staged) -> std::io::Result<T>) -> Result<T> {

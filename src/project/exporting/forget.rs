@@ -85,6 +85,12 @@ impl Project {
             eraser.lists()?;
             let Eraser { mut draft, scrubber, .. } = eraser;
             scrubber.scrub(&mut draft.library)?;
+            for (crowd, before) in draft.library.crowds.iter_mut().zip(&snapshot.library.crowds) {
+                // Two that were named after their users must still differ.
+                if crowd.name != before.name {
+                    crowd.name += &format!(" {}", crowd.id.0);
+                }
+            }
             for table in &mut draft.manifest.tables {
                 scrubber.scrub(&mut table.counted)?;
                 scrubber.scrub(&mut table.recipe.imports)?;
@@ -105,7 +111,7 @@ struct Eraser {
     draft: Draft,
     users: UserSet,
     scrubber: Scrubber,
-    /// The values of each column that no row holds any more, with their case folded.
+    /// The values of each column that only the removed rows held, with their case folded.
     lost: HashMap<ColumnId, HashSet<String>>,
 }
 
@@ -127,7 +133,7 @@ impl Eraser {
         }
         for column in table.columns.iter().filter(|column| column.origin == Origin::Stored) {
             if column.value_type.is_text() {
-                self.spellings(table, column.id, &mut kept)?;
+                self.spellings(table, column.id, &mut kept, &removed)?;
             } else if column.value_type.is_number() {
                 let mut lost = HashSet::from_iter(cells(&removed, column.id));
                 cells(&kept, column.id).for_each(|cell| _ = lost.remove(&cell));
@@ -172,22 +178,23 @@ impl Eraser {
 
     /// Keeps only the spellings that the remaining rows hold, and blanks the cells, such as
     /// "referred by", that name a forgotten user.
-    fn spellings(&mut self, table: &Table, id: ColumnId, rows: &mut [Rows]) -> Result<()> {
+    fn spellings(&mut self, table: &Table, id: ColumnId, rows: &mut [Rows], removed: &[Rows]) -> Result<()> {
         let old = self.draft.base.texts(&table.column(id)?.spellings)?;
         let mut is_held = vec![false; old.len()];
         cells(rows, id).for_each(|cell| is_held[cell as usize] = true);
         let names_one =
             |text: &str| is_distinctive(text) && self.scrubber.uids.contains(&*normalize_key(text));
-        let (mut kept, mut lost, mut places) = (Vec::new(), HashSet::default(), Vec::new());
+        let (mut kept, mut places) = (Vec::new(), Vec::new());
         for (text, is_held) in old.iter().zip(is_held) {
             if is_held && !names_one(text) {
                 places.push(kept.len() as i64);
                 kept.push(text);
             } else {
                 places.push(BLANK);
-                lost.insert(fold_case(text).into_owned());
             }
         }
+        let mut lost =
+            HashSet::from_iter(cells(removed, id).map(|cell| fold_case(old.get(cell as usize)).into_owned()));
         kept.iter().for_each(|text| _ = lost.remove(&*fold_case(text)));
         for (_, cells) in
             rows.iter_mut().flat_map(|rows| &mut rows.columns).filter(|(column, _)| *column == id)

@@ -1,12 +1,10 @@
 //! Reads a list from a file, so that any export loads back as the same users.
 
-use std::io::Cursor;
 use std::path::Path;
 
-use calamine::{Reader, Xlsx};
 use foldhash::HashSet;
 
-use crate::export::{Format, bitmap, unescaped};
+use crate::export::{Format, SHEET_ROWS, bitmap, unescaped};
 use crate::import::{Source, first_column};
 use crate::model::recipe::Reading;
 use crate::model::{Error, Result};
@@ -22,7 +20,7 @@ impl Project {
         // An export's cells need no guessing, which could misread an odd uid such as `a;b` or `Total`.
         let snapshot = self.refresh()?;
         let uids = snapshot.texts(&snapshot.manifest.uids)?;
-        for reading in [as_csv, as_xlsx, as_lines] {
+        for reading in [as_csv, as_lines] {
             let Some(entries) = reading(&bytes) else { continue };
             let mut unknown = HashSet::from_iter(entries.iter().map(String::as_str));
             uids.iter().for_each(|uid| _ = unknown.remove(uid));
@@ -30,34 +28,33 @@ impl Project {
                 return Ok(entries);
             }
         }
-        let sources = Source::list(&[path.to_owned()])?;
-        let lists = sources.iter().map(|source| first_column(source, &Reading::default()));
-        Ok(lists.collect::<Result<Vec<_>>>()?.concat())
+        let lists: Result<Vec<_>> = Source::list(&[path.to_owned()])?.iter().map(entries).collect();
+        Ok(lists?.concat())
     }
+}
+
+/// A long export goes on from each full sheet to the next.
+fn entries(source: &Source) -> Result<Vec<String>> {
+    let mut entries = first_column(source, &Reading::default())?;
+    for sheet in 2.. {
+        if entries.len() != (sheet - 1) * (SHEET_ROWS as usize - 1) {
+            break;
+        }
+        let reading = Reading { sheet: Some(format!("Sheet{sheet}")), ..Reading::default() };
+        match first_column(source, &reading) {
+            Ok(more) => entries.extend(more),
+            // The list happens to end with the sheet.
+            Err(error) if error.to_string().contains("has no sheet named") => break,
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(entries)
 }
 
 fn as_csv(bytes: &[u8]) -> Option<Vec<String>> {
     let mut reader = csv::Reader::from_reader(bytes);
     reader.headers().ok().filter(|headers| headers.get(0) == Some("uid"))?;
     reader.records().map(|record| Some(unescaped(record.ok()?.get(0)?).to_owned())).collect()
-}
-
-/// A long export goes on to further sheets.
-fn as_xlsx(bytes: &[u8]) -> Option<Vec<String>> {
-    let mut workbook = Xlsx::new(Cursor::new(bytes)).ok()?;
-    let mut entries = Vec::new();
-    for (name, number) in workbook.sheet_names().into_iter().zip(1..) {
-        let mut cells =
-            workbook.worksheet_cells_reader(&name).ok().filter(|_| name == format!("Sheet{number}"))?;
-        while let Some(cell) = cells.next_cell().ok()? {
-            match (cell.get_position(), calamine::DataType::get_string(cell.get_value())) {
-                ((0, 0), header) => header.filter(|header| *header == "uid").map(drop)?,
-                ((_, 0), uid) => entries.push(uid?.to_owned()),
-                _ => {}
-            }
-        }
-    }
-    Some(entries)
 }
 
 fn as_lines(bytes: &[u8]) -> Option<Vec<String>> {

@@ -13,7 +13,7 @@ const FORGOTTEN: &str = "(forgotten)";
 #[derive(Clone, Debug, Default)]
 pub struct Scrubber {
     pub(super) uids: HashSet<String>,
-    /// Addresses, names and order ids that only the forgotten had, with their case folded.
+    /// Addresses and names that only the forgotten had, with their case folded.
     pub(super) personal: HashSet<String>,
 }
 

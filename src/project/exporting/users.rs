@@ -88,7 +88,7 @@ impl Project {
                     staged.close().map_err(failed)?;
                 }
                 waiting.push((staged, target));
-                exported.files.push((part.path, part.users.len() as u64));
+                exported.files.push((part.path, part.size));
             }
             Ok((exported, waiting, scope.clone()))
         })?;

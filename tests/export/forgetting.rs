@@ -1,0 +1,84 @@
+//! A forgotten user is nowhere in the project, and stays out of it.
+
+use crowdlens::project::Project;
+
+use crate::Shop;
+
+const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
+const TRACES: [&str; 5] =
+    ["gone4711", "secret@example.com", "former@example.com", "Hidden Lane", "order-9999"];
+
+impl Shop {
+    /// Those of `texts` that are in the file's bytes, its records, or any blob once it is decompressed.
+    pub fn traces<'a>(&self, texts: &[&'a str]) -> Vec<&'a str> {
+        let mut all = std::fs::read(self.path("shop.crowdlens")).unwrap();
+        let db = rusqlite::Connection::open(self.path("shop.crowdlens")).unwrap();
+        let mut select = db.prepare("SELECT bytes FROM blobs UNION ALL SELECT json FROM records").unwrap();
+        for blob in select.query_map([], |row| row.get::<_, Vec<u8>>(0)).unwrap().map(Result::unwrap) {
+            for start in memchr::memmem::find_iter(&blob, &ZSTD_MAGIC) {
+                let _ =
+                    std::io::copy(&mut zstd::Decoder::new(&blob[start..]).unwrap().single_frame(), &mut all);
+            }
+            all.extend(blob);
+        }
+        texts.iter().copied().filter(|text| memchr::memmem::find(&all, text.as_bytes()).is_some()).collect()
+    }
+}
+
+#[test]
+fn a_forgotten_user_leaves_no_trace() {
+    let shop = Shop::of_users(
+        "uid,email,street,referrer\nann1,ann@example.com,High St,gone4711\n\
+         gone4711,former@example.com,Hidden Lane,\nbob2,bob@example.com,Low St,ann1\n",
+    );
+    shop.write(
+        "orders.csv",
+        "id,uid,date,amount\norder-1,ann1,2026-01-01,5\norder-9999,gone4711,2026-01-02,70\norder-2,bob2,2026-01-03,11\n",
+    );
+    shop.run("import orders.csv --kind activity --uid uid --date date --amount amount --order id");
+    shop.write("moved.csv", "uid,email\ngone4711,secret@example.com\n");
+    shop.run("import moved.csv --table users");
+    shop.write("mails.csv", "secret@example.com\nbob@example.com\n");
+    shop.run("save Mailed --list mails.csv --match email");
+    shop.run("save Frozen --crowd TRUE --freeze");
+    shop.run("save Named --crowd \"uid IN ('gone4711', 'ann1') OR email = 'SECRET@example.com'\"");
+    shop.run("export -o out.csv --crowd \"uid <> 'gone4711' OR TRUE\"");
+    let workspace = serde_json::json!({ "note": "ask about gone4711.", "top": "10" });
+    Project::open(&shop.path("shop.crowdlens")).unwrap().save_workspace(&workspace).unwrap();
+    assert_eq!(shop.traces(&TRACES), TRACES);
+
+    assert_eq!(shop.run("forget --uid gone4711"), serde_json::json!({ "users": 1, "rows": 2, "unknown": 0 }));
+    let is_gone = || {
+        assert_eq!(shop.traces(&[&TRACES[..], &["SECRET"]].concat()), [""; 0]);
+        let counts = ["TRUE", "list('Mailed')", "list('Frozen')", "crowd('Named')", "contacted(2)"];
+        assert_eq!(counts.map(|crowd| shop.count(crowd)), [2, 1, 2, 1, 2]);
+        shop.run(
+            "export -o out.csv --no-record --column street --column referrer --column 'SUM(orders.amount)'",
+        );
+        assert_eq!(shop.lines("out.csv"), ["ann1,High St,,5", "bob2,Low St,ann1,11"]);
+        shop.run("check");
+    };
+    is_gone();
+
+    shop.write("old.csv", shop.read("orders.csv") + "order-3,gone4711,2026-01-04,1\n");
+    shop.run("import old.csv --table orders --mode replace");
+    shop.write("old-users.csv", shop.read("users.csv") + "\n");
+    shop.run("import old-users.csv --table users --mode replace");
+    shop.write("uids.csv", "uid\ngone4711\nann1\n");
+    shop.run("save Again --list uids.csv");
+    is_gone();
+}
+
+#[test]
+fn a_short_uid_takes_nothing_else_with_it() {
+    let shop = Shop::empty();
+    shop.write("orders.csv", "order_id,customer,shop\n1,2,A1\n2,1,A1\n3,3,1\n");
+    shop.write("payments.csv", "order_id,date,amount\n1,2026-01-01,10\n2,2026-01-02,20\n3,2026-01-03,40\n");
+    shop.run("import orders.csv --kind lookup --key order_id");
+    shop.run("import payments.csv --kind activity --uid customer --date date --amount amount");
+    shop.run("save One --crowd \"uid = '1' OR LATEST(payments.shop) = '1'\"");
+    assert_eq!(shop.run("forget --uid 1")["rows"], 2);
+    shop.run("export -o out.csv --column 'SUM(payments.amount)' --column shop");
+    assert_eq!(shop.lines("out.csv"), ["2,10,A1", "3,40,1"]);
+    assert_eq!(shop.count("crowd('One')"), 1);
+}

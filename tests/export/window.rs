@@ -1,0 +1,99 @@
+//! The dialogs, by their labels.
+
+use crowdlens::model::Day;
+
+use crate::Shop;
+use crate::support::Window;
+
+fn open(shop: &Shop) -> Window {
+    Window::open(shop.0.path(), &[shop.path("shop.crowdlens")])
+}
+
+fn three_users() -> Shop {
+    Shop::of_users("uid,age,email\nann01,30,a@example.com\nbob02,20,b@example.com\ncyd03,41,\n")
+}
+
+#[test]
+fn two_clicks_export_the_crowd_and_never_replace_a_file_unasked() {
+    let shop = three_users();
+    let mut window = open(&shop);
+    window.set_crowd("age >= 30");
+    window.clicks(&["Export 2 users…", "Export 2 users"]);
+    window.expect("Exported 2 users.");
+    let name =
+        shop.files().into_iter().find(|file| file.ends_with(&format!("{}.csv", Day::today()))).unwrap();
+    assert_eq!(shop.read(&name), "uid\nann01\ncyd03\n");
+
+    window.clicks(&["Done", "Export 2 users…", "+ Column", "age"]);
+    window.expect("cyd03, 41");
+    window.type_in("File", &name);
+    window.click("Export 2 users");
+    window.expect("already a file of this name");
+    assert_eq!(shop.read(&name), "uid\nann01\ncyd03\n");
+    window.click("Replace the file");
+    assert_eq!(shop.read(&name), "uid,age\nann01,30\ncyd03,41\n");
+}
+
+#[test]
+fn a_hashed_list_leaves_out_who_is_never_contacted() {
+    let shop = three_users();
+    shop.run("save Young --crowd 'age < 25'");
+    let mut window = open(&shop);
+    window.clicks(&[
+        "Export 3 users…",
+        "Never contact: nobody",
+        "Young",
+        "Format: CSV",
+        "Customer list for Meta",
+    ]);
+    window.expect("Left out: 1 user on the never-contact list.");
+    window.expect("Left out: 1 user with no usable address.");
+    window.type_in("File", "ads.csv");
+    window.click("Export 1 user");
+    assert_eq!(shop.lines("ads.csv"), [crowdlens::model::sha256_hex("a@example.com")]);
+}
+
+#[test]
+fn the_clipboard_gets_the_same_users() {
+    let shop = three_users();
+    shop.run("save Young --crowd 'age < 25'");
+    shop.run("never-contact Young");
+    let mut window = open(&shop);
+    window.click("Export 3 users…");
+    window.find("Copy to clipboard").click();
+    let copied = std::iter::repeat_n((), 10_000).find_map(|()| {
+        window.harness.step();
+        window.harness.output().platform_output.commands.iter().find_map(|command| match command {
+            eframe::egui::OutputCommand::CopyText(text) => Some(text.clone()),
+            _ => None,
+        })
+    });
+    assert_eq!(copied.unwrap(), "uid\nann01\ncyd03\n");
+}
+
+#[test]
+fn a_campaign_shows_its_results() {
+    let shop = Shop::sample();
+    shop.run("export -o spring.csv --as-of 2026-11-30 --hold-out 20%");
+    let mut window = open(&shop);
+    window.clicks(&["Project: shop", "Campaigns…"]);
+    window.expect("Hold-out, ");
+    window.expect("a lift of");
+    window.clicks(&["Delete this record…", "Delete"]);
+    window.expect("Nothing has been exported yet");
+}
+
+#[test]
+fn forgetting_also_clears_the_rules_on_screen() {
+    let shop = three_users();
+    let mut window = open(&shop);
+    window.set_crowd("uid IN ('bob02', 'ann01')");
+    window.clicks(&["Project: shop", "Forget users…"]);
+    window.type_in("Uids, one a line", "bob02");
+    window.clicks(&["I understand that this cannot be undone", "Forget 1 user"]);
+    window.expect("Forgot 1 user and 1 row.");
+    window.click("Done");
+    window.expect("Export 1 user…");
+    drop(window);
+    assert_eq!(shop.traces(&["bob02", "b@example.com", "ann01"]), ["ann01"]);
+}
