@@ -17,7 +17,7 @@ pub use cells::unescaped;
 pub use lift::{Estimate, Lift, LiftAnswer, Outcome};
 pub use phone::Country;
 pub use request::{Format, Request};
-pub use selection::{Group, Selection, contactable, staleness};
+pub use selection::{Group, Selection, contactable};
 pub use sheet::{SHEET_ROWS, clipboard_text, write_grid};
 pub use staged::Staged;
 pub use users::{Part, preview, users_text, write_users};

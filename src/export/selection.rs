@@ -7,7 +7,7 @@ use super::Request;
 use super::users::BATCH;
 use crate::bits::UserSet;
 use crate::model::text::words;
-use crate::model::{Condition, Day, Decimal, Error, Join, Logic, Result, Rule, Size, UserId, draw, draw_at};
+use crate::model::{Day, Decimal, Error, Join, Result, Rule, Size, UserId, draw, draw_at};
 use crate::query::Scope;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +24,8 @@ pub struct Selection {
     /// The size of the crowd, before anyone is left out.
     pub crowd: u64,
     pub never_contact: u64,
+    /// A never-contact crowd is chosen and holds nobody, which is likely a mistake.
+    never_contact_is_empty: bool,
     /// Left out of a list for Meta or Google.
     pub no_address: u64,
     /// Those that are exported, then any hold-out.
@@ -36,7 +38,7 @@ pub fn contactable(scope: &Scope, crowd: &Rule) -> Result<UserSet> {
 }
 
 /// A warning where the as-of date is over a week before `today`.
-pub fn staleness(as_of: Option<Day>, today: Day) -> Option<String> {
+fn staleness(as_of: Option<Day>, today: Day) -> Option<String> {
     let days = u64::try_from(today.0 - as_of?.0).ok().filter(|days| *days > 7)?;
     Some(format!("The as-of date, {}, is {} old.", words::day(as_of?), words::counted(days, "day")))
 }
@@ -47,8 +49,12 @@ fn never_contact(scope: &Scope) -> Result<UserSet> {
         return Ok(UserSet::empty(snapshot.buckets()));
     };
     let on_all_data = snapshot.manifest.latest_day().map_or_else(|| scope.clone(), |latest| scope.at(latest));
-    let members = on_all_data.members(&Logic::Leaf(Condition::Saved { id, as_of: None }));
-    members.map(|members| UserSet::clone(&members)).map_err(never_contact_failed)
+    let members = |scope: &Scope| scope.members(&Rule::saved(id)).map(|users| UserSet::clone(&users));
+    // Those whose rows counted then and count no more are judged as they were then.
+    let lapsed = || Ok(members(scope)?.without(&*on_all_data.everyone()?));
+    members(&on_all_data)
+        .and_then(|users| Ok(users.joined(Join::Any, &lapsed()?)))
+        .map_err(never_contact_failed)
 }
 
 pub(super) fn never_contact_failed(error: Error) -> Error {
@@ -75,7 +81,16 @@ impl Selection {
             users = sample(scope, &users, size, &request.seed)?;
         }
         let groups = split(scope, request, users)?;
-        Ok(Self { as_of: scope.as_of, crowd: crowd.len(), never_contact, no_address, groups })
+        let never_contact_is_empty =
+            scope.snapshot.library.campaigns.never_contact.is_some() && never.is_empty();
+        Ok(Self {
+            as_of: scope.as_of,
+            crowd: crowd.len(),
+            never_contact,
+            never_contact_is_empty,
+            no_address,
+            groups,
+        })
     }
 
     pub fn exported(&self) -> impl Iterator<Item = &Group> {
@@ -89,6 +104,16 @@ impl Selection {
 
     pub fn held_out(&self) -> u64 {
         self.groups.iter().filter(|group| group.held_out).map(|group| group.users.len()).sum()
+    }
+
+    /// What should give the analyst pause.
+    pub fn warnings(&self, today: Day) -> Vec<String> {
+        let empty =
+            "The never-contact crowd holds nobody. If it is a list, check the column that it is matched on.";
+        staleness(self.as_of, today)
+            .into_iter()
+            .chain(self.never_contact_is_empty.then(|| empty.to_owned()))
+            .collect()
     }
 
     /// Who is left out, and why.

@@ -145,3 +145,16 @@ fn an_old_as_of_date_gets_a_warning() {
     };
     assert_eq!([warns(6), warns(8)], [false, true]);
 }
+
+#[test]
+fn never_contact_holds_for_a_user_whose_rows_no_longer_count() {
+    let shop = Shop::empty();
+    shop.write("orders.csv", "uid,ds\na,2026-01-05\nb,2026-01-06\nb,2026-12-31\n");
+    shop.run("import orders.csv --kind activity --uid uid --date ds --count-only 'days_since(ds) < 90'");
+    shop.write("list.txt", "a\n");
+    shop.run("save Never --list list.txt");
+    shop.run("never-contact Never");
+    shop.run("export --as-of 2026-01-31 -o out.txt");
+    assert_eq!(shop.read("out.txt"), "b\n");
+    assert!(String::from_utf8_lossy(&shop.output("export -o out.txt").stderr).contains("holds nobody"));
+}

@@ -136,6 +136,8 @@ fn the_project_and_its_sources_are_never_replaced() {
     shop.refuses("export -o missing/out.csv", "missing");
     shop.refuses("export -o .", "folder");
     #[cfg(unix)]
+    shop.refuses("export -o /dev/stdout", "this is a device");
+    #[cfg(unix)]
     for (target, why) in [("shop.crowdlens", "project"), ("users.csv", "imported")] {
         std::os::unix::fs::symlink(shop.path(target), shop.path(&format!("{why}.csv"))).unwrap();
         shop.refuses(&format!("export -o {why}.csv"), why);

@@ -82,3 +82,13 @@ fn a_short_uid_takes_nothing_else_with_it() {
     assert_eq!(shop.lines("out.csv"), ["2,10,A1", "3,40,1"]);
     assert_eq!(shop.count("crowd('One')"), 1);
 }
+
+#[test]
+fn a_name_that_is_also_a_country_leaves_only_its_own_column() {
+    let shop = Shop::of_users("uid,name,country\nc1,Jordan,Peru\nc2,Sam,Jordan\nc3,Kim,Jordan\n");
+    shop.run("save Country --crowd \"country = 'Jordan'\"");
+    shop.run("save Name --crowd \"name IN ('JORDAN', 'Sam')\"");
+    shop.run("forget --uid c1");
+    assert_eq!([shop.count("crowd('Country')"), shop.count("crowd('Name')")], [2, 1]);
+    assert_eq!(shop.traces(&["JORDAN", "Jordan"]), ["Jordan"]);
+}

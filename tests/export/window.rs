@@ -41,7 +41,7 @@ fn a_hashed_list_leaves_out_who_is_never_contacted() {
     let mut window = open(&shop);
     window.clicks(&[
         "Export 3 users…",
-        "Never contact: nobody",
+        "Never contact: no list chosen",
         "Young",
         "Format: CSV",
         "Customer list for Meta",
@@ -96,4 +96,15 @@ fn forgetting_also_clears_the_rules_on_screen() {
     window.expect("Export 1 user…");
     drop(window);
     assert_eq!(shop.traces(&["bob02", "b@example.com", "ann01"]), ["ann01"]);
+}
+
+#[test]
+fn the_crowd_menu_gives_sql_for_each_warehouse() {
+    let shop = three_users();
+    let mut window = open(&shop);
+    window.set_crowd("age > 25");
+    window.clicks(&["Crowd menu", "Copy as SQL…", "Warehouse: PostgreSQL", "ClickHouse"]);
+    window.expect("toDecimal256");
+    window.click("Copy");
+    window.expect("Copied the query for ClickHouse");
 }

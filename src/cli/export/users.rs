@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::warn;
 use crate::cli::{Output, ProjectPath, Session, question};
-use crate::export::{Addresses, Country, Field, Format, Request, staleness};
+use crate::export::{Addresses, Country, Field, Format, Request};
 use crate::model::text::words;
 use crate::model::{Catalog, Day, Decimal, Error, Progress, Result, Size};
 use crate::project::exporting::{self, Destination, Exported};
@@ -97,7 +97,7 @@ impl Export {
             campaign: (!self.no_record).then_some(name),
         };
         let exported = project.export(&export, &Progress::default())?;
-        staleness(exported.selection.as_of, Day::today()).inspect(|warning| warn(warning));
+        exported.selection.warnings(Day::today()).iter().for_each(|warning| warn(warning));
         if self.phone.is_some() && self.country.is_none() {
             warn("phone numbers without a country code are left out; give their country with --country");
         }

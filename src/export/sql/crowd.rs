@@ -41,7 +41,7 @@ impl Writer<'_> {
     }
 
     /// A uid may come more than once.
-    fn everyone(&mut self, when: When) -> Result<String> {
+    pub(super) fn everyone(&mut self, when: When) -> Result<String> {
         let tables =
             self.scope.snapshot.manifest.tables.iter().filter(|table| table.kind != TableKind::Lookup);
         let parts =
@@ -55,7 +55,35 @@ impl Writer<'_> {
 
     /// `FROM … WHERE …` for the rows that have a uid, count, and pass the filter.
     fn rows(&mut self, table: &Table, filter: &Filter, when: When) -> Result<String> {
-        let (source, dialect) = (self.source(table, 0)?, self.dialect);
+        let (mut source, filter) = (self.source(table, 0)?, table.counted.clone().and(filter.clone()));
+        if let Some(amount) = table.roles.amount.filter(|_| filter.leaves().contains(&&RowTest::Return)) {
+            let mut total = self.column(table, amount)?;
+            if let Some(order) = table.roles.order {
+                let (order, counts) = (
+                    self.column(table, order)?,
+                    self.row_tests(
+                        table,
+                        &if table.counted.leaves().contains(&&RowTest::Return) {
+                            Filter::TRUE
+                        } else {
+                            table.counted.clone()
+                        },
+                        when,
+                    )?,
+                );
+                total = format!(
+                    "CASE WHEN {order} IS NULL THEN {total} \
+                     ELSE SUM(CASE WHEN {counts} THEN {total} END) OVER (PARTITION BY uid, {order}) END"
+                );
+            }
+            source = format!("(SELECT *, {total} AS order_total FROM {source}) AS lines");
+        }
+        Ok(format!("FROM {source}\n  WHERE {}", self.row_tests(table, &filter, when)?))
+    }
+
+    /// That a row has a uid, is not past the date, and passes the filter.
+    fn row_tests(&mut self, table: &Table, filter: &Filter, when: When) -> Result<String> {
+        let dialect = self.dialect;
         let mut tests = vec![Logic::Leaf("uid IS NOT NULL".to_owned())];
         if let Some((date, as_of)) = table.roles.date.zip(when.as_of).filter(|_| when.cuts_off) {
             let date = self.column(table, date)?;
@@ -63,7 +91,8 @@ impl Writer<'_> {
         }
         let mut leaf = |leaf: &RowTest| {
             let (cell, subject, test) = match leaf {
-                RowTest::Return => return self.is_return(table).map(Logic::Leaf),
+                RowTest::Return if table.roles.amount.is_none() => return Ok(Logic::FALSE),
+                RowTest::Return => return Ok(Logic::Leaf("(COALESCE(order_total, 0) < 0)".to_owned())),
                 RowTest::Uid(test) => ("uid".to_owned(), Subject::Uid, test),
                 RowTest::DaysSince(column, test) => (self.column(table, *column)?, Subject::DaysSince, test),
                 RowTest::Cell(column, test) => {
@@ -72,9 +101,8 @@ impl Writer<'_> {
             };
             dialect.test(&cell, subject, test, when.as_of).map(Logic::Leaf)
         };
-        tests.extend(table.counted.try_map(&mut leaf)?.into_conjuncts());
         tests.extend(filter.try_map(&mut leaf)?.into_conjuncts());
-        Ok(format!("FROM {source}\n  WHERE {}", Vec::from_iter(tests.iter().map(tree)).join("\n    AND ")))
+        Ok(Vec::from_iter(tests.iter().map(tree)).join("\n    AND "))
     }
 
     fn condition(&mut self, condition: &Condition, when: When, stack: &mut Stack) -> Result<Logic<String>> {
@@ -153,10 +181,11 @@ impl Writer<'_> {
             _ => Some(Value::text(entry)),
         };
         let test = Test::In(snapshot.texts(entries)?.iter().filter_map(typed).collect());
-        Ok(Logic::Group(
-            Join::Any,
-            vec![by_uid, self.passing(&table.attribute(column.id), &test, when, stack)?],
-        ))
+        // Any row will do, counted or not.
+        let holds =
+            self.row_tests(table, &Filter::cell(column.id, test), When { cuts_off: false, ..when })?;
+        let select = format!("SELECT DISTINCT uid FROM {}\n  WHERE {holds}", self.source(table, 0)?);
+        Ok(Logic::Group(Join::Any, vec![by_uid, stack.holds(self.step("listed", select))]))
     }
 
     /// A warehouse does not know which uid came first, so ties go to the lowest.

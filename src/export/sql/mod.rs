@@ -32,13 +32,21 @@ pub fn query(scope: &Scope, crowd: &Rule, dialect: Dialect) -> Result<String> {
         saved: BTreeMap::new(),
         steps: Vec::new(),
     };
-    let members = writer.members(crowd, When { as_of: scope.as_of, cuts_off: true, depth: 0 })?;
+    let asked = When { as_of: scope.as_of, cuts_off: true, depth: 0 };
+    let members = writer.members(crowd, asked)?;
     let mut select = format!("SELECT uid FROM {members}");
     if let Some(id) = scope.snapshot.library.campaigns.never_contact {
         // The warehouse may know of newer rows than the project does, and they count here.
         let on_all_data = When { as_of: manifest.latest_day().or(scope.as_of), cuts_off: false, depth: 0 };
         let never = writer.members(&Rule::saved(id), on_all_data).map_err(never_contact_failed)?;
         select += &format!("\nEXCEPT SELECT uid FROM {never}");
+        if manifest.tables.iter().any(|table| !table.counted.is_true()) {
+            // Those whose rows counted then and count no more are judged as they were then.
+            let (then, everyone) = (writer.members(&Rule::saved(id), asked)?, writer.everyone(on_all_data)?);
+            let lapsed =
+                writer.step("never", format!("SELECT uid FROM {then} EXCEPT SELECT uid FROM {everyone}"));
+            select += &format!("\nEXCEPT SELECT uid FROM {lapsed}");
+        }
     }
     let steps = writer.source_steps()?.into_iter().chain(writer.steps);
     let steps = Vec::from_iter(steps.map(|(name, select)| format!("{name} AS (\n  {select}\n)")));

@@ -80,20 +80,6 @@ impl Writer<'_> {
         Ok(())
     }
 
-    /// A test for the rows of orders whose amount is negative.
-    pub(super) fn is_return(&mut self, table: &Table) -> Result<String> {
-        let Some(amount) = table.roles.amount else { return Ok("FALSE".to_owned()) };
-        let mut total = self.cleaned(table, amount, 0)?;
-        if let Some(order) = table.roles.order {
-            let (uid, order) = (self.uid(table, 0)?, self.cleaned(table, order, 0)?);
-            total = format!(
-                "CASE WHEN {order} IS NULL THEN {total} ELSE SUM({total}) OVER (PARTITION BY {uid}, {order}) END"
-            );
-        }
-        let name = self.output(table, "order_total", total);
-        Ok(format!("({name} IS NOT NULL AND {name} < 0)"))
-    }
-
     fn cleaned(&mut self, table: &Table, id: ColumnId, depth: usize) -> Result<String> {
         let (dialect, column) = (self.dialect, table.column(id)?);
         let cell = self.raw(table, id, depth)?;

@@ -36,6 +36,13 @@ pub(super) fn target(path: &Path, manifest: &Manifest) -> Result<PathBuf> {
     if ending.strip_suffix("-journal").unwrap_or(&ending) == EXTENSION {
         return refuse("this name is kept for a project");
     }
+    // `/dev/stdout` leads on to whatever file the output is being added to.
+    if std::iter::successors(Some(path.to_owned()), |link| link.read_link().ok())
+        .take(40)
+        .any(|step| step.starts_with("/proc") || (step.starts_with("/dev") && !step.starts_with("/dev/shm")))
+    {
+        return refuse("this is a device, and not a file");
+    }
     let Ok(target) = path.canonicalize() else { return Ok(path.to_owned()) };
     if !target.is_file() {
         return refuse("this is a folder or a device, and not a file");

@@ -74,13 +74,14 @@ impl Project {
                 return Err(Error::invalid("there is nobody to forget"));
             }
             let (known, unknown) = (users.len(), uids.len() as u64 - users.len());
-            let scrubber = Scrubber { uids, personal: HashSet::default() };
+            let scrubber = Scrubber { uids, ..Scrubber::default() };
             let mut eraser =
                 Eraser { draft: Draft::new(snapshot.clone()), users, scrubber, lost: HashMap::default() };
             let mut rows = 0;
             for table in &snapshot.manifest.tables {
                 rows += eraser.table(table, progress)?;
             }
+            eraser.keep_shared_addresses()?;
             eraser.uids()?;
             eraser.lists()?;
             let Eraser { mut draft, scrubber, .. } = eraser;
@@ -209,9 +210,20 @@ impl Eraser {
             .for_each(|column| column.spellings = spellings.clone());
         // A value that many share, such as a city, says nothing of one person, and rules on it stay.
         let is_personal = old.len() as u64 * 2 > table.rows() && table.kind == TableKind::Users;
-        let personal = lost.iter().filter(|text| is_personal || text.contains('@'));
-        self.scrubber.personal.extend(personal.cloned());
+        self.scrubber.personal.extend(lost.iter().filter(|_| is_personal).map(|text| (id, text.clone())));
+        self.scrubber.addresses.extend(lost.iter().filter(|text| text.contains('@')).cloned());
         self.lost.insert(id, lost);
+        Ok(())
+    }
+
+    /// An address that another column still holds is someone else's too, and rules on it must go on working.
+    fn keep_shared_addresses(&mut self) -> Result<()> {
+        let snapshot = self.draft.snapshot();
+        for column in snapshot.manifest.tables.iter().flat_map(|table| &table.columns) {
+            for text in snapshot.texts(&column.spellings)?.iter().filter(|text| text.contains('@')) {
+                self.scrubber.addresses.remove(&*fold_case(text));
+            }
+        }
         Ok(())
     }
 
@@ -262,10 +274,7 @@ impl Eraser {
                 lost.contains(&*fold_case(entry))
                     || (is_distinctive(entry) && self.scrubber.uids.contains(entry))
             }
-            None => {
-                self.scrubber.uids.contains(entry)
-                    || (entry.contains('@') && self.scrubber.personal.contains(entry))
-            }
+            None => self.scrubber.uids.contains(entry) || self.scrubber.addresses.contains(entry),
         };
         let kept = Vec::from_iter(old.iter().filter(|entry| !goes(entry)));
         self.draft.add_texts(&Dictionary::default(), kept.len(), |place| kept[place])

@@ -6,20 +6,20 @@ use eframe::egui::Ui;
 
 use super::form::table_ui;
 use super::options::Options;
-use crate::export::{Format, Request, Selection, preview, staleness};
+use crate::export::{Format, Request, Selection, preview};
 use crate::model::text::words;
 use crate::model::{Day, Error, Grid, Measure, Result};
 use crate::project::exporting::{ALREADY_THERE, Destination, Export, Exported};
 use crate::query::Scope;
 use crate::ui::format;
 use crate::ui::job::Job;
-use crate::ui::view::View;
+use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Look, PathBox, Pick, Tone};
 
 const PREVIEW_ROWS: usize = 4;
 const FILES_LISTED: usize = 8;
 /// The dialog's height outside the part that scrolls.
-const FIXED_HEIGHT: f32 = 290.0;
+const FIXED_HEIGHT: f32 = 275.0;
 
 pub struct ExportDialog {
     options: Options,
@@ -28,6 +28,8 @@ pub struct ExportDialog {
     naming: Option<Job<PathBuf>>,
     work: Option<Job<Exported>>,
     outcome: Option<Result<Exported>>,
+    /// Opens the file's folder.
+    showing: Option<Job<()>>,
 }
 
 struct Preview {
@@ -44,12 +46,16 @@ impl ExportDialog {
             naming: Some(Job::spawn(ui, move |_| Ok(fresh_path(&project, &name)))),
             work: None,
             outcome: None,
+            showing: None,
         }
     }
 
     pub fn ui(&mut self, ui: &mut Ui, view: &View) {
         if let Some(Ok(path)) = Job::finished(&mut self.naming) {
             self.path.text = path.display().to_string();
+        }
+        if let Some(Err(error)) = Job::finished(&mut self.showing) {
+            view.send(Command::Fail(error));
         }
         if let Some(mut outcome) = Job::finished(&mut self.work) {
             if let Some(exported) = outcome.as_mut().ok().filter(|exported| exported.files.is_empty()) {
@@ -65,7 +71,7 @@ impl ExportDialog {
                     work.progress().cancel();
                 }
             }
-            (_, Some(Ok(exported))) => done_ui(ui, exported),
+            (_, Some(Ok(exported))) => done_ui(ui, exported, &mut self.showing),
             _ => self.form_ui(ui, view),
         }
     }
@@ -76,9 +82,6 @@ impl ExportDialog {
         widgets::scrolling(ui, ui.content_rect().height() - FIXED_HEIGHT, |ui| {
             let as_of = view.as_of.map(|day| format!(" As of {}.", words::day(day))).unwrap_or_default();
             ui.label(words::sentence(&view.crowd, view.catalog(), view.as_of) + &as_of);
-            if let Some(warning) = staleness(view.as_of, Day::today()) {
-                widgets::notice(ui, Tone::Warning, warning);
-            }
             ui.add_space(2.0);
             self.options.ui(ui, view);
             ui.add_space(2.0);
@@ -130,6 +133,7 @@ impl ExportDialog {
             self.path.text = path.with_extension(format.extension()).display().to_string();
         }
         let before = self.path.text.clone();
+        widgets::muted(ui, "Save to");
         let confirmed = self.path.ui(ui).is_some();
         if let Some(path) = self.path.path().filter(|_| before != self.path.text) {
             let typed = Format::of_path(&path);
@@ -171,6 +175,9 @@ fn preview_ui(ui: &mut Ui, view: &View, request: &Request) -> Option<u64> {
         Ok(Preview { rows: preview(scope, request, &selection, PREVIEW_ROWS)?, selection })
     });
     answer.show(ui, |ui, Preview { selection, rows }| {
+        for warning in selection.warnings(Day::today()) {
+            widgets::notice(ui, Tone::Warning, warning);
+        }
         widgets::card(ui, |ui| {
             let groups = selection.exported().filter(|group| !group.name.is_empty());
             let groups =
@@ -184,7 +191,7 @@ fn preview_ui(ui: &mut Ui, view: &View, request: &Request) -> Option<u64> {
     answer.get().filter(|_| answer.is_current).map(|preview| preview.selection.users())
 }
 
-fn done_ui(ui: &mut Ui, exported: &Exported) {
+fn done_ui(ui: &mut Ui, exported: &Exported, showing: &mut Option<Job<()>>) {
     let users = format::users(exported.selection.users());
     let news = if exported.files.is_empty() {
         format!("Copied {users} to the clipboard.")
@@ -211,12 +218,30 @@ fn done_ui(ui: &mut Ui, exported: &Exported) {
         if widgets::primary_button(ui, "Done").clicked() {
             ui.close();
         }
-        if let Some((path, _)) = exported.files.first()
-            && widgets::button(ui, "Copy the path").clicked()
-        {
+        let Some((path, _)) = exported.files.first() else { return };
+        if widgets::button(ui, "Open the folder").clicked() {
+            let path = path.clone();
+            *showing = Some(Job::spawn(ui, move |_| open_folder_of(&path)));
+        }
+        if widgets::button(ui, "Copy the path").clicked() {
             ui.copy_text(path.display().to_string());
         }
     });
+}
+
+fn open_folder_of(file: &Path) -> Result<()> {
+    let program = match std::env::consts::OS {
+        "windows" => "explorer",
+        "macos" => "open",
+        _ => "xdg-open",
+    };
+    let file = std::path::absolute(file).map_err(|error| Error::file(file, error))?;
+    let folder = file.parent().unwrap_or(&file);
+    // Explorer reports a failure even when it succeeds.
+    match std::process::Command::new(program).arg(folder).status() {
+        Ok(status) if status.success() || cfg!(windows) => Ok(()),
+        _ => Err(Error::file(folder, "this system has no program that shows folders")),
+    }
 }
 
 /// Beside the project, under a name that no earlier export has, in any format or part.

@@ -73,7 +73,7 @@ pub fn never_contact_ui(ui: &mut Ui, view: &View) {
             ui,
             "Never contact",
             &mut chosen,
-            [(None, "nobody")].into_iter().chain(deleted).chain(saved),
+            [(None, "no list chosen")].into_iter().chain(deleted).chain(saved),
         ) {
             view.send(Command::edit(move |draft| {
                 draft.library.campaigns.never_contact = chosen;

@@ -109,6 +109,7 @@ impl Options {
             if widgets::checkbox(ui, &mut is_recorded, "Count these users as contacted today").changed() {
                 self.unrecorded = !is_recorded;
             }
+            widgets::note(ui, "Later crowds can then leave them out.");
         });
     }
 
