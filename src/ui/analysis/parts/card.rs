@@ -30,6 +30,7 @@ pub struct Card<'a> {
     hint: &'a str,
     legend: Vec<(String, Color32)>,
     shows_legend: bool,
+    has_picture: bool,
     /// What its picture says under the title, besides the crowd.
     about: Vec<String>,
     /// Whether it is about the crowd and its baseline, and whether its picture spells the crowd out.
@@ -81,6 +82,7 @@ impl<'a> Card<'a> {
             hint: "",
             legend: Vec::new(),
             shows_legend: true,
+            has_picture: true,
             about: Vec::new(),
             is_of_crowd: true,
             names_crowd: true,
@@ -135,6 +137,10 @@ impl<'a> Card<'a> {
             Some((table, date)) => card.about_dates(table, DateRange::split(&filter, date).0),
             None => card,
         }
+    }
+
+    pub fn without_picture(self) -> Self {
+        Self { has_picture: false, ..self }
     }
 
     /// For a card that names its own crowds.
@@ -254,6 +260,9 @@ impl<'a> Card<'a> {
                     (Wish::CopyPicture, Icon::Images, "Copy the picture"),
                     (Wish::Save(Target::Png), Icon::Image, "Save as a picture…"),
                 ] {
+                    if wish.is_picture() && !self.has_picture {
+                        break;
+                    }
                     if wish == Wish::CopyPicture {
                         widgets::menu_separator(ui);
                     }

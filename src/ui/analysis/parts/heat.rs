@@ -52,9 +52,7 @@ impl Shade {
                 (if index >= 100.0 { colors.good } else { colors.warning }, 0.04 + 0.44 * strength)
             }
         };
-        // Skips the middle tones, on which neither ink reads well.
-        let is_deep = strength > 0.62;
-        let strength = if is_deep { 0.5 + strength / 2.0 } else { strength };
+        let is_deep = strength > 0.78;
         (colors.surface.lerp_to_gamma(color, strength), if is_deep { colors.on_accent } else { colors.text })
     }
 }
@@ -136,7 +134,7 @@ impl Square<'_> {
             let font = if is_top { small } else { theme::regular(if is_side { theme::BODY } else { 12.0 }) };
             paint_text(ui, room, align, &self.text, font, ink);
         } else {
-            let lower = if is_top || is_side { colors.muted } else { ink.gamma_multiply(0.8) };
+            let lower = if is_top || is_side { colors.muted } else { ink.gamma_multiply(0.88) };
             paint_text(ui, room.translate(vec2(0.0, -8.0)), align, &self.text, theme::bold(theme::BODY), ink);
             paint_text(ui, room.translate(vec2(0.0, 8.0)), align, &self.under, small, lower);
         }

@@ -11,13 +11,15 @@ use super::settings::CrossSettings;
 use super::{Card, Drawn, Mark, abreast, baseline_name, legend};
 use crate::model::{DateRange, Decimal, Rule};
 use crate::query::{Field, FieldProfile, NamedField, Profile, ProfileAnswer, ProfileFields, ValueShare};
-use crate::ui::format;
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look};
+use crate::ui::{format, theme};
 
 const FIRST_VALUES: usize = 8;
 const FIRST_FIELDS: usize = 16;
 const FIRST_TRAITS: usize = 6;
+/// What a card's margins, bars and figures take of its width.
+const BESIDE_NAMES: f32 = 210.0;
 
 pub fn chips_ui(ui: &mut Ui, settings: &mut CrossSettings) {
     for (text, is_cross) in [("Attributes", false), ("Cross-table", true)] {
@@ -44,15 +46,53 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CrossSettings) {
         traits_ui(ui, view, profile);
         let found = found_fields(ui, profile);
         let shown = &found[..found.len().min(rows_wanted(ui, FIRST_FIELDS))];
-        for pair in shown.chunks(2) {
+let half = ui.available_width() / 2.0;
+let (narrow, wide): (Vec<&FieldProfile>, Vec<_>) = shown.iter().partition(|field| width_needed(ui, field) <= half);
+for pair in narrow.chunks(2) {
             abreast::<2>(ui, |sides| sides.iter_mut().zip(pair).map(|(ui, field)| field_ui(ui, view, field)).collect());
         }
-        more_ui(ui, FIRST_FIELDS, shown.len(), found.len());
+for field in wide {
+field_ui(ui, view, field);
+}
+more_ui(ui, FIRST_FIELDS, shown.len(), found.len());
+all_fields_ui(ui, view);
     });
 }
 
 fn question(crowd: &Rule, baseline: &Rule, fields: Vec<NamedField>, most_values: usize) -> Profile {
     Profile { crowd: crowd.clone(), baseline: baseline.clone(), fields, most_values }
+}
+
+/// For its card to show each value's name whole.
+fn width_needed(ui: &Ui, field: &FieldProfile) -> f32 {
+    let name = |value: &ValueShare| {
+        widgets::one_line(
+            ui,
+            &words::group(&value.group),
+            theme::regular(theme::BODY),
+            Default::default(),
+            1e3,
+        )
+        .size()
+        .x
+    };
+    field.values.iter().map(name).fold(0.0, f32::max) + BESIDE_NAMES
+}
+
+fn all_fields_ui(ui: &mut Ui, view: &View) {
+    Card::new(view, "Whole profile")
+        .without_picture()
+        .hint("every value of every attribute, as one table to copy or save")
+        .show(ui, |ui, card| {
+            card.title_ui(ui, |_| {});
+            let (crowd, baseline) = (view.crowd.clone(), view.baseline.clone());
+            card.all_figures(move |scope| {
+                Ok((
+                    scope.ask(&question(&crowd, &baseline, scope.ask(&ProfileFields)?, usize::MAX))?.grid(),
+                    None,
+                ))
+            });
+        });
 }
 
 /// All the fields; where they are many, those that match a search box.
@@ -73,11 +113,15 @@ fn found_fields<'a>(ui: &mut Ui, profile: &'a ProfileAnswer) -> Vec<&'a FieldPro
 }
 
 fn traits_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer) {
-    let card = Card::new(view, "What sets them apart").hint("click a row to filter");
-    card.legend(legend(ui, view).into_iter().filter(|_| !profile.traits.is_empty())).show(ui, |ui, card| {
+    let card = Card::new(view, "What sets them apart");
+    let card = if profile.traits.is_empty() {
+        card
+    } else {
+        card.hint("click a row to filter").legend(legend(ui, view))
+    };
+    card.show(ui, |ui, card| {
         card.title_ui(ui, |_| {});
         let Some(baseline) = baseline_name(view) else {
-            card.figures(|| profile.grid());
             return footnote(
                 ui,
                 "Narrow the crowd, or choose another to compare against, and its differences show here.",
