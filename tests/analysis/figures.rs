@@ -37,7 +37,7 @@ fn activity_counts_each_user_once_and_marks_incomplete_periods() {
     window.expect("Mar 2026 (only 1 – 15 Mar 2026): 3 users; New 1");
     window.expect("Books: 3 users; Rows (PV) 6; Sum of gmv 235.00");
     window.expect("Began in Jan 2026, active in Feb 2026: 1 user; Share 33.3%");
-    window.clicks(&["PV: *", "the sum of quantity"]);
+    window.clicks(&["PV: *", "quantity"]);
     window.expect("quantity (PV) 17");
     window.expect("Books: 3 users; quantity (PV) 10; Sum of gmv 235.00");
 }
@@ -67,7 +67,7 @@ fn cut_points_must_rise_and_can_be_reset() {
 fn saved_crowds_are_compared() {
     let mut window = tiny();
     window.click("Compare");
-    window.expect("Women 4 users; Total 280.00; Mean 93.33; Median 90.00");
+    window.expect("Women 4 users; With a value 3; Total 280.00; Mean 93.33; Median 90.00");
     for region in ["Both: 2 users", "Only Women: 2 users", "Only Readers: 1 user"] {
         window.expect(region);
     }

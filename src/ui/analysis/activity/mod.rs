@@ -163,20 +163,17 @@ fn totals_ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
     let (view, table) = (subject.view, subject.table);
     subject.card("Totals", subject.range).show(ui, |ui, card| {
         card.title_ui(ui, |ui| {
-            let columns = |prefix: &'static str| {
-                numbers(table).map(move |column| (Some(column.id), format!("{prefix}{}", column.name)))
-            };
+            let columns = || numbers(table).map(|column| (Some(column.id), column.name.clone()));
             if numbers(table).next().is_none() {
                 return;
             }
             ui.add_space(4.0);
-            widgets::note(ui, "PV is");
-            let counts =
-                std::iter::once((None, "the number of rows".to_owned())).chain(columns("the sum of "));
+            widgets::note(ui, "counting");
+            let counts = std::iter::once((None, "rows".to_owned())).chain(columns());
             widgets::choice(ui, "PV", &mut settings.count, counts);
-            widgets::note(ui, "add up");
+            widgets::note(ui, "and adding up");
             let mut sum = subject.tallies.sum.as_ref().map(|(column, _)| *column);
-            if widgets::choice(ui, "Add up", &mut sum, columns("")) {
+            if widgets::choice(ui, "Add up", &mut sum, columns()) {
                 settings.sum = sum;
             }
         });

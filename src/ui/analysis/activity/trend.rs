@@ -129,7 +129,7 @@ impl Trends {
         for stroke in [Stroke::new(3.5, colors.surface.gamma_multiply(0.7)), Stroke::new(1.5, colors.muted)] {
             ui.painter().add(Shape::line(line.clone(), stroke));
         }
-        if points.iter().any(|point| point.span.incomplete) {
+        if points.iter().any(|point| point.span.incomplete && point.users > 0) {
             footnote(
                 ui,
                 format!("A faint bar is a {} that the dates or the data cover only in part.", period.name()),

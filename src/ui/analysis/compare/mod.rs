@@ -55,11 +55,16 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CompareSettings) {
                 card.figures(|| sides.grid());
             },
         );
-        if view.snapshot.library.crowds.is_empty() && !super::is_pictured(ui) {
-            footnote(ui, "Save a crowd, and it can be compared here.");
-        }
     });
-    overlaps::ui(ui, view, card("Overlaps"), &crowds);
+    // Every crowd lies within everyone, which makes no diagram.
+    if crowds.iter().filter(|(_, rule)| !rule.is_true()).count() < 2 {
+        card("Overlaps").without_picture().show(ui, |ui, card| {
+        card.title_ui(ui, |_| {});
+        footnote(ui, "Choose two crowds other than everyone to see how they overlap. Save a crowd, and it can be chosen above.");
+    });
+    } else {
+        overlaps::ui(ui, view, card("Overlaps"), &crowds);
+    }
     movement::ui(ui, view, settings);
     saved::ui(ui, view, settings);
 }
@@ -133,6 +138,8 @@ fn median(figures: &MeasureFigures) -> String {
 impl Sides {
     fn ui(&self, ui: &mut Ui, view: &View) {
         let mut tiles = Vec::new();
+        let mut sound = self.rows.0.iter().filter_map(|row| row.figures.as_ref().ok());
+        let are_some_blank = sound.any(|(users, measures)| measures.iter().any(|of| of.users < *users));
         for (at, (row, (name, rule))) in self.rows.0.iter().zip(&self.crowds).enumerate() {
             let (users, measures) = match &row.figures {
                 Ok(figures) => figures,
@@ -142,7 +149,13 @@ impl Sides {
                 }
             };
             let measured = measures.iter().flat_map(|of| {
-                [("Total", words::number(of.sum)), ("Mean", words::mean(of.mean)), ("Median", median(of))]
+                let valued = are_some_blank.then(|| ("With a value", format::count(of.users)));
+                let figures = [
+                    ("Total", words::number(of.sum)),
+                    ("Mean", words::mean(of.mean)),
+                    ("Median", median(of)),
+                ];
+                valued.into_iter().chain(figures)
             });
             let ordered = self.orders[at].iter().flat_map(|of| {
                 [
@@ -158,6 +171,9 @@ impl Sides {
         }
         ui.add_space(2.0);
         tiles_ui(ui, view, &tiles);
+        if are_some_blank {
+            footnote(ui, "The mean and median are among the users with a value.");
+        }
     }
 
     fn grid(&self) -> Grid {

@@ -43,6 +43,7 @@ fn region_name(names: &[String], region: &Region) -> String {
     let inside =
         Vec::from_iter(names.iter().zip(&region.inside).filter(|(_, is)| **is).map(|(name, _)| name.clone()));
     match (inside.len(), names.len()) {
+        (1, _) if inside[0] == "Everyone" => "Everyone else".to_owned(),
         (2, 2) => "Both".to_owned(),
         (3, 3) => "All three".to_owned(),
         (4, _) => "All four".to_owned(),

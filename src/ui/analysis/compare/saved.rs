@@ -31,11 +31,13 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CompareSettings) {
         ui,
         |ui, card| {
             card.title_ui(ui, |ui| {
-                settings.measures =
-                    measures_menu(ui, view, "Measures", &measures).or(settings.measures.take());
+                widgets::note(ui, "with the");
                 if widgets::choice(ui, "Figures", &mut shown, kinds) {
                     settings.shown = Some(shown);
                 }
+                widgets::note(ui, "of");
+                settings.measures =
+                    measures_menu(ui, view, "chosen measures", &measures).or(settings.measures.take());
             });
             // Text has no total, mean or median.
             let is_figure =

@@ -13,7 +13,7 @@ use crate::ui::analysis::parts::controls::{footnote, measures_menu};
 use crate::ui::analysis::parts::table::{Cell, Columns, HEAD_HEIGHT, Head, describe_row, sideways};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::{MembersSettings, Order};
-use crate::ui::analysis::{Card, baseline_name, in_a_line, is_pictured};
+use crate::ui::analysis::{Card, baseline_name, is_pictured};
 use crate::ui::format;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
@@ -65,7 +65,7 @@ impl List {
             Ok((question.clone(), scope.ask(question)?))
         });
         let means = means(view, &question.columns);
-        Card::new(view, "Members").show(ui, |ui, card| {
+        Card::new(view, "Members").hint("means are among those with a value").show(ui, |ui, card| {
             card.title_ui(ui, |ui| {
                 page.get().iter().for_each(|(_, page)| _ = widgets::muted(ui, format::count(page.total)));
                 settings.columns = measures_menu(ui, view, "Columns", &columns).or(settings.columns.take());
@@ -196,7 +196,7 @@ fn order_after_click(view: &View, asked: &Members, head: usize, was_highest_firs
 
 /// The mean of each column of numbers, in the crowd and in the baseline.
 fn means(view: &View, columns: &[Measure]) -> Vec<(String, Vec<Option<Decimal>>)> {
-    let baseline = baseline_name(view).map(|_| (in_a_line(view), &view.baseline));
+    let baseline = baseline_name(view).map(|_| (&*view.baseline_name, &view.baseline));
     let of = |(at, (name, crowd)): (usize, (&str, &Rule))| {
         let means = view.ask_with(
             ("member means", at),

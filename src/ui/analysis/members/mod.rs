@@ -4,7 +4,7 @@ mod list;
 mod scroller;
 mod user;
 
-use eframe::egui::Ui;
+use eframe::egui::{CursorIcon, Margin, Rect, Role, Sense, TextEdit, Ui, vec2};
 
 use super::parts::controls::footnote;
 use super::parts::table::{Cell, Columns, Head, describe_row};
@@ -13,9 +13,10 @@ use crate::model::text::words::measure_label;
 use crate::model::{Aggregate, Function, Measure, Result, UserId, Value};
 use crate::query::{Attributes, Field, FindUsers, Scope, UserValues};
 use crate::ui::view::View;
-use crate::ui::widgets;
+use crate::ui::{theme, widgets};
 
 const USUAL_ATTRIBUTES: usize = 3;
+const SEARCH: &str = "Search any uid";
 const MOST_FOUND: usize = 50;
 
 /// A user, and their uid.
@@ -32,7 +33,12 @@ pub struct MembersTab {
 
 impl MembersTab {
     pub fn search_ui(&mut self, ui: &mut Ui) {
-        let response = widgets::text_box(ui, &mut self.search, "Search any uid", 240.0);
+        // As low as a chip, so that the cards start where they do on the other tabs.
+        let edit = TextEdit::singleline(&mut self.search)
+            .id_salt(SEARCH)
+            .hint_text(SEARCH)
+            .margin(Margin::symmetric(8, 3));
+        let response = ui.add_sized([240.0, theme::CHIP_HEIGHT], edit).accessible_name(SEARCH);
         if response.changed() {
             (self.opened, self.opens_first) = (None, false);
         }
@@ -48,8 +54,8 @@ impl MembersTab {
             return super::scrolled(ui, |ui| _ = self.opened.take_if(|opened| !user::ui(ui, view, opened)));
         }
         let usual = || {
-            view.ask_with("member columns", view.measure.clone(), usual_columns)
-                .show(ui, |_, usual| usual.clone())
+            let usual = view.ask_with("member columns", view.measure.clone(), usual_columns);
+            usual.get().cloned().or_else(|| usual.show(ui, |_, usual| usual.clone()))
         };
         let Some(columns) = settings.columns.clone().or_else(usual) else { return };
         if self.search.trim().is_empty() {
@@ -86,8 +92,7 @@ impl MembersTab {
                 ui.spacing_mut().item_spacing.y = 0.0;
                 columns.heads_ui(ui, &heads);
                 for (user, cells) in users.iter().zip(&rows) {
-                    let (_, line) =
-                        ui.allocate_space(eframe::egui::vec2(columns.width(), crate::ui::theme::ROW_HEIGHT));
+                    let (_, line) = ui.allocate_space(vec2(columns.width(), theme::ROW_HEIGHT));
                     self.opened = user_row_ui(ui, &columns, line, user, cells).or(self.opened.take());
                 }
             });
@@ -138,15 +143,9 @@ fn cells(
 }
 
 /// Returns the user once the row is clicked.
-fn user_row_ui(
-    ui: &Ui,
-    columns: &Columns,
-    line: eframe::egui::Rect,
-    user: &User,
-    cells: &[Cell],
-) -> Option<User> {
-    let response = ui.interact(line, ui.make_persistent_id(user.0), eframe::egui::Sense::click());
-    describe_row(&response, eframe::egui::Role::Button, cells);
+fn user_row_ui(ui: &Ui, columns: &Columns, line: Rect, user: &User, cells: &[Cell]) -> Option<User> {
+    let response = ui.interact(line, ui.make_persistent_id(user.0), Sense::click());
+    describe_row(&response, Role::Button, cells);
     columns.paint_row(ui, line, cells, response.hovered() || response.has_focus());
-    response.on_hover_cursor(eframe::egui::CursorIcon::PointingHand).clicked().then(|| user.clone())
+    response.on_hover_cursor(CursorIcon::PointingHand).clicked().then(|| user.clone())
 }

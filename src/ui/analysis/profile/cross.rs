@@ -31,7 +31,7 @@ struct Crossed {
 
 pub fn ui(ui: &mut Ui, view: &View, settings: &mut CrossSettings) {
     let fields = view.ask("cross fields", ProfileFields);
-    let Some(fields) = fields.show(ui, |_, fields| fields.clone()) else { return };
+    let Some(fields) = fields.get().cloned() else { return fields.show(ui, |_, _| {}).unwrap_or_default() };
     let attributes = fields.into_iter().filter_map(|named| match named.field {
         Field::PerUser(measure) => Some(measure),
         Field::OnRows(..) => None,

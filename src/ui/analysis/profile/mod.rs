@@ -18,6 +18,10 @@ use crate::ui::{format, theme};
 const FIRST_VALUES: usize = 8;
 const FIRST_FIELDS: usize = 16;
 const FIRST_TRAITS: usize = 6;
+/// Up to this many values that no member has keep their rows.
+const FEW_EMPTY_VALUES: usize = 3;
+/// The index of fewer users than this is too chancy to colour.
+const FEW_USERS: u64 = 5;
 /// What a card's margins, bars and figures take of its width.
 const BESIDE_NAMES: f32 = 210.0;
 
@@ -139,6 +143,7 @@ fn traits_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer) {
         let rows = Vec::from_iter(shown.iter().map(|(place, value)| {
             let field = &profile.fields[*place].field;
             let mut row = value_row(view, field, value, longest);
+            row.cells[4] = Cell::Index(value.index);
             row.cells.insert(0, Cell::Muted(field.name.clone()));
             row.cells.insert(5, Cell::MutedFigure(words::percent(value.baseline_share)));
             row
@@ -172,13 +177,26 @@ fn field_ui(ui: &mut Ui, view: &View, first: &FieldProfile) -> Drawn {
             let longer = (wanted > FIRST_VALUES).then(|| view.ask(("values", &field.field), asked(wanted)));
             let profile = longer.as_ref().and_then(|longer| longer.get()?.fields.first()).unwrap_or(first);
             let has_baseline = baseline_name(view).is_some();
-            let longest = longest_share(profile.values.iter(), has_baseline);
-            let rows =
-                Vec::from_iter(profile.values.iter().map(|value| value_row(view, field, value, longest)));
+            // The values come with the most users first, so after one of nobody there are only more such.
+            let (mut values, all) = (&profile.values[..], profile.values.len() + profile.values_left_out);
+            let held = values.partition_point(|value| value.users > 0);
+            let folds = field.value_type.is_text() && held < values.len() && all - held > FEW_EMPTY_VALUES;
+            values = if folds { &values[..held] } else { values };
+            let longest = longest_share(values.iter(), has_baseline);
+            let rows = Vec::from_iter(values.iter().map(|value| value_row(view, field, value, longest)));
             let heads = ["", "", "users", "share", "index"].map(Head::from);
             table_ui(ui, view, "values", &heads[..4 + usize::from(has_baseline)], &rows);
-            if profile.values_left_out > 0 || wanted > FIRST_VALUES {
-                more_ui(ui, FIRST_VALUES, rows.len(), rows.len() + profile.values_left_out);
+            if folds {
+                footnote(
+                    ui,
+                    format!(
+                        "Nobody in the crowd has the other {} values.",
+                        format::count((all - held) as u64)
+                    ),
+                );
+            }
+            if !folds && profile.values_left_out > 0 || wanted > FIRST_VALUES {
+                more_ui(ui, FIRST_VALUES, rows.len(), if folds { held } else { all });
             }
             let whole = asked(usize::MAX);
             card.all_figures(move |scope| Ok((scope.ask(&whole)?.grid(), None)));
@@ -206,6 +224,7 @@ fn value_row<'a>(view: &View, field: &NamedField, value: &'a ValueShare, longest
         Cell::count(value.users),
         Cell::Figure(words::percent(value.share)),
     ];
-    cells.extend(baseline.map(|_| Cell::Index(value.index)));
+    let index = baseline.map(|_| Cell::Index(value.index));
+    cells.extend(index.map(|index| if value.users < FEW_USERS { index.muted() } else { index }));
     Row { cells, mark: Some(mark) }
 }
