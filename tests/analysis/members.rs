@@ -65,7 +65,7 @@ fn a_search_tells_why_a_user_is_not_in_the_crowd() {
         "Not in this crowd",
         "Passes: city is Leeds",
         "Fails: sum of gmv",
-        "theirs: 75.00",
+        "their value: 75.00",
         "A9, 15 Mar 2026, Books",
     ] {
         window.expect(text);

@@ -5,7 +5,7 @@ use std::path::Path;
 use calamine::Reader;
 use eframe::egui::OutputCommand;
 
-use crate::projects::{Opened, sample, tiny};
+use crate::projects::{ORDERS, Opened, open, sample, tiny};
 
 fn save(window: &mut Opened, card: &str, how: &str, path: &Path) {
     window.clicks(&[&format!("Copy or save {card}"), how]);
@@ -47,6 +47,17 @@ fn a_file_is_replaced_only_when_asked_and_a_bad_path_is_explained() {
     save(&mut window, "Orders", "Save as CSV…", &astray);
     assert!(!astray.exists() && window.shows("Save the file"));
     assert!(window.labels().iter().any(|label| label.contains("no such folder") && !label.ends_with(".csv")));
+}
+
+#[test]
+fn segments_add_up_to_all_spend_with_those_who_only_returned() {
+    let orders = format!("{ORDERS}A10,gus,2026-03-15,Books,1,-7.50\n");
+    let mut window = open(&[("orders.csv", &orders)], &[]);
+    let path = window.path("segments.csv");
+    window.click("RFM");
+    save(&mut window, "Segments", "Save as CSV…", &path);
+    let spend = |line: &String| line.split(',').nth(2).unwrap().parse::<f64>().unwrap();
+    assert_eq!(lines(&path)[1..].iter().map(spend).sum::<f64>(), 547.5);
 }
 
 #[test]

@@ -9,10 +9,12 @@ use super::parts::words;
 use super::settings::{RfmSettings, Shown};
 use super::{Card, Mark, baseline_name, legend};
 use crate::model::{DateRange, Decimal, Result, Rule, Table, Value, ValueType};
-use crate::query::{self, Bin, Rfm, RfmAnswer, RfmGroup, RfmSide, Scope};
+use crate::query::{self, Bin, Report, Rfm, RfmAnswer, RfmGroup, RfmSide, Scope};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Tone};
 use crate::ui::{bins, format};
+
+const UNSCORED: &str = "No order";
 
 struct Scored {
     against: RfmSide,
@@ -20,6 +22,8 @@ struct Scored {
     theirs: RfmAnswer,
     /// How many have scores, in the crowd and in the baseline.
     buyers: (u64, u64),
+    /// Of the members with no scores, who may have returns or undated orders.
+    unscored_spend: Option<Decimal>,
 }
 
 fn is_dated(table: &Table) -> bool {
@@ -76,7 +80,18 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut RfmSettings) {
                 let indexes =
                     scored.ours.segments.iter().zip(&scored.theirs.segments).map(|pair| scored.index(pair));
                 let theirs = scored.theirs.segments.iter().map(|group| group.figures.users);
-                scored.ours.segments_grid().counts("baseline users", theirs).numbers("index", indexes)
+                let mut grid =
+                    scored.ours.segments_grid().counts("baseline users", theirs).numbers("index", indexes);
+                let unscored = [
+                    Some(Value::text(UNSCORED)),
+                    Some(Value::number(scored.ours.unscored)),
+                    scored.unscored_spend.map(Value::Number),
+                ];
+                let mut cells = unscored.into_iter();
+                for column in grid.columns.iter_mut().filter(|_| scored.ours.unscored > 0) {
+                    column.cells.push(cells.next().flatten());
+                }
+                grid
             });
         });
     });
@@ -89,7 +104,19 @@ fn answer(scope: &Scope, (question, baseline): &(Rfm, Rule)) -> Result<Scored> {
         false => scope.ask(&Rfm { crowd: baseline.clone(), ..question.clone() })?,
     };
     let buyers = |answer: &RfmAnswer| answer.cells.iter().map(|cell| cell.figures.users).sum();
-    Ok(Scored { against: question.against, buyers: (buyers(&ours), buyers(&theirs)), ours, theirs })
+    let spend = scope.snapshot.manifest.table(question.table)?.spend();
+    let crowd = question.crowd.clone().and(ours.unscored_rule.clone());
+    let unscored = spend
+        .filter(|_| ours.unscored > 0)
+        .map(|spend| scope.ask(&Report { crowd, measure: Some(spend), ..Report::default() }));
+    let unscored_spend = unscored.transpose()?.and_then(|report| report.measure?.sum);
+    Ok(Scored {
+        unscored_spend,
+        against: question.against,
+        buyers: (buyers(&ours), buyers(&theirs)),
+        ours,
+        theirs,
+    })
 }
 
 /// The values that fall between two cut points: "3–5", or for money "100–300". `bin` counts from 0.
@@ -105,6 +132,15 @@ impl Scored {
         match self.against {
             RfmSide::Frequency => ("frequency", "F"),
             RfmSide::Money => ("money", "M"),
+        }
+    }
+
+    fn recency_values(&self, score: usize) -> String {
+        match between(&self.ours.recency_cuts, 5 - score, true).as_str() {
+            "≤ 0" => "0 days ago".to_owned(),
+            "≤ 1" => "0–1 days ago".to_owned(),
+            "1" => "1 day ago".to_owned(),
+            values => format!("{values} days ago"),
         }
     }
 
@@ -151,10 +187,7 @@ impl Scored {
                 match (row, recency) {
                     (0, 0) => return None,
                     (0, _) => {
-                        return head(
-                            format!("R{recency}"),
-                            format!("{} days ago", between(&self.ours.recency_cuts, 5 - recency, true)),
-                        );
+                        return head(format!("R{recency}"), self.recency_values(recency));
                     }
                     (_, 0) => {
                         return head(format!("{letter}{other}"), self.other_values(other));
@@ -238,12 +271,14 @@ impl Scored {
             Row { cells, mark: Some(self.mark(view, group.segment.to_owned(), pair)) }
         }));
         if self.ours.unscored > 0 {
-            let name = "No order";
-            let cells = vec![
+            let name = UNSCORED;
+            let mut cells = vec![
                 Cell::Muted(name.to_owned()),
                 Cell::Bars(0.0, None),
                 Cell::MutedFigure(format::count(self.ours.unscored)),
             ];
+            cells.resize(4 + usize::from(has_baseline), Cell::MutedFigure(String::new()));
+            cells.push(Cell::number(self.unscored_spend).muted());
             rows.push(Row {
                 cells,
                 mark: Some(Mark::new(name, self.ours.unscored, || self.ours.unscored_rule.clone())),

@@ -110,7 +110,7 @@ fn verdict_ui(ui: &mut Ui, view: &View, verdict: &Verdict, depth: usize) {
                 ui.add_sized(
                     vec2(0.0, 16.0),
                     Label::new(
-                        RichText::new(format!("theirs: {}", value.chars().take(40).collect::<String>()))
+                        RichText::new(format!("their value: {}", value.chars().take(40).collect::<String>()))
                             .color(colors.muted),
                     )
                     .extend(),

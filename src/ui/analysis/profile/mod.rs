@@ -53,10 +53,10 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CrossSettings) {
 let half = ui.available_width() / 2.0;
 let (narrow, wide): (Vec<&FieldProfile>, Vec<_>) = shown.iter().partition(|field| width_needed(ui, field) <= half);
 for pair in narrow.chunks(2) {
-            abreast::<2>(ui, |sides| sides.iter_mut().zip(pair).map(|(ui, field)| field_ui(ui, view, field)).collect());
+            abreast::<2>(ui, |sides| sides.iter_mut().zip(pair).map(|(ui, field)| field_ui(ui, view, profile, field)).collect());
         }
 for field in wide {
-field_ui(ui, view, field);
+field_ui(ui, view, profile, field);
 }
 more_ui(ui, FIRST_FIELDS, shown.len(), found.len());
 all_fields_ui(ui, view);
@@ -142,10 +142,11 @@ fn traits_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer) {
         let longest = longest_share(shown.iter().map(|(_, value)| value), true);
         let rows = Vec::from_iter(shown.iter().map(|(place, value)| {
             let field = &profile.fields[*place].field;
-            let mut row = value_row(view, field, value, longest);
+            let mut row = value_row(view, profile, field, value, longest);
             row.cells[4] = Cell::Index(value.index);
             row.cells.insert(0, Cell::Muted(field.name.clone()));
-            row.cells.insert(5, Cell::MutedFigure(words::percent(value.baseline_share)));
+            row.cells
+                .insert(5, Cell::MutedFigure(words::share(value.baseline_users, profile.baseline_users)));
             row
         }));
         table_ui(
@@ -159,7 +160,7 @@ fn traits_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer) {
     });
 }
 
-fn field_ui(ui: &mut Ui, view: &View, first: &FieldProfile) -> Drawn {
+fn field_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer, first: &FieldProfile) -> Drawn {
     let field = &first.field;
     let table = view.snapshot.manifest.table(field.table).ok();
     let bought_in =
@@ -175,15 +176,17 @@ fn field_ui(ui: &mut Ui, view: &View, first: &FieldProfile) -> Drawn {
             let asked = |most| question(&view.crowd, &view.baseline, vec![field.clone()], most);
             let wanted = rows_wanted(ui, FIRST_VALUES);
             let longer = (wanted > FIRST_VALUES).then(|| view.ask(("values", &field.field), asked(wanted)));
-            let profile = longer.as_ref().and_then(|longer| longer.get()?.fields.first()).unwrap_or(first);
+            let longer = longer.as_ref().and_then(|longer| longer.get());
+            let (profile, listed) = longer.map_or((profile, first), |longer| (longer, &longer.fields[0]));
             let has_baseline = baseline_name(view).is_some();
             // The values come with the most users first, so after one of nobody there are only more such.
-            let (mut values, all) = (&profile.values[..], profile.values.len() + profile.values_left_out);
+            let (mut values, all) = (&listed.values[..], listed.values.len() + listed.values_left_out);
             let held = values.partition_point(|value| value.users > 0);
             let folds = field.value_type.is_text() && held < values.len() && all - held > FEW_EMPTY_VALUES;
             values = if folds { &values[..held] } else { values };
             let longest = longest_share(values.iter(), has_baseline);
-            let rows = Vec::from_iter(values.iter().map(|value| value_row(view, field, value, longest)));
+            let rows =
+                Vec::from_iter(values.iter().map(|value| value_row(view, profile, field, value, longest)));
             let heads = ["", "", "users", "share", "index"].map(Head::from);
             table_ui(ui, view, "values", &heads[..4 + usize::from(has_baseline)], &rows);
             if folds {
@@ -195,7 +198,7 @@ fn field_ui(ui: &mut Ui, view: &View, first: &FieldProfile) -> Drawn {
                     ),
                 );
             }
-            if !folds && profile.values_left_out > 0 || wanted > FIRST_VALUES {
+            if !folds && listed.values_left_out > 0 || wanted > FIRST_VALUES {
                 more_ui(ui, FIRST_VALUES, rows.len(), if folds { held } else { all });
             }
             let whole = asked(usize::MAX);
@@ -210,19 +213,29 @@ fn longest_share<'a>(values: impl Iterator<Item = &'a ValueShare>, with_baseline
     shares.flatten().map(Decimal::to_f64).fold(f64::EPSILON, f64::max)
 }
 
-fn value_row<'a>(view: &View, field: &NamedField, value: &'a ValueShare, longest: f64) -> Row<'a> {
+fn value_row<'a>(
+    view: &View,
+    profile: &ProfileAnswer,
+    field: &NamedField,
+    value: &'a ValueShare,
+    longest: f64,
+) -> Row<'a> {
     let (baseline, name) = (baseline_name(view), words::group(&value.group));
     let length = |share: Option<Decimal>| (share.unwrap_or_default().to_f64() / longest) as f32;
-    let usual = format!("{} ({})", words::percent(value.baseline_share), format::count(value.baseline_users));
+    let usual = format!(
+        "{} ({})",
+        words::share(value.baseline_users, profile.baseline_users),
+        format::count(value.baseline_users)
+    );
     let mark = Mark::new(format!("{} {name}", field.name), value.users, || value.rule.clone())
-        .detail("Share", words::percent(value.share))
+        .detail("Share", words::share(value.users, profile.users))
         .details(baseline.map(|baseline| (baseline, usual)))
         .details(baseline.map(|_| ("Index", words::index(value.index))));
     let mut cells = vec![
         Cell::Text(name),
         Cell::Bars(length(value.share), baseline.map(|_| length(value.baseline_share))),
         Cell::count(value.users),
-        Cell::Figure(words::percent(value.share)),
+        Cell::Figure(words::share(value.users, profile.users)),
     ];
     let index = baseline.map(|_| Cell::Index(value.index));
     cells.extend(index.map(|index| if value.users < FEW_USERS { index.muted() } else { index }));
