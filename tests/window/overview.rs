@@ -2,6 +2,7 @@
 
 use crowdlens::model::Decimal;
 use crowdlens::ui::format;
+use eframe::egui::OutputCommand;
 
 use crate::shop::{Shop, User};
 
@@ -50,4 +51,27 @@ fn a_row_of_the_breakdown_can_be_left_out() {
     let users = shop.count(|user| user.city == "Shanghai");
     shop.window.clicks(&[&format!("Shanghai: {users} users*"), &format!("Leave out these {users} users")]);
     shop.expect_crowd(|user| user.city != "Shanghai");
+}
+
+#[test]
+fn a_copied_top_list_leaves_out_users_never_to_contact() {
+    let mut shop = Shop::open();
+    shop.users.sort_by_key(|user| std::cmp::Reverse(user.spend()));
+    let (first, second) = (shop.users[0].uid.clone(), shop.users[1].uid.clone());
+    shop.window.set_crowd(&format!("uid = '{first}'"));
+    let (project, barred) = (shop.window.project(), shop.window.crowd());
+    let id = project.save_crowd("Barred", &barred).unwrap();
+    project.edit(|draft| Ok(draft.library.campaigns.never_contact.replace(id))).unwrap();
+    shop.window.set_crowd("TRUE");
+    shop.window.click("Copy or save Top");
+    shop.window.find("Copy the figures").click();
+    let copied = (0..10_000).find_map(|_| {
+        shop.window.harness.step();
+        let mut commands = shop.window.harness.output().platform_output.commands.iter();
+        commands.find_map(
+            |command| if let OutputCommand::CopyText(text) = command { Some(text.clone()) } else { None },
+        )
+    });
+    let copied = copied.unwrap();
+    assert!(!copied.contains(&first) && copied.contains(&second), "{copied}");
 }

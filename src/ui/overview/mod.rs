@@ -46,7 +46,8 @@ pub fn overview_ui(ui: &mut Ui, view: &View, settings: &mut OverviewSettings) {
         widgets::notice(ui, Tone::Error, format!("“{}” cannot be worked out: {error}", view.baseline_name));
     }
 
-    crowd.show(ui, |ui, (crowd, details)| {
+    let report = crowd.value.clone().unwrap_or_default();
+    crowd.show(ui, |ui, (crowd, _)| {
         figures::figures_ui(ui, view, measured, crowd, baseline.get());
         let Some((measure, value_type)) = measured else {
             breakdown::breakdown_ui(ui, view, None, &mut settings.by);
@@ -56,7 +57,7 @@ pub fn overview_ui(ui: &mut Ui, view: &View, settings: &mut OverviewSettings) {
         let summed = Some(measure).filter(|_| value_type.is_number());
         abreast(ui, |[left, right]| {
             vec![
-                top::top_ui(left, view, measure, crowd, details, &mut settings.top),
+                top::top_ui(left, view, measure, &report, &mut settings.top),
                 breakdown::breakdown_ui(right, view, summed, &mut settings.by),
             ]
         });

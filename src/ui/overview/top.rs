@@ -1,7 +1,10 @@
 //! The members with the highest values.
 
+use std::sync::Arc;
+
 use eframe::egui::{Align2, Frame, ScrollArea, Sense, Ui, vec2};
 
+use crate::export;
 use crate::model::text::words::measure_name;
 use crate::model::{Condition, End, Grid, Logic, Measure, Result, Size, TableKind, Test, Value, limits};
 use crate::query::{Attributes, Field, Report, ReportAnswer, Scope, TopUser, UserValues};
@@ -17,10 +20,12 @@ pub const ROWS_SHOWN: usize = 10;
 const MOST_DETAILED: usize = 100;
 
 /// A report, and an attribute's value for each user at the head of its top list.
+pub type Detailed = (ReportAnswer, Vec<Option<Value>>);
+
 pub fn report_with_details(
     scope: &Scope,
     (report, attribute): &(Report, Option<Measure>),
-) -> Result<(ReportAnswer, Vec<Option<Value>>)> {
+) -> Result<Detailed> {
     let answer = scope.ask(report)?;
     let users = answer.top.iter().take(MOST_DETAILED).map(|found| found.user).collect();
     let details = scope.ask(&UserValues { users, measures: Vec::from_iter(attribute.clone()) })?;
@@ -31,10 +36,10 @@ pub fn top_ui(
     ui: &mut Ui,
     view: &View,
     measure: &Measure,
-    crowd: &ReportAnswer,
-    details: &[Option<Value>],
+    report: &Arc<Detailed>,
     wanted: &mut u32,
 ) -> Drawn {
+    let (crowd, details) = &**report;
     let top = &crowd.top;
     let caption = format!("Top {}", format::count((*wanted).into()));
     Card::new(view, "Top").caption(caption).about_measure().show(ui, |ui, card| {
@@ -74,13 +79,19 @@ pub fn top_ui(
                 format!("Left out, though tied with the last: {}.", format::users(crowd.top_ties_left_out)),
             );
         }
-        card.figures(|| {
-            let values = top.iter().map(|found| Some(found.value.clone()));
-            Grid::default()
-                .texts("uid", top.iter().map(|found| &found.uid))
-                .values(measure_name(measure, view.catalog()), values)
-        });
+        let (report, name) = (report.clone(), measure_name(measure, view.catalog()));
+        card.all_figures(move |scope| without_never_contact(scope, &report.0.top, &name));
     })
+}
+
+/// A copied or saved top list is an export of users like any other.
+fn without_never_contact(scope: &Scope, top: &[TopUser], name: &str) -> Result<(Grid, Option<String>)> {
+    let contactable = export::contactable(scope, &Logic::TRUE)?;
+    let kept = Vec::from_iter(top.iter().filter(|found| contactable.contains(found.user)));
+    let grid = Grid::default().texts("uid", kept.iter().map(|found| &found.uid));
+    let grid = grid.values(name, kept.iter().map(|found| Some(found.value.clone())));
+    let left_out = Some((top.len() - kept.len()) as u64).filter(|users| *users > 0);
+    Ok((grid, left_out.map(|users| format!("Never contact leaves out {}", format::users(users)))))
 }
 
 /// What stands beside a uid: the attribute with the most values, short of one for each user. That is usually a place.
