@@ -97,8 +97,8 @@ class Maker:
         for number in range(450):
             uid, order = self.blank_or(pick(self.uids[15:])), self.blank_or(f"o{number}")
             moment, sign = self.blank_or(f"{self.day()} {below(24):02}:00:00"), pick([1, 1, 1, -1])
-            status = pick(["paid", "Paid", "paid", "test"])
             for line in range(below(1, 4)):
+                status = pick(["paid", "Paid", "paid", "test"])
                 cents = pick([0, below(500), below(50_000)]) * (sign if line == 0 else 1)
                 orders.append(
                     [

@@ -105,5 +105,6 @@ fn the_manuals_commands_run() {
     let shop = Shop::sample();
     let commands =
         include_str!("../../docs/exports.md").lines().filter_map(|line| line.strip_prefix("crowdlens-cli "));
-    assert!(commands.map(|command| shop.run(&command.replace(" shop.crowdlens", ""))).count() > 10);
+    let answers = Vec::from_iter(commands.map(|command| shop.run(&command.replace(" shop.crowdlens", ""))));
+    assert!(answers.len() > 10 && answers.iter().all(Json::is_object));
 }

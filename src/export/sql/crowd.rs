@@ -61,15 +61,7 @@ impl Writer<'_> {
             if let Some(order) = table.roles.order {
                 let (order, counts) = (
                     self.column(table, order)?,
-                    self.row_tests(
-                        table,
-                        &if table.counted.leaves().contains(&&RowTest::Return) {
-                            Filter::TRUE
-                        } else {
-                            table.counted.clone()
-                        },
-                        when,
-                    )?,
+                    self.row_tests(table, &table.rows_that_make_orders(), when)?,
                 );
                 total = format!(
                     "CASE WHEN {order} IS NULL THEN {total} \

@@ -83,7 +83,7 @@ pub fn never_contact_ui(ui: &mut Ui, view: &View) {
         let hint = if library.crowds.is_empty() {
             "Save a crowd or a list to choose it here."
         } else {
-            "Left out of every export from this project."
+            "Its users are left out of every export from this project."
         };
         widgets::note(ui, hint);
     });
