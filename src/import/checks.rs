@@ -113,7 +113,13 @@ pub fn placeholders(table: &mut Table, incoming: &mut Incoming, choices: &Choice
     for number in suspects.collect::<Vec<_>>() {
         let (uid, own) = (incoming.uids.get(number).to_owned(), rows_of(incoming, number));
         let stands_out = own * (users - 1) >= (rows - own) * 2 || uid.contains(char::is_alphabetic);
-        if own >= 2 && own * 50 >= rows && stands_out && !recipe.real_uids.contains(&uid) {
+        // Among ids that all have digits, even one `nan` is no nickname.
+        let has_digit = |uid: &str| uid.contains(|c: char| c.is_ascii_digit());
+        let mut others = (0..incoming.uids.len().min(1000)).map(|number| incoming.uids.get(number));
+        let is_odd = !has_digit(&uid)
+            && users > 2
+            && others.all(|other| has_digit(other) || names::is_placeholder(other));
+        if (is_odd || (own >= 2 && own * 50 >= rows && stands_out)) && !recipe.real_uids.contains(&uid) {
             let text = format!(
                 "The uid {} is on {} of {}. Is it one customer?",
                 quoted(&uid),

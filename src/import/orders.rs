@@ -134,7 +134,7 @@ fn fill_down(table: &Table, incoming: &mut Incoming, later: &[(Place, Place)], s
         let lines = words::counted(later.len() as u64, "line");
         summary
             .notes
-            .push(format!("{lines} took the text and dates that stand only on the order's first line."));
+            .push(format!("The customer and other details stand only on each order's first line, so they were copied to {lines} below it. Amounts were not."));
     }
 }
 

@@ -75,6 +75,10 @@ fn dates() {
         assert_eq!(column("date", &[cell], ""), ["2026-12-31"], "{cell}");
     }
     assert_eq!(column("date", &["12/31/26", "01/02/26"], ""), ["2026-12-31", "2026-01-02"]);
+    assert_eq!(
+        column("birthday", &["15/03/49", "15/03/05"], "--date-order day-first"),
+        ["1949-03-15", "2005-03-15"]
+    );
     assert_eq!(column("points", &["46387"], ""), ["46387"]);
 }
 
@@ -129,6 +133,7 @@ fn uids() {
 fn a_placeholder_is_offered_as_no_uid() {
     let desk = Desk::with("uid,amount\n0,1\n0,2\n0,3\n7,4\n8,5\n");
     desk.refuses("import orders.csv", &["3 of 5 rows", "--no-uid 0", "--real-uid 0"]);
+    Desk::with("uid,amount\n7,1\n8,2\nnan,3\n").refuses("import orders.csv", &["--no-uid nan"]);
     let summary = desk.import("orders.csv --no-uid 0");
     assert_eq!((&summary["users"], &summary["amount_without_uid"]), (&2.into(), &"6".into()));
     assert_eq!(

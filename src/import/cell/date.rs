@@ -35,6 +35,17 @@ pub struct Moment {
     pub millis: Option<u32>,
 }
 
+impl Moment {
+    /// A century earlier, if it lies ahead and `text` has only two digits of its year.
+    pub fn in_the_past(self, text: &str) -> Self {
+        let date = self.day.date();
+        let is_ahead =
+            date.year() > 2025 && !text.contains(&date.year().to_string()) && self.day > Day::today();
+        let earlier = Day::from_ymd(date.year() - 100, date.month(), date.day()).filter(|_| is_ahead);
+        Self { day: earlier.unwrap_or(self.day), ..self }
+    }
+}
+
 /// A cell of a column that is known to hold dates.
 #[inline]
 pub fn date(text: &str, order: DateOrder) -> Option<Moment> {

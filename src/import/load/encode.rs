@@ -74,7 +74,12 @@ fn texts(
 
 fn misfit(body: &Body, row: usize, column: usize, field: &Field, fault: &str) -> Stop {
     let name = field.name.clone();
-    let question = Question::new(format!("{} {fault}. Correct it in the file.", body.place(row, column)));
+    let others = match field.faults {
+        ..=1 => String::new(),
+        faults => format!(", where {faults} cells of that column need it"),
+    };
+    let question =
+        Question::new(format!("{} {fault}. Correct it in the file{others}.", body.place(row, column)));
     Stop::Doubt(match field.can_be_text {
         true => question.answer(
             format!("Read {name} as text"),
@@ -189,6 +194,8 @@ fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time:
             {
                 return Err(misfit(body, row, column, field, "is unlike the dates before it"));
             }
+            let moment =
+                moment.map(|moment| if field.is_birthday { moment.in_the_past(text) } else { moment });
             last = (bytes, moment);
             if short.fits() {
                 known[place] = (short, moment);

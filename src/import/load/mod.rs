@@ -30,6 +30,10 @@ pub struct Field {
     pub foreseen: Option<Vec<&'static str>>,
     /// Whether a date may be a serial number or the like. A stray one among written dates is a fault.
     pub has_numeric_dates: bool,
+    /// Its dates cannot lie ahead, so a year of two digits that would is a century earlier.
+    pub is_birthday: bool,
+    /// How many of its cells fit no spelling of its type, where all have been surveyed.
+    pub faults: u64,
     /// The sample had no date that tells the day from the month.
     pub is_order_open: bool,
 }

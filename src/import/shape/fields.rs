@@ -63,6 +63,12 @@ impl Shaper<'_> {
                 foreseen: (!survey.is_whole).then(|| cells.currencies.iter().copied().collect()),
                 has_numeric_dates: cells.numeric_dates > cells.dates
                     || (cells.numeric_dates > 1 && cells.numeric_dates * 4 > cells.dates),
+                is_birthday: names::has(name, "birth birthday birthdate dob born 生日 出生"),
+                faults: match parse {
+                    Parse::Number(_) if survey.is_whole => cells.filled - cells.numbers,
+                    Parse::Date { .. } if survey.is_whole => cells.filled - cells.dates - cells.numeric_dates,
+                    _ => 0,
+                },
                 is_order_open: !survey.is_whole
                     && day_first == month_first
                     && self.choices.date_order.is_none(),

@@ -51,14 +51,14 @@ fn description(view: &View, table: &Table, column: &Column) -> String {
             .name_of(column.id)
             .filter(|name| *name != column.name)
             .map(|name| format!("{name} in the files")),
-        Origin::Computed(formula) => Some(format!("= {}", print_formula(formula, table))),
+        Origin::Computed(formula) => Some(format!("computed as {}", print_formula(formula, table))),
         Origin::LookedUp { key, column } => {
             let source = view.snapshot.manifest.column(*column).ok().zip(table.column(*key).ok());
             source.map(|((lookup, _), key)| format!("from {}, by {}", lookup.name, key.name))
         }
     };
     Vec::from_iter([role, origin, column.hidden.then(|| "hidden".to_owned())].into_iter().flatten())
-        .join(" · ")
+        .join(", ")
 }
 
 impl DataScreen {

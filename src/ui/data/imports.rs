@@ -109,7 +109,10 @@ impl Imports {
                     Some(Mode::Replace) => "replaced the table; ",
                     Some(Mode::ReplaceDates) => "replaced their dates; ",
                 };
-                widgets::muted(ui, format!("{mode}{} afterwards", words::count(record.rows_after)));
+                widgets::muted(
+                    ui,
+                    format!("{mode}the table then had {}", words::counted(record.rows_after, "row")),
+                );
                 ui.end_row();
             }
         });

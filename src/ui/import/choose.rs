@@ -27,12 +27,15 @@ impl Chooser {
         self.drop_zone_ui(ui);
         let mut paths = self.path.ui(ui);
         match (listing, &self.error) {
-            (Some(progress), _) => widgets::progress_bar(ui, progress),
+            (Some(progress), _) => {
+                widgets::muted(ui, "Looking through the files…");
+                widgets::progress_bar(ui, progress);
+            }
             (None, Some(error)) => drop(widgets::notice(ui, Tone::Error, error)),
             (None, None) => {}
         }
         widgets::dialog_buttons(ui, |ui| {
-            let typed = self.path.path();
+            let typed = self.path.path().filter(|_| listing.is_none());
             if ui.add_enabled_ui(typed.is_some(), |ui| widgets::primary_button(ui, "Open")).inner.clicked() {
                 paths = typed.map(|path| vec![path]);
             }

@@ -3,7 +3,7 @@
 use eframe::egui::{Align, Align2, Layout, Rect, ScrollArea, Sense, Stroke, Ui, UiBuilder, vec2};
 
 use crate::import::{Choices, Preview, PreviewColumn, Role};
-use crate::model::ValueType;
+use crate::model::{ValueType, normalize_key};
 use crate::ui::theme::{self, palette};
 use crate::ui::widgets;
 
@@ -33,7 +33,12 @@ fn natural_width(column: &PreviewColumn) -> f32 {
 
 pub fn ui(ui: &mut Ui, preview: &Preview, choices: &mut Choices) {
     let rows = preview.columns.iter().map(|column| column.cells.len()).max().unwrap_or(0).min(ROWS);
-    let widths: Vec<f32> = preview.columns.iter().map(natural_width).collect();
+    // The columns with a role are the ones to check, so they come first.
+    let mut columns = Vec::from_iter(&preview.columns);
+    columns.sort_by_key(|column| {
+        preview.roles.iter().position(|(_, name)| *name == column.name).unwrap_or(usize::MAX)
+    });
+    let widths: Vec<f32> = columns.iter().copied().map(natural_width).collect();
     widgets::card_frame(ui).inner_margin(0).show(ui, |ui| {
         let (total, room) = (widths.iter().sum::<f32>(), ui.available_width());
         let stretch = (room / total).max(1.0);
@@ -46,7 +51,7 @@ pub fn ui(ui: &mut Ui, preview: &Preview, choices: &mut Choices) {
                 Stroke::new(1.0, palette(ui).border),
             );
             let mut left = whole.left();
-            for (column, width) in preview.columns.iter().zip(widths) {
+            for (column, width) in columns.into_iter().zip(widths) {
                 let rect = Rect::from_x_y_ranges(left..=left + width * stretch, whole.y_range());
                 left = rect.right();
                 if ui.clip_rect().x_range().intersects(rect.x_range()) {
@@ -79,6 +84,8 @@ fn column_ui(ui: &mut Ui, rect: Rect, column: &PreviewColumn, preview: &Preview,
         ),
     }
     for (row, cell) in column.cells.iter().take(ROWS).enumerate() {
+        let is_id = matches!(role, Some(Role::Uid | Role::Order | Role::Key));
+        let cell = if is_id { normalize_key(cell) } else { cell.into() };
         let cell: String = cell.chars().take(80).map(|c| if c.is_control() { ' ' } else { c }).collect();
         let top = HEADER_HEIGHT + 3.0 + row as f32 * ROW_HEIGHT;
         widgets::paint_text(ui, line(top), align, &cell, theme::regular(theme::BODY), colors.text);

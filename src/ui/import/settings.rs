@@ -177,7 +177,7 @@ fn reading_ui(ui: &mut Ui, choices: &mut Choices, preview: Option<&Preview>, man
             choices.reading.encoding = Some(encoding);
         }
         let mut delimiter = preview.and_then(|preview| preview.delimiter).or(reading.delimiter);
-        widgets::muted(ui, "parted by");
+        widgets::muted(ui, "separated by");
         let unknown = delimiter.is_none().then_some((None, "what the file shows"));
         let delimiters = DELIMITERS.map(|(delimiter, name)| (Some(delimiter), name));
         if widgets::choice(ui, "Delimiter", &mut delimiter, unknown.into_iter().chain(delimiters)) {
@@ -226,7 +226,7 @@ fn roles_ui(ui: &mut Ui, choices: &mut Choices, preview: &Preview) {
             .chain(looked_up.map(|(name, _)| name))
             .map(|name| (name.clone(), name.clone()));
         let mut current = preview.role(role).unwrap_or_default().to_owned();
-        ui.label(role.name());
+        ui.label(if role == Role::Uid { "customer id (uid)" } else { role.name() });
         if widgets::choice(
             ui,
             &widgets::sentence(role.name()).replace('.', ""),

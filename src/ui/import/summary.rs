@@ -28,6 +28,11 @@ pub fn ui(ui: &mut Ui, preview: &Preview, summary: &Summary, is_done: bool) {
         return;
     }
     summary.warnings.iter().for_each(|warning| drop(widgets::notice(ui, Tone::Warning, warning)));
+    if summary.rows_without_uid * 3 > summary.rows {
+        let rows = words::counted(summary.rows_without_uid, "row");
+        let text = format!("There is no customer id on {rows}. They are kept, and belong to no crowd.");
+        widgets::notice(ui, Tone::Warning, text);
+    }
     let split = |with: String, without: String| match summary.rows_without_uid {
         0 if preview.kind == TableKind::Lookup => String::new(),
         0 => "all with a uid".to_owned(),
@@ -39,7 +44,7 @@ pub fn ui(ui: &mut Ui, preview: &Preview, summary: &Summary, is_done: bool) {
     if let (Some(name), Some(amount)) = (preview.role(Role::Amount), summary.amount) {
         let [with, without] = [summary.amount_with_uid(), summary.amount_without_uid]
             .map(|sum| words::number(sum.unwrap_or_default()));
-        figures.push((format!("Total {name}"), words::number(amount), split(with, without)));
+        figures.push((format!("Sum of {name}"), words::number(amount), split(with, without)));
     }
     if preview.kind != TableKind::Lookup {
         let new = format!("{} new to the project", words::count(summary.new_users));
