@@ -9,7 +9,6 @@ use parquet::data_type::DataType;
 use parquet::errors::Result as ParquetResult;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
-use rayon::prelude::*;
 
 use super::{Content, Format, Grid, PIECE_BYTES, Sheet, Sink};
 use crate::import::question::Step;
@@ -62,8 +61,8 @@ pub fn stream(source: &Source, progress: &Progress, sink: Sink) -> Step<()> {
             (readers.map_err(|error| damaged(source, error))?, group.metadata().num_rows().max(0) as usize);
         while left > 0 {
             let rows = batch.min(left);
-            let cells =
-                readers.par_iter_mut().zip(columns).map(|(reader, column)| read(reader, column, rows));
+            // One column after the other: the readers of a file share its position.
+            let cells = readers.iter_mut().zip(columns).map(|(reader, column)| read(reader, column, rows));
             let cells: Vec<Grid> =
                 cells.collect::<ParquetResult<_>>().map_err(|error| damaged(source, error))?;
             if cells.iter().any(|column| column.rows[0].len as usize != rows) {
