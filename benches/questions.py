@@ -62,7 +62,9 @@ class Maker:
 
     def crowd(self) -> Crowd:
         """About 1.2 million users."""
-        provinces = self.fresh(lambda: (self.provinces[0], *sorted(self.random.sample(self.provinces[1:10], 4))))
+        provinces = self.fresh(
+            lambda: (self.provinces[0], *sorted(self.random.sample(self.provinces[1:10], 4)))
+        )
         gender, low = self.random.choice(("Male", "Female")), self.random.randint(18, 24)
         high = low + self.random.randint(24, 32)
         text = f"gender = '{gender}' AND province IN {provinces} AND age BETWEEN {low} AND {high}"
