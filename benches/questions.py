@@ -62,11 +62,15 @@ class Maker:
 
     def crowd(self) -> Crowd:
         """About 1.2 million users."""
-        provinces = self.fresh(
-            lambda: (self.provinces[0], *sorted(self.random.sample(self.provinces[1:10], 4)))
+        random = self.random
+        gender, provinces, low, high = self.fresh(
+            lambda: (
+                random.choice(("Male", "Female")),
+                (self.provinces[0], *sorted(random.sample(self.provinces[1:10], 4))),
+                random.randint(18, 24),
+                random.randint(44, 54),
+            )
         )
-        gender, low = self.random.choice(("Male", "Female")), self.random.randint(18, 24)
-        high = low + self.random.randint(24, 32)
         text = f"gender = '{gender}' AND province IN {provinces} AND age BETWEEN {low} AND {high}"
         is_of_age = pl.col("age").is_between(low, high)
         return Crowd(text, (pl.col("gender") == gender) & pl.col("province").is_in(provinces) & is_of_age)
