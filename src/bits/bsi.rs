@@ -18,21 +18,22 @@ type Tile = [u64; TILE];
 #[repr(C, align(64))]
 struct Slice {
     words: Words,
-    padding: [u64; 8],
+    /// A bit for each tile that is all zeros, as most are in the digits that only whales reach.
+    empty_tiles: u64,
+    padding: [u64; 7],
 }
 
 impl Slice {
     #[inline(always)]
     fn tile(&self, tile: usize) -> &Tile {
-        &self.words.as_chunks().0[tile]
+        if self.empty_tiles >> tile & 1 == 1 { &[0; TILE] } else { &self.words.as_chunks().0[tile] }
     }
 
     /// The processor follows a few streams by itself, and not one for each digit.
     #[inline(always)]
     fn prefetch(&self, tile: usize) {
-        (0..TILE)
-            .step_by(8)
-            .for_each(|line| prefetch_index::prefetch_index(self.words.as_slice(), tile * TILE + line));
+        let words = self.tile(tile % (BUCKET_WORDS / TILE)).as_slice();
+        (0..TILE).step_by(8).for_each(|line| prefetch_index::prefetch_index(words, line));
     }
 }
 
@@ -90,6 +91,10 @@ impl Slices {
         for (part, digits) in digits.chunks_mut(8).enumerate() {
             with_lanes!(&lanes, |lanes| transpose(lanes, base, part as u32 * 8, digits));
         }
+        for slice in &mut digits {
+            let tiles = slice.words.chunks(TILE).enumerate();
+            slice.empty_tiles = tiles.map(|(tile, words)| u64::from(words::is_empty(words)) << tile).sum();
+        }
         Self { base, has_value: Box::new(lanes.has_value()), digits, lanes }
     }
 
@@ -125,12 +130,15 @@ impl Slices {
     /// Offers those of `among` who may belong in the list, telling them by the high digits alone.
     pub fn offer(&self, bucket: usize, among: &Words, top: &mut Top) {
         let floor = top.floor().saturating_sub(self.base).max(0);
-        let ignored = floor.checked_ilog2().unwrap_or(0).saturating_sub(2);
-        let mut candidates = [0; BUCKET_WORDS];
-        self.mark(&((floor >> ignored << ignored).saturating_add(self.base)..=i128::MAX), &mut candidates);
-        words::combine(&mut candidates, Join::All, among);
+        let ignored = floor.checked_ilog2().unwrap_or(0).saturating_sub(5);
+        let cut = self.cut((floor >> ignored << ignored).saturating_add(self.base).saturating_sub(1));
+        if matches!(cut, Cut::AboveAll) {
+            return;
+        }
         with_lanes!(&self.lanes, |lanes| {
-            words::for_each(&candidates, |place| top.offer(user_at(bucket, place), lanes[place].value()));
+            for place in places_above(self, among, cut) {
+                top.offer(user_at(bucket, place), lanes[place].value());
+            }
         });
     }
 
@@ -160,10 +168,16 @@ impl Slices {
             let (ones, later) = later.split_at(rest.trailing_ones() as usize);
             (rest, digits) = (rest >> ones.len(), later);
             for slice in zeros {
-                above = std::array::from_fn(|at| above[at] | slice.tile(tile)[at]);
+                let digit = slice.tile(tile);
+                for at in 0..TILE {
+                    above[at] |= digit[at];
+                }
             }
             for slice in ones {
-                above = std::array::from_fn(|at| above[at] & slice.tile(tile)[at]);
+                let digit = slice.tile(tile);
+                for at in 0..TILE {
+                    above[at] &= digit[at];
+                }
             }
         }
         above
@@ -195,6 +209,21 @@ kernel! {
                 words[at] |= over_low[at] & !over_high[at];
             }
         }
+    }
+
+    fn places_above(slices: &Slices, among: &Words, cut: Cut) -> Vec<usize> {
+        let mut places = Vec::new();
+        for (tile, among) in among.as_chunks::<TILE>().0.iter().enumerate() {
+            let (mut both, mut any) = (slices.above(tile, cut), 0);
+            for at in 0..TILE {
+                both[at] &= among[at];
+                any |= both[at];
+            }
+            if any != 0 {
+                words::for_each(&both, |place| places.push(tile * TILE * 64 + place));
+            }
+        }
+        places
     }
 
     /// Returns the sum above the base. A tile is summed as it arrives from memory, and compared while it is near.

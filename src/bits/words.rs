@@ -91,11 +91,28 @@ kernel! {
     }
 
     /// Writes out the set positions, at most 65,536 of them, and returns those written.
-    /// A byte at a time from a table, because a branch per bit is mispredicted once a word.
+    /// Several at a time, wanted or not, because a branch per bit is mispredicted once a word.
     pub fn unpack<'a>(words: &[u64], buffer: &'a mut Vec<u16>) -> &'a [u16] {
         buffer.resize(buffer.len().max(words.len() * 64 + 264), 0);
         let mut len = 0;
-        for (index, word) in words.iter().enumerate().filter(|(_, word)| **word != 0) {
+        if count(words) <= 2 * words.len() as u64 {
+            for (index, &word) in words.iter().enumerate() {
+                let (mut rest, mut at) = (word, len);
+                len += word.count_ones() as usize;
+                loop {
+                    for slot in &mut buffer[at..at + 4] {
+                        *slot = (index * 64 + rest.trailing_zeros() as usize) as u16;
+                        rest &= rest.wrapping_sub(1);
+                    }
+                    at += 4;
+                    if rest == 0 {
+                        break;
+                    }
+                }
+            }
+            return &buffer[..len];
+        }
+        for (index, word) in words.iter().enumerate() {
             let (room, mut at) = (&mut buffer[len..len + 264], 0_u8);
             for (place, byte) in word.to_le_bytes().into_iter().enumerate() {
                 let first = (index * 64 + place * 8) as u16;

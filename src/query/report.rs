@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use super::engine::accept::floor_units;
 use super::engine::axis::Axis;
+use super::engine::crowd::Crowd;
 use super::engine::groups::{Sum, UserGroups, add_each, sum_above, sum_by};
 use super::engine::per_user::{PerUser, Resolved};
 use super::engine::{edges, ranks};
 use super::totals::without_uid;
 use super::{Group, Question, Scope, Total};
-use crate::bits::{BUCKET_SIZE, Lane, Top, UserSet, Words, user_at, with_lanes, words};
+use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Lane, Top, Words, user_at, with_lanes, words};
 use crate::model::{
     Aggregate, Decimal, Error, Function, Measure, Result, Rule, Test, UserId, Value, ValueType, limits,
 };
@@ -100,7 +101,7 @@ impl Bin {
 
 /// What one pass over the buckets works out.
 struct Pass<'a> {
-    members: &'a UserSet,
+    crowd: Crowd,
     values: PerUser,
     edges: Vec<i128>,
     /// Where the edges are too many to take one at a time.
@@ -137,8 +138,11 @@ impl Pass<'_> {
             all.top.merge(more.top);
             all.by.iter_mut().zip(&more.by).for_each(|(sums, more)| add_each(sums, more));
         };
-        let visit =
-            |figures: &mut Figures, bucket| self.visit(figures, bucket, &self.members.buckets()[bucket]);
+        let visit = |figures: &mut Figures, bucket| {
+            let mut members = [0; BUCKET_WORDS];
+            self.crowd.write(bucket, &mut members);
+            self.visit(figures, bucket, &members);
+        };
         let mut figures = scope.fold_buckets(start, visit, merge)?;
         let mut beyond = 0;
         for (above, binned) in figures.above.iter_mut().rev().zip(figures.binned.iter().rev()) {
@@ -199,7 +203,7 @@ impl Pass<'_> {
                 .for_each(|(above, edge)| *above += sum_above(&values, *edge).users);
         }
         if self.top.is_some() {
-            let (floor, mut contenders) = (L::at_least(figures.top.floor()), [0; crate::bits::BUCKET_WORDS]);
+            let (floor, mut contenders) = (L::at_least(figures.top.floor()), [0; BUCKET_WORDS]);
             words::mark(&mut contenders, &values, move |lane: L| (lane >= floor) & lane.has_value());
             words::for_each(&contenders[..values.len().div_ceil(64)], |index| {
                 figures.top.offer(user_at(bucket, usize::from(places[index])), values[index].value());
@@ -213,7 +217,6 @@ impl Question for Report {
 
     fn answer(&self, scope: &Scope) -> Result<ReportAnswer> {
         limits::check("the length of a top list", self.top.unwrap_or(0), limits::MAX_TOP)?;
-        let members = scope.members(&self.crowd)?;
         let by = self
             .by
             .iter()
@@ -224,6 +227,7 @@ impl Question for Report {
             if self.bins.is_some() || self.top.is_some() || !self.quantiles.is_empty() {
                 return Err(Error::invalid("bins, quantiles and top lists need a measure"));
             }
+            let members = scope.members(&self.crowd)?;
             answer.users = members.len();
             for groups in &by {
                 let sums =
@@ -234,14 +238,14 @@ impl Question for Report {
         };
 
         let measure = scope.resolve(asked)?.ordered()?;
-        let quantiles = self.quantiles(scope, &measure, &members)?;
-        let edges = self.edges(scope, &measure, &members)?;
+        let quantiles = self.quantiles(scope, &measure)?;
+        let edges = self.edges(scope, &measure)?;
         let units: Vec<i128> =
             edges.iter().map(|edge| floor_units(edge, measure.value_type)).collect::<Result<_>>()?;
         let bins = (units.len() > FEW_EDGES).then(|| Axis::of_bins(measure.value_type, units.clone()));
         let pass = Pass {
             bins,
-            members: &members,
+            crowd: scope.crowd(&self.crowd)?,
             values: scope.per_user(&measure)?,
             edges: units,
             top: self.top,
@@ -286,12 +290,16 @@ impl Question for Report {
 }
 
 impl Report {
-    fn quantiles(&self, scope: &Scope, measure: &Resolved, members: &UserSet) -> Result<Vec<Value>> {
+    fn quantiles(&self, scope: &Scope, measure: &Resolved) -> Result<Vec<Value>> {
         if self.quantiles.is_empty() {
             return Ok(Vec::new());
         }
-        let found =
-            ranks::quantiles(&*scope.sliced(measure)?, members, &self.quantiles, measure.value_type.scale())?;
+        let found = ranks::quantiles(
+            &*scope.sliced(measure)?,
+            &*scope.members(&self.crowd)?,
+            &self.quantiles,
+            measure.value_type.scale(),
+        )?;
         let value = |quantile: Decimal| match measure.value_type {
             ValueType::Date => measure.value(quantile.floor_units(0)),
             _ => Value::Number(quantile),
@@ -299,12 +307,17 @@ impl Report {
         Ok(found.into_iter().map(value).collect())
     }
 
-    fn edges(&self, scope: &Scope, measure: &Resolved, members: &UserSet) -> Result<Vec<Value>> {
+    fn edges(&self, scope: &Scope, measure: &Resolved) -> Result<Vec<Value>> {
         match &self.bins {
             None => Ok(Vec::new()),
             Some(Bins::Automatic(bins)) => {
                 limits::check("the number of bins", *bins, limits::MAX_BINS)?;
-                let edges = edges::automatic(&*scope.sliced(measure)?, members, measure.value_type, *bins);
+                let edges = edges::automatic(
+                    &*scope.sliced(measure)?,
+                    &*scope.members(&self.crowd)?,
+                    measure.value_type,
+                    *bins,
+                );
                 let plain = |units| match measure.value(units) {
                     Value::Number(number) => Value::Number(number.trimmed(0)),
                     day => day,

@@ -113,15 +113,23 @@ impl Cache {
         key: Key,
         make: impl FnOnce() -> Result<UserSet>,
     ) -> Result<Arc<UserSet>> {
-        let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
-        let found = recent().extract_if(.., |(known, _)| *known == key).next();
-        let set = found.map_or_else(|| make().map(Arc::new), |(_, set)| Ok(set))?;
-        let mut recent = recent();
+        if let Some(set) = self.get_recent(key) {
+            return Ok(set);
+        }
+        let set = Arc::new(make()?);
+        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
         if recent.len() >= RECENT_CROWDS {
             recent.remove(0);
         }
         recent.push((key, set.clone()));
         Ok(set)
+    }
+
+    pub fn get_recent(&self, key: Key) -> Option<Arc<UserSet>> {
+        let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let place = recent.iter().position(|(known, _)| *known == key)?;
+        recent[place..].rotate_left(1);
+        recent.last().map(|(_, set)| set.clone())
     }
 
     pub fn bytes(&self) -> usize {

@@ -9,6 +9,7 @@ mod kills;
 mod parsers;
 #[path = "../cli/program.rs"]
 mod program;
+mod released;
 mod sharing;
 
 use program::Shop;

@@ -43,6 +43,20 @@ impl Source {
     }
 }
 
+pub enum Crowd {
+    Known(Arc<UserSet>),
+    Planned(Logic<Source>),
+}
+
+impl Crowd {
+    pub fn write(&self, bucket: usize, words: &mut Words) {
+        match self {
+            Self::Known(set) => *words = set.buckets()[bucket],
+            Self::Planned(plan) => evaluate(plan, bucket, words),
+        }
+    }
+}
+
 /// What a group of no parts holds for.
 pub fn neutral(join: Join) -> u64 {
     if join == Join::All { u64::MAX } else { 0 }
@@ -74,18 +88,27 @@ fn evaluate(plan: &Logic<Source>, bucket: usize, words: &mut Words) {
 impl Scope {
     /// The users of everyone who pass a rule.
     pub fn members(&self, rule: &Rule) -> Result<Arc<UserSet>> {
+        match self.crowd(rule)? {
+            Crowd::Known(set) => Ok(set),
+            crowd => {
+                let make = || self.build_set(|bucket, words| crowd.write(bucket, words));
+                self.snapshot.cache().get_or_make_briefly(self.rule_key(rule), make)
+            }
+        }
+    }
+
+    /// The same for a single pass, which is quicker if it works out each bucket as it gets there.
+    pub(in crate::query) fn crowd(&self, rule: &Rule) -> Result<Crowd> {
         let everyone = self.everyone()?;
         if rule.is_true() {
-            return Ok(everyone);
+            return Ok(Crowd::Known(everyone));
         }
-        self.snapshot.cache().get_or_make_briefly(self.rule_key(rule), || {
-            limits::check("the number of rules", rule.conditions().len(), limits::MAX_RULES)?;
-            let plan = rule.try_map(&mut |condition| self.source(condition).map(Logic::Leaf))?;
-            self.build_set(|bucket, words| {
-                evaluate(&plan, bucket, words);
-                words::combine(words, Join::All, &everyone.buckets()[bucket]);
-            })
-        })
+        if let Some(known) = self.snapshot.cache().get_recent(self.rule_key(rule)) {
+            return Ok(Crowd::Known(known));
+        }
+        limits::check("the number of rules", rule.conditions().len(), limits::MAX_RULES)?;
+        let plan = rule.try_map(&mut |condition| self.source(condition).map(Logic::Leaf))?;
+        Ok(Crowd::Planned(plan.and(Logic::Leaf(Source::Set(everyone)))))
     }
 
     /// A key for something that may also depend on saved crowds and named measures.
