@@ -80,7 +80,8 @@ fn likeliest<'a>(plans: &[&Metadata], readings: &[&'a str]) -> Option<&'a str> {
         |national: &&&str| kinds.iter().any(|kind| fits(kind, national) && kind.is_match(national));
     match possible[..] {
         [only] => Some(only),
-        _ => possible.iter().find(is_valid).or(possible.first()).copied(),
+        // Germany's plan is so loose that a number with its 49 also fits as a whole, so the shorter wins.
+        _ => possible.iter().rfind(is_valid).or(possible.first()).copied(),
     }
 }
 
