@@ -125,6 +125,39 @@ fn xlsx_with_a_choice_of_sheet() {
 }
 
 #[test]
+fn xls() {
+    assert_eq!(read(include_bytes!("clean.xls"), ""), CLEAN_ROWS);
+}
+
+/// Its columns are read side by side, and must not disturb one another's place in the file.
+#[test]
+fn a_wide_parquet_file_of_many_pages() {
+    use parquet::file::{properties::WriterProperties, writer::SerializedFileWriter};
+    let fields = String::from_iter((1..12).map(|column| format!("required int64 n{column};")));
+    let schema = parquet::schema::parser::parse_message_type(&format!(
+        "message rows {{ required int64 uid; {fields} }}"
+    ));
+    let pages =
+        WriterProperties::builder().set_write_batch_size(20).set_data_page_row_count_limit(20).build();
+    let mut writer =
+        SerializedFileWriter::new(Vec::new(), Arc::new(schema.unwrap()), Arc::new(pages)).unwrap();
+    let mut group = writer.next_row_group().unwrap();
+    for factor in 1..=12 {
+        let mut column = group.next_column().unwrap().unwrap();
+        column
+            .typed::<Int64Type>()
+            .write_batch(&Vec::from_iter((1..=5000).map(|row| row * factor)), None, None)
+            .unwrap();
+        column.close().unwrap();
+    }
+    group.close().unwrap();
+    let desk = Desk::new();
+    desk.write("wide.parquet", writer.into_inner().unwrap());
+    desk.import("wide.parquet --kind users");
+    assert_eq!(desk.run("report --measure n11")["measure"]["sum"], (12 * 5000 * 5001 / 2).to_string());
+}
+
+#[test]
 fn ods() {
     let text = |text: &str| {
         format!(r#"<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>"#)
