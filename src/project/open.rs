@@ -133,6 +133,14 @@ impl Project {
         self.store.save_workspace(workspace)
     }
 
+    /// Saves `new` only over `old`, and otherwise fails with [`Error::Outdated`].
+    pub fn replace_workspace<T>(&self, old: Option<&T>, new: &T) -> Result<()>
+    where
+        T: PartialEq + Serialize + DeserializeOwned,
+    {
+        self.store.replace_workspace(old, new)
+    }
+
     pub fn save_copy(&self, path: &Path) -> Result<()> {
         self.store.copy_to(path)
     }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
+use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -147,6 +147,21 @@ impl Store {
 
     pub fn save_workspace(&self, workspace: &impl Serialize) -> Result<()> {
         self.with(|db| record::write(db, Record::Workspace, workspace))
+    }
+
+    /// Fails with [`Error::Outdated`] unless the file holds `old`. One that cannot be read counts as none.
+    pub fn replace_workspace<T>(&self, old: Option<&T>, new: &T) -> Result<()>
+    where
+        T: PartialEq + Serialize + DeserializeOwned,
+    {
+        self.with(|db| {
+            let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            if record::read::<Option<T>>(&transaction, Record::Workspace).ok().flatten().as_ref() != old {
+                return Err(Error::Outdated.into());
+            }
+            record::write(&transaction, Record::Workspace, new)?;
+            Ok(transaction.commit()?)
+        })
     }
 
     /// Writes a copy, which appears whole or not at all.

@@ -10,7 +10,7 @@ use eframe::egui::{AsIdSalt, Id};
 use super::library::Request;
 use super::places::Places;
 use super::work::{Answer, Answers, Edit, Workspace};
-use crate::model::{Catalog, Day, Error, Measure, Result, Rule};
+use crate::model::{Catalog, ColumnId, Day, Definition, Error, Measure, Result, Rule, SavedCrowd, TableKind};
 use crate::project::Project;
 use crate::query::{Question, Scope};
 use crate::table::{Draft, Key, Snapshot};
@@ -100,6 +100,18 @@ pub struct View<'a> {
 impl<'a> View<'a> {
     pub fn catalog(&self) -> Catalog<'a> {
         self.snapshot.catalog()
+    }
+
+    /// Whether the project has users tables or lists, which read the same as of any date.
+    pub fn has_timeless(&self) -> bool {
+        let is_list = |saved: &SavedCrowd| matches!(saved.definition, Definition::List(_));
+        self.snapshot.manifest.tables_of(TableKind::Users).next().is_some()
+            || self.snapshot.library.crowds.iter().any(is_list)
+    }
+
+    /// How many spellings a text column has, also where it is looked up.
+    pub fn values_in(&self, column: ColumnId) -> u32 {
+        self.snapshot.spellings(column).map_or(0, |spellings| spellings.len)
     }
 
     pub fn send(&self, command: Command) {

@@ -6,6 +6,7 @@
 mod building;
 mod keeping;
 mod overview;
+mod sharing;
 mod shell;
 mod shop;
 mod support;

@@ -9,7 +9,7 @@ use super::card::Cards;
 use super::structure::{Path, RULES};
 use super::text::TextView;
 use crate::model::text::words::sentence;
-use crate::model::{Definition, Logic, TableKind};
+use crate::model::Logic;
 use crate::query::{Starter, Starters, Steps};
 use crate::ui::format;
 use crate::ui::library::Request;
@@ -39,23 +39,14 @@ impl Builder {
                 }
                 self.sheet_ui(ui, view, &mut work.sheet);
                 ui.add_space(2.0);
-                if work.sheet.has_rules() || !work.sheet.exclusions.is_empty() {
-                    let words = RichText::new(sentence(&view.crowd, view.catalog(), view.as_of));
-                    ui.label(words.color(palette(ui).muted).line_height(Some(19.5)));
-                } else {
-                    starters_ui(ui, view);
-                }
-                let has_timeless = view.snapshot.manifest.tables_of(TableKind::Users).next().is_some() || !view.snapshot.library.blobs().is_empty();
-                if has_timeless && view.as_of < view.snapshot.manifest.latest_day() {
-                    widgets::note(ui, "Users tables and lists have no history: they read as they are now, not as of that date.");
-                }
+                foot_ui(ui, view, &work.sheet);
             });
         });
     }
 
     fn header_ui(&mut self, ui: &mut Ui, view: &View, work: &Work, more_menu: impl FnOnce(&mut Ui)) {
         let saved = work.saved_as.and_then(|id| view.snapshot.library.crowd(id).ok());
-        let is_saved = saved.is_some_and(|saved| matches!(&saved.definition, Definition::Rule(rule) if Sheet::of(rule.clone()).rule() == view.crowd || *rule == view.crowd));
+        let is_saved = saved.is_some_and(|saved| work.sheet.is(saved));
         let name = |ui: &mut Ui| widgets::heading(ui, &view.crowd_name);
         let buttons = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = 6.0;
@@ -149,6 +140,19 @@ fn menu_ui(ui: &mut Ui, view: &View) {
         }
     }
     widgets::menu_separator(ui);
+}
+
+/// The crowd in words, or where it has no rules yet, ways to begin.
+fn foot_ui(ui: &mut Ui, view: &View, sheet: &Sheet) {
+    if sheet.is_empty() {
+        starters_ui(ui, view);
+    } else {
+        let words = RichText::new(sentence(&view.crowd, view.catalog(), view.as_of));
+        ui.label(words.color(palette(ui).muted).line_height(Some(19.5)));
+    }
+    if view.has_timeless() && view.as_of < view.snapshot.manifest.latest_day() {
+        widgets::note(ui, "Users tables and lists have no history: they read as they are now, not as of that date.");
+    }
 }
 
 fn starters_ui(ui: &mut Ui, view: &View) {

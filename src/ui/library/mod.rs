@@ -8,7 +8,7 @@ use eframe::egui::Ui;
 
 use super::view::View;
 use super::work::Work;
-use crate::model::{CrowdId, Definition, Measure, MeasureId};
+use crate::model::{CrowdId, Definition, Library, Measure, MeasureId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Item {
@@ -26,6 +26,12 @@ pub enum Request {
     NameMeasure(Measure),
     Edit(Item),
     Delete(Item),
+}
+
+/// `stem` and the first number that no saved crowd has after it.
+pub fn unused_name(library: &Library, stem: &str) -> String {
+    let mut names = (1..).map(|number| format!("{stem} {number}"));
+    names.find(|name| library.crowd_named(name).is_none()).unwrap_or_default()
 }
 
 pub enum Dialog {

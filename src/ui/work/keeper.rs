@@ -8,6 +8,7 @@ use std::time::Duration;
 use eframe::egui::Context;
 
 use super::Workspace;
+use super::sharing::Known;
 use crate::model::{Error, Library, Result};
 use crate::project::Project;
 use crate::table::Draft;
@@ -41,7 +42,7 @@ enum Request {
 }
 
 enum Report {
-    Saved(u64, Result<()>),
+    Saved(u64, Result<Vec<Command>>),
     Edited(Box<Result<Edited>>),
 }
 
@@ -57,14 +58,15 @@ pub struct Keeper {
 }
 
 impl Keeper {
-    pub fn new(ctx: &Context, project: Arc<Project>) -> Self {
+    /// `workspace` is the one that was read from the file.
+    pub fn new(ctx: &Context, project: Arc<Project>, workspace: Workspace) -> Self {
         let ((requests, inbox), (outbox, reports)) = (mpsc::channel(), mpsc::channel());
-        let window = ctx.clone();
+        let (window, known) = (ctx.clone(), Known::new(&project, workspace));
         Self {
             ctx: ctx.clone(),
             requests: Some(requests),
             reports,
-            thread: Some(std::thread::spawn(move || serve(&window, &project, &inbox, &outbox))),
+            thread: Some(std::thread::spawn(move || serve(&window, &project, known, &inbox, &outbox))),
             last_asked: 0,
             last_saved: 0,
             edits_pending: 0,
@@ -87,16 +89,22 @@ impl Keeper {
         self.requests.as_ref().and_then(|requests| requests.send((request, Busy::new(&self.ctx))).ok());
     }
 
-    /// The edits that have ended since the last call.
+    /// The edits that have ended since the last call, and the saves that have something to follow them.
     pub fn poll(&mut self) -> Vec<Result<Edited>> {
         let mut edits = Vec::new();
         for report in self.reports.try_iter() {
             match report {
-                Report::Saved(number, result) => (self.last_saved, self.failure) = (number, result.err()),
-                Report::Edited(result) => edits.push(*result),
+                Report::Saved(number, result) => {
+                    (self.last_saved, self.failure) = (number, result.as_ref().err().cloned());
+                    let then = result.ok().filter(|then| !then.is_empty());
+                    edits.extend(then.map(|then| Ok(Edited { change: None, then })));
+                }
+                Report::Edited(result) => {
+                    self.edits_pending -= 1;
+                    edits.push(*result);
+                }
             }
         }
-        self.edits_pending -= edits.len();
         edits
     }
 
@@ -117,7 +125,7 @@ impl Drop for Keeper {
     }
 }
 
-fn serve(window: &Context, project: &Project, inbox: &Receiver<(Request, Busy)>, outbox: &Sender<Report>) {
+fn serve(window: &Context, project: &Project, mut known: Known, inbox: &Receiver<(Request, Busy)>, outbox: &Sender<Report>) {
     let mut unsaved: Option<(Box<Workspace>, u64)> = None;
     // Held until the first attempt to save is over; later ones wake the window only by succeeding.
     let mut first_attempt: Option<Busy> = None;
@@ -131,9 +139,10 @@ fn serve(window: &Context, project: &Project, inbox: &Receiver<(Request, Busy)>,
             }
             Err(quiet) => {
                 if let Some((workspace, number)) = &unsaved {
-                    let result = guarded(|| project.save_workspace(workspace));
-                    outbox.send(Report::Saved(*number, result.clone())).ok();
-                    if result.is_ok() {
+                    let result = guarded(|| known.save(project, workspace));
+                    let is_saved = result.is_ok();
+                    outbox.send(Report::Saved(*number, result)).ok();
+                    if is_saved {
                         unsaved = None;
                         window.request_repaint();
                     }

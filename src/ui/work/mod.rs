@@ -5,6 +5,7 @@ mod answers;
 mod history;
 mod keeper;
 mod open;
+mod sharing;
 mod sheet;
 mod workspace;
 

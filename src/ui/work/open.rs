@@ -31,7 +31,7 @@ impl OpenProject {
             revision: 0,
             last_saved: workspace.clone(),
             history: History::new(&workspace.work),
-            keeper: Keeper::new(ctx, project.clone()),
+            keeper: Keeper::new(ctx, project.clone(), workspace.clone()),
             project,
             workspace,
         }

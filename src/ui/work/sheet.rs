@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Condition, Join, Logic, Rule, Test, Value};
+use crate::model::{Condition, Definition, Join, Logic, Rule, SavedCrowd, Test, Value};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -38,6 +38,17 @@ impl Sheet {
         let rules = if self.has_rules() { self.rules.clone() } else { Rule::TRUE };
         let exclusions = self.exclusions.iter().map(|rule| Logic::Not(Box::new(rule.clone())));
         Logic::Group(Join::All, std::iter::once(rules).chain(exclusions).collect())
+    }
+
+    /// Whether it has no card at all.
+    pub fn is_empty(&self) -> bool {
+        !self.has_rules() && self.exclusions.is_empty()
+    }
+
+    /// Whether `saved` has just these rules.
+    pub fn is(&self, saved: &SavedCrowd) -> bool {
+        let (Definition::Rule(rule), own) = (&saved.definition, self.rule()) else { return false };
+        *rule == own || Self::of(rule.clone()).rule() == own
     }
 
     pub fn has_rules(&self) -> bool {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Sheet;
-use crate::model::{ColumnId, CrowdId, Day, Measure, Value};
+use crate::model::{ColumnId, Condition, CrowdId, Day, Measure, Value};
 use crate::ui::analysis;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,6 +43,12 @@ pub struct OverviewSettings {
 }
 
 impl Work {
+    /// Whether the saved crowd is open, is the baseline, or is in a rule.
+    pub fn refers_to(&self, crowd: CrowdId) -> bool {
+        let is_it = |condition: &Condition| matches!(condition, Condition::Saved { id, .. } if *id == crowd);
+        [self.saved_as, self.baseline].contains(&Some(crowd)) || self.sheet.rule().conditions().into_iter().any(is_it)
+    }
+
     /// Typed bin edges belong to what is measured, so only a change of its rows keeps them.
     pub fn set_measure(&mut self, measure: Measure) {
         let aggregate = |measure: &Measure| {

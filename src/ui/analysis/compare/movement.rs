@@ -2,13 +2,14 @@
 
 use eframe::egui::Ui;
 
-use crate::model::{Definition, Library, Rule, TableKind};
+use crate::model::{Definition, Rule};
 use crate::query::{Movement, MovementAnswer};
 use crate::ui::analysis::parts::controls::{chips_ui, footnote, lead};
 use crate::ui::analysis::parts::tiles::{Tile, tiles_ui};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::{CompareSettings, Compared};
 use crate::ui::analysis::{Card, Mark};
+use crate::ui::library::unused_name;
 use crate::ui::theme::palette;
 use crate::ui::view::{Command, View};
 use crate::ui::{format, widgets};
@@ -59,10 +60,8 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CompareSettings) {
             moved_ui(ui, view, question, *moved);
             card.figures(|| moved.grid());
         });
-        if view.snapshot.manifest.tables_of(TableKind::Users).next().is_some()
-            || !view.snapshot.library.crowds.is_empty()
-        {
-            footnote(ui, "Users tables and lists have no history: on both dates they read as they are now.");
+        if view.has_timeless() {
+footnote(ui, "Users tables and lists have no history: on both dates they read as they are now.");
         }
     });
 }
@@ -102,7 +101,7 @@ fn command_on(question: Movement, part: usize, command: fn(Rule) -> Command) -> 
         };
         let mut then = Vec::new();
         let id = library.crowds.iter().find(is_it).map(|saved| saved.id).unwrap_or_else(|| {
-            let name = unused_name(library);
+            let name = unused_name(library, "Followed crowd");
             then.push(Command::Notify(format!(
                 "Saved the crowd as “{name}”, so that rules can look at it on other dates"
             )));
@@ -113,7 +112,3 @@ fn command_on(question: Movement, part: usize, command: fn(Rule) -> Command) -> 
     })
 }
 
-fn unused_name(library: &Library) -> String {
-    let mut names = (1..).map(|number| format!("Followed crowd {number}"));
-    names.find(|name| library.crowd_named(name).is_none()).unwrap_or_default()
-}
