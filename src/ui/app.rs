@@ -142,8 +142,11 @@ impl App {
             }
             (Action::SaveCopy, Some((open, _))) => self.file_dialog = Some(FileDialog::save(open, false)),
             (Action::SaveElsewhere, Some((open, _))) => self.file_dialog = Some(FileDialog::save(open, true)),
-            (Action::Undo, Some((open, _))) => open.travel(true),
-            (Action::Redo, Some((open, _))) => open.travel(false),
+            (way @ (Action::Undo | Action::Redo), Some((open, _))) => {
+                // A box that kept the keyboard would go on showing what was typed in it.
+                ctx.memory_mut(|memory| memory.stop_text_input());
+                open.travel(way == Action::Undo);
+            }
             (action, Some((_, screens))) => screens.act(&action, &self.shell),
             (_, None) => {}
         }

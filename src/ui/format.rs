@@ -5,6 +5,8 @@ use crate::model::{Day, Decimal, Value, ValueType, limits};
 
 /// Stands where there is no figure.
 pub const NOTHING: &str = "–";
+/// The decimals that a figure keeps even where they are zeros.
+pub const CENTS: u8 = 2;
 pub const BLANK: &str = "(blank)";
 
 pub fn users(users: u64) -> String {
@@ -13,6 +15,11 @@ pub fn users(users: u64) -> String {
 
 pub fn value_or_blank(cell: Option<&Value>) -> String {
     cell.map_or(BLANK.to_owned(), value)
+}
+
+/// A sum or a median, exactly, but without the zeros that only a few finer cells of its column ask for.
+pub fn figure(figure: Decimal) -> String {
+    number(figure.trimmed(CENTS))
 }
 
 /// A mean, to two decimals; a small one keeps all those of its column.
@@ -91,6 +98,8 @@ mod tests {
     fn short_forms_never_mislead() {
         let short = ["1500", "1234", "2000000", "0.50", "-5000"].map(|text| compact(text.parse().unwrap()));
         assert_eq!(short, ["1.5k", "1,234", "2M", "0.5", "-5k"]);
+        let figures = ["279489.020", "648.075", "5.000", "1200"].map(|text| figure(text.parse().unwrap()));
+        assert_eq!(figures, ["279,489.02", "648.075", "5.00", "1,200"]);
         let shares = [0.0, 1.0, 180.0, 9_999.0, 10_000.0].map(|part| percent(part, 10_000.0));
         assert_eq!(shares, ["0%", "<0.1%", "1.8%", ">99.9%", "100%"]);
     }

@@ -11,7 +11,6 @@ pub mod format;
 pub mod import;
 pub mod job;
 pub mod library;
-mod overview;
 pub mod places;
 pub mod rules;
 mod shell;

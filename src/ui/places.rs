@@ -29,14 +29,21 @@ impl Places {
     /// A path for a new project that no file has yet: "Shop", else "Shop 2" and so on. Makes the folder.
     pub fn fresh_project(&self, name: &str) -> Result<PathBuf> {
         std::fs::create_dir_all(&self.projects).map_err(|error| Error::file(&self.projects, error))?;
-        let name = name.replace(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c), " ");
-        let name = Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or("Project");
+        let name = Some(file_name(name)).filter(|name| !name.is_empty()).unwrap_or("Project".to_owned());
         let numbered = (2..10_000).map(|number| format!("{name} {number}"));
-        let mut paths = std::iter::once(name.to_owned())
+        let mut paths = std::iter::once(name.clone())
             .chain(numbered)
             .map(|name| self.projects.join(format!("{name}.{EXTENSION}")));
         paths.find(|path| !path.exists()).ok_or_else(|| Error::file(&self.projects, "no name is free"))
     }
+}
+
+/// As much of `title` as every system takes in a file's name.
+pub fn file_name(title: &str) -> String {
+    const LONGEST: usize = 60;
+    let words = title.split(|c: char| c.is_control() || r#" /\:*?"<>|"#.contains(c));
+    let name = Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ");
+    String::from_iter(name.chars().take(LONGEST)).trim_matches([' ', '.']).to_owned()
 }
 
 /// A project's name, as the window shows it.

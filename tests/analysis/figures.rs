@@ -5,13 +5,19 @@ use crate::projects::{CUSTOMERS, open, tiny};
 #[test]
 fn orders_leave_out_returns_and_change_from_the_period_before() {
     let mut window = tiny();
-    for tile in ["Buyers 5", "Orders 8", "Net spend 555.00", "Average order 69.38", "Repeat rate (2) 40.0%"] {
+    for tile in [
+        "Buyers 5",
+        "Orders 8",
+        "Net spend 555.00",
+        "Average order 69.38",
+        "Repeat rate 40.0%; 2 bought again",
+    ] {
         window.expect(tile);
     }
     window.expect("Top 20% hold 36.0%");
     window.clicks(&["Dates: *", "Last 30 days"]);
     window.expect("Net spend 305.00; ↑ 154.2%");
-    window.expect("Changes are from 15 Jan – 13 Feb 2026");
+    window.expect("the change from 15 Jan – 13 Feb 2026");
 }
 
 #[test]
@@ -68,12 +74,34 @@ fn saved_crowds_are_compared() {
     let mut window = tiny();
     window.click("Compare");
     window.expect("Women 4 users; With a value 3; Total 280.00; Mean 93.33; Median 90.00");
-    for region in ["Both: 2 users", "Only Women: 2 users", "Only Readers: 1 user"] {
+    for region in ["Both: 2 users", "Women only: 2 users", "Readers only: 1 user"] {
         window.expect(region);
     }
     window.expect("Readers: 3 users; Sum of gmv 285.00; Number of orders 6");
     window.clicks(&["Crowd to follow: *", "Readers"]);
     window.expect("Entered: 1 user");
+}
+
+#[test]
+fn a_fine_cell_adds_decimals_only_where_they_matter_and_a_copy_has_them_all() {
+    let orders = "customer_id,order_date,gmv\nann,2026-01-05,10.5\nbob,2026-01-06,0.125\nbob,2026-01-07,4\n";
+    let mut window = open(&[("orders.csv", orders)], &[]);
+    window.expect("Total gmv: 14.625 (from 2 buyers)");
+    window.set_crowd("uid = 'ann'");
+    window.expect("Total gmv: 10.50 (");
+    window.click("Copy or save Top");
+    assert_eq!(window.copied_by("Copy the figures").lines().nth(1), Some("ann\t10.500"));
+}
+
+#[test]
+fn a_card_out_of_view_catches_up_once_it_is_scrolled_to() {
+    let mut window = tiny();
+    window.harness.set_size([1440.0, 600.0].into());
+    window.set_crowd("city = 'Leeds'");
+    assert!(!window.shows("Net spend"));
+    window.find("Copy or save Orders").scroll_to_me();
+    window.settle();
+    window.expect("Buyers 3; everyone 5");
 }
 
 #[test]

@@ -59,7 +59,7 @@ fn on_tab(tab: &str) -> Opened {
 
 #[test]
 fn overview() {
-    try_marks(&mut on_tab("Overview"), &["Buyers", "Repeat buyers", "Top 1", "Top 50%"], true);
+    try_marks(&mut on_tab("Overview"), &["App", "3. ", "Buyers", "Repeat buyers", "Top 1", "Top 50%"], true);
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn rfm() {
 #[test]
 fn compare() {
     let mut window = on_tab("Compare");
-    try_marks(&mut window, &["Only ", "All three", "Lately", "South"], false);
+    try_marks(&mut window, &["This crowd only", "This crowd and ", "All three", "Lately", "South"], false);
     window.clicks(&["Add a crowd", "South", "Crowd to follow: *", "Lately"]);
     try_marks(&mut window, &["All four", "Left", "Stayed", "Entered"], false);
 }

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use crowdlens::import::{Choices, Source};
 use crowdlens::model::{Progress, text};
 use crowdlens::project::Project;
-use crowdlens::query::{Count, Scope};
 
 use tempfile::TempDir;
 
@@ -54,8 +53,10 @@ pub fn open(files: &[(&str, &str)], crowds: &[(&str, &str)]) -> Opened {
         project.save_crowd(name, &text::parse_rule(crowd, project.snapshot().catalog()).unwrap()).unwrap();
     }
     drop(project);
-    let window = Window::open(home.path(), &[path]);
-
+    let mut window = Window::open(home.path(), &[path]);
+    // Tall enough for every card, since one that is out of view has no figures.
+    window.harness.set_size([1440.0, 1700.0].into());
+    window.settle();
     Opened { window, home }
 }
 
@@ -95,11 +96,6 @@ impl Opened {
 
     pub fn path(&self, name: &str) -> PathBuf {
         self.home.path().join(name)
-    }
-
-    /// The size of the crowd on screen, as the engine gives it.
-    pub fn crowd_size(&self) -> u64 {
-        Scope::new(self.project().snapshot(), None, Progress::default()).ask(&Count(self.crowd())).unwrap()
     }
 }
 

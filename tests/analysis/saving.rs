@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use calamine::Reader;
-use eframe::egui::OutputCommand;
 
 use crate::projects::{ORDERS, Opened, open, sample, tiny};
 
@@ -64,17 +63,10 @@ fn segments_add_up_to_all_spend_with_those_who_only_returned() {
 fn figures_are_copied_with_tabs() {
     let mut window = tiny();
     window.clicks(&["Activity", "Copy or save Breakdown"]);
-    window.find("Copy the figures").click();
-    let copied = (0..10_000).find_map(|_| {
-        window.harness.step();
-        window.harness.output().platform_output.commands.iter().find_map(|command| match command {
-            OutputCommand::CopyText(text) => Some(text.clone()),
-            _ => None,
-        })
-    });
+    let copied = window.copied_by("Copy the figures");
     let expected =
         ["category\tUsers (UV)\tRows (PV)\tSum of gmv", "Food\t4\t4\t320.00", "Books\t3\t6\t235.00"];
-    assert_eq!(Vec::from_iter(copied.unwrap().lines()), expected);
+    assert_eq!(Vec::from_iter(copied.lines()), expected);
 }
 
 #[test]

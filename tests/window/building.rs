@@ -3,13 +3,6 @@
 use eframe::egui::{Key, Modifiers, vec2};
 
 use crate::shop::{STEPS, Shop, User};
-use crate::support::Window;
-
-fn add_rule(window: &mut Window, adder: &str, name: &str) {
-    window.click(adder);
-    window.type_in("Search rules", name);
-    window.click(name);
-}
 
 fn did(user: &User, week: Option<u32>, step: &str) -> bool {
     user.course.iter().any(|(when, what)| *what == step && week.is_none_or(|week| week == *when))
@@ -19,7 +12,7 @@ fn did(user: &User, week: Option<u32>, step: &str) -> bool {
 fn conditions_on_one_card_hold_on_the_same_row() {
     let mut shop = Shop::open();
     shop.window.click("Beijing");
-    add_rule(&mut shop.window, "+ Rule", "Has a row in known_at");
+    shop.window.add_rule("+ Rule", "Has a row in known_at");
     shop.window.clicks(&["+ where", "shop", "A", "Only rows where…", "type", "Fresh"]);
     shop.expect_crowd(|user| user.city == "Beijing" && user.known_at.contains(&("A", "Fresh")));
 }
@@ -28,7 +21,7 @@ fn conditions_on_one_card_hold_on_the_same_row() {
 fn visiting_without_buying_is_not_the_same_as_not_visiting() {
     let mut shop = Shop::open();
     shop.window.click("Beijing");
-    add_rule(&mut shop.window, "+ Rule", "Has rows that sum to zero in visits");
+    shop.window.add_rule("+ Rule", "Has rows that sum to zero in visits");
     shop.window.clicks(&["Dates: all time", "Last 7 days", "+ where", "shop", "A"]);
     let paid = |user: &User| {
         Vec::from_iter(
@@ -46,7 +39,7 @@ fn visiting_without_buying_is_not_the_same_as_not_visiting() {
 fn watched_week_one_but_did_not_hand_it_in() {
     let mut shop = Shop::open();
     for (rule, step) in [("Has a row in course", "watched"), ("Has no row in course", "handed in")] {
-        add_rule(&mut shop.window, "+ Rule", rule);
+        shop.window.add_rule("+ Rule", rule);
         shop.window.clicks(&["+ where", "week", "week 1", "Only rows where…", "step", step]);
     }
     shop.expect_crowd(|user| did(user, Some(1), "watched") && !did(user, Some(1), "handed in"));
@@ -56,7 +49,7 @@ fn watched_week_one_but_did_not_hand_it_in() {
 fn all_any_or_none_of_four_things() {
     let mut shop = Shop::open();
     for step in &STEPS[..4] {
-        add_rule(&mut shop.window, "+ Rule", "Has a row with step…");
+        shop.window.add_rule("+ Rule", "Has a row with step…");
         shop.window.click(step);
     }
     let done = |user: &User| STEPS[..4].iter().filter(|step| did(user, None, step)).count();
@@ -83,10 +76,10 @@ fn big_recent_spenders_less_a_list() {
     shop.window.expect("match when they arrive: stranger@example.com.");
     shop.window.click("Save the list");
 
-    add_rule(&mut shop.window, "+ Rule", "Sum of gmv in orders");
+    shop.window.add_rule("+ Rule", "Sum of gmv in orders");
     shop.window.clicks(&["Dates: all time", "Last 30 days", "+ where", "category", "3C"]);
     shop.window.type_in("Sum of gmv value", "1,000");
-    add_rule(&mut shop.window, "+ Exclusion", "In list Unsubscribed");
+    shop.window.add_rule("+ Exclusion", "In list Unsubscribed");
     let spent = |user: &User| {
         user.orders
             .iter()
@@ -174,7 +167,7 @@ fn fit_to_a_size_and_top_lists() {
 #[test]
 fn values_are_pasted_or_matched_by_their_text() {
     let mut shop = Shop::open();
-    add_rule(&mut shop.window, "+ Rule", "uid");
+    shop.window.add_rule("+ Rule", "uid");
     shop.window.click("Paste many values…");
     shop.window.type_in("One value a line", "u001\nu007\n u399 \n");
     shop.window.click("Add 3 values");
@@ -214,7 +207,10 @@ fn groups_nested_to_the_limit_are_drawn_and_counted() {
     };
     shop.window.set_crowd(&(0..60).fold("city = 'Beijing'".to_owned(), nest));
     shop.expect_crowd(|user| user.age > 60 || user.age > 20 && user.city == "Beijing");
-    shop.window.expect("Too deep to show as cards");
+    let before = shop.window.crowd();
+    shop.window.click("Show its cards…");
+    shop.window.type_in("age value", "33");
+    assert_ne!(shop.window.crowd(), before);
 }
 
 #[test]

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod building;
+mod choosing;
 mod keeping;
 mod overview;
 mod sharing;

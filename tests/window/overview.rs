@@ -2,7 +2,6 @@
 
 use crowdlens::model::Decimal;
 use crowdlens::ui::format;
-use eframe::egui::OutputCommand;
 
 use crate::shop::{Shop, User};
 
@@ -64,14 +63,6 @@ fn a_copied_top_list_leaves_out_users_never_to_contact() {
     project.edit(|draft| Ok(draft.library.campaigns.never_contact.replace(id))).unwrap();
     shop.window.set_crowd("TRUE");
     shop.window.click("Copy or save Top");
-    shop.window.find("Copy the figures").click();
-    let copied = (0..10_000).find_map(|_| {
-        shop.window.harness.step();
-        let mut commands = shop.window.harness.output().platform_output.commands.iter();
-        commands.find_map(
-            |command| if let OutputCommand::CopyText(text) = command { Some(text.clone()) } else { None },
-        )
-    });
-    let copied = copied.unwrap();
+    let copied = shop.window.copied_by("Copy the figures");
     assert!(!copied.contains(&first) && copied.contains(&second), "{copied}");
 }

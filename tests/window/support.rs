@@ -7,14 +7,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crowdlens::model::{Rule, text};
+use crowdlens::model::{Progress, Rule, text};
 use crowdlens::project::Project;
+use crowdlens::query::{Count, Scope};
 use crowdlens::ui::App;
 use crowdlens::ui::job::Busy;
 use crowdlens::ui::places::Places;
 use crowdlens::ui::view::Command;
 use crowdlens::ui::widgets::disable_file_dialogs;
-use eframe::egui::{Key, Modifiers, Pos2, Role};
+use eframe::egui::{Key, Modifiers, OutputCommand, Pos2, Role};
 use egui_kittest::kittest::{NodeT, Queryable};
 use egui_kittest::{Harness, Node};
 
@@ -78,6 +79,11 @@ impl Window {
         self.harness.state().workspace().expect("a project is open").work.sheet.rule()
     }
 
+    /// The size of the crowd on screen, as the engine gives it.
+    pub fn crowd_size(&self) -> u64 {
+        Scope::new(self.project().snapshot(), None, Progress::default()).ask(&Count(self.crowd())).unwrap()
+    }
+
     pub fn send(&mut self, command: Command) {
         self.harness.state().send(command);
         self.settle();
@@ -137,6 +143,36 @@ impl Window {
         for label in labels {
             self.click(label);
         }
+    }
+
+    /// Picks a kind of rule from the menu under `adder`, such as "+ Rule".
+    #[track_caller]
+    pub fn add_rule(&mut self, adder: &str, name: &str) {
+        self.click(adder);
+        self.type_in("Search rules", name);
+        self.click(name);
+    }
+
+    /// Clicks, and gives the text that this puts on the clipboard.
+    #[track_caller]
+    pub fn copied_by(&mut self, label: &str) -> String {
+        self.find(label).click();
+        let start = Instant::now();
+        while start.elapsed() < GIVE_UP_AFTER {
+            self.harness.step();
+            for command in &self.harness.output().platform_output.commands {
+                if let OutputCommand::CopyText(text) = command {
+                    return text.clone();
+                }
+            }
+        }
+        panic!("{label:?} copied nothing")
+    }
+
+    /// Types into whatever has the keyboard.
+    pub fn type_on(&mut self, text: &str) {
+        self.harness.event(eframe::egui::Event::Text(text.to_owned()));
+        self.settle();
     }
 
     /// Replaces the text of a box.

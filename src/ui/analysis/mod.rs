@@ -1,4 +1,4 @@
-//! The tabs beside Overview, and the parts of Overview that they share.
+//! The tabs of the right pane, a folder each, and the parts that they share.
 
 mod activity;
 mod compare;
@@ -10,13 +10,15 @@ mod rfm;
 mod settings;
 
 use eframe::egui::{Color32, ScrollArea, Ui};
-pub use parts::card::{Card, Drawn, abreast, is_pictured};
-pub use parts::mark::Mark;
+use parts::card::{Card, Drawn, abreast, is_pictured};
+use parts::mark::Mark;
+pub use parts::table::grid_ui;
 use serde::{Deserialize, Serialize};
 pub use settings::Settings;
 
 use super::theme::{self, palette};
 use super::view::View;
+use super::work::Work;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -51,11 +53,6 @@ impl Tab {
     pub fn has_measure(self) -> bool {
         matches!(self, Self::Overview | Self::Compare)
     }
-
-    /// Whether the "Against" chip stands above it.
-    pub fn has_baseline(self) -> bool {
-        true
-    }
 }
 
 /// What lasts while a project is open, and is not saved.
@@ -78,20 +75,16 @@ impl Analysis {
     }
 
     /// Fills the pane under the tabs and chips. It does its own scrolling.
-    pub fn tab_ui(&mut self, ui: &mut Ui, view: &View, tab: Tab, settings: &mut Settings) {
+    pub fn tab_ui(&mut self, ui: &mut Ui, view: &View, tab: Tab, work: &mut Work) {
+        let settings = &mut work.analysis;
         match tab {
-            Tab::Overview => {}
+            Tab::Overview => scrolled(ui, |ui| overview::ui(ui, view, &mut work.overview)),
             Tab::Profile => scrolled(ui, |ui| profile::ui(ui, view, &mut settings.cross)),
             Tab::Activity => scrolled(ui, |ui| activity::ui(ui, view, &mut settings.activity)),
             Tab::Rfm => scrolled(ui, |ui| rfm::ui(ui, view, &mut settings.rfm)),
             Tab::Compare => scrolled(ui, |ui| compare::ui(ui, view, &mut settings.compare)),
             Tab::Members => self.members.ui(ui, view, &mut settings.members),
         }
-    }
-
-    /// Further cards at the end of Overview, inside its scroll area.
-    pub fn overview_ui(&mut self, ui: &mut Ui, view: &View, _settings: &mut Settings) {
-        overview::ui(ui, view);
     }
 
     /// Called in every pass while a project is open, after the panes.

@@ -1,9 +1,9 @@
 //! The frame of a rule card: its counts, its warnings, and the cards inside a group.
 
 use eframe::egui::text::LayoutJob;
-use eframe::egui::{Id, Margin, Sides, Stroke, TextFormat, Ui, UiBuilder, vec2};
+use eframe::egui::{Frame, Id, Margin, Sides, Stroke, TextFormat, Ui, UiBuilder, vec2};
 
-use super::structure::{Change, Path, inner_cards, others};
+use super::structure::{Change, Path, RULES, inner_cards, others};
 use super::{behaviour, conditions, fit, new_rule};
 use crate::model::text::words::rule_label;
 use crate::model::{Condition, Join, Logic, Measure, Rule};
@@ -18,6 +18,8 @@ use crate::ui::work::{Answer, Sheet};
 
 /// Each group around a card takes some of its width.
 const NARROWEST: f32 = 170.0;
+/// A card with less room than that opens over the pane, this wide.
+const DEEP_WIDTH: f32 = 420.0;
 
 /// What all the cards of one pass share.
 pub struct Cards<'a> {
@@ -31,14 +33,25 @@ pub struct Cards<'a> {
     pub is_pointer_claimed: bool,
 }
 
+/// By its path, so that a card's widgets keep their ids whatever comes and goes above it.
+fn card_id(path: &[usize]) -> Id {
+    Id::unique(("card", path))
+}
+
+/// Adds a rule that every member must pass, ready for its threshold to be typed.
+pub fn add_card(ui: &Ui, sheet: &mut Sheet, rule: Rule) {
+    let rules = sheet.required();
+    widgets::focus_first_value_in(ui, card_id(&[RULES, &[rules.len()]].concat()));
+    rules.push(rule);
+}
+
 impl Cards<'_> {
     /// `first` is the place of the first card: exclusions start at 1.
     pub fn list_ui(&mut self, ui: &mut Ui, rules: &mut [Rule], parent: &[usize], first: usize) {
         let end = first + rules.len();
         for (place, rule) in (first..).zip(rules) {
             let path = [parent, &[place]].concat();
-            // Explicit, so that a card's widgets keep their ids whatever comes and goes above it.
-            let scope = UiBuilder::new().scope_id(Id::unique(("card", &path)));
+            let scope = UiBuilder::new().scope_id(card_id(&path));
             ui.scope_builder(scope, |ui| self.card_ui(ui, rule, &path, (place > first, place + 1 < end)));
         }
     }
@@ -62,6 +75,7 @@ impl Cards<'_> {
                     let rule = if place == 0 { rule } else { Logic::Group(Join::Any, vec![rule]) };
                     self.change = Some(Change::Add(parent.to_vec(), Box::new(rule)));
                     *self.active = [parent, &[end]].concat();
+                    widgets::focus_first_value_in(ui, card_id(self.active));
                 }
             }
         });
@@ -126,7 +140,14 @@ impl Cards<'_> {
         if ui.available_width() < NARROWEST {
             let rule = if *negated { core.clone().negated() } else { core.clone() };
             ui.label(rule_label(&rule, self.view.catalog(), self.view.as_of));
-            widgets::note(ui, "Too deep to show as cards. Drag it further out, or change it under Text.");
+            let open = Button::new(Look::Link, "Show its cards…").small();
+            widgets::menu(ui, open, "deep", DEEP_WIDTH, |ui| {
+                widgets::scrolling(ui, ui.content_rect().height() * 0.6, |ui| {
+                    Frame::new()
+                        .inner_margin(6)
+                        .show(ui, |ui| self.body_ui(ui, core, path, negated, is_group));
+                });
+            });
             return;
         }
         let labels: &[&str] = match core {
@@ -152,6 +173,7 @@ impl Cards<'_> {
             }
         };
         ui.spacing_mut().item_spacing.y = 6.0;
+        ui.add_space(if is_group { 2.0 } else { 7.0 });
         let inner = inner_cards(core);
         self.list_ui(ui, inner, path, 0);
         self.add_ui(ui, path, inner.len(), labels);

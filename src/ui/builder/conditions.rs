@@ -11,12 +11,10 @@ use crate::model::{
 };
 use crate::query::Field;
 use crate::ui::format;
-use crate::ui::rules::{Subject, first_test, function_ui, measure_ui, rows_ui, test_ui};
+use crate::ui::rules::{Subject, UID, first_test, function_ui, measure_ui, rows_ui, test_ui};
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look, MenuItem, word};
-
-pub const UID: ValueType = ValueType::Text { keep_case: true };
 
 pub fn body_ui(ui: &mut Ui, view: &View, rule: &mut Rule, negated: &mut bool, among: &dyn Fn() -> Rule) {
     if behaviour::behaviour_ui(ui, view, rule, negated) {
@@ -44,11 +42,8 @@ pub fn body_ui(ui: &mut Ui, view: &View, rule: &mut Rule, negated: &mut bool, am
             seed_ui(ui, seed);
         }
         Condition::Split { seed, from, to } => {
-            membership_ui(ui, negated, "In a random share", "Not in a random share");
-            for (label, percent) in [("from", from), ("to", to)] {
-                word(ui, label);
-                percent_ui(ui, &format!("Share {label}"), percent, "%");
-            }
+            membership_ui(ui, negated, "In a random", "Not in a random");
+            share_ui(ui, from, to);
             seed_ui(ui, seed);
         }
         Condition::Contacted { days } => {
@@ -134,17 +129,23 @@ fn size_ui(ui: &mut Ui, size: &mut Size) {
     let mut is_percent = matches!(size, Size::Percent(_));
     match size {
         Size::Users(users) => drop(widgets::count_box(ui, "Number of users", users, 0..=u64::MAX)),
-        Size::Percent(percent) => percent_ui(ui, "Percentage", percent, ""),
+        Size::Percent(percent) => widgets::percent_box(ui, "Percentage", percent, ""),
     }
     if widgets::choice(ui, "Unit", &mut is_percent, [(false, "users"), (true, "%")]) {
         *size = if is_percent { Size::Percent(10.into()) } else { Size::Users(100) };
     }
 }
 
-fn percent_ui(ui: &mut Ui, label: &str, percent: &mut Decimal, sign: &str) {
-    let parse =
-        |text: &str| format::parse_number(text).filter(|typed| (Decimal::ZERO..=100.into()).contains(typed));
-    *percent = widgets::value_box(ui, label, &(format::number(*percent) + sign), parse).unwrap_or(*percent);
+/// Shares of one draw that start where another ends have no user in common.
+fn share_ui(ui: &mut Ui, from: &mut Decimal, to: &mut Decimal) {
+    let before = (*from, to.checked_add(-*from).unwrap_or_default());
+    let (mut start, mut share) = before;
+    widgets::percent_box(ui, "Share", &mut share, "%");
+    word(ui, "starting at").on_hover_text("10% starting at 0% and 10% starting at 10% are different users");
+    widgets::percent_box(ui, "Start of the share", &mut start, "%");
+    if (start, share) != before {
+        (*from, *to) = (start, start.checked_add(share).unwrap_or(start).min(100.into()));
+    }
 }
 
 fn seed_ui(ui: &mut Ui, seed: &mut String) {

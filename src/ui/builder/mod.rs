@@ -12,4 +12,5 @@ mod text;
 mod threshold;
 mod tools;
 
+pub use card::add_card;
 pub use pane::Builder;

@@ -8,8 +8,8 @@ use eframe::egui::{
 use super::card::Cards;
 use super::structure::{Path, RULES};
 use super::text::TextView;
-use crate::model::text::words::sentence;
 use crate::model::Logic;
+use crate::model::text::words::sentence;
 use crate::query::{Starter, Starters, Steps};
 use crate::ui::format;
 use crate::ui::library::Request;
@@ -99,14 +99,14 @@ impl Builder {
                     .map(|steps| widgets::note(ui, format::count(steps.everyone)).on_hover_text("Everyone"))
             };
             widgets::sides(ui, lead, everyone);
-            ui.add_space(-3.0);
+            ui.add_space(2.0);
             cards.list_ui(ui, parts, RULES, 0);
             cards.add_ui(ui, RULES, count, &["+ Rule", "+ Group"]);
         }
         switches.apply(&mut sheet.rules);
         if !sheet.exclusions.is_empty() {
             widgets::word(ui, "but leave out users who match any of these");
-            ui.add_space(-3.0);
+            ui.add_space(2.0);
         }
         cards.list_ui(ui, &mut sheet.exclusions, &[], 1);
         cards.add_ui(ui, &[], sheet.exclusions.len() + 1, &["+ Exclusion"]);
@@ -151,7 +151,10 @@ fn foot_ui(ui: &mut Ui, view: &View, sheet: &Sheet) {
         ui.label(words.color(palette(ui).muted).line_height(Some(19.5)));
     }
     if view.has_timeless() && view.as_of < view.snapshot.manifest.latest_day() {
-        widgets::note(ui, "Users tables and lists have no history: they read as they are now, not as of that date.");
+        widgets::note(
+            ui,
+            "Users tables and lists have no history: they read as they are now, not as of that date.",
+        );
     }
 }
 

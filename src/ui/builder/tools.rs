@@ -30,7 +30,7 @@ impl Cards<'_> {
         can_move: (bool, bool),
     ) {
         let size = vec2(TOOLS * theme::CHIP_HEIGHT + 2.0, theme::CHIP_HEIGHT + 2.0);
-        let rect = Rect::from_min_size(pos2(card.right() - size.x - 8.0, card.top() - 15.0), size);
+        let rect = Rect::from_min_size(pos2(card.right() - size.x - 8.0, card.top() - 14.0), size);
         let layout = Layout::left_to_right(Align::Center);
         let ui = &mut ui.new_child(UiBuilder::new().id_salt("tools").max_rect(rect).layout(layout));
         let focused = ui.memory(|memory| memory.focused()).and_then(|id| ui.read_response(id));

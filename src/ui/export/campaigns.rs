@@ -2,10 +2,11 @@
 
 use eframe::egui::{Align2, Role, Ui, WidgetInfo};
 
-use super::form::{line, never_contact_ui, table_ui};
+use super::form::{crowd_ui, line, never_contact_ui};
 use crate::export::{Lift, LiftAnswer};
 use crate::model::text::words;
 use crate::model::{Campaign, Day, Error, Grid};
+use crate::ui::analysis::grid_ui;
 use crate::ui::format;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
@@ -51,8 +52,7 @@ impl CampaignsDialog {
 
     fn results_ui(&mut self, ui: &mut Ui, view: &View, campaign: &Campaign) {
         widgets::strong(ui, &campaign.name);
-        let as_of = campaign.as_of.map(|day| format!(" As of {}.", words::day(day))).unwrap_or_default();
-        ui.label(words::sentence(&campaign.crowd, view.catalog(), campaign.as_of) + &as_of);
+        crowd_ui(ui, view, &campaign.crowd, campaign.as_of);
         line(ui, "Orders from", |ui| {
             let mut from = self.from.unwrap_or_else(|| campaign.first_new_day());
             if widgets::day_chip(ui, "Orders from", &mut from) {
@@ -67,14 +67,14 @@ impl CampaignsDialog {
         });
         answer.show(ui, |ui, answer| match answer {
             Ok(answer) => {
-                widgets::card(ui, |ui| table_ui(ui, &answer.grid()));
+                widgets::card(ui, |ui| grid_ui(ui, view, &answer.grid()));
                 answer.verdicts().into_iter().for_each(|verdict| drop(ui.label(verdict)));
             }
             Err(why) => {
                 let groups = || campaign.groups.iter();
                 let sizes = Grid::default().texts("Group", groups().map(|group| group.label()));
                 widgets::card(ui, |ui| {
-                    table_ui(ui, &sizes.counts("Users", groups().map(|group| group.users)))
+                    grid_ui(ui, view, &sizes.counts("Users", groups().map(|group| group.users)))
                 });
                 widgets::notice(ui, Tone::Info, why);
             }

@@ -4,20 +4,21 @@ use std::path::{Path, PathBuf};
 
 use eframe::egui::Ui;
 
-use super::form::table_ui;
+use super::done::{done_ui, open_folder};
+use super::form::crowd_ui;
 use super::options::Options;
 use crate::export::{Format, Request, Selection, preview};
 use crate::model::text::words;
 use crate::model::{Day, Error, Grid, Measure, Result};
 use crate::project::exporting::{ALREADY_THERE, Destination, Export, Exported};
 use crate::query::Scope;
-use crate::ui::format;
+use crate::ui::analysis::grid_ui;
 use crate::ui::job::Job;
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look, PathBox, Pick, Tone};
+use crate::ui::{format, places};
 
-const PREVIEW_ROWS: usize = 4;
-const FILES_LISTED: usize = 8;
+const PREVIEW_ROWS: usize = 3;
 /// The dialog's height outside the part that scrolls.
 const FIXED_HEIGHT: f32 = 275.0;
 
@@ -30,6 +31,7 @@ pub struct ExportDialog {
     outcome: Option<Result<Exported>>,
     /// Opens the file's folder.
     showing: Option<Job<()>>,
+    has_no_folders: bool,
 }
 
 struct Preview {
@@ -47,15 +49,16 @@ impl ExportDialog {
             work: None,
             outcome: None,
             showing: None,
+            has_no_folders: false,
         }
     }
 
     pub fn ui(&mut self, ui: &mut Ui, view: &View) {
         if let Some(Ok(path)) = Job::finished(&mut self.naming) {
-            self.path.text = path.display().to_string();
+            self.path.suggest(&path);
         }
-        if let Some(Err(error)) = Job::finished(&mut self.showing) {
-            view.send(Command::Fail(error));
+        if let Some(shown) = Job::finished(&mut self.showing) {
+            self.has_no_folders = shown.is_err();
         }
         if let Some(mut outcome) = Job::finished(&mut self.work) {
             if let Some(exported) = outcome.as_mut().ok().filter(|exported| exported.files.is_empty()) {
@@ -71,7 +74,12 @@ impl ExportDialog {
                     work.progress().cancel();
                 }
             }
-            (_, Some(Ok(exported))) => done_ui(ui, exported, &mut self.showing),
+            (_, Some(Ok(exported))) => {
+                if done_ui(ui, exported, self.has_no_folders) {
+                    let folder = exported.files.first().map(|(path, _)| path.with_file_name(""));
+                    self.showing = folder.map(|folder| Job::spawn(ui, move |_| open_folder(&folder)));
+                }
+            }
             _ => self.form_ui(ui, view),
         }
     }
@@ -79,9 +87,11 @@ impl ExportDialog {
     fn form_ui(&mut self, ui: &mut Ui, view: &View) {
         let (before, path_before) = (self.options.clone(), self.path.text.clone());
         let mut ready = None;
+        // The bar goes in the dialog's margin.
+        ui.spacing_mut().scroll.bar_outer_margin = -14.0;
         widgets::scrolling(ui, ui.content_rect().height() - FIXED_HEIGHT, |ui| {
-            let as_of = view.as_of.map(|day| format!(" As of {}.", words::day(day))).unwrap_or_default();
-            ui.label(words::sentence(&view.crowd, view.catalog(), view.as_of) + &as_of);
+            ui.spacing_mut().scroll.bar_outer_margin = 0.0;
+            crowd_ui(ui, view, &view.crowd, view.as_of);
             ui.add_space(2.0);
             self.options.ui(ui, view);
             ui.add_space(2.0);
@@ -150,12 +160,10 @@ impl ExportDialog {
     fn start(&mut self, ui: &Ui, view: &View, request: Request, mut destination: Destination) {
         let mut name = view.crowd_name.clone();
         if let Destination::File(path) | Destination::NewFile(path) = &mut destination {
-            // A bare name would otherwise land wherever the program was started from.
-            *path = view.project.path().parent().unwrap_or(Path::new("")).join(&path);
             if path.extension().is_none() {
                 path.set_extension(request.format.extension());
             }
-            name = crate::ui::places::project_name(path);
+            name = places::project_name(path);
         }
         let export = Export {
             request,
@@ -184,64 +192,11 @@ fn preview_ui(ui: &mut Ui, view: &View, request: &Request) -> Option<u64> {
                 groups.map(|group| format!("  ·  {}: {}", group.name, words::count(group.users.len())));
             let title = format::users(selection.users()) + &String::from_iter(groups);
             widgets::sides(ui, |ui| widgets::strong(ui, title), |ui| widgets::note(ui, "The first rows"));
-            table_ui(ui, rows);
+            grid_ui(ui, view, rows);
             selection.remarks().into_iter().for_each(|remark| drop(widgets::note(ui, remark)));
         });
     });
     answer.get().filter(|_| answer.is_current).map(|preview| preview.selection.users())
-}
-
-fn done_ui(ui: &mut Ui, exported: &Exported, showing: &mut Option<Job<()>>) {
-    let users = format::users(exported.selection.users());
-    let news = if exported.files.is_empty() {
-        format!("Copied {users} to the clipboard.")
-    } else {
-        format!("Exported {users}.")
-    };
-    widgets::notice(ui, Tone::Good, news);
-    for (path, users) in exported.files.iter().take(FILES_LISTED) {
-        widgets::sides(
-            ui,
-            |ui| ui.label(path.display().to_string()),
-            |ui| widgets::muted(ui, format::users(*users)),
-        );
-    }
-    let more = exported.files.len().saturating_sub(FILES_LISTED) as u64;
-    let more = (more > 0).then(|| format!("And {}.", words::counted(more, "more file")));
-    let record =
-        exported.campaign.map(|_| "It is recorded under Campaigns, in the project's menu.".to_owned());
-    more.into_iter()
-        .chain(exported.remarks())
-        .chain(record)
-        .for_each(|remark| drop(widgets::muted(ui, remark)));
-    widgets::dialog_buttons(ui, |ui| {
-        if widgets::primary_button(ui, "Done").clicked() {
-            ui.close();
-        }
-        let Some((path, _)) = exported.files.first() else { return };
-        if widgets::button(ui, "Open the folder").clicked() {
-            let path = path.clone();
-            *showing = Some(Job::spawn(ui, move |_| open_folder_of(&path)));
-        }
-        if widgets::button(ui, "Copy the path").clicked() {
-            ui.copy_text(path.display().to_string());
-        }
-    });
-}
-
-fn open_folder_of(file: &Path) -> Result<()> {
-    let program = match std::env::consts::OS {
-        "windows" => "explorer",
-        "macos" => "open",
-        _ => "xdg-open",
-    };
-    let file = std::path::absolute(file).map_err(|error| Error::file(file, error))?;
-    let folder = file.parent().unwrap_or(&file);
-    // Explorer reports a failure even when it succeeds.
-    match std::process::Command::new(program).arg(folder).status() {
-        Ok(status) if status.success() || cfg!(windows) => Ok(()),
-        _ => Err(Error::file(folder, "this system has no program that shows folders")),
-    }
 }
 
 /// Beside the project, under a name that no earlier export has, in any format or part.
@@ -249,11 +204,7 @@ fn fresh_path(project: &Path, crowd: &str) -> PathBuf {
     let project = std::path::absolute(project).unwrap_or_else(|_| project.to_owned());
     let files = project.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
     let taken = Vec::from_iter(files.map(|file| file.file_name().to_string_lossy().to_lowercase()));
-    let name = format!(
-        "{} {}",
-        crowd.replace(|c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c), " ").trim(),
-        Day::today()
-    );
+    let name = format!("{} {}", places::file_name(crowd), Day::today());
     let is_free = |name: &String| {
         let name = name.to_lowercase();
         !taken.iter().any(|file| file.strip_prefix(&name).is_some_and(|rest| rest.starts_with(['.', '-'])))

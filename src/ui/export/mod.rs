@@ -2,6 +2,7 @@
 
 mod campaigns;
 mod dialog;
+mod done;
 mod forget;
 mod form;
 mod options;

@@ -6,9 +6,9 @@ use super::form::{line, never_contact_ui};
 use crate::export::{Addresses, Field, Format, Request};
 use crate::model::text::words;
 use crate::model::{Decimal, Measure, Result, Rule, Size, TableKind, ValueType, fold_case};
+use crate::ui::rules;
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look};
-use crate::ui::{format, rules};
 
 const FORMATS: [(Format, &str); 6] = [
     (Format::Csv, "CSV"),
@@ -168,7 +168,7 @@ impl Options {
                 widgets::count_box(ui, "Users in the sample", users, 1..=u64::MAX);
                 ui.label("users");
             }
-            Some(Size::Percent(percent)) => percent_ui(ui, "Share in the sample", percent),
+            Some(Size::Percent(percent)) => widgets::percent_box(ui, "Share in the sample", percent, "%"),
             None => {}
         }
     }
@@ -185,19 +185,11 @@ impl Options {
             widgets::count_box(ui, &format!("Size of group {letter}"), weight, 1..=1_000_000);
         }
         ui.label("and hold out");
-        percent_ui(ui, "Hold-out", &mut self.hold_out);
+        widgets::percent_box(ui, "Hold-out", &mut self.hold_out, "%");
         if self.groups.is_empty() {
             widgets::note(ui, "A hold-out is not contacted, and shows the lift later.");
         }
     }
-}
-
-fn percent_ui(ui: &mut Ui, label: &str, percent: &mut Decimal) {
-    let parse = |text: &str| {
-        format::parse_number(text.trim_end_matches('%'))
-            .filter(|share| (Decimal::ZERO..=100.into()).contains(share))
-    };
-    *percent = widgets::value_box(ui, label, &format!("{percent}%"), parse).unwrap_or(*percent);
 }
 
 /// The measure on screen, the users' columns, the usual measures, and the latest of each other column.

@@ -6,6 +6,7 @@ use super::ticks::Ticks;
 use crate::model::text::words::{measure_name, test_label};
 use crate::model::{Aggregate, Column, Error, Filter, Function, Measure, Rule, Table, Test, ValueType};
 use crate::query::{ColumnSpan, Facet, Field, NamedField};
+use crate::ui::builder::add_card;
 use crate::ui::rules::{first_rule, listed_values};
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
@@ -228,6 +229,6 @@ fn bins_ui(ui: &mut Ui, view: &View, id: Id, named: &NamedField, measure: &Measu
         ui.add_space(4.0);
         ui.add(Button::new(Look::Link, "Set a threshold…").small()).clicked()
     }) {
-        sheet.required().push(first_rule(view, measure.clone()));
+        add_card(ui, sheet, first_rule(view, measure.clone()));
     }
 }

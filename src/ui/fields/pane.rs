@@ -1,6 +1,7 @@
 //! The pane itself: the search box, and the fields under their tables.
 
 use eframe::egui::{Frame, Margin, ScrollArea, Ui};
+use rayon::prelude::*;
 
 use super::field::{activity_field, line_ui, values_ui};
 use super::saved::saved_ui;
@@ -10,8 +11,8 @@ use crate::ui::view::View;
 use crate::ui::widgets;
 use crate::ui::work::Workspace;
 
-/// Values are searched in this many fields; names in all.
-const MOST_SEARCHED: usize = 200;
+/// A search unfolds the values of this many fields.
+const MOST_HOLDING: usize = 30;
 const UNFOLDED_AT_FIRST: usize = 2;
 /// A field with more values than this, such as an e-mail address, is not unfolded unasked.
 const FEW_VALUES: u32 = 100;
@@ -82,14 +83,10 @@ impl Fields {
 
         let search = self.search.trim();
         let hits = (!search.is_empty()).then(|| {
-            let fields = texts().take(MOST_SEARCHED).map(|named| named.field.clone());
+            let fields = texts().map(|named| (named.column, named.field.clone()));
             view.ask_with("field_search", (Vec::from_iter(fields), search.to_owned()), fields_holding)
         });
-        let has_few = |named: &&NamedField| {
-            manifest
-                .column(named.column)
-                .is_ok_and(|(_, column)| (2..=FEW_VALUES).contains(&column.spellings.len))
-        };
+        let has_few = |named: &&NamedField| (2..=FEW_VALUES).contains(&view.values_in(named.column));
         let before = workspace.unfolded.clone().unwrap_or_else(|| {
             let mut columns = std::collections::HashSet::new();
             texts()
@@ -120,9 +117,16 @@ impl Fields {
                 }
             }
         }
-        if is_empty && hits.is_some_and(|hits| hits.is_current) {
+        let remark = match hits.as_ref().filter(|hits| hits.is_current).and_then(|hits| hits.get()) {
+            Some(_) if is_empty => Some("No field or value holds that text."),
+            Some(hits) if hits.len() == MOST_HOLDING => {
+                Some("More fields may hold that text. Type more of it.")
+            }
+            _ => None,
+        };
+        if let Some(remark) = remark {
             ui.add_space(14.0);
-            widgets::note(ui, "No field or value holds that text.");
+            widgets::note(ui, remark);
         }
         if unfolded != before {
             workspace.unfolded = Some(unfolded);
@@ -136,11 +140,21 @@ pub fn section_ui(ui: &mut Ui, title: &str) {
     ui.add_space(6.0);
 }
 
-fn fields_holding(scope: &Scope, (fields, search): &(Vec<Field>, String)) -> Result<Vec<Field>> {
-    let mut holding = Vec::new();
-    for field in fields {
+fn fields_holding(scope: &Scope, (fields, search): &(Vec<(ColumnId, Field)>, String)) -> Result<Vec<Field>> {
+    let (mut holding, folded) = (Vec::new(), fold_case(search));
+    for (column, field) in fields {
+        scope.progress.check()?;
+        // Its spellings rule most columns out, and cost far less to load than its cells.
+        let spellings = scope.snapshot.spellings(*column)?;
+        let holds = |text: &str| fold_case(text).contains(&*folded);
+        if spellings.len > 0 && !scope.snapshot.texts(spellings)?.par_iter().any(holds) {
+            continue;
+        }
         let facet = Facet { crowd: Rule::TRUE, field: field.clone(), search: search.clone(), limit: 0 };
         holding.extend((scope.ask(&facet)?.matching > 0).then(|| field.clone()));
+        if holding.len() == MOST_HOLDING {
+            break;
+        }
     }
     Ok(holding)
 }

@@ -6,6 +6,7 @@ use super::pane::section_ui;
 use crate::model::text::words::{measure_label, sentence};
 use crate::model::{Definition, Measure, NamedMeasure, Rule, SavedCrowd, ValueType, fold_case};
 use crate::query::Count;
+use crate::ui::builder::add_card;
 use crate::ui::format;
 use crate::ui::library::{Item, Request};
 use crate::ui::rules::first_rule;
@@ -103,7 +104,7 @@ fn measure_ui(ui: &mut Ui, view: &View, work: &mut Work, named: &NamedMeasure) {
         let measure = Measure::Named(named.id);
         let value_type = view.catalog().measure_type(&measure).unwrap_or(ValueType::COUNT);
         if menu_item(ui, Icon::Funnel, "Add a rule on it") {
-            work.sheet.required().push(first_rule(view, measure.clone()));
+            add_card(ui, &mut work.sheet, first_rule(view, measure.clone()));
         }
         if !value_type.is_text() && menu_item(ui, Icon::ChartColumn, "Show its figures") {
             work.set_measure(measure);

@@ -17,7 +17,8 @@ pub struct Chooser {
 
 impl Chooser {
     pub fn new(table: Option<String>) -> Self {
-        let path = PathBox::new("Path of a file or folder", Pick::Files).filter("Data files", &EXTENSIONS);
+        let path =
+            PathBox::new("Path of a file or folder", Pick::Files).filter("Data files", &EXTENSIONS).focused();
         Self { table, error: None, path }
     }
 

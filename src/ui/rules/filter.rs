@@ -3,7 +3,7 @@
 use eframe::egui::{Ui, vec2};
 
 use super::tree::{Switches, core_mut};
-use super::{Subject, first_test, first_value_ui, test_ui};
+use super::{Subject, UID, first_test, first_value_ui, test_ui};
 use crate::model::text::words::filter_label;
 use crate::model::{ColumnId, Comparison, Filter, Join, Logic, RowTest, Rule, Table, Test, Value, ValueType};
 use crate::query::Field;
@@ -13,7 +13,6 @@ use crate::ui::widgets::{self, Button, Icon, Look};
 
 const EDITOR_WIDTH: f32 = 340.0;
 const MENU_WIDTH: f32 = 290.0;
-const UID: ValueType = ValueType::Text { keep_case: true };
 
 /// Adds the chips to a row that wraps, such as [`widgets::chips`]. Returns whether the filter changed.
 pub fn filter_ui(ui: &mut Ui, view: &View, table: &Table, filter: &mut Filter) -> bool {
@@ -38,9 +37,20 @@ pub fn filter_ui(ui: &mut Ui, view: &View, table: &Table, filter: &mut Filter) -
     });
     let add = Button::new(Look::Quiet, "Only rows where…");
     let add = if parts.is_empty() { Button::new(Look::Quiet, "+ where") } else { add.only(Icon::Plus) };
-    parts.extend(
-        widgets::menu(ui, add, "add_condition", MENU_WIDTH, |ui| new_condition_ui(ui, view, table)).flatten(),
-    );
+    let added = widgets::menu(ui, add, "add_condition", MENU_WIDTH, |ui| new_condition_ui(ui, view, table));
+    if let Some(added) = added.flatten() {
+        // Text comes with its value chosen. A number or a date has a stand-in, so its editor opens.
+        if let Logic::Leaf(
+            RowTest::Cell(_, Test::Compare(_, value)) | RowTest::DaysSince(_, Test::Compare(_, value)),
+        ) = &added
+            && !matches!(value, Value::Text(_))
+        {
+            let editor = ui.make_persistent_id(("condition", place + 1));
+            widgets::open_menu(ui, editor);
+            widgets::focus_first_value_in(ui, editor);
+        }
+        parts.push(added);
+    }
     let is_changed = parts != before;
     if is_changed {
         *filter = Filter::join(Join::All, parts);

@@ -13,5 +13,5 @@ mod values;
 pub use filter::{filter_ui, join_ui};
 pub use measure::{function_ui, measure_ui, ready_measures, rows_ui, table_ends_early};
 pub use range::range_ui;
-pub use test::{Subject, first_rule, first_test, test_ui};
+pub use test::{Subject, UID, first_rule, first_test, test_ui};
 pub use values::{first_value_ui, folded, listed_values, test_of_values};

@@ -12,6 +12,8 @@ use crate::ui::format;
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look, MenuItem, word};
 
+pub const UID: ValueType = ValueType::Text { keep_case: true };
+
 /// What is being tested.
 pub struct Subject<'a> {
     /// Names the chips for screen readers.

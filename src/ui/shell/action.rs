@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use eframe::egui::{Context, Key, KeyboardShortcut, Modifiers, Ui};
 
 use crate::ui::places::Appearance;
-use crate::ui::widgets::{Icon, MenuItem};
+use crate::ui::widgets::{self, Icon, MenuItem};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
@@ -71,7 +71,7 @@ impl Action {
         if ctx.memory(|memory| memory.top_modal_layer().is_some()) {
             return Vec::new();
         }
-        let is_typing = ctx.text_edit_focused();
+        let is_typing = ctx.text_edit_focused() && !widgets::is_value_box_focused(ctx);
         let pressed = SHORTCUTS.into_iter().filter(|(action, modifiers, key)| {
             !(is_typing && matches!(action, Self::Undo | Self::Redo))
                 && ctx.input_mut(|input| input.consume_key(*modifiers, *key))

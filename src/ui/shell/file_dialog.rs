@@ -1,6 +1,6 @@
 //! Opening a project by its path, and saving one under another.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use eframe::egui::{Context, Ui};
@@ -30,7 +30,12 @@ struct Save {
 
 impl FileDialog {
     fn new(saving: Option<Box<Save>>, path: PathBox) -> Self {
-        Self { saving, path: path.filter("Crowdlens projects", &[EXTENSION]), job: None, error: None }
+        Self {
+            saving,
+            path: path.filter("Crowdlens projects", &[EXTENSION]).focused(),
+            job: None,
+            error: None,
+        }
     }
 
     pub fn open(ctx: &Context) -> Self {
@@ -71,7 +76,7 @@ impl FileDialog {
         };
         widgets::modal(ui, title, 560.0, |ui| {
             widgets::muted(ui, about);
-            let mut chosen = self.path.ui(ui).and_then(|paths| paths.into_iter().next());
+            let mut is_chosen = self.path.ui(ui).is_some();
             if let Some(error) = &self.error {
                 widgets::notice(ui, Tone::Error, error);
             }
@@ -79,18 +84,18 @@ impl FileDialog {
                 return widgets::progress_bar(ui, job.progress());
             }
             widgets::dialog_buttons(ui, |ui| {
-                if widgets::primary_button(ui, verb).clicked() {
-                    chosen = self.path.path();
-                }
+                is_chosen |= widgets::primary_button(ui, verb).clicked();
                 if widgets::button(ui, "Cancel").clicked() {
                     ui.close();
                 }
             });
-            if let Some(path) = chosen {
+            let path =
+                if self.saving.is_some() { self.path.path_ending_in(EXTENSION) } else { self.path.path() };
+            if let Some(path) = path.filter(|_| is_chosen) {
                 let saving = self.saving.clone();
                 self.error = None;
                 self.job = Some(Job::spawn(ui, move |_| match saving {
-                    Some(save) => save.to(&with_extension(path)),
+                    Some(save) => save.to(&path),
                     None => Ok(Command::Show(Arc::new(Project::open(&path)?))),
                 }));
             }
@@ -109,13 +114,5 @@ impl Save {
         copy.save_workspace(&self.workspace)?;
         let news = format!("Saved a copy as {}", path.display());
         Ok(if self.goes_on_there { Command::Show(Arc::new(copy)) } else { Command::Notify(news) })
-    }
-}
-
-fn with_extension(path: PathBuf) -> PathBuf {
-    if path.extension().is_some_and(|end| end == EXTENSION) {
-        path
-    } else {
-        path.with_added_extension(EXTENSION)
     }
 }

@@ -1,11 +1,10 @@
 //! The right pane: its tabs, the chips that choose the measure and the baseline, and the tab on show.
 
-use eframe::egui::{Align, Layout, ScrollArea, Stroke, Ui, vec2};
+use eframe::egui::{Align, Layout, Stroke, Ui, vec2};
 
 use crate::model::text::words::measure_label;
 use crate::model::{Condition, Measure};
 use crate::ui::analysis::{Analysis, Tab};
-use crate::ui::overview::overview_ui;
 use crate::ui::rules::measure_ui;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
@@ -14,20 +13,10 @@ use crate::ui::work::{Work, Workspace};
 
 pub fn results_ui(ui: &mut Ui, view: &View, workspace: &mut Workspace, analysis: &mut Analysis) {
     ui.spacing_mut().item_spacing.y = theme::GAP;
-    // Scroll bars go in the margin, clear of the cards.
-    ui.spacing_mut().scroll.bar_outer_margin = -10.0;
     tabs_ui(ui, &mut workspace.tab);
     let (tab, work) = (workspace.tab, &mut workspace.work);
     chips_ui(ui, view, tab, work, analysis);
-    if tab != Tab::Overview {
-        ui.push_id(tab, |ui| analysis.tab_ui(ui, view, tab, &mut work.analysis));
-        return;
-    }
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        overview_ui(ui, view, &mut work.overview);
-        analysis.overview_ui(ui, view, &mut work.analysis);
-        ui.add_space(theme::GAP);
-    });
+    ui.push_id(tab, |ui| analysis.tab_ui(ui, view, tab, work));
 }
 
 /// What a rule of the crowd measures, where that is the measure on show over other dates or rows.
@@ -58,45 +47,42 @@ fn tabs_ui(ui: &mut Ui, current: &mut Tab) {
 }
 
 fn chips_ui(ui: &mut Ui, view: &View, tab: Tab, work: &mut Work, analysis: &mut Analysis) {
-    let lead = |ui: &mut Ui, text| widgets::word_in(ui, text, theme::regular(theme::BODY), palette(ui).muted);
+    let (size, layout) = (vec2(ui.available_width(), theme::CHIP_HEIGHT), Layout::right_to_left(Align::Min));
     ui.add_space(3.0);
-    ui.allocate_ui_with_layout(
-        vec2(ui.available_width(), theme::CHIP_HEIGHT),
-        Layout::right_to_left(Align::Min),
-        |ui| {
-            if tab.has_baseline() {
-                let library = &view.snapshot.library;
-                let mut baseline = work.baseline.filter(|id| library.crowd(*id).is_ok());
-                let saved = library.crowds.iter().map(|saved| (Some(saved.id), &*saved.name));
-                if widgets::choice(
-                    ui,
-                    "Against",
-                    &mut baseline,
-                    [(None, "Everyone")].into_iter().chain(saved),
-                ) {
-                    work.baseline = baseline;
+    ui.allocate_ui_with_layout(size, layout, |ui| {
+        baseline_ui(ui, view, work);
+        ui.vertical(|ui| {
+            widgets::chips(ui, |ui| {
+                if let Some(measure) = view.measure.clone().filter(|_| tab.has_measure()) {
+                    measure_chips_ui(ui, view, measure, work);
                 }
-                lead(ui, "Against");
-            }
-
-            ui.vertical(|ui| {
-                widgets::chips(ui, |ui| {
-                    if let Some(mut measure) = view.measure.clone().filter(|_| tab.has_measure()) {
-                        lead(ui, "Measure");
-                        if measure_ui(ui, view, &mut measure) {
-                            work.set_measure(measure);
-                        }
-                        if let Some(narrower) = rule_measure(view) {
-                            let link = ui.add(Button::new(Look::Link, "As in the rule").small());
-                            if link.on_hover_text(measure_label(narrower, view.catalog())).clicked() {
-                                work.set_measure(narrower.clone());
-                            }
-                        }
-                    }
-                    analysis.chips_ui(ui, view, tab, &mut work.analysis);
-                });
+                analysis.chips_ui(ui, view, tab, &mut work.analysis);
             });
-        },
-    );
+        });
+    });
     ui.add_space(3.0);
+}
+
+/// Laid out from the right.
+fn baseline_ui(ui: &mut Ui, view: &View, work: &mut Work) {
+    let library = &view.snapshot.library;
+    let mut baseline = work.baseline.filter(|id| library.crowd(*id).is_ok());
+    let saved = library.crowds.iter().map(|saved| (Some(saved.id), &*saved.name));
+    if widgets::choice(ui, "Against", &mut baseline, [(None, "Everyone")].into_iter().chain(saved)) {
+        work.baseline = baseline;
+    }
+    widgets::lead(ui, "Against");
+}
+
+fn measure_chips_ui(ui: &mut Ui, view: &View, mut measure: Measure, work: &mut Work) {
+    widgets::lead(ui, "Measure");
+    if measure_ui(ui, view, &mut measure) {
+        work.set_measure(measure);
+    }
+    if let Some(narrower) = rule_measure(view) {
+        let link = ui.add(Button::new(Look::Link, "As in the rule").small());
+        if link.on_hover_text(measure_label(narrower, view.catalog())).clicked() {
+            work.set_measure(narrower.clone());
+        }
+    }
 }

@@ -1,11 +1,13 @@
 //! Boxes to type in and to tick.
 
 use eframe::egui::{
-    Align2, Color32, CursorIcon, Key, Margin, Pos2, Rect, Response, Role, Sense, Stroke, StrokeKind,
-    TextEdit, Ui, Vec2, WidgetInfo, vec2,
+    Align2, Color32, Context, CursorIcon, Id, Key, Margin, Pos2, Rect, Response, Role, Sense, Stroke,
+    StrokeKind, TextEdit, Ui, Vec2, WidgetInfo, vec2,
 };
 
 use super::{Icon, one_line, paint_focus, paint_icon, scrolling};
+use crate::model::Decimal;
+use crate::ui::format;
 use crate::ui::theme::{self, palette};
 
 const TICK_BOX: f32 = 14.0;
@@ -40,12 +42,50 @@ pub fn value_box<T>(ui: &mut Ui, label: &str, shown: &str, parse: impl Fn(&str) 
     let width = one_line(ui, &text, theme::regular(theme::BODY), ink, 220.0).size().x.max(18.0) + 20.0;
     let edit = TextEdit::singleline(&mut text).id(id).text_color(ink).margin(Margin::symmetric(8, 3));
     let response = ui.add_sized(vec2(width.ceil(), theme::CHIP_HEIGHT), edit).accessible_name(label);
-    if response.gained_focus() {
+    let is_invited = take_invitation(ui);
+    if is_invited {
+        response.request_focus();
+        response.scroll_to_me(None);
+    }
+    if is_invited || response.gained_focus() {
         select_all(&response, &text);
+    }
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(Id::NULL, LastValueBox(id)));
     }
     let parsed = response.changed().then(|| parse(&text)).flatten();
     ui.data_mut(|data| data.insert_temp(id, text));
     parsed
+}
+
+#[derive(Clone)]
+struct LastValueBox(Id);
+
+/// A card or a menu, and the last pass in which its box may take the keyboard.
+#[derive(Clone)]
+struct Invitation(Id, u64);
+
+/// Whether the keyboard is in a [`value_box`], whose text is part of a rule and has no history of its own.
+pub fn is_value_box_focused(ctx: &Context) -> bool {
+    let last = ctx.data(|data| data.get_temp::<LastValueBox>(Id::NULL));
+    last.is_some_and(|last| ctx.memory(|memory| memory.has_focus(last.0)))
+}
+
+/// Gives the keyboard to the first [`value_box`] of a card or menu that is about to appear.
+pub fn focus_first_value_in(ctx: &Context, scope: Id) {
+    // A menu takes a pass to open and another to be measured.
+    let until = ctx.cumulative_pass_nr() + 4;
+    ctx.data_mut(|data| data.insert_temp(Id::NULL, Invitation(scope, until)));
+}
+
+fn take_invitation(ui: &Ui) -> bool {
+    let Some(Invitation(scope, until)) = ui.data(|data| data.get_temp(Id::NULL)) else { return false };
+    let is_inside = ui.layer_id().id == scope || ui.stack().iter().any(|level| level.scope_id == scope);
+    let takes = is_inside && ui.is_enabled() && !ui.is_sizing_pass() && ui.cumulative_pass_nr() <= until;
+    if takes {
+        ui.data_mut(|data| data.remove::<Invitation>(Id::NULL));
+    }
+    takes
 }
 
 /// Selects a box's text, so that typing replaces it.
@@ -62,12 +102,17 @@ where
     T: Copy + PartialOrd + Into<u64> + std::str::FromStr,
 {
     let parse = |text: &str| {
-        let number = crate::ui::format::parse_number(text)?.trimmed(0);
+        let number = format::parse_number(text)?.trimmed(0);
         number.to_string().parse().ok().filter(|count| range.contains(count))
     };
-    value_box(ui, label, &crate::ui::format::count((*value).into()), parse)
-        .map(|count| *value = count)
-        .is_some()
+    value_box(ui, label, &format::count((*value).into()), parse).map(|count| *value = count).is_some()
+}
+
+/// A [`value_box`] for 0 to 100, with `sign` after it.
+pub fn percent_box(ui: &mut Ui, label: &str, percent: &mut Decimal, sign: &str) {
+    let parse =
+        |text: &str| format::parse_number(text).filter(|typed| (Decimal::ZERO..=100.into()).contains(typed));
+    *percent = value_box(ui, label, &(format::number(*percent) + sign), parse).unwrap_or(*percent);
 }
 
 pub fn checkbox(ui: &mut Ui, ticked: &mut bool, label: &str) -> Response {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use eframe::egui::{Align, Context, Id, Layout, Ui, vec2};
 
-use super::{button, entered, note, text_box};
+use super::{button, entered, focus_at_first, note, text_box};
 use crate::ui::job::Job;
 use crate::ui::theme;
 
@@ -33,10 +33,13 @@ pub struct PathBox {
     pub text: String,
     label: String,
     pick: Pick,
+    /// Where a bare name goes, which would otherwise be wherever the program was started from.
+    folder: PathBuf,
     filter: Option<(String, Vec<String>)>,
     /// Gives `None` where the system has no dialog.
     dialog: Option<Job<Option<Vec<PathBuf>>>>,
     dialog_is_missing: bool,
+    is_focused: bool,
 }
 
 impl PathBox {
@@ -45,9 +48,11 @@ impl PathBox {
             text: String::new(),
             label: label.to_owned(),
             pick,
+            folder: PathBuf::new(),
             filter: None,
             dialog: None,
             dialog_is_missing: false,
+            is_focused: false,
         }
     }
 
@@ -58,9 +63,27 @@ impl PathBox {
         self
     }
 
+    /// It has the keyboard when its dialog opens.
+    pub fn focused(self) -> Self {
+        Self { is_focused: true, ..self }
+    }
+
     pub fn with_path(mut self, path: &Path) -> Self {
-        self.text = path.display().to_string();
+        self.suggest(path);
         self
+    }
+
+    pub fn suggest(&mut self, path: &Path) {
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        (self.text, self.folder) = (path.display().to_string(), path.with_file_name(""));
+    }
+
+    /// [`Self::path`], with this ending added unless it has it.
+    pub fn path_ending_in(&self, extension: &str) -> Option<PathBuf> {
+        self.path().map(|path| match path.extension() {
+            Some(end) if end.eq_ignore_ascii_case(extension) => path,
+            _ => path.with_added_extension(extension),
+        })
     }
 
     /// What is typed, without the quotes that "Copy as path" adds, and with `~` as the home folder.
@@ -68,7 +91,7 @@ impl PathBox {
         let text = self.text.trim().trim_matches('"');
         let in_home =
             Path::new(text).strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest)));
-        (!text.is_empty()).then(|| in_home.unwrap_or_else(|| text.into()))
+        (!text.is_empty()).then(|| in_home.unwrap_or_else(|| self.folder.join(text)))
     }
 
     /// Opens the system's dialog. Its answer comes from [`Self::ui`].
@@ -90,7 +113,11 @@ impl PathBox {
             if button(ui, "Browse…").clicked() {
                 self.browse(ui, self.pick);
             }
-            entered(&text_box(ui, &mut self.text, &self.label, ui.available_width()))
+            let typed = text_box(ui, &mut self.text, &self.label, ui.available_width());
+            if self.is_focused {
+                focus_at_first(ui, &typed);
+            }
+            entered(&typed)
         });
         if self.dialog_is_missing {
             note(ui, "This system has no file dialog. Type or paste the path instead.");

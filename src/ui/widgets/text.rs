@@ -42,6 +42,18 @@ pub fn one_line(ui: &Ui, text: &str, font: FontId, color: Color32, width: f32) -
     ui.painter().layout_job(job)
 }
 
+/// The width that a text has on one line.
+pub fn text_width(ui: &Ui, text: &str, font: FontId) -> f32 {
+    one_line(ui, text, font, Color32::PLACEHOLDER, f32::INFINITY).size().x.ceil()
+}
+
+/// The small font, or one a little smaller where that lets `text` fit in `width`.
+pub fn small_to_fit(ui: &Ui, text: &str, width: f32) -> FontId {
+    const SMALLEST: f32 = 9.0;
+    let size = theme::SMALL * (width - 1.0) / text_width(ui, text, theme::regular(theme::SMALL)).max(1.0);
+    theme::regular(((2.0 * size).floor() / 2.0).clamp(SMALLEST, theme::SMALL))
+}
+
 /// Paints one line inside `rect`, and returns where it went.
 pub fn paint_text(ui: &Ui, rect: Rect, align: Align2, text: &str, font: FontId, color: Color32) -> Rect {
     let galley = one_line(ui, text, font, color, rect.width());
@@ -76,6 +88,11 @@ pub fn sentence(message: impl ToString) -> String {
 /// Text between chips, as high as they are.
 pub fn word(ui: &mut Ui, text: &str) -> Response {
     word_in(ui, text, theme::regular(theme::BODY), palette(ui).text)
+}
+
+/// The same, muted.
+pub fn lead(ui: &mut Ui, text: &str) {
+    word_in(ui, text, theme::regular(theme::BODY), palette(ui).muted);
 }
 
 pub fn word_in(ui: &mut Ui, text: &str, font: FontId, color: Color32) -> Response {

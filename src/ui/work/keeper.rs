@@ -125,7 +125,13 @@ impl Drop for Keeper {
     }
 }
 
-fn serve(window: &Context, project: &Project, mut known: Known, inbox: &Receiver<(Request, Busy)>, outbox: &Sender<Report>) {
+fn serve(
+    window: &Context,
+    project: &Project,
+    mut known: Known,
+    inbox: &Receiver<(Request, Busy)>,
+    outbox: &Sender<Report>,
+) {
     let mut unsaved: Option<(Box<Workspace>, u64)> = None;
     // Held until the first attempt to save is over; later ones wake the window only by succeeding.
     let mut first_attempt: Option<Busy> = None;

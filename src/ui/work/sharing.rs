@@ -28,7 +28,8 @@ impl Known {
         let workspace = project.with_newest(|snapshot| {
             // A workspace that cannot be read was reported on opening, and holds nothing to keep.
             let stored = project.workspace::<Workspace>().ok().flatten();
-            let is_news = |stored: &&Workspace| stored.work != self.workspace.work && stored.work != ours.work;
+            let is_news =
+                |stored: &&Workspace| stored.work != self.workspace.work && stored.work != ours.work;
             if let Some(theirs) = stored.as_ref().filter(is_news) {
                 // Ours may still name the forgotten, and must not bring them back into the file.
                 if snapshot.library.campaigns.forgotten != self.forgotten {
@@ -52,7 +53,8 @@ impl Known {
     fn keep(&self, library: &mut Library, theirs: &Workspace, ours: &Workspace) -> Option<String> {
         // What they kept of this window's is out of date now, so taking turns piles nothing up.
         let is_stale = |id: CrowdId| !theirs.work.refers_to(id) && !ours.work.refers_to(id);
-        let mut stale = library.crowds.iter().filter(|saved| saved.notes == NOTES && saved.name.starts_with(NAME));
+        let mut stale =
+            library.crowds.iter().filter(|saved| saved.notes == NOTES && saved.name.starts_with(NAME));
         let stale = stale.find(|saved| self.workspace.work.sheet.is(saved) && is_stale(saved.id));
         if let Some(id) = stale.map(|saved| saved.id) {
             // It stays where a saved crowd depends on it.

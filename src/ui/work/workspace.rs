@@ -46,7 +46,8 @@ impl Work {
     /// Whether the saved crowd is open, is the baseline, or is in a rule.
     pub fn refers_to(&self, crowd: CrowdId) -> bool {
         let is_it = |condition: &Condition| matches!(condition, Condition::Saved { id, .. } if *id == crowd);
-        [self.saved_as, self.baseline].contains(&Some(crowd)) || self.sheet.rule().conditions().into_iter().any(is_it)
+        [self.saved_as, self.baseline].contains(&Some(crowd))
+            || self.sheet.rule().conditions().into_iter().any(is_it)
     }
 
     /// Typed bin edges belong to what is measured, so only a change of its rows keeps them.

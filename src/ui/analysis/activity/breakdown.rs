@@ -8,7 +8,7 @@ use eframe::egui::Ui;
 use super::{Subject, Tallies, active_rule};
 use crate::model::{Decimal, Filter, Grid, Join, Period, Result, Rule, Table};
 use crate::query::{self, Activity, ActivityGroup, Group, GroupBy, Scope};
-use crate::ui::analysis::parts::controls::{chips_ui, footnote, lead};
+use crate::ui::analysis::parts::controls::{chips_ui, footnote};
 use crate::ui::analysis::parts::table::{Cell, Head, Row, more_ui, rows_wanted, table_ui};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::{ActivitySettings, Key, Tally};
@@ -40,7 +40,7 @@ struct Breakdown {
 pub fn ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
     let (view, table) = (subject.view, subject.table);
     let options = key_options(table);
-    let mut keys = settings.by.clone().unwrap_or_else(|| Vec::from_iter(usual_key(table)));
+    let mut keys = settings.by.clone().unwrap_or_else(|| Vec::from_iter(usual_key(view, table)));
     keys.retain(|key| options.iter().any(|(option, _)| option == key));
     let by = Vec::from_iter(keys.iter().map(|key| match key {
         Key::Column(column) => GroupBy::Column(*column),
@@ -81,10 +81,11 @@ fn key_options(table: &Table) -> Vec<(Key, String)> {
 }
 
 /// What is bought where that comes in few kinds, or else the text column with the fewest values.
-fn usual_key(table: &Table) -> Option<Key> {
+fn usual_key(view: &View, table: &Table) -> Option<Key> {
     let texts = table.columns.iter().filter(|column| column.value_type.is_text() && !column.hidden);
-    let plainest = texts.filter(|column| column.spellings.len > 1).min_by_key(|column| column.spellings.len);
-    let bought = table.product_columns().into_iter().find(|column| column.spellings.len <= 200);
+    let plainest =
+        texts.filter(|column| view.values_in(column.id) > 1).min_by_key(|column| view.values_in(column.id));
+    let bought = table.product_columns().into_iter().find(|column| view.values_in(column.id) <= 200);
     bought
         .or(plainest)
         .map(|column| Key::Column(column.id))
@@ -105,7 +106,7 @@ fn keys_ui(ui: &mut Ui, keys: &[Key], options: &[(Key, String)]) -> Option<Vec<K
         options.iter().filter(move |(key, _)| Some(*key) == own || !keys.contains(key)).cloned()
     };
     for (at, key) in edited.iter_mut().enumerate() {
-        lead(ui, if at == 0 { "By" } else { "and" });
+        widgets::lead(ui, if at == 0 { "By" } else { "and" });
         widgets::choice(ui, &format!("Breakdown key {}", at + 1), key, unused(Some(*key)));
     }
     if keys.len() > 1 && widgets::icon_button(ui, Icon::X, "Remove the last key").clicked() {
@@ -208,16 +209,15 @@ impl Breakdown {
             cells.extend(baseline.as_ref().map(|_| Cell::Index(self.index(pair))));
             Row { cells, mark: Some(mark) }
         }));
-        let by_key = |(at, name): (usize, &String)| Head {
-            title: name.clone(),
-            sorts: (at == 0).then(|| largest_first.is_none().then_some(false)),
+        let by_key = |(at, name): (usize, &String)| match at {
+            0 => Head::sorting(name, largest_first.is_none().then_some(false)),
+            _ => Head::from(name),
         };
         let mut heads = Vec::from_iter(self.names.iter().enumerate().map(by_key).chain([Head::default()]));
         let first_tally = heads.len();
-        heads.extend(tallies.all().map(|tally| Head {
-            title: tallies.name(tally),
-            sorts: Some((*largest_first == Some(tally)).then_some(true)),
-        }));
+        let by_tally =
+            |tally| Head::sorting(tallies.name(tally), (*largest_first == Some(tally)).then_some(true));
+        heads.extend(tallies.all().map(by_tally));
         heads.extend(baseline.as_ref().map(|_| Head::from("UV index")));
         if let Some(clicked) = table_ui(ui, view, "groups", &heads, &rows) {
             settings.largest_first = clicked.checked_sub(first_tally).and_then(|at| tallies.all().nth(at));

@@ -6,7 +6,7 @@ mod trend;
 
 use eframe::egui::Ui;
 
-use super::parts::controls::{chosen_table, footnote, lead, needs_ui, table_chip};
+use super::parts::controls::{chosen_table, footnote, needs_ui, table_chip};
 use super::parts::tiles::{Tile, tiles_ui};
 use super::parts::words;
 use super::settings::{ActivitySettings, Tally};
@@ -68,7 +68,7 @@ impl Tallies {
 
     /// PV and the sum, for a tooltip.
     fn details(&self, figure: impl Fn(Tally) -> Decimal) -> Vec<(String, String)> {
-        self.all().skip(1).map(|tally| (self.name(tally), format::number(figure(tally)))).collect()
+        self.all().skip(1).map(|tally| (self.name(tally), format::figure(figure(tally)))).collect()
     }
 }
 
@@ -115,7 +115,10 @@ impl<'a> Subject<'a> {
             true => self.table.name.clone(),
             false => format!("{} where {}", self.table.name, filter_label(&self.filter, self.table)),
         };
-        Card::new(self.view, title).about(format!("In {rows}")).about_dates(self.table, range)
+        Card::new(self.view, title)
+            .about(format!("In {rows}"))
+            .about_dates(self.table, range)
+            .resting_out_of_view()
     }
 }
 
@@ -128,7 +131,7 @@ fn active_rule(question: &Activity, more: Filter) -> Rule {
 
 pub fn chips_ui(ui: &mut Ui, view: &View, settings: &mut ActivitySettings) {
     let Some(table) = chosen_table(view, settings.table, |_| true) else { return };
-    lead(ui, "Rows of");
+    widgets::lead(ui, "Rows of");
     if let Some(table) = table_chip(ui, view, table, |_| true) {
         *settings =
             ActivitySettings { table: Some(table), range: settings.range, ..ActivitySettings::default() };
@@ -188,13 +191,13 @@ fn totals_ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
             };
             let tile = |tally| {
                 let (ours, theirs) = (figure(ours, tally), figure(theirs, tally));
-                let tile = Tile::new(tallies.name(tally), format::number(ours));
+                let tile = Tile::new(tallies.name(tally), format::figure(ours));
                 match baseline_name(view) {
                     Some(_) if view.baseline.is_true() => tile.line(Some(format!(
                         "{} of everyone’s",
                         words::percent(query::percent(ours, theirs))
                     ))),
-                    name => tile.usual(name.map(|name| (name, format::number(theirs)))),
+                    name => tile.usual(name.map(|name| (name, format::figure(theirs)))),
                 }
             };
             let users = ours.as_ref().map_or(0, |group| group.users);

@@ -33,7 +33,7 @@ pub fn ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
         Tally::Users => vec![("Returning".to_owned(), colors.accent), ("New".to_owned(), colors.series[2])],
         _ => Vec::new(),
     };
-    legend.extend(baseline_name(view).map(|name| (format!("{name}, scaled"), colors.muted)));
+    legend.extend(baseline_name(view).map(|name| (format!("{name}, scaled"), colors.text)));
     let card = subject.card("Trend", subject.range).caption(format!(
         "{} by {}",
         tallies.name(plotted),
@@ -125,10 +125,9 @@ impl Trends {
             self.bar_ui(ui, view, table, &chart, (at, tally));
         }
         let line = Vec::from_iter(usual.iter().enumerate().map(|(at, figure)| pos2(x(at), chart.y(*figure))));
-        // The halo keeps it clear where it crosses the bars.
-        for stroke in [Stroke::new(3.5, colors.surface.gamma_multiply(0.7)), Stroke::new(1.5, colors.muted)] {
-            ui.painter().add(Shape::line(line.clone(), stroke));
-        }
+        let dots = line.iter().filter(|_| chart.area.width() / points.len() as f32 >= 2.0 * THIN_BAR);
+        ui.painter().extend(dots.map(|at| Shape::circle_filled(*at, 2.2, colors.text)));
+        ui.painter().add(Shape::line(line, Stroke::new(1.2, colors.text)));
         if points.iter().any(|point| point.span.incomplete && point.users > 0) {
             footnote(
                 ui,
@@ -146,7 +145,7 @@ impl Trends {
         let usual = self.theirs.as_ref().and_then(|theirs| theirs.points.get(at)).map(|theirs| {
             (
                 format!("{}, {}", view.baseline_name, self.tallies.name(tally)),
-                format::number(self.figure(tally, theirs)),
+                format::figure(self.figure(tally, theirs)),
             )
         });
         let whole = Mark::trying(&name, point.users, || question.active_rule(table, span))

@@ -42,7 +42,7 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CompareSettings) {
     let chosen = chosen(view, settings);
     let crowds = Vec::from_iter(chosen.iter().filter_map(|crowd| crowd.named(view)));
     let card = |title| {
-        let card = Card::new(view, title).of_other_crowds();
+        let card = Card::new(view, title).of_other_crowds().resting_out_of_view();
         if chosen.contains(&Compared::Current) { card.about_this_crowd() } else { card }
     };
     card("Side by side").about_measure().show(ui, |ui, card| {
@@ -58,10 +58,8 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CompareSettings) {
     });
     // Every crowd lies within everyone, which makes no diagram.
     if crowds.iter().filter(|(_, rule)| !rule.is_true()).count() < 2 {
-        card("Overlaps").without_picture().show(ui, |ui, card| {
-        card.title_ui(ui, |_| {});
-        footnote(ui, "Choose two crowds other than everyone to see how they overlap. Save a crowd, and it can be chosen above.");
-    });
+        let why = "Choose two crowds other than everyone to see how they overlap. Any saved crowd will do.";
+        card("Overlaps").show_empty(ui, why);
     } else {
         overlaps::ui(ui, view, card("Overlaps"), &crowds);
     }
@@ -81,7 +79,8 @@ fn chosen(view: &View, settings: &CompareSettings) -> Vec<Compared> {
     });
     chosen.retain(|crowd| crowd.named(view).is_some());
     chosen.truncate(MOST_OVERLAPPED);
-    for filler in [Compared::Current, Compared::Everyone] {
+    let first = if view.crowd.is_true() { Compared::Everyone } else { Compared::Current };
+    for filler in [first, Compared::Everyone, Compared::Current] {
         if chosen.len() < 2 && !chosen.contains(&filler) {
             chosen.push(filler);
         }
@@ -130,7 +129,7 @@ fn answer(scope: &Scope, (crowds, measure): &(Vec<Named>, Option<Measure>)) -> R
 /// The median, or a dash.
 fn median(figures: &MeasureFigures) -> String {
     match figures.quantiles.first() {
-        Some(crate::model::Value::Number(median)) => format::number(median.trimmed(2)),
+        Some(crate::model::Value::Number(median)) => format::figure(*median),
         median => median.map_or(format::NOTHING.to_owned(), format::value),
     }
 }

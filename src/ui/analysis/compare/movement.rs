@@ -4,7 +4,7 @@ use eframe::egui::Ui;
 
 use crate::model::{Definition, Rule};
 use crate::query::{Movement, MovementAnswer};
-use crate::ui::analysis::parts::controls::{chips_ui, footnote, lead};
+use crate::ui::analysis::parts::controls::{chips_ui, footnote};
 use crate::ui::analysis::parts::tiles::{Tile, tiles_ui};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::{CompareSettings, Compared};
@@ -17,12 +17,9 @@ use crate::ui::{format, widgets};
 const USUAL_DAYS: i32 = 30;
 
 pub fn ui(ui: &mut Ui, view: &View, settings: &mut CompareSettings) {
-    let card = Card::new(view, "Entered and left").of_other_crowds();
+    let card = Card::new(view, "Entered and left").of_other_crowds().resting_out_of_view();
     let Some(as_of) = view.as_of else {
-        card.show(ui, |ui, card| {
-            card.title_ui(ui, |_| {});
-            footnote(ui, "This needs dated rows, such as orders with a date column.");
-        });
+        card.show_empty(ui, "This needs dated rows, such as orders with a date column.");
         return;
     };
     let (name, crowd) = settings.moving.named(view).unwrap_or_else(|| {
@@ -44,7 +41,7 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CompareSettings) {
             for (word, name, mut day, chosen) in
                 [("from", "From", from, &mut settings.from), ("to", "To", to, &mut settings.to)]
             {
-                lead(ui, word);
+                widgets::lead(ui, word);
                 if widgets::day_chip(ui, name, &mut day) {
                     *chosen = Some(day);
                 }
@@ -61,7 +58,7 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CompareSettings) {
             card.figures(|| moved.grid());
         });
         if view.has_timeless() {
-footnote(ui, "Users tables and lists have no history: on both dates they read as they are now.");
+            footnote(ui, "Users tables and lists have no history: on both dates they read as they are now.");
         }
     });
 }
@@ -111,4 +108,3 @@ fn command_on(question: Movement, part: usize, command: fn(Rule) -> Command) -> 
         Ok(then)
     })
 }
-

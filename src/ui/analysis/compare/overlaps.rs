@@ -14,6 +14,8 @@ use crate::ui::view::View;
 use crate::ui::{format, widgets};
 
 const VENN_WIDTH: f32 = 250.0;
+/// With less room than this beside the diagram, the table goes under it.
+const NARROWEST_TABLE: f32 = 400.0;
 /// From the middle of the diagram to the middle of each circle.
 const SPREAD: f32 = 44.0;
 const RADIUS: f32 = 76.0;
@@ -27,13 +29,19 @@ pub fn ui(ui: &mut Ui, view: &View, card: Card, crowds: &[Named]) {
             Ok((names, scope.ask(&Overlaps(rules))?))
         });
         answer.show(ui, |ui, (names, regions)| {
-            ui.horizontal_top(|ui| {
-                if names.len() <= 3 {
+            let has_venn = names.len() <= 3;
+            if has_venn && ui.available_width() >= VENN_WIDTH + NARROWEST_TABLE {
+                ui.horizontal_top(|ui| {
                     venn_ui(ui, view, names, regions);
                     ui.add_space(10.0);
+                    ui.vertical(|ui| regions_ui(ui, view, names, regions));
+                });
+            } else {
+                if has_venn {
+                    ui.vertical_centered(|ui| venn_ui(ui, view, names, regions));
                 }
-                ui.vertical(|ui| regions_ui(ui, view, names, regions));
-            });
+                regions_ui(ui, view, names, regions);
+            }
             card.figures(|| regions.grid(names));
         });
     });
@@ -47,7 +55,7 @@ fn region_name(names: &[String], region: &Region) -> String {
         (2, 2) => "Both".to_owned(),
         (3, 3) => "All three".to_owned(),
         (4, _) => "All four".to_owned(),
-        _ => format!("Only {}", listed(&inside, "and")),
+        _ => format!("{} only", listed(&inside, "and")),
     }
 }
 

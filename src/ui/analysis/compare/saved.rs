@@ -27,45 +27,43 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CompareSettings) {
     let mut shown = settings.shown.unwrap_or(Shown::Total);
     let kinds = [(Shown::Total, "totals"), (Shown::Mean, "means"), (Shown::Median, "medians")];
     let kind = kinds.iter().find(|(kind, _)| *kind == shown).map_or("", |(_, name)| name);
-    Card::new(view, "Saved crowds").caption(format!("Saved crowds: {kind}")).of_other_crowds().show(
-        ui,
-        |ui, card| {
-            card.title_ui(ui, |ui| {
-                widgets::note(ui, "with the");
-                if widgets::choice(ui, "Figures", &mut shown, kinds) {
-                    settings.shown = Some(shown);
-                }
-                widgets::note(ui, "of");
-                settings.measures =
-                    measures_menu(ui, view, "chosen measures", &measures).or(settings.measures.take());
-            });
-            // Text has no total, mean or median.
-            let is_figure =
-                |measure: &Measure| view.catalog().measure_type(measure).is_ok_and(|found| !found.is_text());
-            let (measures, others): (Vec<_>, Vec<_>) = measures.into_iter().partition(is_figure);
-            for other in others {
-                let label = measure_label(&other, view.catalog());
-                widgets::notice(
-                    ui,
-                    Tone::Warning,
-                    format!("“{label}” is left out: only numbers and dates have such figures."),
-                );
+    let card = Card::new(view, "Saved crowds").caption(format!("Saved crowds: {kind}"));
+    card.of_other_crowds().resting_out_of_view().show(ui, |ui, card| {
+        card.title_ui(ui, |ui| {
+            widgets::note(ui, "with the");
+            if widgets::choice(ui, "Figures", &mut shown, kinds) {
+                settings.shown = Some(shown);
             }
-            let mut question = CrowdTable::of_saved(&view.snapshot.library, measures);
-            question.crowds.retain(|(_, rule)| *rule != view.baseline);
-            question.crowds.insert(0, (view.baseline_name.clone(), view.baseline.clone()));
-            let answer = view.ask_with("saved crowds", question, |scope, question| {
-                Ok((question.clone(), scope.ask(question)?))
-            });
-            answer.show(ui, |ui, (question, rows)| {
-                let names = Vec::from_iter(
-                    question.measures.iter().map(|measure| measure_label(measure, view.catalog())),
-                );
-                rows_ui(ui, view, question, rows, (&names, shown));
-                card.figures(|| rows.grid(&names));
-            });
-        },
-    );
+            widgets::note(ui, "of");
+            settings.measures =
+                measures_menu(ui, view, "chosen measures", &measures).or(settings.measures.take());
+        });
+        // Text has no total, mean or median.
+        let is_figure =
+            |measure: &Measure| view.catalog().measure_type(measure).is_ok_and(|found| !found.is_text());
+        let (measures, others): (Vec<_>, Vec<_>) = measures.into_iter().partition(is_figure);
+        for other in others {
+            let label = measure_label(&other, view.catalog());
+            widgets::notice(
+                ui,
+                Tone::Warning,
+                format!("“{label}” is left out: only numbers and dates have such figures."),
+            );
+        }
+        let mut question = CrowdTable::of_saved(&view.snapshot.library, measures);
+        question.crowds.retain(|(_, rule)| *rule != view.baseline);
+        question.crowds.insert(0, (view.baseline_name.clone(), view.baseline.clone()));
+        let answer = view.ask_with("saved crowds", question, |scope, question| {
+            Ok((question.clone(), scope.ask(question)?))
+        });
+        answer.show(ui, |ui, (question, rows)| {
+            let names = Vec::from_iter(
+                question.measures.iter().map(|measure| measure_label(measure, view.catalog())),
+            );
+            rows_ui(ui, view, question, rows, (&names, shown));
+            card.figures(|| rows.grid(&names));
+        });
+    });
 }
 
 /// The first row is the baseline's.
@@ -83,11 +81,11 @@ fn rows_ui(
         let Ok((users, measures)) = &row.figures else {
             return Row { cells: vec![Cell::Muted(name.clone())], mark: None };
         };
-        let figures = Vec::from_iter(measures.iter().map(|of| match shown {
+        let figures = measures.iter().map(|of| match shown {
             Shown::Mean => words::mean(of.mean),
             Shown::Median => median(of),
             _ => words::number(of.sum),
-        }));
+        });
         let mark = Mark::new(name, *users, || rule.clone())
             .among_everyone()
             .details(names.iter().zip(figures.clone()));
@@ -98,10 +96,13 @@ fn rows_ui(
             Cell::count(*users),
             Cell::MutedFigure(words::share(*users, size(0))),
         ];
-        cells.extend(figures.into_iter().map(Cell::Figure));
+        match shown {
+            Shown::Mean | Shown::Median => cells.extend(figures.map(Cell::Figure)),
+            _ => cells.extend(measures.iter().map(|of| Cell::number(of.sum))),
+        }
         Row { cells, mark: Some(mark) }
     }));
-    let against = format!("vs {}", question.crowds[0].0);
+    let against = format!("% of {}", question.crowds[0].0);
     let heads = ["", "", "users", &against].into_iter().chain(names.iter().map(String::as_str));
     table_ui(ui, view, "crowds", &Vec::from_iter(heads.map(Head::from)), &rows);
     more_ui(ui, FIRST_CROWDS, rows.len(), all.0.len());

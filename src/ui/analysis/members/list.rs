@@ -10,7 +10,8 @@ use crate::model::{Decimal, End, Error, Grid, Measure, Result, Rule};
 use crate::query::{Members, MembersPage, Report, Scope, SortBy};
 use crate::table::Key;
 use crate::ui::analysis::parts::controls::{footnote, measures_menu};
-use crate::ui::analysis::parts::table::{Cell, Columns, HEAD_HEIGHT, Head, describe_row, sideways};
+use crate::ui::analysis::parts::saving::only_contactable;
+use crate::ui::analysis::parts::table::{Cell, Columns, Head, describe_row, sideways};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::{MembersSettings, Order};
 use crate::ui::analysis::{Card, baseline_name, is_pictured};
@@ -104,14 +105,17 @@ impl List {
     ) -> Option<User> {
         let footer_height = footer.len() as f32 * theme::ROW_HEIGHT;
         let (start, width) = (ui.cursor().min, ui.available_width());
-        let height = (bottom - start.y - HEAD_HEIGHT - footer_height - 8.0).max(3.0 * theme::ROW_HEIGHT);
+        let room = vec2(width - BAR_WIDTH - 4.0, ui.available_height());
+        // The columns depend on the rows in view, so their heads' height is that of the last pass.
+        let head_height = self.widths.clone().fitted(room.x).head_height();
+        let height = (bottom - start.y - head_height - footer_height - 8.0).max(3.0 * theme::ROW_HEIGHT);
         let mut height = height.min(page.total as f32 * theme::ROW_HEIGHT);
         if is_pictured(ui) {
             height -= height % theme::ROW_HEIGHT;
         } else {
             self.scroller.ui(
                 ui,
-                Rect::from_min_size(start + vec2(0.0, HEAD_HEIGHT), vec2(width, height)),
+                Rect::from_min_size(start + vec2(0.0, head_height), vec2(width, height)),
                 page.total,
             );
         }
@@ -136,8 +140,10 @@ impl List {
         }
         self.widths =
             Columns::of(ui, &heads, footer.iter().chain(&rows).map(Vec::as_slice)).at_least(&self.widths);
-        let room = vec2(width - BAR_WIDTH - 4.0, ui.available_height());
         let (columns, mut opened) = (self.widths.clone().fitted(room.x), None);
+        if columns.head_height() != head_height {
+            ui.request_repaint();
+        }
         ui.allocate_ui(room, |ui| {
             sideways(ui, "members", columns.width(), |ui| {
                 ui.spacing_mut().item_spacing.y = 0.0;
@@ -174,9 +180,9 @@ impl List {
 
 /// The row's number, the uid, and the chosen columns.
 fn heads(view: &View, asked: &Members) -> Vec<Head> {
-    let head = |title, by: SortBy| {
+    let head = |title: String, by: SortBy| {
         let order = asked.order.as_ref().filter(|(sorted_by, _)| *sorted_by == by);
-        Head { title, sorts: Some(order.map(|(_, end)| *end == End::Top)) }
+        Head::sorting(title, order.map(|(_, end)| *end == End::Top))
     };
     let chosen = asked
         .columns
@@ -246,11 +252,5 @@ fn all_members(scope: &Scope, question: &Members) -> Result<(Grid, Option<String
     let page = scope.ask(&Members { rows: 0..u64::MAX, ..question.clone() })?;
     let names =
         Vec::from_iter(question.columns.iter().map(|column| measure_label(column, scope.snapshot.catalog())));
-    let mut grid = page.grid(&names);
-    for column in &mut grid.columns {
-        let mut users = page.users.iter();
-        column.cells.retain(|_| users.next().is_some_and(|user| contactable.contains(*user)));
-    }
-    let left_out = Some(page.total - contactable.len()).filter(|users| *users > 0);
-    Ok((grid, left_out.map(|users| format!("Never contact leaves out {}", format::users(users)))))
+    Ok(only_contactable(page.grid(&names), page.users.iter().map(|user| contactable.contains(*user))))
 }

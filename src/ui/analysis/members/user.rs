@@ -19,6 +19,9 @@ const FIRST_ATTRIBUTES: usize = 40;
 /// As many as "Show more" ever reaches.
 const MOST_ROWS: usize = 500;
 
+const GREY_ROWS: &str =
+    "Grey rows do not count: they are after the as-of date, or not among the table’s rows that count.";
+
 /// Returns false once the analyst goes back.
 pub fn ui(ui: &mut Ui, view: &View, (user, uid): &User) -> bool {
     let question = UserDetail { user: *user, crowd: view.crowd.clone(), most_rows: MOST_ROWS };
@@ -132,8 +135,14 @@ fn rows_ui(ui: &mut Ui, view: &View, (question, uid): (&UserDetail, &str), rows:
             return attributes_ui(ui, view, &rows.rows);
         }
         let order = if table.roles.date.is_some() { ", the latest first" } else { "" };
-        card.title_ui(ui, |ui| _ = widgets::note(ui, format!("{}{order}", format::counted(rows.total as u64, "row"))));
-        let is_text = Vec::from_iter(rows.rows.headers().map(|name| table.column_named(name).is_some_and(|column| column.value_type.is_text())));
+        card.title_ui(ui, |ui| {
+            _ = widgets::note(ui, format!("{}{order}", format::counted(rows.total as u64, "row")))
+        });
+        let is_text = Vec::from_iter(
+            rows.rows
+                .headers()
+                .map(|name| table.column_named(name).is_some_and(|column| column.value_type.is_text())),
+        );
         let listed = rows.rows.rows().zip(&rows.counted).take(rows_wanted(ui, FIRST_ROWS));
         let lines = Vec::from_iter(listed.map(|(values, counts)| {
             let cells = values.zip(&is_text).map(|(value, is_text)| Cell::value(value, *is_text));
@@ -141,13 +150,16 @@ fn rows_ui(ui: &mut Ui, view: &View, (question, uid): (&UserDetail, &str), rows:
         }));
         table_ui(ui, view, "rows", &Vec::from_iter(rows.rows.headers().map(Head::from)), &lines);
         if rows.counted[..lines.len()].contains(&false) {
-            footnote(ui, "Grey rows do not count: they are after the as-of date, or not among the table’s rows that count.");
+            footnote(ui, GREY_ROWS);
         }
         more_ui(ui, FIRST_ROWS, lines.len(), rows.total);
         let (all, table) = (UserDetail { most_rows: usize::MAX, ..question.clone() }, table.id);
         card.all_figures(move |scope| {
             let rows = scope.ask(&all)?.tables.into_iter().find(|rows| rows.table == table);
-            let grid = |rows: UserRows| rows.rows.texts("row counts", rows.counted.iter().map(|counts| if *counts { "yes" } else { "no" }));
+            let grid = |rows: UserRows| {
+                rows.rows
+                    .texts("row counts", rows.counted.iter().map(|counts| if *counts { "yes" } else { "no" }))
+            };
             Ok((rows.map(grid).unwrap_or_default(), None))
         });
     });

@@ -6,6 +6,7 @@ use crate::ui::theme::{self, palette};
 use crate::ui::widgets;
 
 const LABEL_HEIGHT: f32 = 20.0;
+const LABEL_GAP: f32 = 5.0;
 const GRID_LINES: f64 = 4.0;
 
 pub struct Chart {
@@ -57,17 +58,24 @@ impl Chart {
 
     /// Labels evenly spaced places under the axis: all of them, or every second, third and so on.
     pub fn label(&self, ui: &Ui, places: usize, x: impl Fn(usize) -> f32, text: impl Fn(usize) -> String) {
-        let (ink, font) = (palette(ui).muted, theme::regular(theme::SMALL));
-        let galley = |at: usize| widgets::one_line(ui, &text(at), font.clone(), Color32::PLACEHOLDER, 120.0);
-        let widest = (0..places).step_by(places / 24 + 1).map(|at| galley(at).size().x).fold(0.0, f32::max);
-        let every = if places > 1 { ((widest + 14.0) / (x(1) - x(0))).ceil() as usize } else { 1 };
+        let step = if places > 1 { x(1) - x(0) } else { self.area.width() };
+        let widest = |size| {
+            let sample = (0..places).step_by(places / 24 + 1);
+            sample.map(|at| widgets::text_width(ui, &text(at), theme::regular(size))).fold(0.0, f32::max)
+        };
+        let size_for_all =
+            [theme::SMALL, 10.5, 9.5].into_iter().find(|size| widest(*size) + LABEL_GAP <= step);
+        let every =
+            size_for_all.map_or_else(|| ((widest(theme::SMALL) + 14.0) / step).ceil() as usize, |_| 1);
+        let (ink, font) = (palette(ui).muted, theme::regular(size_for_all.unwrap_or(theme::SMALL)));
+        let galley = |at: usize| widgets::one_line(ui, &text(at), font.clone(), Color32::PLACEHOLDER, 200.0);
         let mut free_from = f32::MIN;
         for at in (0..places).step_by(every.max(1)) {
             let galley = galley(at);
             let place = Align2::CENTER_TOP.anchor_size(pos2(x(at), self.area.bottom() + 6.0), galley.size());
             let left = place.left().min(self.area.right() - place.width()).max(self.area.left() - 24.0);
             if left >= free_from {
-                free_from = left + place.width() + 6.0;
+                free_from = left + place.width() + LABEL_GAP - 1.0;
                 ui.painter().galley(pos2(left, place.top()), galley, ink);
             }
         }

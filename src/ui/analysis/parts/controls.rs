@@ -39,11 +39,6 @@ pub fn chips_ui(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     }
 }
 
-/// Muted words between chips.
-pub fn lead(ui: &mut Ui, text: &str) {
-    widgets::word_in(ui, text, theme::regular(theme::BODY), palette(ui).muted);
-}
-
 /// The chosen activity table if it `suits`; or else the main one, or the first that does.
 pub fn chosen_table<'a>(
     view: &View<'a>,

@@ -41,28 +41,25 @@ pub struct Heat {
 }
 
 impl Shade {
-    /// Its fill and ink.
-    fn colors(self, ui: &Ui) -> (Color32, Color32) {
+    /// Even the deepest leaves the theme's text easy to read.
+    fn fill(self, ui: &Ui) -> Color32 {
         let colors = palette(ui);
         let (color, strength) = match self {
-            Self::None => return (colors.pane, colors.muted),
-            Self::Amount(amount) => (colors.accent, 0.07 + 0.93 * amount.clamp(0.0, 1.0)),
+            Self::None => return colors.pane,
+            Self::Amount(amount) => (colors.accent, 0.07 + 0.6 * amount.clamp(0.0, 1.0)),
             Self::Index(index) => {
                 let strength = ((index.max(1.0) / 100.0).log2().abs() as f32 / 1.5).min(1.0);
                 (if index >= 100.0 { colors.good } else { colors.warning }, 0.04 + 0.44 * strength)
             }
         };
-        let is_deep = strength > 0.78;
-        (colors.surface.lerp_to_gamma(color, strength), if is_deep { colors.on_accent } else { colors.text })
+        colors.surface.lerp_to_gamma(color, strength)
     }
 }
 
 impl Heat {
     /// `square` is asked for the heads and for the cells in view; `None` leaves a gap.
     pub fn ui<'a>(&self, ui: &mut Ui, view: &View, square: impl Fn(usize, usize) -> Option<Square<'a>>) {
-        let width = |text: &str| {
-            widgets::one_line(ui, text, theme::regular(theme::BODY), Color32::WHITE, WIDEST_SIDE).size().x
-        };
+        let width = |text: &str| widgets::text_width(ui, text, theme::regular(theme::BODY)).min(WIDEST_SIDE);
         let sides = (0..self.rows).filter_map(|row| square(row, 0));
         let side =
             sides.map(|side| width(&side.text).max(0.9 * width(&side.under))).fold(0.0, f32::max).ceil()
@@ -104,7 +101,8 @@ impl Square<'_> {
     fn paint(&self, ui: &Ui, place: Rect, (is_top, is_side): (bool, bool), is_pointed_at: bool) {
         let colors = palette(ui);
         let (fill, ink) = match (is_top, is_side) {
-            (false, false) => self.shade.colors(ui),
+            (false, false) if matches!(self.shade, Shade::None) => (self.shade.fill(ui), colors.muted),
+            (false, false) => (self.shade.fill(ui), colors.text),
             _ if is_pointed_at => (colors.hover, colors.text),
             (true, _) => {
                 (Color32::TRANSPARENT, if self.under.is_empty() { colors.muted } else { colors.text })
@@ -134,7 +132,8 @@ impl Square<'_> {
             let font = if is_top { small } else { theme::regular(if is_side { theme::BODY } else { 12.0 }) };
             paint_text(ui, room, align, &self.text, font, ink);
         } else {
-            let lower = if is_top || is_side { colors.muted } else { ink.gamma_multiply(0.88) };
+            let lower = if is_top || is_side { colors.muted } else { ink };
+            let small = widgets::small_to_fit(ui, &self.under, room.width() - 4.0);
             paint_text(ui, room.translate(vec2(0.0, -8.0)), align, &self.text, theme::bold(theme::BODY), ink);
             paint_text(ui, room.translate(vec2(0.0, 8.0)), align, &self.under, small, lower);
         }

@@ -9,13 +9,12 @@ use super::picture::Picture;
 use crate::export;
 use crate::model::{Error, Grid, Progress, Result};
 use crate::project::Project;
-use crate::ui::format;
 use crate::ui::job::{Busy, Job};
 use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, PathBox, Pick, Tone};
+use crate::ui::{format, places};
 
-const LONGEST_NAME: usize = 60;
 const PREVIEW_HEIGHT: f32 = 280.0;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -71,12 +70,16 @@ impl Wish {
         ctx.request_repaint();
     }
 
+    pub fn is_waiting(ctx: &Context, card: Id) -> bool {
+        ctx.data(|data| data.get_temp::<Option<(Self, u64)>>(card)).is_some()
+    }
+
     /// A wish waits until every question is answered, so that old figures never go out under a new title.
     /// It lapses when its card leaves the screen.
-    pub fn due(ctx: &Context, card: Id) -> Option<Self> {
+    pub fn due(ctx: &Context, card: Id, has_yet_to_ask: bool) -> Option<Self> {
         let (wish, pass) = ctx.data_mut(|data| data.remove_temp::<Option<(Self, u64)>>(card))??;
         let wish = Some(wish).filter(|_| pass + 1 >= ctx.cumulative_pass_nr())?;
-        if Busy::any(ctx) {
+        if has_yet_to_ask || Busy::any(ctx) {
             wish.make(ctx, card);
             return None;
         }
@@ -145,12 +148,11 @@ impl Saver {
             return;
         };
         let (kind, extension) = target.names();
-        let is_safe = |c: char| !c.is_control() && !r#"<>:"/\|?*"#.contains(c);
-        let name = String::from_iter(name.chars().filter(|c| is_safe(*c)).take(LONGEST_NAME));
-        let name = format!("{}.{extension}", name.trim_matches([' ', '.']));
+        let name = format!("{}.{extension}", places::file_name(&name));
         let path =
             self.folder.as_ref().map_or(view.project.path().with_file_name(&name), |last| last.join(&name));
-        let path = PathBox::new("Path to save to", Pick::Save).filter(kind, &[extension]).with_path(&path);
+        let path =
+            PathBox::new("Path to save to", Pick::Save).filter(kind, &[extension]).with_path(&path).focused();
         let drawing = match content.clone() {
             Content::Picture(picture) => Some(Job::spawn(ctx, move |_| picture.draw())),
             Content::Figures(_) => None,
@@ -206,10 +208,7 @@ impl Dialog {
         widgets::modal(ui, &format!("Save as {kind}"), 560.0, |ui| {
             self.preview_ui(ui);
             let mut is_chosen = self.path.ui(ui).is_some();
-            let path = self.path.path().map(|path| match path.extension() {
-                Some(end) if end.eq_ignore_ascii_case(extension) => path,
-                _ => path.with_added_extension(extension),
-            });
+            let path = self.path.path_ending_in(extension);
             let replaces = path.is_some() && path == self.replaces;
             if let Some(error) = &self.error {
                 widgets::notice(ui, Tone::Error, error);
@@ -271,6 +270,17 @@ impl Content {
             Self::Picture(picture) => project.save_bytes(path, &picture.png()?).map(|()| saved),
         }
     }
+}
+
+/// A copied or saved list of users is an export like any other. `may_stay` has a verdict for each row.
+pub fn only_contactable(mut grid: Grid, may_stay: impl Iterator<Item = bool>) -> (Grid, Option<String>) {
+    let may_stay = Vec::from_iter(may_stay);
+    for column in &mut grid.columns {
+        let mut verdicts = may_stay.iter();
+        column.cells.retain(|_| verdicts.next() == Some(&true));
+    }
+    let left_out = may_stay.iter().filter(|stays| !**stays).count() as u64;
+    (grid, (left_out > 0).then(|| format!("Never contact leaves out {}", format::users(left_out))))
 }
 
 fn news(first: String, more: Option<String>) -> String {

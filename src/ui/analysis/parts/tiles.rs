@@ -6,7 +6,7 @@ use super::card::paint_key;
 use super::mark::Mark;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
-use crate::ui::widgets::{self, paint_text};
+use crate::ui::widgets::{self, paint_text, small_to_fit};
 
 const LINE_HEIGHT: f32 = 17.0;
 const FIGURE_HEIGHT: f32 = 29.0;
@@ -16,9 +16,11 @@ const GAP: f32 = 22.0;
 pub struct Tile<'a> {
     title: String,
     figure: String,
+    /// From the period before.
+    change: Option<(String, Color32)>,
     /// The baseline's name and figure.
     usual: Option<(String, String)>,
-    lines: Vec<(String, Option<Color32>)>,
+    line: Option<String>,
     /// Named figures, under the lines.
     pairs: Vec<(String, String)>,
     key: Option<Color32>,
@@ -31,7 +33,8 @@ impl<'a> Tile<'a> {
             title: title.into(),
             figure,
             usual: None,
-            lines: Vec::new(),
+            change: None,
+            line: None,
             pairs: Vec::new(),
             key: None,
             mark: None,
@@ -39,18 +42,16 @@ impl<'a> Tile<'a> {
     }
 
     /// A small line under the figure, where there is one.
-    pub fn line(mut self, text: Option<String>) -> Self {
-        self.lines.extend(text.map(|text| (text, None)));
-        self
+    pub fn line(self, line: Option<String>) -> Self {
+        Self { line, ..self }
     }
 
     pub fn usual(self, usual: Option<(&str, String)>) -> Self {
         Self { usual: usual.map(|(name, figure)| (name.to_owned(), figure)), ..self }
     }
 
-    pub fn colored_line(mut self, line: Option<(String, Color32)>) -> Self {
-        self.lines.extend(line.map(|(text, color)| (text, Some(color))));
-        self
+    pub fn change(self, change: Option<(String, Color32)>) -> Self {
+        Self { change, ..self }
     }
 
     pub fn pairs(self, pairs: Vec<(String, String)>) -> Self {
@@ -69,15 +70,13 @@ impl<'a> Tile<'a> {
 
 pub fn tiles_ui(ui: &mut Ui, view: &View, tiles: &[Tile]) {
     let colors = palette(ui);
-    let lines = tiles.iter().map(|tile| tile.lines.len() + tile.usual.iter().count()).max().unwrap_or(0);
+    let lines = tiles.iter().map(|tile| tile.lines(ui, 0.0).len()).max().unwrap_or(0);
     let pairs = tiles.iter().map(|tile| tile.pairs.len()).max().unwrap_or(0);
     let height = (1 + lines) as f32 * LINE_HEIGHT + FIGURE_HEIGHT + pairs as f32 * PAIR_HEIGHT;
     let (all, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
     let width = (all.width() + GAP) / tiles.len() as f32 - GAP;
     // A long figure makes them all smaller, and is never cut short.
-    let needed = |tile: &Tile| {
-        widgets::one_line(ui, &tile.figure, theme::bold(theme::FIGURE), colors.text, 1e4).size().x
-    };
+    let needed = |tile: &Tile| widgets::text_width(ui, &tile.figure, theme::bold(theme::FIGURE));
     let size = (theme::FIGURE * (width - 2.0) / tiles.iter().map(needed).fold(1.0, f32::max))
         .min(theme::FIGURE)
         .floor();
@@ -87,12 +86,11 @@ pub fn tiles_ui(ui: &mut Ui, view: &View, tiles: &[Tile]) {
             ui.painter().vline(place.left() - GAP / 2.0, place.y_range(), Stroke::new(1.0, colors.border));
         }
         let (id, around) = (ui.make_persistent_id(("tile", at)), place.expand2(vec2(6.0, 3.0)));
+        let lines = tile.lines(ui, f32::INFINITY);
         ui.interact(place, id, Sense::hover()).widget_info(|| {
             let pair = |(name, figure): &(String, String)| format!("; {name} {figure}");
-            let lines = tile.lines.iter().map(|(text, _)| format!("; {text}"));
-            let lines = String::from_iter(
-                tile.usual.iter().map(pair).chain(lines).chain(tile.pairs.iter().map(pair)),
-            );
+            let lines = lines.iter().map(|(text, _)| format!("; {text}"));
+            let lines = String::from_iter(lines.chain(tile.pairs.iter().map(pair)));
             WidgetInfo::labeled(Role::Label, true, format!("{} {}{lines}", tile.title, tile.figure))
         });
         if let Some(mark) = &tile.mark
@@ -105,6 +103,16 @@ pub fn tiles_ui(ui: &mut Ui, view: &View, tiles: &[Tile]) {
 }
 
 impl Tile<'_> {
+    /// The small lines under the figure. The baseline's name gives way before its figure does.
+    fn lines(&self, ui: &Ui, width: f32) -> Vec<(String, Color32)> {
+        let fits = |text: &String| widgets::text_width(ui, text, theme::regular(theme::SMALL)) <= width;
+        let usual = self.usual.as_ref().map(|(name, figure)| {
+            Some(format!("{name} {figure}")).filter(fits).unwrap_or_else(|| format!("vs {figure}"))
+        });
+        let muted = usual.into_iter().chain(self.line.clone()).map(|text| (text, palette(ui).muted));
+        self.change.clone().into_iter().chain(muted).collect()
+    }
+
     fn paint(&self, ui: &Ui, place: Rect, figure_size: f32) {
         let (colors, small, left) = (palette(ui), theme::regular(theme::SMALL), Align2::LEFT_CENTER);
         let mut top = place.top();
@@ -117,26 +125,17 @@ impl Tile<'_> {
             title.min.x += paint_key(ui, title, color);
         }
         let ink = if self.key.is_some() { colors.text } else { colors.muted };
-        paint_text(ui, title, left, &self.title, small.clone(), ink);
+        paint_text(ui, title, left, &self.title, small_to_fit(ui, &self.title, title.width()), ink);
         paint_text(ui, next_line(FIGURE_HEIGHT), left, &self.figure, theme::bold(figure_size), colors.text);
-        if let Some((name, figure)) = &self.usual {
-            // The name gives way before the figure does.
-            let fits = |text: &String| {
-                !widgets::one_line(ui, text, small.clone(), colors.muted, place.width() + 6.0).elided
-            };
-            let text =
-                Some(format!("{name} {figure}")).filter(fits).unwrap_or_else(|| format!("vs {figure}"));
+        for (text, color) in self.lines(ui, place.width()) {
             paint_text(
                 ui,
-                next_line(LINE_HEIGHT).with_max_x(place.right() + 6.0),
+                next_line(LINE_HEIGHT),
                 left,
                 &text,
-                small.clone(),
-                colors.muted,
+                small_to_fit(ui, &text, place.width()),
+                color,
             );
-        }
-        for (text, color) in &self.lines {
-            paint_text(ui, next_line(LINE_HEIGHT), left, text, small.clone(), color.unwrap_or(colors.muted));
         }
         for (name, figure) in &self.pairs {
             let line = next_line(PAIR_HEIGHT).translate(vec2(0.0, 3.0));

@@ -16,11 +16,11 @@ pub fn percent(figure: Option<Decimal>) -> String {
 }
 
 pub fn index(index: Option<Decimal>) -> String {
-    index.and_then(|index| index.rounded(0)).map_or(NOTHING.to_owned(), format::number)
+    index.and_then(|index| index.rounded(0)).map_or(NOTHING.to_owned(), format::figure)
 }
 
 pub fn number(figure: Option<Decimal>) -> String {
-    figure.map_or(NOTHING.to_owned(), format::number)
+    figure.map_or(NOTHING.to_owned(), format::figure)
 }
 
 /// To two decimals, or to three digits where it is too small for that.

@@ -9,7 +9,7 @@ use crate::model::{Aggregate, Decimal, Grid, Measure, Result, Rule};
 use crate::query::{
     self, CellFigures, Count, CrossAnswer, CrossSide, CrossTable, Field, Group, ProfileFields, Scope,
 };
-use crate::ui::analysis::parts::controls::{chips_ui, footnote, lead, measure_chip};
+use crate::ui::analysis::parts::controls::{chips_ui, footnote, measure_chip};
 use crate::ui::analysis::parts::heat::{Heat, Shade, Square};
 use crate::ui::analysis::parts::table::{more_ui, rows_wanted};
 use crate::ui::analysis::parts::words;
@@ -58,12 +58,12 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CrossSettings) {
     card.hint("click a cell or a heading to filter").show(ui, |ui, card| {
         card.title_ui(ui, |_| {});
         chips_ui(ui, |ui| {
-            lead(ui, "Rows");
+            widgets::lead(ui, "Rows");
             settings.rows = measure_chip(ui, view, "Rows", rows.as_ref()).or(settings.rows.take());
-            lead(ui, "columns");
+            widgets::lead(ui, "columns");
             settings.columns =
                 measure_chip(ui, view, "Columns", columns.as_ref()).or(settings.columns.take());
-            lead(ui, "showing");
+            widgets::lead(ui, "showing");
             let counts =
                 [(Shown::Users, "users"), (Shown::Percent, "percent of the row"), (Shown::Index, "index")];
             let sums = [(Shown::Total, "the total of"), (Shown::Mean, "the mean of")]
@@ -145,9 +145,7 @@ impl Crossed {
         let all = (0..down.len())
             .flat_map(|row| (0..across.len()).filter_map(move |at| self.figure(row, at, shown)));
         let largest = all.max_by(|a, b| a.to_f64().abs().total_cmp(&b.to_f64().abs()));
-        let width = |text: &str| {
-            widgets::one_line(ui, text, theme::bold(theme::BODY), Default::default(), 96.0).size().x
-        };
+        let width = |text: &str| widgets::text_width(ui, text, theme::bold(theme::BODY)).min(96.0);
         let heads = across.iter().map(|(group, ..)| width(&words::group(group)));
         let cell = vec2(heads.fold(spell(largest).len() as f32 * 7.2, f32::max).max(36.0) + 14.0, 30.0);
         let name = |side: usize, group| format!("{} {}", names[side], words::group(group));
@@ -189,7 +187,7 @@ impl Crossed {
             let label = format!("{}, {}", name(0, &down[row].0), name(1, &across[column].0));
             let mark = Mark::new(label, cell.users, move || self.table.rule(row, column))
                 .detail("Share of the row", words::share(cell.users, down[row].1))
-                .details(cell.sum.map(|sum| ("Total", format::number(sum))))
+                .details(cell.sum.map(|sum| ("Total", format::figure(sum))))
                 .details(cell.mean.map(|mean| ("Mean", words::mean(Some(mean)))))
                 .details(baseline_name(view).map(|_| ("Index", words::index(self.indexes[row][column]))));
             let shade = figure.zip(largest).map_or(Shade::None, |(figure, largest)| match shown {

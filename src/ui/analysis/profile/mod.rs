@@ -8,7 +8,7 @@ use super::parts::controls::{footnote, needs_ui};
 use super::parts::table::{Cell, Head, Row, more_ui, rows_wanted, table_ui};
 use super::parts::words;
 use super::settings::CrossSettings;
-use super::{Card, Drawn, Mark, abreast, baseline_name, legend};
+use super::{Card, Drawn, Mark, abreast, baseline_name, in_a_line, legend};
 use crate::model::{DateRange, Decimal, Rule};
 use crate::query::{Field, FieldProfile, NamedField, Profile, ProfileAnswer, ProfileFields, ValueShare};
 use crate::ui::view::View;
@@ -42,25 +42,31 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CrossSettings) {
         view.ask_with("profile", (view.crowd.clone(), view.baseline.clone()), |scope, (crowd, baseline)| {
             scope.ask(&question(crowd, baseline, scope.ask(&ProfileFields)?, FIRST_VALUES))
         });
-    profile.show(ui, |ui, profile| {
-        if profile.fields.is_empty() {
-            let advice = "Import a file with a row for each customer, or orders with a column such as country or category.";
-            return needs_ui(ui, view, "Profile needs attributes", advice);
-        }
-        traits_ui(ui, view, profile);
-        let found = found_fields(ui, profile);
-        let shown = &found[..found.len().min(rows_wanted(ui, FIRST_FIELDS))];
-let half = ui.available_width() / 2.0;
-let (narrow, wide): (Vec<&FieldProfile>, Vec<_>) = shown.iter().partition(|field| width_needed(ui, field) <= half);
-for pair in narrow.chunks(2) {
-            abreast::<2>(ui, |sides| sides.iter_mut().zip(pair).map(|(ui, field)| field_ui(ui, view, profile, field)).collect());
-        }
-for field in wide {
-field_ui(ui, view, profile, field);
+    profile.show(ui, |ui, profile| cards_ui(ui, view, profile));
 }
-more_ui(ui, FIRST_FIELDS, shown.len(), found.len());
-all_fields_ui(ui, view);
-    });
+
+fn cards_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer) {
+    if profile.fields.is_empty() {
+        let advice = "Import a file with a row for each customer, or orders with a column such as country.";
+        return needs_ui(ui, view, "Profile needs attributes", advice);
+    }
+    traits_ui(ui, view, profile);
+    let found = found_fields(ui, profile);
+    let shown = &found[..found.len().min(rows_wanted(ui, FIRST_FIELDS))];
+    let half = ui.available_width() / 2.0;
+    let (narrow, wide): (Vec<&FieldProfile>, Vec<_>) =
+        shown.iter().partition(|field| width_needed(ui, field) <= half);
+    let (pairs, odd_one) = narrow.as_chunks::<2>();
+    for [first, second] in pairs {
+        abreast(ui, |[left, right]| {
+            vec![field_ui(left, view, profile, first), field_ui(right, view, profile, second)]
+        });
+    }
+    for field in odd_one.iter().chain(&wide) {
+        field_ui(ui, view, profile, field);
+    }
+    more_ui(ui, FIRST_FIELDS, shown.len(), found.len());
+    all_fields_ui(ui, view);
 }
 
 fn question(crowd: &Rule, baseline: &Rule, fields: Vec<NamedField>, most_values: usize) -> Profile {
@@ -70,15 +76,7 @@ fn question(crowd: &Rule, baseline: &Rule, fields: Vec<NamedField>, most_values:
 /// For its card to show each value's name whole.
 fn width_needed(ui: &Ui, field: &FieldProfile) -> f32 {
     let name = |value: &ValueShare| {
-        widgets::one_line(
-            ui,
-            &words::group(&value.group),
-            theme::regular(theme::BODY),
-            Default::default(),
-            1e3,
-        )
-        .size()
-        .x
+        widgets::text_width(ui, &words::group(&value.group), theme::regular(theme::BODY))
     };
     field.values.iter().map(name).fold(0.0, f32::max) + BESIDE_NAMES
 }
@@ -118,26 +116,24 @@ fn found_fields<'a>(ui: &mut Ui, profile: &'a ProfileAnswer) -> Vec<&'a FieldPro
 
 fn traits_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer) {
     let card = Card::new(view, "What sets them apart");
-    let card = if profile.traits.is_empty() {
-        card
-    } else {
-        card.hint("click a row to filter").legend(legend(ui, view))
+    let Some(baseline) = baseline_name(view) else {
+        card.show_empty(
+            ui,
+            "Narrow the crowd, or choose another to compare against, and its differences show here.",
+        );
+        return;
     };
-    card.show(ui, |ui, card| {
+    if profile.traits.is_empty() {
+        let why = format!(
+            "Apart from its own rules, nothing sets this crowd clearly apart from {}.",
+            in_a_line(view)
+        );
+        card.show_empty(ui, &why);
+        return;
+    }
+    card.hint("click a row to filter").legend(legend(ui, view)).show(ui, |ui, card| {
         card.title_ui(ui, |_| {});
-        let Some(baseline) = baseline_name(view) else {
-            return footnote(
-                ui,
-                "Narrow the crowd, or choose another to compare against, and its differences show here.",
-            );
-        };
         card.figures(|| profile.traits_grid());
-        if profile.traits.is_empty() {
-            return footnote(
-                ui,
-                format!("Apart from its own rules, nothing sets this crowd clearly apart from {baseline}."),
-            );
-        }
         let shown = &profile.traits[..profile.traits.len().min(rows_wanted(ui, FIRST_TRAITS))];
         let longest = longest_share(shown.iter().map(|(_, value)| value), true);
         let rows = Vec::from_iter(shown.iter().map(|(place, value)| {
@@ -156,6 +152,7 @@ fn traits_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer) {
             &["", "", "", "users", "share", baseline, "index"].map(Head::from),
             &rows,
         );
+        footnote(ui, format!("An index of 200 means twice as common as among {}.", in_a_line(view)));
         more_ui(ui, FIRST_TRAITS, shown.len(), profile.traits.len());
     });
 }

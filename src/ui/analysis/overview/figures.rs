@@ -5,6 +5,7 @@ use eframe::egui::{Align2, Rect, Sense, Ui, vec2};
 use crate::model::text::words::{filter_label, measure_name};
 use crate::model::{Aggregate, Function, Measure, TableKind, Value, ValueType, fold_case};
 use crate::query::ReportAnswer;
+use crate::ui::analysis::{baseline_name, in_a_line};
 use crate::ui::format::{self, NOTHING};
 use crate::ui::rules::table_ends_early;
 use crate::ui::theme::{self, palette};
@@ -27,8 +28,8 @@ pub fn figures_ui(
     crowd: &ReportAnswer,
     baseline: Option<&ReportAnswer>,
 ) {
-    let others = if view.baseline.is_true() { "everyone" } else { &view.baseline_name };
-    let share = baseline.map(|baseline| {
+    let (others, is_alone) = (in_a_line(view), baseline_name(view).is_none());
+    let share = baseline.or(is_alone.then_some(crowd)).map(|baseline| {
         format!("{} of {others}", format::percent(crowd.users as f64, baseline.users as f64))
     });
     let mut tiles =
@@ -39,25 +40,30 @@ pub fn figures_ui(
         let sum = |report: &ReportAnswer| report.measure.as_ref()?.sum;
         let mean = |report: &ReportAnswer| Some(format::rounded(report.measure.as_ref()?.mean?, scale));
         let median = |report: &ReportAnswer| match report.measure.as_ref()?.quantiles.first()? {
-            Value::Number(number) => Some(format::number(number.trimmed(scale))),
+            Value::Number(number) => Some(format::figure(number.trimmed(scale))),
             other => Some(format::value(other)),
         };
-        let pair = |title: &str, figure: &dyn Fn(&ReportAnswer) -> Option<String>| Tile {
+        // With nobody to stand beside, a figure says what it is.
+        let or_alone =
+            |beside: Option<String>, about: &str| if is_alone { Some(about.to_owned()) } else { beside };
+        let pair = |title: &str, about, figure: &dyn Fn(&ReportAnswer) -> Option<String>| Tile {
             title: format!("{title} per {person}"),
             figure: figure(crowd),
-            beside: baseline.and_then(figure).map(|figure| format!("{others} {figure}")),
+            beside: or_alone(baseline.and_then(figure).map(|figure| format!("{others} {figure}")), about),
         };
         if value_type.is_number() {
             let share = sum(crowd)
                 .zip(baseline.and_then(sum))
                 .map(|(part, whole)| format::percent(part.to_f64(), whole.to_f64()));
-            let beside = share.map(|share| format!("{share} of {others}’s"));
+            let valued = format::counted(crowd.measure.as_ref().map_or(0, |figures| figures.users), person);
+            let beside =
+                or_alone(share.map(|share| format!("{share} of {others}’s")), &format!("from {valued}"));
             tiles.extend([
-                Tile { title: total, figure: sum(crowd).map(format::number), beside },
-                pair("Mean", &mean),
+                Tile { title: total, figure: sum(crowd).map(format::figure), beside },
+                pair("Mean", "the average", &mean),
             ]);
         }
-        tiles.push(pair("Median", &median));
+        tiles.push(pair("Median", "the middle value", &median));
     }
     tiles_ui(ui, &tiles);
     let notes = notes(view, measured.map(|(measure, _)| measure), crowd, baseline);
@@ -90,7 +96,7 @@ fn tiles_ui(ui: &mut Ui, tiles: &[Tile]) {
     let (row, _) = ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::hover());
     let text_width = |tile: &Tile| {
         let figure = tile.figure.as_deref().unwrap_or(NOTHING);
-        widgets::one_line(ui, figure, theme::bold(theme::FIGURE), colors.text, f32::INFINITY).size().x + 3.0
+        widgets::text_width(ui, figure, theme::bold(theme::FIGURE)) + 3.0
     };
     let count = tiles.len() as f32;
     let room = row.width() - theme::GAP * (count - 1.0) - 2.0 * PADDING * count;
@@ -103,27 +109,14 @@ fn tiles_ui(ui: &mut Ui, tiles: &[Tile]) {
             Rect::from_x_y_ranges(left.round()..=(left + width + 2.0 * PADDING).round(), row.y_range());
         left += width + 2.0 * PADDING + theme::GAP;
         ui.painter().add(widgets::card_frame(ui).inner_margin(0).paint(rect.shrink(1.0)));
-        let (inner, small) = (rect.shrink2(vec2(PADDING, 11.0)), theme::regular(theme::SMALL));
+        let inner = rect.shrink2(vec2(PADDING, 11.0)).with_max_x(rect.right() - 4.0);
+        let small = |text: &str| widgets::small_to_fit(ui, text, inner.width() - 3.0);
         let (figure, beside) =
             (tile.figure.as_deref().unwrap_or(NOTHING), tile.beside.as_deref().unwrap_or_default());
         let size = (theme::FIGURE * width / text_width(tile)).floor().clamp(8.0, theme::FIGURE);
-        paint_text(ui, inner, Align2::LEFT_TOP, &tile.title, small.clone(), colors.muted);
-        paint_text(
-            ui,
-            inner.with_max_x(rect.right()),
-            Align2::LEFT_CENTER,
-            figure,
-            theme::bold(size),
-            colors.text,
-        );
-        paint_text(
-            ui,
-            inner.with_max_x(rect.right() - 2.0),
-            Align2::LEFT_BOTTOM,
-            beside,
-            small,
-            colors.muted,
-        );
+        paint_text(ui, inner, Align2::LEFT_TOP, &tile.title, small(&tile.title), colors.muted);
+        paint_text(ui, inner, Align2::LEFT_CENTER, figure, theme::bold(size), colors.text);
+        paint_text(ui, inner, Align2::LEFT_BOTTOM, beside, small(beside), colors.muted);
         widgets::describe(ui, rect, &format!("{}: {figure} ({beside})", tile.title));
     }
 }
@@ -157,7 +150,7 @@ fn notes(
     {
         let amount = unowned
             .amount
-            .map(|amount| format!(", holding {} more", format::number(amount)))
+            .map(|amount| format!(", holding {} more", format::figure(amount)))
             .unwrap_or_default();
         notes.push(format!("In no crowd: {} without a uid{amount}.", format::counted(unowned.rows, "row")));
     }

@@ -1,22 +1,26 @@
-//! The Overview tab: the crowd's figures beside the baseline's, its distribution, top list and breakdown.
+//! The Overview tab: the crowd's figures beside the baseline's, then a card for each way to look closer.
 
 mod breakdown;
+mod concentration;
 mod distribution;
+mod edges;
 mod figures;
+mod orders;
 mod top;
 
 use eframe::egui::Ui;
 
-use super::analysis::abreast;
-use super::view::View;
-use super::widgets::{self, Tone};
-use super::work::OverviewSettings;
+use super::{abreast, baseline_name};
 use crate::model::{Decimal, Measure, Rule, ValueType};
 use crate::query::{Bins, Report};
+use crate::ui::bins;
+use crate::ui::view::View;
+use crate::ui::widgets::{self, Tone};
+use crate::ui::work::OverviewSettings;
 
 const AUTOMATIC_BINS: usize = 10;
 
-pub fn overview_ui(ui: &mut Ui, view: &View, settings: &mut OverviewSettings) {
+pub fn ui(ui: &mut Ui, view: &View, settings: &mut OverviewSettings) {
     let value_type = view.measure.as_ref().map(|measure| view.catalog().measure_type(measure)).transpose();
     let value_type =
         value_type.inspect_err(|error| drop(widgets::notice(ui, Tone::Error, error))).ok().flatten();
@@ -37,18 +41,21 @@ pub fn overview_ui(ui: &mut Ui, view: &View, settings: &mut OverviewSettings) {
     let bins =
         measured.map(|_| if edges.is_empty() { Bins::Automatic(AUTOMATIC_BINS) } else { Bins::Edges(edges) });
     let question = Report { bins, top: measured.map(|_| settings.top as usize), ..report(&view.crowd) };
-    let crowd = view.ask_with("overview", (question, top::place_attribute(view)), top::report_with_details);
+    let beside = top::place_attribute(view);
+    let crowd = view.ask_with("overview", (question, beside.clone()), top::report_with_details);
     if let Some((report, _)) = crowd.get().filter(|_| crowd.is_current) {
-        ui.data_mut(|data| data.insert_temp(held, super::bins::edges(&report.histogram)));
+        ui.data_mut(|data| data.insert_temp(held, bins::edges(&report.histogram)));
     }
-    let baseline = view.ask("overview_baseline", report(&view.baseline));
-    if let Some(error) = baseline.error.as_ref().filter(|_| crowd.error.is_none()) {
+    let baseline = baseline_name(view).map(|_| view.ask("overview_baseline", report(&view.baseline)));
+    if let Some(error) =
+        baseline.as_ref().and_then(|baseline| baseline.error.as_ref()).filter(|_| crowd.error.is_none())
+    {
         widgets::notice(ui, Tone::Error, format!("“{}” cannot be worked out: {error}", view.baseline_name));
     }
 
     let report = crowd.value.clone().unwrap_or_default();
     crowd.show(ui, |ui, (crowd, _)| {
-        figures::figures_ui(ui, view, measured, crowd, baseline.get());
+        figures::figures_ui(ui, view, measured, crowd, baseline.as_ref().and_then(|baseline| baseline.get()));
         let Some((measure, value_type)) = measured else {
             breakdown::breakdown_ui(ui, view, None, &mut settings.by);
             return;
@@ -57,9 +64,17 @@ pub fn overview_ui(ui: &mut Ui, view: &View, settings: &mut OverviewSettings) {
         let summed = Some(measure).filter(|_| value_type.is_number());
         abreast(ui, |[left, right]| {
             vec![
-                top::top_ui(left, view, measure, &report, &mut settings.top),
+                top::top_ui(left, view, (measure, beside.as_ref()), &report, &mut settings.top),
                 breakdown::breakdown_ui(right, view, summed, &mut settings.by),
             ]
         });
     });
+    if let Some(measure) = &view.measure {
+        abreast(ui, |[left, right]| {
+            vec![
+                orders::orders_ui(left, view, measure),
+                concentration::concentration_ui(right, view, measure),
+            ]
+        });
+    }
 }

@@ -1,27 +1,26 @@
 //! A titled card whose figures and picture can be copied and saved.
 
+mod heading;
+mod rest;
+
 use std::cell::Cell;
 use std::sync::Arc;
 
 use eframe::egui::layers::ShapeIdx;
-use eframe::egui::{
-    Align, Color32, Frame, Id, Label, Layout, Rect, RichText, Sense, Shape, Ui, UiBuilder, UiStackInfo, vec2,
-};
+use eframe::egui::{Align, Color32, Frame, Id, Layout, Rect, Sense, Shape, Ui, UiBuilder, UiStackInfo, vec2};
 
+use self::rest::Rest;
+use super::controls::footnote;
 use super::picture::Picture;
 use super::saving::{Content, Delivery, Target, Wish};
-use crate::model::text::words;
-use crate::model::{DateRange, Error, Grid, Measure, Result, Table, TableKind};
+use crate::model::{Error, Grid, Result};
 use crate::query::Scope;
-use crate::ui::format;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Icon, Look};
 
 pub const KEY_WIDTH: f32 = 13.0;
 const PICTURED: &str = "pictured";
-/// Characters of a crowd's rules that a picture spells out.
-const LONGEST_RULES: usize = 260;
 
 pub struct Card<'a> {
     view: &'a View<'a>,
@@ -31,6 +30,7 @@ pub struct Card<'a> {
     legend: Vec<(String, Color32)>,
     shows_legend: bool,
     has_picture: bool,
+    rests_out_of_view: bool,
     /// What its picture says under the title, besides the crowd.
     about: Vec<String>,
     /// Whether it is about the crowd and its baseline, and whether its picture spells the crowd out.
@@ -83,6 +83,7 @@ impl<'a> Card<'a> {
             legend: Vec::new(),
             shows_legend: true,
             has_picture: true,
+            rests_out_of_view: false,
             about: Vec::new(),
             is_of_crowd: true,
             names_crowd: true,
@@ -110,33 +111,10 @@ impl<'a> Card<'a> {
         Self { shows_legend: false, ..self.legend(entries) }
     }
 
-    /// Adds to the line under its picture's title.
-    pub fn about(mut self, text: impl Into<String>) -> Self {
-        self.about.push(text.into());
-        self
-    }
-
-    /// Its picture gives the real dates of `range`, as far as the table has reached.
-    pub fn about_dates(self, table: &Table, range: DateRange) -> Self {
-        let dates = self.view.as_of.and_then(|as_of| {
-            let (first, last) = range.days(as_of).map(|days| days.into_inner()).or(table.days())?;
-            Some(format::days(first, last.min(as_of).max(first)))
-        });
-        dates.into_iter().fold(self, Self::about)
-    }
-
-    /// Its picture names the chosen measure and its dates.
-    pub fn about_measure(self) -> Self {
-        let catalog = self.view.catalog();
-        let Some(measure) = &self.view.measure else { return self };
-        let card = self.about(words::measure_label(measure, catalog));
-        let Ok(Measure::Aggregate { table, filter, .. }) = catalog.library.expand(measure) else {
-            return card;
-        };
-        match catalog.manifest.table(table).ok().and_then(|table| Some((table, table.roles.date?))) {
-            Some((table, date)) => card.about_dates(table, DateRange::split(&filter, date).0),
-            None => card,
-        }
+    /// For a card with questions of its own: out of view it keeps its height and asks none, so that a click
+    /// waits only for figures that can be seen.
+    pub fn resting_out_of_view(self) -> Self {
+        Self { rests_out_of_view: true, ..self }
     }
 
     pub fn without_picture(self) -> Self {
@@ -156,7 +134,9 @@ impl<'a> Card<'a> {
     /// `contents` begins with [`Self::title_ui`].
     pub fn show(mut self, ui: &mut Ui, contents: impl FnOnce(&mut Ui, &Self)) -> Drawn {
         self.id = ui.make_persistent_id(&self.title);
-        self.wish = Wish::due(ui, self.id);
+        let rest = self.rests_out_of_view.then(|| Rest::begin(ui, self.id));
+        let resting_height = rest.as_ref().and_then(Rest::height);
+        self.wish = Wish::due(ui, self.id, rest.as_ref().is_some_and(Rest::was_resting));
         let pictured = self.wish.filter(|wish| wish.is_picture());
         let (look, frame) = (widgets::card_frame(ui), ui.painter().add(Shape::Noop));
         let tags = pictured.iter().fold(UiStackInfo::default(), |info, _| info.with_tag(PICTURED));
@@ -171,10 +151,17 @@ impl<'a> Card<'a> {
                     ui.disable();
                     ui.set_opacity(1.0);
                 }
-                contents(ui, &self);
+                match resting_height {
+                    Some(height) => {
+                        ui.set_min_height(height);
+                        self.title_ui(ui, |_| {});
+                    }
+                    None => contents(ui, &self),
+                }
             });
             inside.response.rect
         });
+        rest.into_iter().filter(|_| pictured.is_none()).for_each(|rest| rest.end(ui, shown.inner.height()));
         match pictured {
             // Labels are not painted once a pass is to be discarded, so such a pass is no use.
             Some(wish) if ui.will_discard() => wish.make(ui, self.id),
@@ -189,6 +176,14 @@ impl<'a> Card<'a> {
         Drawn { frame, contents: shown.inner }
     }
 
+    /// In place of [`Self::show`], for a card that has only a sentence on why it has no figures.
+    pub fn show_empty(self, ui: &mut Ui, why: &str) -> Drawn {
+        self.show(ui, |ui, card| {
+            widgets::sides(ui, |ui| widgets::strong(ui, &card.title), |_| {});
+            footnote(ui, why);
+        })
+    }
+
     /// The title, then `controls`; at the right, the legend and the menu that copies and saves.
     pub fn title_ui(&self, ui: &mut Ui, controls: impl FnOnce(&mut Ui)) {
         if is_pictured(ui) {
@@ -197,8 +192,8 @@ impl<'a> Card<'a> {
         let left = |ui: &mut Ui| {
             widgets::strong(ui, &self.title);
             controls(ui);
-            let hint = widgets::one_line(ui, self.hint, theme::regular(theme::SMALL), Color32::WHITE, 1e4);
-            if !self.hint.is_empty() && hint.size().x < ui.available_width() {
+            let hint = widgets::text_width(ui, self.hint, theme::regular(theme::SMALL));
+            if !self.hint.is_empty() && hint < ui.available_width() {
                 widgets::note(ui, self.hint);
             }
         };
@@ -281,49 +276,5 @@ impl<'a> Card<'a> {
             let (rect, _) = ui.allocate_exact_size(text.size() + vec2(KEY_WIDTH + 4.0, 0.0), Sense::hover());
             ui.painter().galley(rect.min + vec2(paint_key(ui, rect, *color), 0.0), text, *color);
         }
-    }
-
-    fn picture_title_ui(&self, ui: &mut Ui) {
-        let (view, catalog) = (self.view, self.view.catalog());
-        let title = RichText::new(self.caption.as_ref().unwrap_or(&self.title)).font(theme::bold(17.0));
-        let mut about = self.about.clone();
-        about.extend(
-            super::super::baseline_name(view)
-                .filter(|_| self.is_of_crowd)
-                .map(|name| format!("against {name}")),
-        );
-        about.extend(view.as_of.map(|as_of| format!("as of {}", format::day(as_of))));
-        for table in catalog.manifest.tables_of(TableKind::Activity).filter(|table| !table.counted.is_true())
-        {
-            about.push(format!("{} where {}", table.name, words::filter_label(&table.counted, table)));
-        }
-        ui.scope(|ui| {
-            ui.spacing_mut().item_spacing.y = 3.0;
-            ui.add(Label::new(title).wrap());
-            if self.names_crowd {
-                let lead = if self.is_of_crowd { "" } else { "This crowd: " };
-                ui.add(Label::new(format!("{lead}{}", crowd_in_words(view))).wrap());
-            }
-            let about = RichText::new(widgets::sentence(about.join(" · "))).size(theme::SMALL);
-            ui.add(Label::new(about.color(palette(ui).muted)).wrap());
-        });
-        if !self.legend.is_empty() {
-            widgets::sides(ui, |_| {}, |ui| self.legend_ui(ui));
-        }
-    }
-}
-
-/// The crowd's name, where it has one, and its rules.
-fn crowd_in_words(view: &View) -> String {
-    if view.crowd.is_true() {
-        return view.crowd_name.clone();
-    }
-    let mut rules = words::sentence(&view.crowd, view.catalog(), view.as_of);
-    if let Some((cut, _)) = rules.char_indices().nth(LONGEST_RULES) {
-        rules.replace_range(cut.., "…");
-    }
-    match view.snapshot.library.crowd_named(&view.crowd_name) {
-        Some(saved) => format!("{}: {rules}", saved.name),
-        None => rules,
     }
 }

@@ -1,0 +1,119 @@
+//! The members with the highest values.
+
+use std::sync::Arc;
+
+use eframe::egui::{Frame, Ui};
+
+use crate::export;
+use crate::model::text::words::measure_name;
+use crate::model::{Condition, End, Grid, Logic, Measure, Result, Size, TableKind, Test, Value, limits};
+use crate::query::{Attributes, Field, Report, ReportAnswer, Scope, TopUser, UserValues};
+use crate::ui::analysis::parts::controls::footnote;
+use crate::ui::analysis::parts::saving::only_contactable;
+use crate::ui::analysis::parts::table::{Cell, Head, ROWS_PICTURED, Row, long_table_ui};
+use crate::ui::analysis::{Card, Drawn, Mark};
+use crate::ui::format;
+use crate::ui::view::{Command, View};
+use crate::ui::widgets::{self, MenuItem};
+
+/// A report, and an attribute's value for each user at the head of its top list.
+pub type Detailed = (ReportAnswer, Vec<Option<Value>>);
+
+pub fn report_with_details(
+    scope: &Scope,
+    (report, attribute): &(Report, Option<Measure>),
+) -> Result<Detailed> {
+    let answer = scope.ask(report)?;
+    let users = answer.top.iter().take(ROWS_PICTURED).map(|found| found.user).collect();
+    let details = scope.ask(&UserValues { users, measures: Vec::from_iter(attribute.clone()) })?;
+    Ok((answer, details.concat()))
+}
+
+pub fn top_ui(
+    ui: &mut Ui,
+    view: &View,
+    (measure, attribute): (&Measure, Option<&Measure>),
+    report: &Arc<Detailed>,
+    wanted: &mut u32,
+) -> Drawn {
+    let (crowd, details) = &**report;
+    let top = &crowd.top;
+    let caption = format!("Top {}", format::count((*wanted).into()));
+    Card::new(view, "Top").caption(caption).about_measure().show(ui, |ui, card| {
+        card.title_ui(ui, |ui| {
+            size_ui(ui, wanted);
+            if !top.is_empty() && widgets::link(ui, "Keep only these").clicked() {
+                let (size, among) = (Size::Users((*wanted).into()), Box::new(view.crowd.clone()));
+                let rule =
+                    Logic::Leaf(Condition::Rank { end: End::Top, size, measure: measure.clone(), among });
+                view.send(Command::change(|workspace| {
+                    workspace.work.sheet = crate::ui::work::Sheet::of(rule)
+                }));
+            }
+        });
+        if top.is_empty() {
+            return footnote(ui, "Nobody to list.");
+        }
+        let name = measure_name(measure, view.catalog());
+        let beside = attribute.map(|attribute| Head::spare(measure_name(attribute, view.catalog())));
+        let heads =
+            Vec::from_iter(["", "uid"].map(Head::from).into_iter().chain(beside).chain([Head::from(&name)]));
+        long_table_ui(ui, view, &heads, top.len(), |place| {
+            let detail = details.get(place).and_then(Option::as_ref).map(format::value);
+            row(place, &top[place], attribute.map(|_| detail.unwrap_or_default()))
+        });
+        if crowd.top_ties_left_out > 0 {
+            footnote(
+                ui,
+                format!("Left out, though tied with the last: {}.", format::users(crowd.top_ties_left_out)),
+            );
+        }
+        let report = report.clone();
+        card.all_figures(move |scope| {
+            let (top, contactable) = (&report.0.top, export::contactable(scope, &Logic::TRUE)?);
+            let grid = Grid::default().texts("uid", top.iter().map(|found| &found.uid));
+            let grid = grid.values(&name, top.iter().map(|found| Some(found.value.clone())));
+            Ok(only_contactable(grid, top.iter().map(|found| contactable.contains(found.user))))
+        });
+    })
+}
+
+fn row(place: usize, found: &TopUser, detail: Option<String>) -> Row<'_> {
+    let rule = || Logic::Leaf(Condition::Uid(Test::is(Some(Value::text(&found.uid)))));
+    let value = found.value.as_number().map_or_else(|| format::value(&found.value), format::figure);
+    let mut cells = vec![Cell::Muted(format::count(place as u64 + 1)), Cell::Text(found.uid.clone())];
+    cells.extend(detail.map(Cell::Muted).into_iter().chain([Cell::value(Some(&found.value), false)]));
+    Row { cells, mark: Some(Mark::new(format!("{}. {}: {value}", place + 1, found.uid), 1, rule)) }
+}
+
+/// What stands beside a uid: the attribute with the most values, short of one for each user. That is usually a place.
+pub fn place_attribute(view: &View) -> Option<Measure> {
+    let (attributes, manifest) = (view.ask("attributes", Attributes), &view.snapshot.manifest);
+    let most = (manifest.uids.len / 5).min(1_000);
+    let candidates = attributes.get()?.iter().filter_map(|named| {
+        let (table, column) = manifest.column(named.column).ok()?;
+        let Field::PerUser(measure) = &named.field else { return None };
+        (1..=most).contains(&column.spellings.len).then_some((
+            table.kind == TableKind::Users,
+            column.spellings.len,
+            measure,
+        ))
+    });
+    candidates.max_by_key(|(is_own, values, _)| (*is_own, *values)).map(|(.., measure)| measure.clone())
+}
+
+fn size_ui(ui: &mut Ui, wanted: &mut u32) {
+    widgets::chip_menu(ui, "Top", &format::count((*wanted).into()), |ui| {
+        for size in [10, 25, 100, 1_000] {
+            if MenuItem::new(&format::count(size.into())).ticked(size == *wanted).show(ui) {
+                *wanted = size;
+            }
+        }
+        Frame::new().inner_margin(6).show(ui, |ui| {
+            widgets::chips(ui, |ui| {
+                widgets::word(ui, "Or any number");
+                widgets::count_box(ui, "Length of the top list", wanted, 1..=limits::MAX_TOP as u32);
+            });
+        });
+    });
+}

@@ -1,0 +1,126 @@
+//! RFM: the grid of scores, its cut points, and the named segments.
+
+mod grid;
+mod segments;
+
+use eframe::egui::Ui;
+
+use super::parts::controls::{chosen_table, needs_ui, table_chip};
+use super::parts::words;
+use super::settings::{RfmSettings, Shown};
+use super::{Card, Mark, baseline_name, legend};
+use crate::model::{DateRange, Decimal, Result, Rule, Table};
+use crate::query::{self, Report, Rfm, RfmAnswer, RfmGroup, RfmSide, Scope};
+use crate::ui::view::View;
+use crate::ui::{format, widgets};
+
+struct Scored {
+    against: RfmSide,
+    ours: RfmAnswer,
+    theirs: RfmAnswer,
+    /// How many have scores, in the crowd and in the baseline.
+    buyers: (u64, u64),
+    /// Of the members with no scores, who may have returns or undated orders.
+    unscored_spend: Option<Decimal>,
+}
+
+fn is_dated(table: &Table) -> bool {
+    table.roles.date.is_some()
+}
+
+fn side(table: &Table, settings: &RfmSettings) -> RfmSide {
+    table.roles.amount.map_or(RfmSide::Frequency, |_| settings.against)
+}
+
+pub fn chips_ui(ui: &mut Ui, view: &View, settings: &mut RfmSettings) {
+    let Some(table) = chosen_table(view, settings.table, is_dated) else { return };
+    widgets::lead(ui, "Score");
+    if let Some(table) = table_chip(ui, view, table, is_dated) {
+        *settings = RfmSettings { table: Some(table), ..RfmSettings::default() };
+    }
+    widgets::lead(ui, "by recency and");
+    if table.roles.amount.is_some() {
+        let sides = [(RfmSide::Frequency, "frequency"), (RfmSide::Money, "money")];
+        widgets::choice(ui, "Second score", &mut settings.against, sides);
+    } else {
+        widgets::lead(ui, "frequency (money needs an amount column)");
+    }
+}
+
+pub fn ui(ui: &mut Ui, view: &View, settings: &mut RfmSettings) {
+    let Some(table) = chosen_table(view, settings.table, is_dated) else {
+        let advice = "It scores each buyer by how recently, how often and how much they bought. Import a file of orders with a date column.";
+        return needs_ui(ui, view, "RFM needs dated orders", advice);
+    };
+    let question = Rfm {
+        table: table.id,
+        crowd: view.crowd.clone(),
+        against: side(table, settings),
+        cuts: settings.cuts,
+    };
+    view.ask_with("rfm", (question, view.baseline.clone()), answer).show(ui, |ui, scored| {
+        let card = |title| Card::new(view, title).about_dates(table, DateRange::AllTime);
+        let caption = format!("Buyers by recency and {}", scored.side_names().0);
+        card("Scores").caption(caption).hint("click a cell to filter").show(ui, |ui, card| {
+            let counts =
+                [(Shown::Users, "users"), (Shown::Percent, "percent of buyers"), (Shown::Index, "index")];
+            let sums = [(Shown::Total, "spend"), (Shown::Mean, "spend per buyer")].into_iter();
+            let options = counts.into_iter().chain(sums.filter(|_| table.roles.amount.is_some()));
+            card.title_ui(ui, |ui| _ = widgets::choice(ui, "Showing", &mut settings.shown, options));
+            scored.grid_ui(ui, view, settings.shown);
+            scored.cuts_ui(ui, settings);
+            card.figures(|| scored.ours.cells_grid());
+        });
+        card("Segments").caption("RFM segments").legend(legend(ui, view)).show(ui, |ui, card| {
+            card.title_ui(ui, |_| {});
+            scored.segments_ui(ui, view, table.roles.amount.is_some());
+            card.figures(|| scored.segments_grid());
+        });
+    });
+}
+
+fn answer(scope: &Scope, (question, baseline): &(Rfm, Rule)) -> Result<Scored> {
+    let ours = scope.ask(question)?;
+    let theirs = match *baseline == question.crowd {
+        true => ours.clone(),
+        false => scope.ask(&Rfm { crowd: baseline.clone(), ..question.clone() })?,
+    };
+    let buyers = |answer: &RfmAnswer| answer.cells.iter().map(|cell| cell.figures.users).sum();
+    let spend = scope.snapshot.manifest.table(question.table)?.spend();
+    let crowd = question.crowd.clone().and(ours.unscored_rule.clone());
+    let unscored = spend
+        .filter(|_| ours.unscored > 0)
+        .map(|spend| scope.ask(&Report { crowd, measure: Some(spend), ..Report::default() }));
+    let unscored_spend = unscored.transpose()?.and_then(|report| report.measure?.sum);
+    Ok(Scored {
+        unscored_spend,
+        against: question.against,
+        buyers: (buyers(&ours), buyers(&theirs)),
+        ours,
+        theirs,
+    })
+}
+
+impl Scored {
+    /// The other side's name and its letter.
+    fn side_names(&self) -> (&'static str, &'static str) {
+        match self.against {
+            RfmSide::Frequency => ("frequency", "F"),
+            RfmSide::Money => ("money", "M"),
+        }
+    }
+
+    fn index(&self, (ours, theirs): (&RfmGroup, &RfmGroup)) -> Option<Decimal> {
+        query::index((ours.figures.users, self.buyers.0), (theirs.figures.users, self.buyers.1))
+    }
+
+    fn mark<'a>(&self, view: &View, label: String, (ours, theirs): (&'a RfmGroup, &RfmGroup)) -> Mark<'a> {
+        let baseline = baseline_name(view);
+        Mark::new(label, ours.figures.users, || ours.rule.clone())
+            .detail("Share of buyers", words::share(ours.figures.users, self.buyers.0))
+            .details(baseline.map(|name| (name, words::share(theirs.figures.users, self.buyers.1))))
+            .details(baseline.map(|_| ("Index", words::index(self.index((ours, theirs))))))
+            .details(ours.figures.sum.map(|sum| ("Spend", format::figure(sum))))
+            .details(ours.figures.mean.map(|mean| ("Per buyer", words::mean(Some(mean)))))
+    }
+}

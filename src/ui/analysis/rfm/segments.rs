@@ -1,0 +1,67 @@
+//! The named segments, with their users and spend.
+
+use eframe::egui::Ui;
+
+use super::Scored;
+use crate::model::{Grid, Value};
+use crate::query::RfmGroup;
+use crate::ui::analysis::parts::table::{Cell, Head, Row, table_ui};
+use crate::ui::analysis::parts::words;
+use crate::ui::analysis::{Mark, baseline_name};
+use crate::ui::format;
+use crate::ui::view::View;
+
+const UNSCORED: &str = "No order";
+
+impl Scored {
+    pub(super) fn segments_grid(&self) -> Grid {
+        let indexes = self.ours.segments.iter().zip(&self.theirs.segments).map(|pair| self.index(pair));
+        let theirs = self.theirs.segments.iter().map(|group| group.figures.users);
+        let mut grid = self.ours.segments_grid().counts("baseline users", theirs).numbers("index", indexes);
+        let unscored = [Value::text(UNSCORED), Value::number(self.ours.unscored)];
+        let mut cells = unscored.into_iter().chain(self.unscored_spend.map(Value::Number));
+        for column in grid.columns.iter_mut().filter(|_| self.ours.unscored > 0) {
+            column.cells.push(cells.next());
+        }
+        grid
+    }
+
+    pub(super) fn segments_ui(&self, ui: &mut Ui, view: &View, has_spend: bool) {
+        let has_baseline = baseline_name(view).is_some();
+        let pairs = || self.ours.segments.iter().zip(&self.theirs.segments);
+        let shares = |(ours, theirs): (&RfmGroup, &RfmGroup)| {
+            [(ours, self.buyers.0), (theirs, self.buyers.1)]
+                .map(|(group, all)| group.figures.users as f32 / all.max(1) as f32)
+        };
+        let longest = pairs().flat_map(shares).fold(f32::EPSILON, f32::max);
+        let mut rows = Vec::from_iter(pairs().map(|pair @ (group, _)| {
+            let [share, usual] = shares(pair).map(|share| share / longest);
+            let mut cells = vec![
+                Cell::Text(group.segment.to_owned()),
+                Cell::Bars(share, has_baseline.then_some(usual)),
+                Cell::count(group.figures.users),
+                Cell::Figure(words::share(group.figures.users, self.buyers.0)),
+            ];
+            cells.extend(has_baseline.then(|| Cell::Index(self.index(pair))));
+            cells.extend([Cell::number(group.figures.sum), Cell::Figure(words::mean(group.figures.mean))]);
+            Row { cells, mark: Some(self.mark(view, group.segment.to_owned(), pair)) }
+        }));
+        if self.ours.unscored > 0 {
+            let name = UNSCORED;
+            let mut cells = vec![
+                Cell::Muted(name.to_owned()),
+                Cell::Bars(0.0, None),
+                Cell::MutedFigure(format::count(self.ours.unscored)),
+            ];
+            cells.resize(4 + usize::from(has_baseline), Cell::MutedFigure(String::new()));
+            cells.push(Cell::number(self.unscored_spend).muted());
+            rows.push(Row {
+                cells,
+                mark: Some(Mark::new(name, self.ours.unscored, || self.ours.unscored_rule.clone())),
+            });
+        }
+        let heads = ["", "", "users", "share"].into_iter().chain(has_baseline.then_some("index"));
+        let heads = heads.chain(["spend", "per buyer"].into_iter().filter(|_| has_spend));
+        table_ui(ui, view, "segments", &Vec::from_iter(heads.map(Head::from)), &rows);
+    }
+}
