@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import analyses
 import polars as pl
 from engines import PEERS, Batch, import_into_duckdb, labels, timed, write_best_case
 from questions import Maker, Question, Rows
@@ -105,6 +106,18 @@ def time_files(folder: Path, project: Path) -> list[list[str]]:
     ]
 
 
+def peak_memory(batch: Batch, maker: Maker) -> float:
+    """Each new measure is asked about three times, so that all that can be kept is."""
+    for number in range(1000):
+        category = maker.categories[number % len(maker.categories)]
+        rows = f"days_since(ds) < {number // 20 + 1} AND category = '{category}'"
+        measure = f"SUM(orders.gmv) FILTER (WHERE {rows})"
+        for threshold in range(3):
+            crowd = f"{maker.crowd().text} AND {measure} > {threshold}"
+            batch.ask(shlex.join(["report", "--crowd", crowd, "--measure", measure, "--top=100"]))
+    return batch.gigabytes("VmHWM")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds the workload's CSV files")
@@ -124,7 +137,8 @@ def main() -> None:
         known["orders"]["category"],
         {uid: at for at, uid in enumerate(uids)}.__getitem__,
     )
-    rows = [(title, goal, [make() for _ in range(WARM_UPS + RUNS)]) for title, goal, make in maker.compared()]
+    makers = [*maker.compared(), *analyses.compared(maker)]
+    rows = [(title, goal, [make() for _ in range(WARM_UPS + RUNS)]) for title, goal, make in makers]
     rows = [row for row in rows if options.only in row[0]]
 
     batch = Batch(project)
@@ -141,11 +155,10 @@ def main() -> None:
                     "1.5 GB",
                 ]
             )
-    chosen = [(title, make) for title, make in maker.alone() if options.only in title]
-    others = [
-        [title, f"{milliseconds([batch.ask(make())[0] for _ in range(WARM_UPS + RUNS)]):.1f}"]
-        for title, make in chosen
-    ]
+    if not options.only:
+        files.append(
+            ["Peak memory over 3,000 more questions", f"{peak_memory(batch, maker):.2f} GB", "", "", ""]
+        )
     batch.close()
 
     theirs: list[list[float]] = [[] for _ in rows]
@@ -165,7 +178,6 @@ def main() -> None:
         table.append([title, f"{our_time:.1f}", *(f"{time:.0f}" for time in times), ratio, f"{goal}×"])
     print_table(["Question, in ms", "Crowdlens", *options.peers, "Ratio", "Goal"], table)
     print_table(["Files and memory", "Crowdlens", "DuckDB", "Ratio", "Goal"], files)
-    print_table(["Other analyses of a new crowd", "ms"], others)
 
 
 def check(peer: str, question: Question, reply: Any, answer: list[Rows]) -> None:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import duckdb
 import polars as pl
 from chdb import session
-from questions import ATTRIBUTES, LAST_DAY, Frames, Question, Rows
+from questions import ATTRIBUTES, FIRST_MONDAY, LAST_DAY, Frames, Question, Rows
 
 Result = TypeVar("Result")
 Peer = Callable[[Question], list[Rows]]
@@ -66,16 +66,19 @@ def import_into_duckdb(folder: Path, file: Path) -> duckdb.DuckDBPyConnection:
 
 def write_best_case(database: duckdb.DuckDBPyConnection, folder: Path) -> None:
     """Integer ids and cents, rows in date order, and every all-time figure already on the user."""
-    database.sql("""
+    database.sql(f"""
         CREATE TEMPORARY TABLE facts AS
-        SELECT users.rowid::UINTEGER AS id, ds, month(ds)::UTINYINT AS month, category, shop_id, (gmv * 100)::INTEGER AS gmv
+        SELECT users.rowid::UINTEGER AS id, ds, month(ds)::UTINYINT AS month,
+            ((ds - DATE '{FIRST_MONDAY}') // 7)::UTINYINT AS week, category, shop_id, (gmv * 100)::INTEGER AS gmv
         FROM orders JOIN users USING (uid) ORDER BY ds
     """)
     database.table("facts").write_parquet(str(folder / "best_orders.parquet"))
     database.sql(f"""
-        SELECT users.rowid::UINTEGER AS id, uid, {", ".join(ATTRIBUTES)}, age::UTINYINT AS age, spend, cohort, recency, frequency
+        SELECT users.rowid::UINTEGER AS id, uid, {", ".join(ATTRIBUTES)}, age::UTINYINT AS age,
+            spend, cohort, first_week, recency, frequency
         FROM users LEFT JOIN (
-            SELECT id, sum(gmv)::BIGINT AS spend, min(month) AS cohort, (count(*) FILTER (gmv >= 0))::INTEGER AS frequency,
+            SELECT id, sum(gmv)::BIGINT AS spend, min(month) AS cohort, min(week) AS first_week,
+                (count(*) FILTER (gmv >= 0))::INTEGER AS frequency,
                 (DATE '{LAST_DAY}' - max(ds) FILTER (gmv >= 0))::SMALLINT AS recency
             FROM facts GROUP BY id
         ) AS totals ON totals.id = users.rowid ORDER BY id
@@ -126,7 +129,7 @@ def polars_peer(folder: Path) -> Peer:
 def clickhouse_peer(folder: Path) -> Peer:
     database = session.Session()
     database.query("SET output_format_json_quote_64bit_integers = 0")
-    nullable = {"gender", "spend", "cohort", "recency", "frequency"}
+    nullable = {"gender", "spend", "cohort", "first_week", "recency", "frequency"}
     engines = {"users": "Memory", "orders": "MergeTree ORDER BY ds"}
     for table, enums in labels(folder).items():
         types = {name: f"Enum{tuple(values)}" for name, values in enums.items()} | {"ds": "Date"}

@@ -12,6 +12,7 @@ import polars as pl
 
 Rows = list[tuple[Any, ...]]
 LAST_DAY = datetime.date(2026, 12, 31)
+FIRST_MONDAY = datetime.date(2025, 12, 29)
 EDGES = (100, 300, 500)
 ATTRIBUTES = ("gender", "province", "city", "level", "channel")
 
@@ -203,102 +204,6 @@ class Maker:
             lambda frames: [frames.users.filter(crowd.expression).select(quantiles)],
         )
 
-    def profile(self) -> Question:
-        crowd = self.crowd()
-
-        def read(reply: Any) -> list[Rows]:
-            shares = [row for row in reply["shares"] if row["users"]]
-            return [
-                [(row["value"], row["users"]) for row in shares if row["field"] == name]
-                for name in ATTRIBUTES
-            ]
-
-        return Question(
-            command(
-                "profile",
-                "--crowd",
-                crowd.text,
-                "--values",
-                "400",
-                *(f"--field={name}" for name in ATTRIBUTES),
-            ),
-            read,
-            [
-                f"CREATE OR REPLACE TEMPORARY TABLE members AS SELECT {', '.join(ATTRIBUTES)} FROM users WHERE {crowd.text}"
-            ]
-            + [f"SELECT {name}, count(*) FROM members GROUP BY {name}" for name in ATTRIBUTES],
-            lambda frames: [
-                frames.users.filter(crowd.expression).group_by(name).len() for name in ATTRIBUTES
-            ],
-        )
-
-    def rfm(self) -> Question:
-        crowd, days, orders = self.large_crowd(), (14, 30, 90, 180), (1, 2, 4, 8)
-
-        def score(column: str, cuts: tuple[int, ...]) -> str:
-            return " + ".join(f"CAST({column} > {cut} AS INTEGER)" for cut in cuts)
-
-        def polars(frames: Frames) -> list[pl.LazyFrame]:
-            recency = (5 - pl.sum_horizontal(pl.col("recency") > cut for cut in days)).alias("r")
-            frequency = (1 + pl.sum_horizontal(pl.col("frequency") > cut for cut in orders)).alias("f")
-            buyers = frames.users.filter(crowd.expression & (pl.col("frequency") > 0))
-            return [buyers.group_by(recency, frequency).agg(pl.len(), pl.sum("spend"))]
-
-        def read(reply: Any) -> list[Rows]:
-            cells = [cell for cell in reply["cells"] if cell["users"]]
-            return [
-                [
-                    (cell["recency_score"], cell["other_score"], cell["users"], cents(cell["spend"]))
-                    for cell in cells
-                ]
-            ]
-
-        scores = f"5 - ({score('recency', days)}) AS r, 1 + {score('frequency', orders)} AS f"
-        return Question(
-            command("rfm", "--crowd", crowd.text, "--recency-cuts", "14,30,90,180", "--cuts", "1,2,4,8"),
-            read,
-            [
-                f"SELECT {scores}, count(*), sum(spend) FROM users WHERE {crowd.text} AND frequency > 0 GROUP BY r, f"
-            ],
-            polars,
-        )
-
-    def retention(self) -> Question:
-        crowd = self.crowd()
-
-        def read(reply: Any) -> list[Rows]:
-            cells = [cell for cell in reply["cohorts"] if cell["users"]]
-            return [[(int(cell["cohort"][5:7]), int(cell["period"][5:7]), cell["users"]) for cell in cells]]
-
-        def polars(frames: Frames) -> list[pl.LazyFrame]:
-            members = frames.users.filter(crowd.expression).select("id", "cohort")
-            rows = frames.orders.select("id", "month").join(members, on="id")
-            return [rows.group_by("cohort", "month").agg(pl.col("id").n_unique())]
-
-        rows = f"orders JOIN (SELECT id, cohort FROM users WHERE {crowd.text}) AS members USING (id)"
-        sql = f"SELECT cohort, month, count(DISTINCT id) FROM {rows} GROUP BY cohort, month"
-        return Question(command("retention", "--crowd", crowd.text), read, [sql], polars)
-
-    def overlaps(self) -> Question:
-        crowds = [self.crowd(), self.crowd(), self.large_crowd()]
-
-        def read(reply: Any) -> list[Rows]:
-            return [
-                [(way, region["users"]) for way, region in enumerate(reply["overlaps"], 1) if region["users"]]
-            ]
-
-        def polars(frames: Frames) -> list[pl.LazyFrame]:
-            way = pl.sum_horizontal(
-                crowd.expression.cast(pl.UInt8) * 2**at for at, crowd in enumerate(crowds)
-            )
-            return [frames.users.group_by(way.alias("way")).len().filter(pl.col("way") > 0)]
-
-        way = " + ".join(f"CASE WHEN {crowd.text} THEN {2**at} ELSE 0 END" for at, crowd in enumerate(crowds))
-        sql = f"SELECT {way} AS way, count(*) FROM users GROUP BY way HAVING way > 0"
-        return Question(
-            command("compare", *(f"--crowd={crowd.text}" for crowd in crowds)), read, [sql], polars
-        )
-
     def compared(self) -> Iterator[tuple[str, int, Callable[[], Question]]]:
         """Each row of the table, its goal, and how to make one of its questions."""
         yield "Click: a new crowd's size, sum, bins and top 100", 15, lambda: self.click(None)
@@ -310,24 +215,3 @@ class Maker:
         yield "Distinct: bought in 3 shops or more in 90 days", 10, self.distinct
         yield "Recency: nothing in two categories for 90 days", 10, self.recency
         yield "Quantiles: a new crowd's median and 90th percentile", 10, self.quantiles
-        yield "Profile: a new crowd by five attributes", 10, self.profile
-        yield "RFM of a crowd of 4 million", 10, self.rfm
-        yield "Retention of a new crowd, by month", 10, self.retention
-        yield "Overlaps of three new crowds", 10, self.overlaps
-
-    def alone(self) -> Iterator[tuple[str, Callable[[], str]]]:
-        """The other analyses, as their tabs ask them."""
-
-        def of_crowd(*words: str) -> Callable[[], str]:
-            return lambda: command(*words, "--crowd", self.crowd().text)
-
-        spend = "SUM(orders.gmv)"
-        yield "Order figures and concentration", of_crowd("orders")
-        yield "Whole profile, with what they buy", of_crowd("profile")
-        yield "Cross-table", of_crowd("cross", "--rows=province", "--columns=level", "--measure", spend)
-        yield "Weekly trend, new and returning", of_crowd("trend", "--by=week", "--sum=gmv")
-        yield "Entered and left since June", of_crowd("movement", "--since=2026-06-30")
-        yield (
-            "Members by spend, from row 500,000",
-            of_crowd("members", "--sort", spend, "--column=city", "--skip=500000"),
-        )

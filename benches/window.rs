@@ -12,6 +12,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use crowdlens::model::text::parse_rule;
+use crowdlens::ui::analysis::Tab;
 use crowdlens::ui::view::Command;
 use eframe::egui::vec2;
 use support::Window;
@@ -25,35 +26,71 @@ fn crowd(days: usize) -> String {
     )
 }
 
+/// From now until the frame that holds every answer. Also gives how long that frame took.
+fn until_complete(window: &mut Window, has_begun: impl Fn(&Window) -> bool) -> (Duration, Duration) {
+    let start = Instant::now();
+    window.harness.step();
+    while !has_begun(window) {
+        window.harness.step();
+        assert!(start.elapsed() < Duration::from_secs(5), "the input changed nothing");
+    }
+    loop {
+        while window.harness.state().is_answering() {
+            std::thread::sleep(Duration::from_micros(100));
+        }
+        let frame = Instant::now();
+        window.harness.step();
+        if !window.harness.state().is_answering() {
+            let shapes = window.harness.output().shapes.clone();
+            std::hint::black_box(window.harness.ctx.tessellate(shapes, 1.0));
+            return (start.elapsed(), frame.elapsed());
+        }
+    }
+}
+
 fn time(window: &mut Window, name: &str, mut input: impl FnMut(&mut Window, usize)) {
-    let (mut totals, mut frames) = (Vec::new(), Vec::new());
-    for round in 0..ROUNDS {
+    let round = |round| {
         let before = window.crowd();
         input(window, round);
-        let start = Instant::now();
-        while window.crowd() == before {
-            window.harness.step();
-            assert!(start.elapsed() < Duration::from_secs(5), "{name} changed nothing");
+        let times = until_complete(window, |window| window.crowd() != before);
+        // A hand rests between clicks, though not during a drag.
+        if window.harness.ctx.dragged_id().is_none() {
+            window.settle();
         }
-        loop {
-            while window.harness.state().is_answering() {
-                std::thread::sleep(Duration::from_micros(100));
-            }
-            let frame = Instant::now();
-            window.harness.step();
-            frames.push(frame.elapsed());
-            if !window.harness.state().is_answering() {
-                break;
-            }
-        }
-        let shapes = window.harness.output().shapes.clone();
-        std::hint::black_box(window.harness.ctx.tessellate(shapes, 1.0));
-        totals.push(start.elapsed());
-    }
+        times
+    };
+    let (mut totals, mut frames): (Vec<_>, Vec<_>) = (0..ROUNDS).map(round).unzip();
     totals.sort();
     frames.sort();
-    let (median, slowest, frame) = (totals[ROUNDS / 2], totals[ROUNDS - 1], frames[frames.len() / 2]);
-    println!("{name:<20} median {median:>8.1?}   slowest {slowest:>8.1?}   one frame {frame:>8.1?}");
+    let (median, slowest, frame) = (totals[ROUNDS / 2], totals[ROUNDS - 1], frames[ROUNDS / 2]);
+    println!("{name:<36} median {median:>8.1?}   slowest {slowest:>8.1?}   one frame {frame:>8.1?}");
+}
+
+fn set_crowd(window: &mut Window, crowd: &str) {
+    let rule = parse_rule(crowd, window.project().snapshot().catalog()).unwrap();
+    window.harness.state().send(Command::SetCrowd(rule));
+}
+
+/// Each tab as it is first opened, which loads its columns, and then for new crowds of two sizes.
+fn time_tabs(window: &mut Window) {
+    for (place, &tab) in Tab::ALL.iter().enumerate() {
+        window.harness.state().send(Command::change(move |workspace| workspace.tab = tab));
+        let (first, _) = until_complete(window, |_| true);
+        println!("{:<36} {first:>15.1?}", format!("{}, first opened", tab.name()));
+        time(window, &format!("{}, a new million", tab.name()), |window, round| {
+            let provinces = "('Guangdong', 'Beijing', 'Shanghai', 'Zhejiang', 'Jiangsu')";
+            let ages = format!("{} AND {}", 18 + place, 40 + round);
+            set_crowd(window, &format!("gender = 'Male' AND province IN {provinces} AND age BETWEEN {ages}"));
+        });
+        time(window, &format!("{}, a new 4 million", tab.name()), |window, round| {
+            let youngest = 18 + place;
+            let last = youngest + 12 + round % 7;
+            set_crowd(
+                window,
+                &format!("age BETWEEN {youngest} AND {last} AND SUM(orders.gmv) <> {round}.01"),
+            );
+        });
+    }
 }
 
 fn main() {
@@ -61,7 +98,10 @@ fn main() {
         return println!("Give the workload's project: cargo bench --bench window -- PROJECT");
     };
     let home = tempfile::tempdir().unwrap();
+    let start = Instant::now();
     let window = &mut Window::open(home.path(), &[PathBuf::from(project)]);
+    println!("{:<36} {:>15.1?}", "from starting to every figure", start.elapsed());
+    window.send(Command::change(|workspace| workspace.tab = Tab::Overview));
     window.set_crowd(&crowd(30).replace(" AND age > 20", ""));
 
     let handle = window.find("Threshold").rect().center();
@@ -83,8 +123,6 @@ fn main() {
         window.harness.get_by_role_and_label(eframe::egui::Role::CheckBox, province).click_accesskit();
     });
 
-    time(window, "new range of dates", |window, round| {
-        let rule = parse_rule(&crowd(31 + round), window.project().snapshot().catalog()).unwrap();
-        window.harness.state().send(Command::SetCrowd(rule));
-    });
+    time(window, "new range of dates", |window, round| set_crowd(window, &crowd(31 + round)));
+    time_tabs(window);
 }

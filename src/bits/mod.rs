@@ -4,6 +4,7 @@ mod bitmap;
 mod bsi;
 mod lanes;
 mod order;
+mod sample;
 mod select;
 mod top;
 mod user_set;

@@ -14,6 +14,7 @@ mod logic;
 mod manifest;
 mod measure;
 mod progress;
+pub mod ranges;
 pub mod recipe;
 mod rule;
 mod schema;

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::engine::axis::Axis;
 use super::engine::tally::RowTally;
-use super::{Group, Question, Scope};
+use super::{Group, Question, Report, Scope};
 use crate::model::{
-    ColumnId, Day, Decimal, Error, Filter, Period, Result, Rule, Table, TableId, Value, fold_case,
+    Aggregate, Column, ColumnId, Day, Decimal, Error, Filter, Function, Measure, Period, Result, Rule, Table,
+    TableId, Value, fold_case,
 };
 use crate::table::ByBucket;
 
@@ -65,11 +66,40 @@ impl Question for Activity {
     type Answer = Vec<ActivityGroup>;
 
     fn answer(&self, scope: &Scope) -> Result<Self::Answer> {
-        let (table, members) = (scope.snapshot.manifest.table(self.table)?, scope.members(&self.crowd)?);
-        let mut tally = RowTally::new(scope.rows(table, &self.filter)?);
-        (tally.users, tally.owns_all) = (Some(&*members), self.crowd.is_true());
+        let table = scope.snapshot.manifest.table(self.table)?;
+        if self.by.is_empty() {
+            return self.total(scope, table).map(Vec::from_iter);
+        }
+        let tally = RowTally::of_users(scope.rows_of(&self.crowd, table, &self.filter)?);
         grouped(scope, table, tally, &self.by, &self.sums)
     }
+}
+
+impl Activity {
+    /// From each user's figures, which serve the next crowd too.
+    fn total(&self, scope: &Scope, table: &Table) -> Result<Option<ActivityGroup>> {
+        let added_up = |aggregate| {
+            let measure = Some(Measure::aggregate(table.id, aggregate).filtered(self.filter.clone()));
+            let figures =
+                scope.ask(&Report { crowd: self.crowd.clone(), measure, ..Report::default() })?.measure;
+            Ok(figures.map_or((0, Decimal::ZERO), |figures| (figures.users, figures.sum.unwrap_or_default())))
+        };
+        let sum = |column: &ColumnId| {
+            summed_scale(table, *column)?;
+            added_up(Aggregate::Of(Function::Sum, *column)).map(|(_, sum)| sum)
+        };
+        let sums = self.sums.iter().map(sum).collect::<Result<_>>()?;
+        let (users, rows) = added_up(Aggregate::Rows)?;
+        Ok((users > 0).then(|| ActivityGroup { key: Vec::new(), users, rows: rows.units() as u64, sums }))
+    }
+}
+
+/// The decimals of a column that is to be added up.
+pub(super) fn summed_scale(table: &Table, column: ColumnId) -> Result<u8> {
+    let Column { name, value_type, .. } = table.column(column)?;
+    let no_sum =
+        || Error::invalid(format!("{name} is a {} column, and only numbers have a sum", value_type.name()));
+    value_type.is_number().then(|| value_type.scale()).ok_or_else(no_sum)
 }
 
 pub(super) fn grouped(
@@ -81,16 +111,8 @@ pub(super) fn grouped(
 ) -> Result<Vec<ActivityGroup>> {
     let mut scales = Vec::new();
     for column in sums {
-        let column = table.column(*column)?;
-        if !column.value_type.is_number() {
-            return Err(Error::invalid(format!(
-                "{} is a {} column, and only numbers have a sum",
-                column.name,
-                column.value_type.name()
-            )));
-        }
-        scales.push(column.value_type.scale());
-        tally.sums.push(scope.snapshot.column(column.id)?.cells);
+        scales.push(summed_scale(table, *column)?);
+        tally.sums.push(scope.snapshot.column(*column)?.cells);
     }
     tally.by = by.iter().map(|by| by.axis(scope, table)).collect::<Result<_>>()?;
     let results = tally.run(scope)?;

@@ -148,8 +148,7 @@ impl<'a> Counter<'a> {
             if self.axis().len() <= MAX_BITMAPS {
                 return scope.row_holders(table, column, filter)?.count(scope, &members).map(Counts);
             }
-            let mut tally = RowTally::new(scope.rows(table, filter)?);
-            (tally.users, tally.owns_all) = (Some(&*members), crowd.is_true());
+            let mut tally = RowTally::of_users(scope.rows_of(crowd, table, filter)?);
             tally.by.push(GroupBy::Column(column).axis(scope, table)?);
             let mut users = vec![0; self.axis().len()];
             tally.run(scope)?.into_iter().for_each(|result| users[result.slots[0]] = result.users);

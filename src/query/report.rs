@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::engine::accept::floor_units;
 use super::engine::axis::Axis;
 use super::engine::crowd::Crowd;
 use super::engine::groups::{Sum, UserGroups, add_each, sum_above, sum_by};
@@ -240,8 +239,10 @@ impl Question for Report {
         let measure = scope.resolve(asked)?.ordered()?;
         let quantiles = self.quantiles(scope, &measure)?;
         let edges = self.edges(scope, &measure)?;
-        let units: Vec<i128> =
-            edges.iter().map(|edge| floor_units(edge, measure.value_type)).collect::<Result<_>>()?;
+        let units: Vec<i128> = edges
+            .iter()
+            .map(|edge| Ok(edge.floor_and_ceiling(measure.value_type)?.0))
+            .collect::<Result<_>>()?;
         let bins = (units.len() > FEW_EDGES).then(|| Axis::of_bins(measure.value_type, units.clone()));
         let pass = Pass {
             bins,

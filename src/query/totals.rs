@@ -34,7 +34,7 @@ impl Question for Totals {
     fn answer(&self, scope: &Scope) -> Result<TotalsAnswer> {
         let table = scope.snapshot.manifest.table(self.0)?;
         let total = |rows: RowPlan| {
-            let groups = grouped(scope, table, RowTally::new(rows), &[], table.roles.amount.as_slice())?;
+            let groups = grouped(scope, table, RowTally::of_all(rows), &[], table.roles.amount.as_slice())?;
             let nothing = Total { amount: table.roles.amount.map(|_| Decimal::ZERO), ..Total::default() };
             Ok::<_, crate::model::Error>(groups.first().map_or(nothing, |all| Total {
                 rows: all.rows,
@@ -65,8 +65,7 @@ pub(super) fn without_uid(
     let selection = rows.select(NO_UID);
     let sum = |column| {
         let data = scope.snapshot.column(column)?;
-        let taken = selection.take(data.cells.bucket(NO_UID));
-        let units = (0..selection.len()).filter_map(|index| taken.value(index)).map(i128::from).sum();
+        let units = selection.sum(data.cells.bucket(NO_UID), 0..selection.len());
         Ok::<_, crate::model::Error>(Decimal::new(units, data.value_type.scale()))
     };
     Ok(Total { rows: selection.len() as u64, users: 0, amount: amount.map(sum).transpose()? })
@@ -82,7 +81,7 @@ impl Question for TotalsBy {
 
     fn answer(&self, scope: &Scope) -> Result<Self::Answer> {
         let (table, _) = scope.snapshot.manifest.column(self.0)?;
-        let tally = RowTally::new(scope.any_rows(table, &Filter::TRUE)?);
+        let tally = RowTally::of_all(scope.any_rows(table, &Filter::TRUE)?);
         grouped(scope, table, tally, &[GroupBy::Column(self.0)], table.roles.amount.as_slice())
     }
 }

@@ -15,9 +15,6 @@ const ENTRY_BYTES: usize = 4096;
 /// The share of the budget that quickly remade values may take: one part in this many.
 const QUICK_SHARE: usize = 6;
 
-/// Enough for the questions of one screen to share their crowds.
-const RECENT_CROWDS: usize = 8;
-
 pub trait Weigh {
     /// Quickly remade values come in floods, as from a drag, and must not push the others out.
     const QUICKLY_REMADE: bool = false;
@@ -45,12 +42,14 @@ impl Key {
     }
 }
 
+type Shared = Arc<dyn Any + Send + Sync>;
+
 /// Drops what has gone unused for longest. No lock is held while a value is made.
 #[derive(Default)]
 pub struct Cache {
     pools: [Mutex<State>; 2],
-    /// The last few crowds, the latest last.
-    recent: Mutex<Vec<(Key, Arc<UserSet>)>>,
+    /// The last few of each type that is kept briefly, the latest last.
+    recent: Mutex<HashMap<TypeId, Vec<(Key, Shared)>>>,
 }
 
 #[derive(Default)]
@@ -62,7 +61,7 @@ struct State {
 }
 
 struct Entry {
-    value: Arc<dyn Any + Send + Sync>,
+    value: Shared,
     bytes: usize,
     used: u64,
 }
@@ -107,29 +106,31 @@ impl Cache {
         Ok(value)
     }
 
-    /// For a set that takes less time to make again than fresh memory takes to get.
-    pub fn get_or_make_briefly(
+    /// Keeps only the last `most` of its type: for what the questions of one screen share, and what
+    /// takes less time to make again than fresh memory takes to get.
+    pub fn get_or_make_briefly<T: Any + Send + Sync>(
         &self,
         key: Key,
-        make: impl FnOnce() -> Result<UserSet>,
-    ) -> Result<Arc<UserSet>> {
-        if let Some(set) = self.get_recent(key) {
-            return Ok(set);
+        most: usize,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        if let Some(value) = self.get_recent(key) {
+            return Ok(value);
         }
-        let set = Arc::new(make()?);
+        let value = Arc::new(make()?);
         let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
-        if recent.len() >= RECENT_CROWDS {
-            recent.remove(0);
-        }
-        recent.push((key, set.clone()));
-        Ok(set)
+        let recent = recent.entry(TypeId::of::<T>()).or_default();
+        recent.push((key, value.clone()));
+        recent.drain(..recent.len().saturating_sub(most));
+        Ok(value)
     }
 
-    pub fn get_recent(&self, key: Key) -> Option<Arc<UserSet>> {
+    pub fn get_recent<T: Any + Send + Sync>(&self, key: Key) -> Option<Arc<T>> {
         let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let recent = recent.get_mut(&TypeId::of::<T>())?;
         let place = recent.iter().position(|(known, _)| *known == key)?;
         recent[place..].rotate_left(1);
-        recent.last().map(|(_, set)| set.clone())
+        recent.last()?.1.clone().downcast().ok()
     }
 
     pub fn bytes(&self) -> usize {

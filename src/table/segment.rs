@@ -105,7 +105,7 @@ fn in_slot_order(batch: Rows) -> Rows {
         return batch;
     }
     let slots = batch.users.iter().map(|user| slot_of(*user)).max().unwrap_or(0) + 1;
-    batch.gather(&Grouped::new(&batch.users, slots, slot_of).positions)
+    batch.gather(&Grouped::new(&batch.users, slots, slot_of).items)
 }
 
 fn write_segment(table: &Table, group: &[(usize, Vec<Piece>)], blobs: &NewBlobs) -> Segment {
@@ -155,7 +155,7 @@ fn date_order(days: &Cells, times: Option<&Cells>, buckets: &[(Option<u32>, u32)
             keys,
             Code::index
         ));
-        order.extend(by_day.positions.iter().map(|row| row + start as u32));
+        order.extend(by_day.items.iter().map(|row| row + start as u32));
         if let Some(times) = times {
             for same_day in order[start..].chunk_by_mut(|a, b| days.get(*a as usize) == days.get(*b as usize))
             {

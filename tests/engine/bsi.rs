@@ -130,3 +130,13 @@ fn sweeps_constants_over_twice_the_span() {
         }
     }
 }
+
+#[test]
+fn a_sample_is_fair_to_a_pattern_and_whole_for_a_few() {
+    let bsi = index(&Vec::from_iter((0..1 << 16).map(|user| (user, user as i128 % 16)))).bsi;
+    let sample = bsi.sample(&all(), 4096);
+    for value in 0..16 {
+        assert!((190..330).contains(&sample.iter().filter(|found| **found == value).count()), "{value}");
+    }
+    assert_eq!(bsi.sample(&UserSet::of(1, [5, 64, 65, 130].map(UserId)), 4096), [0, 1, 2, 5]);
+}

@@ -1,11 +1,14 @@
 //! Tests and trees as SQL that is true or false, and never NULL.
 
+use std::ops::RangeInclusive;
+
 use super::Dialect;
 use crate::model::limits::MAX_SCALE;
-use crate::model::{
-    Comparison, Day, Decimal, Error, Join, Logic, Result, Test, Value, ValueType, fold_case, normalize_key,
-};
+use crate::model::ranges::{counted_back, needed_as_of, not_a_date};
+use crate::model::{Comparison, Day, Decimal, Join, Logic, Result, Test, Value, ValueType, fold_case};
 
+/// Constants are rounded to this, so that no engine meets one that is finer than its numbers.
+const FINEST: ValueType = ValueType::Number { scale: MAX_SCALE };
 /// Past any sum, and within every engine's decimals.
 const FAR: i128 = 10_i128.pow(36);
 /// 1 January of the year 1, and 31 December 9999.
@@ -41,7 +44,7 @@ pub fn tree(logic: &Logic<String>) -> String {
 
 /// Whether a test on a number holds for 0.
 pub fn passes_zero(test: &Test) -> Result<bool> {
-    Ok(ranges(test, MAX_SCALE, None)?.iter().any(|(low, high)| (low..=high).contains(&&0)))
+    Ok(test.ranges(FINEST, None)?.iter().any(|range| range.contains(&0)))
 }
 
 impl Dialect {
@@ -54,13 +57,7 @@ impl Dialect {
     ) -> Result<String> {
         let passes = match subject {
             _ if *test == Test::Blank => return Ok(format!("({cell} IS NULL)")),
-            Subject::Uid => match test {
-                Test::Like(pattern) if pattern.contains('@') => {
-                    self.text_test(cell, test, &str::to_lowercase)?
-                }
-                Test::Like(_) => self.text_test(cell, test, &str::to_owned)?,
-                _ => self.text_test(cell, test, &|text| normalize_key(text).into_owned())?,
-            },
+            Subject::Uid => self.text_test(cell, test, &|constant| test.as_uid(constant))?,
             Subject::Value(ValueType::Text { keep_case: true }) => {
                 self.text_test(cell, test, &str::to_owned)?
             }
@@ -68,19 +65,18 @@ impl Dialect {
             Subject::Value(ValueType::Tags) => self.any_tag(cell, &self.folded_test("tag", test)?),
             Subject::Value(ValueType::Number { .. }) => {
                 let literal = |units| self.number_literal(Decimal::new(units, MAX_SCALE).trimmed(0));
-                within(cell, &ranges(test, MAX_SCALE, as_of)?, (-FAR, FAR), &literal)
+                within(cell, &test.ranges(FINEST, as_of)?, (-FAR, FAR), &literal)
             }
-            Subject::Value(ValueType::Date) => self.within_days(cell, &ranges(test, 0, as_of)?),
+            Subject::Value(ValueType::Date) => self.within_days(cell, &test.ranges(ValueType::Date, as_of)?),
             Subject::DaysSince => {
-                let today = i128::from(needed(as_of)?.0);
-                let days = ranges(test, 0, as_of)?.into_iter().map(|(low, high)| (today - high, today - low));
-                self.within_days(cell, &Vec::from_iter(days))
+                let (today, days) = (needed_as_of(as_of)?, test.ranges(ValueType::COUNT, as_of)?);
+                self.within_days(cell, &Vec::from_iter(days.iter().map(|days| counted_back(days, today))))
             }
         };
         Ok(format!("({cell} IS NOT NULL AND {passes})"))
     }
 
-    fn within_days(self, cell: &str, ranges: &[(i128, i128)]) -> String {
+    fn within_days(self, cell: &str, ranges: &[RangeInclusive<i128>]) -> String {
         within(cell, ranges, CALENDAR, &|day| self.day_literal(Day(day as i32)))
     }
 
@@ -115,9 +111,7 @@ impl Dialect {
             }
             Test::In(values) => one_of(cell, values.iter().map(constant)),
             Test::Like(pattern) => self.like(cell, &portable(&form(pattern))),
-            Test::Blank | Test::InPeriod(..) => {
-                return Err(Error::invalid("only a date can lie in a period"));
-            }
+            Test::Blank | Test::InPeriod(..) => return Err(not_a_date()),
         })
     }
 }
@@ -138,49 +132,14 @@ fn portable(pattern: &str) -> String {
     portable
 }
 
-fn needed(as_of: Option<Day>) -> Result<Day> {
-    as_of.ok_or_else(|| Error::invalid("this counts from the as-of date; choose one"))
-}
-
-/// The first and last unit of each range that passes. No engine then meets a constant that is
-/// finer or larger than its numbers.
-fn ranges(test: &Test, scale: u8, as_of: Option<Day>) -> Result<Vec<(i128, i128)>> {
-    let mismatch = || Error::invalid("a number or a date cannot be compared with text");
-    let units = |value: &Value, round: fn(Decimal, u8) -> i128| match value {
-        Value::Number(number) => Ok(round(*number, scale)),
-        Value::Day(day) => Ok(day.0.into()),
-        Value::Text(_) => Err(mismatch()),
-    };
-    let (floor, ceiling) =
-        (|value| units(value, Decimal::floor_units), |value| units(value, Decimal::ceil_units));
-    Ok(vec![match test {
-        Test::Compare(Comparison::Equal, value) => (ceiling(value)?, floor(value)?),
-        Test::Compare(Comparison::Less, value) => (-FAR, ceiling(value)? - 1),
-        Test::Compare(Comparison::AtMost, value) => (-FAR, floor(value)?),
-        Test::Compare(Comparison::Greater, value) => (floor(value)? + 1, FAR),
-        Test::Compare(Comparison::AtLeast, value) => (ceiling(value)?, FAR),
-        Test::Between(low, high) => (ceiling(low)?, floor(high)?),
-        Test::In(values) => return values.iter().map(|value| Ok((ceiling(value)?, floor(value)?))).collect(),
-        Test::InBin { above, up_to } => {
-            (above.as_ref().map_or(Ok(-FAR - 1), floor)? + 1, up_to.as_ref().map_or(Ok(FAR), floor)?)
-        }
-        Test::InPeriod(period, offset) => {
-            let days = period.relative(needed(as_of)?, *offset);
-            (days.start().0.into(), days.end().0.into())
-        }
-        Test::Blank => return Ok(Vec::new()),
-        Test::Like(_) => return Err(mismatch()),
-    }])
-}
-
 /// `ends` are the lowest and highest that a cell can be.
 fn within(
     cell: &str,
-    ranges: &[(i128, i128)],
+    ranges: &[RangeInclusive<i128>],
     ends: (i128, i128),
     literal: &dyn Fn(i128) -> String,
 ) -> String {
-    let ranges = ranges.iter().map(|(low, high)| (ends.0.max(*low), ends.1.min(*high)));
+    let ranges = ranges.iter().map(|range| (ends.0.max(*range.start()), ends.1.min(*range.end())));
     let ranges = Vec::from_iter(ranges.filter(|(low, high)| low <= high));
     let Some(&(low, high)) = ranges.first().filter(|(low, high)| low < high) else {
         return one_of(cell, ranges.iter().map(|(only, _)| literal(*only)));

@@ -1,10 +1,11 @@
 //! Cohorts by first period, and how many of each are active in every later one.
 
 use super::percent;
-use super::trend::{Span, spans};
-use crate::bits::{BUCKET_WORDS, Words, words};
+use super::trend::{Span, spans, starts};
+use crate::bits::{Words, words};
 use crate::model::{DateRange, Filter, Grid, Join, Period, Result, Rule, Table, TableId, Value, limits};
 use crate::query::engine::groups::add_each;
+use crate::query::engine::periods::Active;
 use crate::query::{Question, Scope};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -31,28 +32,19 @@ impl Question for Retention {
         let (table, members) = (scope.snapshot.manifest.table(self.table)?, scope.members(&self.crowd)?);
         let spans = spans(scope, table, DateRange::AllTime, self.period)?;
         limits::check("the number of periods in a retention grid", spans.len(), limits::MAX_COHORTS)?;
-        let (rows, days) =
-            (scope.rows(table, &self.filter)?, scope.snapshot.column(table.needed_date()?)?.cells);
-        let len = spans.len();
+        let (active, len) = (Active::new(scope, table, &self.filter, starts(&spans))?, spans.len());
         let visit = |counts: &mut Vec<u64>, bucket: usize| {
-            let selection = rows.select(bucket);
-            let (users, days) = (selection.users(), selection.take(days.bucket(bucket)));
-            let row_at = |day: i32| {
-                days.cells.count_below(day.into()).clamp(days.rows.start, days.rows.end) - days.rows.start
-            };
             let (mut unseen, mut cohorts) = (members.buckets()[bucket], Vec::<(usize, Box<Words>)>::new());
-            for (now, span) in spans.iter().enumerate() {
-                let mut active = [0; BUCKET_WORDS];
-                let rows = &users[row_at(span.first.0)..row_at(span.last.0 + 1)];
-                rows.iter().for_each(|user| words::insert(&mut active, usize::from(*user)));
-                let mut new = Box::new(active);
+            active.for_each(bucket, |now, active| {
+                let mut new = Box::new(*active);
                 words::combine(&mut *new, Join::All, &unseen);
-                words::remove(&mut unseen, &active);
+                words::remove(&mut unseen, active);
                 cohorts.extend((!words::is_empty(&*new)).then_some((now, new)));
-                for (first, cohort) in cohorts.iter().filter(|_| !rows.is_empty()) {
-                    counts[first * len + now] += words::count_both(&**cohort, &active);
+                let is_quiet = words::is_empty(active);
+                for (first, cohort) in cohorts.iter().filter(|_| !is_quiet) {
+                    counts[first * len + now] += words::count_both(&**cohort, active);
                 }
-            }
+            });
         };
         let counts = scope.fold_buckets(|| vec![0; len * len], visit, |all, more| add_each(all, &more))?;
         Ok(RetentionAnswer {

@@ -1,10 +1,14 @@
 //! Activity from period to period, with new and returning users.
 
+use crate::bits::words;
 use crate::model::{
     Aggregate, ColumnId, DateRange, Day, Decimal, Filter, Function, Grid, Measure, Period, Result, Rule,
     Table, TableId, Test, Value, limits,
 };
-use crate::query::{Activity, ActivityGroup, Bins, GroupBy, Question, Report, Scope};
+use crate::query::activity::summed_scale;
+use crate::query::engine::groups::add_each;
+use crate::query::engine::periods::{Active, Periods};
+use crate::query::{Activity, ActivityGroup, Bin, Bins, Question, Report, Scope};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Trend {
@@ -65,6 +69,11 @@ pub(super) fn spans(scope: &Scope, table: &Table, range: DateRange, period: Peri
     Ok(numbers.map(span).collect())
 }
 
+/// The first day of each span, and the day after the last.
+pub(super) fn starts(spans: &[Span]) -> Vec<Day> {
+    spans.iter().map(|span| span.first).chain(spans.last().map(|span| span.last.plus(1))).collect()
+}
+
 impl Span {
     /// Passes the users with a row in this span that passes `filter`.
     pub(super) fn active_rule(self, table: &Table, filter: &Filter) -> Result<Rule> {
@@ -92,41 +101,60 @@ impl Question for Trend {
         let table = scope.snapshot.manifest.table(self.table)?;
         let spans = spans(scope, table, self.range, self.period)?;
         let filter = self.range.filter(table.needed_date()?).and(self.filter.clone());
-        let activity = |by| {
-            scope.ask(&Activity {
-                table: self.table,
-                crowd: self.crowd.clone(),
-                filter: filter.clone(),
-                by,
-                sums: self.sums.clone(),
-            })
-        };
-        let total = activity(Vec::new())?.pop();
-        let mut groups = activity(vec![GroupBy::Period(self.period)])?.into_iter().peekable();
-        let edges = spans
-            .first()
-            .map(|span| span.first.plus(-1))
-            .into_iter()
-            .chain(spans.iter().map(|span| span.last));
-        let bins = Some(Bins::Edges(edges.map(Value::Day).collect()));
+        let (crowd, sums) = (self.crowd.clone(), self.sums.clone());
+        let total = scope
+            .ask(&Activity { table: table.id, crowd, filter: filter.clone(), by: Vec::new(), sums })?
+            .pop();
+        let edges = starts(&spans).into_iter().map(|day| Value::Day(day.plus(-1)));
         let firsts = scope.ask(&Report {
             crowd: self.crowd.clone(),
             measure: Some(first_day(table, &self.filter)?),
-            bins,
+            bins: Some(Bins::Edges(edges.collect())),
             ..Report::default()
         })?;
-        let point = |(span, firsts): (Span, &crate::query::Bin)| {
-            let group = groups.next_if(|group| group.key[0].value == Some(Value::Day(span.period_start)));
-            let (users, rows, sums) = group.map_or((0, 0, vec![Decimal::ZERO; self.sums.len()]), |group| {
-                (group.users, group.rows, group.sums)
-            });
-            TrendPoint { span, users, new_users: firsts.users, rows, sums }
+        let scales =
+            self.sums.iter().map(|column| summed_scale(table, *column)).collect::<Result<Vec<_>>>()?;
+        let totals = self.totals(scope, table, &filter, &spans)?;
+        let point = |((span, firsts), totals): ((Span, &Bin), &[i128])| TrendPoint {
+            span,
+            users: totals[0] as u64,
+            new_users: firsts.users,
+            rows: totals[1] as u64,
+            sums: totals[2..]
+                .iter()
+                .zip(&scales)
+                .map(|(units, scale)| Decimal::new(*units, *scale))
+                .collect(),
         };
-        Ok(TrendAnswer { total, points: spans.into_iter().zip(&firsts.histogram[1..]).map(point).collect() })
+        let points = spans.into_iter().zip(&firsts.histogram[1..]).zip(totals.chunks(2 + scales.len()));
+        Ok(TrendAnswer { total, points: points.map(point).collect() })
     }
 }
 
 impl Trend {
+    /// For each span in turn: its users, its rows and each sum.
+    fn totals(&self, scope: &Scope, table: &Table, filter: &Filter, spans: &[Span]) -> Result<Vec<i128>> {
+        let (rows, members) = (scope.rows_of(&self.crowd, table, filter)?, scope.members(&self.crowd)?);
+        let periods = Periods::new(scope, table, starts(spans))?;
+        let active = Active::new(scope, table, filter, starts(spans))?;
+        let columns =
+            self.sums.iter().map(|column| scope.snapshot.column(*column)).collect::<Result<Vec<_>>>()?;
+        let width = 2 + columns.len();
+        let visit = |totals: &mut Vec<i128>, bucket: usize| {
+            active.for_each(bucket, |span, active| {
+                totals[span * width] += i128::from(words::count_both(active, &members.buckets()[bucket]));
+            });
+            let selection = rows.select(bucket);
+            for (totals, run) in totals.chunks_mut(width).zip(periods.runs(bucket, &selection)) {
+                totals[1] += run.len() as i128;
+                for (total, column) in totals[2..].iter_mut().zip(&columns) {
+                    *total += selection.sum(column.cells.bucket(bucket), run.clone());
+                }
+            }
+        };
+        scope.fold_buckets(|| vec![0; spans.len() * width], visit, |all, more| add_each(all, &more))
+    }
+
     pub fn active_rule(&self, table: &Table, span: Span) -> Result<Rule> {
         span.active_rule(table, &self.filter)
     }

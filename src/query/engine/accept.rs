@@ -8,16 +8,13 @@ use rayon::prelude::*;
 use super::Scope;
 use super::like::Pattern;
 use crate::bits::{UserSet, words};
-use crate::model::{
-    Comparison, Dictionary, Error, Result, Test, Value, ValueType, fold_case, normalize_key, split_tags,
-};
+use crate::model::ranges::{counted_back, not_a_date};
+use crate::model::{Comparison, Day, Dictionary, Result, Test, Value, ValueType, fold_case, split_tags};
 use crate::table::{BLANK, Cells};
 
 /// Up to this many ranges, a vector pass for each beats one look-up per cell.
 const FEW_RANGES: usize = 4;
 const MAX_TABLE: i128 = 1 << 26;
-/// Beyond any value, and safe to add to.
-const FAR: i128 = i128::MAX / 2;
 
 pub struct Accept {
     pub blank: bool,
@@ -70,8 +67,8 @@ impl Accept {
     }
 
     /// From a test on the days since a date, to the test on that date.
-    pub fn counted_back_from(self, as_of: i128) -> Self {
-        Self::new(self.blank, self.ranges.iter().map(|range| as_of - range.end()..=as_of - range.start()))
+    pub fn counted_back_from(self, as_of: Day) -> Self {
+        Self::new(self.blank, self.ranges.iter().map(|range| counted_back(range, as_of)))
     }
 
     /// Sets the bit, counted from the first of `rows`, of each that passes.
@@ -87,22 +84,6 @@ impl Accept {
     }
 }
 
-/// A constant's place among whole units: the highest that it reaches, and the lowest that reaches it.
-fn floor_and_ceiling(value: &Value, value_type: ValueType) -> Result<(i128, i128)> {
-    match (value, value_type) {
-        (Value::Number(number), ValueType::Number { scale }) => {
-            Ok((number.floor_units(scale), number.ceil_units(scale)))
-        }
-        (Value::Day(day), ValueType::Date) => Ok((day.0.into(), day.0.into())),
-        _ => Err(Error::invalid(format!("\"{value}\" cannot be compared with a {}", value_type.name()))),
-    }
-}
-
-/// The highest units that do not exceed a constant.
-pub fn floor_units(value: &Value, value_type: ValueType) -> Result<i128> {
-    Ok(floor_and_ceiling(value, value_type)?.0)
-}
-
 impl Scope {
     pub(in crate::query) fn accept(
         &self,
@@ -114,7 +95,7 @@ impl Scope {
             return Ok(Accept::new(true, []));
         }
         if !value_type.is_text() {
-            return Ok(Accept::new(false, self.ranges(test, value_type)?));
+            return Ok(Accept::new(false, test.ranges(value_type, self.as_of)?));
         }
         let keep_case = value_type == ValueType::Text { keep_case: true };
         let form = |text| if keep_case { Cow::Borrowed(text) } else { fold_case(text) };
@@ -128,44 +109,9 @@ impl Scope {
         Ok(Accept::new(false, passing.map(|place| place as i128..=place as i128).collect::<Vec<_>>()))
     }
 
-    fn ranges(&self, test: &Test, value_type: ValueType) -> Result<Vec<RangeInclusive<i128>>> {
-        let floor = |value| floor_units(value, value_type);
-        let ceiling = |value| floor_and_ceiling(value, value_type).map(|(_, ceiling)| ceiling);
-        let range = match test {
-            Test::Compare(Comparison::Equal, value) => ceiling(value)?..=floor(value)?,
-            Test::Compare(Comparison::Less, value) => -FAR..=ceiling(value)? - 1,
-            Test::Compare(Comparison::AtMost, value) => -FAR..=floor(value)?,
-            Test::Compare(Comparison::Greater, value) => floor(value)? + 1..=FAR,
-            Test::Compare(Comparison::AtLeast, value) => ceiling(value)?..=FAR,
-            Test::Between(low, high) => ceiling(low)?..=floor(high)?,
-            Test::In(values) => {
-                return values.iter().map(|value| Ok(ceiling(value)?..=floor(value)?)).collect();
-            }
-            Test::InBin { above, up_to } => {
-                above.as_ref().map_or(Ok(-FAR), floor)? + 1..=up_to.as_ref().map_or(Ok(FAR), floor)?
-            }
-            Test::InPeriod(period, offset) if value_type == ValueType::Date => {
-                let days = period.relative(self.needed_as_of()?, *offset);
-                days.start().0.into()..=days.end().0.into()
-            }
-            Test::InPeriod(..) => return Err(not_a_date()),
-            Test::Like(_) => {
-                return Err(Error::invalid(format!("a {} has no text to search", value_type.name())));
-            }
-            Test::Blank => return Ok(Vec::new()),
-        };
-        Ok(vec![range])
-    }
-
     /// The users, in everyone or not, whose uid passes.
     pub(in crate::query) fn uids_passing(&self, test: &Test) -> Result<UserSet> {
-        let passes = match test {
-            // Stored addresses are in lower case.
-            Test::Like(pattern) if pattern.contains('@') => text_test(test, str::to_lowercase)?,
-            Test::Like(_) => text_test(test, str::to_owned)?,
-            _ => text_test(test, |text| normalize_key(text).into_owned())?,
-        };
-        self.uids_where(&passes)
+        self.uids_where(&text_test(test, |constant| test.as_uid(constant))?)
     }
 
     pub(in crate::query) fn uids_where(&self, passes: &(dyn Fn(&str) -> bool + Sync)) -> Result<UserSet> {
@@ -177,10 +123,6 @@ impl Scope {
             Ok(())
         })
     }
-}
-
-fn not_a_date() -> Error {
-    Error::invalid("only a date can lie in a period")
 }
 
 type TextTest = Box<dyn Fn(&str) -> bool + Sync>;

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::Scope;
 use super::axis::{Axis, TextOrder};
-use super::rows::{RowPlan, Selection, Taken};
-use crate::bits::{BUCKET_SIZE, Grouped, Lane, Lanes};
+use super::rows::RowPlan;
+use super::selection::{Selection, Taken};
+use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Grouped, Lane, Lanes, words};
 use crate::model::{
     Aggregate, Error, Filter, Function, Logic, Result, RowTest, Table, TableKind, ValueType, divide_rounded,
     limits, power_of_ten,
@@ -197,22 +198,31 @@ crate::bits::kernel! {
     }
 }
 
-/// Takes the rows code by code, so that a user's last code tells whether this one is new.
+/// Takes the users code by code, and counts each once for each.
 fn distinct_of_many<C: Code>(users: &[u16], codes: &[C], top: u64, count_blanks: bool) -> Lanes {
-    let order = if top < 4 * codes.len().max(BUCKET_SIZE) as u64 {
-        Grouped::new(codes, top as usize + 1, Code::index).positions
-    } else {
-        let mut order = Vec::from_iter(0..codes.len() as u32);
-        order.sort_unstable_by_key(|row| codes[*row as usize]);
-        order
+    let (mut lanes, mut seen) = (Lanes::blank::<i32>(), [0; BUCKET_WORDS]);
+    let mut add = |is_blank: bool, users: &[u16]| {
+        if is_blank && !count_blanks {
+            return;
+        }
+        for user in users.iter().map(|user| usize::from(*user)) {
+            let is_new = is_blank | !words::contains(&seen, user);
+            words::insert(&mut seen, user);
+            lanes[user] = (lanes[user] | 1) + 2 * i32::from(is_new);
+        }
+        users.iter().for_each(|user| seen[usize::from(*user) / 64] = 0);
     };
-    let mut lanes = Lanes::blank::<i32>();
-    let mut last_code: Box<[C; BUCKET_SIZE]> = bytemuck::zeroed_box();
-    for row in order {
-        let (user, code) = (usize::from(users[row as usize]), codes[row as usize]);
-        let is_new =
-            (std::mem::replace(&mut last_code[user], code) != code) | (count_blanks & (code.into() == 0));
-        lanes[user] = (lanes[user] | i32::from(is_new)) + 2 * i32::from(is_new);
+    if top < 4 * codes.len().max(BUCKET_SIZE) as u64 {
+        let by_code = Grouped::of(users.iter().copied(), codes, top as usize + 1, Code::index);
+        by_code.groups().for_each(|(code, users)| add(code == 0, users));
+    } else {
+        let mut rows = Vec::from_iter(codes.iter().copied().zip(users.iter().copied()));
+        rows.sort_unstable_by_key(|(code, _)| *code);
+        let (users, mut start) = (Vec::from_iter(rows.iter().map(|(_, user)| *user)), 0);
+        for same in rows.chunk_by(|a, b| a.0 == b.0) {
+            add(same[0].0.into() == 0, &users[start..start + same.len()]);
+            start += same.len();
+        }
     }
     Lanes::Narrow(lanes)
 }

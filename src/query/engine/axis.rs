@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::Scope;
-use super::rows::Selection;
+use super::selection::Selection;
 use crate::model::{
     ColumnId, Day, Dictionary, Period, Result, Test, Value, ValueType, fold_case, split_tags,
 };

@@ -18,6 +18,9 @@ use crate::table::Key;
 /// About how many questions one screen asks. A dragged threshold is gone after that many.
 const ONE_SCREEN: u64 = 16;
 
+/// Enough for the questions of one screen to share their crowds.
+const RECENT_CROWDS: usize = 8;
+
 /// Where a condition's users come from. They may include some who are not in everyone.
 pub enum Source {
     Set(Arc<UserSet>),
@@ -92,7 +95,7 @@ impl Scope {
             Crowd::Known(set) => Ok(set),
             crowd => {
                 let make = || self.build_set(|bucket, words| crowd.write(bucket, words));
-                self.snapshot.cache().get_or_make_briefly(self.rule_key(rule), make)
+                self.snapshot.cache().get_or_make_briefly(self.rule_key(rule), RECENT_CROWDS, make)
             }
         }
     }
@@ -172,7 +175,7 @@ impl Scope {
             }
             let make = || self.build_set(|bucket, words| values.mark(bucket, &accept, words));
             let set = if age < ONE_SCREEN {
-                self.snapshot.cache().get_or_make_briefly(key, make)
+                self.snapshot.cache().get_or_make_briefly(key, RECENT_CROWDS, make)
             } else {
                 self.cached(key, make)
             };

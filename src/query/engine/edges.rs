@@ -12,6 +12,9 @@ use crate::table::Weigh;
 /// How many bins a number or date gets where it serves as an attribute.
 const ATTRIBUTE_BINS: usize = 8;
 
+/// Edges are round, so this many of a large crowd's values place them as well as all would.
+const SAMPLE: u64 = 4096;
+
 pub struct Edges(pub Vec<i128>);
 
 impl Weigh for Edges {
@@ -49,10 +52,9 @@ const LADDERS: [&[i128]; 8] = [
 
 /// Edges for at most `bins` bins, in the measure's units. Outliers fall into the open end bins.
 pub fn automatic(values: &Bsi, members: &UserSet, value_type: ValueType, bins: usize) -> Vec<i128> {
-    let among = values.with_value(members);
-    let Some(last) = among.len().checked_sub(1) else { return Vec::new() };
-    let found = values.select(&among, &[last / 50, last / 2, last - last / 100]);
-    let (low, median, high) = (found[0], found[1], found[2]);
+    let sample = values.sample(&values.with_value(members), SAMPLE);
+    let Some(last) = sample.len().checked_sub(1) else { return Vec::new() };
+    let (low, median, high) = (sample[last / 50], sample[last / 2], sample[last - last / 100]);
     let most = bins.max(2) - 1;
     if value_type == ValueType::Date {
         return calendar(Day(low as i32), Day(high as i32), most);

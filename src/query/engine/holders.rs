@@ -9,9 +9,9 @@ use crate::model::{ColumnId, Filter, Result, Table};
 use crate::table::{Key, Weigh};
 
 pub struct RowHolders {
-    slots: usize,
-    /// For each bucket, a bitmap for each slot of the column's axis.
-    buckets: Vec<Vec<Bitmap>>,
+    pub(super) slots: usize,
+    /// For each bucket, a bitmap for each slot of the column's axis, or for each period.
+    pub(super) buckets: Vec<Vec<Bitmap>>,
 }
 
 impl Weigh for RowHolders {

@@ -9,9 +9,11 @@ pub mod groups;
 mod holders;
 mod like;
 pub mod per_user;
+pub mod periods;
 pub mod ranks;
 pub mod rows;
 mod scope;
+mod selection;
 pub mod tally;
 
 pub use axis::Group;

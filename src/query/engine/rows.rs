@@ -1,16 +1,19 @@
 //! Selects a table's rows: a date range by binary search, and the rest of a filter by masks.
 
-use std::borrow::Cow;
 use std::ops::{Range, RangeInclusive};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
 use super::Scope;
 use super::accept::Accept;
+use super::selection::Selection;
 use crate::bits::{BUCKET_SIZE, UserSet, Words, words};
-use crate::model::{Dictionary, Error, Filter, Join, Logic, Result, RowTest, Table, Test, ValueType};
+use crate::model::{Dictionary, Error, Filter, Join, Logic, Result, RowTest, Rule, Table, Test, ValueType};
 use crate::table::{BLANK, ByBucket, Cells, Key};
+
+/// A crowd's and its baseline's, with and without a range of dates.
+const RECENT_CROWD_ROWS: usize = 4;
 
 enum Leaf {
     Cells(Arc<ByBucket>, Accept),
@@ -23,12 +26,31 @@ pub struct RowPlan {
     /// The date column, the first day if undated rows are out too, and the last day.
     days: Option<(Arc<ByBucket>, Option<i128>, i128)>,
     rest: Logic<Leaf>,
+    crowd: Option<Arc<CrowdRows>>,
+}
+
+/// Which of the rows that pass a filter are a crowd's. The first question to reach a bucket works it out.
+struct CrowdRows {
+    members: Arc<UserSet>,
+    masks: Vec<OnceLock<Vec<u64>>>,
 }
 
 impl Scope {
     /// The rows that count and pass `filter`.
     pub(in crate::query) fn rows(&self, table: &Table, filter: &Filter) -> Result<RowPlan> {
         self.plan_rows(table, &table.counted.clone().and(filter.clone()), self.cut_off(table))
+    }
+
+    /// Those of them that are a crowd's.
+    pub(in crate::query) fn rows_of(&self, crowd: &Rule, table: &Table, filter: &Filter) -> Result<RowPlan> {
+        let make = || {
+            let masks = vec![OnceLock::new(); self.snapshot.buckets()];
+            Ok(CrowdRows { members: self.members(crowd)?, masks })
+        };
+        let key = self.rule_key((crowd, table.id, filter));
+        let crowd = (!crowd.is_true())
+            .then(|| self.snapshot.cache().get_or_make_briefly(key, RECENT_CROWD_ROWS, make));
+        Ok(RowPlan { crowd: crowd.transpose()?, ..self.rows(table, filter)? })
     }
 
     /// The as-of date, where the table has later rows.
@@ -63,6 +85,7 @@ impl Scope {
             users: self.snapshot.row_users(table)?,
             days: days.transpose()?,
             rest: Logic::join(Join::All, rest),
+            crowd: None,
         })
     }
 
@@ -101,7 +124,7 @@ impl Scope {
                 let accept = self.accept(test, ValueType::COUNT, &Dictionary::default())?;
                 Leaf::Cells(
                     self.snapshot.column(column.id)?.cells,
-                    accept.counted_back_from(self.needed_as_of()?.0.into()),
+                    accept.counted_back_from(self.needed_as_of()?),
                 )
             }
             RowTest::Uid(test) => Leaf::Users(self.uids_passing(test)?, *test == Test::Blank),
@@ -160,9 +183,18 @@ impl RowPlan {
             let start = first.map_or(0, |first| days.count_below(first));
             start..days.count_below(last + 1).max(start)
         });
-        let mut selection = Selection { users, range, picked: None };
+        let mut selection = Selection::new(users, range.clone());
         if !self.rest.is_true() {
-            let mask = self.mask(&self.rest, bucket, &selection.range);
+            let mut mask = self.mask(&self.rest, bucket, &range);
+            words::truncate(&mut mask, range.len());
+            selection.keep(&mask);
+        }
+        if let Some(crowd) = &self.crowd {
+            let mask = crowd.masks[bucket].get_or_init(|| {
+                let mut mask = vec![0; selection.len().div_ceil(64)];
+                mark_members(&selection.users(), &crowd.members.buckets()[bucket], &mut mask);
+                mask
+            });
             selection.keep(mask);
         }
         selection
@@ -201,84 +233,4 @@ fn mark_members(users: &[u16], members: &Words, mask: &mut [u64]) {
     words::unpack(members, &mut Vec::new()).iter().for_each(|place| is_member[usize::from(*place)] = 1);
     let is_member = &*is_member;
     words::mark(mask, users, move |place: u16| is_member[usize::from(place)] != 0);
-}
-
-/// Some rows of one bucket, in order. Kernels get them as plain slices.
-pub struct Selection<'a> {
-    users: &'a [u16],
-    range: Range<usize>,
-    /// Stands in for the range once rows have been left out of it, or repeated.
-    picked: Option<Vec<u32>>,
-}
-
-/// A column's cells on the selected rows: `rows` of `cells`.
-pub struct Taken<'a> {
-    pub cells: Cow<'a, Cells>,
-    pub rows: Range<usize>,
-}
-
-impl<'a> Selection<'a> {
-    pub fn len(&self) -> usize {
-        self.picked.as_ref().map_or(self.range.len(), Vec::len)
-    }
-
-    pub fn contains(&self, row: usize) -> bool {
-        self.picked
-            .as_ref()
-            .map_or(self.range.contains(&row), |rows| rows.binary_search(&(row as u32)).is_ok())
-    }
-
-    pub fn users(&self) -> Cow<'a, [u16]> {
-        match &self.picked {
-            None => Cow::Borrowed(&self.users[self.range.clone()]),
-            Some(rows) => rows.iter().map(|row| self.users[*row as usize]).collect(),
-        }
-    }
-
-    pub fn take<'c>(&self, cells: &'c Cells) -> Taken<'c> {
-        match &self.picked {
-            None => Taken { cells: Cow::Borrowed(cells), rows: self.range.clone() },
-            Some(rows) => Taken { cells: Cow::Owned(cells.gather(rows)), rows: 0..rows.len() },
-        }
-    }
-
-    /// Only the rows of these users.
-    pub fn of_users(mut self, members: &Words) -> Self {
-        let mut mask = vec![0; self.len().div_ceil(64)];
-        mark_members(&self.users(), members, &mut mask);
-        self.keep(mask);
-        self
-    }
-
-    /// Goes on with the rows at these places in the selection, which may repeat.
-    pub fn pick(&mut self, mut indexes: Vec<u32>) {
-        match &self.picked {
-            None => indexes.iter_mut().for_each(|index| *index += self.range.start as u32),
-            Some(rows) => indexes.iter_mut().for_each(|index| *index = rows[*index as usize]),
-        }
-        self.picked = Some(indexes);
-    }
-
-    fn keep(&mut self, mut mask: Vec<u64>) {
-        words::truncate(&mut mask, self.len());
-        let count = words::count(&mask) as usize;
-        if count < self.len() {
-            let (mut indexes, mut buffer) = (Vec::with_capacity(count), Vec::new());
-            for (part, mask) in mask.chunks(64).enumerate() {
-                indexes.extend(
-                    words::unpack(mask, &mut buffer)
-                        .iter()
-                        .map(|index| part as u32 * 4096 + u32::from(*index)),
-                );
-            }
-            self.pick(indexes);
-        }
-    }
-}
-
-impl Taken<'_> {
-    #[inline]
-    pub fn value(&self, index: usize) -> Option<i64> {
-        self.cells.value(self.rows.start + index)
-    }
 }

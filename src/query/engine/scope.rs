@@ -7,9 +7,12 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use crate::bits::{UserSet, words};
-use crate::model::{Day, Error, Filter, Join, Progress, Result, TableKind};
+use crate::model::{Day, Filter, Join, Progress, Result, TableKind, ranges};
 use crate::query::Question;
 use crate::table::{Key, Snapshot, Weigh};
+
+/// How many answers of one kind are kept for [`Scope::recall`].
+const RECALLED: usize = 8;
 
 #[derive(Clone)]
 pub struct Scope {
@@ -40,10 +43,18 @@ impl Scope {
         question.answer(self)
     }
 
+    /// For a question that comes up again and again, as those about a baseline do.
+    pub fn recall<Q>(&self, question: &Q) -> Result<Q::Answer>
+    where
+        Q: Question<Answer: Clone + Send + Sync + 'static> + Hash,
+    {
+        let key = self.rule_key((std::any::type_name::<Q>(), question));
+        let answer = self.snapshot.cache().get_or_make_briefly(key, RECALLED, || self.ask(question))?;
+        Ok(Arc::unwrap_or_clone(answer))
+    }
+
     pub fn needed_as_of(&self) -> Result<Day> {
-        let message =
-            "this counts from the as-of date, and the project has no dated rows; choose an as-of date";
-        self.as_of.ok_or_else(|| Error::invalid(message))
+        ranges::needed_as_of(self.as_of)
     }
 
     /// Each uid with a row that counts.

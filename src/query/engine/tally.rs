@@ -7,8 +7,9 @@ use foldhash::HashMap;
 use super::Scope;
 use super::axis::{Axis, Group};
 use super::groups::add_each;
-use super::rows::{RowPlan, Selection};
-use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Grouped, UserSet, words};
+use super::rows::RowPlan;
+use super::selection::Selection;
+use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Grouped, words};
 use crate::model::{Error, Result, limits};
 use crate::table::{ByBucket, Cells, Code, NO_UID, with_codes};
 
@@ -18,12 +19,9 @@ const DENSE_KEYS: u128 = 1 << 20;
 /// Up to this many places have running totals that stay in the nearest cache.
 const FEW_PLACES: usize = 1024;
 
-pub struct RowTally<'a> {
-    pub rows: RowPlan,
-    /// Whose rows; `None` for all, those without a uid included.
-    pub users: Option<&'a UserSet>,
-    /// Whether `users` is known to own every selected row that has a uid.
-    pub owns_all: bool,
+pub struct RowTally {
+    rows: RowPlan,
+    has_rows_without_uid: bool,
     pub by: Vec<(Arc<ByBucket>, Arc<Axis>)>,
     pub sums: Vec<Arc<ByBucket>>,
 }
@@ -75,9 +73,14 @@ fn place_of(places: &mut HashMap<u128, u32>, key: u128) -> u32 {
     *places.entry(key).or_insert(next)
 }
 
-impl RowTally<'_> {
-    pub fn new(rows: RowPlan) -> Self {
-        Self { rows, users: None, owns_all: false, by: Vec::new(), sums: Vec::new() }
+impl RowTally {
+    /// Leaves out the rows without a uid.
+    pub fn of_users(rows: RowPlan) -> Self {
+        Self { rows, has_rows_without_uid: false, by: Vec::new(), sums: Vec::new() }
+    }
+
+    pub fn of_all(rows: RowPlan) -> Self {
+        Self { has_rows_without_uid: true, ..Self::of_users(rows) }
     }
 
     /// Each combination that has rows, in no set order.
@@ -98,7 +101,7 @@ impl RowTally<'_> {
         };
         let mut totals =
             scope.fold_buckets(start, |totals, bucket| self.visit(totals, bucket), Totals::merge)?;
-        if self.users.is_none() {
+        if self.has_rows_without_uid {
             self.visit(&mut totals, NO_UID);
         }
         limits::check("the number of groups", totals.rows.len(), limits::MAX_GROUPS)?;
@@ -133,9 +136,6 @@ impl RowTally<'_> {
             return;
         }
         let mut selection = self.rows.select(bucket);
-        if let Some(users) = self.users.filter(|_| !self.owns_all) {
-            selection = selection.of_users(&users.buckets()[bucket]);
-        }
         let places = self.places(totals, &mut selection, bucket);
         if bucket != NO_UID {
             count_users(&places, &selection.users(), &mut totals.users);
@@ -230,7 +230,7 @@ fn count_users(places: &[u32], users: &[u16], counts: &mut [u64]) {
     }
     // User by user, so that a place's last user tells whether this one is new to it.
     let mut last_user = vec![0_u32; counts.len()];
-    for row in Grouped::new(users, BUCKET_SIZE, usize::from).positions {
+    for row in Grouped::new(users, BUCKET_SIZE, usize::from).items {
         let (place, user) = (places[row as usize] as usize, u32::from(users[row as usize]) + 1);
         counts[place] += u64::from(std::mem::replace(&mut last_user[place], user) != user);
     }
