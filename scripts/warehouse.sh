@@ -26,7 +26,7 @@ find_initdb() {
     find /usr/lib/postgresql -name initdb 2>/dev/null | sort -V | tail -n 1 | grep . || command -v initdb
 }
 if ! find_initdb >/dev/null; then
-    apt-get update -qq && apt-get install -y -qq postgresql
+    bash -c 'source scripts/setup && need_packages postgresql'
 fi
 programs=$(dirname "$(find_initdb)")
 

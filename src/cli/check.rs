@@ -22,7 +22,7 @@ impl Check {
     }
 }
 
-/// Save a compact copy of the project, safely even while it is in use
+/// Save a copy of the project, safely even while it is in use
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  crowdlens-cli copy shop.crowdlens backup.crowdlens")]
 pub struct Copy {

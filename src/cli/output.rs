@@ -74,9 +74,15 @@ pub fn cell_json(cell: Option<&Value>) -> Json {
 /// An object for each row. A heading of plain words becomes a key with underscores.
 pub fn grid_json(grid: &Grid) -> Json {
     let is_plain = |name: &str| name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b' ');
-    let keys = Vec::from_iter(
-        grid.headers().map(|name| if is_plain(name) { name.replace(' ', "_") } else { name.to_owned() }),
-    );
+    let mut keys: Vec<String> = Vec::new();
+    for name in grid.headers() {
+        let mut key = if is_plain(name) { name.replace(' ', "_") } else { name.to_owned() };
+        // A column of the analyst's may be named like one of ours.
+        while keys.contains(&key) {
+            key.push('_');
+        }
+        keys.push(key);
+    }
     let entry = |((cell, column), key): ((Option<&Value>, &GridColumn), &String)| match cell {
         Some(Value::Number(count)) if column.is_count => (key.clone(), Json::from(count.units() as u64)),
         _ => (key.clone(), cell_json(cell)),

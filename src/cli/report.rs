@@ -5,7 +5,7 @@ use serde_json::{Map, Value as Json, json};
 use super::output::{cell_json, grid_text};
 use super::question::{self, AskedOfCrowd};
 use super::{Output, Session};
-use crate::model::text::words;
+use crate::model::text::{unquoted, words};
 use crate::model::{Decimal, Grid, Result, Value, ValueType};
 use crate::query::{Bins, Report as Question, ReportAnswer, Share};
 
@@ -113,11 +113,6 @@ impl Report {
         }
         json
     }
-}
-
-fn unquoted(name: &str) -> String {
-    let inner = name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-    inner.map_or_else(|| name.to_owned(), |inner| inner.replace("\"\"", "\""))
 }
 
 fn text(answer: &ReportAnswer, names: &[String], fractions: &[Decimal]) -> String {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::{Output, ProjectPath, Session, question};
-use crate::model::text::{self, words};
+use crate::model::text::words;
 use crate::model::{Aggregate, Catalog, ColumnId, Day, Definition, Error, Measure, Progress, Result, Rule};
 use crate::project::{ListSource, Project};
 use crate::query::{Count, ListMatch};
@@ -95,13 +95,12 @@ impl Save {
 
 /// `None` for the uid itself.
 fn matched_column(catalog: Catalog, name: &str) -> Result<Option<ColumnId>> {
-    let mut uid_names = catalog.manifest.tables.iter().map(|table| table.roles.uid.as_str()).chain(["uid"]);
     match question::measure(catalog, name) {
         Ok(
             Measure::Attribute(column)
             | Measure::Aggregate { aggregate: Aggregate::Of(crate::model::Function::Latest, column), .. },
         ) => Ok(Some(column)),
-        _ if uid_names.any(|uid| crate::model::same_name(uid, name)) => Ok(None),
+        _ if catalog.names_uid(name) => Ok(None),
         other => other.and(Err(Error::invalid("--match takes the name of a column"))),
     }
 }
@@ -118,12 +117,8 @@ pub struct Delete {
 impl Delete {
     pub fn run(self, session: &mut Session) -> Result<Output> {
         let name = session.open(&self.path)?.edit(|draft| {
-            let names = draft.library.crowds.iter().map(|saved| saved.name.as_str());
-            let saved = draft
-                .library
-                .crowd_named(&self.name)
-                .ok_or_else(|| text::no_such("saved crowd or list", &self.name, names))?;
-            draft.library.delete_unused(saved.id).map(|deleted| deleted.name)
+            let id = draft.library.find_crowd(&self.name)?.id;
+            draft.library.delete_unused(id).map(|deleted| deleted.name)
         })?;
         Ok(Output::new(json!({ "deleted": name }), move || format!("Deleted \"{name}\"")))
     }

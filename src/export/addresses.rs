@@ -4,8 +4,7 @@ use rayon::prelude::*;
 
 use super::Format;
 use super::phone::{Country, international};
-use crate::model::text::parse_measure;
-use crate::model::{Catalog, Grid, Measure, Result, UserId, Value, same_name, sha256_hex};
+use crate::model::{Grid, Measure, Result, UserId, Value, sha256_hex};
 use crate::query::{Scope, UserValues};
 
 /// Where each user's address comes from.
@@ -16,14 +15,6 @@ pub enum Field {
 }
 
 impl Field {
-    /// Whether a name means the uid, as it does where users are known by their address.
-    pub fn names_uid(name: &str, catalog: Catalog) -> bool {
-        let name = name.trim().trim_matches('"');
-        let is_uid = same_name(name, "uid")
-            || catalog.manifest.tables.iter().any(|table| same_name(&table.roles.uid, name));
-        is_uid && parse_measure(name, catalog).is_err()
-    }
-
     fn texts(&self, scope: &Scope, users: &[UserId]) -> Result<Vec<String>> {
         let Self::Measure(measure) = self else { return scope.uids(users) };
         let values = scope.ask(&UserValues { users: users.to_vec(), measures: vec![measure.clone()] })?;

@@ -59,7 +59,22 @@ pub fn international(text: &str, country: Option<&Country>) -> Option<String> {
             )
         }
     };
-    Some(format!("{code}{}", likeliest(&DATABASE.by_code(&code)?, &readings)?))
+    let plans = DATABASE.by_code(&code)?;
+    let undialled = if let [only] = plans[..] { without_dialling_codes(only, readings[0]) } else { None };
+    let national = likeliest(&plans, &readings).or_else(|| likeliest(&plans, &[undialled.as_deref()?]))?;
+    Some(format!("{code}{national}"))
+}
+
+/// Less what only callers within the country dial, such as Brazil's carrier codes and Argentina's 15.
+fn without_dialling_codes(plan: &Metadata, digits: &str) -> Option<String> {
+    let prefix = plan.national_prefix_for_parsing()?.captures(digits)?;
+    let (whole, mut national) = (prefix.get(0).filter(|whole| whole.start() == 0)?, String::new());
+    if let Some(rule) =
+        plan.national_prefix_transform_rule().filter(|_| prefix.get(prefix.len() - 1).is_some())
+    {
+        prefix.expand(rule, &mut national);
+    }
+    Some(national + &digits[whole.end()..])
 }
 
 /// The reading, with or without the prefix for calls within the country, that fits a plan best.
@@ -104,6 +119,8 @@ mod tests {
             ("8 812 123 45 67", "RU", "78121234567"),
             ("02 1234 5678", "IT", "390212345678"),
             ("4915123456789", "DE", "4915123456789"),
+            ("011 15-2345-6789", "AR", "5491123456789"),
+            ("0 21 11 98765-4321", "BR", "5511987654321"),
             ("650 555 1212", "", ""),
             ("555-1212", "US", ""),
             ("1.38E+10", "CN", ""),

@@ -7,7 +7,7 @@ use super::Request;
 use super::users::BATCH;
 use crate::bits::UserSet;
 use crate::model::text::words;
-use crate::model::{Day, Decimal, Error, Join, Result, Rule, Size, UserId, draw, draw_at};
+use crate::model::{Condition, Day, Decimal, Join, Result, Rule, Size, UserId, draw, draw_at};
 use crate::query::Scope;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,7 +34,7 @@ pub struct Selection {
 
 /// The users of `crowd` who are not in the project's never-contact crowd.
 pub fn contactable(scope: &Scope, crowd: &Rule) -> Result<UserSet> {
-    Ok(UserSet::clone(&*scope.members(crowd)?).without(&never_contact(scope)?))
+    Ok(UserSet::clone(&*scope.members(crowd)?).without(&scope.never_contact()?))
 }
 
 /// A warning where the as-of date is over a week before `today`.
@@ -43,34 +43,11 @@ fn staleness(as_of: Option<Day>, today: Day) -> Option<String> {
     Some(format!("The as-of date, {}, is {} old.", words::day(as_of?), words::counted(days, "day")))
 }
 
-fn never_contact(scope: &Scope) -> Result<UserSet> {
-    let snapshot = &scope.snapshot;
-    let Some(id) = snapshot.library.campaigns.never_contact else {
-        return Ok(UserSet::empty(snapshot.buckets()));
-    };
-    let on_all_data = snapshot.manifest.latest_day().map_or_else(|| scope.clone(), |latest| scope.at(latest));
-    let members = |scope: &Scope| scope.members(&Rule::saved(id)).map(|users| UserSet::clone(&users));
-    // Those whose rows counted then and count no more are judged as they were then.
-    let lapsed = || Ok(members(scope)?.without(&*on_all_data.everyone()?));
-    members(&on_all_data)
-        .and_then(|users| Ok(users.joined(Join::Any, &lapsed()?)))
-        .map_err(never_contact_failed)
-}
-
-pub(super) fn never_contact_failed(error: Error) -> Error {
-    match error {
-        Error::Invalid(_) | Error::Limit { .. } => Error::invalid(format!(
-            "nothing is exported while the never-contact crowd cannot be worked out: {error}"
-        )),
-        other => other,
-    }
-}
-
 impl Selection {
     /// Users without an address go before the draw, so that the hold-out is like the other groups.
     pub fn new(scope: &Scope, request: &Request) -> Result<Self> {
         request.check()?;
-        let (crowd, never) = (scope.members(&request.crowd)?, never_contact(scope)?);
+        let (crowd, never) = (scope.members(&request.crowd)?, scope.never_contact()?);
         let mut users = UserSet::clone(&crowd).without(&never);
         let mut no_address = 0;
         if request.format.is_hashed() {
@@ -181,7 +158,10 @@ fn split(scope: &Scope, request: &Request, users: UserSet) -> Result<Vec<Group>>
     if weights.len() == 1 && request.hold_out == Decimal::ZERO {
         return Ok(vec![Group { name: String::new(), held_out: false, users }]);
     }
-    let draws = draws(scope, &users, &request.seed)?;
+    // A crowd that was drawn under the same seed would all fall in one group.
+    let has_seed = |condition: &&Condition| matches!(condition, Condition::Sample { seed, .. } | Condition::Split { seed, .. } if *seed == request.seed);
+    let is_taken = scope.snapshot.library.conditions_behind(&request.crowd).iter().any(has_seed);
+    let draws = draws(scope, &users, &format!("{}{}", request.seed, if is_taken { " groups" } else { "" }))?;
     let exported = draw_at(Decimal::from(100).checked_add(-request.hold_out).unwrap_or_default());
     let total: u128 = weights.iter().copied().map(u128::from).sum();
     let (mut groups, mut so_far, mut rest) = (Vec::new(), 0, users);

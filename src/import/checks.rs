@@ -153,8 +153,11 @@ pub fn drop_forgotten(draft: &Draft, incoming: &mut Incoming) -> u64 {
 
 /// Blanks the cells of other users' rows that name a forgotten one, as a column of referrers may.
 pub fn blank_forgotten_cells(draft: &Draft, incoming: &mut Incoming) {
+    let impersonal = Vec::from_iter(draft.manifest.tables.iter().flat_map(Table::impersonal_columns));
     for (id, texts) in &incoming.texts {
-        let names_one = |number| draft.library.campaigns.forgotten.is_named_by(texts.get(number));
+        let is_impersonal = impersonal.contains(id);
+        let names_one =
+            |number| draft.library.campaigns.forgotten.is_named_by(texts.get(number), is_impersonal);
         let named: Vec<bool> = (0..texts.len()).into_par_iter().map(names_one).collect();
         if named.contains(&true) {
             for cells in incoming.batches.iter_mut().filter_map(|batch| batch.column_mut(*id)) {

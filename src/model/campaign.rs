@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
-use super::{BlobId, CrowdId, Day, Dictionary, Error, Result, Rule, same_name};
+use super::{BlobId, CrowdId, Day, Dictionary, Error, Forgotten, Result, Rule, same_name};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -14,6 +13,8 @@ pub struct Campaigns {
     pub never_contact: Option<CrowdId>,
     /// Oldest first.
     pub exports: Vec<Campaign>,
+    /// The highest number at the last deletion, so that none is given out twice.
+    used_numbers: u32,
     pub forgotten: Forgotten,
 }
 
@@ -50,56 +51,6 @@ pub struct Frozen {
     pub picked: BlobId,
 }
 
-/// All that is left of forgotten users: enough to know a uid again, and not to list them.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Forgotten {
-    salt: String,
-    hashes: BTreeSet<String>,
-}
-
-impl Forgotten {
-    /// `uid` is in the form that [`super::normalize_key`] gives.
-    pub fn contains(&self, uid: &str) -> bool {
-        !self.is_empty() && self.hashes.contains(&self.hash(uid))
-    }
-
-    /// Whether a cell of another user's row, such as "referred by", can only be a forgotten uid.
-    pub fn is_named_by(&self, cell: &str) -> bool {
-        !self.is_empty() && is_distinctive(cell) && self.contains(&super::normalize_key(cell))
-    }
-
-    pub fn insert(&mut self, uid: &str) {
-        if self.is_empty() {
-            self.salt = format!("{:032x}", rand::random::<u128>());
-        }
-        self.hashes.insert(self.hash(uid));
-    }
-
-    pub fn len(&self) -> usize {
-        self.hashes.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.hashes.is_empty()
-    }
-
-    fn hash(&self, uid: &str) -> String {
-        sha256_hex(&[&self.salt, uid].concat())
-    }
-}
-
-/// Whether a text could not also be a plain word, a figure or a short code, as `Beijing`, `1000` and `3C` could.
-pub fn is_distinctive(text: &str) -> bool {
-    let is_mixed = text.contains(char::is_alphabetic) && text.contains(char::is_numeric);
-    text.contains('@') || (is_mixed && text.len() >= 5)
-}
-
-/// In lower case.
-pub fn sha256_hex(text: &str) -> String {
-    let digits = Sha256::digest(text).into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
-}
-
 impl Campaign {
     /// The first day that the project's figures did not cover when it was exported.
     pub fn first_new_day(&self) -> Day {
@@ -130,7 +81,12 @@ impl Campaigns {
 
     /// Its users then no longer count as contacted.
     pub fn delete(&mut self, number: u32) {
+        self.used_numbers = self.next_number() - 1;
         self.exports.retain(|campaign| campaign.number != number);
+    }
+
+    pub fn next_number(&self) -> u32 {
+        self.exports.last().map_or(0, |last| last.number).max(self.used_numbers) + 1
     }
 
     /// The one with this number, or else the latest with this name.

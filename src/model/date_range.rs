@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{ColumnId, Comparison, Day, Filter, Join, Logic, Period, RowTest, Test, Value};
 
+/// The year 9999 lies this many days after 1970.
+const CALENDAR_DAYS: i32 = 2_932_896;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum DateRange {
@@ -49,6 +52,23 @@ impl DateRange {
         let Some((at, range)) = found else { return (Self::AllTime, filter.clone()) };
         parts.remove(at);
         (range, Filter::join(Join::All, parts))
+    }
+
+    /// The same, however the range is spelled, so long as it has a first day.
+    pub fn split_as_of(filter: &Filter, date: ColumnId, as_of: Option<Day>) -> (Self, Filter) {
+        let (ranges, rest): (Vec<_>, Vec<_>) =
+            filter.clone().into_conjuncts().into_iter().partition(|part| part.days(date, as_of).is_some());
+        let days = || ranges.iter().filter_map(|part| part.days(date, as_of));
+        let day = |day: i128| {
+            Some(Day(day.try_into().ok()?)).filter(|day| (-CALENDAR_DAYS..CALENDAR_DAYS).contains(&day.0))
+        };
+        let first = days().map(|days| *days.start()).max().and_then(day);
+        let last = days().map(|days| *days.end()).chain(as_of.map(|day| day.0.into())).min().and_then(day);
+        match (&ranges[..], first.zip(last)) {
+            ([only], _) if Self::read(only, date).is_some() => Self::split(filter, date),
+            (_, Some((first, last))) => (Self::Between(first, last), Filter::join(Join::All, rest)),
+            (_, None) => (Self::AllTime, filter.clone()),
+        }
     }
 
     fn read(part: &Filter, date: ColumnId) -> Option<Self> {

@@ -132,9 +132,10 @@ impl FromStr for Day {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        Date::strptime("%Y-%m-%d", text.trim())
-            .map(Self::from)
-            .map_err(|_| Error::invalid(format!("\"{text}\" is not a date; write it like 2026-12-31")))
+        // 31-12-26 would otherwise be read as a day in the year 31.
+        let date = Date::strptime("%Y-%m-%d", text.trim()).ok().filter(|_| text.trim().find('-') == Some(4));
+        date.map(Self::from)
+            .ok_or_else(|| Error::invalid(format!("\"{text}\" is not a date; write it like 2026-12-31")))
     }
 }
 

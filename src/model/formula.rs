@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{ColumnId, Decimal, Error, Result, limits::MAX_SCALE};
 
-/// Decimals that a quotient keeps until the whole result is rounded.
-const QUOTIENT_SCALE: u8 = 14;
+/// Decimals that a quotient or product keeps until the whole result is rounded.
+pub const STEP_SCALE: u8 = 14;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -58,9 +58,11 @@ impl Formula {
             (None, _, None) => return Ok(None),
             (a, Operator::Add, b) => a.unwrap_or_default().checked_add(b.unwrap_or_default()),
             (a, Operator::Subtract, b) => a.unwrap_or_default().checked_add(-b.unwrap_or_default()),
-            (Some(a), Operator::Multiply, Some(b)) => a.checked_mul(b),
+            (Some(a), Operator::Multiply, Some(b)) => {
+                a.checked_mul(b).and_then(|product| product.rounded(product.scale().min(STEP_SCALE)))
+            }
             (Some(a), Operator::Divide, Some(b)) if b.units() != 0 => {
-                a.checked_div(b, QUOTIENT_SCALE).map(|quotient| quotient.trimmed(0))
+                a.checked_div(b, STEP_SCALE).map(|quotient| quotient.trimmed(0))
             }
             _ => return Ok(None),
         };

@@ -62,6 +62,12 @@ impl Library {
         self.crowds.iter().find(|crowd| same_name(&crowd.name, name.trim()))
     }
 
+    /// The same, or else an error that suggests the nearest name.
+    pub fn find_crowd(&self, name: &str) -> Result<&SavedCrowd> {
+        let known = self.crowds.iter().map(|crowd| crowd.name.as_str());
+        self.crowd_named(name).ok_or_else(|| super::text::no_such("saved crowd or list", name, known))
+    }
+
     pub fn measure(&self, id: MeasureId) -> Result<&NamedMeasure> {
         let found = self.measures.iter().find(|named| named.id == id);
         found.ok_or_else(|| Error::invalid("this uses a named measure that has been deleted"))
@@ -93,6 +99,32 @@ impl Library {
         let id = MeasureId(self.last_id);
         self.measures.push(NamedMeasure { id, name: name.trim().to_owned(), measure });
         id
+    }
+
+    /// A rule's conditions, and those of all the saved crowds that it leads to.
+    pub fn conditions_behind<'a>(&'a self, rule: &'a Rule) -> Vec<&'a Condition> {
+        let (mut all, mut seen, mut next) = (rule.conditions(), std::collections::HashSet::new(), 0);
+        while let Some(condition) = all.get(next) {
+            if let Condition::Saved { id, .. } = condition
+                && seen.insert(*id)
+                && let Ok(SavedCrowd { definition: Definition::Rule(rule), .. }) = self.crowd(*id)
+            {
+                all.extend(rule.conditions());
+            }
+            next += 1;
+        }
+        all
+    }
+
+    /// Whether a rule depends on a saved crowd or list, however indirectly.
+    pub fn leads_to(&self, rule: &Rule, wanted: CrowdId) -> bool {
+        let names_it =
+            |condition: &&Condition| matches!(condition, Condition::Saved { id, .. } if *id == wanted);
+        self.conditions_behind(rule).iter().any(names_it)
+    }
+
+    pub fn decides_never_contact(&self, id: CrowdId) -> bool {
+        self.campaigns.never_contact.is_some_and(|never| self.leads_to(&Rule::saved(never), id))
     }
 
     /// The saved crowds whose own rules name this one.
@@ -141,14 +173,8 @@ impl Library {
         check_names("saved crowd or list", self.crowds.iter().map(|crowd| &crowd.name))?;
         check_names("named measure", self.measures.iter().map(|named| &named.name))?;
         for crowd in &self.crowds {
-            let (mut pending, mut seen) = (crowd.uses(), std::collections::HashSet::new());
-            while let Some(id) = pending.pop() {
-                if id == crowd.id {
-                    return Err(Error::invalid(format!("\"{}\" cannot be made from itself", crowd.name)));
-                }
-                if seen.insert(id) {
-                    pending.extend(self.crowd(id).iter().flat_map(|used| used.uses()));
-                }
+            if matches!(&crowd.definition, Definition::Rule(rule) if self.leads_to(rule, crowd.id)) {
+                return Err(Error::invalid(format!("\"{}\" cannot be made from itself", crowd.name)));
             }
         }
         self.measures.iter().try_for_each(|named| self.expand(&named.measure).map(drop))

@@ -10,6 +10,8 @@ pub const MAX_COLUMNS: usize = 16_384;
 pub const MAX_ROW_BYTES: usize = 16 << 20;
 /// How deep groups, saved crowds and formulas nest.
 pub const MAX_DEPTH: usize = 64;
+/// Through saved crowds too. A group counts one, and a saved crowd or `top(…)` two.
+pub const MAX_NESTING: usize = 4 * MAX_DEPTH;
 pub const MAX_RULES: usize = 10_000;
 /// Rows of a top list in a report. The `top(…)` rule takes any number.
 pub const MAX_TOP: usize = 1_000_000;

@@ -78,6 +78,15 @@ impl<Leaf> Logic<Leaf> {
         self.is_off() || matches!(self, Self::Group(Join::All, parts) if parts.iter().all(Self::is_true))
     }
 
+    /// How many groups deep it goes.
+    pub fn depth(&self) -> usize {
+        match self {
+            Self::Group(_, parts) => 1 + parts.iter().map(Self::depth).max().unwrap_or(0),
+            Self::Not(inner) | Self::Off(inner) => inner.depth(),
+            Self::Leaf(_) => 0,
+        }
+    }
+
     /// Every leaf, switched off or not.
     pub fn leaves(&self) -> Vec<&Leaf> {
         match self {

@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Comparison, Day, Error, Result, Test, Value, ValueType, normalize_key};
+use super::{
+    ColumnId, Comparison, Day, Error, Filter, Result, RowTest, Test, Value, ValueType, normalize_key,
+};
 
 /// Beyond any value, and safe to add to.
 const FAR: i128 = i128::MAX / 2;
@@ -51,6 +53,23 @@ impl Test {
         Ok(vec![range])
     }
 
+    /// Refuses a bound that was saved for a number or date, where the column has since become text.
+    pub fn check_for_text(&self) -> Result<()> {
+        let bounds = match self {
+            Self::Compare(Comparison::Equal, _) => [None, None],
+            Self::Compare(_, bound) => [Some(bound), None],
+            Self::Between(low, high) => [Some(low), Some(high)],
+            Self::InBin { above, up_to } => [above.as_ref(), up_to.as_ref()],
+            _ => [None, None],
+        };
+        match bounds.into_iter().flatten().find(|bound| !matches!(bound, Value::Text(_))) {
+            Some(bound) => {
+                Err(Error::invalid(format!("text cannot be above or below {bound}; check the column's type")))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// Puts one of its constants in the form that uids are stored in.
     pub fn as_uid(&self, constant: &str) -> String {
         match self {
@@ -58,6 +77,22 @@ impl Test {
             Self::Like(pattern) if pattern.contains('@') => constant.to_lowercase(),
             Self::Like(_) => constant.to_owned(),
             _ => normalize_key(constant).into_owned(),
+        }
+    }
+}
+
+impl Filter {
+    /// The days that it keeps, where it is one range of the `date` column.
+    pub fn days(&self, date: ColumnId, as_of: Option<Day>) -> Option<RangeInclusive<i128>> {
+        let only = |ranges: Result<Vec<_>>| <[_; 1]>::try_from(ranges.ok()?).ok().map(|[only]| only);
+        match self {
+            Self::Leaf(RowTest::Cell(column, test)) if *column == date => {
+                only(test.ranges(ValueType::Date, as_of))
+            }
+            Self::Leaf(RowTest::DaysSince(column, test)) if *column == date => {
+                Some(counted_back(&only(test.ranges(ValueType::COUNT, as_of))?, as_of?))
+            }
+            _ => None,
         }
     }
 }

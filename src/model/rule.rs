@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CrowdId, Day, Decimal, Logic, Measure, Period, Value};
+use super::{CrowdId, Day, Decimal, Logic, Measure, Period, Result, Value, limits};
 
 pub type Rule = Logic<Condition>;
 
@@ -99,6 +99,18 @@ impl Rule {
 
     pub fn saved(id: CrowdId) -> Self {
         Self::Leaf(Condition::Saved { id, as_of: None })
+    }
+
+    /// The depth of its conditions, where the rule is used at `depth`. Groups, saved crowds and
+    /// `top(…)` each have a limit, and this one keeps them from multiplying past the stack.
+    pub fn nested_in(&self, depth: usize) -> Result<usize> {
+        let depth = depth + self.depth() + 2;
+        limits::check(
+            "the nesting of groups, saved crowds and top lists together",
+            depth,
+            limits::MAX_NESTING,
+        )?;
+        Ok(depth)
     }
 
     /// Every condition, those inside `top(…)` and samples too.

@@ -145,6 +145,16 @@ impl Table {
             .ok_or_else(|| Error::invalid(format!("this needs a date, and {} has no date column", self.name)))
     }
 
+    /// Those of products, orders and keys. A code in one may happen to be spelled like a uid, and names nobody.
+    pub fn impersonal_columns(&self) -> Vec<ColumnId> {
+        let keys = self.columns.iter().filter_map(|column| match column.origin {
+            Origin::LookedUp { key, .. } => Some(key),
+            _ => None,
+        });
+        let products = self.product_columns().into_iter().map(|column| column.id);
+        products.chain(keys).chain(self.roles.order).chain(self.roles.key).collect()
+    }
+
     /// The text columns whose names suggest that they say what was bought, the broadest first.
     pub fn product_columns(&self) -> Vec<&Column> {
         const HINTS: [&str; 16] = [

@@ -45,8 +45,9 @@ impl Scope {
         Ok(members.joined(Join::Any, &self.uids_where(&|uid| moved.contains(uid))?))
     }
 
-    /// The users, in everyone or not, who were exported for contact on or after a date.
-    pub fn contacted_since(&self, since: Day) -> Result<UserSet> {
+    /// The users, in everyone or not, who were exported for contact on one of the last `days` dates.
+    pub fn contacted(&self, days: u32) -> Result<UserSet> {
+        let since = Day(Day::today().0.saturating_sub_unsigned(days)).plus(1);
         let mut groups = self.snapshot.library.campaigns.contacted_since(since);
         groups.try_fold(UserSet::empty(self.snapshot.buckets()), |all, frozen| {
             Ok(all.joined(Join::Any, &self.frozen_members(frozen)?))

@@ -6,7 +6,10 @@ use roaring::RoaringBitmap;
 
 use super::{Question, Scope};
 use crate::bits::UserSet;
-use crate::model::{Filter, Join, List, Result, Rule, Test, UserId, Value, ValueType, fold_case};
+use crate::model::{
+    ColumnId, Dictionary, Filter, Join, List, Result, Rule, Test, UserId, Value, ValueType, fold_case,
+    normalize_key,
+};
 use crate::table::{BLANK, Key, Weigh};
 
 /// Matching takes a pass over all uids, so the result is kept apart from quickly remade sets.
@@ -36,13 +39,29 @@ impl Scope {
         let Some((column, values)) = &list.values else { return Ok(members) };
         let by_value = self.cached(self.data_key((column, values)), || {
             let (table, _) = snapshot.manifest.column(*column)?;
-            let (texts, value_type) = (snapshot.texts(values)?, snapshot.column(*column)?.value_type);
-            let test = Test::In(texts.iter().filter_map(|text| typed(text, value_type)).collect());
+            let test = self.listed(*column, values)?;
             // Any row will do, counted or not: an address that was theirs once is still theirs.
             let holders = self.owners(&self.any_rows(table, &Filter::cell(*column, test))?)?;
             Ok(Matched(holders.iter().map(|user| user.0).collect()))
         })?;
         Ok(members.joined(Join::Any, &UserSet::of(buckets, by_value.0.iter().map(UserId))))
+    }
+
+    /// Passes the cells of a column that are among a list's entries.
+    pub fn listed(&self, column: ColumnId, entries: &Dictionary) -> Result<Test> {
+        let (entries, value_type) =
+            (self.snapshot.texts(entries)?, self.snapshot.manifest.column(column)?.1.value_type);
+        let mut values = HashSet::from_iter(entries.iter().filter_map(|entry| typed(entry, value_type)));
+        if value_type == (ValueType::Text { keep_case: true }) {
+            // A list keeps addresses in lower case, and such a column does not.
+            let spellings = self.snapshot.texts(self.snapshot.spellings(column)?)?;
+            let is_listed =
+                |text: &&str| typed(text, value_type).is_some_and(|value| values.contains(&value));
+            values.extend(spellings.par_iter().filter(is_listed).map(Value::text).collect::<Vec<_>>());
+        }
+        let mut values = Vec::from_iter(values);
+        values.par_sort_unstable();
+        Ok(Test::In(values))
     }
 }
 
@@ -51,7 +70,7 @@ fn typed(text: &str, value_type: ValueType) -> Option<Value> {
     match value_type {
         ValueType::Number { .. } => text.parse().ok().map(Value::Number),
         ValueType::Date => text.parse().ok().map(Value::Day),
-        ValueType::Text { keep_case: true } => Some(Value::text(text)),
+        ValueType::Text { keep_case: true } => Some(Value::text(normalize_key(text))),
         ValueType::Text { .. } | ValueType::Tags => Some(Value::text(fold_case(text))),
     }
 }

@@ -57,8 +57,12 @@ impl Store {
     pub fn commit(&self, draft: &Draft, history: History, progress: &Progress) -> Result<()> {
         self.with(|db| {
             let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let library = record::read::<Library>(&transaction, Record::Library)?;
             if draft.manifest != draft.base.manifest {
-                if record::read::<Manifest>(&transaction, Record::Manifest)? != draft.base.manifest {
+                // An import has left out only those who were forgotten when it began.
+                if record::read::<Manifest>(&transaction, Record::Manifest)? != draft.base.manifest
+                    || library.campaigns.forgotten != draft.base.library.campaigns.forgotten
+                {
                     return Err(Error::Outdated.into());
                 }
                 record::write(&transaction, Record::Manifest, &draft.manifest)?;
@@ -70,7 +74,7 @@ impl Store {
                 record::write(&transaction, Record::Previous, &())?;
             }
             if draft.library != draft.base.library {
-                if record::read::<Library>(&transaction, Record::Library)? != draft.base.library {
+                if library != draft.base.library {
                     return Err(Error::Outdated.into());
                 }
                 record::write(&transaction, Record::Library, &draft.library)?;

@@ -164,20 +164,13 @@ impl Store {
         })
     }
 
-    /// Writes a copy, which appears whole or not at all.
-    pub fn copy_to(&self, path: &Path) -> Result<()> {
-        let failed = |error: std::io::Error| Error::file(path, error);
-        if path.canonicalize().is_ok_and(|target| self.path.canonicalize().is_ok_and(|own| own == target)) {
-            return Err(Error::file(path, "that is the open project itself; choose another name"));
-        }
-        let absolute = std::path::absolute(path).map_err(failed)?;
-        let copy = tempfile::NamedTempFile::new_in(absolute.parent().unwrap_or(&absolute)).map_err(failed)?;
+    /// Copies the file's bytes, while a read transaction keeps every writer out.
+    pub fn copy_into(&self, copy: &mut std::fs::File) -> Result<std::io::Result<u64>> {
         self.with(|db| {
-            let copied = db.execute("VACUUM INTO ?1", [copy.path().to_string_lossy()]);
-            Ok(copied.map_err(|error| explain(path, &error))?)
-        })?;
-        copy.as_file().sync_all().map_err(failed)?;
-        copy.persist(path).map(drop).map_err(|error| failed(error.error))
+            let transaction = db.transaction()?;
+            has_no_tables(&transaction)?;
+            Ok(std::fs::File::open(&self.path).and_then(|mut file| std::io::copy(&mut file, copy)))
+        })
     }
 
     /// Reads every page, record and blob against its checksum.

@@ -172,3 +172,35 @@ fn a_file_that_is_no_project_is_left_alone() {
         assert!(bytes == shop.read(PROJECT));
     }
 }
+
+#[test]
+fn a_range_means_the_same_however_it_is_spelled() {
+    let shop = Shop::imported();
+    for command in ["trend", "orders"] {
+        let ask = |rows: &str| shop.json(&format!("{command} --where \"{rows}\""));
+        let expected = ask("days_since(ds) < 31");
+        for rows in ["days_since(ds) <= 30", "ds >= '2026-12-01'", "ds > '2026-11-30' AND ds < '2027-05-01'"]
+        {
+            assert_eq!(ask(rows), expected, "{command} {rows}");
+        }
+    }
+}
+
+#[test]
+fn a_year_needs_four_digits() {
+    assert!(Shop::imported().failure("report --as-of 31-12-26").contains("2026-12-31"));
+}
+
+#[test]
+fn tags_formulas_and_awkward_names_come_out_right() {
+    let shop = Shop::empty();
+    shop.write(
+        "visits.csv",
+        "uid,day,labels,rows\na,2026-01-01,VIP,1\nb,2026-01-01,vip,2\nc,2026-01-02,vip,4\n",
+    );
+    shop.json("import visits.csv --kind activity --type labels=tags --compute 'x = (rows / 3) * (rows / 7) * (rows / 11)'");
+    assert_eq!(shop.json("activity --table visits --by labels")["groups"][0]["key"][0], "vip");
+    assert_eq!(shop.json("report --measure 'SUM(visits.x)'")["measure"]["sum"], "0.316017");
+    let month = &shop.json("trend --sum rows")["periods"][0];
+    assert_eq!((&month["rows"], &month["rows_"]), (&json!(3), &json!("7")));
+}

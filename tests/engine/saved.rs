@@ -111,3 +111,15 @@ fn samples_and_splits_go_by_each_users_draw() {
     let half = users(Condition::Split { seed: "spring".to_owned(), from: 50.into(), to: 100.into() });
     assert_eq!(half, by_draw.into_iter().filter(|user| draw("spring", &uid(*user)) >= 1 << 31).collect());
 }
+
+#[test]
+fn top_lists_and_saved_crowds_cannot_multiply_their_depth() {
+    let mut draft = Draft::new(SPARSE.snapshot.clone());
+    save(&mut draft, "0", "TRUE");
+    for level in 1..10 {
+        let crowd = format!("{}crowd('{}'){}", "top(9, age, ".repeat(60), level - 1, ")".repeat(60));
+        save(&mut draft, &level.to_string(), &crowd);
+    }
+    assert!(matches!(members(&draft, "crowd('9')"), Err(Error::Limit { .. })));
+    assert_eq!(members(&draft, "crowd('1')").unwrap().len(), 9);
+}

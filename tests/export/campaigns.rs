@@ -158,3 +158,38 @@ fn never_contact_holds_for_a_user_whose_rows_no_longer_count() {
     assert_eq!(shop.read("out.txt"), "b\n");
     assert!(String::from_utf8_lossy(&shop.output("export -o out.txt").stderr).contains("holds nobody"));
 }
+
+#[test]
+fn a_crowd_drawn_under_the_exports_seed_is_still_split() {
+    let shop = Shop::of_users(&numbered(0..2_000));
+    shop.run("save Drawn --crowd \"sample(500, 'spring')\"");
+    shop.run("export --crowd \"crowd('Drawn')\" -o spring.csv --groups 2 --hold-out 20%");
+    for file in ["spring-A.csv", "spring-B.csv"] {
+        assert!((160..240).contains(&shop.lines(file).len()), "{file}");
+    }
+}
+
+#[test]
+fn never_contact_holds_whatever_the_columns_type() {
+    let shop = Shop::of_users("uid,email,age\na,Ann@X.com,5\nb,bob@x.com,100\n");
+    shop.run("table users --type email=exact-text");
+    shop.write("gone.csv", "Ann@X.com\n");
+    assert_eq!(shop.run("save Gone --list gone.csv --match email")["unmatched"], 0);
+    shop.run("never-contact Gone");
+    shop.run("export -o out.csv");
+    assert_eq!(shop.lines("out.csv"), ["b"]);
+
+    shop.run("save Minors --crowd 'age < 18'");
+    shop.run("never-contact Minors");
+    shop.run("table users --type age=text");
+    shop.refuses("export -o later.csv", "never-contact");
+    shop.refuses("sql --dialect duckdb", "never-contact");
+}
+
+#[test]
+fn no_campaign_number_is_given_out_twice() {
+    let shop = Shop::of_users("uid\na\n");
+    shop.run("export -o one.csv");
+    shop.run("campaigns --delete 1");
+    assert_eq!(shop.run("export -o two.csv")["campaign"], 2);
+}

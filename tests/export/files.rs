@@ -160,3 +160,12 @@ fn parts_meet_exactly_across_a_large_project() {
     let expected = (0..70_000).filter(|user| user % 7 > 0).map(|user| uid(user).replace('=', "'="));
     assert!(parts.concat().into_iter().eq(expected));
 }
+
+#[test]
+fn a_text_file_that_starts_with_the_uid_uid_loads_back() {
+    let shop = Shop::of_users("id,uid,age\n1,a,1\n");
+    shop.write("more.csv", "customer,score\nuid,5\n");
+    shop.run("import more.csv --kind users --uid customer --table more --real-uid uid");
+    shop.run("export -o out.txt --crowd 'score = 5'");
+    assert_eq!(shop.run("save Back --list out.txt")["users"], 1);
+}

@@ -47,7 +47,10 @@ fn a_forgotten_user_leaves_no_trace() {
     Project::open(&shop.path("shop.crowdlens")).unwrap().save_workspace(&workspace).unwrap();
     assert_eq!(shop.traces(&TRACES), TRACES);
 
-    assert_eq!(shop.run("forget --uid gone4711"), serde_json::json!({ "users": 1, "rows": 2, "unknown": 0 }));
+    assert_eq!(
+        shop.run("forget --uid gone4711"),
+        serde_json::json!({ "users": 1, "rows": 2, "unknown": 0, "cells": 1 })
+    );
     let is_gone = || {
         assert_eq!(shop.traces(&[&TRACES[..], &["SECRET"]].concat()), [""; 0]);
         let counts = ["TRUE", "list('Mailed')", "list('Frozen')", "crowd('Named')", "contacted(2)"];
@@ -91,4 +94,73 @@ fn a_name_that_is_also_a_country_leaves_only_its_own_column() {
     shop.run("forget --uid c1");
     assert_eq!([shop.count("crowd('Country')"), shop.count("crowd('Name')")], [2, 1]);
     assert_eq!(shop.traces(&["JORDAN", "Jordan"]), ["Jordan"]);
+}
+
+#[test]
+fn products_that_are_numbered_or_spelled_like_a_uid_stay() {
+    let shop = Shop::empty();
+    shop.write("customers.csv", "id,city\n1,Lima\nA1001,Oslo\n3,Rome\n");
+    shop.write("products.csv", "id,sku,category\n1,A1001,Toys\n2,B2002,Books\n");
+    shop.write("orders.csv", "customer_id,date,sku,amount\n1,2026-01-01,B2002,5\n3,2026-01-02,A1001,7\n");
+    shop.run("import customers.csv --kind users --uid id");
+    shop.run("import orders.csv --kind activity --uid customer_id");
+    shop.run("import products.csv --kind lookup --key sku");
+    shop.run("save Sold --crowd \"LATEST(orders.sku) = 'A1001'\"");
+    assert_eq!(shop.run("forget --uid 1 --uid A1001")["rows"], 3);
+    shop.write("more.csv", "customer_id,date,sku,amount\n4,2026-01-03,A1001,7\n");
+    shop.run("import more.csv --table orders");
+    assert_eq!([shop.count("LATEST(orders.category) = 'Toys'"), shop.count("crowd('Sold')")], [2, 2]);
+}
+
+#[test]
+fn patterns_and_bounds_go_on_deciding_for_the_others() {
+    let shop = Shop::of_users("uid,age\nstaff1,1\nstaff10,2\nstaff11,3\nzoe,4\n");
+    shop.run("save Staff --crowd \"uid LIKE 'staff1%'\"");
+    shop.run("save Later --crowd \"uid > 'staff1'\"");
+    shop.run("forget --uid staff1");
+    assert_eq!([shop.count("crowd('Staff')"), shop.count("crowd('Later')")], [2, 3]);
+}
+
+#[test]
+fn a_uid_inside_a_name_goes() {
+    let shop = Shop::of_users("uid,age\nC-0042,1\nC-0043,2\n");
+    shop.run("export --crowd \"uid = 'C-0042'\" -o request_C-0042.csv");
+    shop.run("save C-0042-complaint --crowd \"uid = 'C-0042'\"");
+    shop.run("forget --uid C-0042");
+    assert_eq!(shop.traces(&["C-0042", "complaint"]), ["complaint"]);
+}
+
+#[test]
+fn whoever_unsubscribed_stays_unsubscribed() {
+    let shop =
+        Shop::of_users("uid,email\nann01,ann@example.com\nbob02,bob@example.com\ncyd03,cyd@example.com\n");
+    shop.write("gone.csv", "ann@example.com\n");
+    shop.run("save Gone --list gone.csv --match email");
+    shop.run("never-contact Gone");
+    shop.run("forget --uid ann01 --uid bob02");
+    assert_eq!(shop.traces(&["ann01", "ann@example.com"]), [""; 0]);
+
+    shop.write("back.csv", "uid,email\nann09,Ann@example.com\nbob09,bob@example.com\n");
+    shop.run("import back.csv --table users");
+    shop.run("export -o out.csv");
+    assert_eq!(shop.lines("out.csv"), ["cyd03", "bob09"]);
+    let snapshot = Project::open(&shop.path("shop.crowdlens")).unwrap().snapshot();
+    let sql = shop.run("sql --dialect duckdb")["sql"].to_string();
+    let is_left_out = |uid| sql.contains(&snapshot.library.campaigns.forgotten.hash(uid));
+    assert_eq!(["ann01", "bob02"].map(is_left_out), [true, false]);
+}
+
+#[test]
+fn an_import_that_began_earlier_does_not_bring_them_back() {
+    use crowdlens::import::{Choices, Source, group, prepare};
+    use crowdlens::model::{Error, Progress};
+
+    let (shop, progress) = (Shop::of_users("uid,age\na,1\n"), Progress::default());
+    shop.write("more.csv", "uid,age\nb,2\n");
+    let project = Project::open(&shop.path("shop.crowdlens")).unwrap();
+    let sources = Source::list(&[shop.path("more.csv")]).unwrap();
+    let parts = group(&project.snapshot().manifest, sources, &Choices::default());
+    let prepared = prepare(project.snapshot(), &parts, &progress, |_, _| {}).unwrap();
+    shop.run("forget --uid b");
+    assert_eq!(project.publish_import(prepared, &progress), Err(Error::Outdated));
 }

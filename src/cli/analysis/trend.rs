@@ -34,7 +34,7 @@ impl Trend {
     pub fn run(self, session: &mut Session) -> Result<Output> {
         self.periods.asked.answer(session, |scope, crowd| {
             let (table, filter) = self.periods.rows.read(scope)?;
-            let (range, filter) = DateRange::split(&filter, table.needed_date()?);
+            let (range, filter) = DateRange::split_as_of(&filter, table.needed_date()?, scope.as_of);
             let sums = self.sum.iter().map(|name| text::find_column(name, table)).collect::<Result<_>>()?;
             let answer = scope.ask(&query::Trend {
                 table: table.id,

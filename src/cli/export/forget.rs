@@ -43,7 +43,8 @@ impl Forget {
             _ => exporting::Forget::Uids(self.uids),
         };
         let done = project.forget(&who, &Progress::default())?;
-        let json = json!({ "users": done.users, "rows": done.rows, "unknown": done.unknown });
+        let json =
+            json!({ "users": done.users, "rows": done.rows, "unknown": done.unknown, "cells": done.cells });
         Ok(Output::new(json, move || done.summary()))
     }
 }

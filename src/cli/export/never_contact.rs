@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::cli::{Output, ProjectPath, Session};
-use crate::model::text::{no_such, words};
+use crate::model::text::words;
 use crate::model::{Progress, Result, Rule};
 
 /// Name the saved crowd or list that every export leaves out, or show which it is
@@ -24,14 +24,7 @@ impl NeverContact {
         let project = session.open(&self.path)?;
         if self.clear || self.name.is_some() {
             project.edit(|draft| {
-                let library = &draft.library;
-                let find = |name: &str| {
-                    let known = library.crowds.iter().map(|crowd| crowd.name.as_str());
-                    library
-                        .crowd_named(name)
-                        .map(|crowd| crowd.id)
-                        .ok_or_else(|| no_such("saved crowd or list", name, known))
-                };
+                let find = |name| draft.library.find_crowd(name).map(|crowd| crowd.id);
                 draft.library.campaigns.never_contact = self.name.as_deref().map(find).transpose()?;
                 Ok(())
             })?;

@@ -110,7 +110,7 @@ impl Export {
             return Err(Error::invalid("name the addresses with --email COL, --phone COL or both"));
         }
         let field = |name: &Option<String>| {
-            let field = |name: &str| match Field::names_uid(name, catalog) {
+            let field = |name: &str| match catalog.names_uid(name) {
                 true => Ok(Field::Uid),
                 false => question::measure(catalog, name).map(Field::Measure),
             };

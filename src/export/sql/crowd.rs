@@ -2,10 +2,10 @@
 
 use super::predicate::{Subject, one_of, passes_zero, tree};
 use super::{Dialect, When, Writer};
-use crate::model::limits::{self, MAX_DEPTH, MAX_SCALE};
+use crate::model::limits::MAX_SCALE;
 use crate::model::{
-    Aggregate, Condition, CrowdId, Day, Decimal, Definition, End, Error, Filter, Function, Join, List, Logic,
-    Measure, Result, RowTest, Rule, Size, Table, TableKind, Test, Value, ValueType, draw_at,
+    Aggregate, Condition, CrowdId, Decimal, Definition, End, Error, Filter, Function, Join, List, Logic,
+    Measure, Result, RowTest, Rule, Size, Table, TableKind, Test, ValueType, draw_at,
 };
 
 /// A step with a `uid` and a `v` for each user who has a value.
@@ -29,6 +29,7 @@ impl Stack {
 impl Writer<'_> {
     /// A step with each member's uid, once.
     pub(super) fn members(&mut self, rule: &Rule, when: When) -> Result<String> {
+        let when = When { depth: rule.nested_in(when.depth)?, ..when };
         let mut stack = Stack(vec![self.everyone(when)?]);
         let test = tree(&rule.try_map(&mut |condition| self.condition(condition, when, &mut stack))?);
         let parts =
@@ -103,7 +104,6 @@ impl Writer<'_> {
             Condition::Measure(measure, test) => self.passing(measure, test, when, stack),
             Condition::Uid(test) => dialect.test("uid", Subject::Uid, test, when.as_of).map(Logic::Leaf),
             Condition::Saved { id, as_of } => {
-                limits::check("the nesting of saved crowds", when.depth + 1, MAX_DEPTH)?;
                 let rule = match &snapshot.library.crowd(*id)?.definition {
                     Definition::List(list) => return self.list(list, when, stack),
                     Definition::Rule(rule) => rule,
@@ -112,7 +112,7 @@ impl Writer<'_> {
                 Ok(stack.holds(self.saved(
                     *id,
                     rule,
-                    When { as_of: as_of.or(when.as_of), cuts_off, depth: when.depth + 1 },
+                    When { as_of: as_of.or(when.as_of), cuts_off, ..when },
                 )?))
             }
             Condition::Rank { end, size, measure, among } => {
@@ -138,8 +138,7 @@ impl Writer<'_> {
                 Ok(below(*from).negated().and(below(*to)))
             }
             Condition::Contacted { days } => {
-                let contacted =
-                    self.scope.contacted_since(Day(Day::today().0.saturating_sub_unsigned(*days)).plus(1))?;
+                let contacted = self.scope.contacted(*days)?;
                 Ok(self.one_of_uids(
                     self.scope.uids(&Vec::from_iter(contacted.iter()))?.iter().map(String::as_str),
                 ))
@@ -166,18 +165,17 @@ impl Writer<'_> {
         let snapshot = &self.scope.snapshot;
         let by_uid = self.one_of_uids(snapshot.texts(&list.uids)?.iter());
         let Some((column, entries)) = &list.values else { return Ok(by_uid) };
-        let (table, column) = snapshot.manifest.column(*column)?;
-        let typed = |entry: &str| match column.value_type {
-            ValueType::Number { .. } => entry.parse().ok().map(Value::Number),
-            ValueType::Date => entry.parse().ok().map(Value::Day),
-            _ => Some(Value::text(entry)),
-        };
-        let test = Test::In(snapshot.texts(entries)?.iter().filter_map(typed).collect());
-        // Any row will do, counted or not.
-        let holds =
-            self.row_tests(table, &Filter::cell(column.id, test), When { cuts_off: false, ..when })?;
+        let (table, _) = snapshot.manifest.column(*column)?;
+        let holders =
+            self.holders(table, &Filter::cell(*column, self.scope.listed(*column, entries)?), when)?;
+        Ok(Logic::Group(Join::Any, vec![by_uid, stack.holds(holders)]))
+    }
+
+    /// A step with the users who have a row that passes, whether it counts or not.
+    pub(super) fn holders(&mut self, table: &Table, filter: &Filter, when: When) -> Result<String> {
+        let holds = self.row_tests(table, filter, When { cuts_off: false, ..when })?;
         let select = format!("SELECT DISTINCT uid FROM {}\n  WHERE {holds}", self.source(table, 0)?);
-        Ok(Logic::Group(Join::Any, vec![by_uid, stack.holds(self.step("listed", select))]))
+        Ok(self.step("listed", select))
     }
 
     /// A warehouse does not know which uid came first, so ties go to the lowest.

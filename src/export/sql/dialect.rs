@@ -170,12 +170,16 @@ impl Dialect {
 
     /// [`crate::model::draw`], as eight hexadecimal digits.
     pub(super) fn draw(self, seed: &str) -> String {
-        let input = format!("{} || uid", self.literal(&format!("{seed}:")));
-        let digest = match self {
+        self.bytewise(&format!("substr({}, 1, 8)", self.hash_of_uid(&format!("{seed}:"))))
+    }
+
+    /// The SHA-256 of `prefix` and the uid, in lower-case hex.
+    pub(super) fn hash_of_uid(self, prefix: &str) -> String {
+        let input = format!("{} || uid", self.literal(prefix));
+        match self {
             Duckdb => format!("sha256({input})"),
             Postgres => format!("encode(sha256(convert_to({input}, 'UTF8')), 'hex')"),
             Clickhouse => format!("lower(hex(SHA256({input})))"),
-        };
-        self.bytewise(&format!("substr({digest}, 1, 8)"))
+        }
     }
 }

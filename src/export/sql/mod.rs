@@ -13,9 +13,8 @@ pub use dialect::Dialect;
 
 use std::collections::BTreeMap;
 
-use super::selection::never_contact_failed;
 use crate::model::{CrowdId, Day, Error, Result, Rule, TableId, fold_case};
-use crate::query::Scope;
+use crate::query::{Scope, never_contact_failed};
 use source::Source;
 
 /// One `SELECT` of the crowd's uids, less those who are never contacted.
@@ -40,6 +39,15 @@ pub fn query(scope: &Scope, crowd: &Rule, dialect: Dialect) -> Result<String> {
         let on_all_data = When { as_of: manifest.latest_day().or(scope.as_of), cuts_off: false, depth: 0 };
         let never = writer.members(&Rule::saved(id), on_all_data).map_err(never_contact_failed)?;
         select += &format!("\nEXCEPT SELECT uid FROM {never}");
+        for (table, rows) in scope.barred_addresses()? {
+            select += &format!("\nEXCEPT SELECT uid FROM {}", writer.holders(table, &rows, on_all_data)?);
+        }
+        let forgotten = &scope.snapshot.library.campaigns.forgotten;
+        if !forgotten.barred_uids.is_empty() {
+            let hashes = forgotten.barred_uids.iter().map(|hash| dialect.literal(hash));
+            let is_barred = predicate::one_of(&dialect.hash_of_uid(forgotten.salt()), hashes);
+            select += &format!("\nEXCEPT SELECT uid FROM {members} WHERE {is_barred}");
+        }
         if manifest.tables.iter().any(|table| !table.counted.is_true()) {
             // Those whose rows counted then and count no more are judged as they were then.
             let (then, everyone) = (writer.members(&Rule::saved(id), asked)?, writer.everyone(on_all_data)?);
@@ -63,7 +71,7 @@ struct When {
     as_of: Option<Day>,
     /// Whether later rows are left out.
     cuts_off: bool,
-    /// How many saved crowds lead here.
+    /// See [`Rule::nested_in`].
     depth: usize,
 }
 

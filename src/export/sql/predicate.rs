@@ -93,6 +93,7 @@ impl Dialect {
 
     /// `form` puts a constant in the form that `cell` is in.
     fn text_test(self, cell: &str, test: &Test, form: &dyn Fn(&str) -> String) -> Result<String> {
+        test.check_for_text()?;
         let constant = |value: &Value| self.literal(&form(value.to_string().trim()));
         let ordered = |sign: &str, value| format!("{} {sign} {}", self.bytewise(cell), constant(value));
         Ok(match test {

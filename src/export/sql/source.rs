@@ -6,11 +6,10 @@ use super::Writer;
 use super::predicate::one_of;
 use crate::model::limits::{self, MAX_DEPTH, MAX_SCALE};
 use crate::model::{
-    ColumnId, Error, Formula, Operator, Origin, Result, Table, TableId, TableKind, ValueType, fold_case,
+    ColumnId, Error, Formula, Operator, Origin, Result, STEP_SCALE, Table, TableId, TableKind, ValueType,
+    fold_case,
 };
 
-/// Decimals that a step of a formula keeps, as a quotient does in the project.
-const STEP_SCALE: u8 = 14;
 const PLACE: &str = "place";
 /// Computed columns are written out in full wherever another uses them.
 const MAX_FORMULA_BYTES: usize = 1 << 20;

@@ -39,7 +39,7 @@ pub fn find_table<'a>(name: &str, manifest: &'a Manifest) -> Result<&'a Table> {
     found.ok_or_else(|| no_table(&unquoted(name), manifest))
 }
 
-fn unquoted(name: &str) -> String {
+pub fn unquoted(name: &str) -> String {
     let name = name.trim();
     let inner = name.strip_prefix('"').and_then(|name| name.strip_suffix('"'));
     inner.map_or_else(|| name.to_owned(), |inner| inner.replace("\"\"", "\""))

@@ -105,10 +105,7 @@ impl Parser<'_> {
 
     fn saved(&mut self, catalog: Catalog) -> Result<Rule> {
         let name = self.take(Kind::Text, "a name in single quotes")?;
-        let crowd = catalog.library.crowd_named(&name.content()).ok_or_else(|| {
-            let known = catalog.library.crowds.iter().map(|crowd| crowd.name.as_str());
-            name.error(no_such("saved crowd or list", &name.content(), known))
-        })?;
+        let crowd = catalog.library.find_crowd(&name.content()).map_err(|error| name.error(error))?;
         let as_of = if self.eat(",") { Some(self.day()?) } else { None };
         Ok(Logic::Leaf(Condition::Saved { id: crowd.id, as_of }))
     }

@@ -120,9 +120,7 @@ impl Parser<'_> {
         const DATE: &str = "a date in single quotes, like '2026-12-31'";
         self.eat("DATE");
         let token = self.take(Kind::Text, DATE)?;
-        let text = token.content();
-        // '01-02-03' would otherwise be read as a day in the year 1.
-        let day = text.parse().ok().filter(|_| text.trim().find('-') == Some(4));
+        let day = token.content().parse().ok();
         day.ok_or_else(|| token.error(format!("expected {DATE}, but found {}", shortened(token.source))))
     }
 }

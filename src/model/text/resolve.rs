@@ -1,12 +1,20 @@
 //! Works out which table and column a name in crowd text means.
 
-use super::names::{no_column, no_such, no_table, quote_name};
+use super::names::{no_column, no_such, no_table, quote_name, unquoted};
 use super::parser::Path;
 use super::tokens::Token;
 use crate::model::{Catalog, Column, Manifest, Measure, Result, Table, TableKind, same_name};
 
 pub fn names_uid(name: &str, table: &Table) -> bool {
     table.kind != TableKind::Lookup && (same_name(name, "uid") || same_name(name, &table.roles.uid))
+}
+
+impl Catalog<'_> {
+    /// Whether a name that was given for a column means the uid, and no attribute.
+    pub fn names_uid(self, name: &str) -> bool {
+        let is_uid = self.manifest.tables.iter().any(|table| names_uid(&unquoted(name), table));
+        is_uid && super::parse_measure(name, self).is_err()
+    }
 }
 
 pub fn column_names<'t>(tables: impl Iterator<Item = &'t Table>) -> impl Iterator<Item = &'t str> {

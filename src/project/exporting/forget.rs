@@ -8,8 +8,8 @@ use super::users::store_bitmap;
 use crate::bits::UserSet;
 use crate::model::text::words::counted;
 use crate::model::{
-    ColumnId, Day, Decimal, Definition, Dictionary, Error, Manifest, Origin, Progress, Result, Rule, Table,
-    TableKind, UserId, fold_case, is_distinctive, limits, normalize_key, same_name,
+    ColumnId, Day, Decimal, Definition, Dictionary, Error, Join, Manifest, Origin, Progress, Result, Rule,
+    Table, TableKind, UserId, could_name_a_user, fold_case, is_distinctive, limits, normalize_key, same_name,
 };
 use crate::project::{History, Project};
 use crate::query::Scope;
@@ -28,6 +28,8 @@ pub struct Forgetting {
     pub users: u64,
     pub unknown: u64,
     pub rows: u64,
+    /// Cells of other users' rows that named them, and are now blank.
+    pub cells: u64,
     /// For rules that are still in memory.
     pub scrubber: Scrubber,
 }
@@ -36,6 +38,9 @@ impl Forgetting {
     pub fn summary(&self) -> String {
         let mut summary =
             format!("Forgot {} and {}.", counted(self.users, "user"), counted(self.rows, "row"));
+        if self.cells > 0 {
+            summary += &format!(" Emptied {} of other users that named them.", counted(self.cells, "cell"));
+        }
         if self.unknown > 0 {
             summary += &format!(
                 " Imports will also keep out {} that the project did not hold.",
@@ -69,14 +74,21 @@ impl Project {
     /// There is no undo. Only a salted hash of each uid stays, which keeps it out of later imports.
     pub fn forget(&self, who: &Forget, progress: &Progress) -> Result<Forgetting> {
         self.with_newest(|snapshot| {
-            let (uids, users) = who.find(&Scope::new(snapshot.clone(), None, progress.clone()))?;
+            let scope = Scope::new(snapshot.clone(), None, progress.clone());
+            let (uids, users) = who.find(&scope)?;
             if uids.is_empty() {
                 return Err(Error::invalid("there is nobody to forget"));
             }
             let (known, unknown) = (users.len(), uids.len() as u64 - users.len());
-            let scrubber = Scrubber { uids, ..Scrubber::default() };
-            let mut eraser =
-                Eraser { draft: Draft::new(snapshot.clone()), users, scrubber, lost: HashMap::default() };
+            let mut draft = Draft::new(snapshot.clone());
+            let forgotten = &mut draft.library.campaigns.forgotten;
+            uids.iter().for_each(|uid| forgotten.insert(uid));
+            for uid in barred_uids(&scope, &uids, &users)? {
+                forgotten.barred_uids.insert(forgotten.hash(&uid));
+            }
+            let impersonal = snapshot.manifest.tables.iter().flat_map(Table::impersonal_columns).collect();
+            let scrubber = Scrubber { uids, impersonal, ..Scrubber::default() };
+            let mut eraser = Eraser { draft, users, scrubber, lost: HashMap::default(), cells: 0 };
             let mut rows = 0;
             for table in &snapshot.manifest.tables {
                 rows += eraser.table(table, progress)?;
@@ -84,8 +96,10 @@ impl Project {
             eraser.keep_shared_addresses()?;
             eraser.uids()?;
             eraser.lists()?;
-            let Eraser { mut draft, scrubber, .. } = eraser;
+            let Eraser { mut draft, scrubber, cells, .. } = eraser;
+            let forgotten = std::mem::take(&mut draft.library.campaigns.forgotten);
             scrubber.scrub(&mut draft.library)?;
+            draft.library.campaigns.forgotten = forgotten;
             for (crowd, before) in draft.library.crowds.iter_mut().zip(&snapshot.library.crowds) {
                 // Two that were named after their users must still differ.
                 if crowd.name != before.name {
@@ -97,16 +111,37 @@ impl Project {
                 scrubber.scrub(&mut table.recipe.imports)?;
                 table.recipe.real_uids.retain(|uid| !scrubber.uids.contains(uid));
             }
-            scrubber.uids.iter().for_each(|uid| draft.library.campaigns.forgotten.insert(uid));
+
             self.publish(draft, History::Clear, progress)?;
             if let Some(mut workspace) = self.workspace::<serde_json::Value>()? {
                 scrubber.scrub(&mut workspace)?;
                 self.save_workspace(&workspace)?;
             }
-            Ok(Forgetting { users: known, unknown, rows, scrubber })
+            Ok(Forgetting { users: known, unknown, rows, cells, scrubber })
         })
     }
 }
+
+/// Those of the uids who are never to be contacted, whether the project holds their rows or not.
+fn barred_uids(scope: &Scope, uids: &HashSet<String>, users: &UserSet) -> Result<Vec<String>> {
+    let never = match scope.never_contact() {
+        Ok(never) => never.joined(Join::All, users),
+        // Forgetting must not wait for that crowd to be mended, so all of them are taken to be in it.
+        Err(Error::Invalid(_)) => return Ok(uids.iter().cloned().collect()),
+        Err(error) => return Err(error),
+    };
+    let (mut barred, library) = (scope.uids(&Vec::from_iter(never.iter()))?, &scope.snapshot.library);
+    for crowd in library.crowds.iter().filter(|crowd| library.decides_never_contact(crowd.id)) {
+        let Definition::List(list) = &crowd.definition else { continue };
+        barred.extend(
+            scope.snapshot.texts(&list.uids)?.iter().filter(|uid| uids.contains(*uid)).map(str::to_owned),
+        );
+    }
+    Ok(barred)
+}
+
+/// A column of this name holds uids in one table, and anything else in the next.
+const VAGUE_NAMES: [&str; 8] = ["id", "key", "code", "no", "nr", "number", "name", "编号"];
 
 struct Eraser {
     draft: Draft,
@@ -114,6 +149,7 @@ struct Eraser {
     scrubber: Scrubber,
     /// The values of each column that only the removed rows held, with their case folded.
     lost: HashMap<ColumnId, HashSet<String>>,
+    cells: u64,
 }
 
 impl Eraser {
@@ -154,7 +190,8 @@ impl Eraser {
         for column in table.columns.iter().filter(|_| table.kind == TableKind::Lookup) {
             let gives_uid = |other: &Table| {
                 let source = other.recipe.uid_from.map(|from| original(manifest, from.column));
-                same_name(&other.roles.uid, &column.name) || source == Some(column.id)
+                let is_vague = VAGUE_NAMES.iter().any(|vague| same_name(vague, &column.name));
+                (same_name(&other.roles.uid, &column.name) && !is_vague) || source == Some(column.id)
             };
             if !manifest.tables.iter().any(gives_uid) {
                 continue;
@@ -183,8 +220,11 @@ impl Eraser {
         let old = self.draft.base.texts(&table.column(id)?.spellings)?;
         let mut is_held = vec![false; old.len()];
         cells(rows, id).for_each(|cell| is_held[cell as usize] = true);
-        let names_one =
-            |text: &str| is_distinctive(text) && self.scrubber.uids.contains(&*normalize_key(text));
+
+        let names_one = |text: &str| {
+            could_name_a_user(text, self.scrubber.impersonal.contains(&id))
+                && self.scrubber.uids.contains(&*normalize_key(text))
+        };
         let (mut kept, mut places) = (Vec::new(), Vec::new());
         for (text, is_held) in old.iter().zip(is_held) {
             if is_held && !names_one(text) {
@@ -194,6 +234,7 @@ impl Eraser {
                 places.push(BLANK);
             }
         }
+        self.cells += cells(rows, id).filter(|cell| places[*cell as usize] == BLANK).count() as u64;
         let mut lost =
             HashSet::from_iter(cells(removed, id).map(|cell| fold_case(old.get(cell as usize)).into_owned()));
         kept.iter().for_each(|text| _ = lost.remove(&*fold_case(text)));
@@ -257,27 +298,37 @@ impl Eraser {
         let mut crowds = std::mem::take(&mut self.draft.library.crowds);
         for crowd in &mut crowds {
             let Definition::List(list) = &mut crowd.definition else { continue };
-            list.uids = self.without(&list.uids, None)?;
-            if let Some((column, values)) = &mut list.values {
-                *values = self.without(values, self.lost.get(column))?;
+            list.uids = self.without(&list.uids, None)?.0;
+            let Some((column, values)) = &mut list.values else { continue };
+            let removed;
+            (*values, removed) = self.without(values, self.lost.get(column))?;
+            if self.draft.base.library.decides_never_contact(crowd.id) && !removed.is_empty() {
+                let forgotten = &mut self.draft.library.campaigns.forgotten;
+                let hashes = Vec::from_iter(removed.iter().map(|entry| forgotten.hash(entry)));
+                forgotten.barred_addresses.entry(*column).or_default().extend(hashes);
             }
         }
         self.draft.library.crowds = crowds;
         Ok(())
     }
 
-    /// A list's entries, less forgotten uids and addresses, and less the `lost` values of its column.
-    fn without(&self, entries: &Dictionary, lost: Option<&HashSet<String>>) -> Result<Dictionary> {
+    /// A list's entries, less forgotten uids and addresses, and less the `lost` values of its column; and those.
+    fn without(
+        &self,
+        entries: &Dictionary,
+        lost: Option<&HashSet<String>>,
+    ) -> Result<(Dictionary, Vec<String>)> {
         let old = self.draft.base.texts(entries)?;
-        let goes = |entry: &str| match lost {
+        let goes = |entry: &&str| match lost {
             Some(lost) => {
                 lost.contains(&*fold_case(entry))
-                    || (is_distinctive(entry) && self.scrubber.uids.contains(entry))
+                    || (is_distinctive(entry) && self.scrubber.uids.contains(*entry))
             }
-            None => self.scrubber.uids.contains(entry) || self.scrubber.addresses.contains(entry),
+            None => self.scrubber.uids.contains(*entry) || self.scrubber.addresses.contains(*entry),
         };
-        let kept = Vec::from_iter(old.iter().filter(|entry| !goes(entry)));
-        self.draft.add_texts(&Dictionary::default(), kept.len(), |place| kept[place])
+        let (removed, kept): (Vec<_>, Vec<_>) = old.iter().partition(goes);
+        let kept = self.draft.add_texts(&Dictionary::default(), kept.len(), |place| kept[place])?;
+        Ok((kept, removed.into_iter().map(str::to_owned).collect()))
     }
 }
 

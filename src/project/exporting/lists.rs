@@ -20,7 +20,9 @@ impl Project {
         // An export's cells need no guessing, which could misread an odd uid such as `a;b` or `Total`.
         let snapshot = self.refresh()?;
         let uids = snapshot.texts(&snapshot.manifest.uids)?;
-        for reading in [as_csv, as_lines] {
+        let readings =
+            if Format::of_path(path) == Format::Txt { [as_lines, as_csv] } else { [as_csv, as_lines] };
+        for reading in readings {
             let Some(entries) = reading(&bytes) else { continue };
             let mut unknown = HashSet::from_iter(entries.iter().map(String::as_str));
             uids.iter().for_each(|uid| _ = unknown.remove(uid));

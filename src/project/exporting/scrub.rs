@@ -5,10 +5,15 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use crate::model::{ColumnId, Error, Result, fold_case, is_distinctive, normalize_key};
+use crate::model::{
+    Aggregate, ColumnId, Comparison, Condition, Error, Measure, Result, RowTest, Test, Value,
+    could_name_a_user, fold_case, is_distinctive, normalize_key,
+};
 
 /// Matches nobody, so a rule means what it did for everyone else.
 const FORGOTTEN: &str = "(forgotten)";
+/// A uid or an address is looked for in a word with up to this many parts, as `request_C-42.csv` has.
+const MOST_PARTS: usize = 16;
 
 #[derive(Clone, Debug, Default)]
 pub struct Scrubber {
@@ -17,9 +22,11 @@ pub struct Scrubber {
     pub(super) addresses: HashSet<String>,
     /// Their names, streets and the like, each of which means them only in its own column.
     pub(super) personal: HashSet<(ColumnId, String)>,
+    /// Columns of products, orders and keys, whose codes may happen to be spelled like a uid.
+    pub(super) impersonal: HashSet<ColumnId>,
 }
 
-/// What the test that a text lies in is about.
+/// What a test is about.
 #[derive(Clone, Copy, PartialEq)]
 enum Subject {
     Uid,
@@ -27,63 +34,102 @@ enum Subject {
     Other,
 }
 
+impl Subject {
+    /// `None` unless `json` is a condition or a test on rows.
+    fn of(json: &Json) -> Option<Self> {
+        let of_condition = |condition| match condition {
+            Condition::Uid(_) => Self::Uid,
+            Condition::Measure(
+                Measure::Attribute(column) | Measure::Aggregate { aggregate: Aggregate::Of(_, column), .. },
+                _,
+            ) => Self::Column(column),
+            _ => Self::Other,
+        };
+        match RowTest::deserialize(json) {
+            Ok(RowTest::Uid(_)) => Some(Self::Uid),
+            Ok(RowTest::Cell(column, _)) => Some(Self::Column(column)),
+            _ => Condition::deserialize(json).ok().map(of_condition),
+        }
+    }
+}
+
 impl Scrubber {
     pub fn scrub<T: Serialize + DeserializeOwned>(&self, saved: &mut T) -> Result<()> {
-        let failed =
-            |error: serde_json::Error| Error::invalid(format!("cannot rewrite a saved rule: {error}"));
-        let mut json = serde_json::to_value(&*saved).map_err(failed)?;
-        self.visit(&mut json, "", Subject::Other);
-        *saved = serde_json::from_value(json).map_err(failed)?;
+        let rewritten = serde_json::to_value(&*saved).and_then(|mut json| {
+            self.visit(&mut json, Subject::Other)?;
+            serde_json::from_value(json)
+        });
+        *saved =
+            rewritten.map_err(|error| Error::invalid(format!("cannot rewrite a saved rule: {error}")))?;
         Ok(())
     }
 
-    /// `key` is the nearest above `json`.
-    fn visit(&self, json: &mut Json, key: &str, subject: Subject) {
+    fn visit(&self, json: &mut Json, subject: Subject) -> serde_json::Result<()> {
+        if let Ok(mut test) = Test::deserialize(&*json) {
+            self.scrub_test(&mut test, subject);
+            *json = serde_json::to_value(test)?;
+            return Ok(());
+        }
+        let subject = Subject::of(json).unwrap_or(subject);
         match json {
-            Json::Array(items) => {
-                let first = items.first().filter(|_| ["cell", "measure"].contains(&key));
-                let column = first
-                    .and_then(|first| ColumnId::deserialize(first.get("attribute").unwrap_or(first)).ok());
-                items
-                    .iter_mut()
-                    .for_each(|item| self.visit(item, key, column.map_or(subject, Subject::Column)));
-            }
-            Json::Object(fields) => {
-                for (key, field) in fields {
-                    self.visit(field, key, if key == "uid" { Subject::Uid } else { subject });
-                }
-            }
-            Json::String(text) if ["text", "like"].contains(&key) => {
-                let plain = text.trim_matches('%').replace("\\_", "_");
-                let folded = fold_case(plain.trim()).into_owned();
-                let is_uid = self.uids.contains(&*normalize_key(&plain));
-                let is_theirs = match subject {
-                    Subject::Uid => is_uid,
-                    Subject::Column(column) if self.personal.contains(&(column, folded.clone())) => true,
-                    _ => (is_uid && is_distinctive(&plain)) || self.addresses.contains(&folded),
-                };
-                if is_theirs {
-                    FORGOTTEN.clone_into(text);
-                }
-            }
+            Json::Array(items) => items.iter_mut().try_for_each(|item| self.visit(item, subject))?,
+            Json::Object(fields) => fields.values_mut().try_for_each(|field| self.visit(field, subject))?,
             Json::String(text) => *text = self.without_mentions(text),
             _ => {}
         }
+        Ok(())
     }
 
-    /// Free text, such as a note, less the words that can be nothing but a forgotten user's.
+    /// A bound or a pattern such as `test%` also decides for other users, and so must stay.
+    fn scrub_test(&self, test: &mut Test, subject: Subject) {
+        let values = match test {
+            Test::Compare(Comparison::Equal, value) => std::slice::from_mut(value),
+            Test::In(values) => values,
+            Test::Like(pattern) => {
+                let plain = pattern.trim_matches('%').replace("\\_", "_");
+                let is_exact = !pattern.replace("\\_", "").contains(['%', '_']);
+                if (is_exact || plain.contains('@')) && self.is_theirs(&plain, subject) {
+                    FORGOTTEN.clone_into(pattern);
+                }
+                return;
+            }
+            _ => return,
+        };
+        for value in values {
+            if matches!(value, Value::Text(text) if self.is_theirs(text, subject)) {
+                *value = Value::text(FORGOTTEN);
+            }
+        }
+    }
+
+    fn is_theirs(&self, text: &str, subject: Subject) -> bool {
+        match subject {
+            Subject::Uid => self.uids.contains(&*normalize_key(text)),
+            Subject::Column(column) if self.personal.contains(&(column, fold_case(text.trim()).into())) => {
+                true
+            }
+            Subject::Column(column) if !could_name_a_user(text, self.impersonal.contains(&column)) => false,
+            _ => self.can_only_be_theirs(text.trim()),
+        }
+    }
+
+    fn can_only_be_theirs(&self, text: &str) -> bool {
+        is_distinctive(text)
+            && (self.uids.contains(&*normalize_key(text)) || self.addresses.contains(&*fold_case(text)))
+    }
+
+    /// Free text, such as a note or a file's name, less the words that can be nothing but a forgotten user's.
     fn without_mentions(&self, text: &str) -> String {
         let ends_word = |c: char| c.is_whitespace() || ",;:'\"()[]/\\".contains(c);
-        let pieces = text.split_inclusive(ends_word).map(|piece| {
-            let word = piece.trim_end_matches(ends_word).trim_end_matches(['.', '!', '?']);
-            let is_known =
-                || self.uids.contains(&*normalize_key(word)) || self.addresses.contains(&*fold_case(word));
-            if is_distinctive(word) && is_known() {
-                piece.replacen(word, FORGOTTEN, 1)
-            } else {
-                piece.to_owned()
-            }
-        });
-        pieces.collect()
+        let without_mention = |word: &str| {
+            let breaks = word.match_indices(|c| ends_word(c) || "_-.!?".contains(c)).take(MOST_PARTS);
+            let breaks = Vec::from_iter(breaks.map(|(at, mark)| (at, at + mark.len())));
+            let starts = std::iter::once(0).chain(breaks.iter().map(|(_, after)| *after));
+            let ends = || breaks.iter().map(|(before, _)| *before).chain([word.len()]).rev();
+            let mut runs = starts.flat_map(|start| ends().filter_map(move |end| word.get(start..end)));
+            let mention = runs.find(|run| self.can_only_be_theirs(run));
+            mention.map_or_else(|| word.to_owned(), |mention| word.replace(mention, FORGOTTEN))
+        };
+        text.split_inclusive(ends_word).map(without_mention).collect()
     }
 }

@@ -121,9 +121,8 @@ impl Project {
                 let (name, held_out, users) = (group.name.clone(), group.held_out, group.users.len());
                 groups.push(CampaignGroup { name, held_out, users, members });
             }
-            let exports = &mut draft.library.campaigns.exports;
-            let number = exports.last().map_or(1, |last| last.number + 1);
-            exports.push(Campaign {
+            let number = draft.library.campaigns.next_number();
+            draft.library.campaigns.exports.push(Campaign {
                 number,
                 name: name.trim().to_owned(),
                 day: Day::today(),

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::bits::{BUCKET_SIZE, Lanes, UserSet, with_lanes, words};
-use crate::model::{Decimal, Error, Grid, Measure, Result, Rule, limits};
+use crate::model::{Decimal, Error, Grid, Measure, Result, Rule, Test, Value, limits};
 use crate::query::engine::groups::{Sum, UserGroups, add_each, sum_by};
 use crate::query::engine::per_user::Resolved;
 use crate::query::facet::largest;
@@ -70,7 +70,12 @@ impl Question for CrossTable {
             named.sort_by_cached_key(|(group, slot)| (by_size(*slot), group.sort_key()));
             let slots = Vec::from_iter(named.iter().map(|(_, slot)| *slot));
             let with_rule = |(group, slot): (Group, usize)| {
-                (group.clone(), counts[slot], Rule::test(attribute.clone(), group.test))
+                let mut rule = Rule::test(attribute.clone(), group.test.clone());
+                // "= 0" alone would take in those who have no rows.
+                if resolved.zero_of_nothing && group.test == Test::is(Some(Value::number(0))) {
+                    rule = rule.and(Rule::test(attribute.clone(), Test::Blank).negated());
+                }
+                (group, counts[slot], rule)
             };
             let side = CrossSide {
                 left_out: present().count() - slots.len(),

@@ -53,7 +53,7 @@ impl Question for Orders {
             ),
         };
         let ranged = table.roles.date.zip(scope.as_of).and_then(|(date, as_of)| {
-            let (range, rest) = DateRange::split(&filter, date);
+            let (range, rest) = DateRange::split_as_of(&filter, date, Some(as_of));
             let days = range.days(as_of)?;
             let (first, last) = (*days.start(), as_of.min(*days.end()));
             Some((date, rest, (first, last), period_before(range, first, last, as_of)))

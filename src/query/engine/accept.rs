@@ -129,6 +129,7 @@ type TextTest = Box<dyn Fn(&str) -> bool + Sync>;
 
 /// A test on texts that have been put in the same `form` as it gives the constants.
 fn text_test(test: &Test, form: impl Fn(&str) -> String) -> Result<TextTest> {
+    test.check_for_text()?;
     let constant = |value: &Value| form(value.to_string().trim());
     Ok(match test {
         Test::Compare(comparison, value) => {

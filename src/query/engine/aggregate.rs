@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::Scope;
-use super::axis::{Axis, TextOrder};
+use super::axis::Axis;
 use super::rows::RowPlan;
 use super::selection::{Selection, Taken};
+use super::text_order::TextOrder;
 use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Grouped, Lane, Lanes, words};
 use crate::model::{
     Aggregate, Error, Filter, Function, Logic, Result, RowTest, Table, TableKind, ValueType, divide_rounded,

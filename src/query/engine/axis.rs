@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::Scope;
 use super::selection::Selection;
-use crate::model::{
-    ColumnId, Day, Dictionary, Period, Result, Test, Value, ValueType, fold_case, split_tags,
-};
-use crate::table::{Cells, Code, Key, Weigh, with_codes};
+use super::tags::Tags;
+use crate::model::{ColumnId, Day, Dictionary, Period, Result, Test, Value, ValueType, fold_case};
+use crate::table::{Cells, Code, Weigh, with_codes};
 
 /// A span of numbers up to this gets a slot for each, whether it occurs or not.
 const DENSE_SPAN: i128 = 1 << 12;
@@ -38,25 +37,21 @@ enum Kind {
         first: i128,
         len: usize,
     },
-    Values(Edges),
-    Bins(Edges),
+    Values(Ladder),
+    Bins(Ladder),
     /// The edges are their last days.
-    Periods(Edges, Period),
-    /// For each spelling, the slots of its tags.
-    Tags {
-        of_spelling: Vec<Vec<u32>>,
-        names: Vec<String>,
-    },
+    Periods(Ladder, Period),
+    Tags(Tags),
 }
 
 /// Sorted. A value's place is the number of edges below it.
-struct Edges {
+struct Ladder {
     edges: Vec<i128>,
     /// The place of each value from the first edge to one past the last, where they are few.
     table: Vec<u32>,
 }
 
-impl Edges {
+impl Ladder {
     fn new(edges: Vec<i128>) -> Self {
         let span = edges.first().zip(edges.last()).filter(|(first, last)| *last - *first < TABLE_SPAN);
         let values = span.into_iter().flat_map(|(first, last)| *first..=*last + 1);
@@ -81,20 +76,10 @@ impl Axis {
     }
 
     pub fn of_text(scope: &Scope, value_type: ValueType, spellings: &Dictionary) -> Result<Self> {
-        let mut kind = Kind::Consecutive { first: 0, len: spellings.len as usize };
-        if value_type == ValueType::Tags {
-            let (texts, mut slots, mut names) =
-                (scope.snapshot.texts(spellings)?, HashMap::default(), Vec::new());
-            let mut slot = |tag| {
-                *slots.entry(fold_case(tag)).or_insert_with(|| {
-                    names.push(tag.to_owned());
-                    names.len() as u32
-                })
-            };
-            let mut slots_of =
-                |text| Vec::from_iter(std::collections::BTreeSet::from_iter(split_tags(text).map(&mut slot)));
-            kind = Kind::Tags { of_spelling: texts.iter().map(&mut slots_of).collect(), names };
-        }
+        let kind = match value_type {
+            ValueType::Tags => Kind::Tags(Tags::new(scope, spellings)?),
+            _ => Kind::Consecutive { first: 0, len: spellings.len as usize },
+        };
         Ok(Self { value_type, spellings: spellings.clone(), kind })
     }
 
@@ -111,17 +96,17 @@ impl Axis {
         let mut values = Vec::from_iter(all()?.into_iter().flatten());
         values.par_sort_unstable();
         values.dedup();
-        Ok(Self::new(value_type, Kind::Values(Edges::new(values))))
+        Ok(Self::new(value_type, Kind::Values(Ladder::new(values))))
     }
 
     pub fn of_bins(value_type: ValueType, edges: Vec<i128>) -> Self {
-        Self::new(value_type, Kind::Bins(Edges::new(edges)))
+        Self::new(value_type, Kind::Bins(Ladder::new(edges)))
     }
 
     pub fn of_periods(period: Period, first: Day, last: Day) -> Self {
         let ends =
             (period.number(first)..=period.number(last)).map(|number| period.days(number).end().0.into());
-        Self::new(ValueType::Date, Kind::Periods(Edges::new(ends.collect()), period))
+        Self::new(ValueType::Date, Kind::Periods(Ladder::new(ends.collect()), period))
     }
 
     /// How many slots there are.
@@ -130,13 +115,13 @@ impl Axis {
             Kind::Consecutive { len, .. } => *len,
             Kind::Values(edges) | Kind::Periods(edges, _) => edges.edges.len(),
             Kind::Bins(edges) => edges.edges.len() + 1,
-            Kind::Tags { names, .. } => names.len(),
+            Kind::Tags(Tags { names, .. }) => names.len(),
         }
     }
 
     /// How many codes there are. A code is a slot, except that tags have one for each whole cell.
     pub fn codes(&self) -> usize {
-        if let Kind::Tags { of_spelling, .. } = &self.kind { of_spelling.len() + 1 } else { self.len() }
+        if let Kind::Tags(Tags { of_spelling, .. }) = &self.kind { of_spelling.len() + 1 } else { self.len() }
     }
 
     #[inline]
@@ -145,14 +130,14 @@ impl Axis {
         1 + match &self.kind {
             Kind::Consecutive { first, .. } => (value - first) as usize,
             Kind::Values(edges) | Kind::Bins(edges) | Kind::Periods(edges, _) => edges.place(value),
-            Kind::Tags { .. } => value as usize,
+            Kind::Tags(_) => value as usize,
         }
     }
 
     /// The slots that a code counts in.
     pub fn slots(&self, code: usize) -> impl Iterator<Item = usize> {
         let (own, tags) = match &self.kind {
-            Kind::Tags { of_spelling, .. } if code > 0 => (None, of_spelling[code - 1].as_slice()),
+            Kind::Tags(Tags { of_spelling, .. }) if code > 0 => (None, of_spelling[code - 1].as_slice()),
             _ => (Some(code), &[][..]),
         };
         own.into_iter().chain(tags.iter().map(|slot| *slot as usize))
@@ -180,7 +165,7 @@ impl Axis {
                 _ => codes.map(|cell| code(cell.index() as u64)).collect(),
             }
         });
-        if !matches!(self.kind, Kind::Tags { .. }) {
+        if !matches!(self.kind, Kind::Tags(_)) {
             return (codes, None);
         }
         let repeat = |(index, code): (usize, &u32)| {
@@ -204,7 +189,7 @@ impl Axis {
             Kind::Values(edges) => {
                 values(&|place| Some(edges.edges[place]))?.into_iter().map(plain).collect()
             }
-            Kind::Tags { names, .. } => slots
+            Kind::Tags(Tags { names, .. }) => slots
                 .iter()
                 .map(|slot| plain(slot.checked_sub(1).map(|at| Value::text(&names[at]))))
                 .collect(),
@@ -254,18 +239,6 @@ impl Weigh for Axis {
     }
 }
 
-/// A column's spellings in alphabetical order.
-pub struct TextOrder {
-    pub places: Vec<u32>,
-    pub ranks: Vec<u32>,
-}
-
-impl Weigh for TextOrder {
-    fn bytes(&self) -> usize {
-        8 * self.places.len()
-    }
-}
-
 impl Scope {
     /// A slot for each value of a column.
     pub(in crate::query) fn column_axis(&self, column: ColumnId) -> Result<Arc<Axis>> {
@@ -280,24 +253,6 @@ impl Scope {
             Axis::of_values(data.value_type, span, || {
                 Ok(data.cells.all().par_bridge().map(distinct).collect())
             })
-        })
-    }
-
-    pub(in crate::query) fn text_order(
-        &self,
-        value_type: ValueType,
-        spellings: &Dictionary,
-    ) -> Result<Arc<TextOrder>> {
-        self.cached(Key::of((value_type, spellings)), || {
-            let (texts, keep_case) =
-                (self.snapshot.texts(spellings)?, value_type == ValueType::Text { keep_case: true });
-            let forms = texts.par_iter().map(|text| if keep_case { text.into() } else { fold_case(text) });
-            let mut sorted: Vec<_> = forms.zip(0..spellings.len).collect();
-            sorted.par_sort_unstable();
-            let places = Vec::from_iter(sorted.into_iter().map(|(_, place)| place));
-            let mut ranks = vec![0; places.len()];
-            places.iter().zip(0..).for_each(|(place, rank)| ranks[*place as usize] = rank);
-            Ok(TextOrder { places, ranks })
         })
     }
 }

@@ -110,7 +110,8 @@ impl Scope {
             return Ok(Crowd::Known(known));
         }
         limits::check("the number of rules", rule.conditions().len(), limits::MAX_RULES)?;
-        let plan = rule.try_map(&mut |condition| self.source(condition).map(Logic::Leaf))?;
+        let inner = Self { depth: rule.nested_in(self.depth)?, ..self.clone() };
+        let plan = rule.try_map(&mut |condition| inner.source(condition).map(Logic::Leaf))?;
         Ok(Crowd::Planned(plan.and(Logic::Leaf(Source::Set(everyone)))))
     }
 
@@ -127,8 +128,7 @@ impl Scope {
             Condition::Measure(measure, test) => self.measure_source(measure, test),
             Condition::Uid(test) => set(&|| self.uids_passing(test)),
             Condition::Saved { id, as_of } => {
-                limits::check("the nesting of saved crowds", self.depth + 1, limits::MAX_DEPTH)?;
-                let inner = Self { depth: self.depth + 1, as_of: as_of.or(self.as_of), ..self.clone() };
+                let inner = Self { as_of: as_of.or(self.as_of), ..self.clone() };
                 let saved = self.snapshot.library.crowd(*id)?;
                 match &saved.definition {
                     Definition::List(list) => set(&|| self.list_members(list)),
@@ -153,9 +153,7 @@ impl Scope {
                     (self.draws(seed)?, draw_at(*from).into()..=i128::from(draw_at(*to)) - 1);
                 self.build_set(|bucket, words| draws.buckets[bucket].mark(&range, words))
             }),
-            Condition::Contacted { days } => {
-                set(&|| self.contacted_since(Day(Day::today().0.saturating_sub_unsigned(*days)).plus(1)))
-            }
+            Condition::Contacted { days } => set(&|| self.contacted(*days)),
         }
     }
 

@@ -14,7 +14,9 @@ pub mod ranks;
 pub mod rows;
 mod scope;
 mod selection;
+mod tags;
 pub mod tally;
+mod text_order;
 
 pub use axis::Group;
 pub use scope::Scope;

@@ -1,6 +1,6 @@
 //! Selects a table's rows: a date range by binary search, and the rest of a filter by masks.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
@@ -69,7 +69,7 @@ impl Scope {
         while let Some(part) = pending.pop() {
             if let Logic::Group(Join::All, parts) = part {
                 pending.extend(parts);
-            } else if let Some(days) = self.date_range(table, &part)? {
+            } else if let Some(days) = table.roles.date.and_then(|date| part.days(date, self.as_of)) {
                 first = first.max(Some(*days.start()));
                 last = Some(last.map_or(*days.end(), |last| last.min(*days.end())));
             } else {
@@ -87,23 +87,6 @@ impl Scope {
             rest: Logic::join(Join::All, rest),
             crowd: None,
         })
-    }
-
-    /// The days that a part of a filter keeps, where it is one range of the table's own date.
-    fn date_range(&self, table: &Table, part: &Filter) -> Result<Option<RangeInclusive<i128>>> {
-        match part {
-            Logic::Leaf(test @ (RowTest::Cell(column, _) | RowTest::DaysSince(column, _)))
-                if table.roles.date == Some(*column) =>
-            {
-                Ok(match self.row_leaf(table, test)? {
-                    Leaf::Cells(_, accept) if !accept.blank && accept.ranges.len() == 1 => {
-                        Some(accept.ranges[0].clone())
-                    }
-                    _ => None,
-                })
-            }
-            _ => Ok(None),
-        }
     }
 
     fn row_leaf(&self, table: &Table, test: &RowTest) -> Result<Leaf> {

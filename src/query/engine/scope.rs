@@ -22,7 +22,7 @@ pub struct Scope {
     pub progress: Progress,
     /// Tells a measure that is used again later from one used twice in the same breath.
     pub(super) serial: u64,
-    /// How many saved crowds lead here.
+    /// See [`crate::model::Rule::nested_in`].
     pub(super) depth: usize,
 }
 

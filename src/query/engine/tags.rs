@@ -1,0 +1,52 @@
+//! The tags that a column's cells are lists of.
+
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
+
+use super::Scope;
+use crate::model::{Dictionary, Result, fold_case, split_tags};
+use crate::table::{BLANK, Cells};
+
+pub struct Tags {
+    /// For each spelling of a whole cell, the slots of its tags. They count from 1.
+    pub of_spelling: Vec<Vec<u32>>,
+    /// Each in its commonest letter case.
+    pub names: Vec<String>,
+}
+
+impl Tags {
+    pub fn new(scope: &Scope, spellings: &Dictionary) -> Result<Self> {
+        let (texts, uses) = (scope.snapshot.texts(spellings)?, uses(scope, spellings)?);
+        let (mut slots, mut of_spelling) = (HashMap::default(), Vec::new());
+        // For each slot, the ways that it is written, each with its number of cells.
+        let mut cases: Vec<Vec<(&str, u64)>> = Vec::new();
+        for (text, uses) in texts.iter().zip(uses) {
+            let slot_of = |tag| {
+                let slot = *slots.entry(fold_case(tag)).or_insert(cases.len());
+                cases.resize(cases.len().max(slot + 1), Vec::new());
+                match cases[slot].iter_mut().find(|(case, _)| *case == tag) {
+                    Some((_, count)) => *count += uses,
+                    None => cases[slot].push((tag, uses)),
+                }
+                slot as u32 + 1
+            };
+            of_spelling.push(Vec::from_iter(BTreeSet::from_iter(split_tags(text).map(slot_of))));
+        }
+        let commonest = cases.iter().filter_map(|cases| cases.iter().rev().max_by_key(|(_, count)| *count));
+        Ok(Self { of_spelling, names: commonest.map(|(name, _)| (*name).to_owned()).collect() })
+    }
+}
+
+/// How many cells of the column that has these spellings hold each.
+fn uses(scope: &Scope, spellings: &Dictionary) -> Result<Vec<u64>> {
+    let mut uses = vec![0; spellings.len as usize];
+    let mut columns = scope.snapshot.manifest.tables.iter().flat_map(|table| &table.columns);
+    if let Some(column) = columns.find(|column| column.value_type.is_text() && column.spellings == *spellings)
+    {
+        let cells = scope.snapshot.column(column.id)?.cells;
+        let places = cells.all().flat_map(Cells::to_values).filter(|place| *place != BLANK);
+        places.for_each(|place| uses[place as usize] += 1);
+    }
+    Ok(uses)
+}
