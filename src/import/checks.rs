@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::guess::names;
-use super::incoming::{Incoming, cell_of};
+use super::incoming::Incoming;
 use super::question::{Question, Step, flag, quoted};
 use super::read::File;
 use super::{Choices, Summary};
@@ -36,6 +36,7 @@ pub fn skip_known_files(
     if !summary.skipped_files.is_empty() {
         incoming.retain(|batch, _| is_new[batch.file]);
         incoming.left_out.retain(|(file, ..)| is_new[*file]);
+        incoming.misfits.retain(|misfits| misfits.file().is_some_and(|file| is_new[file]));
     }
     is_new
 }
@@ -100,11 +101,17 @@ pub fn blank_placeholders(incoming: &mut Incoming, placeholders: &[String]) {
 /// Asks about a uid such as `0` or `guest` that has far more rows than a customer would.
 pub fn placeholders(table: &mut Table, incoming: &mut Incoming, choices: &Choices) -> Step<()> {
     let recipe = &mut table.recipe;
-    recipe.no_uid.retain(|uid| !choices.real_uids.contains(uid) && !choices.no_uid.contains(uid));
-    recipe.real_uids.retain(|uid| !choices.real_uids.contains(uid) && !choices.no_uid.contains(uid));
-    recipe.no_uid.extend(choices.no_uid.iter().cloned());
-    recipe.real_uids.extend(choices.real_uids.iter().cloned());
-    blank_placeholders(incoming, &recipe.no_uid);
+    recipe
+        .answers
+        .no_uid
+        .retain(|uid| !choices.answers.real_uids.contains(uid) && !choices.answers.no_uid.contains(uid));
+    recipe
+        .answers
+        .real_uids
+        .retain(|uid| !choices.answers.real_uids.contains(uid) && !choices.answers.no_uid.contains(uid));
+    recipe.answers.no_uid.extend(choices.answers.no_uid.iter().cloned());
+    recipe.answers.real_uids.extend(choices.answers.real_uids.iter().cloned());
+    blank_placeholders(incoming, &recipe.answers.no_uid);
 
     let (rows, users) = (incoming.rows(), incoming.uids.len() as u64);
     let suspects = (0..incoming.uids.len())
@@ -119,7 +126,9 @@ pub fn placeholders(table: &mut Table, incoming: &mut Incoming, choices: &Choice
         let is_odd = !has_digit(&uid)
             && users > 2
             && others.all(|other| has_digit(other) || names::is_placeholder(other));
-        if (is_odd || (own >= 2 && own * 50 >= rows && stands_out)) && !recipe.real_uids.contains(&uid) {
+        if (is_odd || (own >= 2 && own * 50 >= rows && stands_out))
+            && !recipe.answers.real_uids.contains(&uid)
+        {
             let text = format!(
                 "The uid {} is on {} of {}. Is it one customer?",
                 quoted(&uid),
@@ -129,65 +138,15 @@ pub fn placeholders(table: &mut Table, incoming: &mut Incoming, choices: &Choice
             let (none, real) = (uid.clone(), uid.clone());
             let question = Question::new(text)
                 .answer("No, it stands for no uid", flag("no-uid", &uid), move |choices| {
-                    choices.no_uid.push(none.clone())
+                    choices.answers.no_uid.push(none.clone())
                 })
                 .answer("Yes, it is a customer", flag("real-uid", &uid), move |choices| {
-                    choices.real_uids.push(real.clone())
+                    choices.answers.real_uids.push(real.clone())
                 });
             return Err(question.into());
         }
     }
     Ok(())
-}
-
-/// Drops the rows of users who asked to be forgotten, and returns how many.
-pub fn drop_forgotten(draft: &Draft, incoming: &mut Incoming) -> u64 {
-    let (forgotten, uids) = (&draft.library.campaigns.forgotten, &incoming.uids);
-    let is_forgotten: Vec<bool> =
-        (0..uids.len()).into_par_iter().map(|number| forgotten.contains(uids.get(number))).collect();
-    if !is_forgotten.contains(&true) {
-        return 0;
-    }
-    incoming.retain(|batch, row| is_forgotten.get(batch.rows.users[row].0 as usize) != Some(&true))
-}
-
-/// Blanks the cells of other users' rows that name a forgotten one, as a column of referrers may.
-pub fn blank_forgotten_cells(draft: &Draft, incoming: &mut Incoming) {
-    let impersonal = Vec::from_iter(draft.manifest.tables.iter().flat_map(Table::impersonal_columns));
-    for (id, texts) in &incoming.texts {
-        let is_impersonal = impersonal.contains(id);
-        let names_one =
-            |number| draft.library.campaigns.forgotten.is_named_by(texts.get(number), is_impersonal);
-        let named: Vec<bool> = (0..texts.len()).into_par_iter().map(names_one).collect();
-        if named.contains(&true) {
-            for cells in incoming.batches.iter_mut().filter_map(|batch| batch.column_mut(*id)) {
-                *cells = cells.map(|number| if named[number as usize] { BLANK } else { number });
-            }
-            incoming.has_unused = true;
-        }
-    }
-}
-
-/// Drops the rows of forgotten users from a lookup table that gives other tables their uids.
-pub fn drop_forgotten_in_lookup(draft: &Draft, incoming: &mut Incoming) -> u64 {
-    let mut dropped = 0;
-    for role in draft.manifest.tables.iter().filter_map(|table| table.recipe.uid_from) {
-        let texts = incoming.texts_of(role.column);
-        let is_forgotten = |cell: i64| {
-            let uid = texts.map_or_else(|| cell.to_string(), |texts| texts.get(cell as usize).to_owned());
-            draft.library.campaigns.forgotten.contains(&normalize_key(&uid))
-        };
-        let cells = incoming
-            .batches
-            .iter()
-            .filter_map(|batch| batch.rows.column(role.column))
-            .flat_map(|cells| cells.to_values());
-        let forgotten: foldhash::HashSet<i64> =
-            cells.filter(|cell| *cell != BLANK && is_forgotten(*cell)).collect();
-        dropped +=
-            incoming.retain(|batch, row| !forgotten.contains(&cell_of(batch.rows.column(role.column), row)));
-    }
-    dropped
 }
 
 /// Asks about a few dates over a year past the rest, which would become the as-of date.
@@ -198,7 +157,7 @@ pub fn far_dates(
     summary: &mut Summary,
 ) -> Step<()> {
     let Some(date) = table.roles.date else { return Ok(()) };
-    table.recipe.far_dates = choices.far_dates.or(table.recipe.far_dates);
+    table.recipe.answers.far_dates = choices.answers.far_dates.or(table.recipe.answers.far_dates);
     let known_end = table.days().map(|(_, last)| last);
     let is_close =
         |(first, last): (Day, Day)| last < NEVER && last.0 - known_end.unwrap_or(first).min(first).0 <= 366;
@@ -220,7 +179,7 @@ pub fn far_dates(
     }
     let Some((from, rows)) = far else { return Ok(()) };
     let (rows, name) = (words::counted(rows, "row"), &table.column(date)?.name);
-    match choices.far_dates.or(table.recipe.far_dates.filter(|_| from >= NEVER)) {
+    match choices.answers.far_dates.or(table.recipe.answers.far_dates.filter(|_| from >= NEVER)) {
         Some(FarDates::Keep) => {}
         Some(FarDates::Blank) => {
             for cells in incoming.batches.iter_mut().filter_map(|batch| batch.column_mut(date)) {
@@ -234,9 +193,11 @@ pub fn far_dates(
             );
             let question = Question::new(text)
                 .answer("Keep those rows without a date", "--far-dates blank", |c| {
-                    c.far_dates = Some(FarDates::Blank)
+                    c.answers.far_dates = Some(FarDates::Blank)
                 })
-                .answer("The dates are right", "--far-dates keep", |c| c.far_dates = Some(FarDates::Keep));
+                .answer("The dates are right", "--far-dates keep", |c| {
+                    c.answers.far_dates = Some(FarDates::Keep)
+                });
             return Err(question.into());
         }
     }

@@ -1,8 +1,8 @@
 //! What the analyst says about an import. All that is left open is guessed.
 
 use super::{Role, Source};
-use crate::model::recipe::{DateOrder, DecimalMark, Duplicates, FarDates, Mode, OrderTotal, Reading};
-use crate::model::{Decimal, TableKind, ValueType, same_name};
+use crate::model::recipe::{Answers, Mode, Reading};
+use crate::model::{TableKind, ValueType, same_name};
 
 /// The files of one table.
 #[derive(Clone, Debug)]
@@ -33,17 +33,11 @@ pub struct Choices {
     /// The rows that count, as crowd text.
     pub count_only: Option<String>,
     pub mode: Option<Mode>,
-    pub date_order: Option<DateOrder>,
-    pub decimal_mark: Option<DecimalMark>,
-    pub pad_short_rows: bool,
-    pub far_dates: Option<FarDates>,
-    pub order_total: Option<OrderTotal>,
-    pub duplicates: Option<Duplicates>,
-    pub no_uid: Vec<String>,
-    pub real_uids: Vec<String>,
-    /// The currency of the table's amounts. Others are converted by `rates`, or else left blank.
+    pub answers: Answers,
+    /// The columns whose bad cells are read as blank. No table remembers this.
+    pub blank_bad_cells: Vec<String>,
+    /// The currency of the table's amounts. Others are converted at their rates, or else left blank.
     pub currency: Option<String>,
-    pub rates: Vec<(String, Decimal)>,
     /// A file that has changed since it was imported takes the place of its old rows.
     pub refresh: bool,
 }

@@ -23,9 +23,9 @@ fn rates(table: &mut Table, currencies: &[String], choices: &Choices) -> Step<Ve
     let has_rows = table.rows() > 0;
     let recipe = &mut table.recipe;
     let chosen = choices.currency.iter().map(|currency| (currency.clone(), Decimal::from(1)));
-    for (currency, rate) in chosen.chain(choices.rates.iter().cloned()) {
+    for (currency, rate) in chosen.chain(choices.answers.rates.iter().cloned()) {
         let currency = currency.to_uppercase();
-        if let Some((base, _)) = recipe.rates.iter().find(|(_, rate)| has_rows && *rate == 1.into()) {
+        if let Some((base, _)) = recipe.answers.rates.iter().find(|(_, rate)| has_rows && *rate == 1.into()) {
             let is_chosen = choices.currency.as_ref().is_some_and(|chosen| chosen.to_uppercase() == currency);
             if if *base == currency { rate != 1.into() } else { is_chosen } {
                 let name = &table.name;
@@ -37,19 +37,19 @@ fn rates(table: &mut Table, currencies: &[String], choices: &Choices) -> Step<Ve
                 continue;
             }
         }
-        recipe.rates.retain(|(other, _)| *other != currency);
-        recipe.rates.push((currency, rate));
+        recipe.answers.rates.retain(|(other, _)| *other != currency);
+        recipe.answers.rates.push((currency, rate));
     }
-    recipe.only_rated |= choices.currency.is_some() && choices.rates.is_empty();
+    recipe.only_rated |= choices.currency.is_some() && choices.answers.rates.is_empty();
     let mut unrated: Vec<&String> = currencies
         .iter()
-        .filter(|currency| recipe.rates.iter().all(|(rated, _)| rated != *currency))
+        .filter(|currency| recipe.answers.rates.iter().all(|(rated, _)| rated != *currency))
         .collect();
     unrated.sort();
     unrated.dedup();
-    let base = recipe.rates.iter().find(|(_, rate)| *rate == 1.into()).map(|(base, _)| base.clone());
+    let base = recipe.answers.rates.iter().find(|(_, rate)| *rate == 1.into()).map(|(base, _)| base.clone());
     match (&base, &unrated[..]) {
-        (None, [only]) => recipe.rates.push(((*only).clone(), 1.into())),
+        (None, [only]) => recipe.answers.rates.push(((*only).clone(), 1.into())),
         (_, []) => {}
         (Some(base), _) if recipe.only_rated && (has_rows || currencies.contains(base)) => {}
         _ => {
@@ -63,7 +63,7 @@ fn rates(table: &mut Table, currencies: &[String], choices: &Choices) -> Step<Ve
                 let (label, flag) =
                     (format!("Count only amounts in {currency}"), flag("currency", &currency));
                 question = question.answer(label, flag, move |choices| {
-                    (choices.currency, choices.rates) = (Some(currency.clone()), Vec::new())
+                    (choices.currency, choices.answers.rates) = (Some(currency.clone()), Vec::new())
                 });
             }
             return Err(question.into());
@@ -71,7 +71,9 @@ fn rates(table: &mut Table, currencies: &[String], choices: &Choices) -> Step<Ve
     }
     Ok(currencies
         .iter()
-        .map(|currency| recipe.rates.iter().find(|(rated, _)| rated == currency).map(|(_, rate)| *rate))
+        .map(|currency| {
+            recipe.answers.rates.iter().find(|(rated, _)| rated == currency).map(|(_, rate)| *rate)
+        })
         .collect())
 }
 

@@ -237,6 +237,11 @@ fn parse_all(table: &Table, name: &str, texts: &[String], to: &mut ValueType) ->
         ValueType::Date => (None, Some(spellings.order(name, &cells).map_err(unclear)?)),
         _ => (Some(spellings.mark(name, &cells).map_err(unclear)?), None),
     };
+    if mark.is_some() && !cells.by_percent.contains(&0) {
+        return Err(Error::invalid(format!(
+            "{name} holds both percentages and plain numbers. Import the file again with this type, and say how to read them."
+        )));
+    }
     let misfit = |text: &str| {
         Error::invalid(format!(
             "{name} holds {}, which is not a {}",

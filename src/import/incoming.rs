@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::load::Interner;
+use super::misfits::Misfits;
 use crate::model::{BlobId, ColumnId, Day, Result, TableId, UserId};
 use crate::table::{BLANK, Cells, Code, Draft, Rows, with_codes};
 
@@ -24,6 +25,7 @@ pub struct Incoming {
     pub hashes: Vec<BlobId>,
     /// The file, line and text of totals and notes.
     pub left_out: Vec<(usize, u64, String)>,
+    pub misfits: Vec<Misfits>,
     /// Some uids or texts may be on no row any more.
     pub has_unused: bool,
 }

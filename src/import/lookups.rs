@@ -2,27 +2,34 @@
 
 use foldhash::HashMap;
 
+use super::guess::names;
 use super::incoming::{Batch, Incoming};
 use super::{cell, derived};
 use crate::model::recipe::LookedUpRole;
 use crate::model::text::words;
 use crate::model::{
     Column, ColumnId, Error, Manifest, Origin, Progress, Result, Table, TableId, TableKind, UserId,
-    ValueType, limits,
+    ValueType, limits, same_name,
 };
 use crate::table::{BLANK, Cells, Draft, Rows};
 
-/// The key column of `table` that leads to `lookup`: the one that has so far, or else its namesake.
+/// Which of these columns is named for a lookup's key: like it, or as `product_id` is for the `id` of `products`.
+pub fn key_among<'a>(mut columns: impl Iterator<Item = &'a String> + Clone, lookup: &Table) -> Option<usize> {
+    let key = &lookup.column(lookup.roles.key?).ok()?.name;
+    let referring =
+        same_name(key, "id").then(|| columns.clone().position(|name| names::refers_to(name, &lookup.name)));
+    referring.flatten().or_else(|| columns.position(|name| same_name(name, key)))
+}
+
+/// The key column of `table` that leads to `lookup`: the one that has so far, or else the one named for it.
 fn link(table: &Table, lookup: &Table) -> Option<ColumnId> {
     let linked = table.columns.iter().find_map(|column| match column.origin {
         Origin::LookedUp { key, column } if lookup.column(column).is_ok() => Some(key),
         _ => None,
     });
-    let key = lookup.column(lookup.roles.key?).ok()?;
-    let namesake = table.column_named(&key.name).filter(|column| column.origin == Origin::Stored);
-    linked
-        .or(namesake.map(|column| column.id))
-        .filter(|key| table.id != lookup.id && Some(*key) != table.roles.key)
+    let stored = Vec::from_iter(table.columns.iter().filter(|column| column.origin == Origin::Stored));
+    let named = || key_among(stored.iter().map(|column| &column.name), lookup).map(|at| stored[at].id);
+    linked.or_else(named).filter(|key| table.id != lookup.id && Some(*key) != table.roles.key)
 }
 
 /// Whether a table reads any column of another, however indirectly.
@@ -103,7 +110,7 @@ fn add_columns(manifest: &mut Manifest, index: usize, lookup: TableId) -> Option
 }
 
 pub fn is_taken(table: &Table, name: &str) -> bool {
-    table.column_named(name).is_some() || crate::model::same_name(&table.roles.uid, name)
+    table.column_named(name).is_some() || same_name(&table.roles.uid, name)
 }
 
 pub fn free_name(table: &Table, wanted: String) -> String {
@@ -166,8 +173,11 @@ pub fn copy_roles_again(draft: &mut Draft, lookup: TableId, progress: &Progress)
         let mut incoming = Incoming { batches: batches.collect(), ..Incoming::default() };
         copy_roles(draft, id, &mut incoming)?;
         if has_uids {
-            super::checks::blank_placeholders(&mut incoming, &draft.manifest.table(id)?.recipe.no_uid);
-            super::checks::drop_forgotten(draft, &mut incoming);
+            super::checks::blank_placeholders(
+                &mut incoming,
+                &draft.manifest.table(id)?.recipe.answers.no_uid,
+            );
+            super::forgotten::drop_rows(draft, &mut incoming);
             incoming.settle_uids(draft)?;
         }
         draft.add_rows(id, incoming.batches.into_iter().map(|batch| batch.rows).collect(), progress)?;
@@ -208,13 +218,17 @@ pub fn unmatched_elsewhere(draft: &Draft, id: TableId) -> Result<Vec<String>> {
             scratch.snapshot().written_column(ColumnId(u32::MAX), 0)?.cells.all(),
         )?);
     }
-    if let Some(key) = lookup.roles.key.filter(|_| notes.is_empty()) {
-        notes.push(format!(
-            "It attaches to tables with a column {} that is not their uid; none has one yet.",
-            lookup.column(key)?.name
-        ));
-    }
     Ok(notes)
+}
+
+/// A note for a lookup table that no table is attached to.
+pub fn unattached(manifest: &Manifest, name: &str) -> Option<String> {
+    let lookup = manifest.table_named(name).filter(|table| table.kind == TableKind::Lookup)?;
+    let key = &lookup.column(lookup.roles.key?).ok()?.name;
+    let is_alone = manifest.tables.iter().all(|table| link(table, lookup).is_none());
+    is_alone.then(|| {
+        format!("It attaches to tables with a column {key} that is not their uid; none has one yet.")
+    })
 }
 
 fn link_note<'a>(

@@ -92,7 +92,7 @@ pub fn tidy(
     summary: &mut Summary,
 ) -> Step<()> {
     let later = table.roles.order.map(|order| later_lines(incoming, order)).unwrap_or_default();
-    table.recipe.order_total = choices.order_total.or(table.recipe.order_total);
+    table.recipe.answers.order_total = choices.answers.order_total.or(table.recipe.answers.order_total);
     if later.is_empty() {
         return Ok(());
     }
@@ -156,10 +156,10 @@ fn count_totals_once(
         .map(|(line, _)| *line)
         .map(Slot::Column(amount.id).reader(incoming))
         .any(|cell| ![0, BLANK].contains(&cell));
-    match (table.recipe.order_total, repeated(amount.id)) {
+    match (table.recipe.answers.order_total, repeated(amount.id)) {
         (Some(OrderTotal::EachLine), _) => {}
         (_, None) if !has_later_amounts => {}
-        (None, None) => table.recipe.order_total = Some(OrderTotal::EachLine),
+        (None, None) => table.recipe.answers.order_total = Some(OrderTotal::EachLine),
         (Some(OrderTotal::Once), None) => {
             let text = format!(
                 "{} is taken for each order's total, but here the lines of an order differ in it.",
@@ -167,7 +167,7 @@ fn count_totals_once(
             );
             return Err(Question::new(text)
                 .answer("Count every line", "--order-total each-line", |c| {
-                    c.order_total = Some(OrderTotal::EachLine)
+                    c.answers.order_total = Some(OrderTotal::EachLine)
                 })
                 .into());
         }
@@ -179,10 +179,10 @@ fn count_totals_once(
             );
             let question = Question::new(text)
                 .answer("Yes, count it once per order", "--order-total once", |c| {
-                    c.order_total = Some(OrderTotal::Once)
+                    c.answers.order_total = Some(OrderTotal::Once)
                 })
                 .answer("No, count every line", "--order-total each-line", |c| {
-                    c.order_total = Some(OrderTotal::EachLine)
+                    c.answers.order_total = Some(OrderTotal::EachLine)
                 });
             return Err(question.into());
         }

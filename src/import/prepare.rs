@@ -1,23 +1,16 @@
 //! Runs an import into a draft, from which it can be published or thrown away.
 
 use std::sync::Arc;
-use std::time::SystemTime;
 
 use rayon::prelude::*;
 
-use super::guess::{self, Evidence, Survey, names};
-use super::incoming::Incoming;
-use super::merge::Merge;
-use super::question::{Question, Step, Stop, quoted, refuse};
-use super::read::File;
-use super::shape::{Plan, Shaper};
-use super::{Choices, Outcome, Part, Preview, Summary, checks, currency, load, lookups, orders, totals};
-use crate::model::recipe::{FileRecord, ImportRecord, Mode};
-use crate::model::text::words;
-use crate::model::{Error, Manifest, Progress, Result, Table, TableKind, ValueType, same_name};
+use super::guess::{Survey, names};
+use super::job::Job;
+use super::question::{Question, Step, Stop, refuse};
+use super::read::{self, File};
+use super::{Outcome, Part, Preview, Summary, lookups};
+use crate::model::{Error, Manifest, Progress, Result, TableKind, same_name};
 use crate::table::{Draft, Snapshot};
-
-const NOTES_SHOWN: usize = 5;
 
 pub struct Prepared {
     /// One for each part, in their order.
@@ -48,20 +41,20 @@ pub fn prepare(
     let mut draft = Draft::new(base);
     let mut left: u64 = parts.iter().flat_map(|part| &part.sources).map(|source| source.size()).sum();
     progress.start(left + left / 4);
-    let opened: Vec<Step<(Vec<File>, Survey)>> =
-        parts.iter().map(|part| open(&draft.manifest, part)).collect();
-    let headings = |opened: &Step<(Vec<File>, Survey)>| {
-        opened.as_ref().map(|(_, survey)| survey.names.clone()).unwrap_or_default()
-    };
+    let opened: Vec<Step<Opened>> = parts.iter().map(|part| open(&draft.manifest, part)).collect();
+    let headings =
+        |opened: &Step<Opened>| opened.as_ref().map(|opened| opened.survey.names.clone()).unwrap_or_default();
     let headings: Vec<Vec<String>> = opened.iter().map(headings).collect();
     let mut jobs: Vec<_> = opened.into_iter().enumerate().collect();
     // Lookups go first, since other tables may take their uid, date or price from them.
     jobs.sort_by_key(|(index, _)| {
-        let kind = parts[*index].choices.kind;
-        kind.map_or_else(
-            || headings[*index].iter().any(|name| names::names_a_user(name)),
-            |kind| kind != TableKind::Lookup,
-        )
+        let Part { choices, .. } = &parts[*index];
+        let is_of_things = choices.table.as_deref().is_some_and(names::file_of_things);
+        let names_a_user =
+            |name: &String| names::names_a_user(name) && !(is_of_things && names::is(name, "id"));
+        choices
+            .kind
+            .map_or_else(|| headings[*index].iter().any(names_a_user), |kind| kind != TableKind::Lookup)
     });
 
     let mut outcomes = vec![None; parts.len()];
@@ -78,10 +71,13 @@ pub fn prepare(
             headings.iter().enumerate().filter(|(other, _)| *other != index).flat_map(|(_, names)| names);
         let names_elsewhere: Vec<String> = known.chain(coming).cloned().collect();
         let (before, mut preview) = (draft.manifest.clone(), None);
-        let result = opened.and_then(|(files, survey)| {
+        let result = opened.and_then(|Opened { files, survey, warning }| {
             let job =
                 Job { before: &before, files: &files, names_elsewhere: &names_elsewhere, progress, left };
-            job.run(&mut draft, survey, choices.clone(), &mut |shown| show(index, preview.insert(shown)))
+            let mut summary = job
+                .run(&mut draft, survey, choices.clone(), &mut |shown| show(index, preview.insert(shown)))?;
+            summary.warnings.extend(warning);
+            Ok(summary)
         });
         let result = match result {
             Ok(summary) => Ok(summary),
@@ -95,234 +91,36 @@ pub fn prepare(
         left -= parts[index].sources.iter().map(|source| source.size()).sum::<u64>();
         outcomes[index] = Some(Outcome { preview, result });
     }
-    Ok(Prepared { outcomes: outcomes.into_iter().flatten().collect(), draft })
+    let mut outcomes: Vec<Outcome> = outcomes.into_iter().flatten().collect();
+    for outcome in &mut outcomes {
+        if let Outcome { preview: Some(preview), result: Ok(summary @ Summary { files: 1.., .. }) } = outcome
+        {
+            summary.notes.extend(lookups::unattached(&draft.manifest, &preview.table));
+        }
+    }
+    Ok(Prepared { outcomes, draft })
 }
 
-fn open(manifest: &Manifest, Part { sources, choices }: &Part) -> Step<(Vec<File>, Survey)> {
+struct Opened {
+    files: Vec<File>,
+    survey: Survey,
+    warning: Option<String>,
+}
+
+fn open(manifest: &Manifest, Part { sources, choices }: &Part) -> Step<Opened> {
     if sources.is_empty() {
         return refuse("there are no files to import");
     }
     let recipe =
         choices.table.as_ref().and_then(|name| manifest.table_named(name.trim())).map(|table| &table.recipe);
     let reading = recipe.map_or(choices.reading.clone(), |recipe| choices.reading.or(&recipe.reading));
-    let pad_short_rows = choices.pad_short_rows || recipe.is_some_and(|recipe| recipe.pad_short_rows);
+    let warning = read::check_encoding(sources, &reading, choices.reading.encoding.is_some())?;
+    let pad_short_rows =
+        choices.answers.pad_short_rows || recipe.is_some_and(|recipe| recipe.answers.pad_short_rows);
     let files = sources
         .par_iter()
         .map(|source| Ok(File { sheet: source.open(&reading)?, source: source.clone(), pad_short_rows }));
     let files = files.collect::<Vec<Step<_>>>().into_iter().collect::<Step<Vec<_>>>()?;
     let survey = Survey::sample(&files)?;
-    Ok((files, survey))
-}
-
-/// The import of one table.
-struct Job<'a> {
-    before: &'a Manifest,
-    files: &'a [File],
-    names_elsewhere: &'a [String],
-    progress: &'a Progress,
-    /// The size of these files and of those after them.
-    left: u64,
-}
-
-impl Job<'_> {
-    fn run(
-        &self,
-        draft: &mut Draft,
-        mut survey: Survey,
-        mut choices: Choices,
-        show: &mut dyn FnMut(Preview),
-    ) -> Step<Summary> {
-        loop {
-            draft.manifest = self.before.clone();
-            let shaper = Shaper {
-                files: self.files,
-                survey: &survey,
-                choices: &choices,
-                names_elsewhere: self.names_elsewhere,
-            };
-            let plan = shaper.plan(draft)?;
-            show(plan.preview.clone());
-            if survey.is_whole || !plan.is_open {
-                if let Some(question) = plan.question {
-                    return Err(question.into());
-                }
-                let table = draft.manifest.table_mut(plan.table)?;
-                match load::load(self.files, &survey.columns, &plan.fields, table, self.progress) {
-                    Err(Stop::Doubt(_)) if !survey.is_whole => {}
-                    Err(stop) => return Err(stop),
-                    Ok(incoming) if !survey.is_whole && is_mistyped(table, &plan, &incoming) => {}
-                    Ok(incoming)
-                        if choices.kind.is_none()
-                            && !plan.preview.known
-                            && !survey.is_whole
-                            && is_activity(table, &incoming) =>
-                    {
-                        choices.kind = Some(TableKind::Activity);
-                        self.progress.start(self.left + self.left / 4);
-                        continue;
-                    }
-                    Ok(incoming) => return self.take_in(draft, plan, incoming, &choices),
-                }
-            }
-            self.progress.start(self.left * 2 + self.left / 4);
-            survey.widen_to_all(self.files, self.progress)?;
-        }
-    }
-
-    fn take_in(
-        &self,
-        draft: &mut Draft,
-        plan: Plan,
-        mut incoming: Incoming,
-        choices: &Choices,
-    ) -> Step<Summary> {
-        let (id, known) = (plan.table, self.before.table(plan.table).ok());
-        let mut summary = Summary::default();
-        let table = draft.manifest.table_mut(id)?;
-        let is_new = checks::skip_known_files(table, self.files, &mut incoming, choices.mode, &mut summary);
-        if summary.files > 0 && incoming.rows() == 0 && table.rows() == 0 {
-            return refuse(format!("{} has a header and no rows", self.files[0].source.name));
-        }
-        summary.notes = if summary.files > 0 {
-            [plan.notes, self.reading_notes(&incoming, choices)].concat()
-        } else {
-            Vec::new()
-        };
-        checks::drop_unlabelled_totals(table, self.files, &mut incoming, &mut summary);
-        orders::tidy(table, &mut incoming, choices, &mut summary)?;
-        currency::convert(&mut draft.manifest, id, &mut incoming, choices, &mut summary)?;
-        lookups::attach(&mut draft.manifest);
-
-        let mut forgotten = checks::drop_forgotten(draft, &mut incoming)
-            + checks::drop_forgotten_in_lookup(draft, &mut incoming);
-        checks::blank_forgotten_cells(draft, &mut incoming);
-        incoming.settle_texts(draft, id)?;
-        lookups::copy_roles(draft, id, &mut incoming)?;
-        if draft.manifest.table(id)?.recipe.uid_from.is_some() {
-            forgotten += checks::drop_forgotten(draft, &mut incoming);
-        }
-        summary.notes.extend(
-            (forgotten > 0)
-                .then(|| format!("Left out {} of forgotten users.", words::counted(forgotten, "row"))),
-        );
-        let table = draft.manifest.table_mut(id)?;
-        checks::placeholders(table, &mut incoming, choices)?;
-        checks::far_dates(table, &mut incoming, choices, &mut summary)?;
-        summary.users = incoming.settle_uids(draft)?;
-        summary.new_users = (draft.manifest.uids.len - self.before.uids.len).into();
-        self.progress.check()?;
-
-        totals::add_up(draft, id, &incoming, &mut summary)?;
-        if summary.files > 0 {
-            summary.notes.extend(lookups::unmatched(draft, id, &incoming)?);
-        }
-        if known.is_none() {
-            summary.warnings.extend(checks::stranger_uids(draft, id, self.before.uids.len, &summary)?);
-        }
-        let date = draft.manifest.table(id)?.roles.date;
-        let files = self.files.iter().enumerate().filter(|(index, _)| is_new[*index]).map(
-            |(index, File { source, .. })| FileRecord {
-                name: source.name.clone(),
-                path: source.path.as_ref().map(|path| path.to_string_lossy().into_owned()),
-                stamp: source.stamp,
-                contents: incoming.hashes[index],
-                days: incoming.span(date, Some(index)),
-            },
-        );
-        let files: Vec<FileRecord> = files.collect();
-        summary.removed = known.filter(|_| choices.mode == Some(Mode::Replace)).map_or(0, Table::rows);
-        Merge {
-            draft,
-            id,
-            known,
-            files: self.files,
-            choices,
-            summary: &mut summary,
-            progress: self.progress,
-        }
-        .run(incoming)?;
-        self.progress.advance(self.files.iter().map(|file| file.source.size()).sum::<u64>() / 4);
-        if files.is_empty() {
-            return Ok(summary);
-        }
-
-        let table = draft.manifest.table_mut(id)?;
-        let at = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() as i64;
-        table.recipe.imports.push(ImportRecord {
-            at,
-            mode: choices.mode,
-            files,
-            counted: choices.count_only.as_ref().map(|_| table.counted.clone()),
-            rows_read: summary.rows,
-            rows_after: summary.table_rows,
-        });
-        table.recipe.folder = table.recipe.folder.take().or(self.files[0].source.folder.clone());
-        if table.kind == TableKind::Lookup {
-            lookups::copy_roles_again(draft, id, self.progress)?;
-            summary.notes.extend(lookups::unmatched_elsewhere(draft, id)?);
-        }
-        Ok(summary)
-    }
-
-    fn reading_notes(&self, incoming: &Incoming, choices: &Choices) -> Vec<String> {
-        let sheet = &self.files[0].sheet;
-        let mut notes = Vec::new();
-        if let Some(name) =
-            sheet.sheet.as_ref().filter(|_| sheet.sheets.len() > 1 && choices.reading.sheet.is_none())
-        {
-            let others: Vec<String> = sheet.sheets.iter().filter(|other| *other != name).cloned().collect();
-            notes.push(format!("Read the sheet {name}, and not {}.", words::listed(&others, "or")));
-        }
-        match sheet.header_line {
-            0 => notes.push("There is no header, so the first line is a row.".to_owned()),
-            1 => {}
-            line => notes.push(format!("The header is on line {line}; what stands above it is left out.")),
-        }
-        for (file, line, text) in incoming.left_out.iter().take(NOTES_SHOWN) {
-            notes.push(format!(
-                "Left out line {line} of {} as a total or a note: {}.",
-                self.files[*file].source.name,
-                quoted(text)
-            ));
-        }
-        let more = incoming.left_out.len().saturating_sub(NOTES_SHOWN) as u64;
-        notes.extend(
-            (more > 0).then(|| format!("Left out {} more of that kind.", words::counted(more, "line"))),
-        );
-        notes
-    }
-}
-
-/// Whether a column that began with blanks or words turns out to hold numbers or dates.
-fn is_mistyped(table: &Table, plan: &Plan, incoming: &Incoming) -> bool {
-    const CELLS_TRIED: usize = 500;
-    plan.guessed_text.par_iter().any(|id| {
-        let (Some(texts), Ok(column)) = (incoming.texts_of(*id), table.column(*id)) else { return false };
-        let mut evidence = Evidence::default();
-        let step = (incoming.rows() as usize / CELLS_TRIED).max(1);
-        for cells in incoming.batches.iter().filter_map(|batch| batch.rows.column(*id)) {
-            (0..cells.len())
-                .step_by(step)
-                .filter_map(|row| cells.value(row))
-                .for_each(|number| evidence.see(texts.get(number as usize)));
-        }
-        (0..texts.len().min(CELLS_TRIED / 10)).for_each(|number| evidence.see(texts.get(number)));
-        guess::value_type(&column.name, &evidence) != ValueType::TEXT
-    })
-}
-
-/// Whether what began like a table of users goes on to repeat them too often to be one.
-fn is_activity(table: &Table, incoming: &Incoming) -> bool {
-    let with_uid = || {
-        incoming
-            .batches
-            .iter()
-            .flat_map(|batch| &batch.rows.users)
-            .filter(|user| **user != crate::model::UserId::NONE)
-            .count()
-    };
-    table.kind == TableKind::Users
-        && incoming.hashes.len() == 1
-        && !names::file_of_users(&table.name)
-        && incoming.uids.len() * 10 < with_uid() * 9
+    Ok(Opened { files, survey, warning })
 }

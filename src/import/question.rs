@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
-use super::Choices;
+use super::{BadCell, Choices};
 use crate::model::Error;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Question {
     pub text: String,
     /// None where only a change to the file, or a choice of its own, can help.
     pub answers: Vec<Answer>,
     /// The currencies that the analyst may give rates for.
     pub currencies: Vec<String>,
+    /// The first of the cells that it is about.
+    pub cells: Vec<BadCell>,
 }
 
 #[derive(Clone)]
@@ -26,7 +28,7 @@ pub struct Answer {
 
 impl Question {
     pub(super) fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), answers: Vec::new(), currencies: Vec::new() }
+        Self { text: text.into(), ..Self::default() }
     }
 
     pub(super) fn answer(
@@ -50,8 +52,11 @@ impl Question {
 
     /// The question as the command line's refusal, which names the flags.
     pub fn refusal(&self) -> Error {
+        const WIDEST_ALIGNED: usize = 44;
         let mut text = self.text.clone();
-        let width = self.answers.iter().map(|answer| answer.flag.chars().count()).max().unwrap_or(0);
+        text.extend(self.cells.iter().skip(1).map(|cell| format!("\n  also {}", cell.place)));
+        let widths = self.answers.iter().map(|answer| answer.flag.chars().count());
+        let width = widths.filter(|width| *width <= WIDEST_ALIGNED).max().unwrap_or(0);
         for answer in &self.answers {
             text += &format!("\n  {:width$}  {}", answer.flag, answer.label);
             text.extend(answer.example.iter().map(|example| format!(": {example}")));
@@ -81,10 +86,15 @@ pub(super) fn flag(name: &str, value: &str) -> String {
 
 /// A cell in a message: in quotes, on one line, and not too long.
 pub(super) fn quoted(cell: &str) -> String {
+    format!("\"{}\"", clipped(cell))
+}
+
+/// The start of a cell, on one line.
+pub(super) fn clipped(cell: &str) -> String {
     const SHOWN: usize = 80;
     let cell = cell.trim_start_matches(super::cell::NATIVE);
     let start: String = cell.chars().take(SHOWN).map(|c| if c.is_control() { ' ' } else { c }).collect();
-    format!("\"{start}{}\"", if cell.chars().nth(SHOWN).is_some() { "…" } else { "" })
+    start + if cell.chars().nth(SHOWN).is_some() { "…" } else { "" }
 }
 
 pub(super) type Step<T> = Result<T, Stop>;

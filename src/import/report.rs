@@ -63,6 +63,8 @@ pub struct Summary {
     pub users: u64,
     /// Users whom the project did not know.
     pub new_users: u64,
+    /// Different order ids, those of returns too.
+    pub orders: Option<u64>,
     pub amount: Option<Decimal>,
     pub amount_without_uid: Option<Decimal>,
     pub days: Option<(Day, Day)>,
@@ -79,6 +81,9 @@ pub struct Summary {
     pub notes: Vec<String>,
     /// What is likely to be a mistake.
     pub warnings: Vec<String>,
+    /// The computed columns, on the rows of the preview.
+    #[serde(skip)]
+    pub computed: Vec<PreviewColumn>,
 }
 
 /// The rows read, by the values of a status column.
@@ -121,6 +126,9 @@ impl Role {
 }
 
 impl Preview {
+    /// How many of the first rows it has.
+    pub const ROWS: usize = 6;
+
     pub fn role(&self, role: Role) -> Option<&str> {
         self.roles.iter().find(|(held, _)| *held == role).map(|(_, name)| name.as_str())
     }

@@ -4,8 +4,11 @@ use rayon::prelude::*;
 
 use super::guess::names;
 use super::incoming::{Incoming, cell_of};
-use super::{Status, StatusValue, Summary, derived};
-use crate::model::{Decimal, Origin, Result, TableId, TableKind, UserId, ValueType, same_name};
+use super::{Preview, PreviewColumn, Status, StatusValue, Summary, derived};
+use crate::model::text::words;
+use crate::model::{
+    Column, Decimal, Origin, Result, Table, TableId, TableKind, UserId, ValueType, same_name,
+};
 use crate::table::{BLANK, Cells, Draft};
 
 /// A column with more values than this is no status.
@@ -63,6 +66,11 @@ pub fn add_up(draft: &Draft, id: TableId, incoming: &Incoming, summary: &mut Sum
     let sums = batches.par_iter().enumerate().map(add_batch).reduce(|| vec![(0, 0); blank + 2], add);
 
     summary.rows = incoming.rows();
+    summary.orders = table
+        .roles
+        .order
+        .map(|order| table.column(order).map(|order| different(incoming, order)))
+        .transpose()?;
     summary.days = incoming.span(table.roles.date, None);
     summary.amount = amount(sums[..=blank].iter().map(|(_, units)| units).sum());
     if table.kind != TableKind::Lookup {
@@ -90,4 +98,31 @@ pub fn add_up(draft: &Draft, id: TableId, incoming: &Incoming, summary: &mut Sum
     summary.status =
         Some(Status { column: column.name.clone(), values: values.into_iter().map(value).collect() });
     Ok(())
+}
+
+/// How many different values a text column has among settled rows.
+fn different(incoming: &Incoming, column: &Column) -> u64 {
+    let mut is_there = vec![false; column.spellings.len as usize];
+    let cells =
+        incoming.batches.iter().filter_map(|batch| batch.rows.column(column.id)).flat_map(Cells::to_values);
+    cells.filter(|cell| *cell != BLANK).for_each(|cell| is_there[cell as usize] = true);
+    is_there.into_iter().filter(|is_there| *is_there).count() as u64
+}
+
+/// The computed columns on the first of the settled rows.
+pub fn first_computed(draft: &Draft, table: &Table, incoming: &Incoming) -> Vec<PreviewColumn> {
+    let Some(batch) = incoming.batches.first().filter(|batch| batch.file == 0) else { return Vec::new() };
+    let rows = batch.rows.gather(&Vec::from_iter(0..batch.rows.len().min(Preview::ROWS) as u32));
+    let shown = |column: &Column| {
+        let cells = derived::cells(draft, table.id, column, &[&rows]).ok()?.pop()?;
+        let text = |units: i64| words::number(Decimal::new(units.into(), column.value_type.scale()));
+        let cells = (0..cells.len()).map(|row| cells.value(row).map(text).unwrap_or_default()).collect();
+        Some(PreviewColumn { name: column.name.clone(), value_type: column.value_type, cells })
+    };
+    table
+        .columns
+        .iter()
+        .filter(|column| matches!(column.origin, Origin::Computed(_)))
+        .filter_map(shown)
+        .collect()
 }

@@ -27,3 +27,11 @@ pub fn check(what: &str, count: usize, limit: usize) -> Result<()> {
     }
     Ok(())
 }
+
+pub fn check_row(bytes: usize) -> Result<()> {
+    if bytes > MAX_ROW_BYTES { Err(row_too_long()) } else { Ok(()) }
+}
+
+pub fn row_too_long() -> Error {
+    Error::invalid(format!("a row is longer than the limit of {} MB", MAX_ROW_BYTES >> 20))
+}

@@ -17,11 +17,27 @@ pub struct Recipe {
     /// The looked-up columns that each row's uid and date are copied from.
     pub uid_from: Option<LookedUpRole>,
     pub date_from: Option<LookedUpRole>,
+    #[serde(flatten)]
+    pub answers: Answers,
+    /// The delimiter of the files that had the decimal mark. Another one hints at another program.
+    pub decimal_mark_with: Option<char>,
+    /// Amounts in a currency without a rate are left blank.
+    pub only_rated: bool,
+    pub folder: Option<PathBuf>,
+    pub auto_refresh: bool,
+    /// Oldest first.
+    pub imports: Vec<ImportRecord>,
+}
+
+/// What an import may have to ask, and its table then remembers.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Answers {
     /// For files whose own cells cannot tell.
     pub date_order: Option<DateOrder>,
     pub decimal_mark: Option<DecimalMark>,
-    /// The delimiter of the files that had this mark. Another one hints at another program.
-    pub decimal_mark_with: Option<char>,
+    /// The columns of the files in which `15%` may stand among plain numbers.
+    pub mixed_percentages: Vec<String>,
     pub pad_short_rows: bool,
     pub far_dates: Option<FarDates>,
     pub order_total: Option<OrderTotal>,
@@ -31,12 +47,6 @@ pub struct Recipe {
     pub real_uids: Vec<String>,
     /// What one unit of each currency is worth in the table's amounts.
     pub rates: Vec<(String, Decimal)>,
-    /// Amounts in a currency without a rate are left blank.
-    pub only_rated: bool,
-    pub folder: Option<PathBuf>,
-    pub auto_refresh: bool,
-    /// Oldest first.
-    pub imports: Vec<ImportRecord>,
 }
 
 /// How a file becomes rows of cells. What is not given is found from the file.

@@ -91,12 +91,16 @@ pub fn fold_case(text: &str) -> Cow<'_, str> {
     if text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
         return Cow::Borrowed(text);
     }
-    // Letter by letter, so that a part of a word folds as it does in the whole.
-    text.chars().flat_map(char::to_lowercase).map(|c| if c == 'ς' { 'σ' } else { c }).collect()
+    folded(text).collect()
+}
+
+/// Letter by letter, so that a part of a word folds as it does in the whole.
+fn folded(text: &str) -> impl Iterator<Item = char> {
+    text.chars().flat_map(char::to_lowercase).map(|c| if c == 'ς' { 'σ' } else { c })
 }
 
 pub fn same_name(a: &str, b: &str) -> bool {
-    fold_case(a) == fold_case(b)
+    if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { folded(a).eq(folded(b)) }
 }
 
 pub const TAG_SEPARATORS: [char; 6] = [',', ';', '|', '，', '；', '、'];

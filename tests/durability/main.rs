@@ -6,6 +6,11 @@ mod damage;
 mod disks;
 mod fuzzed;
 mod kills;
+#[cfg(target_os = "linux")]
+mod limits;
+#[cfg(target_os = "linux")]
+#[path = "../import/packing.rs"]
+mod packing;
 mod parsers;
 #[path = "../cli/program.rs"]
 mod program;

@@ -1,6 +1,5 @@
 //! Each format and encoding gives the rows of a clean CSV file.
 
-use std::io::{Cursor, Write};
 use std::sync::Arc;
 
 use crowdlens::import::{Choices, Source, first_column};
@@ -11,21 +10,7 @@ use parquet::data_type::{ByteArrayType, DoubleType, Int64Type};
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 
 use crate::desk::{CLEAN, CLEAN_ROWS, Desk, read};
-
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(bytes).unwrap();
-    encoder.finish().unwrap()
-}
-
-fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, bytes) in entries {
-        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
-        archive.write_all(bytes).unwrap();
-    }
-    archive.finish().unwrap().into_inner()
-}
+use crate::packing::{gzip, zip};
 
 #[test]
 fn any_delimiter() {
@@ -44,23 +29,6 @@ u2    2026-12-31                   12
 u3    2026-12-31  Oslo
 ";
     assert_eq!(read(text, ""), ["u1|2026-12-30|New York|1234.5", "u2|2026-12-31||12", "u3|2026-12-31|Oslo|"]);
-}
-
-#[test]
-fn byte_order_marks() {
-    let utf16: Vec<u8> = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_eq!(read(utf16, ""), CLEAN_ROWS);
-    assert_eq!(read(format!("\u{feff}{CLEAN}"), ""), CLEAN_ROWS);
-}
-
-#[test]
-fn another_encoding_is_asked_for_and_remembered() {
-    let desk = Desk::with(b"uid,date,city\nu1,2026-01-01,Oslo\nu2,2026-01-01,K\xf6ln\n");
-    desk.refuses("import orders.csv", &["orders.csv, line 3", "--encoding windows-1252", "Köln"]);
-    desk.import("orders.csv --encoding windows-1252");
-    desk.write("later.csv", b"uid,date,city\nu3,2026-01-02,Malm\xf6\n");
-    desk.import("later.csv");
-    assert_eq!(desk.rows("orders")[1..], ["u2|2026-01-01|Köln", "u3|2026-01-02|Malmö"]);
 }
 
 #[test]
@@ -213,15 +181,6 @@ fn what_is_no_table_is_refused_by_name() {
     let desk = Desk::with(CLEAN);
     desk.write("shop.crowdlens", "not a project");
     desk.refuses("import orders.csv", &["not a Crowdlens project"]);
-}
-
-#[test]
-fn limits_are_named() {
-    Desk::with(format!("uid,note\nu1,\"{}", "x".repeat(20 << 20)))
-        .refuses("import orders.csv", &["line 2", "limit"]);
-    let header: Vec<String> = (0..17_000).map(|column| format!("c{column}")).collect();
-    Desk::with(header.join(",") + "\n")
-        .refuses("import orders.csv --header-line 1", &["columns", "limit of 16384"]);
 }
 
 #[test]

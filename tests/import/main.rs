@@ -2,9 +2,13 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod bad_cells;
 mod desk;
+mod encodings;
+mod exports;
 mod formats;
 mod layouts;
+mod packing;
 mod roles;
 mod shapes;
 mod spellings;

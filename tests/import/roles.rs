@@ -4,7 +4,7 @@ use crate::desk::Desk;
 
 /// The kind, uid, date, amount and order id that a file is given.
 #[track_caller]
-fn guessed(name: &str, file: &str) -> String {
+pub fn guessed(name: &str, file: &str) -> String {
     let desk = Desk::new();
     desk.write(name, file);
     let table = desk.import(name);

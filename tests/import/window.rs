@@ -30,7 +30,13 @@ fn a_typed_folder_becomes_two_tables_with_a_summary_that_reconciles() {
     window.expect("no such file");
     window.type_in("Path of a file or folder", desk.root().join("in").to_str().unwrap());
     window.clicks(&["Open", "orders"]);
-    for text in ["gmv = Quantity * UnitPrice", "1,205.50", "1,200.50 with a uid", "5.00 without"] {
+    for text in [
+        "gmv = Quantity * UnitPrice",
+        "1,205.50",
+        "1,200.50 with a uid",
+        "5.00 without",
+        "gmv: 1,200.50, 5.00",
+    ] {
         window.expect(text);
     }
     window.click("Import");
@@ -81,6 +87,34 @@ fn pasted_cells_and_rates() {
     window.type_in("GBP rate", "1.2");
     window.clicks(&["Convert", "Import"]);
     assert_eq!(rows_of(&window.project(), "pasted"), ["u1|10|EUR|10", "u2|12|GBP|10"]);
+}
+
+#[test]
+fn bad_cells_are_marked_and_can_be_read_as_blank() {
+    let desk = Desk::with(crate::bad_cells::BOOK);
+    let mut window = opening(&desk, &["orders.csv"]);
+    window.expect("Bad cell in Date: mid Sept");
+    window.expect("Bad cell in Amount: #REF!");
+    window.click("Read all 3 as blank");
+    window.expect("Read 2 bad cells of Amount as blank");
+    window.click("Import");
+    assert_eq!(rows_of(&window.project(), "orders").len(), 5);
+}
+
+#[test]
+fn files_that_change_their_encoding_are_asked_about_and_keep_their_table() {
+    let desk = Desk::with(b"uid,date,city\nu1,2026-01-01,K\xf6ln\n");
+    desk.import("orders.csv --encoding windows-1252");
+    let mut window = on_data_screen(&desk);
+    window.send(Command::Import(vec![desk.write("week 2.csv", "uid,date,city\nu2,2026-01-02,Malmö\n")]));
+    window.expect("looks like UTF-8");
+    window.clicks(&["Unicode", "Import"]);
+    window.send(Command::Import(vec![desk.write("week 3.csv", b"uid,date,city\nu3,2026-01-03,\xc5rhus\n")]));
+    window.clicks(&["Western European", "Import"]);
+    assert_eq!(
+        rows_of(&window.project(), "orders"),
+        ["u1|2026-01-01|Köln", "u2|2026-01-02|Malmö", "u3|2026-01-03|Århus"]
+    );
 }
 
 #[test]

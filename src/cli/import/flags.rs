@@ -3,7 +3,7 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::import::Choices;
-use crate::model::recipe::{DateOrder, DecimalMark, Duplicates, FarDates, Mode, OrderTotal, Reading};
+use crate::model::recipe::{self, DateOrder, DecimalMark, Duplicates, FarDates, Mode, OrderTotal, Reading};
 use crate::model::{Decimal, TableKind, ValueType};
 
 /// Takes one of some words, each standing for the variant that is saved under that name.
@@ -68,6 +68,12 @@ pub struct Answers {
     /// A column's type: text, number, date, tags, or exact-text to keep letter case apart
     #[arg(long = "type", value_name = "COL=TYPE", value_parser = typed_column)]
     types: Vec<(String, ValueType)>,
+    /// Read the cells that break this column of numbers or dates as blank, and say which
+    #[arg(long, value_name = "COL")]
+    blank_bad_cells: Vec<String>,
+    /// Read 15% as 0.15 in this column, though it has plain numbers too
+    #[arg(long, value_name = "COL")]
+    mixed_percentages: Vec<String>,
     /// How to read a date like 03/04/2026
     #[arg(long, value_name = "ORDER", value_parser = one_of::<DateOrder>(&["day-first", "month-first", "year-first"]))]
     date_order: Option<DateOrder>,
@@ -136,16 +142,20 @@ impl Answers {
             separate: self.separate,
             reading: Reading { encoding: self.encoding, ..Reading::default() },
             types: self.types,
-            date_order: self.date_order,
-            decimal_mark: self.decimal,
-            pad_short_rows: self.pad_short_rows,
-            far_dates: self.far_dates,
-            order_total: self.order_total,
-            duplicates: self.duplicates,
-            no_uid: self.no_uid,
-            real_uids: self.real_uid,
+            answers: recipe::Answers {
+                date_order: self.date_order,
+                decimal_mark: self.decimal,
+                mixed_percentages: self.mixed_percentages,
+                pad_short_rows: self.pad_short_rows,
+                far_dates: self.far_dates,
+                order_total: self.order_total,
+                duplicates: self.duplicates,
+                no_uid: self.no_uid,
+                real_uids: self.real_uid,
+                rates: self.rate,
+            },
+            blank_bad_cells: self.blank_bad_cells,
             currency: self.currency,
-            rates: self.rate,
             ..Choices::default()
         }
     }

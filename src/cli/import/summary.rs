@@ -132,9 +132,13 @@ fn as_text(Imported { preview, summary }: &Imported) -> String {
     rows.push(row("in the table", summary.table_rows, None));
     lines.extend([output::table(&["", "rows", amount], 1, rows), String::new()]);
     if preview.kind != TableKind::Lookup {
+        let orders = summary
+            .orders
+            .map(|orders| format!(", {}", words::counted(orders, "order id")))
+            .unwrap_or_default();
         let days = summary.days.map(|(first, last)| format!(", {first} to {last}")).unwrap_or_default();
         lines.push(format!(
-            "{} ({} new){days}.",
+            "{} ({} new){orders}{days}.",
             words::counted(summary.users, "user"),
             words::count(summary.new_users)
         ));

@@ -52,10 +52,10 @@ impl Writer<'_> {
             _ => format!("source.{}", dialect.identifier(&table.roles.uid)),
         };
         let text = dialect.text(&cell);
-        if table.recipe.no_uid.is_empty() {
+        if table.recipe.answers.no_uid.is_empty() {
             return Ok(dialect.key(&text));
         }
-        let placeholders = table.recipe.no_uid.iter().map(|uid| dialect.literal(&fold_case(uid)));
+        let placeholders = table.recipe.answers.no_uid.iter().map(|uid| dialect.literal(&fold_case(uid)));
         let uid = dialect.key(&text);
         Ok(format!("CASE WHEN {} THEN NULL ELSE {uid} END", one_of(&dialect.lower(&uid), placeholders)))
     }

@@ -25,8 +25,9 @@ const MONTHS: [&str; 12] = [
     "december dezember décembre diciembre dezembro dicembre",
 ];
 const WEEKDAYS: &str = "monday tuesday wednesday thursday friday saturday sunday";
-const FILLERS: [&str; 15] =
-    ["t", "at", "of", "de", "st", "nd", "rd", "th", "年", "月", "日", "号", "년", "월", "일"];
+const FILLERS: [&str; 18] = [
+    "t", "at", "of", "de", "à", "um", "uhr", "st", "nd", "rd", "th", "年", "月", "日", "号", "년", "월", "일",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Moment {
@@ -121,6 +122,10 @@ fn spelled(text: &str, order: DateOrder) -> Option<Moment> {
                 (millis, rest) = (Some(time), after);
                 continue;
             }
+            if let Some((time, after)) = time_in_words(rest).filter(|_| count >= 2 && millis.is_none()) {
+                (millis, rest) = (Some(time), after);
+                continue;
+            }
             if number.len() > 4 || count == 3 {
                 return None;
             }
@@ -130,9 +135,11 @@ fn spelled(text: &str, order: DateOrder) -> Option<Moment> {
             let (is_zone, word) =
                 (word.len() <= 5 && word.bytes().all(|b| b.is_ascii_uppercase()), word.to_lowercase());
             rest = after;
+            let after_m = after.trim_start_matches(['.', ' ', '\u{a0}', '\u{202f}']).strip_prefix(['m', 'M']);
             match word.as_str() {
-                "am" | "上午" | "오전" => afternoon = Some(false),
-                "pm" | "下午" | "오후" => afternoon = Some(true),
+                "a" | "p" if millis.is_some() => (afternoon, rest) = (Some(word == "p"), after_m?),
+                "am" | "上午" | "午前" | "오전" => afternoon = Some(false),
+                "pm" | "下午" | "午後" | "오후" => afternoon = Some(true),
                 word if FILLERS.contains(&word) => year_leads |= matches!(word, "年" | "년"),
                 word if begins_one_of(WEEKDAYS, word) => {}
                 _ if is_zone && millis.is_some() => rest = without_offset(rest),
@@ -143,6 +150,9 @@ fn spelled(text: &str, order: DateOrder) -> Option<Moment> {
             }
         } else if millis.is_some() && matches!(next, '+' | '-') && without_offset(rest).len() < rest.len() {
             rest = without_offset(rest);
+        } else if let Some(inside) = rest.strip_prefix(['(', '（']).filter(|_| count >= 2) {
+            // A weekday or a zone.
+            rest = run(inside, char::is_alphabetic).1.strip_prefix([')', '）'])?;
         } else if next.is_whitespace() || (matches!(next, '/' | '-' | '.' | ',') && rest.len() < text.len()) {
             rest = &rest[next.len_utf8()..];
         } else {
@@ -180,6 +190,18 @@ fn time_of_day(text: &str) -> Option<(u32, &str)> {
     let (fraction, rest) = rest.strip_prefix(['.', ',']).map_or(("", rest), |rest| run(rest, is_digit));
     let fraction = &fraction.as_bytes()[..fraction.len().min(3)];
     Some((millis + digits(fraction)? * 10_u32.pow(3 - fraction.len() as u32), rest))
+}
+
+/// Reads `8h26` or `8時26分00秒` off the front.
+fn time_in_words(text: &str) -> Option<(u32, &str)> {
+    let part = |text| Some(run(text, is_digit)).filter(|(number, _)| matches!(number.len(), 1 | 2));
+    let (hour, rest) = part(text)?;
+    let (minute, rest) = part(rest.strip_prefix(['h', '時', '时'])?)?;
+    let rest = rest.strip_prefix('分').unwrap_or(rest);
+    let second = part(rest).and_then(|(second, rest)| Some((second, rest.strip_prefix('秒')?)));
+    let (second, rest) = second.unwrap_or(("0", rest));
+    let [hour, minute, second] = [hour, minute, second].map(|number| digits(number.as_bytes()));
+    Some((millis_of(hour?, minute?, second?)?, rest))
 }
 
 fn without_offset(text: &str) -> &str {
@@ -254,6 +276,10 @@ mod tests {
             "31. Dezember 2026",
             "2026年12月31日",
             "2026年12月31日 下午3:00",
+            "2026年12月31日(木) 15時04分05秒",
+            "31/12/2026 à 15h04",
+            "31.12.2026, 15:04 Uhr",
+            "31/12/2026, 3:04 p. m.",
             "46387",
             "46387.75",
             "1798675200",

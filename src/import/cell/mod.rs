@@ -10,7 +10,7 @@ pub use date::{compact_date, date, numeric_date, written_date};
 pub use number::{number, plain_number};
 pub use short::Short;
 
-use crate::model::normalize_key;
+use crate::model::{normalize_key, split_tags};
 
 /// Leads a number that its format stored as one, so that no spelling applies to it.
 pub const NATIVE: char = '\u{1}';
@@ -54,6 +54,17 @@ fn unwrapped(cell: &str) -> &str {
     }
 }
 
+/// Tags without the quotes and brackets of `"vip","new"` and `["vip", "new"]`.
+pub fn tags(cell: &str) -> Cow<'_, str> {
+    const QUOTES: [char; 2] = ['"', '\''];
+    let text = text(cell);
+    let list = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text).trim();
+    if !(list.is_empty() || (list.starts_with(QUOTES) && list.ends_with(QUOTES))) {
+        return text.into();
+    }
+    split_tags(list).map(|tag| tag.trim_matches(QUOTES)).collect::<Vec<_>>().join(", ").into()
+}
+
 /// Whether a number or date column takes this [`text`] for a blank.
 pub fn is_null(text: &str) -> bool {
     const NULLS: [&str; 17] = [
@@ -74,7 +85,7 @@ pub fn key(cell: &str) -> Option<Cow<'_, str>> {
 fn unusual_key(cell: &str) -> Option<Cow<'_, str>> {
     let text = text(cell);
     let text = text.strip_prefix('\'').filter(|rest| !rest.ends_with('\'')).unwrap_or(text);
-    if matches!(text, "NULL" | "#N/A") {
+    if matches!(text, "NULL" | "#N/A" | "(not set)") {
         return Some(Cow::Borrowed(""));
     }
     (!is_rounded(text)).then(|| normalize_key(text))

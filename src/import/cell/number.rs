@@ -6,7 +6,7 @@ use crate::model::recipe::DecimalMark;
 use crate::model::{Decimal, power_of_ten};
 
 /// Each way to write a currency, with the name it goes by. Longer ones come first.
-const SIGNS: [(&str, &str); 28] = [
+const SIGNS: [(&str, &str); 29] = [
     ("US$", "USD"),
     ("CA$", "CAD"),
     ("AU$", "AUD"),
@@ -25,6 +25,8 @@ const SIGNS: [(&str, &str); 28] = [
     ("£", "GBP"),
     ("¥", "¥"),
     ("￥", "¥"),
+    // A yen sign is saved as a backslash in Shift JIS.
+    ("\\", "¥"),
     ("元", "¥"),
     ("円", "JPY"),
     ("₹", "INR"),
@@ -47,6 +49,14 @@ pub struct Number {
     /// With at most six decimals.
     pub value: Decimal,
     pub currency: Option<&'static str>,
+    percent: bool,
+}
+
+impl Number {
+    /// `None` for zero, which is the same either way.
+    pub fn is_percent(self) -> Option<bool> {
+        (self.value.units() != 0).then_some(self.percent)
+    }
 }
 
 /// The units and decimals of the commonest form, such as `-12.50`. A leading zero is not that form.
@@ -107,7 +117,7 @@ pub fn number(cell: &str, mark: DecimalMark) -> Option<Number> {
     } else {
         unsigned(rest, mark, percent)?
     };
-    (signs <= 1).then_some(Number { value: if negative { -value } else { value }, currency })
+    (signs <= 1).then_some(Number { value: if negative { -value } else { value }, currency, percent })
 }
 
 fn strip_currency(text: &str) -> Option<(&str, &'static str)> {

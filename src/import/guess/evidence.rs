@@ -9,7 +9,7 @@ use crate::import::cell;
 use crate::import::question::Step;
 use crate::import::read::{self, Body, File};
 use crate::model::recipe::{DateOrder, DecimalMark};
-use crate::model::{Day, Progress, TAG_SEPARATORS, fold_case};
+use crate::model::{Day, Progress, TAG_SEPARATORS, fold_case, same_name};
 
 pub const MARKS: [DecimalMark; 2] = [DecimalMark::Point, DecimalMark::Comma];
 pub const ORDERS: [DateOrder; 3] = [DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst];
@@ -24,6 +24,8 @@ pub struct Evidence {
     pub numbers: u64,
     /// Under each of [`MARKS`].
     pub by_mark: [u64; 2],
+    /// Numbers other than zero: the plain ones, and the percentages.
+    pub by_percent: [u64; 2],
     /// A cell that is another number under each mark.
     pub two_numbers: Option<String>,
     pub dates: u64,
@@ -37,6 +39,8 @@ pub struct Evidence {
     pub codes: u64,
     /// More digits than a spreadsheet keeps.
     pub long: u64,
+    /// As many, with a point among them, as in the ids of web visitors.
+    pub long_fractions: u64,
     /// Like `65+` and `18-24`.
     pub bands: u64,
     pub lists: u64,
@@ -76,6 +80,8 @@ impl Evidence {
                 self.two_numbers = Some(text.to_owned());
             }
             self.currencies.extend(number.currency);
+            number.is_percent().iter().for_each(|is| self.by_percent[usize::from(*is)] += 1);
+            self.long_fractions += u64::from(text.len() > 18 && text.contains('.'));
             self.codes += u64::from(is_code(text));
             self.long += u64::from(text.len() > 15 && text.bytes().all(|byte| byte.is_ascii_digit()));
         } else {
@@ -110,6 +116,8 @@ impl Evidence {
         self.compact_dates += other.compact_dates;
         self.codes += other.codes;
         self.long += other.long;
+        self.long_fractions += other.long_fractions;
+        self.by_percent.iter_mut().zip(other.by_percent).for_each(|(count, more)| *count += more);
         self.bands += other.bands;
         self.lists += other.lists;
         self.emails += other.emails;
@@ -195,7 +203,6 @@ impl Survey {
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {
-        let name = fold_case(name.trim());
-        self.names.iter().position(|own| fold_case(own) == name)
+        self.names.iter().position(|own| same_name(own, name.trim()))
     }
 }

@@ -51,7 +51,12 @@ fn kinship(a: &str, b: &str) -> Kinship {
 /// How well a file suits a table when read by its recipe, if it does at all. Higher is better.
 pub fn fits(table: &Table, source: &Source, choices: &Choices) -> Option<(Kinship, u32)> {
     let recipe = &table.recipe;
-    let sheet = source.open(&choices.reading.or(&recipe.reading)).ok()?;
+    let mut reading = choices.reading.or(&recipe.reading);
+    // Such a file raises a question, which garbled headings would keep from being asked of this table.
+    if choices.reading.encoding.is_none() && source.is_utf8_despite(&reading) {
+        reading.encoding = None;
+    }
+    let sheet = source.open(&reading).ok()?;
     let uid = Some(&table.roles.uid).filter(|uid| !uid.is_empty() && recipe.uid_from.is_none());
     let known = headings(recipe.columns.iter().map(|(name, _)| name).chain(&recipe.left_out).chain(uid));
     let own = headings(&sheet.names);
@@ -160,6 +165,20 @@ pub fn group(manifest: &Manifest, sources: Vec<Source>, choices: &Choices) -> Ve
         parts.push(Part { sources, choices: Choices { table, like, ..choices.clone() } });
     }
     parts
+}
+
+/// Looks again for the known table of files that had got a new one, since they could not be read.
+pub fn regroup(manifest: &Manifest, part: &mut Part) {
+    let is_known =
+        |choices: &Choices| choices.table.as_ref().is_some_and(|name| manifest.table_named(name).is_some());
+    if is_known(&part.choices) {
+        return;
+    }
+    match &group(manifest, part.sources.clone(), &Choices { table: None, ..part.choices.clone() })[..] {
+        [found] if is_known(&found.choices) => part.choices = found.choices.clone(),
+        [found] if found.choices.like.is_some() => part.choices.like = found.choices.like.clone(),
+        _ => {}
+    }
 }
 
 /// A file's name without extensions, dates and counters, as a word that crowd text needs no quotes for.

@@ -1,55 +1,23 @@
 //! What the name of a column or file says about it, in English, Chinese and a few more languages.
 //!
-//! Lists are parted by spaces, and the best name comes first.
+//! Lists are parted by spaces.
 
+use super::vocabulary::*;
 use crate::import::Role;
 
-const UIDS: &str = "uid customeruniqueid userid customerid custid clientid memberid buyerid householdid \
-    householdkey customerkey customerno customernumber customercode membernumber memberno accountid contactid \
-    subscriberid shopperid visitorid playerid studentid personid distinctid userpseudoid customeruser openid \
-    用户id 会员id 客户id 买家id 顾客id 用户编号 会员编号 客户编号 会员卡号 会员号 买家会员名 买家昵称 买家账号 买家旺旺 \
-    kundennummer kundennr kundenid idclient idcliente clienteid";
-const EMAILS: &str = "email customeremail buyeremail billingemail emailbilling billingemailaddress emailaddress \
-    useremail contactemail mail 邮箱 电子邮箱";
-const PERSONS: &str = "customer user buyer client member username login 用户 客户 会员 买家 顾客 用户名 会员名 交易对方 \
-    kunde cliente customername buyername clientname 客户名称 客户姓名 phone mobile 手机号 手机";
-const ORDERS: &str = "orderid orderno ordernumber ordernum ordernr invoiceno invoiceid invoicenumber invoice \
-    basketid transactionid transactionno amazonorderid orderref orderreference ordername order receiptid \
-    订单编号 订单号 主订单编号 订单id 交易订单号 交易单号 交易号 bestellnummer rechnungsnummer";
-const DATES: &str = "orderdate invoicedate purchasedate transactiondate orderpurchasetimestamp ordertime \
-    transactiontimestamp transactiontime orderedat purchasedat saledate ds date datetime timestamp day dt \
-    createdat datecreated created eventdate eventtime visitdate paidat paiddate paymentdate time ts \
-    订单创建时间 下单时间 下单日期 订单日期 订单时间 交易时间 交易日期 付款日期 付款时间 订单付款时间 支付时间 创建时间 日期 时间 \
-    bestelldatum datum fecha data";
-const AMOUNTS: &str = "gmv 买家实际支付金额 买家实付金额 实付金额 实际支付金额 实付款 支付金额 付款金额 成交金额 linetotal \
-    lineamount amount sales salesvalue salesamount revenue ordertotal ordertotalamount total totalamount \
-    orderamount ordervalue grandtotal totalprice totalsales netsales netamount nrevenue paymentvalue amountpaid paid \
-    paidamount payamount purchaseamount transactionamount spend spent totalspent totalspend lifetimespend \
-    lifetimevalue ltv subtotal amt 订单金额 销售额 销售金额 消费金额 交易金额 总金额 金额 累计消费 betrag umsatz gesamtbetrag \
-    montant importe valor";
-const QUANTITIES: &str = "quantity qty lineitemquantity itemquantity quantityordered units 数量 购买数量 商品数量 \
-    宝贝总数量 menge anzahl quantité cantidad";
-const PRICES: &str = "unitprice lineitemprice price itemprice priceeach itemcost productprice 单价 商品单价 价格 商品价格 \
-    einzelpreis preis prix precio";
-const STATUSES: &str = "orderstatus financialstatus status paymentstatus transactionstatus 订单状态 交易状态 当前状态 \
-    支付状态 状态 bestellstatus statut estado";
-const TAGS: &str =
-    "tag tagname tagkey tagid attribute attr property key label trait 标签 标签名 标签名称 属性";
-const VALUES: &str = "value tagvalue val attributevalue 值 标签值 属性值";
-const PROFILE: &str =
-    "gender sex age birthday birthdate dob income maritalstatus firstname lastname 性别 年龄 生日";
-const OTHERS: &str = "id name city country province state region category product sku shop store channel type \
-    description currency segment tags 省份 城市 商品 类目 店铺 姓名";
+/// No name is told by more of its letters than this.
+const LETTERS_READ: usize = 120;
 
 /// The name in lower case, without spaces, punctuation or a unit in brackets.
 fn squashed(name: &str) -> String {
-    let unitless = name.split(['(', '（', '[']).next().filter(|start| !start.is_empty()).unwrap_or(name);
-    unitless.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    let letters = name.chars().take(LETTERS_READ).enumerate();
+    let unitless = letters.take_while(|(at, c)| *at == 0 || !['(', '（', '['].contains(c)).map(|(_, c)| c);
+    unitless.filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 fn words(name: &str) -> Vec<String> {
     let (mut words, mut last) = (Vec::<String>::new(), ' ');
-    for c in name.chars() {
+    for c in name.chars().take(LETTERS_READ) {
         if c.is_alphanumeric() {
             let is_new = !last.is_alphanumeric()
                 || (last.is_lowercase() && c.is_uppercase())
@@ -66,10 +34,10 @@ fn words(name: &str) -> Vec<String> {
 
 fn place(list: &str, name: &str) -> Option<usize> {
     let name = squashed(name);
-    list.split(' ').position(|known| known == name)
+    list.contains(&name).then(|| list.split(' ').position(|known| known == name))?
 }
 
-/// Whether the name has one of these words. Chinese has no spaces, so there any part counts.
+/// Whether the name has one of these words. One beyond ASCII may be part of a word, as Chinese has no spaces.
 pub fn has(name: &str, list: &str) -> bool {
     let words = words(name);
     let is_in = |known: &str| match known.is_ascii() {
@@ -145,13 +113,13 @@ pub fn is_currency(name: &str) -> bool {
 }
 
 pub fn is_id(name: &str) -> bool {
-    has(name, "id no nr num number key code ref 编号 单号")
+    has(name, "id no nr num number key code ref 编号 单号 番号")
         || (name.len() > 4 && name.ends_with("id") && !name.ends_with("aid"))
 }
 
 /// Digits that are no quantity, such as postcodes and phone numbers.
 pub fn is_code(name: &str) -> bool {
-    let list = "zip zipcode postcode postalcode postal plz phone telephone tel mobile fax sku code barcode ean upc isbn \
+    let list = "郵便番号 電話 zip zipcode postcode postalcode postal plz phone telephone tel mobile fax sku code barcode ean upc isbn \
         邮编 电话 手机 编码 身份证";
     has(name, list) && !has(name, "count amount total spend sales visits orders price")
 }
@@ -160,7 +128,7 @@ pub fn is_date(name: &str) -> bool {
     is(name, DATES)
         || has(
             name,
-            "date datetime timestamp birthday dob datum fecha joined registered signup birthdate 日期 时间 生日",
+            "date datetime timestamp birthday dob datum fecha joined registered signup birthdate 日期 时间 生日 日時 日付 年月日",
         )
         || words(name).last().is_some_and(|last| ["at", "time", "ts", "dt"].contains(&last.as_str()))
 }
@@ -168,7 +136,7 @@ pub fn is_date(name: &str) -> bool {
 /// A date in a person's life, not that of an event in a row.
 pub fn is_profile_date(name: &str) -> bool {
     let list = "birth birthday birthdate dob signup sign joined join registered registration since first last latest \
-        updated expiry expires subscribed 生日 出生 注册 入会 最近 最后 首次";
+        updated expiry expires subscribed 生日 生年月日 出生 注册 入会 最近 最后 首次";
     has(name, list)
 }
 
@@ -212,19 +180,40 @@ pub fn telling_words(name: &str) -> Vec<String> {
 pub fn file_of_users(name: &str) -> bool {
     has(
         name,
-        "customer user member demographic profile contact people household subscriber client crm kunden 用户 客户 会员",
+        "customer user member demographic profile contact people household subscriber client crm kunden 用户 客户 会员 顧客 会員",
     )
 }
 
 pub fn file_of_activity(name: &str) -> bool {
-    let list = "order transaction sale purchase visit event payment invoice refund return click view activity log item 订单 交易 销售 流水";
+    let list = "order transaction sale purchase visit event payment invoice refund return click view activity log \
+        item bestellungen commandes pedido 订单 交易 销售 流水 注文 受注";
     has(name, list)
+}
+
+/// Whether each row of such a file is a whole order.
+pub fn file_of_orders(name: &str) -> bool {
+    has(name, "order payment transaction invoice") && !has(name, "item line detail product")
+}
+
+pub fn file_of_things(name: &str) -> bool {
+    has(name, "product variant category categories catalog catalogue store artikel produit 商品")
+        && !file_of_users(name)
+        && !file_of_activity(name)
+}
+
+/// Whether `column` is what other tables call the `id` of `table`, as `product_id` is for `products`.
+pub fn refers_to(column: &str, table: &str) -> bool {
+    let is_the_table = |thing: &str| {
+        has(table, thing) || thing.strip_suffix('y').is_some_and(|stem| has(table, &format!("{stem}ies")))
+    };
+    squashed(column).strip_suffix("id").is_some_and(|thing| !thing.is_empty() && is_the_table(thing))
 }
 
 /// Whether a status says that the order brought no money.
 pub fn is_cancelled(status: &str) -> bool {
     let list = "cancelled canceled cancel void voided refunded failed test fraud declined rejected expired unpaid \
-        trash draft storniert annulé cancelado 取消 关闭 退款 失败 测试 未付款 待付款 等待买家付款";
+        trash draft denied reversed storniert erstattet annulé remboursé cancelado reembolsado annullato \
+        キャンセル 返金 取消 关闭 退款 失败 测试 未付款 待付款 等待买家付款";
     has(status, list) && !has(status, "partially partial 部分")
 }
 

@@ -35,7 +35,11 @@ impl Candidate<'_> {
         (all - distinct) as f64 / all.max(1) as f64
     }
 
-    fn has_decimals(&self) -> bool {
+    fn is_mostly_blank(&self) -> bool {
+        self.cells.iter().filter(|cell| cell.is_empty()).count() * 2 > self.cells.len()
+    }
+
+    pub fn has_decimals(&self) -> bool {
         self.value_type.is_number()
             && self.cells.iter().any(|cell| cell.trim_end_matches(".0").contains(['.', ',']))
     }
@@ -61,10 +65,33 @@ impl<'a> Guesser<'a> {
         ["Name", "Lineitem quantity"].iter().all(|name| self.named(name).is_some())
     }
 
+    /// Amazon's `item-price` is that of the whole line, whatever the quantity.
+    fn amazons_amount(&self) -> Option<&'a str> {
+        let is_amazon =
+            ["amazon-order-id", "order-item-id", "asin"].iter().any(|name| self.named(name).is_some());
+        self.named("item-price")
+            .filter(|price| is_amazon && price.value_type.is_number())
+            .map(|price| price.name)
+    }
+
+    /// A column that could be the uid, and tells the user on many rows where `uid` is blank.
+    pub fn fuller_uid(&self, uid: &str) -> Option<&'a str> {
+        let uid = self.named(uid)?;
+        let rank = |column: &Candidate| {
+            let rank = names::rank(Role::Uid, column.name).filter(|rank| *rank < 300)?;
+            let gained =
+                uid.cells.iter().zip(column.cells).filter(|(own, other)| own.is_empty() && !other.is_empty());
+            (gained.count() * 10 > uid.cells.len()).then_some(rank)
+        };
+        self.best(rank).map(|column| column.name)
+    }
+
     pub fn uid(&self) -> Option<&'a str> {
         let rank = |column: &Candidate| {
-            let is_id =
-                names::is(column.name, "id") && !names::file_of_activity(self.table) && !self.is_shopify();
+            let is_id = names::is(column.name, "id")
+                && !(names::file_of_activity(self.table)
+                    || names::file_of_things(self.table)
+                    || self.is_shopify());
             let rank = names::rank(Role::Uid, column.name)
                 .or(is_id.then(|| if names::file_of_users(self.table) { 150 } else { 500 }))
                 .or(column.is_emails.then_some(400))?;
@@ -105,8 +132,12 @@ impl<'a> Guesser<'a> {
 
     pub fn order(&self) -> Option<&'a str> {
         let rank = |column: &Candidate| {
-            let is_shopify = self.is_shopify() && column.name.eq_ignore_ascii_case("name");
-            is_shopify.then_some(0).or(names::rank(Role::Order, column.name)).filter(|_| !column.is_looked_up)
+            let is_shopify = column.name.eq_ignore_ascii_case("name") && self.is_shopify();
+            let is_id =
+                names::is(column.name, "id") && names::file_of_orders(self.table) && column.repeats() == 0.0;
+            let rank =
+                is_shopify.then_some(0).or(names::rank(Role::Order, column.name)).or(is_id.then_some(500))?;
+            (!column.is_looked_up).then(|| rank + usize::from(column.is_mostly_blank()) * LOOSE)
         };
         self.best(rank).map(|column| column.name)
     }
@@ -124,18 +155,25 @@ impl<'a> Guesser<'a> {
         let named = numbers(&|column| {
             names::rank(Role::Amount, column.name).filter(|rank| *rank < LOOSE || !has_product)
         });
+        let named = named.or(self.amazons_amount());
         if named.is_some() || has_product || kind != TableKind::Activity {
             return named;
         }
+        let is_of_orders = names::file_of_orders(self.table) && self.tag_and_value().is_none();
         numbers(&|column| names::price_rank(column.name))
+            .or_else(|| numbers(&|column| (is_of_orders && names::is(column.name, "value")).then_some(0)))
             .or_else(|| numbers(&|column| (!self.has_header).then(|| usize::from(!column.has_decimals()))))
     }
 
     /// A column with one row for each of its values, which another table holds too.
     pub fn key(&self, is_lookup: bool) -> Option<&'a str> {
         let rank = |column: &Candidate| {
-            let (is_shared, is_id) =
-                (self.is_elsewhere(column.name), names::rank(Role::Key, column.name).is_some());
+            let is_id = names::rank(Role::Key, column.name).is_some();
+            // Many a table of things has an `id` of its own.
+            let is_shared = match names::is(column.name, "id") && names::file_of_things(self.table) {
+                true => self.names_elsewhere.iter().any(|other| names::refers_to(other, self.table)),
+                false => self.is_elsewhere(column.name),
+            };
             let fits = !column.is_looked_up
                 && (is_lookup || (is_shared && (is_id || column.repeats() == 0.0) && column.repeats() < 0.3));
             fits.then_some(
@@ -162,7 +200,9 @@ impl<'a> Guesser<'a> {
             && uid.is_none_or(is_weak)
             && !names::file_of_users(self.table)
             && !names::file_of_activity(self.table);
+        let is_catalog = names::file_of_things(self.table) && uid.is_none() && self.named("id").is_some();
         if is_given(Role::Key)
+            || (is_of_things && is_catalog)
             || (is_of_things && self.key(false).is_some_and(|key| uid.is_none_or(|uid| uid.name != key)))
         {
             return TableKind::Lookup;

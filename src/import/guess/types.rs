@@ -24,7 +24,7 @@ pub fn value_type(name: &str, cells: &Evidence) -> ValueType {
     } else if is_id {
         cells.numbers == cells.filled
             && cells.filled > 0
-            && cells.codes + cells.long == 0
+            && cells.codes + cells.long + cells.long_fractions == 0
             && !names::is_code(name)
     } else {
         cells.nearly_all(cells.numbers)
@@ -79,29 +79,30 @@ impl Spellings<'_> {
     pub fn is_open(&self) -> bool {
         let mark = |cells: &&Evidence| cells.two_numbers.is_some() && proven_mark(cells).is_none();
         let order = |cells: &&Evidence| cells.two_dates.is_some() && fitting_orders(cells).len() > 1;
-        (self.choices.decimal_mark.is_none() && self.numbers.iter().any(mark))
-            || (self.choices.date_order.is_none() && self.dates.iter().any(order))
+        (self.choices.answers.decimal_mark.is_none() && self.numbers.iter().any(mark))
+            || (self.choices.answers.date_order.is_none() && self.dates.iter().any(order))
     }
 
     /// The mark that the columns agree on, for files to come.
     pub fn table_mark(&self) -> Option<DecimalMark> {
         let proven = only(self.numbers.iter().filter_map(|cells| proven_mark(cells)));
-        let remembered = self.recipe.decimal_mark.filter(|_| self.recipe.decimal_mark_with == self.delimiter);
-        self.choices.decimal_mark.or(proven).or(remembered)
+        let remembered =
+            self.recipe.answers.decimal_mark.filter(|_| self.recipe.decimal_mark_with == self.delimiter);
+        self.choices.answers.decimal_mark.or(proven).or(remembered)
     }
 
     pub fn table_order(&self) -> Option<DateOrder> {
         let proven = only(self.dates.iter().filter_map(|cells| only(fitting_orders(cells).into_iter())));
-        self.choices.date_order.or(proven).or(self.recipe.date_order)
+        self.choices.answers.date_order.or(proven).or(self.recipe.answers.date_order)
     }
 
     pub fn mark(&self, name: &str, cells: &Evidence) -> Result<DecimalMark, Question> {
         if let Some(mark) = proven_mark(cells).or(self.table_mark()) {
-            return Ok(self.choices.decimal_mark.unwrap_or(mark));
+            return Ok(self.choices.answers.decimal_mark.unwrap_or(mark));
         }
         // Programs that write a decimal comma part their cells with something else.
         let is_plain = |cell: &&String| match self.delimiter {
-            _ if self.recipe.decimal_mark == Some(DecimalMark::Comma) => false,
+            _ if self.recipe.answers.decimal_mark == Some(DecimalMark::Comma) => false,
             Some(';') => false,
             Some(',') => cells.currencies.iter().all(|currency| *currency != "EUR"),
             _ => cell.contains('.') && cells.currencies.is_empty(),
@@ -117,7 +118,7 @@ impl Spellings<'_> {
             let value = cell::number(cell, mark).map(|number| number.value.to_string());
             question = question
                 .answer(format!("The {word}"), format!("--decimal {word}"), move |choices| {
-                    choices.decimal_mark = Some(mark)
+                    choices.answers.decimal_mark = Some(mark)
                 })
                 .showing(value.unwrap_or_default());
         }
@@ -126,7 +127,8 @@ impl Spellings<'_> {
 
     pub fn order(&self, name: &str, cells: &Evidence) -> Result<DateOrder, Question> {
         let fitting = fitting_orders(cells);
-        let known = self.choices.date_order.or(self.table_order().filter(|order| fitting.contains(order)));
+        let known =
+            self.choices.answers.date_order.or(self.table_order().filter(|order| fitting.contains(order)));
         let Some(cell) = cells.two_dates.as_ref().filter(|_| fitting.len() > 1 && known.is_none()) else {
             return Ok(known.unwrap_or(fitting[0]));
         };
@@ -139,7 +141,9 @@ impl Spellings<'_> {
         {
             let flag = format!("--date-order {}-first", word.to_lowercase());
             question = question
-                .answer(format!("{word} first"), flag, move |choices| choices.date_order = Some(order))
+                .answer(format!("{word} first"), flag, move |choices| {
+                    choices.answers.date_order = Some(order)
+                })
                 .showing(cell::date(cell, order).map(|moment| words::day(moment.day)).unwrap_or_default());
         }
         Err(question)

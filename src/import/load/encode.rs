@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use super::interner::{INLINE_BYTES, Interner, Misses, Print};
 use super::{Field, Parse};
 use crate::import::cell::Short;
-use crate::import::question::{Question, Step, Stop, flag};
+use crate::import::misfits::{Fault, Misfits};
+use crate::import::question::Step;
 use crate::import::read::Body;
 use crate::import::{cell, guess};
-use crate::model::ValueType;
 use crate::model::limits::MAX_SCALE;
 use crate::model::recipe::{DateOrder, DecimalMark};
 use crate::table::BLANK;
@@ -22,11 +22,14 @@ pub struct Encoded {
     /// Texts that have no number yet.
     pub misses: Misses,
     pub times: Option<Vec<i64>>,
+    /// Their values are blank.
+    pub misfits: Misfits,
 }
 
 pub fn encode(body: &Body, column: usize, field: &Field, interner: &Interner) -> Step<Encoded> {
     match field.parse {
         Parse::Text => texts(body, column, interner, |_| true, |cell| Some(cell::text(cell).into())),
+        Parse::Tags => texts(body, column, interner, |_| true, |cell| Some(cell::tags(cell))),
         Parse::Key => texts(body, column, interner, Short::is_plain_key, cell::key),
         Parse::Currency(mark) => texts(
             body,
@@ -72,78 +75,34 @@ fn texts(
     Ok(Encoded { values, misses, ..Encoded::default() })
 }
 
-fn misfit(body: &Body, row: usize, column: usize, field: &Field, fault: &str) -> Stop {
-    let name = field.name.clone();
-    let others = match field.faults {
-        ..=1 => String::new(),
-        faults => format!(", where {faults} cells of that column need it"),
-    };
-    let question =
-        Question::new(format!("{} {fault}. Correct it in the file{others}.", body.place(row, column)));
-    Stop::Doubt(match field.can_be_text {
-        true => question.answer(
-            format!("Read {name} as text"),
-            flag("type", &format!("{name}=text")),
-            move |choices| {
-                choices.types.push((name.clone(), ValueType::TEXT));
-            },
-        ),
-        false => question,
-    })
-}
-
 #[inline(never)]
 fn numbers(body: &Body, column: usize, field: &Field, mark: DecimalMark) -> Step<Encoded> {
     let mark_byte = if mark == DecimalMark::Point { b'.' } else { b',' };
     let (mut values, mut scale) = (Vec::with_capacity(body.len()), 0);
-    let position = body.position(column);
+    let (position, mut misfits) = (body.position(column), Misfits::default());
+    // No plain cell is right in a column of percentages.
+    let most_decimals = if field.is_percent == Some(true) { -1 } else { MAX_SCALE as i8 };
     for row in 0..body.len() {
         let (bytes, short) = body.raw_cell(row, position);
-        let too_large = || {
-            misfit(
-                body,
-                row,
-                column,
-                field,
-                "does not fit: a number has at most 18 digits, its column's decimals included",
-            )
-        };
+        let too_large = || Fault::TooLarge.stop(body, row, column, field);
         let plain = short.number(mark_byte).or_else(|| match bytes {
             [first, native @ ..] if char::from(*first) == cell::NATIVE => cell::plain_number(native, b'.'),
             _ => cell::plain_number(bytes, mark_byte),
         });
-        let (units, decimals) = match plain.filter(|(_, decimals)| *decimals <= MAX_SCALE) {
+        let (units, decimals) = match plain.filter(|(_, decimals)| *decimals as i8 <= most_decimals) {
             Some(plain) => plain,
             None if bytes.is_empty() => {
                 values.push(BLANK);
                 continue;
             }
-            None => {
-                let cell = body.cell(row, column);
-                let Some(number) = cell::number(cell, mark) else {
-                    if !cell::is_null(cell::text(cell)) {
-                        let like = if mark == DecimalMark::Point { "1234.50" } else { "1234,50" };
-                        return Err(misfit(
-                            body,
-                            row,
-                            column,
-                            field,
-                            &format!("is not a number like {like}"),
-                        ));
-                    }
+            None => match unusual_number(body.cell(row, column), field, mark) {
+                Ok(Some(number)) => number,
+                blank => {
+                    blank.map(drop).or_else(|fault| misfits.add(fault, body, row, column, field))?;
                     values.push(BLANK);
                     continue;
-                };
-                let is_unforeseen = |currencies: &Vec<&str>| {
-                    number.currency.is_some_and(|currency| !currencies.contains(&currency))
-                        || guess::is_code(cell::text(cell))
-                };
-                if field.foreseen.as_ref().is_some_and(is_unforeseen) {
-                    return Err(misfit(body, row, column, field, "is unlike the numbers before it"));
                 }
-                let units = i64::try_from(number.value.units()).ok().filter(|units| *units != BLANK);
-                (units.ok_or_else(too_large)?, number.value.scale())
-            }
+            },
         };
         if decimals > scale {
             let factor = 10_i64.pow((decimals - scale).into());
@@ -155,7 +114,27 @@ fn numbers(body: &Body, column: usize, field: &Field, mark: DecimalMark) -> Step
         const FACTORS: [i64; 7] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000];
         values.push(units.checked_mul(FACTORS[usize::from(scale - decimals)]).ok_or_else(too_large)?);
     }
-    Ok(Encoded { values, scale, ..Encoded::default() })
+    Ok(Encoded { values, scale, misfits, ..Encoded::default() })
+}
+
+/// The units and decimals of a cell in any spelling, or `None` for a blank.
+fn unusual_number(cell: &str, field: &Field, mark: DecimalMark) -> Result<Option<(i64, u8)>, Fault> {
+    let Some(number) = cell::number(cell, mark) else {
+        return if cell::is_null(cell::text(cell)) { Ok(None) } else { Err(Fault::NoNumber(mark)) };
+    };
+    let is_unforeseen = |currencies: &Vec<&str>| {
+        number.currency.is_some_and(|currency| !currencies.contains(&currency))
+            || guess::is_code(cell::text(cell))
+    };
+    match (field.is_percent, number.is_percent()) {
+        _ if field.foreseen.as_ref().is_some_and(is_unforeseen) => Err(Fault::Unforeseen),
+        (Some(false), Some(true)) => Err(Fault::Percentage),
+        (Some(true), Some(false)) => Err(Fault::NoPercentage),
+        _ => {
+            let units = i64::try_from(number.value.units()).ok().filter(|units| *units != BLANK);
+            Ok(Some((units.ok_or(Fault::TooLarge)?, number.value.scale())))
+        }
+    }
 }
 
 #[inline(never)]
@@ -164,7 +143,7 @@ fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time:
     // Days repeat, so each short spelling is read once. An empty place is right for the empty cell.
     let mut known = vec![(Short::default(), None); 1 << KNOWN_DATE_BITS];
     let mut last: (&[u8], _) = (&[], None);
-    let position = body.position(column);
+    let (position, mut misfits) = (body.position(column), Misfits::default());
     for row in 0..body.len() {
         let (bytes, short) = body.raw_cell(row, position);
         let place = ((short.0 ^ short.1.rotate_left(20)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
@@ -178,21 +157,18 @@ fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time:
                 false => cell::written_date(text, order).or_else(|| cell::compact_date(text)),
             };
             if moment.is_none() && !cell::is_null(text) && text != "0" {
-                let fault = match [DateOrder::DayFirst, DateOrder::MonthFirst]
-                    .map(|other| cell::written_date(text, other))
-                {
-                    [Some(_), _] => "has the day first, while the column's other dates do not",
-                    [_, Some(_)] => "has the month first, while the column's other dates do not",
-                    _ => "is not a date",
-                };
-                return Err(misfit(body, row, column, field, fault));
+                let mut orders = [DateOrder::DayFirst, DateOrder::MonthFirst].into_iter();
+                let other = orders.find(|other| cell::written_date(text, *other).is_some());
+                misfits.add(other.map_or(Fault::NoDate, Fault::OtherOrder), body, row, column, field)?;
+                values.push(BLANK);
+                continue;
             }
             // A sample of ISO dates says nothing of the order in another spelling.
             if field.is_order_open
                 && text.as_bytes().get(4) != Some(&b'-')
                 && moment != cell::date(text, DateOrder::MonthFirst)
             {
-                return Err(misfit(body, row, column, field, "is unlike the dates before it"));
+                return Err(Fault::Unforeseen.stop(body, row, column, field));
             }
             let moment =
                 moment.map(|moment| if field.is_birthday { moment.in_the_past(text) } else { moment });
@@ -207,5 +183,6 @@ fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time:
             times[row] = millis.into();
         }
     }
-    Ok(Encoded { values, times: Some(times).filter(|times| !times.is_empty()), ..Encoded::default() })
+    let times = Some(times).filter(|times| !times.is_empty());
+    Ok(Encoded { values, times, misfits, ..Encoded::default() })
 }

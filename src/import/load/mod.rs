@@ -32,8 +32,8 @@ pub struct Field {
     pub has_numeric_dates: bool,
     /// Its dates cannot lie ahead, so a year of two digits that would is a century earlier.
     pub is_birthday: bool,
-    /// How many of its cells fit no spelling of its type, where all have been surveyed.
-    pub faults: u64,
+    /// Whether its numbers other than zero are percentages. `None` where both kinds may stand together.
+    pub is_percent: Option<bool>,
     /// The sample had no date that tells the day from the month.
     pub is_order_open: bool,
 }
@@ -41,6 +41,7 @@ pub struct Field {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Parse {
     Text,
+    Tags,
     Key,
     Number(DecimalMark),
     /// The currency written beside a number.
@@ -86,7 +87,7 @@ pub fn load(
     };
     let own_columns: Vec<_> = columns.iter().map(own_columns).collect();
     let mut interners: Vec<Interner> = fields.iter().map(|_| Interner::default()).collect();
-    let (mut batches, mut left_out) = (Vec::new(), Vec::new());
+    let (mut batches, mut left_out, mut misfits) = (Vec::new(), Vec::new(), Vec::new());
     let hashes = read::scan(files, progress, |wave| {
         let mut pieces = read::each_body(files, wave, |body| {
             encode_piece(body, fields, &own_columns[body.index], &interners)
@@ -94,6 +95,9 @@ pub fn load(
         add_misses(&mut pieces, &mut interners)?;
         for piece in &mut pieces {
             left_out.extend(piece.left_out.drain(..).map(|(line, text)| (piece.file, line, text)));
+            let found =
+                piece.parts.iter_mut().flatten().map(|part| std::mem::take(&mut part.encoded.misfits));
+            misfits.extend(found.filter(|found| found.file().is_some()));
         }
         // Large batches keep the later sorting into buckets cheap.
         let of_one_file: Vec<&[Piece]> = pieces.chunk_by(|a, b| a.file == b.file).collect();
@@ -103,7 +107,7 @@ pub fn load(
         Ok(())
     })?;
 
-    let mut incoming = Incoming { hashes, left_out, ..Incoming::default() };
+    let mut incoming = Incoming { hashes, left_out, misfits, ..Incoming::default() };
     for (index, (field, interner)) in fields.iter().zip(interners).enumerate() {
         match (field.column, field.parse) {
             (None, _) => incoming.uids = interner,

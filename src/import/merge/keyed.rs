@@ -102,7 +102,12 @@ impl Merge<'_> {
         key: Option<ColumnId>,
         keys: &Dictionary,
     ) -> Step<bool> {
-        let choice = self.choices.duplicates.or(self.table()?.recipe.duplicates).filter(|_| key.is_none());
+        let choice = self
+            .choices
+            .answers
+            .duplicates
+            .or(self.table()?.recipe.answers.duplicates)
+            .filter(|_| key.is_none());
         let mut file_of = vec![NOWHERE; keys.len as usize];
         let (mut repeats, mut example, mut comes_again) = (0, None, false);
         let in_turn = |count: usize| {
@@ -141,8 +146,8 @@ impl Merge<'_> {
                 ));
             }
             let mut question = Question::new(format!("{file} has more than one row for the uid {text} ({rows} too many in all), and a users table holds one for each."))
-                .answer("Keep each uid's last row", "--duplicates last", |c| c.duplicates = Some(Duplicates::Last))
-                .answer("Keep each uid's first row", "--duplicates first", |c| c.duplicates = Some(Duplicates::First));
+                .answer("Keep each uid's last row", "--duplicates last", |c| c.answers.duplicates = Some(Duplicates::Last))
+                .answer("Keep each uid's first row", "--duplicates first", |c| c.answers.duplicates = Some(Duplicates::First));
             if self.known.is_none() {
                 question = question.answer("Keep all, as an activity table", "--kind activity", |c| {
                     c.kind = Some(TableKind::Activity)
@@ -150,7 +155,7 @@ impl Merge<'_> {
             }
             return Err(question.into());
         };
-        self.draft.manifest.table_mut(self.id)?.recipe.duplicates = Some(choice);
+        self.draft.manifest.table_mut(self.id)?.recipe.answers.duplicates = Some(choice);
         let which = if choice == Duplicates::First { "first" } else { "last" };
         self.summary.notes.push(format!(
             "Left out {rows} of uids that have several, such as {text}; the {which} of each is kept."

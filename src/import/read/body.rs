@@ -103,6 +103,10 @@ impl<'a> Body<'a> {
         format!("{}, column {name}: {}", self.line(self.rows[row]), quoted(self.cell(row, column).trim()))
     }
 
+    pub fn line_number(&self, row: usize) -> u64 {
+        self.rows[row].line
+    }
+
     pub fn destroyed_id(&self, row: usize, column: usize) -> Stop {
         Stop::Fail(Error::invalid(format!(
             "{} is an id that a spreadsheet has rounded, so its last digits are lost. \
@@ -174,7 +178,7 @@ impl<'a> Body<'a> {
                 row.len,
                 quoted(&filled.join(", "))
             );
-            let pad = |choices: &mut crate::import::Choices| choices.pad_short_rows = true;
+            let pad = |choices: &mut crate::import::Choices| choices.answers.pad_short_rows = true;
             return Err(Question::new(text)
                 .answer("Read the missing last cells as blank", "--pad-short-rows", pad)
                 .into());
@@ -235,6 +239,11 @@ impl<'a> Body<'a> {
 }
 
 fn is_total_word(cell: &str) -> bool {
+    // As in "March Total", which is how Excel labels a subtotal.
+    if [" Total", " total", " TOTAL", " Ergebnis", " 汇总", " 集計"].iter().any(|end| cell.ends_with(end))
+    {
+        return true;
+    }
     if !matches!(cell.as_bytes(), [b'T' | b't' | b'S' | b's' | b'G' | b'g' | b'A' | 0xe5 | 0xe6, ..]) {
         return false;
     }

@@ -5,10 +5,13 @@ use std::ops::Range;
 use super::{Grid, aligned};
 use crate::import::question::{Step, refuse};
 use crate::import::{cell, guess};
+use crate::model::limits::MAX_COLUMNS;
 
 /// Parts nothing: each line is one cell.
 const NO_DELIMITER: u8 = 0x1f;
 const LINES_TRIED: usize = 200;
+/// Nobody aligns lines of more bytes than this.
+const WIDEST_ALIGNED: usize = 32 << 10;
 
 pub enum Dialect {
     Delimited(u8),
@@ -37,7 +40,9 @@ impl Dialect {
         }
         // Among equals the last wins: a comma is the likeliest to stand inside cells.
         let candidates = [b',', b'|', b';', b'\t'].map(Self::Delimited);
-        let scored = [aligned()]
+        let can_be_aligned = head.split(['\n', '\r']).all(|line| line.len() <= WIDEST_ALIGNED);
+        let scored = can_be_aligned
+            .then(aligned)
             .into_iter()
             .chain(candidates)
             .filter_map(|dialect| Some((dialect.fit(&head)?, dialect)));
@@ -56,8 +61,9 @@ impl Dialect {
             .filter(|len| *len > 1)
             .max_by_key(|len| (with_width(*len), *len))?;
         let mut wide = rows.iter().filter(|row| row.len > 1).take(40);
-        let has_header =
-            wide.any(|row| grid.cells(**row).any(|name| guess::names::is_known(cell::text(name))));
+        let has_header = wide.any(|row| {
+            grid.cells(**row).take(MAX_COLUMNS).any(|name| guess::names::is_known(cell::text(name)))
+        });
         let agreeing = with_width(width);
         let is_list = rows[0].len == 1 && guess::names::is_heading(cell::text(grid.cell(*rows[0], 0)));
         let is_table = match self {

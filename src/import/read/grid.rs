@@ -63,6 +63,12 @@ impl Grid {
         self.starts.push(self.text.len() as u32);
     }
 
+    pub fn push_blanks(&mut self, count: usize) {
+        let start = self.text.len() as u32;
+        self.text.push_str(&"\u{1f}".repeat(count));
+        self.starts.extend(start + 1..start + 1 + count as u32);
+    }
+
     pub fn push_cell(&mut self, cell: &str) {
         self.text.push_str(cell);
         self.end_cell();

@@ -1,6 +1,6 @@
 //! Finds the header under any titles, and names the columns.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::{Format, Grid, Sheet};
 use crate::import::cell;
@@ -152,11 +152,15 @@ fn heads_figures(lines: &[Line], at: usize) -> bool {
 
 /// Gives empty and repeated headings names of their own.
 pub fn distinct(headings: Vec<String>) -> Vec<String> {
-    let mut taken = HashSet::default();
+    let (mut taken, mut counts) = (HashSet::default(), HashMap::<String, usize>::default());
     let name = |(at, heading): (usize, String)| {
         let heading = heading.split_whitespace().collect::<Vec<_>>().join(" ");
         let stem = if heading.is_empty() { format!("column_{}", at + 1) } else { heading };
-        let mut names = std::iter::once(stem.clone()).chain((2..).map(|count| format!("{stem}_{count}")));
+        let count = counts.entry(fold_case(&stem).into_owned()).or_default();
+        let mut names = std::iter::repeat_with(|| {
+            *count += 1;
+            if *count == 1 { stem.clone() } else { format!("{stem}_{count}") }
+        });
         names.find(|name| taken.insert(fold_case(name).into_owned())).unwrap_or_default()
     };
     headings.into_iter().enumerate().map(name).collect()

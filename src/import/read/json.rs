@@ -12,23 +12,36 @@ use crate::import::question::Step;
 use crate::import::{Source, cell};
 use crate::model::{Error, Progress, Result, limits};
 
+/// As deep as `serde_json` goes.
+const MAX_NESTING: usize = 127;
+
 /// Reads the whole file, since a key may first appear on its last line.
 pub fn open(source: &Source, encoding: &'static Encoding) -> Step<Sheet> {
     let (mut keys, mut seen) = (Vec::new(), HashSet::default());
+    let (mut rows, mut header_bytes) = (0, 0);
     stream(source, encoding, &Progress::default(), &mut |content, _| {
         let Content::Text(text, first_line) = content else { return Ok(true) };
         let lines: Vec<_> = lines(&text, first_line).collect();
         let new_keys = |(line, number): &(&str, u64)| {
-            let mut new = Vec::new();
-            visit(&object(source, line, *number)?, "", &mut |key, _| {
-                new.extend((!seen.contains(key)).then(|| key.to_owned()))
+            let (mut new, mut bytes) = (Vec::new(), 0);
+            visit(&object(source, line, *number)?, &mut String::new(), &mut |key, _| {
+                bytes += key.len();
+                new.extend((bytes <= limits::MAX_ROW_BYTES && !seen.contains(key)).then(|| key.to_owned()))
             });
-            Ok(new)
+            check_row(source, *number, bytes).map(|()| new)
         };
         for new in lines.par_iter().map(new_keys).collect::<Vec<Result<_>>>() {
-            keys.extend(new?.into_iter().filter(|key| seen.insert(key.clone())));
+            for key in new?.into_iter().filter(|key| seen.insert(key.clone())) {
+                header_bytes += key.len();
+                keys.push(key);
+            }
         }
-        Ok(keys.len() <= limits::MAX_COLUMNS)
+        rows += lines.len() as u64;
+        source.check_columns(keys.len())?;
+        check_row(source, first_line, header_bytes)?;
+        // Each row gets a cell for every key of the file.
+        source.check_unpacked(rows * keys.len() as u64)?;
+        Ok(true)
     })?;
     Ok(Sheet { header: keys.clone(), ..Sheet::named(Format::Json(encoding), keys) })
 }
@@ -42,22 +55,32 @@ fn lines(text: &str, first_line: u64) -> impl Iterator<Item = (&str, u64)> {
     lines.zip(first_line..).filter(|(line, _)| !line.trim().is_empty())
 }
 
+fn check_row(source: &Source, line: u64, bytes: usize) -> Result<()> {
+    limits::check_row(bytes).map_err(|error| Error::invalid(format!("{}, line {line}: {error}", source.name)))
+}
+
 fn object(source: &Source, line: &str, number: u64) -> Result<Map<String, Value>> {
     serde_json::from_str(line).map_err(|error| {
-        let (name, at) = (&source.name, error.column());
-        Error::invalid(format!(
-            "{name}, line {number}: this is not one whole JSON object (see character {at})"
-        ))
+        let fault = match error.to_string().starts_with("recursion limit") {
+            true => format!("its brackets nest deeper than the limit of {MAX_NESTING}"),
+            false => format!("this is not one whole JSON object (see character {})", error.column()),
+        };
+        Error::invalid(format!("{}, line {number}: {fault}", source.name))
     })
 }
 
-fn visit(object: &Map<String, Value>, prefix: &str, leaf: &mut impl FnMut(&str, &Value)) {
+/// `path` holds the keys that lead to the object, each with a point after it.
+fn visit(object: &Map<String, Value>, path: &mut String, leaf: &mut impl FnMut(&str, &Value)) {
+    let start = path.len();
     for (key, value) in object {
-        match value {
-            Value::Object(inner) => visit(inner, &format!("{prefix}{key}."), leaf),
-            _ if prefix.is_empty() => leaf(key, value),
-            _ => leaf(&format!("{prefix}{key}"), value),
+        path.push_str(key);
+        if let Value::Object(inner) = value {
+            path.push('.');
+            visit(inner, path, leaf);
+        } else {
+            leaf(path, value);
         }
+        path.truncate(start);
     }
 }
 
@@ -65,11 +88,12 @@ pub fn split(source: &Source, keys: &[String], text: &str, first_line: u64) -> R
     let positions: HashMap<&str, usize> = keys.iter().map(String::as_str).zip(0..).collect();
     let (mut grid, mut cells) = (Grid::default(), vec![String::new(); keys.len()]);
     for (line, number) in lines(text, first_line) {
-        visit(&object(source, line, number)?, "", &mut |key, value| {
+        visit(&object(source, line, number)?, &mut String::new(), &mut |key, value| {
             if let Some(position) = positions.get(key) {
                 write(&mut cells[*position], value);
             }
         });
+        check_row(source, number, cells.iter().map(String::len).sum())?;
         for cell in &mut cells {
             grid.push_cell(cell);
             cell.clear();
@@ -86,10 +110,13 @@ fn write(cell: &mut String, value: &Value) {
         Value::Number(number) if number.is_f64() => {
             cell::write_float(cell, number.as_f64().unwrap_or(f64::NAN))
         }
-        Value::Array(items) => {
-            let item = |item: &Value| item.as_str().map_or_else(|| item.to_string(), str::to_owned);
-            cell.write_str(&items.iter().map(item).collect::<Vec<_>>().join(", "))
-        }
+        Value::Array(items) => items.iter().enumerate().try_for_each(|(at, item)| {
+            let gap = if at == 0 { "" } else { ", " };
+            match item {
+                Value::String(text) => write!(cell, "{gap}{text}"),
+                other => write!(cell, "{gap}{other}"),
+            }
+        }),
         other => write!(cell, "{other}"),
     };
 }

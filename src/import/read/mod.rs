@@ -3,6 +3,7 @@
 mod aligned;
 mod body;
 mod dialect;
+mod encoding;
 mod grid;
 mod header;
 mod json;
@@ -11,18 +12,18 @@ mod scan;
 mod text;
 mod workbook;
 
-use std::sync::{Arc, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use encoding_rs::Encoding;
 
 pub use body::Body;
+pub use encoding::{ENCODINGS, check as check_encoding};
 pub use scan::{each_body, scan};
-pub use text::ENCODINGS;
 
 use super::Source;
 use super::question::{Step, refuse};
 use crate::model::recipe::Reading;
-use crate::model::{Progress, limits};
+use crate::model::{Error, Progress, Result, limits};
 use dialect::Dialect;
 use grid::Grid;
 
@@ -82,13 +83,32 @@ enum Content {
 /// Takes each piece and whether it is the last, and says whether to go on.
 type Sink<'a> = &'a mut dyn FnMut(Content, bool) -> Step<bool>;
 
+/// What has been found out about a source.
+#[derive(Default)]
+pub struct Found {
+    opened: Mutex<Option<(Reading, Arc<Sheet>)>>,
+    as_utf8: OnceLock<encoding::AsUtf8>,
+}
+
 impl Source {
+    fn check_columns(&self, count: usize) -> Result<()> {
+        if count > limits::MAX_COLUMNS { Err(self.too_many_columns()) } else { Ok(()) }
+    }
+
+    fn too_many_columns(&self) -> Error {
+        Error::Limit {
+            what: format!("the number of columns in {}", self.name),
+            limit: limits::MAX_COLUMNS as u64,
+        }
+    }
+
     /// Finds the format and the header.
     pub(super) fn open(&self, reading: &Reading) -> Step<Arc<Sheet>> {
-        let mut opened = self.opened.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut opened = self.found.opened.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, sheet)) = opened.as_ref().filter(|(earlier, _)| earlier == reading) {
             return Ok(sheet.clone());
         }
+        self.check_expansion()?;
         let start = self.read(&Progress::default(), |bytes| {
             bytes
                 .fill_buf()
@@ -106,11 +126,7 @@ impl Source {
         if sheet.names.is_empty() {
             return refuse(format!("{} is empty", self.name));
         }
-        limits::check(
-            &format!("the number of columns in {}", self.name),
-            sheet.names.len(),
-            limits::MAX_COLUMNS,
-        )?;
+        self.check_columns(sheet.names.len())?;
         Ok(opened.insert((reading.clone(), Arc::new(sheet))).1.clone())
     }
 }

@@ -7,20 +7,19 @@ use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
 use parquet::errors::Result as ParquetResult;
+use parquet::file::metadata::ParquetMetaData;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 
 use super::{Content, Format, Grid, PIECE_BYTES, Sheet, Sink};
 use crate::import::question::Step;
 use crate::import::{Source, cell};
-use crate::model::{Day, Decimal, Error, Progress, Result, limits};
+use crate::model::{Day, Decimal, Progress, Result, limits};
 
 /// What a cell is taken to need, until some have been seen.
 const CELL_BYTES: usize = 64;
-
-fn damaged(source: &Source, error: impl std::fmt::Display) -> Error {
-    source.error(format!("the file is damaged or incomplete ({error})"))
-}
+/// The text of one column in one piece. A value that is stored once can stand on any number of rows.
+const MOST_COLUMN_BYTES: usize = 128 << 20;
 
 fn reader(source: &Source) -> Result<Box<dyn FileReader>> {
     let reader: ParquetResult<Box<dyn FileReader>> = match source.plain_path(b"PAR1") {
@@ -29,7 +28,7 @@ fn reader(source: &Source) -> Result<Box<dyn FileReader>> {
             SerializedFileReader::new(bytes::Bytes::from(source.bytes()?)).map(|reader| Box::new(reader) as _)
         }
     };
-    reader.map_err(|error| damaged(source, error))
+    reader.map_err(|error| source.damaged(error))
 }
 
 /// A nested field is a column such as `address.city`, and a list is one cell with commas.
@@ -43,9 +42,28 @@ pub fn open(source: &Source) -> Step<Sheet> {
         let parts = column.path().parts().iter().enumerate().filter(|part| !is_wrapper(part));
         Vec::from_iter(parts.map(|(_, part)| part.as_str())).join(".")
     };
-    let names =
-        reader(source)?.metadata().file_metadata().schema_descr().columns().iter().map(name).collect();
+    let reader = reader(source)?;
+    check_claims(source, reader.metadata())?;
+    let names = reader.metadata().file_metadata().schema_descr().columns().iter().map(name).collect();
     Ok(Sheet::named(Format::Parquet, names))
+}
+
+/// Refuses a file by the sizes in its footer, before any of it is unpacked.
+fn check_claims(source: &Source, metadata: &ParquetMetaData) -> Result<()> {
+    let size = |claimed: i64| claimed.max(0) as u64;
+    let (mut bytes, mut values, mut rows) = (0_u64, 0_u64, 0_u64);
+    for group in metadata.row_groups() {
+        rows = rows.saturating_add(size(group.num_rows()));
+        for column in group.columns() {
+            let blanks = column.statistics().and_then(|known| known.null_count_opt()).unwrap_or(0);
+            values = values.saturating_add(size(column.num_values()).saturating_sub(blanks));
+            bytes = bytes.saturating_add(size(column.uncompressed_size()));
+            let per_row = size(column.num_values()) / size(group.num_rows()).max(1);
+            limits::check_row(per_row.try_into().unwrap_or(usize::MAX))
+                .map_err(|error| source.error(error))?;
+        }
+    }
+    source.check_unpacked(bytes.max(values).max(rows))
 }
 
 pub fn stream(source: &Source, progress: &Progress, sink: Sink) -> Step<()> {
@@ -54,25 +72,34 @@ pub fn stream(source: &Source, progress: &Progress, sink: Sink) -> Step<()> {
     let (columns, total) = (metadata.schema_descr().columns(), metadata.num_rows().max(1) as u64);
     let (mut line, mut batch) = (0, (PIECE_BYTES / CELL_BYTES / columns.len().max(1)).max(1));
     for group in 0..reader.num_row_groups() {
-        let group = reader.get_row_group(group).map_err(|error| damaged(source, error))?;
+        let group = reader.get_row_group(group).map_err(|error| source.damaged(error))?;
         let readers: ParquetResult<Vec<_>> =
             (0..columns.len()).map(|column| group.get_column_reader(column)).collect();
         let (mut readers, mut left) =
-            (readers.map_err(|error| damaged(source, error))?, group.metadata().num_rows().max(0) as usize);
+            (readers.map_err(|error| source.damaged(error))?, group.metadata().num_rows().max(0) as usize);
         while left > 0 {
             let rows = batch.min(left);
             // One column after the other: the readers of a file share its position.
-            let cells = readers.iter_mut().zip(columns).map(|(reader, column)| read(reader, column, rows));
-            let cells: Vec<Grid> =
-                cells.collect::<ParquetResult<_>>().map_err(|error| damaged(source, error))?;
-            if cells.iter().any(|column| column.rows[0].len as usize != rows) {
-                return Err(damaged(source, "a column ends early").into());
-            }
+            let read_column = |(reader, column): (_, &Arc<ColumnDescriptor>)| {
+                let cells = read(reader, column, rows).map_err(|error| source.damaged(error))?;
+                if cells.text.len() > MOST_COLUMN_BYTES {
+                    let (name, most) = (column.name(), MOST_COLUMN_BYTES >> 20);
+                    return Err(source.error(format!(
+                        "{name} unpacks to more than the limit of {most} MB in {rows} rows"
+                    )));
+                }
+                if cells.rows[0].len as usize == rows {
+                    Ok(cells)
+                } else {
+                    Err(source.damaged("a column ends early"))
+                }
+            };
+            let cells: Vec<Grid> = readers.iter_mut().zip(columns).map(read_column).collect::<Result<_>>()?;
             let mut grid = Grid::default();
             for row in 0..rows {
                 let start = grid.text.len();
                 cells.iter().for_each(|column| grid.push_cell(column.cell(column.rows[0], row)));
-                limits::check("the size of a row in bytes", grid.text.len() - start, limits::MAX_ROW_BYTES)?;
+                limits::check_row(grid.text.len() - start).map_err(|error| source.error(error))?;
                 line += 1;
                 grid.end_row(line);
             }
@@ -140,7 +167,7 @@ fn cells<T: DataType>(
             Some(1..) => grid.text.push_str(", "),
             _ => grid.end_cell(),
         }
-        if grid.text.len() > u32::MAX as usize / 2 {
+        if grid.text.len() > MOST_COLUMN_BYTES {
             break;
         }
     }

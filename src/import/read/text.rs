@@ -5,43 +5,19 @@ use std::io::Read;
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_rw::{DecodingReader, MalformedError};
 
+use super::encoding::{self, not_text};
 use super::grid::{Quoted, quoted_cells};
 use super::{Content, Dialect, Format, HEAD_BYTES, PIECE_BYTES, Sheet, Sink, header, json};
 use crate::import::Source;
-use crate::import::question::{Question, Step, Stop, flag, refuse};
+use crate::import::question::{Step, refuse};
 use crate::model::recipe::Reading;
 use crate::model::{Error, Progress, limits};
 
-/// The encodings that are offered, each with whose it is. Any other of the web's can be named.
-pub const ENCODINGS: [(&str, &str); 9] = [
-    ("utf-8", "Unicode"),
-    ("windows-1252", "Western European"),
-    ("gbk", "Simplified Chinese"),
-    ("big5", "Traditional Chinese"),
-    ("shift_jis", "Japanese"),
-    ("euc-kr", "Korean"),
-    ("windows-1250", "Central European"),
-    ("windows-1251", "Cyrillic"),
-    ("utf-16le", "Unicode, two bytes a letter"),
-];
 /// Held back from each piece, so that the last one has all the notes at the end of the file.
 const TAIL_BYTES: usize = 16 << 10;
 
-fn encoding_named(name: &str) -> Step<&'static Encoding> {
-    let label = match name.to_ascii_lowercase().replace('_', "-").as_str() {
-        "latin-1" => "latin1".to_owned(),
-        "cp936" => "gbk".to_owned(),
-        "utf-8-sig" => "utf-8".to_owned(),
-        _ => name.to_owned(),
-    };
-    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-        let known = ENCODINGS.map(|(name, _)| name).join(", ");
-        Error::invalid(format!("\"{name}\" is not an encoding; try one of {known}")).into()
-    })
-}
-
 pub fn open(source: &Source, reading: &Reading) -> Step<Sheet> {
-    let encoding = reading.encoding.as_deref().map_or(Ok(UTF_8), encoding_named)?;
+    let encoding = reading.encoding.as_deref().map_or(Ok(UTF_8), encoding::named)?;
     let mut head = Vec::new();
     source.read(&Progress::default(), |bytes| {
         let mut text =
@@ -88,7 +64,9 @@ pub fn open(source: &Source, reading: &Reading) -> Step<Sheet> {
         }
         Ok(false)
     })?;
-    Ok(header::find(Format::Text(encoding, dialect), &grid.unwrap_or_default(), reading.header_line))
+    let grid = grid.unwrap_or_default();
+    source.check_columns(grid.rows.iter().map(|row| row.len as usize).max().unwrap_or(0))?;
+    Ok(header::find(Format::Text(encoding, dialect), &grid, reading.header_line))
 }
 
 struct Decoded<'a, R> {
@@ -133,9 +111,13 @@ pub fn stream(
                     source.name
                 ))
             })?;
-            let what =
-                format!("{}, line {line}: the size of a row in bytes (is a quote left open?)", source.name);
-            limits::check(&what, within - end, limits::MAX_ROW_BYTES)?;
+            // The rows before a long one have gone into earlier pieces.
+            if let Some(start) = text.get(..limits::MAX_ROW_BYTES + 2)
+                && last_row_end(start, dialect.quoted_between(), false) == Ok(0)
+            {
+                let hint = if start.contains(&b'"') { " (is a quote left open?)" } else { "" };
+                return refuse(format!("{}, line {line}: {}{hint}", source.name, limits::row_too_long()));
+            }
             if end == 0 && !is_last {
                 continue;
             }
@@ -195,36 +177,4 @@ fn last_row_end(text: &[u8], delimiter: Option<u8>, is_all: bool) -> Result<usiz
         }
     }
     Ok(0)
-}
-
-/// Asks for the encoding, and shows the start of the file's unusual text as each would read it.
-fn not_text(source: &Source, tried: &'static Encoding, line: u64) -> Stop {
-    let mut unusual = Vec::new();
-    let _ = source.read(&Progress::default(), |bytes| {
-        use std::io::BufRead;
-        let lines = bytes.take(64 << 20).split(b'\n').map_while(Result::ok);
-        unusual.extend(lines.filter(|line| !line.is_ascii() || line.contains(&0)).take(1).flatten());
-        Step::Ok(())
-    });
-    let mut question = Question::new(format!(
-        "{}, line {line}: this is not {} text. Choose the encoding that reads right.",
-        source.name,
-        tried.name()
-    ));
-    for (name, whose) in ENCODINGS {
-        let Some(encoding) = Encoding::for_label(name.as_bytes()).filter(|other| *other != tried) else {
-            continue;
-        };
-        if name.starts_with("utf-16") != unusual.contains(&0) {
-            continue;
-        }
-        let text: Vec<char> = encoding.decode(&unusual).0.chars().filter(|c| !c.is_control()).collect();
-        let from = text.iter().position(|c| !c.is_ascii()).unwrap_or(0).saturating_sub(16);
-        let choose =
-            move |choices: &mut crate::import::Choices| choices.reading.encoding = Some(name.to_owned());
-        question = question
-            .answer(whose, flag("encoding", name), choose)
-            .showing(text[from..].iter().take(48).collect());
-    }
-    question.into()
 }

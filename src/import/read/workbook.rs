@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::io::Cursor;
 use std::sync::Arc;
 
-use calamine::{Data, DataRef, Reader, SheetType, SheetVisible, Sheets};
+use calamine::{Data, DataRef, Ods, OdsError, Reader, SheetType, SheetVisible, Sheets, XlsxError};
 
 use super::{Format, Grid, HEAD_BYTES, PIECE_BYTES, Sheet, header};
 use crate::import::question::{Question, Step, flag};
@@ -19,19 +19,14 @@ type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 
 pub fn open(source: &Source, reading: &Reading) -> Step<Sheet> {
     let bytes = source.bytes()?;
-    if bytes.starts_with(b"PK") {
-        source.archive(Cursor::new(&bytes))?;
-    }
-    let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes.as_slice())).map_err(|_| {
-        source.error("this is no workbook that can be read; it may be damaged or have a password")
-    })?;
+    let mut workbook = workbook(source, &bytes)?;
     let mut all = workbook.sheets_metadata().to_vec();
     all.retain(|sheet| sheet.typ == SheetType::WorkSheet);
     all.sort_by_key(|sheet| sheet.visible != SheetVisible::Visible);
     let sheets: Vec<String> = all.into_iter().map(|sheet| sheet.name).collect();
 
     let mut read = |name: &String| {
-        let grids = grids(&mut workbook, name).map_err(|error| source.error(error))?;
+        let grids = grids(source, &mut workbook, name)?;
         let head = grids[0].clone();
         let sheet = header::find(Format::Workbook(grids), &head, reading.header_line);
         Step::Ok(Sheet { sheet: Some(name.clone()), sheets: sheets.clone(), ..sheet })
@@ -63,19 +58,39 @@ pub fn open(source: &Source, reading: &Reading) -> Step<Sheet> {
     Ok(widest)
 }
 
+fn workbook<'a>(source: &Source, bytes: &'a [u8]) -> Result<Workbook<'a>> {
+    let unreadable =
+        || source.error("this is no workbook that can be read; it may be damaged or have a password");
+    if bytes.starts_with(b"PK") && source.archive(Cursor::new(bytes))?.index_for_name("content.xml").is_some()
+    {
+        return Ods::new(Cursor::new(bytes)).map(Sheets::Ods).map_err(|error| match error {
+            OdsError::CellLimitExceeded { max, .. } => Error::Limit {
+                what: format!("the number of cells in a sheet of {}", source.name),
+                limit: max as u64,
+            },
+            _ => unreadable(),
+        });
+    }
+    calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| unreadable())
+}
+
 /// Never none.
-fn grids(workbook: &mut Workbook, name: &str) -> Result<Vec<Arc<Grid>>> {
+fn grids(source: &Source, workbook: &mut Workbook, name: &str) -> Result<Vec<Arc<Grid>>> {
     let damaged =
-        |error: &dyn std::error::Error| Error::invalid(format!("sheet {name} cannot be read ({error})"));
-    let mut builder = Builder::default();
+        |error: &dyn std::error::Error| source.error(format!("sheet {name} cannot be read ({error})"));
+    let mut builder =
+        Builder { source, done: Vec::new(), grid: Grid::default(), row: 0, row_start: 0, cells: 0, bytes: 0 };
     if let Sheets::Xlsx(workbook) = workbook {
         let mut cells = workbook.worksheet_cells_reader(name).map_err(|error| damaged(&error))?;
-        while let Some(cell) = cells.next_cell().map_err(|error| damaged(&error))? {
+        let unreadable = |error| match error {
+            XlsxError::ColumnNumberOverflow => source.too_many_columns(),
+            error => damaged(&error),
+        };
+        while let Some(cell) = cells.next_cell().map_err(unreadable)? {
             match cell.get_value() {
                 DataRef::Empty => {}
-                DataRef::SharedString(text) => {
-                    builder.put(cell.get_position(), |cell| cell.push_str(text))?
-                }
+                DataRef::SharedString(text) => builder.put_text(cell.get_position(), text)?,
+                DataRef::String(text) => builder.put_text(cell.get_position(), text)?,
                 other => builder.put(cell.get_position(), |cell| write(cell, &other.clone().into()))?,
             }
         }
@@ -91,15 +106,24 @@ fn grids(workbook: &mut Workbook, name: &str) -> Result<Vec<Arc<Grid>>> {
     Ok(builder.done)
 }
 
-#[derive(Default)]
-struct Builder {
+struct Builder<'a> {
+    source: &'a Source,
     done: Vec<Arc<Grid>>,
     grid: Grid,
     row: u32,
+    /// Where the row starts in the grid's text.
+    row_start: usize,
     cells: usize,
+    /// What the cells take as they are held. Shared texts and far-away cells take next to nothing in the file.
+    bytes: usize,
 }
 
-impl Builder {
+impl Builder<'_> {
+    fn put_text(&mut self, position: (u32, u32), text: &str) -> Result<()> {
+        limits::check_row(text.len()).map_err(|error| self.source.error(error))?;
+        self.put(position, |cell| cell.push_str(text))
+    }
+
     fn put(&mut self, (row, column): (u32, u32), write: impl FnOnce(&mut String)) -> Result<()> {
         if row != self.row {
             // Notes at the end, which have few cells, stay in one piece.
@@ -110,21 +134,21 @@ impl Builder {
             if is_full || self.grid.text.len() > 2 * PIECE_BYTES {
                 self.done.push(Arc::new(std::mem::take(&mut self.grid)));
             }
+            self.row_start = self.grid.text.len();
         }
-        limits::check("the number of columns", column as usize + 1, limits::MAX_COLUMNS)?;
+        let (source, start) = (self.source, self.grid.text.len());
         let blanks = (column as usize).checked_sub(self.grid.open_cells());
         let blanks = blanks
-            .ok_or_else(|| Error::invalid("the sheet's cells are out of order; save it again in Excel"))?;
-        (0..blanks).for_each(|_| self.grid.end_cell());
+            .ok_or_else(|| source.error("the sheet's cells are out of order; save it again in Excel"))?;
+        source.check_columns(column as usize + 1)?;
+        self.grid.push_blanks(blanks);
         write(&mut self.grid.text);
         self.grid.end_cell();
         self.cells += blanks + 1;
-        limits::check(
-            "the size of a row in bytes",
-            self.grid.text.len().saturating_sub(2 * PIECE_BYTES),
-            limits::MAX_ROW_BYTES,
-        )?;
-        limits::check("the number of cells in a sheet", self.cells, MAX_CELLS)
+        self.bytes += self.grid.text.len() - start + (blanks + 1) * size_of::<u32>();
+        limits::check_row(self.grid.text.len() - self.row_start).map_err(|error| source.error(error))?;
+        limits::check("the number of cells in a sheet", self.cells, MAX_CELLS)?;
+        source.check_unpacked(self.bytes as u64)
     }
 }
 

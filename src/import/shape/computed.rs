@@ -83,7 +83,10 @@ pub fn set_up(
         if (amount.is_none() && cast.amount.is_none()) || is_asked_for {
             let definition = format!("{} = {formula}", lookups::free_name(table, "gmv".to_owned()));
             amount = Some(add_computed(manifest, id, &definition));
-        } else if names::has(price, "lineitem item") && !lookups::is_taken(table, "line_revenue") {
+        } else if names::has(price, "lineitem item")
+            && cast.amount.as_deref() != Some(price)
+            && !lookups::is_taken(table, "line_revenue")
+        {
             // The amount is the whole order's, so a filter on products needs one for each line.
             add_computed(manifest, id, &format!("line_revenue = {formula}"))?;
         }

@@ -6,7 +6,7 @@ use crate::import::load::{Field, Parse};
 use crate::import::question::Question;
 use crate::import::{Role, currency, lookups};
 use crate::model::recipe::{DateOrder, DecimalMark};
-use crate::model::{Column, ColumnId, Manifest, Origin, Result, TableId, ValueType};
+use crate::model::{Column, ColumnId, Manifest, Origin, Result, TableId, ValueType, same_name};
 
 impl Shaper<'_> {
     /// With what the cells leave to ask, and whether more of them could tell.
@@ -43,7 +43,8 @@ impl Shaper<'_> {
                 None if cast.own(Role::Uid) == Some(at) => Parse::Key,
                 None => continue,
                 Some(_) if [table.roles.order, table.roles.key].contains(&columns[at]) => Parse::Key,
-                Some(ValueType::Text { .. } | ValueType::Tags) => Parse::Text,
+                Some(ValueType::Text { .. }) => Parse::Text,
+                Some(ValueType::Tags) => Parse::Tags,
                 Some(ValueType::Number { .. }) => {
                     Parse::Number(spellings.mark(name, cells).map_err(&mut ask).unwrap_or(DecimalMark::Point))
                 }
@@ -53,6 +54,7 @@ impl Shaper<'_> {
                 },
             };
             let [day_first, month_first, _] = cells.by_order.map(|(count, _)| count);
+            let is_mixed = table.recipe.answers.mixed_percentages.iter().any(|own| same_name(own, name));
             fields.push(Field {
                 name: name.clone(),
                 source: at,
@@ -64,21 +66,17 @@ impl Shaper<'_> {
                 has_numeric_dates: cells.numeric_dates > cells.dates
                     || (cells.numeric_dates > 1 && cells.numeric_dates * 4 > cells.dates),
                 is_birthday: names::has(name, "birth birthday birthdate dob born 生日 出生"),
-                faults: match parse {
-                    Parse::Number(_) if survey.is_whole => cells.filled - cells.numbers,
-                    Parse::Date { .. } if survey.is_whole => cells.filled - cells.dates - cells.numeric_dates,
-                    _ => 0,
-                },
+                is_percent: (!is_mixed).then_some(cells.by_percent[1] > cells.by_percent[0]),
                 is_order_open: !survey.is_whole
                     && day_first == month_first
-                    && self.choices.date_order.is_none(),
+                    && self.choices.answers.date_order.is_none(),
             });
         }
         let (mark, order, is_open) = (spellings.table_mark(), spellings.table_order(), spellings.is_open());
         let recipe = &mut manifest.table_mut(id)?.recipe;
-        recipe.date_order = order;
+        recipe.answers.date_order = order;
         if mark.is_some() {
-            (recipe.decimal_mark, recipe.decimal_mark_with) = (mark, self.files[0].sheet.delimiter());
+            (recipe.answers.decimal_mark, recipe.decimal_mark_with) = (mark, self.files[0].sheet.delimiter());
         }
         let signs = self.currency_signs(manifest, id, &fields, &inputs)?;
         fields.extend(signs);
@@ -104,10 +102,10 @@ impl Shaper<'_> {
         let table = manifest.table_mut(id)?;
         let own = signs(money).first().map(|sign| sign.to_uppercase()).unwrap_or_default();
         if signs(money).len() == 1
-            && self.choices.rates.is_empty()
-            && table.recipe.rates.iter().all(|(known, rate)| *known == own && *rate == 1.into())
+            && self.choices.answers.rates.is_empty()
+            && table.recipe.answers.rates.iter().all(|(known, rate)| *known == own && *rate == 1.into())
         {
-            table.recipe.rates = vec![(own, 1.into())];
+            table.recipe.answers.rates = vec![(own, 1.into())];
             return Ok(None);
         }
         let known = table

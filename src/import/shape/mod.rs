@@ -1,23 +1,25 @@
 //! Gives the table its columns and roles, and says how each column of the files is to be read.
 
+mod cast;
 mod computed;
+mod doubts;
 mod fields;
+mod preview;
 mod roles;
 
 use super::guess::{self, Survey};
 use super::load::Field;
-use super::question::{Question, Step, flag, refuse};
+use super::question::{Question, Step, refuse};
 use super::read::File;
-use super::{Choices, Preview, PreviewColumn, Role, edit, lookups};
-use crate::model::recipe::{Mode, Recipe};
-use crate::model::text::{no_such, print_formula};
-use crate::model::{Column, ColumnId, Origin, Table, TableId, TableKind, ValueType, same_name};
+use super::{Choices, Preview, Role, edit, lookups};
+use crate::model::recipe::Mode;
+use crate::model::text::no_such;
+use crate::model::{Column, ColumnId, Origin, Table, TableId, TableKind, ValueType, fold_case, same_name};
 use crate::table::Draft;
+use cast::Cast;
 pub use computed::add_computed;
-use roles::Cast;
 
 const KEY: ValueType = ValueType::Text { keep_case: true };
-const ROWS_SHOWN: usize = 8;
 
 pub struct Shaper<'a> {
     pub files: &'a [File],
@@ -38,6 +40,7 @@ pub struct Plan {
     /// The text columns that rest on a guess alone.
     pub guessed_text: Vec<ColumnId>,
     pub notes: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 impl Shaper<'_> {
@@ -54,13 +57,19 @@ impl Shaper<'_> {
         if self.choices.mode == Some(Mode::Replace) {
             self.empty(draft.manifest.table_mut(id)?);
         }
-        for (name, _) in &self.choices.types {
+        let Choices { types, blank_bad_cells, answers, .. } = self.choices;
+        for name in
+            types.iter().map(|(name, _)| name).chain(blank_bad_cells).chain(&answers.mixed_percentages)
+        {
             if self.survey.find(name).is_none()
                 && known.as_ref().is_none_or(|table| table.column_named(name).is_none())
             {
                 return Err(no_such("column", name, self.survey.names.iter().map(String::as_str)).into());
             }
         }
+        let mixed = &mut draft.manifest.table_mut(id)?.recipe.answers.mixed_percentages;
+        mixed.retain(|name| !answers.mixed_percentages.contains(name));
+        mixed.extend_from_slice(&answers.mixed_percentages);
         let typed = self.survey.names.iter().zip(&self.survey.evidence);
         let types: Vec<_> = typed
             .map(|(name, cells)| self.choices.type_of(name).unwrap_or_else(|| guess::value_type(name, cells)))
@@ -79,7 +88,7 @@ impl Shaper<'_> {
 
         let table = draft.manifest.table_mut(id)?;
         table.recipe.reading = self.choices.reading.or(&table.recipe.reading);
-        table.recipe.pad_short_rows |= self.choices.pad_short_rows;
+        table.recipe.answers.pad_short_rows |= self.choices.answers.pad_short_rows;
         let question = self.ask_which_table().or(cast.question.clone()).or(question);
         if question.is_none() {
             self.check_files_have_roles(table, &fields)?;
@@ -106,28 +115,26 @@ impl Shaper<'_> {
             })
             .collect();
         let preview = self.preview(table, known.is_some(), &cast, &columns);
-        Ok(Plan { table: id, preview, fields, question, is_open, guessed_text, notes })
-    }
-
-    fn ask_which_table(&self) -> Option<Question> {
-        let like = self.choices.like.clone().filter(|_| !self.choices.separate)?;
-        let text =
-            format!("{} has the columns of {like}. Does it belong to that table?", self.files[0].source.name);
-        let question = Question::new(text)
-            .answer(format!("Yes, add it to {like}"), flag("table", &like), move |choices| {
-                (choices.table, choices.like) = (Some(like.clone()), None)
-            })
-            .answer("No, make it a table of its own", "--separate", |choices| choices.separate = true);
-        Some(question)
+        Ok(Plan {
+            table: id,
+            preview,
+            fields,
+            question,
+            is_open,
+            guessed_text,
+            notes,
+            warnings: cast.warnings,
+        })
     }
 
     /// Lets go of a table's rows. Its columns stay, so that the crowds on them go on working.
     fn empty(&self, table: &mut Table) {
         table.runs.clear();
         table.columns.iter_mut().for_each(|column| column.spellings = Default::default());
-        if self.choices.currency.is_some() || !table.recipe.only_rated && table.recipe.rates.len() == 1 {
-            table.recipe =
-                Recipe { rates: Vec::new(), only_rated: false, ..std::mem::take(&mut table.recipe) };
+        if self.choices.currency.is_some()
+            || !table.recipe.only_rated && table.recipe.answers.rates.len() == 1
+        {
+            (table.recipe.answers.rates, table.recipe.only_rated) = (Vec::new(), false);
         }
     }
 
@@ -140,7 +147,7 @@ impl Shaper<'_> {
         types: &[ValueType],
         mut notes: Option<&mut Vec<String>>,
     ) -> Step<Vec<Option<ColumnId>>> {
-        let by_name = |(name, id): &(String, ColumnId)| (crate::model::fold_case(name).into_owned(), *id);
+        let by_name = |(name, id): &(String, ColumnId)| (fold_case(name).into_owned(), *id);
         let recipe = draft.manifest.table(id)?.recipe.clone();
         let known: foldhash::HashMap<String, ColumnId> = recipe.columns.iter().map(by_name).collect();
         let mut columns = Vec::new();
@@ -161,8 +168,8 @@ impl Shaper<'_> {
             };
             let existing = cast
                 .stands_for(at)
-                .or(known.get(&*crate::model::fold_case(name)).copied())
-                .or_else(|| renamed().filter(|_| notes.is_some()).map(|column| column.id));
+                .or(known.get(&*fold_case(name)).copied())
+                .or_else(|| notes.as_ref().and_then(|_| renamed()).map(|column| column.id));
             let column = match existing {
                 Some(column) => {
                     // A column that has been blank so far has shown nothing of its type.
@@ -189,7 +196,7 @@ impl Shaper<'_> {
                     column
                 }
             };
-            if known.get(&*crate::model::fold_case(name)) != Some(&column) {
+            if known.get(&*fold_case(name)) != Some(&column) {
                 let names = &mut draft.manifest.table_mut(id)?.recipe.columns;
                 names.retain(|(_, other)| *other != column);
                 names.push((name.clone(), column));
@@ -219,48 +226,6 @@ impl Shaper<'_> {
             }
         }
         Ok(())
-    }
-
-    fn preview(&self, table: &Table, known: bool, cast: &Cast, columns: &[Option<ColumnId>]) -> Preview {
-        let sheet = &self.files[0].sheet;
-        let column = |(at, name): (usize, &String)| PreviewColumn {
-            name: name.clone(),
-            value_type: columns[at]
-                .and_then(|id| table.column(id).ok())
-                .map_or(KEY, |column| column.value_type),
-            cells: self.survey.cells[at].iter().take(ROWS_SHOWN).cloned().collect(),
-        };
-        let computed = table.columns.iter().filter_map(|column| match &column.origin {
-            Origin::Computed(formula) => Some((column.name.clone(), print_formula(formula, table))),
-            _ => None,
-        });
-        let name = |id: Option<ColumnId>| {
-            Some(table.recipe.name_of(id?).unwrap_or(&table.column(id?).ok()?.name).to_owned())
-        };
-        let uid = cast
-            .own(Role::Uid)
-            .map(|at| self.survey.names[at].clone())
-            .or(table.recipe.uid_from.map(|_| table.roles.uid.clone()));
-        let roles = [
-            uid,
-            name(table.roles.date),
-            name(table.roles.amount),
-            name(table.roles.order),
-            name(table.roles.key),
-        ];
-        Preview {
-            table: table.name.clone(),
-            known,
-            kind: table.kind,
-            sheet: sheet.sheet.clone(),
-            sheets: sheet.sheets.clone(),
-            delimiter: sheet.delimiter(),
-            header_line: sheet.header_line,
-            columns: self.survey.names.iter().enumerate().map(column).collect(),
-            computed: computed.collect(),
-            looked_up: cast.offers.iter().map(|offer| (offer.name.clone(), offer.value_type)).collect(),
-            roles: Role::ALL.into_iter().zip(roles).filter_map(|(role, name)| Some((role, name?))).collect(),
-        }
     }
 }
 

@@ -1,47 +1,12 @@
 //! Who plays each role: by the analyst's choice, else as in the known table, else by a guess.
 
-use super::{KEY, Shaper};
+use super::Shaper;
+use super::cast::{Cast, Offer, Player};
 use crate::import::guess::{Candidate, Guesser, names};
-use crate::import::question::{Question, Step, flag, refuse};
+use crate::import::question::{Step, refuse};
 use crate::import::{Role, lookups};
-use crate::model::recipe::LookedUpRole;
 use crate::model::text::no_such;
-use crate::model::{
-    Column, ColumnId, Manifest, Origin, Result, Table, TableId, TableKind, ValueType, same_name,
-};
-
-const COLUMNS_OFFERED: usize = 8;
-
-/// A column that a lookup table adds by one of the files' own.
-pub struct Offer {
-    pub name: String,
-    pub value_type: ValueType,
-    key: usize,
-    column: ColumnId,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Player {
-    /// One of the survey's columns.
-    Own(usize),
-    /// One of the offers.
-    LookedUp(usize),
-}
-
-pub struct Cast {
-    pub kind: TableKind,
-    pub offers: Vec<Offer>,
-    players: Vec<(Role, Player)>,
-    /// Columns of the files that take the place of the table's, under another name.
-    stand_ins: Vec<(usize, ColumnId)>,
-    uid_name: Option<String>,
-    /// The amount may be a computed column, so it goes by name. Empty for none, and `None` where open.
-    pub amount: Option<String>,
-    tag_and_value: Option<(usize, usize)>,
-    /// Whether the table has rows, which fix its roles.
-    is_fixed: bool,
-    pub question: Option<Question>,
-}
+use crate::model::{ColumnId, Manifest, Table, TableId, TableKind, ValueType, same_name};
 
 fn column_of(table: &Table, role: Role) -> Option<ColumnId> {
     match role {
@@ -64,9 +29,8 @@ fn known_name(table: &Table, role: Role) -> Option<&str> {
 impl Shaper<'_> {
     fn offers(&self, manifest: &Manifest, id: TableId) -> Vec<Offer> {
         let lookups = manifest.tables_of(TableKind::Lookup).filter(|lookup| lookup.id != id);
-        let linked = lookups.filter_map(|lookup| {
-            Some((lookup, self.survey.find(&lookup.column(lookup.roles.key?).ok()?.name)?))
-        });
+        let linked = lookups
+            .filter_map(|lookup| Some((lookup, lookups::key_among(self.survey.names.iter(), lookup)?)));
         let offers = linked.flat_map(|(lookup, key)| {
             let columns = lookup.columns.iter().filter(|column| self.survey.find(&column.name).is_none());
             columns.map(move |column| Offer {
@@ -166,7 +130,7 @@ impl Shaper<'_> {
             });
             let is_needed = matches!(role, Role::Uid | Role::Key) || (is_fixed && known.is_some());
             match (player, known) {
-                (None, _) if is_needed => question = question.or(Some(self.ask_for(role, known, types))),
+                (None, _) if is_needed => question = question.or(Some(self.ask_for(role, known, &guesser))),
                 (Some(Player::LookedUp(_)), _) if !matches!(role, Role::Uid | Role::Date) => {
                     return refuse(format!("the {} must be one of the file's own columns", role.name()));
                 }
@@ -227,8 +191,22 @@ impl Shaper<'_> {
             .filter(|_| kind == TableKind::Activity && !is_fixed && own_amount.is_none());
         let tag_and_value =
             tag_and_value.and_then(|(tag, value)| self.survey.find(tag).zip(self.survey.find(value)));
+        let is_undated = kind == TableKind::Activity && players.iter().all(|(role, _)| *role != Role::Date);
+        let warnings =
+            if is_guessing { self.warnings(&guesser, uid_name.as_deref(), is_undated) } else { Vec::new() };
         drop(guesser);
-        Ok(Cast { kind, offers, players, stand_ins, uid_name, amount, tag_and_value, is_fixed, question })
+        Ok(Cast {
+            kind,
+            offers,
+            players,
+            stand_ins,
+            uid_name,
+            amount,
+            tag_and_value,
+            is_fixed,
+            question,
+            warnings,
+        })
     }
 
     fn computes_the_amount(&self) -> bool {
@@ -236,118 +214,5 @@ impl Shaper<'_> {
             text.split('=').next().is_some_and(|name| names::rank(Role::Amount, name).is_some())
         };
         self.choices.compute.iter().any(is_amount)
-    }
-
-    fn ask_for(&self, role: Role, known: Option<&str>, types: &[ValueType]) -> Question {
-        let file = &self.files[0].source.name;
-        let text = match (known, role) {
-            (Some(known), _) => format!(
-                "{file} has no column {known}, which is the table's {}. Which column is it here?",
-                role.name()
-            ),
-            (None, Role::Uid) => {
-                format!("Which column of {file} is the uid, which tells one customer from another?")
-            }
-            (None, _) => format!("Which column of {file} is the {}?", role.name()),
-        };
-        let suits = |(_, value_type): &(&String, &ValueType)| {
-            (**value_type == ValueType::Date) == (role == Role::Date)
-        };
-        let offer = |question: Question, (name, _): (&String, _)| {
-            let chosen = name.clone();
-            question.answer(name, flag(role.name().trim_end_matches(" id"), name), move |choices| {
-                choices.set_role(role, &chosen)
-            })
-        };
-        let question = self
-            .survey
-            .names
-            .iter()
-            .zip(types)
-            .filter(suits)
-            .take(COLUMNS_OFFERED)
-            .fold(Question::new(text), offer);
-        if known.is_some() || role != Role::Uid {
-            return question;
-        }
-        question.answer("None: it lists products, stores or the like", "--kind lookup", |choices| {
-            choices.kind = Some(TableKind::Lookup)
-        })
-    }
-}
-
-impl Cast {
-    fn player(&self, role: Role) -> Option<Player> {
-        self.players.iter().find(|(held, _)| *held == role).map(|(_, player)| *player)
-    }
-
-    /// Which of the survey's columns has a role.
-    pub fn own(&self, role: Role) -> Option<usize> {
-        if let Player::Own(at) = self.player(role)? { Some(at) } else { None }
-    }
-
-    pub fn stands_for(&self, at: usize) -> Option<ColumnId> {
-        self.stand_ins.iter().find(|(own, _)| *own == at).map(|(_, column)| *column)
-    }
-
-    /// The type that a column's role calls for.
-    pub fn type_for(&self, at: usize) -> Option<ValueType> {
-        let role = self.players.iter().find(|(_, player)| *player == Player::Own(at)).map(|(role, _)| *role);
-        match role {
-            Some(Role::Date) => Some(ValueType::Date),
-            Some(Role::Amount) => Some(ValueType::COUNT),
-            Some(_) => Some(KEY),
-            None => self
-                .tag_and_value
-                .filter(|(tag, value)| [*tag, *value].contains(&at))
-                .map(|_| ValueType::TEXT),
-        }
-    }
-
-    /// Writes all but the amount into the table. `columns` has the column for each of the survey's.
-    pub fn apply(&self, manifest: &mut Manifest, id: TableId, columns: &[Option<ColumnId>]) -> Result<()> {
-        if self.is_fixed {
-            return Ok(());
-        }
-        let copied = |role| match self.player(role)? {
-            Player::LookedUp(at) => Some((
-                &self.offers[at],
-                LookedUpRole { key: columns[self.offers[at].key]?, column: self.offers[at].column },
-            )),
-            Player::Own(_) => None,
-        };
-        let own = |role| columns[self.own(role)?];
-        let spare_id = copied(Role::Date).map(|_| manifest.new_column_id());
-        let table = manifest.table_mut(id)?;
-        let mut date = own(Role::Date);
-        if let Some(((offer, role), spare_id)) = copied(Role::Date).zip(spare_id) {
-            date = table.roles.date.filter(|_| table.recipe.date_from == Some(role));
-            if date.is_none() {
-                table.columns.retain(|column| {
-                    column.origin != Origin::LookedUp { key: role.key, column: role.column }
-                });
-                table.columns.push(Column::new(
-                    spare_id,
-                    lookups::free_name(table, offer.name.clone()),
-                    ValueType::Date,
-                    Origin::Stored,
-                ));
-                date = Some(spare_id);
-            }
-            if offer.value_type != ValueType::Date {
-                return Err(crate::model::Error::invalid(format!("{} does not hold dates", offer.name)));
-            }
-        }
-        table.kind = self.kind;
-        table.roles.uid = self.uid_name.clone().unwrap_or_default();
-        // Where the uid has changed, its old self as a column goes.
-        table.columns.retain(|column| !same_name(&column.name, &table.roles.uid));
-        table.recipe.columns.retain(|(name, _)| !same_name(name, &table.roles.uid));
-        (table.roles.date, table.roles.order, table.roles.key) = (date, own(Role::Order), own(Role::Key));
-        table.roles.tag_and_value =
-            self.tag_and_value.and_then(|(tag, value)| columns[tag].zip(columns[value]));
-        [table.recipe.uid_from, table.recipe.date_from] =
-            [Role::Uid, Role::Date].map(|role| copied(role).map(|(_, role)| role));
-        Ok(())
     }
 }

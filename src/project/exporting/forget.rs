@@ -109,7 +109,7 @@ impl Project {
             for table in &mut draft.manifest.tables {
                 scrubber.scrub(&mut table.counted)?;
                 scrubber.scrub(&mut table.recipe.imports)?;
-                table.recipe.real_uids.retain(|uid| !scrubber.uids.contains(uid));
+                table.recipe.answers.real_uids.retain(|uid| !scrubber.uids.contains(uid));
             }
 
             self.publish(draft, History::Clear, progress)?;

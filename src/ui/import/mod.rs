@@ -1,7 +1,9 @@
 //! The import flow: choose files, check the preview, import, read the summary.
 
 mod choose;
+mod counting;
 mod grid;
+mod page;
 mod question;
 mod review;
 mod settings;

@@ -65,7 +65,7 @@ impl Rates {
         let rates: Option<Vec<_>> = rates.into_iter().collect();
         if ui.add_enabled_ui(rates.is_some(), |ui| widgets::button(ui, "Convert")).inner.clicked() {
             choices.currency = Some(self.into.clone());
-            choices.rates.extend(rates.into_iter().flatten());
+            choices.answers.rates.extend(rates.into_iter().flatten());
         }
     }
 }

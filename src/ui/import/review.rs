@@ -4,11 +4,9 @@ use std::sync::{Arc, mpsc};
 
 use eframe::egui::{Align, Context, Layout, ScrollArea, Ui, vec2};
 
-use super::settings::Settings;
-use super::summary::{self, Counting};
-use super::{Request, grid, question};
-use crate::import::{self, Choices, Outcome, Part, Prepared, Preview};
-use crate::model::text::words;
+use super::page::Page;
+use super::{Request, summary};
+use crate::import::{self, Outcome, Part, Prepared, Preview};
 use crate::model::{Error, Manifest};
 use crate::project::Project;
 use crate::table::{Draft, Snapshot};
@@ -27,20 +25,8 @@ pub enum Next {
     Begin(Request),
 }
 
-/// One table's files, and what is known of them so far.
-struct Page {
-    part: Part,
-    /// The choices before the analyst made any.
-    guessed: Choices,
-    preview: Option<Preview>,
-    outcome: Option<Outcome>,
-    settings: Settings,
-    counting: Counting,
-    rates: question::Rates,
-}
-
 enum Stage {
-    Reading(Job<Prepared>, mpsc::Receiver<(usize, Preview)>),
+    Reading(Job<(Vec<Part>, Prepared)>, mpsc::Receiver<(usize, Preview)>),
     Ready(Box<Draft>),
     Saving(Job<Arc<Project>>),
     Failed(Error),
@@ -69,27 +55,7 @@ impl Review {
             .filter(|earlier| earlier.open_request().is_some())
             .map(|earlier| earlier.pages)
             .unwrap_or_default();
-        let page = |mut part: Part| {
-            let guessed = part.choices.clone();
-            let shares_a_file = |page: &&Page| {
-                part.sources.iter().any(|source| {
-                    (&source.path, &source.name) == (&page.part.sources[0].path, &page.part.sources[0].name)
-                })
-            };
-            if let Some(page) = earlier.iter().find(shares_a_file) {
-                part.choices = page.part.choices.clone();
-            }
-            Page {
-                part,
-                guessed,
-                preview: None,
-                outcome: None,
-                settings: Settings::default(),
-                counting: Counting::default(),
-                rates: question::Rates::default(),
-            }
-        };
-        let pages = parts.into_iter().map(page).collect();
+        let pages = parts.into_iter().map(|part| Page::new(part, &earlier)).collect();
         let mut review = Self { request, pages, shown: 0, stage: Stage::Done, is_early: false };
         review.read(ctx, shell);
         review
@@ -105,13 +71,16 @@ impl Review {
     }
 
     fn read(&mut self, ctx: &Context, shell: &Shell) {
-        let parts: Vec<Part> = self.pages.iter().map(|page| page.part.clone()).collect();
+        let (mut parts, regroup): (Vec<Part>, Vec<bool>) =
+            self.pages.iter().map(|page| (page.part.clone(), page.needs_regrouping())).unzip();
         let (project, (sender, previews)) = (shell.project.clone(), mpsc::channel());
         let job = Job::spawn(ctx, move |progress| {
             let base = project.map_or_else(|| Ok(Snapshot::empty()), |project| project.refresh())?;
-            import::prepare(base, &parts, progress, |index, preview| {
-                drop(sender.send((index, preview.clone())))
-            })
+            for (part, _) in parts.iter_mut().zip(regroup).filter(|(_, regroup)| *regroup) {
+                import::regroup(&base.manifest, part);
+            }
+            let show = |index, preview: &Preview| drop(sender.send((index, preview.clone())));
+            import::prepare(base, &parts, progress, show).map(|prepared| (parts, prepared))
         });
         self.pages.iter_mut().for_each(|page| page.outcome = None);
         (self.stage, self.is_early) = (Stage::Reading(job, previews), false);
@@ -123,11 +92,9 @@ impl Review {
             Stage::Reading(job, previews) => {
                 previews.try_iter().for_each(|(index, preview)| self.pages[index].preview = Some(preview));
                 match job.poll() {
-                    Some(Ok(Prepared { outcomes, draft })) => {
-                        for (page, outcome) in self.pages.iter_mut().zip(outcomes) {
-                            // A choice that fails keeps the chips on screen, so that another can be made.
-                            page.preview = outcome.preview.clone().or(page.preview.take());
-                            page.outcome = Some(outcome);
+                    Some(Ok((parts, Prepared { outcomes, draft }))) => {
+                        for ((page, part), outcome) in self.pages.iter_mut().zip(parts).zip(outcomes) {
+                            page.finish(part.choices, outcome);
                         }
                         self.stage = Stage::Ready(Box::new(draft));
                         let waiting = self.pages.iter().position(Page::is_waiting);
@@ -268,6 +235,9 @@ impl Review {
         {
             return Next::Begin(self.request.clone());
         }
+        if is_waiting && !has_fault {
+            widgets::muted(ui, "Choose which rows count first.");
+        }
         let links = ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             if self.is_saving() || self.is_early {
                 widgets::muted(
@@ -281,8 +251,8 @@ impl Review {
                 return Next::Begin(Request::Paths(Vec::new(), None));
             }
             let page = &mut self.pages[self.shown];
-            if page.part.choices != page.guessed && widgets::link(ui, "Back to the guesses").clicked() {
-                (page.part.choices, page.settings) = (page.guessed.clone(), Settings::default());
+            if page.has_choices() && widgets::link(ui, "Back to the guesses").clicked() {
+                page.back_to_guesses();
                 self.read(ui, shell);
             }
             if self.pages.len() > 1 && widgets::link(ui, "Leave this table out").clicked() {
@@ -293,35 +263,6 @@ impl Review {
             Next::Stay
         });
         links.inner
-    }
-}
-
-impl Page {
-    fn is_waiting(&self) -> bool {
-        self.outcome.as_ref().is_some_and(|outcome| outcome.result.is_err() || self.counting.is_open(outcome))
-    }
-
-    fn ui(&mut self, ui: &mut Ui, manifest: Option<&Manifest>, is_editable: bool) {
-        let Self { part, preview, outcome, settings, counting, rates, .. } = self;
-        ui.add_enabled_ui(is_editable, |ui| {
-            settings.ui(ui, part, preview.as_ref(), manifest);
-            ui.add_space(4.0);
-            if let Some(Outcome { result: Err(asked), .. }) = outcome {
-                question::ui(ui, asked, &mut part.choices, rates);
-            }
-            outcome.iter().for_each(|outcome| counting.ui(ui, outcome));
-            preview.iter().for_each(|preview| grid::ui(ui, preview, &mut part.choices));
-        });
-        match outcome {
-            Some(Outcome { preview: Some(preview), result: Ok(totals) }) => {
-                summary::ui(ui, preview, totals, !is_editable)
-            }
-            Some(_) => {}
-            None => drop(widgets::muted(
-                ui,
-                format!("Reading {}…", words::counted(part.sources.len() as u64, "file")),
-            )),
-        }
     }
 }
 

@@ -1,27 +1,23 @@
-//! Where bytes come from: files, folders, zip archives, gzip and memory.
+//! Where bytes come from: files, folders, zip archives and memory.
 
-use std::fmt;
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
+mod unpack;
+
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::UNIX_EPOCH;
+use std::{fmt, fs, io};
 
-use zip::ZipArchive;
-
-use super::read::Sheet;
-use crate::model::recipe::{Reading, Stamp};
-use crate::model::{Error, Progress, Result};
+use super::read::Found;
+use crate::model::recipe::Stamp;
+use crate::model::{Error, Result};
+use unpack::Entry;
+pub use unpack::MAX_EXPANSION;
 
 /// The files that are taken from a folder or an archive.
 pub const EXTENSIONS: [&str; 16] = [
     "csv", "tsv", "txt", "tab", "psv", "xlsx", "xlsm", "xlsb", "xls", "ods", "parquet", "pq", "jsonl",
     "ndjson", "gz", "zip",
 ];
-/// How many times its size an archive or workbook may expand to, once past [`ALWAYS_ALLOWED`].
-pub const MAX_EXPANSION: u64 = 200;
-const ALWAYS_ALLOWED: u64 = 256 << 20;
-const BUFFER_BYTES: usize = 128 << 10;
 
 /// One file's worth of rows. Clones share what has been found out about it.
 #[derive(Clone)]
@@ -34,15 +30,9 @@ pub struct Source {
     pub folder: Option<PathBuf>,
     pub stamp: Stamp,
     memory: Option<Arc<[u8]>>,
-    /// Its place in a zip archive, and its size unpacked.
-    entry: Option<(usize, u64)>,
-    pub(super) opened: Arc<Mutex<Option<Opened>>>,
+    entry: Option<Entry>,
+    pub(super) found: Arc<Found>,
 }
-
-type Opened = (Reading, Arc<Sheet>);
-
-pub(super) trait Seekable: Read + Seek + Send {}
-impl<T: Read + Seek + Send> Seekable for T {}
 
 impl Source {
     pub fn from_bytes(name: &str, bytes: impl Into<Arc<[u8]>>) -> Self {
@@ -52,7 +42,7 @@ impl Source {
     }
 
     fn new(name: String, stamp: Stamp) -> Self {
-        Self { name, path: None, folder: None, stamp, memory: None, entry: None, opened: Arc::default() }
+        Self { name, path: None, folder: None, stamp, memory: None, entry: None, found: Arc::default() }
     }
 
     /// The data files at these paths, in folders and archives too, sorted by path.
@@ -92,23 +82,16 @@ impl Source {
         if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) {
             return Ok(vec![whole]);
         }
-        let mut archive = whole.archive(whole.outer()?)?;
-        let mut entries = Vec::new();
-        for index in 0..archive.len() {
-            let entry = archive.by_index(index).map_err(|error| whole.error(error))?;
-            let inner = PathBuf::from(&*entry.name().map_err(|error| whole.error(error))?);
-            if entry.is_file() && is_data(&inner) && !inner.iter().any(is_hidden) {
-                entries.push((inner, index, entry.size()));
-            }
-        }
+        let mut entries = whole.entries(&path)?;
+        entries.retain(|(inner, _)| is_data(inner) && !inner.iter().any(is_hidden));
         if entries.is_empty() {
             return Err(whole.error("this archive holds no CSV, Excel, Parquet or JSON Lines files"));
         }
-        entries.sort();
-        let source = |(inner, index, size): (PathBuf, usize, u64)| Self {
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        let source = |(inner, entry): (PathBuf, Entry)| Self {
             name: inner.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-            entry: Some((index, size)),
-            opened: Arc::default(),
+            entry: Some(entry),
+            found: Arc::default(),
             ..whole.clone()
         };
         Ok(entries.into_iter().map(source).collect())
@@ -116,7 +99,7 @@ impl Source {
 
     /// The steps of progress that reading it takes.
     pub fn size(&self) -> u64 {
-        self.entry.map_or(self.stamp.bytes, |(_, size)| size)
+        self.entry.as_ref().map_or(self.stamp.bytes, |entry| entry.size)
     }
 
     pub(super) fn error(&self, cause: impl ToString) -> Error {
@@ -132,101 +115,11 @@ impl Source {
             _ => Ok(()),
         }
     }
-
-    fn outer(&self) -> Result<Box<dyn Seekable>> {
-        match &self.path {
-            Some(path) => {
-                Ok(Box::new(BufReader::new(File::open(path).map_err(|error| unreadable(path, &error))?)))
-            }
-            None => Ok(Box::new(Cursor::new(self.memory.clone().unwrap_or_default()))),
-        }
-    }
-
-    fn most_expanded(&self) -> u64 {
-        self.stamp.bytes.saturating_mul(MAX_EXPANSION).max(ALWAYS_ALLOWED)
-    }
-
-    fn expands_too_far(&self) -> Error {
-        Error::Limit {
-            what: format!("how many times its size {} unpacks to", self.name),
-            limit: MAX_EXPANSION,
-        }
-    }
-
-    /// Opens a zip archive or a workbook, unless it unpacks to too much.
-    pub(super) fn archive<R: Read + Seek>(&self, bytes: R) -> Result<ZipArchive<R>> {
-        let damaged = |error| self.error(format!("the file is damaged or incomplete ({error})"));
-        let archive = ZipArchive::new(bytes).map_err(damaged)?;
-        if archive.decompressed_size().is_some_and(|size| size > self.most_expanded().into()) {
-            return Err(self.expands_too_far());
-        }
-        Ok(archive)
-    }
-
-    /// Hands `work` the unpacked bytes.
-    pub(super) fn read<T, E: From<Error>>(
-        &self,
-        progress: &Progress,
-        work: impl FnOnce(&mut dyn BufRead) -> Result<T, E>,
-    ) -> Result<T, E> {
-        let mut archive;
-        let packed: Box<dyn Read> = match self.entry {
-            Some((index, _)) => {
-                archive = self.archive(self.outer()?)?;
-                Box::new(archive.by_index(index).map_err(|error| self.error(error))?)
-            }
-            None => self.outer()?,
-        };
-        let counted = Watched(packed, |bytes| {
-            progress.advance(bytes);
-            Ok(())
-        });
-        let mut bytes = BufReader::with_capacity(BUFFER_BYTES, counted);
-        let is_gzip = bytes.fill_buf().map_err(|error| self.error(error))?.starts_with(&[0x1f, 0x8b]);
-        let unpacked: Box<dyn Read> = match (is_gzip, self.entry) {
-            (true, _) => Box::new(flate2::bufread::MultiGzDecoder::new(bytes)),
-            (false, Some(_)) => Box::new(bytes),
-            (false, None) => return work(&mut bytes),
-        };
-        let mut left = self.most_expanded();
-        let limited = Watched(unpacked, |bytes| {
-            left = left.checked_sub(bytes).ok_or_else(|| io::Error::other(self.expands_too_far()))?;
-            Ok(())
-        });
-        work(&mut BufReader::with_capacity(BUFFER_BYTES, limited))
-    }
-
-    /// The path of a file that needs no unpacking.
-    pub(super) fn plain_path(&self, magic: &[u8]) -> Option<&Path> {
-        let path = self.path.as_deref().filter(|_| self.entry.is_none())?;
-        let mut start = vec![0; magic.len()];
-        File::open(path).and_then(|mut file| file.read_exact(&mut start)).ok()?;
-        (start == magic).then_some(path)
-    }
-
-    /// All the unpacked bytes, for formats that are read out of order.
-    pub(super) fn bytes(&self) -> Result<Vec<u8>> {
-        let mut all = Vec::new();
-        self.read(&Progress::default(), |bytes| {
-            bytes.read_to_end(&mut all).map_err(|error| self.error(error))
-        })?;
-        Ok(all)
-    }
 }
 
 impl fmt::Debug for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.name)
-    }
-}
-
-/// Tells a function how many bytes each read gave.
-struct Watched<R, F: FnMut(u64) -> io::Result<()>>(R, F);
-
-impl<R: Read, F: FnMut(u64) -> io::Result<()>> Read for Watched<R, F> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.0.read(buffer)?;
-        (self.1)(count as u64).map(|()| count)
     }
 }
 

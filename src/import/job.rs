@@ -1,0 +1,235 @@
+//! The import of one table: plans, loads, checks and merges its files.
+
+use std::time::SystemTime;
+
+use rayon::prelude::*;
+
+use super::guess::{self, Evidence, Survey, names};
+use super::incoming::Incoming;
+use super::merge::Merge;
+use super::question::{Step, Stop, quoted, refuse};
+use super::read::File;
+use super::shape::{Plan, Shaper};
+use super::{Choices, Preview, Summary, checks, currency, forgotten, load, lookups, misfits, orders, totals};
+use crate::model::recipe::{FileRecord, ImportRecord, Mode};
+use crate::model::text::words;
+use crate::model::{Manifest, Progress, Table, TableKind, UserId, ValueType};
+use crate::table::Draft;
+
+const NOTES_SHOWN: usize = 5;
+
+pub struct Job<'a> {
+    pub before: &'a Manifest,
+    pub files: &'a [File],
+    pub names_elsewhere: &'a [String],
+    pub progress: &'a Progress,
+    /// The size of these files and of those after them.
+    pub left: u64,
+}
+
+impl Job<'_> {
+    pub fn run(
+        &self,
+        draft: &mut Draft,
+        mut survey: Survey,
+        mut choices: Choices,
+        show: &mut dyn FnMut(Preview),
+    ) -> Step<Summary> {
+        loop {
+            draft.manifest = self.before.clone();
+            let shaper = Shaper {
+                files: self.files,
+                survey: &survey,
+                choices: &choices,
+                names_elsewhere: self.names_elsewhere,
+            };
+            let plan = shaper.plan(draft)?;
+            show(plan.preview.clone());
+            if survey.is_whole || !plan.is_open {
+                if let Some(question) = plan.question {
+                    return Err(question.into());
+                }
+                let table = draft.manifest.table_mut(plan.table)?;
+                match load::load(self.files, &survey.columns, &plan.fields, table, self.progress) {
+                    Err(Stop::Doubt(_)) if !survey.is_whole => {}
+                    Err(stop) => return Err(stop),
+                    Ok(incoming) if !survey.is_whole && is_mistyped(table, &plan, &incoming) => {}
+                    Ok(incoming)
+                        if choices.kind.is_none()
+                            && !plan.preview.known
+                            && !survey.is_whole
+                            && is_activity(table, &incoming) =>
+                    {
+                        choices.kind = Some(TableKind::Activity);
+                        self.progress.start(self.left + self.left / 4);
+                        continue;
+                    }
+                    Ok(incoming) => return self.take_in(draft, plan, incoming, &choices),
+                }
+            }
+            self.progress.start(self.left * 2 + self.left / 4);
+            survey.widen_to_all(self.files, self.progress)?;
+        }
+    }
+
+    fn take_in(
+        &self,
+        draft: &mut Draft,
+        plan: Plan,
+        mut incoming: Incoming,
+        choices: &Choices,
+    ) -> Step<Summary> {
+        let (id, known) = (plan.table, self.before.table(plan.table).ok());
+        let mut summary = Summary::default();
+        let table = draft.manifest.table_mut(id)?;
+        let is_new = checks::skip_known_files(table, self.files, &mut incoming, choices.mode, &mut summary);
+        if summary.files > 0 && incoming.rows() == 0 && table.rows() == 0 {
+            return refuse(format!("{} has a header and no rows", self.files[0].source.name));
+        }
+        let blanked = misfits::settle(std::mem::take(&mut incoming.misfits), &plan.fields, choices)?;
+        if summary.files > 0 {
+            summary.notes = [blanked, plan.notes, self.reading_notes(&incoming, choices)].concat();
+            summary.warnings = plan.warnings;
+        }
+        checks::drop_unlabelled_totals(table, self.files, &mut incoming, &mut summary);
+        orders::tidy(table, &mut incoming, choices, &mut summary)?;
+        currency::convert(&mut draft.manifest, id, &mut incoming, choices, &mut summary)?;
+        lookups::attach(&mut draft.manifest);
+
+        let mut forgotten =
+            forgotten::drop_rows(draft, &mut incoming) + forgotten::drop_from_lookup(draft, &mut incoming);
+        forgotten::blank_cells(draft, &mut incoming);
+        incoming.settle_texts(draft, id)?;
+        lookups::copy_roles(draft, id, &mut incoming)?;
+        if draft.manifest.table(id)?.recipe.uid_from.is_some() {
+            forgotten += forgotten::drop_rows(draft, &mut incoming);
+        }
+        summary.notes.extend(
+            (forgotten > 0)
+                .then(|| format!("Left out {} of forgotten users.", words::counted(forgotten, "row"))),
+        );
+        let table = draft.manifest.table_mut(id)?;
+        checks::placeholders(table, &mut incoming, choices)?;
+        checks::far_dates(table, &mut incoming, choices, &mut summary)?;
+        summary.users = incoming.settle_uids(draft)?;
+        summary.new_users = (draft.manifest.uids.len - self.before.uids.len).into();
+        self.progress.check()?;
+
+        totals::add_up(draft, id, &incoming, &mut summary)?;
+        // Or else the first rows are not those of the preview.
+        if forgotten == 0 {
+            summary.computed = totals::first_computed(draft, draft.manifest.table(id)?, &incoming);
+        }
+        if summary.files > 0 {
+            summary.notes.extend(lookups::unmatched(draft, id, &incoming)?);
+        }
+        if known.is_none() {
+            summary.warnings.extend(checks::stranger_uids(draft, id, self.before.uids.len, &summary)?);
+        }
+        let date = draft.manifest.table(id)?.roles.date;
+        let files = self.files.iter().enumerate().filter(|(index, _)| is_new[*index]).map(
+            |(index, File { source, .. })| FileRecord {
+                name: source.name.clone(),
+                path: source.path.as_ref().map(|path| path.to_string_lossy().into_owned()),
+                stamp: source.stamp,
+                contents: incoming.hashes[index],
+                days: incoming.span(date, Some(index)),
+            },
+        );
+        let files: Vec<FileRecord> = files.collect();
+        summary.removed = known.filter(|_| choices.mode == Some(Mode::Replace)).map_or(0, Table::rows);
+        Merge {
+            draft,
+            id,
+            known,
+            files: self.files,
+            choices,
+            summary: &mut summary,
+            progress: self.progress,
+        }
+        .run(incoming)?;
+        self.progress.advance(self.files.iter().map(|file| file.source.size()).sum::<u64>() / 4);
+        if files.is_empty() {
+            return Ok(summary);
+        }
+
+        let table = draft.manifest.table_mut(id)?;
+        let at = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() as i64;
+        table.recipe.imports.push(ImportRecord {
+            at,
+            mode: choices.mode,
+            files,
+            counted: choices.count_only.as_ref().map(|_| table.counted.clone()),
+            rows_read: summary.rows,
+            rows_after: summary.table_rows,
+        });
+        table.recipe.folder = table.recipe.folder.take().or(self.files[0].source.folder.clone());
+        if table.kind == TableKind::Lookup {
+            lookups::copy_roles_again(draft, id, self.progress)?;
+            summary.notes.extend(lookups::unmatched_elsewhere(draft, id)?);
+        }
+        Ok(summary)
+    }
+
+    fn reading_notes(&self, incoming: &Incoming, choices: &Choices) -> Vec<String> {
+        let sheet = &self.files[0].sheet;
+        let mut notes = Vec::new();
+        if let Some(name) =
+            sheet.sheet.as_ref().filter(|_| sheet.sheets.len() > 1 && choices.reading.sheet.is_none())
+        {
+            let others: Vec<String> = sheet.sheets.iter().filter(|other| *other != name).cloned().collect();
+            notes.push(format!("Read the sheet {name}, and not {}.", words::listed(&others, "or")));
+        }
+        match sheet.header_line {
+            0 => notes.push("There is no header, so the first line is a row.".to_owned()),
+            1 => {}
+            line => notes.push(format!("The header is on line {line}; what stands above it is left out.")),
+        }
+        for (file, line, text) in incoming.left_out.iter().take(NOTES_SHOWN) {
+            notes.push(format!(
+                "Left out line {line} of {} as a total or a note: {}.",
+                self.files[*file].source.name,
+                quoted(text)
+            ));
+        }
+        let more = incoming.left_out.len().saturating_sub(NOTES_SHOWN) as u64;
+        notes.extend(
+            (more > 0).then(|| format!("Left out {} more of that kind.", words::counted(more, "line"))),
+        );
+        notes
+    }
+}
+
+/// Whether a column that began with blanks or words turns out to hold numbers or dates.
+fn is_mistyped(table: &Table, plan: &Plan, incoming: &Incoming) -> bool {
+    const CELLS_TRIED: usize = 500;
+    plan.guessed_text.par_iter().any(|id| {
+        let (Some(texts), Ok(column)) = (incoming.texts_of(*id), table.column(*id)) else { return false };
+        let mut evidence = Evidence::default();
+        let step = (incoming.rows() as usize / CELLS_TRIED).max(1);
+        for cells in incoming.batches.iter().filter_map(|batch| batch.rows.column(*id)) {
+            (0..cells.len())
+                .step_by(step)
+                .filter_map(|row| cells.value(row))
+                .for_each(|number| evidence.see(texts.get(number as usize)));
+        }
+        (0..texts.len().min(CELLS_TRIED / 10)).for_each(|number| evidence.see(texts.get(number)));
+        guess::value_type(&column.name, &evidence) != ValueType::TEXT
+    })
+}
+
+/// Whether what began like a table of users goes on to repeat them too often to be one.
+fn is_activity(table: &Table, incoming: &Incoming) -> bool {
+    let with_uid = || {
+        incoming
+            .batches
+            .iter()
+            .flat_map(|batch| &batch.rows.users)
+            .filter(|user| **user != UserId::NONE)
+            .count()
+    };
+    table.kind == TableKind::Users
+        && incoming.hashes.len() == 1
+        && !names::file_of_users(&table.name)
+        && incoming.uids.len() * 10 < with_uid() * 9
+}

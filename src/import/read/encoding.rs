@@ -1,0 +1,153 @@
+//! The encodings on offer, and what is asked when a file is plainly not in the one that it is read in.
+
+use std::io::{BufRead, Read};
+
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_rw::DecodingReader;
+use rayon::prelude::*;
+
+use crate::import::Source;
+use crate::import::question::{Question, Step, Stop, clipped, flag, refuse};
+use crate::model::recipe::Reading;
+use crate::model::{Error, Progress};
+
+/// The encodings that are offered, each with whose it is. Any other of the web's can be named.
+pub const ENCODINGS: [(&str, &str); 9] = [
+    ("utf-8", "Unicode"),
+    ("windows-1252", "Western European"),
+    ("gbk", "Simplified Chinese"),
+    ("big5", "Traditional Chinese"),
+    ("shift_jis", "Japanese"),
+    ("euc-kr", "Korean"),
+    ("windows-1250", "Central European"),
+    ("windows-1251", "Cyrillic"),
+    ("utf-16le", "Unicode, two bytes a letter"),
+];
+
+pub fn named(name: &str) -> Step<&'static Encoding> {
+    let label = match name.to_ascii_lowercase().replace('_', "-").as_str() {
+        "latin-1" => "latin1".to_owned(),
+        "cp936" => "gbk".to_owned(),
+        "utf-8-sig" => "utf-8".to_owned(),
+        _ => name.to_owned(),
+    };
+    Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
+        let known = ENCODINGS.map(|(name, _)| name).join(", ");
+        Error::invalid(format!("\"{name}\" is not an encoding; try one of {known}")).into()
+    })
+}
+
+/// What a file's bytes are as UTF-8.
+#[derive(Clone, Copy, PartialEq)]
+pub enum AsUtf8 {
+    /// It is ASCII, has a byte-order mark, or is no plain text: no choice of encoding garbles it unseen.
+    Moot,
+    WellFormed,
+    Malformed,
+}
+
+impl Source {
+    fn as_utf8(&self) -> AsUtf8 {
+        let read = |bytes: &mut dyn BufRead| {
+            let start = bytes.fill_buf().map_err(|error| self.error(error))?;
+            if Encoding::for_bom(start).is_some() || start.contains(&0) {
+                return Ok(AsUtf8::Moot);
+            }
+            let mut text = DecodingReader::new(bytes, UTF_8.new_decoder());
+            let (mut buffer, mut found) = (vec![0; 64 << 10], AsUtf8::Moot);
+            loop {
+                match text.read(&mut buffer) {
+                    Ok(0) => return Ok::<_, Error>(found),
+                    Ok(count) if buffer[..count].is_ascii() => {}
+                    Ok(_) => found = AsUtf8::WellFormed,
+                    Err(_) => return Ok(AsUtf8::Malformed),
+                }
+            }
+        };
+        *self.found.as_utf8.get_or_init(|| self.read(&Progress::default(), read).unwrap_or(AsUtf8::Moot))
+    }
+
+    /// The older encodings take any bytes, UTF-8 among them, and so never fail on what they garble.
+    pub(in crate::import) fn is_utf8_despite(&self, reading: &Reading) -> bool {
+        let is_other = |name| named(name).is_ok_and(|encoding| encoding != UTF_8);
+        reading.encoding.as_deref().is_some_and(is_other) && self.as_utf8() == AsUtf8::WellFormed
+    }
+
+    /// The first lines that are more than ASCII.
+    fn unusual_lines(&self) -> Vec<u8> {
+        let lines = self.read(&Progress::default(), |bytes| {
+            let lines = bytes.take(64 << 20).split(b'\n').map_while(Result::ok);
+            let unusual = lines.filter(|line| !line.is_ascii() || line.contains(&0));
+            Ok::<_, Error>(Vec::from_iter(unusual.take(20)).join(&b'\n'))
+        });
+        lines.unwrap_or_default()
+    }
+}
+
+/// Stops where UTF-8 would be read in the encoding that its table remembers. One that `is_chosen` for these
+/// very files stands, with a warning.
+pub fn check(sources: &[Source], reading: &Reading, is_chosen: bool) -> Step<Option<String>> {
+    let source = sources.par_iter().find_first(|source| source.is_utf8_despite(reading));
+    let (Some(source), Some(encoding)) = (source, &reading.encoding) else { return Ok(None) };
+    let name = &source.name;
+    if let Some(other) = sources.par_iter().find_first(|other| other.as_utf8() == AsUtf8::Malformed) {
+        return refuse(format!(
+            "{name} looks like UTF-8 text, and {} is not. Import them one after the other, each with its own encoding.",
+            other.name
+        ));
+    }
+    if is_chosen {
+        return Ok(Some(format!(
+            "{name} looks like UTF-8 text, which {encoding} garbles. Check its accents."
+        )));
+    }
+    let question = Question::new(format!(
+        "{name} looks like UTF-8 text, but the table's earlier files were {encoding}. Choose the encoding that reads right."
+    ));
+    let lines = source.unusual_lines();
+    let question = offer(question, "utf-8", &UTF_8.decode(&lines).0);
+    Err(offer(question, encoding, &named(encoding)?.decode(&lines).0).into())
+}
+
+/// Asks for the encoding, among those that can read the start of the file's unusual text.
+pub fn not_text(source: &Source, tried: &'static Encoding, line: u64) -> Stop {
+    let lines = source.unusual_lines();
+    let readings = ENCODINGS.iter().filter_map(|(name, _)| {
+        let encoding = named(name).ok().filter(|encoding| *encoding != tried)?;
+        let (text, _, has_errors) = encoding.decode(&lines);
+        let is_wide = name.starts_with("utf-16");
+        let is_unreadable = has_errors || text.contains(|c| ('\u{80}'..='\u{9f}').contains(&c));
+        (is_wide == lines.contains(&0)).then_some((*name, text, is_wide || !is_unreadable))
+    });
+    let mut readings = Vec::from_iter(readings);
+    if readings.iter().any(|(.., is_readable)| *is_readable) {
+        readings.retain(|(.., is_readable)| *is_readable);
+    }
+    let question = Question::new(format!(
+        "{}, line {line}: this is not {} text. Choose the encoding that reads right.",
+        source.name,
+        tried.name()
+    ));
+    readings.into_iter().fold(question, |question, (name, text, _)| offer(question, name, &text)).into()
+}
+
+/// Adds an encoding as an answer, with some of the words in the `text` that it gives which are more than ASCII.
+fn offer(question: Question, name: &str, text: &str) -> Question {
+    const WORDS_SHOWN: usize = 5;
+    let words = text.split(|c: char| c.is_control() || ",;|\"".contains(c)).map(str::trim);
+    let mut words = Vec::from_iter(words.filter(|word| !word.is_empty()).take(2000));
+    // Letters tell encodings apart better than signs do.
+    words.sort_by_key(|word| (word.is_ascii(), !word.contains(|c: char| !c.is_ascii() && c.is_alphabetic())));
+    let mut seen = foldhash::HashSet::default();
+    words.retain(|word| word.is_ascii() == text.is_ascii() && seen.insert(*word));
+    let start = |word: &&str| {
+        let from = word.chars().position(|c| !c.is_ascii()).unwrap_or(0).saturating_sub(12);
+        String::from_iter(word.chars().skip(from).take(24))
+    };
+    let example = Vec::from_iter(words.iter().take(WORDS_SHOWN).map(start)).join(", ");
+    let (whose, chosen) =
+        (ENCODINGS.iter().find(|(own, _)| *own == name).map_or(name, |(_, whose)| whose), name.to_owned());
+    question
+        .answer(whose, flag("encoding", name), move |choices| choices.reading.encoding = Some(chosen.clone()))
+        .showing(clipped(&example))
+}
