@@ -86,7 +86,8 @@ impl Job<'_> {
         if summary.files > 0 && incoming.rows() == 0 && table.rows() == 0 {
             return refuse(format!("{} has a header and no rows", self.files[0].source.name));
         }
-        let blanked = misfits::settle(std::mem::take(&mut incoming.misfits), &plan.fields, choices)?;
+        let blanked =
+            misfits::settle(std::mem::take(&mut incoming.misfits), self.files, &plan.fields, choices)?;
         if summary.files > 0 {
             summary.notes = [blanked, plan.notes, self.reading_notes(&incoming, choices)].concat();
             summary.warnings = plan.warnings;

@@ -3,7 +3,7 @@
 use super::Choices;
 use super::load::Field;
 use super::question::{Question, Step, Stop, clipped, flag, quoted};
-use super::read::Body;
+use super::read::{Body, File};
 use crate::model::recipe::{DateOrder, DecimalMark};
 use crate::model::text::words;
 use crate::model::{ValueType, same_name};
@@ -104,7 +104,7 @@ impl Misfits {
 }
 
 /// Asks about the bad cells that are not to be read as blank. Returns a note on each column of the others.
-pub fn settle(found: Vec<Misfits>, fields: &[Field], choices: &Choices) -> Step<Vec<String>> {
+pub fn settle(found: Vec<Misfits>, files: &[File], fields: &[Field], choices: &Choices) -> Step<Vec<String>> {
     let mut by_column: foldhash::HashMap<String, Misfits> = foldhash::HashMap::default();
     for misfits in found {
         let all = by_column.entry(misfits.first[0].column.clone()).or_default();
@@ -117,9 +117,12 @@ pub fn settle(found: Vec<Misfits>, fields: &[Field], choices: &Choices) -> Step<
     if !open.is_empty() {
         return Err(ask(&open).into());
     }
+    let said = |cell: &BadCell| match files {
+        [_] => format!("{} on line {}", quoted(&cell.text), cell.line),
+        _ => format!("{} on line {} of {}", quoted(&cell.text), cell.line, files[cell.file].source.name),
+    };
     let note = |(field, Misfits { count, first }): (&Field, Misfits)| {
-        let mut cells =
-            Vec::from_iter(first.iter().map(|cell| format!("{} on line {}", quoted(&cell.text), cell.line)));
+        let mut cells = Vec::from_iter(first.iter().map(said));
         let more = count - first.len() as u64;
         cells.extend((more > 0).then(|| format!("{} more", words::count(more))));
         format!(
@@ -175,7 +178,8 @@ fn ask(columns: &[(&Field, Misfits)]) -> Question {
     }
     if (2..=COLUMNS_NAMED).contains(&columns.len()) {
         let names = named().map(|(field, _)| field.name.clone()).collect();
-        question = blank(question, format!("Read all {} as blank", words::count(total)), names);
+        let all = if total == 2 { "both".to_owned() } else { format!("all {}", words::count(total)) };
+        question = blank(question, format!("Read {all} as blank"), names);
     }
     question
 }

@@ -106,7 +106,11 @@ fn parquet_that_expands_hugely() {
     column.typed::<ByteArrayType>().write_batch(&values, None, None).unwrap();
     column.close().unwrap();
     group.close().unwrap();
-    refuses("a.parquet", writer.into_inner().unwrap(), "limit of 128 MB");
+    let mut bytes = writer.into_inner().unwrap();
+    refuses("a.parquet", &bytes, "limit of 128 MB");
+    // The first page's size, as 2 GB.
+    bytes[7..12].copy_from_slice(&[0xfe, 0xff, 0xff, 0xff, 0x0f]);
+    refuses("a.parquet", bytes, EXPANSION);
 }
 
 #[test]

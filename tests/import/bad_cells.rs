@@ -41,6 +41,12 @@ fn all_are_counted_at_once_and_each_choice_is_reported() {
 }
 
 #[test]
+fn a_remark_under_the_total_is_no_customer() {
+    let file = "Customer,Amount,Note\nAnn Lee,5,\nBo Ek,7,\nTotal,12,\nChecked by the front desk,,\n";
+    assert_eq!(read(file, ""), ["Ann Lee|5|", "Bo Ek|7|"]);
+}
+
+#[test]
 fn they_are_counted_over_all_of_a_large_file() {
     let amount = |row: usize| if row > 15_000 && row.is_multiple_of(1000) { "?" } else { "2" };
     let desk = Desk::with(format!(

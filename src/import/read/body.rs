@@ -220,9 +220,12 @@ impl<'a> Body<'a> {
                         && filled[0].chars().count() > 3
                         && above.iter().all(|cell| has_digit(cell))
                 };
+            let mut earlier = rows[..at].iter().rev().take(MOST_NOTES).map(|row| self.filled(*row));
+            let is_under_total =
+                earlier.find(|filled| filled.len() > 1).is_some_and(|filled| self.is_total(&filled));
             let is_note = sheet.names.len() > 1
                 && match filled.len() {
-                    1 if is_unlike => true,
+                    1 if is_unlike || (is_under_total && is_prose(filled[0])) => true,
                     _ if !is_prose(filled[0]) => false,
                     1 => is_short || is_apart || (is_sentence && !above.iter().any(|cell| is_prose(cell))),
                     count => {

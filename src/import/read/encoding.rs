@@ -133,18 +133,11 @@ pub fn not_text(source: &Source, tried: &'static Encoding, line: u64) -> Stop {
 
 /// Adds an encoding as an answer, with some of the words in the `text` that it gives which are more than ASCII.
 fn offer(question: Question, name: &str, text: &str) -> Question {
-    const WORDS_SHOWN: usize = 5;
-    let words = text.split(|c: char| c.is_control() || ",;|\"".contains(c)).map(str::trim);
-    let mut words = Vec::from_iter(words.filter(|word| !word.is_empty()).take(2000));
-    // Letters tell encodings apart better than signs do.
-    words.sort_by_key(|word| (word.is_ascii(), !word.contains(|c: char| !c.is_ascii() && c.is_alphabetic())));
-    let mut seen = foldhash::HashSet::default();
-    words.retain(|word| word.is_ascii() == text.is_ascii() && seen.insert(*word));
-    let start = |word: &&str| {
-        let from = word.chars().position(|c| !c.is_ascii()).unwrap_or(0).saturating_sub(12);
-        String::from_iter(word.chars().skip(from).take(24))
-    };
-    let example = Vec::from_iter(words.iter().take(WORDS_SHOWN).map(start)).join(", ");
+    const WORDS_SHOWN: usize = 6;
+    let (is_ascii, mut seen) = (text.is_ascii(), foldhash::HashSet::default());
+    let words = text.split(|c: char| c.is_control() || " ,;|\"".contains(c));
+    let unusual = words.filter(|word| !word.is_empty() && word.is_ascii() == is_ascii && seen.insert(*word));
+    let example = Vec::from_iter(unusual.take(WORDS_SHOWN)).join(", ");
     let (whose, chosen) =
         (ENCODINGS.iter().find(|(own, _)| *own == name).map_or(name, |(_, whose)| whose), name.to_owned());
     question

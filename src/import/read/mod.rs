@@ -8,6 +8,7 @@ mod grid;
 mod header;
 mod json;
 mod parquet;
+mod parquet_sizes;
 mod scan;
 mod text;
 mod workbook;

@@ -7,10 +7,9 @@ use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
 use parquet::errors::Result as ParquetResult;
-use parquet::file::metadata::ParquetMetaData;
-use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 
+use super::parquet_sizes::{self, reader};
 use super::{Content, Format, Grid, PIECE_BYTES, Sheet, Sink};
 use crate::import::question::Step;
 use crate::import::{Source, cell};
@@ -20,16 +19,6 @@ use crate::model::{Day, Decimal, Progress, Result, limits};
 const CELL_BYTES: usize = 64;
 /// The text of one column in one piece. A value that is stored once can stand on any number of rows.
 const MOST_COLUMN_BYTES: usize = 128 << 20;
-
-fn reader(source: &Source) -> Result<Box<dyn FileReader>> {
-    let reader: ParquetResult<Box<dyn FileReader>> = match source.plain_path(b"PAR1") {
-        Some(path) => SerializedFileReader::try_from(path).map(|reader| Box::new(reader) as _),
-        None => {
-            SerializedFileReader::new(bytes::Bytes::from(source.bytes()?)).map(|reader| Box::new(reader) as _)
-        }
-    };
-    reader.map_err(|error| source.damaged(error))
-}
 
 /// A nested field is a column such as `address.city`, and a list is one cell with commas.
 pub fn open(source: &Source) -> Step<Sheet> {
@@ -43,27 +32,9 @@ pub fn open(source: &Source) -> Step<Sheet> {
         Vec::from_iter(parts.map(|(_, part)| part.as_str())).join(".")
     };
     let reader = reader(source)?;
-    check_claims(source, reader.metadata())?;
+    parquet_sizes::check(source, reader.metadata())?;
     let names = reader.metadata().file_metadata().schema_descr().columns().iter().map(name).collect();
     Ok(Sheet::named(Format::Parquet, names))
-}
-
-/// Refuses a file by the sizes in its footer, before any of it is unpacked.
-fn check_claims(source: &Source, metadata: &ParquetMetaData) -> Result<()> {
-    let size = |claimed: i64| claimed.max(0) as u64;
-    let (mut bytes, mut values, mut rows) = (0_u64, 0_u64, 0_u64);
-    for group in metadata.row_groups() {
-        rows = rows.saturating_add(size(group.num_rows()));
-        for column in group.columns() {
-            let blanks = column.statistics().and_then(|known| known.null_count_opt()).unwrap_or(0);
-            values = values.saturating_add(size(column.num_values()).saturating_sub(blanks));
-            bytes = bytes.saturating_add(size(column.uncompressed_size()));
-            let per_row = size(column.num_values()) / size(group.num_rows()).max(1);
-            limits::check_row(per_row.try_into().unwrap_or(usize::MAX))
-                .map_err(|error| source.error(error))?;
-        }
-    }
-    source.check_unpacked(bytes.max(values).max(rows))
 }
 
 pub fn stream(source: &Source, progress: &Progress, sink: Sink) -> Step<()> {

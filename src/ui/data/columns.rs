@@ -1,6 +1,6 @@
 //! A table's columns: their types, roles and origins, and what can be done to each.
 
-use eframe::egui::{Align, Align2, Layout, Rect, Sense, Stroke, Ui, UiBuilder, vec2};
+use eframe::egui::{Align, Align2, Layout, Rect, Sense, Sides, Stroke, Ui, UiBuilder, vec2};
 
 use super::{Asking, DataScreen, change};
 use crate::import::edit;
@@ -63,7 +63,7 @@ fn description(view: &View, table: &Table, column: &Column) -> String {
 
 impl DataScreen {
     pub(super) fn columns_ui(&mut self, ui: &mut Ui, view: &View, table: &Table) {
-        widgets::sides(
+        Sides::new().height(theme::BUTTON_HEIGHT).show(
             ui,
             |ui| widgets::strong(ui, "Columns"),
             |ui| {

@@ -17,6 +17,10 @@ const ROW_HEIGHT: f32 = 22.0;
 const HEADER_HEIGHT: f32 = 58.0;
 const PADDING: f32 = 10.0;
 const LINES_WIDTH: f32 = 96.0;
+const NARROWEST: f32 = 104.0;
+const WIDEST: f32 = 236.0;
+/// Laying out the cells of thousands of columns would take too long.
+const COLUMNS_MEASURED: usize = 120;
 
 struct Column<'a> {
     preview: &'a PreviewColumn,
@@ -62,7 +66,10 @@ pub fn ui(ui: &mut Ui, preview: &Preview, result: Option<&Result<Summary, Questi
         let has_bad_cells = column.cells.iter().any(|(_, is_bad)| *is_bad);
         (column.role.map_or(usize::MAX, |role| role as usize), !has_bad_cells, !column.is_computed)
     });
-    let widths: Vec<f32> = columns.iter().map(Column::natural_width).collect();
+    let width = |(at, column): (usize, &Column)| {
+        if at < COLUMNS_MEASURED { column.natural_width(ui) } else { WIDEST }
+    };
+    let widths: Vec<f32> = columns.iter().enumerate().map(width).collect();
     let margin = if bad.is_empty() { 0.0 } else { LINES_WIDTH };
     widgets::card_frame(ui).inner_margin(0).show(ui, |ui| {
         let (total, room) = (widths.iter().sum::<f32>(), ui.available_width() - margin);
@@ -86,7 +93,11 @@ pub fn ui(ui: &mut Ui, preview: &Preview, result: Option<&Result<Summary, Questi
                 if index == 0 {
                     rule(rect.top());
                 }
-                let line = format!("line {}", words::count(cell.line));
+                let line = format!(
+                    "{} {}",
+                    if preview.delimiter.is_some() { "line" } else { "row" },
+                    words::count(cell.line)
+                );
                 widgets::paint_text(
                     ui,
                     rect,
@@ -126,16 +137,12 @@ impl<'a> Column<'a> {
         self.cells = (0..first_rows).map(|row| good(cells.get(row))).chain(later).collect();
     }
 
-    /// An estimate, since laying out thousands of columns would take too long.
-    fn natural_width(&self) -> f32 {
-        let width = |c: char| match c {
-            '0'..='9' | 'A'..='Z' => 8.8,
-            ..'\u{2e80}' => 7.2,
-            _ => 13.5,
-        };
-        let texts = self.cells.iter().map(|(cell, _)| &**cell).chain([self.preview.name.as_str()]);
-        let widest = texts.map(|text| text.chars().map(width).sum::<f32>()).fold(0.0, f32::max);
-        (widest + 2.0 * PADDING + 4.0).clamp(104.0, 236.0)
+    fn natural_width(&self, ui: &Ui) -> f32 {
+        let cells =
+            self.cells.iter().map(|(cell, _)| widgets::text_width(ui, cell, theme::regular(theme::BODY)));
+        let widest =
+            cells.fold(widgets::text_width(ui, &self.preview.name, theme::bold(theme::BODY)), f32::max);
+        (widest + 2.0 * PADDING + 2.0).clamp(NARROWEST, WIDEST)
     }
 
     fn ui(&self, ui: &mut Ui, rect: Rect, choices: &mut Choices) {
