@@ -118,6 +118,12 @@ fn files_that_change_their_encoding_are_asked_about_and_keep_their_table() {
 }
 
 #[test]
+fn the_preview_shows_numbers_without_a_binary_tail() {
+    let desk = Desk::with("uid,amount\nu1,60.599999999999994\nu2,1.50\n");
+    opening(&desk, &["orders.csv"]).expect("amount: 60.6, 1.50");
+}
+
+#[test]
 fn cancel_leaves_nothing() {
     let desk = Desk::with(CLEAN);
     let mut window = opening(&desk, &["orders.csv"]);

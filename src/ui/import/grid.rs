@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use eframe::egui::{Align, Align2, Layout, Rect, ScrollArea, Sense, Stroke, Ui, UiBuilder, vec2};
 
 use crate::import::{BadCell, Choices, Preview, PreviewColumn, Question, Role, Summary};
+use crate::model::limits::MAX_SCALE;
 use crate::model::text::words;
-use crate::model::{ValueType, normalize_key, same_name};
+use crate::model::{Decimal, ValueType, normalize_key, same_name};
 use crate::ui::theme::{self, palette};
 use crate::ui::widgets;
 
@@ -111,6 +112,12 @@ pub fn ui(ui: &mut Ui, preview: &Preview, result: Option<&Result<Summary, Questi
     });
 }
 
+/// A workbook holds 60.6 as 60.599999999999994, which is neither what Excel shows nor what is imported.
+fn without_tail(cell: &str) -> Option<String> {
+    let number = cell.parse::<Decimal>().ok().filter(|number| number.scale() > MAX_SCALE)?;
+    Some(number.rounded(MAX_SCALE)?.trimmed(0).to_string())
+}
+
 fn line_rect(column: Rect, top: f32) -> Rect {
     Rect::from_min_size(column.min + vec2(0.0, top), vec2(column.width(), ROW_HEIGHT))
         .shrink2(vec2(PADDING, 0.0))
@@ -122,11 +129,12 @@ fn cell_rect(column: Rect, row: usize) -> Rect {
 
 impl<'a> Column<'a> {
     fn fill(&mut self, first_rows: usize, bad_rows: &[&'a BadCell], bad: &'a [BadCell]) {
-        let PreviewColumn { name, cells, .. } = self.preview;
+        let PreviewColumn { name, value_type, cells } = self.preview;
         let is_id = matches!(self.role, Some(Role::Uid | Role::Order | Role::Key));
         let good = |cell: Option<&'a String>| {
             let cell = cell.map_or("", String::as_str);
-            (if is_id { normalize_key(cell) } else { cell.into() }, false)
+            let rounded = value_type.is_number().then(|| without_tail(cell)).flatten();
+            (if is_id { normalize_key(cell) } else { rounded.map_or(cell.into(), Cow::Owned) }, false)
         };
         let later = bad_rows.iter().map(|row| {
             let own =
