@@ -110,7 +110,8 @@ impl App {
             self.open.as_ref().is_some_and(|(open, _)| matches!(open.saving(), Saving::Failed(_)));
         let warns = is_unsaved && !std::mem::replace(&mut self.has_warned_of_loss, true);
         if warns {
-            let advice = "Your latest work is not saved. Choose “Save elsewhere…” to keep it, or leave again to drop it.";
+            let advice = "Your latest work is not saved. Choose “Save elsewhere…” to keep it, \
+                or leave again to drop it.";
             self.messages.fail(Error::invalid(advice));
         }
         !warns

@@ -79,6 +79,7 @@ fn a_campaign_shows_its_results() {
     window.clicks(&["Project: shop", "Campaigns…"]);
     window.expect("Hold-out, ");
     window.expect("a lift of");
+    assert!(window.copied_by("Copy the figures").contains("\nHold-out\t"));
     window.clicks(&["Delete this record…", "Delete"]);
     window.expect("Nothing has been exported yet");
 }

@@ -208,7 +208,7 @@ fn groups_nested_to_the_limit_are_drawn_and_counted() {
     shop.window.set_crowd(&(0..60).fold("city = 'Beijing'".to_owned(), nest));
     shop.expect_crowd(|user| user.age > 60 || user.age > 20 && user.city == "Beijing");
     let before = shop.window.crowd();
-    shop.window.click("Show its cards…");
+    shop.window.click("Change…");
     shop.window.type_in("age value", "33");
     assert_ne!(shop.window.crowd(), before);
 }

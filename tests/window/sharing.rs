@@ -27,7 +27,7 @@ fn neither_windows_unsaved_crowd_is_lost() {
     let (mut shop, mut other) = two_windows();
     shop.window.set_crowd("city = 'Beijing' AND age > 30");
     other.click("Profile");
-    other.expect("Its crowd is kept as “From another window 1”");
+    other.expect("crowd is kept as “From another window 1”");
     other.set_crowd("city = 'Shanghai'");
     let (path, last) = (other.project().path().to_owned(), other.crowd());
     drop(other);
@@ -74,4 +74,14 @@ fn a_user_whom_a_script_forgot_is_not_saved_again_by_the_window() {
     let stored = script.workspace::<serde_json::Value>().unwrap().unwrap().to_string();
     assert!(stored.contains("u008") && !stored.contains("u007"), "{stored}");
     assert_eq!(saved_rules(&shop.window), []);
+}
+
+#[test]
+fn forgetting_someone_else_leaves_each_window_its_crowd() {
+    let (mut shop, mut other) = two_windows();
+    other.set_crowd("age < 30");
+    other.project().forget(&Forget::Uids(vec!["u007".to_owned()]), &Progress::default()).unwrap();
+    shop.window.set_crowd("city = 'Beijing'");
+    shop.expect_crowd(|user| user.city == "Beijing" && user.uid != "u007");
+    assert_eq!(saved_rules(&shop.window), [other.crowd()]);
 }

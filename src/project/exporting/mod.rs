@@ -7,5 +7,5 @@ mod scrub;
 mod users;
 
 pub use forget::{Forget, Forgetting};
-pub use scrub::Scrubber;
+pub use scrub::{Scrubber, mentions_forgotten};
 pub use users::{ALREADY_THERE, Destination, Export, Exported};

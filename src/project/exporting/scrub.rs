@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
 use crate::model::{
-    Aggregate, ColumnId, Comparison, Condition, Error, Measure, Result, RowTest, Test, Value,
+    Aggregate, ColumnId, Comparison, Condition, Error, Forgotten, Measure, Result, RowTest, Test, Value,
     could_name_a_user, fold_case, is_distinctive, normalize_key,
 };
 
@@ -51,6 +51,19 @@ impl Subject {
             _ => Condition::deserialize(json).ok().map(of_condition),
         }
     }
+}
+
+/// Whether `saved` holds a forgotten uid, or the mark that scrubbing leaves.
+pub fn mentions_forgotten(saved: &impl Serialize, forgotten: &Forgotten) -> bool {
+    fn mentions(json: &Json, forgotten: &Forgotten) -> bool {
+        match json {
+            Json::Array(items) => items.iter().any(|item| mentions(item, forgotten)),
+            Json::Object(fields) => fields.values().any(|field| mentions(field, forgotten)),
+            Json::String(text) => text == FORGOTTEN || forgotten.contains(&normalize_key(text)),
+            _ => false,
+        }
+    }
+    serde_json::to_value(saved).is_ok_and(|json| mentions(&json, forgotten))
 }
 
 impl Scrubber {

@@ -31,6 +31,8 @@ pub struct Cards<'a> {
     pub active: &'a mut Path,
     pub change: Option<Change>,
     pub is_pointer_claimed: bool,
+    /// Only the innermost card under the pointer shows its tools.
+    pub are_tools_shown: bool,
 }
 
 /// By its path, so that a card's widgets keep their ids whatever comes and goes above it.
@@ -140,7 +142,7 @@ impl Cards<'_> {
         if ui.available_width() < NARROWEST {
             let rule = if *negated { core.clone().negated() } else { core.clone() };
             ui.label(rule_label(&rule, self.view.catalog(), self.view.as_of));
-            let open = Button::new(Look::Link, "Show its cards…").small();
+            let open = Button::new(Look::Link, "Change…").small();
             widgets::menu(ui, open, "deep", DEEP_WIDTH, |ui| {
                 widgets::scrolling(ui, ui.content_rect().height() * 0.6, |ui| {
                     Frame::new()

@@ -80,6 +80,7 @@ impl Builder {
             active: &mut self.active,
             change: None,
             is_pointer_claimed: false,
+            are_tools_shown: false,
         };
         if let Some(error) = &steps.error {
             widgets::notice(ui, widgets::Tone::Error, error);

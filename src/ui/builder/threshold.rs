@@ -188,7 +188,11 @@ fn paint(ui: &Ui, rect: Rect, bins: &[Bin], kept: eframe::egui::Rangef, negated:
         let (left, height) =
             (rect.left() + width * place as f32, (BARS_HEIGHT * bin.users as f32 / most).max(1.5));
         let bar = Rect::from_min_max(pos2(left + 0.5, floor - height), pos2(left + width - 0.5, floor));
-        let is_kept = kept.contains(bar.center().x) || bar.x_range().contains(kept.min) && kept.span() <= 2.0;
+        // The outermost bars are open, so they reach past any handle.
+        let is_open_end =
+            place == 0 && kept.min <= rect.left() || place + 1 == bins.len() && kept.max >= rect.right();
+        let is_exactly = bar.x_range().contains(kept.min) && kept.span() <= 2.0;
+        let is_kept = kept.contains(bar.center().x) || is_open_end || is_exactly;
         ui.painter().rect_filled(
             bar,
             CornerRadius { nw: 2, ne: 2, sw: 0, se: 0 },

@@ -34,10 +34,11 @@ impl Cards<'_> {
         let layout = Layout::left_to_right(Align::Center);
         let ui = &mut ui.new_child(UiBuilder::new().id_salt("tools").max_rect(rect).layout(layout));
         let focused = ui.memory(|memory| memory.focused()).and_then(|id| ui.read_response(id));
-        let is_shown = ui.rect_contains_pointer(card)
+        let is_shown = ui.rect_contains_pointer(card) && !self.are_tools_shown
             || ui.rect_contains_pointer(rect)
             || focused.is_some_and(|focused| rect.contains_rect(focused.rect))
             || widgets::is_menu_open(ui, ui.make_persistent_id("more"));
+        self.are_tools_shown |= is_shown;
         ui.multiply_opacity(if is_shown { 1.0 } else { 0.0 });
         ui.spacing_mut().item_spacing = Vec2::ZERO;
         let frame =

@@ -3,14 +3,17 @@
 use eframe::egui::{Align2, Role, Ui, WidgetInfo};
 
 use super::form::{crowd_ui, line, never_contact_ui};
-use crate::export::{Lift, LiftAnswer};
+use crate::export::{Lift, LiftAnswer, clipboard_text};
 use crate::model::text::words;
 use crate::model::{Campaign, Day, Error, Grid};
 use crate::ui::analysis::grid_ui;
 use crate::ui::format;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
-use crate::ui::widgets::{self, Button, Look, Tone};
+use crate::ui::widgets::{self, Button, Icon, Look, Tone};
+
+const NOTHING_YET: &str = "Nothing has been exported yet. Each export is recorded here. Give one a hold-out, \
+    and after the next import you can see what it brought in.";
 
 #[derive(Default)]
 pub struct CampaignsDialog {
@@ -27,11 +30,7 @@ impl CampaignsDialog {
         let chosen =
             self.chosen.and_then(|number| campaigns.export(number).ok()).or(campaigns.exports.last());
         let Some(chosen) = chosen else {
-            widgets::notice(
-                ui,
-                Tone::Info,
-                "Nothing has been exported yet. Each export is recorded here. Give one a hold-out, and after the next import you can see what it brought in.",
-            );
+            widgets::notice(ui, Tone::Info, NOTHING_YET);
             return;
         };
         widgets::card(ui, |ui| {
@@ -69,6 +68,10 @@ impl CampaignsDialog {
             Ok(answer) => {
                 widgets::card(ui, |ui| grid_ui(ui, view, &answer.grid()));
                 answer.verdicts().into_iter().for_each(|verdict| drop(ui.label(verdict)));
+                if ui.add(Button::new(Look::Link, "Copy the figures").icon(Icon::Copy)).clicked() {
+                    ui.copy_text(clipboard_text(&answer.grid()));
+                    view.send(Command::Notify("Copied the table, to paste into a spreadsheet".to_owned()));
+                }
             }
             Err(why) => {
                 let groups = || campaign.groups.iter();

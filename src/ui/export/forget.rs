@@ -55,7 +55,10 @@ impl ForgetDialog {
     }
 
     fn form_ui(&mut self, ui: &mut Ui, view: &View) {
-        ui.label("Their rows and uids leave this project's tables, lists, campaigns and undo history, and later imports keep them out.");
+        ui.label(
+            "Their rows and uids leave this project's tables, lists, campaigns and undo history, \
+             and later imports keep them out.",
+        );
         widgets::radio(ui, &mut self.whole_crowd, false, "These uids");
         widgets::radio(ui, &mut self.whole_crowd, true, "Everyone in the crowd on screen");
         let who = if self.whole_crowd {

@@ -13,6 +13,8 @@ use crate::ui::widgets::{self, Button, Icon, Look};
 
 const EDITOR_WIDTH: f32 = 340.0;
 const MENU_WIDTH: f32 = 290.0;
+/// What a chip's padding and the "+" after it add to its text.
+const CHIP_AND_PLUS: f32 = 44.0;
 
 /// Adds the chips to a row that wraps, such as [`widgets::chips`]. Returns whether the filter changed.
 pub fn filter_ui(ui: &mut Ui, view: &View, table: &Table, filter: &mut Filter) -> bool {
@@ -24,6 +26,13 @@ pub fn filter_ui(ui: &mut Ui, view: &View, table: &Table, filter: &mut Filter) -
             Logic::Off(inner) => format!("off: {}", filter_label(inner, table)),
             part => filter_label(part, table),
         };
+        // The "+" that follows must not be left alone on a line.
+        let width = widgets::text_width(ui, &label, theme::regular(theme::BODY)) + CHIP_AND_PLUS;
+        if place == before.len()
+            && (ui.available_size_before_wrap().x..ui.max_rect().width()).contains(&width)
+        {
+            ui.end_row();
+        }
         let (chip, id) = (widgets::chip(ui, &label), ui.make_persistent_id(("condition", place)));
         let editor = |ui: &mut Ui| {
             let frame = eframe::egui::Frame::new().inner_margin(6);

@@ -4,6 +4,7 @@
 use super::Workspace;
 use crate::model::{CrowdId, Definition, Forgotten, Library, Result};
 use crate::project::Project;
+use crate::project::exporting::mentions_forgotten;
 use crate::ui::library::unused_name;
 use crate::ui::view::Command;
 
@@ -32,15 +33,15 @@ impl Known {
                 |stored: &&Workspace| stored.work != self.workspace.work && stored.work != ours.work;
             if let Some(theirs) = stored.as_ref().filter(is_news) {
                 // Ours may still name the forgotten, and must not bring them back into the file.
-                if snapshot.library.campaigns.forgotten != self.forgotten {
+                let forgotten = &snapshot.library.campaigns.forgotten;
+                if *forgotten != self.forgotten && mentions_forgotten(&(&ours.work, &theirs.work), forgotten)
+                {
                     then.extend(take_over(theirs.clone()));
                     return Ok(theirs.clone());
                 }
                 let kept = project.edit(|draft| Ok(self.keep(&mut draft.library, theirs, ours)))?;
                 then.extend(kept.map(|name| {
-                    Command::Notify(format!(
-                        "Another window was working on this project. Its crowd is kept as “{name}”."
-                    ))
+                    Command::Notify(format!("Another window’s unsaved crowd is kept as “{name}”."))
                 }));
             }
             project.replace_workspace(stored.as_ref(), ours).map(|()| ours.clone())

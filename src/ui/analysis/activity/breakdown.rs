@@ -123,18 +123,17 @@ fn keys_ui(ui: &mut Ui, keys: &[Key], options: &[(Key, String)]) -> Option<Vec<K
 fn answer(scope: &Scope, request: &Request) -> Result<Breakdown> {
     let Request { question, baseline, tallies, largest_first } = request;
     let table = scope.snapshot.manifest.table(question.table)?;
-    let users = |crowd: &Rule, by: &[GroupBy]| {
-        let groups = scope.ask(&Activity {
-            crowd: crowd.clone(),
-            by: by.to_vec(),
-            sums: Vec::new(),
-            ..question.clone()
-        })?;
-        Ok(HashMap::<Vec<Group>, u64>::from_iter(groups.into_iter().map(|group| (group.key, group.users))))
+    let counting = |crowd: &Rule, by: &[GroupBy]| Activity {
+        crowd: crowd.clone(),
+        by: by.to_vec(),
+        sums: Vec::new(),
+        ..question.clone()
     };
     let of_baseline =
-        |by| -> Result<_> { baseline.as_ref().map_or(Ok(HashMap::new()), |crowd| users(crowd, by)) };
-    let (theirs, mut ours) = (of_baseline(&question.by)?, scope.ask(question)?);
+        |by| baseline.as_ref().map_or(Ok(Vec::new()), |crowd| scope.recall(&counting(crowd, by)));
+    let users = |groups: Vec<ActivityGroup>| groups.iter().map(|group| group.users).sum();
+    let theirs = of_baseline(&question.by)?.into_iter().map(|group| (group.key, group.users));
+    let (theirs, mut ours) = (HashMap::<Vec<Group>, u64>::from_iter(theirs), scope.ask(question)?);
     if let Some(tally) = largest_first {
         ours.sort_by_cached_key(|group| Reverse(tallies.of(*tally, group)));
     }
@@ -146,7 +145,7 @@ fn answer(scope: &Scope, request: &Request) -> Result<Breakdown> {
         request: request.clone(),
         names: question.by.iter().map(|by| key_name(table, *by)).collect(),
         groups: ours.into_iter().map(beside).collect(),
-        active: (users(&question.crowd, &[])?.values().sum(), of_baseline(&[])?.values().sum()),
+        active: (users(scope.ask(&counting(&question.crowd, &[]))?), users(of_baseline(&[])?)),
     })
 }
 

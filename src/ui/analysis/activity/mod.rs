@@ -182,7 +182,7 @@ fn totals_ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
         });
         let input = (subject.question(&view.crowd), view.baseline.clone(), subject.tallies.clone());
         let totals = view.ask_with("activity totals", input, |scope, (question, baseline, tallies)| {
-            let theirs = scope.ask(&Activity { crowd: baseline.clone(), ..question.clone() })?.pop();
+            let theirs = scope.recall(&Activity { crowd: baseline.clone(), ..question.clone() })?.pop();
             Ok((scope.ask(question)?.pop(), theirs, active_rule(question, Filter::TRUE), tallies.clone()))
         });
         totals.show(ui, |ui, (ours, theirs, rule, tallies)| {

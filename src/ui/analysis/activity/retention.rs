@@ -61,7 +61,7 @@ pub fn ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
 
 fn answer(scope: &Scope, (question, baseline): &(Retention, Option<Rule>)) -> Result<Cohorts> {
     let theirs =
-        baseline.clone().map(|crowd| scope.ask(&Retention { crowd, ..question.clone() })).transpose()?;
+        baseline.clone().map(|crowd| scope.recall(&Retention { crowd, ..question.clone() })).transpose()?;
     Ok(Cohorts { ours: scope.ask(question)?, theirs, question: question.clone() })
 }
 

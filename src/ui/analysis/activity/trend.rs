@@ -92,7 +92,8 @@ fn fitting_period(subject: &Subject) -> Period {
 }
 
 fn answer(scope: &Scope, (question, baseline, tallies): &(Trend, Option<Rule>, Tallies)) -> Result<Trends> {
-    let theirs = baseline.clone().map(|crowd| scope.ask(&Trend { crowd, ..question.clone() })).transpose()?;
+    let theirs =
+        baseline.clone().map(|crowd| scope.recall(&Trend { crowd, ..question.clone() })).transpose()?;
     Ok(Trends { ours: scope.ask(question)?, theirs, question: question.clone(), tallies: tallies.clone() })
 }
 

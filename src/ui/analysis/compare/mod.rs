@@ -117,10 +117,14 @@ struct Sides {
 }
 
 fn answer(scope: &Scope, (crowds, measure): &(Vec<Named>, Option<Measure>)) -> Result<Sides> {
-    let rows =
-        scope.ask(&CrowdTable { crowds: crowds.clone(), measures: Vec::from_iter(measure.clone()) })?;
+    // One by one, since a click changes only one of them.
+    let mut rows = CrowdRows(Vec::new());
+    for crowd in crowds {
+        let question = CrowdTable { crowds: vec![crowd.clone()], measures: Vec::from_iter(measure.clone()) };
+        rows.0.extend(scope.recall(&question)?.0);
+    }
     let orders = |(_, crowd): &Named| {
-        let figures = scope.ask(&Orders { crowd: crowd.clone(), measure: measure.clone()? }).ok()?.now;
+        let figures = scope.recall(&Orders { crowd: crowd.clone(), measure: measure.clone()? }).ok()?.now;
         figures.spend.is_some().then_some(figures)
     };
     Ok(Sides { orders: crowds.iter().map(orders).collect(), crowds: crowds.clone(), rows })

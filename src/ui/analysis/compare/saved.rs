@@ -10,7 +10,7 @@ use crate::ui::analysis::parts::controls::measures_menu;
 use crate::ui::analysis::parts::table::{Cell, Head, Row, more_ui, rows_wanted, table_ui};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::{CompareSettings, Shown};
-use crate::ui::analysis::{Card, Mark};
+use crate::ui::analysis::{Card, Mark, in_a_line};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Tone};
 
@@ -102,7 +102,7 @@ fn rows_ui(
         }
         Row { cells, mark: Some(mark) }
     }));
-    let against = format!("% of {}", question.crowds[0].0);
+    let against = format!("size vs {}", in_a_line(view));
     let heads = ["", "", "users", &against].into_iter().chain(names.iter().map(String::as_str));
     table_ui(ui, view, "crowds", &Vec::from_iter(heads.map(Head::from)), &rows);
     more_ui(ui, FIRST_CROWDS, rows.len(), all.0.len());

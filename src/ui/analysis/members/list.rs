@@ -246,7 +246,7 @@ fn all_members(scope: &Scope, question: &Members) -> Result<(Grid, Option<String
     let contactable = export::contactable(scope, &question.crowd)?;
     if contactable.len() > MOST_SAVED {
         return Err(Error::invalid(
-            "these are more users than a sheet holds; choose “Export with these columns…”, which takes any number",
+            "these are more users than a sheet holds; “Export with these columns…” takes any number",
         ));
     }
     let page = scope.ask(&Members { rows: 0..u64::MAX, ..question.clone() })?;

@@ -6,6 +6,7 @@ use super::edges::edges_ui;
 use crate::model::{Grid, Measure, Rule, Value, ValueType};
 use crate::query::{Bin, Bins, Report, ReportAnswer};
 use crate::ui::analysis::parts::chart::Chart;
+use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::{Card, baseline_name, is_pictured, legend};
 use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
@@ -26,15 +27,13 @@ pub fn distribution_ui(
     let is_compared = baseline_name(view).is_some();
     let baseline = is_compared.then(|| {
         let bins = Some(Bins::Edges(bins::edges(own)));
-        view.ask(
-            "baseline_bins",
-            Report {
-                crowd: view.baseline.clone(),
-                measure: Some(measure.clone()),
-                bins,
-                ..Report::default()
-            },
-        )
+        let report = Report {
+            crowd: view.baseline.clone(),
+            measure: Some(measure.clone()),
+            bins,
+            ..Report::default()
+        };
+        view.ask_with("baseline_bins", report, |scope, report| scope.recall(report))
     });
     let others = baseline.as_ref().and_then(|answer| answer.get()).map(|report| &report.histogram[..]);
     let others = others.filter(|others| bins::edges(others) == bins::edges(own));
@@ -53,6 +52,9 @@ pub fn distribution_ui(
             widgets::describe(ui, rect, text);
         } else {
             chart.ui(ui);
+            if is_pictured(ui) {
+                footnote(ui, "A bar is a share of those with a value. A number above it is that many users.");
+            }
         }
         card.figures(|| {
             let grid = Grid::default().values("over", own.iter().map(|bin| bin.above.clone()));

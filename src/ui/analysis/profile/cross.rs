@@ -102,7 +102,7 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CrossSettings) {
 
 fn answer(scope: &Scope, (question, baseline): &(CrossTable, Rule)) -> Result<Crossed> {
     let table = scope.ask(question)?;
-    let usual = scope.ask(&CrossTable {
+    let usual = scope.recall(&CrossTable {
         crowd: baseline.clone(),
         measure: None,
         most: MOST_GROUPS,

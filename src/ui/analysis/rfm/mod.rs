@@ -49,7 +49,8 @@ pub fn chips_ui(ui: &mut Ui, view: &View, settings: &mut RfmSettings) {
 
 pub fn ui(ui: &mut Ui, view: &View, settings: &mut RfmSettings) {
     let Some(table) = chosen_table(view, settings.table, is_dated) else {
-        let advice = "It scores each buyer by how recently, how often and how much they bought. Import a file of orders with a date column.";
+        let advice = "It scores each buyer by how recently, how often and how much they bought. \
+            Import a file of orders with a date column.";
         return needs_ui(ui, view, "RFM needs dated orders", advice);
     };
     let question = Rfm {
@@ -83,7 +84,7 @@ fn answer(scope: &Scope, (question, baseline): &(Rfm, Rule)) -> Result<Scored> {
     let ours = scope.ask(question)?;
     let theirs = match *baseline == question.crowd {
         true => ours.clone(),
-        false => scope.ask(&Rfm { crowd: baseline.clone(), ..question.clone() })?,
+        false => scope.recall(&Rfm { crowd: baseline.clone(), ..question.clone() })?,
     };
     let buyers = |answer: &RfmAnswer| answer.cells.iter().map(|cell| cell.figures.users).sum();
     let spend = scope.snapshot.manifest.table(question.table)?.spend();
