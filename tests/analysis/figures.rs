@@ -86,7 +86,7 @@ fn saved_crowds_are_compared() {
 fn a_fine_cell_adds_decimals_only_where_they_matter_and_a_copy_has_them_all() {
     let orders = "customer_id,order_date,gmv\nann,2026-01-05,10.5\nbob,2026-01-06,0.125\nbob,2026-01-07,4\n";
     let mut window = open(&[("orders.csv", orders)], &[]);
-    window.expect("Total gmv: 14.625 (from 2 buyers)");
+    window.expect("Total gmv: 14.625 (from 2 users)");
     window.set_crowd("uid = 'ann'");
     window.expect("Total gmv: 10.50 (");
     window.click("Copy or save Top");

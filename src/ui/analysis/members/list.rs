@@ -138,8 +138,9 @@ impl List {
         if self.showing.1.replace(Key::of(&asked.columns)) != self.showing.1 {
             self.widths = Columns::default();
         }
-        self.widths =
-            Columns::of(ui, &heads, footer.iter().chain(&rows).map(Vec::as_slice)).at_least(&self.widths);
+        let last_number = vec![Cell::Muted(format::count(page.total))];
+        let measured = [&last_number].into_iter().chain(footer).chain(&rows);
+        self.widths = Columns::of(ui, &heads, measured.map(Vec::as_slice)).at_least(&self.widths);
         let (columns, mut opened) = (self.widths.clone().fitted(room.x), None);
         if columns.head_height() != head_height {
             ui.request_repaint();

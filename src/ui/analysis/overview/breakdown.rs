@@ -144,8 +144,8 @@ impl Groups {
         };
         let (is_compared, has_total) = (baseline_name(view).is_some(), self.shares[0].sum.is_some());
         let mut heads = Vec::from(["", "", "users"].map(Head::from));
-        heads.push(Head::from(if is_compared { "index" } else { "share" }));
         heads.extend(has_total.then(|| Head::spare("total")));
+        heads.push(if is_compared { Head::from("index") } else { Head::spare("share") });
         long_table_ui(ui, view, &heads, self.shares.len(), |at| {
             let (share, index) = (&self.shares[at], self.index(&self.shares[at], baseline));
             let (name, part) =
@@ -157,8 +157,8 @@ impl Groups {
                 .details(is_compared.then(|| ("Index", words::index(index))));
             let bars = Cell::Bars(share.users as f32 / largest as f32, None);
             let mut cells = vec![Cell::Text(name), bars, Cell::count(share.users)];
-            cells.push(if is_compared { Cell::Index(index) } else { Cell::MutedFigure(part) });
             cells.extend(has_total.then(|| Cell::number(share.sum)));
+            cells.push(if is_compared { Cell::Index(index) } else { Cell::MutedFigure(part) });
             Row { cells, mark: Some(mark) }
         });
         if self.shares.len() == MOST_GROUPS {

@@ -55,7 +55,7 @@ pub fn figures_ui(
             let share = sum(crowd)
                 .zip(baseline.and_then(sum))
                 .map(|(part, whole)| format::percent(part.to_f64(), whole.to_f64()));
-            let valued = format::counted(crowd.measure.as_ref().map_or(0, |figures| figures.users), person);
+            let valued = format::users(crowd.measure.as_ref().map_or(0, |figures| figures.users));
             let beside =
                 or_alone(share.map(|share| format!("{share} of {others}’s")), &format!("from {valued}"));
             tiles.extend([

@@ -63,6 +63,7 @@ enum Kind {
 #[derive(Clone)]
 struct Column {
     kind: Kind,
+    has_head: bool,
     head: Rangef,
     widest_cell: f32,
     decimals: u8,
@@ -95,7 +96,15 @@ impl Columns {
             };
             let (widest_cell, widths) = (cells().map(width).fold(0.0, f32::max), head.widths(ui));
             let width = widest_cell.max(widths.max);
-            Column { kind, head: widths, widest_cell, decimals, is_spare: head.is_spare, width }
+            Column {
+                kind,
+                has_head: !head.title.is_empty(),
+                head: widths,
+                widest_cell,
+                decimals,
+                is_spare: head.is_spare,
+                width,
+            }
         };
         Self(heads.iter().enumerate().map(column).collect())
     }
@@ -148,10 +157,13 @@ impl Columns {
         self.0.iter_mut().for_each(|column| column.width -= slack(column) * share.clamp(0.0, 1.0));
     }
 
-    /// Spare room goes to the bars, or else to all but the row numbers.
+    /// Spare room goes to the bars, or else to all but the row numbers, which have no head.
     fn widened(mut self, room: f32) -> Self {
         let has_bars = self.shown().any(|column| column.kind == Kind::Bars);
-        let grows = |column: &Column| if has_bars { column.kind == Kind::Bars } else { column.width > 30.0 };
+        let has_heads = self.shown().any(|column| column.has_head);
+        let grows = |column: &Column| {
+            if has_bars { column.kind == Kind::Bars } else { column.has_head || !has_heads }
+        };
         let share = (room - self.width()).max(0.0)
             / self.shown().filter(|column| grows(column)).count().max(1) as f32;
         self.0.iter_mut().filter(|column| grows(column)).for_each(|column| column.width += share);
