@@ -1,6 +1,7 @@
 //! The frame of a chart: round grid lines, labels that never collide, and the way from a figure to the screen.
 
-use eframe::egui::{Align2, Color32, Rect, Sense, Stroke, Ui, lerp, pos2, vec2};
+use eframe::egui::{Align2, Color32, Rect, Sense, Stroke, Ui, Vec2, pos2};
+use egui_plot::{AxisHints, GridMark, Plot, PlotTransform};
 
 use crate::ui::theme::{self, palette};
 use crate::ui::widgets;
@@ -8,12 +9,15 @@ use crate::ui::widgets;
 const LABEL_HEIGHT: f32 = 20.0;
 const LABEL_GAP: f32 = 5.0;
 const GRID_LINES: f64 = 4.0;
+/// Over the highest grid line and under the lowest, as a share of the span, so that the plot clips neither.
+const HEADROOM: f64 = 0.04;
+const LEGROOM: f64 = 0.005;
 
+/// The marks are painted on it, since a plot's own cannot be rounded, focused or read out.
 pub struct Chart {
-    /// Inside the axes.
+    /// Between the outermost grid lines.
     pub area: Rect,
-    low: f64,
-    high: f64,
+    transform: PlotTransform,
 }
 
 impl Chart {
@@ -26,34 +30,52 @@ impl Chart {
     ) -> Self {
         let (low, high) = figures.fold((0.0_f64, 0.0_f64), |(low, high), at| (low.min(at), high.max(at)));
         let (step, ticks) = ticks(low, high);
+        let marks = Vec::from_iter(ticks.map(|tick| GridMark { value: tick as f64 * step, step_size: step }));
+        let (low, high) = (marks[0].value, marks[marks.len() - 1].value);
         let (colors, font) = (palette(ui), theme::regular(theme::SMALL));
-        let label =
-            |tick: i64| widgets::one_line(ui, &spell(tick as f64 * step), font.clone(), colors.muted, 90.0);
-        let labels = Vec::from_iter(ticks.clone().map(label));
-        let indent = labels.iter().map(|label| label.size().x).fold(0.0, f32::max) + 8.0;
-        let (all, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
-        let area = Rect::from_min_max(all.min + vec2(indent, 8.0), all.max - vec2(0.0, LABEL_HEIGHT));
-        let chart = Self { area, low: *ticks.start() as f64 * step, high: *ticks.end() as f64 * step };
-        for (tick, label) in ticks.zip(labels) {
-            let (y, line) =
-                (chart.y(tick as f64 * step), if tick == 0 { colors.baseline } else { colors.track });
-            ui.painter().hline(area.x_range(), y, Stroke::new(1.0, line));
-            ui.painter().galley(
-                pos2(area.left() - 8.0, y) - label.size() * vec2(1.0, 0.5),
-                label,
-                colors.muted,
-            );
-        }
-        chart
+        let widths = marks.iter().map(|mark| widgets::text_width(ui, &spell(mark.value), font.clone()));
+        let axis = AxisHints::new_y()
+            .formatter(move |mark, _| spell(mark.value))
+            .min_thickness(widths.fold(0.0, f32::max) + 8.0)
+            .label_spacing(1.0..=2.0)
+            .tick_label_color(colors.muted)
+            .tick_label_font(font);
+        let plot = Plot::new("chart")
+            .height(height - LABEL_HEIGHT)
+            .min_size(Vec2::ZERO)
+            .sense(Sense::hover())
+            .allow_drag(false)
+            .allow_zoom(false)
+            .allow_scroll(false)
+            .allow_axis_zoom_drag(false)
+            .show_x(false)
+            .show_y(false)
+            .show_background(false)
+            .show_axes([false, true])
+            .show_grid([false, true])
+            .grid_color(colors.track)
+            .grid_fade(0.0)
+            .custom_y_axes(vec![axis])
+            .y_grid_spacer(move |_| marks.clone());
+        let shown = plot.show(ui, move |plot| {
+            plot.set_plot_bounds_x(0.0..=1.0);
+            plot.set_plot_bounds_y(low - (high - low) * LEGROOM..=high + (high - low) * HEADROOM);
+        });
+        ui.add_space(LABEL_HEIGHT);
+        let transform = shown.transform;
+        let y = |figure| transform.position_from_point_y(figure);
+        let area = Rect::from_x_y_ranges(transform.frame().x_range(), y(high)..=y(low));
+        ui.painter().hline(area.x_range(), y(0.0), Stroke::new(1.0, colors.baseline));
+        Self { area, transform }
     }
 
     pub fn y(&self, figure: f64) -> f32 {
-        lerp(self.area.bottom()..=self.area.top(), ((figure - self.low) / (self.high - self.low)) as f32)
+        self.transform.position_from_point_y(figure)
     }
 
     /// `share` runs from 0 at the left to 1 at the right.
     pub fn x(&self, share: f32) -> f32 {
-        lerp(self.area.x_range(), share)
+        self.transform.position_from_point_x(share.into())
     }
 
     /// Labels evenly spaced places under the axis: all of them, or every second, third and so on.

@@ -12,8 +12,8 @@ use crate::ui::widgets::{self, Icon, text_width};
 const HEAD_HEIGHT: f32 = 22.0;
 const SECOND_LINE: f32 = 14.0;
 const GAP: f32 = 14.0;
-const TEXT_WIDTHS: Rangef = Rangef { min: 84.0, max: 340.0 };
-const NARROWEST_BARS: f32 = 44.0;
+const TEXT_WIDTHS: Rangef = Rangef { min: 104.0, max: 340.0 };
+const NARROWEST_BARS: f32 = 24.0;
 const ARROW_WIDTH: f32 = 13.0;
 
 #[derive(Default)]
