@@ -1,5 +1,7 @@
 //! The kept form of a set of users: compressed, unless plain words are worth their room.
 
+use std::borrow::Cow;
+
 use roaring::RoaringBitmap;
 
 use super::{BUCKET_SIZE, BUCKET_WORDS, Words, words};
@@ -25,6 +27,15 @@ impl Bitmap {
             Self::Sparse(places) => places.iter().for_each(|place| words::insert(words, place as usize)),
             Self::Dense(dense) => words::combine(words, Join::Any, &**dense),
         }
+    }
+
+    pub fn words(&self) -> Cow<'_, Words> {
+        if let Self::Dense(dense) = self {
+            return Cow::Borrowed(dense);
+        }
+        let mut words = [0; BUCKET_WORDS];
+        self.add_to(&mut words);
+        Cow::Owned(words)
     }
 
     pub fn count_among(&self, words: &Words) -> u64 {

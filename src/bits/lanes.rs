@@ -18,6 +18,8 @@ pub trait Lane: Copy + Ord + Send + Sync + bytemuck::Pod {
     }
     fn has_value(self) -> bool;
     fn value(self) -> i128;
+    /// The lane itself, cut to 64 bits.
+    fn bits(self) -> i64;
     /// The sum, and whether it overflowed.
     fn plus(self, value: i64) -> (Self, bool);
     fn into_lanes(lanes: Box<[Self; BUCKET_SIZE]>) -> Lanes;
@@ -42,6 +44,11 @@ macro_rules! lane {
             #[inline(always)]
             fn value(self) -> i128 {
                 (self >> 1).into()
+            }
+
+            #[inline(always)]
+            fn bits(self) -> i64 {
+                self as i64
             }
 
             #[inline(always)]

@@ -27,11 +27,18 @@ impl<T: Copy + Default> Grouped<T> {
             starts[at] += starts[at - 1];
         }
         let mut sorted = vec![T::default(); by.len()];
-        for (by, item) in by.iter().zip(items) {
-            let next = &mut starts[key(*by) + 1];
-            sorted[*next as usize] = item;
-            *next += 1;
+        // Places are taken a few at a time, since a store to an address that is not known yet holds up the next load.
+        let (mut items, mut places) = (items, [0; 8]);
+        let (whole, tail) = by.as_chunks::<8>();
+        let mut take = |by: K| {
+            let next = &mut starts[key(by) + 1];
+            std::mem::replace(next, *next + 1) as usize
+        };
+        for by in whole {
+            places.iter_mut().zip(by).for_each(|(place, by)| *place = take(*by));
+            places.iter().zip(&mut items).for_each(|(place, item)| sorted[*place] = item);
         }
+        tail.iter().zip(items).for_each(|(by, item)| sorted[take(*by)] = item);
         starts.pop();
         Self { items: sorted, starts }
     }
@@ -40,10 +47,26 @@ impl<T: Copy + Default> Grouped<T> {
     pub fn span(&self, key: usize) -> std::ops::Range<usize> {
         self.starts[key] as usize..self.starts[key + 1] as usize
     }
+}
 
-    /// Each key that occurs, with its items.
-    pub fn groups(&self) -> impl Iterator<Item = (usize, &[T])> {
-        let all = (0..self.starts.len() - 1).map(|key| (key, &self.items[self.span(key)]));
-        all.filter(|(_, items)| !items.is_empty())
+impl Grouped<u16> {
+    /// With each item once under each key.
+    pub fn deduplicated(mut self) -> Self {
+        let (mut last_key, mut kept) = (vec![u32::MAX; 1 << u16::BITS], 0);
+        for key in 0..self.starts.len() - 1 {
+            let span = self.span(key);
+            self.starts[key] = kept as u32;
+            for at in span {
+                let item = self.items[at];
+                self.items[kept] = item;
+                kept += usize::from(
+                    std::mem::replace(&mut last_key[usize::from(item)], key as u32) != key as u32,
+                );
+            }
+        }
+        self.starts.pop();
+        self.starts.push(kept as u32);
+        self.items.truncate(kept);
+        self
     }
 }

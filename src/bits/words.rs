@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i8x64};
 
-use super::kernel;
+use super::{BUCKET_SIZE, Words, kernel};
 use crate::model::Join;
 
 /// Calls `visit` with the position of each set bit, in order.
@@ -47,6 +47,30 @@ pub fn truncate(words: &mut [u64], len: usize) {
     }
 }
 
+/// How many bits of a range are set.
+#[inline]
+pub fn count_between(words: &[u64], range: std::ops::Range<usize>) -> u64 {
+    let before =
+        |end: usize| words.get(end / 64).map_or(0, |word| (word & ((1 << (end % 64)) - 1)).count_ones());
+    count(&words[range.start / 64..range.end / 64]) + u64::from(before(range.end))
+        - u64::from(before(range.start))
+}
+
+/// Sets the bit of each of `places` that is a member.
+pub fn mark_members(words: &mut [u64], places: &[u16], members: &Words) {
+    // A byte for each user takes half the instructions of a bit to look up.
+    let mut is_member: Box<[i8; BUCKET_SIZE]> = bytemuck::zeroed_box();
+    unpack(members, &mut Vec::new()).iter().for_each(|place| is_member[usize::from(*place)] = -1);
+    let is_member = &*is_member;
+    mark_negative(words, places, move |place: u16| is_member[usize::from(place)]);
+}
+
+/// Sets the bit of each item that passes; leaves the others as they are.
+#[inline(always)]
+pub fn mark<T: Copy, F: Fn(T) -> bool>(words: &mut [u64], items: &[T], passes: F) {
+    mark_negative(words, items, move |item| -i8::from(passes(item)));
+}
+
 /// A bit for each negative byte. Every processor has an instruction for this that no plain loop compiles to.
 #[inline(always)]
 fn pack(flags: &[i8; 64]) -> u64 {
@@ -75,18 +99,17 @@ kernel! {
         words.iter_mut().zip(other).for_each(|(a, b)| *a &= !b);
     }
 
-    /// Sets the bit of each item that passes; leaves the others as they are.
-    pub fn mark<T: Copy, F: Fn(T) -> bool>(words: &mut [u64], items: &[T], passes: F) {
+    fn mark_negative<T: Copy, F: Fn(T) -> i8>(words: &mut [u64], items: &[T], flag_of: F) {
         let (whole, tail) = items.as_chunks::<64>();
         for (word, items) in words.iter_mut().zip(whole) {
             let mut flags = [0_i8; 64];
             for (flag, item) in flags.iter_mut().zip(items) {
-                *flag = -i8::from(passes(*item));
+                *flag = flag_of(*item);
             }
             *word |= pack(&flags);
         }
         for (index, item) in tail.iter().enumerate() {
-            words[whole.len()] |= u64::from(passes(*item)) << index;
+            words[whole.len()] |= u64::from(flag_of(*item) < 0) << index;
         }
     }
 
@@ -96,9 +119,11 @@ kernel! {
         buffer.resize(buffer.len().max(words.len() * 64 + 264), 0);
         let mut len = 0;
         if count(words) <= 2 * words.len() as u64 {
-            for (index, &word) in words.iter().enumerate() {
-                let (mut rest, mut at) = (word, len);
-                len += word.count_ones() as usize;
+            let mut filled = [0; BUCKET_SIZE / 64 / 64];
+            mark(&mut filled, words, |word| word != 0);
+            for_each(&filled, |index| {
+                let (mut rest, mut at) = (words[index], len);
+                len += rest.count_ones() as usize;
                 loop {
                     for slot in &mut buffer[at..at + 4] {
                         *slot = (index * 64 + rest.trailing_zeros() as usize) as u16;
@@ -109,7 +134,7 @@ kernel! {
                         break;
                     }
                 }
-            }
+            });
             return &buffer[..len];
         }
         for (index, word) in words.iter().enumerate() {

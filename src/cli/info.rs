@@ -62,7 +62,7 @@ fn describe(scope: &Scope, table: &Table) -> Result<(Json, String)> {
         "first_date": table.days().map(|days| days.0), "last_date": table.days().map(|days| days.1),
         "counted": total_json(totals.counted), "without_uid": total_json(totals.without_uid),
         "roles": serde_json::Map::from_iter(roles.map(|(role, name)| (role.to_owned(), name.into()))),
-        "columns": super::output::grid_json(&columns),
+        "columns": super::output::Rows(&columns),
     });
 
     let said = |total: Total| {

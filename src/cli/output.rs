@@ -1,31 +1,57 @@
 //! What a command prints: JSON for scripts, or lines and tables for people.
 
 use std::io::{ErrorKind, Write};
+use std::sync::Arc;
 
 use comfy_table::{CellAlignment, Table};
+use serde::{Serialize, Serializer};
 use serde_json::{Map, Value as Json};
 
 use crate::model::text::words;
 use crate::model::{Error, Grid, GridColumn, Result, Value};
 
 pub struct Output {
-    json: Json,
+    json: Part,
     /// Made only when wanted, since laying out a table takes longer than most questions.
     text: Box<dyn FnOnce() -> String + Send>,
 }
 
+/// JSON in which a table stays as it is until it is written, since building a tree takes longer than most questions.
+enum Part {
+    Json(Json),
+    Rows(Arc<Grid>),
+    Fields(Vec<(String, Part)>),
+}
+
+impl Serialize for Part {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Json(json) => json.serialize(serializer),
+            Self::Rows(grid) => Rows(grid).serialize(serializer),
+            Self::Fields(fields) => serializer.collect_map(fields.iter().map(|(key, part)| (key, part))),
+        }
+    }
+}
+
 impl Output {
     pub fn new(json: Json, text: impl FnOnce() -> String + Send + 'static) -> Self {
+        let json = match json {
+            Json::Object(fields) => {
+                Part::Fields(fields.into_iter().map(|(key, json)| (key, Part::Json(json))).collect())
+            }
+            other => Part::Json(other),
+        };
         Self { json, text: Box::new(text) }
     }
 
     /// A table under `key`, which in text is its heading. An empty one prints nothing.
     pub fn grid(key: &str, grid: Grid) -> Self {
-        let heading = heading(key);
-        let json = serde_json::json!({ key: grid_json(&grid) });
-        Self::new(json, move || {
+        let (heading, grid) = (heading(key), Arc::new(grid));
+        let json = Part::Rows(grid.clone());
+        let text = move || {
             if grid.rows().len() == 0 { String::new() } else { format!("{heading}\n{}", grid_text(&grid)) }
-        })
+        };
+        Self { json, text: Box::new(text) }.under(key)
     }
 
     pub fn counts<const N: usize>(counts: [(&'static str, u64); N]) -> Self {
@@ -37,21 +63,22 @@ impl Output {
 
     /// One output with the keys of both, and the texts one after the other.
     pub fn then(mut self, next: Self) -> Self {
-        if let (Some(keys), Json::Object(more)) = (self.json.as_object_mut(), next.json) {
-            keys.extend(more);
+        if let (Part::Fields(fields), Part::Fields(more)) = (&mut self.json, next.json) {
+            fields.extend(more);
         }
-        Self::new(self.json, move || {
+        let text = move || {
             let parts = [(self.text)(), (next.text)()];
             Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\n\n")
-        })
+        };
+        Self { json: self.json, text: Box::new(text) }
     }
 
     pub fn under(self, key: &str) -> Self {
-        Self { json: serde_json::json!({ key: self.json }), ..self }
+        Self { json: Part::Fields(vec![(key.to_owned(), self.json)]), ..self }
     }
 
     pub fn render(self, as_json: bool) -> String {
-        if as_json { self.json.to_string() } else { (self.text)() }
+        if as_json { serde_json::to_string(&self.json).expect("every key is text") } else { (self.text)() }
     }
 }
 
@@ -72,22 +99,42 @@ pub fn cell_json(cell: Option<&Value>) -> Json {
 }
 
 /// An object for each row. A heading of plain words becomes a key with underscores.
-pub fn grid_json(grid: &Grid) -> Json {
-    let is_plain = |name: &str| name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b' ');
-    let mut keys: Vec<String> = Vec::new();
-    for name in grid.headers() {
-        let mut key = if is_plain(name) { name.replace(' ', "_") } else { name.to_owned() };
-        // A column of the analyst's may be named like one of ours.
-        while keys.contains(&key) {
-            key.push('_');
+pub struct Rows<'a>(pub &'a Grid);
+
+impl Serialize for Rows<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let is_plain = |name: &str| name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b' ');
+        let (mut keys, mut taken) = (Vec::new(), foldhash::HashSet::default());
+        for name in self.0.headers() {
+            let mut key = if is_plain(name) { name.replace(' ', "_") } else { name.to_owned() };
+            // A column of the analyst's may be named like one of ours.
+            while !taken.insert(key.clone()) {
+                key.push('_');
+            }
+            keys.push(key);
         }
-        keys.push(key);
+        serializer.collect_seq((0..self.0.rows().len()).map(|row| Row {
+            columns: &self.0.columns,
+            keys: &keys,
+            row,
+        }))
     }
-    let entry = |((cell, column), key): ((Option<&Value>, &GridColumn), &String)| match cell {
-        Some(Value::Number(count)) if column.is_count => (key.clone(), Json::from(count.units() as u64)),
-        _ => (key.clone(), cell_json(cell)),
-    };
-    grid.rows().map(|row| Map::from_iter(row.zip(&grid.columns).zip(&keys).map(entry))).collect()
+}
+
+struct Row<'a> {
+    columns: &'a [GridColumn],
+    keys: &'a [String],
+    row: usize,
+}
+
+impl Serialize for Row<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let cell = |column: &GridColumn| match &column.cells[self.row] {
+            Some(Value::Number(count)) if column.is_count => Json::from(count.units() as u64),
+            cell => cell_json(cell.as_ref()),
+        };
+        serializer.collect_map(self.keys.iter().zip(self.columns.iter().map(cell)))
+    }
 }
 
 pub fn grid_text(grid: &Grid) -> String {

@@ -139,7 +139,7 @@ fn write_uids(
 }
 
 fn uid_lines(scope: &Scope, part: &Part, format: Format, bucket: usize) -> Result<Lines> {
-    let uids = scope.snapshot.read_chunk(&scope.snapshot.manifest.uids, bucket)?;
+    let uids = scope.snapshot.chunk_once(&scope.snapshot.manifest.uids, bucket)?;
     let (mut bytes, mut count, mut all_start_plainly) = (Vec::with_capacity(uids.bytes()), 0, true);
     part.for_each_place(bucket, |place| {
         let uid = uids.get(place);

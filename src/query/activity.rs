@@ -70,7 +70,12 @@ impl Question for Activity {
         if self.by.is_empty() {
             return self.total(scope, table).map(Vec::from_iter);
         }
-        let tally = RowTally::of_users(scope.rows_of(&self.crowd, table, &self.filter)?);
+        let mut tally = RowTally::of_users(scope.rows_of(&self.crowd, table, &self.filter)?);
+        if let [by @ GroupBy::Column(_)] = self.by[..]
+            && let Some(holders) = scope.row_holders_again(table, by.column(table)?, &self.filter)?
+        {
+            tally.users = Some(holders.count(scope, &*scope.members(&self.crowd)?)?);
+        }
         grouped(scope, table, tally, &self.by, &self.sums)
     }
 }

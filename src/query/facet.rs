@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::engine::axis::Axis;
-use super::engine::groups::{MAX_BITMAPS, UserGroups};
+use super::engine::groups::UserGroups;
 use super::engine::tally::RowTally;
 use super::{Group, GroupBy, Question, Scope};
 use crate::model::{Aggregate, ColumnId, Filter, Measure, Result, Rule, Test, Value};
@@ -145,8 +145,8 @@ impl<'a> Counter<'a> {
                 Source::Rows(column, filter, _) => (*column, filter),
             };
             let (table, _) = scope.snapshot.manifest.column(column)?;
-            if self.axis().len() <= MAX_BITMAPS {
-                return scope.row_holders(table, column, filter)?.count(scope, &members).map(Counts);
+            if let Some(holders) = scope.row_holders(table, column, filter)? {
+                return holders.count(scope, &members).map(Counts);
             }
             let mut tally = RowTally::of_users(scope.rows_of(crowd, table, filter)?);
             tally.by.push(GroupBy::Column(column).axis(scope, table)?);

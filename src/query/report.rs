@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::engine::axis::Axis;
 use super::engine::crowd::Crowd;
-use super::engine::groups::{Sum, UserGroups, add_each, sum_above, sum_by};
+use super::engine::groups::{Sum, UserGroups, add_each, count_above, sum_above, sum_by};
 use super::engine::per_user::{PerUser, Resolved};
 use super::engine::{edges, ranks};
 use super::totals::without_uid;
 use super::{Group, Question, Scope, Total};
 use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Lane, Top, Words, user_at, with_lanes, words};
 use crate::model::{
-    Aggregate, Decimal, Error, Function, Measure, Result, Rule, Test, UserId, Value, ValueType, limits,
+    Aggregate, Decimal, Error, Function, Join, Measure, Result, Rule, Test, UserId, Value, ValueType, limits,
 };
 use crate::table::with_codes;
 
@@ -19,7 +19,7 @@ use crate::table::with_codes;
 const MEMBERS_PER_EDGE: u64 = 700;
 
 /// Up to this many edges, a vector pass for each beats a search for each value.
-const FEW_EDGES: usize = 32;
+const FEW_EDGES: usize = 64;
 
 /// Only the parts asked for are worked out. All but `by` need a measure.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -164,16 +164,28 @@ impl Pass<'_> {
             return;
         }
         let lanes = self.values.lanes(bucket);
-        let slices = match &self.values {
-            PerUser::Sliced(sliced)
-                if self.by.is_empty() && count > MEMBERS_PER_EDGE * (self.edges.len() as u64 + 1) =>
-            {
-                &sliced.buckets[bucket]
+        if !self.by.is_empty() {
+            let places = words::unpack(members, &mut figures.buffer);
+            for (groups, sums) in self.by.iter().zip(&mut figures.by) {
+                with_lanes!(&*lanes, |lanes| with_codes!(&groups.codes[bucket], |codes| sum_by(
+                    places, lanes, codes, sums
+                )));
             }
-            _ => return with_lanes!(&*lanes, |lanes| self.walk(figures, bucket, members, lanes)),
+        }
+        if self.total_comes_from_groups() {
+            return;
+        }
+        figures.total.users += count;
+        let PerUser::Sliced(sliced) = &self.values else {
+            return with_lanes!(&*lanes, |lanes| self.walk(figures, bucket, members, lanes));
         };
+        let (slices, mut valued) = (&sliced.buckets[bucket], *members);
+        words::combine(&mut valued, Join::All, slices.has_value());
+        if words::count(&valued) <= MEMBERS_PER_EDGE * (self.edges.len() as u64 + 1) {
+            return with_lanes!(&*lanes, |lanes| self.walk(figures, bucket, &valued, lanes));
+        }
         let (valued, units) = slices.survey(members, &self.edges, &mut figures.above);
-        figures.total += Sum { users: count, valued, units };
+        figures.total += Sum { users: 0, valued, units };
         if self.top.is_some() {
             slices.offer(bucket, members, &mut figures.top);
         }
@@ -182,14 +194,8 @@ impl Pass<'_> {
     /// Visits the members one by one: for few members, many edges, or values not sliced yet.
     fn walk<L: Lane>(&self, figures: &mut Figures, bucket: usize, members: &Words, lanes: &[L; BUCKET_SIZE]) {
         let places = words::unpack(members, &mut figures.buffer);
-        for (groups, sums) in self.by.iter().zip(&mut figures.by) {
-            with_codes!(&groups.codes[bucket], |codes| sum_by(places, lanes, codes, sums));
-        }
-        if self.total_comes_from_groups() {
-            return;
-        }
         let values = Vec::from_iter(places.iter().map(|place| lanes[usize::from(*place)]));
-        figures.total += Sum { users: values.len() as u64, ..sum_above(&values, i128::MIN) };
+        figures.total += Sum { users: 0, ..sum_above(&values, i128::MIN) };
         if let Some(bins) = &self.bins {
             values
                 .iter()
@@ -199,7 +205,7 @@ impl Pass<'_> {
                 .above
                 .iter_mut()
                 .zip(&self.edges)
-                .for_each(|(above, edge)| *above += sum_above(&values, *edge).users);
+                .for_each(|(above, edge)| *above += count_above(&values, *edge));
         }
         if self.top.is_some() {
             let (floor, mut contenders) = (L::at_least(figures.top.floor()), [0; BUCKET_WORDS]);

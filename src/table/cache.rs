@@ -13,7 +13,7 @@ use crate::model::Result;
 const ENTRY_BYTES: usize = 4096;
 
 /// The share of the budget that quickly remade values may take: one part in this many.
-const QUICK_SHARE: usize = 6;
+const QUICK_SHARE: usize = 12;
 
 pub trait Weigh {
     /// Quickly remade values come in floods, as from a drag, and must not push the others out.

@@ -10,7 +10,7 @@ use crate::bits::{kernel, words};
 /// The one `i64` that is no value.
 pub const BLANK: i64 = i64::MIN;
 
-pub trait Code: Copy + Ord + Send + Sync + bytemuck::Pod + Into<u64> {
+pub trait Code: Copy + Default + Ord + Send + Sync + bytemuck::Pod + Into<u64> {
     fn truncate(code: u64) -> Self;
 
     #[inline(always)]

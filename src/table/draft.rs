@@ -86,6 +86,8 @@ impl Draft {
                     Some(partial) if place < old_len => partial.get(place % BUCKET_SIZE),
                     _ => text_at(place - old_len),
                 });
+            let longest = texts.clone().map(str::len).max().unwrap_or(0);
+            limits::check("the size of a cell in bytes", longest, limits::MAX_ROW_BYTES)?;
             let too_long = || Error::Limit {
                 what: "the size of 65,536 values of a column".to_owned(),
                 limit: u32::MAX.into(),

@@ -13,8 +13,8 @@ use crate::model::{
 
 /// The memory budget grows with the project: room for the columns in use and a few measures.
 const BUDGET_BASE: usize = 256 << 20;
-const BUDGET_PER_ROW: usize = 11;
-const BUDGET_PER_USER: usize = 36;
+const BUDGET_PER_ROW: usize = 16;
+const BUDGET_PER_USER: usize = 56;
 
 /// Where blobs come from. What it returns has been checked against the id.
 pub trait Blobs: Send + Sync {
@@ -95,8 +95,13 @@ impl Snapshot {
         self.cache.get_or_make(Key::of(dictionary.chunks.get(index)), || self.read_chunk(dictionary, index))
     }
 
-    /// One chunk of a dictionary, not kept: for a single pass over a large one.
-    pub fn read_chunk(&self, dictionary: &Dictionary, index: usize) -> Result<TextChunk> {
+    /// One chunk of a dictionary, for a single pass over a large one: it is not kept, unless it already is.
+    pub fn chunk_once(&self, dictionary: &Dictionary, index: usize) -> Result<Arc<TextChunk>> {
+        let kept = self.cache.get(Key::of(dictionary.chunks.get(index)));
+        kept.map_or_else(|| self.read_chunk(dictionary, index).map(Arc::new), Ok)
+    }
+
+    fn read_chunk(&self, dictionary: &Dictionary, index: usize) -> Result<TextChunk> {
         let id =
             dictionary.chunks.get(index).ok_or_else(|| Error::Damaged("a text is missing".to_owned()))?;
         let len = (dictionary.len as usize).saturating_sub(index * BUCKET_SIZE).min(BUCKET_SIZE);

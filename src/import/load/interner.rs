@@ -209,7 +209,7 @@ impl Interner {
         }
         let snapshot = draft.snapshot();
         let known = (0..dictionary.chunks.len()).into_par_iter().map(|chunk| {
-            let prints: Vec<Print> = snapshot.read_chunk(dictionary, chunk)?.iter().map(Print::of).collect();
+            let prints: Vec<Print> = snapshot.chunk_once(dictionary, chunk)?.iter().map(Print::of).collect();
             let numbers =
                 self.find_all(&prints).0.into_iter().zip((chunk * crate::bits::BUCKET_SIZE) as u32..);
             Ok(numbers

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::bits::{BUCKET_SIZE, Lanes, UserSet, with_lanes, words};
+use crate::bits::{BUCKET_SIZE, Lanes, UserSet, kernel, with_lanes, words};
 use crate::model::{Decimal, Error, Grid, Measure, Result, Rule, Test, Value, limits};
 use crate::query::engine::groups::{Sum, UserGroups, add_each, sum_by};
 use crate::query::engine::per_user::Resolved;
@@ -135,10 +135,9 @@ pub(super) fn cross(
         let lanes = values.as_ref().map(|values| values.lanes(bucket));
         let (row_codes, column_codes) = (&rows.0.codes[bucket], &columns.0.codes[bucket]);
         if let (Codes::U8(row_codes), Codes::U8(column_codes)) = (row_codes, column_codes) {
-            let cell = |(row, column): (&u8, &u8)| u16::from(*row) * width as u16 + u16::from(*column);
             return add_members(
                 places,
-                &Vec::from_iter(row_codes.iter().zip(column_codes).map(cell)),
+                &pair_codes(row_codes, column_codes, width as u16),
                 lanes.as_deref(),
                 sums,
             );
@@ -160,6 +159,16 @@ pub(super) fn cross(
         }
     }
     Ok(cells)
+}
+
+kernel! {
+    fn pair_codes(rows: &[u8], columns: &[u8], width: u16) -> Vec<u16> {
+        let mut cells = vec![0; rows.len()];
+        for ((cell, row), column) in cells.iter_mut().zip(rows).zip(columns) {
+            *cell = u16::from(*row) * width + u16::from(*column);
+        }
+        cells
+    }
 }
 
 fn add_members<C: Code>(places: &[u16], cells: &[C], lanes: Option<&Lanes>, sums: &mut [Sum]) {

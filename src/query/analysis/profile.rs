@@ -1,11 +1,12 @@
 //! Who a crowd's people are and what they buy, beside a baseline.
 
 use foldhash::HashSet;
+use rayon::prelude::*;
 
 use super::percent;
 use crate::model::{
     Aggregate, ColumnId, Condition, Decimal, Definition, Filter, Grid, Library, Measure, Result, RowTest,
-    Rule, TableKind,
+    Rule, TableKind, ValueType,
 };
 use crate::query::facet::{Counter, largest};
 use crate::query::{Attributes, Field, Group, NamedField, Question, Scope};
@@ -91,45 +92,68 @@ impl Question for Profile {
         let sizes = (scope.members(&self.crowd)?.len(), scope.members(&self.baseline)?.len());
         let mut own_columns = HashSet::default();
         collect_columns(&scope.snapshot.library, &self.crowd, &mut own_columns, &mut HashSet::default());
-        let (mut fields, mut traits) = (Vec::new(), Vec::new());
-        for (place, named) in self.fields.iter().enumerate() {
-            let edges = match &named.field {
-                Field::PerUser(measure) => scope.readable_edges(&scope.resolve(measure)?)?,
-                Field::OnRows(..) => None,
-            };
-            let counter = Counter::new(scope, &named.field, edges.as_ref().map(|edges| edges.0.as_slice()))?;
-            let (ours, theirs) = (counter.count(scope, &self.crowd)?, counter.count(scope, &self.baseline)?);
-            let shares = |slots: &[usize]| -> Result<Vec<ValueShare>> {
-                let share = |(group, slot): (Group, &usize)| {
-                    let rule = named.field.rule(&scope.snapshot.manifest, group.test.clone())?;
-                    Ok(ValueShare::new(group, rule, (ours.0[*slot], theirs.0[*slot]), sizes))
-                };
-                counter.axis().groups(scope, slots)?.into_iter().zip(slots).map(share).collect()
-            };
-            let present = || (0..ours.0.len()).filter(|slot| ours.0[*slot] + theirs.0[*slot] > 0);
-            let most = Some(self.most_values).filter(|_| edges.is_none());
-            let mut values = shares(&largest(present(), |slot| ours.0[slot], most))?;
-            let by_size =
-                |value: &ValueShare| std::cmp::Reverse(named.value_type.is_text().then_some(value.users));
-            values.sort_by_cached_key(|value| (by_size(value), value.group.sort_key()));
-            fields.push(FieldProfile {
-                field: named.clone(),
-                values_left_out: present().count() - values.len(),
-                values,
-            });
-
-            if !own_columns.contains(&named.column) {
-                let scored = (1..ours.0.len())
-                    .filter_map(|slot| Some((strength((ours.0[slot], theirs.0[slot]), sizes)?, slot)));
-                let (strengths, slots): (Vec<f64>, Vec<usize>) =
-                    strongest(scored.collect(), MOST_TRAITS_PER_FIELD).into_iter().unzip();
-                traits.extend(
-                    strengths.into_iter().zip(shares(&slots)?.into_iter().map(|share| (place, share))),
-                );
-            }
-        }
-        let traits = strongest(traits, MOST_TRAITS).into_iter().map(|(_, found)| found).collect();
+        let profile =
+            |named: &NamedField| self.field(scope, named, sizes, !own_columns.contains(&named.column));
+        // A thread that waits on one field takes up another on top of its stack, so only a few go side by side.
+        let batches =
+            self.fields.chunks(16).map(|fields| fields.par_iter().map(profile).collect::<Result<Vec<_>>>());
+        let (fields, traits): (Vec<_>, Vec<_>) =
+            batches.collect::<Result<Vec<_>>>()?.into_iter().flatten().unzip();
+        let placed = |(place, traits): (usize, Traits)| {
+            traits.into_iter().map(move |(strength, share)| (strength, (place, share)))
+        };
+        let traits = strongest(traits.into_iter().enumerate().flat_map(placed).collect(), MOST_TRAITS);
+        let traits = traits.into_iter().map(|(_, found)| found).collect();
         Ok(ProfileAnswer { users: sizes.0, baseline_users: sizes.1, fields, traits })
+    }
+}
+
+/// Values, each with its [`strength`].
+type Traits = Vec<(f64, ValueShare)>;
+
+impl Profile {
+    fn field(
+        &self,
+        scope: &Scope,
+        named: &NamedField,
+        sizes: (u64, u64),
+        has_traits: bool,
+    ) -> Result<(FieldProfile, Traits)> {
+        let edges = match &named.field {
+            Field::PerUser(measure) => scope.readable_edges(&scope.resolve(measure)?)?,
+            Field::OnRows(..) => None,
+        };
+        let counter = Counter::new(scope, &named.field, edges.as_ref().map(|edges| edges.0.as_slice()))?;
+        let (ours, theirs) = (counter.count(scope, &self.crowd)?, counter.count(scope, &self.baseline)?);
+        let shares = |slots: &[usize]| -> Result<Vec<ValueShare>> {
+            let share = |(group, slot): (Group, &usize)| {
+                let rule = named.field.rule(&scope.snapshot.manifest, group.test.clone())?;
+                Ok(ValueShare::new(group, rule, (ours.0[*slot], theirs.0[*slot]), sizes))
+            };
+            counter.axis().groups(scope, slots)?.into_iter().zip(slots).map(share).collect()
+        };
+        let present = || (0..ours.0.len()).filter(|slot| ours.0[*slot] + theirs.0[*slot] > 0);
+        let most = Some(self.most_values).filter(|_| edges.is_none());
+        let mut values = shares(&largest(present(), |slot| ours.0[slot], most))?;
+        let by_size =
+            |value: &ValueShare| std::cmp::Reverse(named.value_type.is_text().then_some(value.users));
+        values.sort_by_cached_key(|value| (by_size(value), value.group.sort_key()));
+        let values_left_out = present().count() - values.len();
+
+        // A crowd that is only better known than the baseline would otherwise stand out in every value.
+        let is_attribute = matches!(named.field, Field::PerUser(_)) && named.value_type != ValueType::Tags;
+        let has_choices = present().filter(|slot| *slot > 0).count() > 1;
+        let known =
+            if is_attribute && has_choices { (sizes.0 - ours.0[0], sizes.1 - theirs.0[0]) } else { sizes };
+        let scored = (1..ours.0.len()).filter(|_| has_traits).filter_map(|slot| {
+            let counts = (ours.0[slot], theirs.0[slot]);
+            let (shown, among_known) = (strength(counts, sizes)?, strength(counts, known)?);
+            (shown * among_known > 0.0).then(|| (shown.abs().min(among_known.abs()), slot))
+        });
+        let (strengths, slots): (Vec<f64>, Vec<usize>) =
+            strongest(scored.collect(), MOST_TRAITS_PER_FIELD).into_iter().unzip();
+        let traits = strengths.into_iter().zip(shares(&slots)?).collect();
+        Ok((FieldProfile { field: named.clone(), values_left_out, values }, traits))
     }
 }
 
@@ -148,7 +172,7 @@ fn strength((ours, theirs): (u64, u64), (our_size, their_size): (u64, u64)) -> O
     let is_sizeable =
         (ours as f64).max(usual * our_size as f64) >= FEWEST_USERS as f64 && share.max(usual) >= 0.01;
     let differs = share > usual * 1.1 || share < usual / 1.1;
-    (is_sizeable && differs && errors >= CONFIDENCE).then_some(errors)
+    (is_sizeable && differs && errors >= CONFIDENCE).then_some(errors.copysign(share - usual))
 }
 
 /// The columns that a rule tests, through saved crowds too.

@@ -7,7 +7,7 @@ use super::axis::Axis;
 use super::rows::RowPlan;
 use super::selection::{Selection, Taken};
 use super::text_order::TextOrder;
-use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Grouped, Lane, Lanes, words};
+use crate::bits::{BUCKET_SIZE, Grouped, Lane, Lanes};
 use crate::model::{
     Aggregate, Error, Filter, Function, Logic, Result, RowTest, Table, TableKind, ValueType, divide_rounded,
     limits, power_of_ten,
@@ -199,31 +199,24 @@ crate::bits::kernel! {
     }
 }
 
-/// Takes the users code by code, and counts each once for each.
+/// Takes the rows code by code, so that a user's last code tells whether this one is new.
 fn distinct_of_many<C: Code>(users: &[u16], codes: &[C], top: u64, count_blanks: bool) -> Lanes {
-    let (mut lanes, mut seen) = (Lanes::blank::<i32>(), [0; BUCKET_WORDS]);
-    let mut add = |is_blank: bool, users: &[u16]| {
-        if is_blank && !count_blanks {
-            return;
-        }
-        for user in users.iter().map(|user| usize::from(*user)) {
-            let is_new = is_blank | !words::contains(&seen, user);
-            words::insert(&mut seen, user);
-            lanes[user] = (lanes[user] | 1) + 2 * i32::from(is_new);
-        }
-        users.iter().for_each(|user| seen[usize::from(*user) / 64] = 0);
-    };
-    if top < 4 * codes.len().max(BUCKET_SIZE) as u64 {
-        let by_code = Grouped::of(users.iter().copied(), codes, top as usize + 1, Code::index);
-        by_code.groups().for_each(|(code, users)| add(code == 0, users));
+    let rows = codes.iter().copied().zip(users.iter().copied());
+    let rows = if top < 4 * codes.len().max(BUCKET_SIZE) as u64 {
+        Grouped::of(rows, codes, top as usize + 1, Code::index).items
     } else {
-        let mut rows = Vec::from_iter(codes.iter().copied().zip(users.iter().copied()));
+        let mut rows = Vec::from_iter(rows);
         rows.sort_unstable_by_key(|(code, _)| *code);
-        let (users, mut start) = (Vec::from_iter(rows.iter().map(|(_, user)| *user)), 0);
-        for same in rows.chunk_by(|a, b| a.0 == b.0) {
-            add(same[0].0.into() == 0, &users[start..start + same.len()]);
-            start += same.len();
-        }
+        rows
+    };
+    let (blanks, rows) = rows.split_at(rows.partition_point(|(code, _)| code.index() == 0));
+    let mut counts = Lanes::blank::<i32>();
+    let mut last_code: Box<[C; BUCKET_SIZE]> = bytemuck::zeroed_box();
+    for &(code, user) in rows {
+        let user = usize::from(user);
+        counts[user] += i32::from(std::mem::replace(&mut last_code[user], code) != code);
     }
-    Lanes::Narrow(lanes)
+    blanks.iter().filter(|_| count_blanks).for_each(|(_, user)| counts[usize::from(*user)] += 1);
+    counts.iter_mut().for_each(|count| *count = *count * 2 + i32::from(*count != 0));
+    Lanes::Narrow(counts)
 }

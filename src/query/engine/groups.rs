@@ -111,16 +111,13 @@ impl UserGroups {
         let visit = |(counts, buffer): &mut (Vec<u64>, Vec<u16>), bucket: usize| {
             let (words, bitmaps) = (&members.buckets()[bucket], &self.bitmaps[bucket]);
             // Counting with one bitmap costs about as much as visiting this many members.
-            if !bitmaps.is_empty() && words::count(words) > 300 * bitmaps.len() as u64 {
+            if !bitmaps.is_empty() && words::count(words) > 450 * bitmaps.len() as u64 {
                 return counts
                     .iter_mut()
                     .zip(bitmaps)
                     .for_each(|(count, holders)| *count += holders.count_among(words));
             }
-            let places = words::unpack(words, buffer);
-            with_codes!(&self.codes[bucket], |codes| places
-                .iter()
-                .for_each(|place| counts[codes[usize::from(*place)].index()] += 1));
+            with_codes!(&self.codes[bucket], |codes| count_by(words::unpack(words, buffer), codes, counts));
         };
         let start = || (vec![0; self.axis.codes()], Vec::new());
         let (by_code, _) = scope.fold_buckets(start, visit, |all, more| add_each(&mut all.0, &more.0))?;
@@ -162,18 +159,8 @@ impl std::ops::AddAssign for Sum {
 /// Adds each user at `places` to the sum of their code.
 pub fn sum_by<L: Lane, C: Code>(places: &[u16], lanes: &[L; BUCKET_SIZE], codes: &[C], sums: &mut [Sum]) {
     let codes = &codes[..BUCKET_SIZE];
-    // Narrow lanes let one add carry all three figures of a bucket, where the groups are few.
     if size_of::<L>() == 4 && sums.len() <= places.len() {
-        let mut packed = vec![[0_i64; 2]; sums.len()];
-        for place in places.iter().map(|place| usize::from(*place)) {
-            let (lane, total) = (lanes[place], &mut packed[codes[place].index()]);
-            *total = [total[0] + (1 << 32 | i64::from(lane.has_value())), total[1] + lane.value() as i64];
-        }
-        for (sum, [counts, units]) in sums.iter_mut().zip(packed) {
-            *sum +=
-                Sum { users: (counts >> 32) as u64, valued: u64::from(counts as u32), units: units.into() };
-        }
-        return;
+        return places.chunks(u16::MAX.into()).for_each(|places| sum_packed(places, lanes, codes, sums));
     }
     for place in places.iter().map(|place| usize::from(*place)) {
         sums[codes[place].index()] +=
@@ -181,7 +168,48 @@ pub fn sum_by<L: Lane, C: Code>(places: &[u16], lanes: &[L; BUCKET_SIZE], codes:
     }
 }
 
+/// For narrow lanes. One add carries a user in its low 16 bits and their value above; each code has a
+/// total for those with a value and one for those without.
+#[inline(never)]
+fn sum_packed<L: Lane, C: Code>(places: &[u16], lanes: &[L; BUCKET_SIZE], codes: &[C], sums: &mut [Sum]) {
+    let (codes, mut packed) = (&codes[..BUCKET_SIZE], vec![0_i64; sums.len() * 2]);
+    let mut add = |place: &u16| {
+        let lane = lanes[usize::from(*place)].bits();
+        packed[codes[usize::from(*place)].index() * 2 + (lane & 1) as usize] += (lane << 16) + 1;
+    };
+    let (whole, tail) = places.as_chunks::<4>();
+    whole.iter().for_each(|places| places.iter().for_each(&mut add));
+    tail.iter().for_each(add);
+    for (sum, [without, with]) in sums.iter_mut().zip(packed.as_chunks().0) {
+        let valued = with & 0xffff;
+        *sum += Sum {
+            users: (without + valued) as u64,
+            valued: valued as u64,
+            units: (((with >> 16) - valued) / 2).into(),
+        };
+    }
+}
+
+/// Adds one to the code of each user at `places`.
+#[inline(never)]
+fn count_by<C: Code>(places: &[u16], codes: &[C], counts: &mut [u64]) {
+    let (codes, (whole, tail)) = (&codes[..BUCKET_SIZE], places.as_chunks::<8>());
+    for places in whole {
+        let mut found = [0; 8];
+        found.iter_mut().zip(places).for_each(|(code, place)| *code = codes[usize::from(*place)].index());
+        found.iter().for_each(|code| counts[*code] += 1);
+    }
+    tail.iter().for_each(|place| counts[codes[usize::from(*place)].index()] += 1);
+}
+
 kernel! {
+    /// How many of the lanes have a value above `edge`.
+    pub fn count_above<L: Lane>(lanes: &[L], edge: i128) -> u64 {
+        let floor = L::at_least(edge.saturating_add(1));
+        let count = lanes.iter().map(move |lane| u32::from((*lane >= floor) & lane.has_value())).sum::<u32>();
+        if edge >= *L::VALUES.end() { 0 } else { count.into() }
+    }
+
     /// The lanes whose value is above `edge`, and their sum.
     pub fn sum_above<L: Lane>(lanes: &[L], edge: i128) -> Sum {
         if edge >= *L::VALUES.end() {

@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use super::Scope;
 use super::groups::MAX_BITMAPS;
-use super::holders::RowHolders;
 use super::rows::RowPlan;
 use super::selection::Selection;
 use crate::bits::{BUCKET_WORDS, Bitmap, Words, words};
 use crate::model::{Day, Filter, Result, Table};
-use crate::table::{ByBucket, Key};
+use crate::table::{ByBucket, Key, Weigh};
 
 /// Periods that follow one another.
 pub struct Periods {
@@ -34,7 +33,16 @@ impl Periods {
 /// Who is active in each period. It is kept once the same periods and rows come up again.
 pub enum Active {
     Live(Periods, RowPlan),
-    Kept(Arc<RowHolders>),
+    Kept(Arc<Kept>),
+}
+
+/// For each bucket, a bitmap for each period.
+pub struct Kept(Vec<Vec<Bitmap>>);
+
+impl Weigh for Kept {
+    fn bytes(&self) -> usize {
+        self.0.iter().flatten().map(Bitmap::bytes).sum()
+    }
 }
 
 impl Active {
@@ -52,7 +60,7 @@ impl Active {
                 live.for_each(bucket, |_, users| bitmaps.push(Bitmap::new(users)));
                 bitmaps
             })?;
-            Ok(RowHolders { slots, buckets })
+            Ok(Kept(buckets))
         });
         kept.map(Self::Kept)
     }
@@ -67,11 +75,9 @@ impl Active {
                     visit(period, &owners(&users[run]));
                 }
             }
-            Self::Kept(holders) => {
-                for (period, holders) in holders.buckets[bucket].iter().enumerate() {
-                    let mut users = [0; BUCKET_WORDS];
-                    holders.add_to(&mut users);
-                    visit(period, &users);
+            Self::Kept(kept) => {
+                for (period, active) in kept.0[bucket].iter().enumerate() {
+                    visit(period, &active.words());
                 }
             }
         }

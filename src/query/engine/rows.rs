@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::Scope;
 use super::accept::Accept;
 use super::selection::Selection;
-use crate::bits::{BUCKET_SIZE, UserSet, Words, words};
+use crate::bits::{UserSet, words};
 use crate::model::{Dictionary, Error, Filter, Join, Logic, Result, RowTest, Rule, Table, Test, ValueType};
 use crate::table::{BLANK, ByBucket, Cells, Key};
 
@@ -175,7 +175,7 @@ impl RowPlan {
         if let Some(crowd) = &self.crowd {
             let mask = crowd.masks[bucket].get_or_init(|| {
                 let mut mask = vec![0; selection.len().div_ceil(64)];
-                mark_members(&selection.users(), &crowd.members.buckets()[bucket], &mut mask);
+                words::mark_members(&mut mask, &selection.users(), &crowd.members.buckets()[bucket]);
                 mask
             });
             selection.keep(mask);
@@ -191,7 +191,7 @@ impl RowPlan {
             }
             Logic::Leaf(Leaf::Users(passing, blank)) => match passing.buckets().get(bucket) {
                 Some(passing) => {
-                    mark_members(&self.users.bucket(bucket).places()[rows.clone()], passing, &mut mask)
+                    words::mark_members(&mut mask, &self.users.bucket(bucket).places()[rows.clone()], passing)
                 }
                 None => mask.fill(if *blank { u64::MAX } else { 0 }),
             },
@@ -208,12 +208,4 @@ impl RowPlan {
         }
         mask
     }
-}
-
-fn mark_members(users: &[u16], members: &Words, mask: &mut [u64]) {
-    // A byte for each user takes half the instructions of a bit to look up.
-    let mut is_member: Box<[u8; BUCKET_SIZE]> = bytemuck::zeroed_box();
-    words::unpack(members, &mut Vec::new()).iter().for_each(|place| is_member[usize::from(*place)] = 1);
-    let is_member = &*is_member;
-    words::mark(mask, users, move |place: u16| is_member[usize::from(place)] != 0);
 }

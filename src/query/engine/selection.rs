@@ -82,11 +82,15 @@ impl<'a> Selection<'a> {
             return;
         }
         let (mut indexes, mut buffer) = (Vec::with_capacity(count), Vec::new());
+        let start = if self.picked.is_none() { self.range.start } else { 0 };
         for (part, mask) in mask.chunks(64).enumerate() {
-            let first = part as u32 * 4096;
+            let first = (start + part * 4096) as u32;
             indexes.extend(words::unpack(mask, &mut buffer).iter().map(|index| first + u32::from(*index)));
         }
-        self.pick(indexes);
+        match self.picked {
+            None => self.picked = Some(indexes),
+            Some(_) => self.pick(indexes),
+        }
     }
 }
 

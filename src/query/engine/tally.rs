@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::Scope;
 use super::axis::{Axis, Group};
-use super::groups::add_each;
+use super::groups::{MAX_BITMAPS, add_each};
 use super::rows::RowPlan;
 use super::selection::Selection;
 use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Grouped, words};
@@ -22,6 +22,8 @@ const FEW_PLACES: usize = 1024;
 pub struct RowTally {
     rows: RowPlan,
     has_rows_without_uid: bool,
+    /// For a single column, the users in each slot, where they are known already.
+    pub users: Option<Vec<u64>>,
     pub by: Vec<(Arc<ByBucket>, Arc<Axis>)>,
     pub sums: Vec<Arc<ByBucket>>,
 }
@@ -76,7 +78,7 @@ fn place_of(places: &mut HashMap<u128, u32>, key: u128) -> u32 {
 impl RowTally {
     /// Leaves out the rows without a uid.
     pub fn of_users(rows: RowPlan) -> Self {
-        Self { rows, has_rows_without_uid: false, by: Vec::new(), sums: Vec::new() }
+        Self { rows, has_rows_without_uid: false, users: None, by: Vec::new(), sums: Vec::new() }
     }
 
     pub fn of_all(rows: RowPlan) -> Self {
@@ -114,7 +116,12 @@ impl RowTally {
             }
             let place = place as usize;
             let sums = totals.sums.iter().map(|sums| sums[place]).collect();
-            Tallied { slots, users: totals.users[place], rows: totals.rows[place], sums }
+            Tallied {
+                slots,
+                users: self.users.as_ref().unwrap_or(&totals.users)[place],
+                rows: totals.rows[place],
+                sums,
+            }
         };
         Ok(places.into_iter().filter(|(_, place)| totals.rows[*place as usize] > 0).map(tallied).collect())
     }
@@ -137,7 +144,7 @@ impl RowTally {
         }
         let mut selection = self.rows.select(bucket);
         let places = self.places(totals, &mut selection, bucket);
-        if bucket != NO_UID {
+        if bucket != NO_UID && self.users.is_none() {
             count_users(&places, &selection.users(), &mut totals.users);
         }
         let mut rows = Some(totals.rows.as_mut_slice());
@@ -219,7 +226,7 @@ fn add_cells<C: Code>(
 
 /// Adds one bucket's distinct users to each place's count.
 fn count_users(places: &[u32], users: &[u16], counts: &mut [u64]) {
-    if counts.len() * 64 < places.len() {
+    if counts.len() <= MAX_BITMAPS && counts.len() * 64 < places.len() {
         // A bit for each place and user.
         let mut seen = vec![[0; BUCKET_WORDS]; counts.len()];
         places
@@ -230,8 +237,9 @@ fn count_users(places: &[u32], users: &[u16], counts: &mut [u64]) {
     }
     // User by user, so that a place's last user tells whether this one is new to it.
     let mut last_user = vec![0_u32; counts.len()];
-    for row in Grouped::new(users, BUCKET_SIZE, usize::from).items {
-        let (place, user) = (places[row as usize] as usize, u32::from(users[row as usize]) + 1);
+    let rows = places.iter().copied().zip(users.iter().copied());
+    for (place, user) in Grouped::of(rows, users, BUCKET_SIZE, usize::from).items {
+        let (place, user) = (place as usize, u32::from(user) + 1);
         counts[place] += u64::from(std::mem::replace(&mut last_user[place], user) != user);
     }
 }
