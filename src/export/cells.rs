@@ -4,6 +4,7 @@ use std::io::Write;
 
 use rayon::prelude::*;
 
+use crate::bits::kernel;
 use crate::model::{Grid, Value};
 
 const FORMULA_STARTS: [char; 11] = ['=', '+', '-', '@', '＝', '＋', '－', '＠', '\t', '\r', '\n'];
@@ -53,7 +54,7 @@ impl Lines {
     #[inline]
     pub fn text(&mut self, text: &str) {
         let needs_quotes = text.bytes().any(is_special);
-        let escape = !starts_plainly(text) && would_run(text);
+        let escape = !text.bytes().next().is_some_and(is_plain_start) && would_run(text);
         self.escaped += u64::from(escape);
         let apostrophe = if escape { "'" } else { "" };
         if needs_quotes || escape {
@@ -71,15 +72,20 @@ fn is_special(byte: u8) -> bool {
     b",;\t\"\r\n".iter().fold(false, |found, special| found | (byte == *special))
 }
 
-pub fn count_special(bytes: &[u8]) -> usize {
-    // Counting in single bytes lets the compiler use vectors.
-    let in_piece = |piece: &[u8]| piece.iter().fold(0_u8, |count, byte| count + u8::from(is_special(*byte)));
-    bytes.chunks(128).map(|piece| usize::from(in_piece(piece))).sum()
+kernel! {
+    /// Whether `count` cells, each with a line end after it, can all stand as they are. Nearly always they can.
+    pub fn are_plain(lines: &[u8], count: usize) -> bool {
+        let Some((first, rest)) = lines.split_first() else { return true };
+        // Each line end counts one, and anything that needs a closer look more. Counting in bytes allows vectors.
+        let weight = |(before, byte): (&u8, &u8)| u8::from(is_special(*byte)) + u8::from((*before == b'\n') & !is_plain_start(*byte));
+        let in_piece = |(before, bytes): (&[u8], &[u8])| usize::from(before.iter().zip(bytes).map(weight).fold(0, u8::wrapping_add));
+        is_plain_start(*first) && lines.chunks(96).zip(rest.chunks(96)).map(in_piece).sum::<usize>() == count
+    }
 }
 
-#[inline]
-pub fn starts_plainly(text: &str) -> bool {
-    text.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric)
+#[inline(always)]
+fn is_plain_start(byte: u8) -> bool {
+    (byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 26)
 }
 
 /// Apostrophes that the text already starts with are looked past, so that [`unescaped`] is exact.
@@ -115,6 +121,17 @@ mod tests {
             assert_eq!(unescaped(&spelled(text)), text);
         }
         assert_eq!(spelled("=A(\"x\",1)"), "\"'=A(\"\"x\"\",1)\"");
+    }
+
+    #[test]
+    fn one_odd_cell_among_many_is_noticed() {
+        for at in 0..60 {
+            let lines = |odd: &str| format!("{}{odd}\n{}", "u12\n".repeat(at), "Z9\n".repeat(59 - at));
+            assert!(are_plain(lines("a-b").as_bytes(), 60));
+            assert!(
+                ["=1", "a,b", "a\nb", "a\"", "＝"].iter().all(|odd| !are_plain(lines(odd).as_bytes(), 60))
+            );
+        }
     }
 
     #[test]

@@ -6,14 +6,13 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::cells::{Lines, count_special, starts_plainly};
+use super::cells::{Lines, are_plain};
 use super::sheet::{Csv, Sheet, clipboard_text};
 use super::{Format, Request, Selection, Staged, bitmap};
 use crate::bits::{BUCKET_SIZE, UserSet, user_at, words};
 use crate::model::text::words::measure_label;
 use crate::model::{Error, Grid, Result, UserId, Value, limits};
 use crate::query::{Scope, UserValues};
-use crate::table::Weigh;
 
 /// Users whose cells are in memory together.
 pub(super) const BATCH: usize = 1 << 18;
@@ -69,20 +68,17 @@ impl<'a> Part<'a> {
         self.ids.start / BUCKET_SIZE..self.ids.end.div_ceil(BUCKET_SIZE)
     }
 
-    #[inline]
-    fn for_each_place(&self, bucket: usize, mut visit: impl FnMut(usize)) {
-        words::for_each(&self.group.buckets()[bucket], |place| {
-            if self.ids.contains(&(bucket * BUCKET_SIZE + place)) {
-                visit(place);
-            }
-        });
+    fn places(&self, bucket: usize) -> Vec<u16> {
+        let mut buffer = Vec::new();
+        let all = words::unpack(&self.group.buckets()[bucket], &mut buffer);
+        let before = |id: usize| all.partition_point(|place| bucket * BUCKET_SIZE + usize::from(*place) < id);
+        all[before(self.ids.start)..before(self.ids.end)].to_vec()
     }
 
     fn users(&self) -> Vec<UserId> {
-        let mut users = Vec::with_capacity(self.size as usize);
-        self.buckets()
-            .for_each(|bucket| self.for_each_place(bucket, |place| users.push(user_at(bucket, place))));
-        users
+        let of_bucket =
+            |bucket| self.places(bucket).into_iter().map(move |place| user_at(bucket, place.into()));
+        self.buckets().flat_map(of_bucket).collect()
     }
 }
 
@@ -140,27 +136,20 @@ fn write_uids(
 
 fn uid_lines(scope: &Scope, part: &Part, format: Format, bucket: usize) -> Result<Lines> {
     let uids = scope.snapshot.chunk_once(&scope.snapshot.manifest.uids, bucket)?;
-    let (mut bytes, mut count, mut all_start_plainly) = (Vec::with_capacity(uids.bytes()), 0, true);
-    part.for_each_place(bucket, |place| {
-        let uid = uids.get(place);
-        (count, all_start_plainly) = (count + 1, all_start_plainly & starts_plainly(uid));
-        bytes.extend_from_slice(uid.as_bytes());
-        bytes.push(b'\n');
-    });
-    scope.progress.advance(count as u64);
-    let mut lines = Lines { bytes, escaped: 0 };
-    if format == Format::Txt && memchr::memchr_iter(b'\n', &lines.bytes).count() > count {
+    let places = part.places(bucket);
+    scope.progress.advance(places.len() as u64);
+    let mut lines = Lines { bytes: uids.lines(&places), escaped: 0 };
+    if format == Format::Txt && memchr::memchr_iter(b'\n', &lines.bytes).count() > places.len() {
         return Err(Error::invalid(
             "a uid holds a line break, so it cannot stand bare; export as CSV or xlsx",
         ));
     }
-    // Nearly always, the line ends are the only special bytes, and one quick count shows it.
-    if format == Format::Csv && !(all_start_plainly && count_special(&lines.bytes) == count) {
+    if format == Format::Csv && !are_plain(&lines.bytes, places.len()) {
         lines.bytes.clear();
-        part.for_each_place(bucket, |place| {
-            lines.text(uids.get(place));
+        for place in places {
+            lines.text(uids.get(place.into()));
             lines.bytes.push(b'\n');
-        });
+        }
     }
     Ok(lines)
 }

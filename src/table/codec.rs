@@ -8,7 +8,7 @@
 //! Numbers are little-endian, and `size` is that of the `cells` after it.
 
 use super::{Cells, Code, Codes, TextChunk, with_codes};
-use crate::bits::{BUCKET_SIZE, kernel};
+use crate::bits::kernel;
 use crate::model::{Error, Result, limits};
 
 const ZSTD_LEVEL: i32 = 1;
@@ -73,14 +73,17 @@ pub fn encode_texts(chunk: &TextChunk) -> Vec<u8> {
 pub fn decode_texts(mut blob: &[u8], len: usize) -> Result<TextChunk> {
     let size = take_u64(&mut blob)? as usize;
     let (lengths, compressed) = blob.split_at_checked(size).ok_or_else(unreadable)?;
-    let mut starts = Vec::with_capacity(len.min(BUCKET_SIZE) + 1);
-    let mut end = 0_u32;
-    starts.push(end);
-    for length in decode_cells(lengths, len)?.to_values() {
-        let length = u32::try_from(length).ok().filter(|length| *length as usize <= limits::MAX_ROW_BYTES);
-        end = length.and_then(|length| end.checked_add(length)).ok_or_else(unreadable)?;
-        starts.push(end);
+    let lengths = decode_cells(lengths, len)?;
+    let is_possible = |(low, high): (i64, i64)| low >= 0 && high as usize <= limits::MAX_ROW_BYTES;
+    if lengths.has_blank() || !lengths.bounds().is_none_or(is_possible) {
+        return Err(unreadable());
     }
+    let (mut starts, mut end) = (vec![0; len + 1], 0_u64);
+    with_codes!(&lengths.codes, |codes| for (start, code) in starts[1..].iter_mut().zip(codes) {
+        end += code.cell(lengths.base) as u64;
+        *start = end as u32;
+    });
+    let end = u32::try_from(end).map_err(|_| unreadable())?;
     let text = String::from_utf8(decompress(compressed, end as usize)?).map_err(|_| unreadable())?;
     if !text.is_ascii() && !starts.iter().all(|start| text.is_char_boundary(*start as usize)) {
         return Err(unreadable());

@@ -1,5 +1,6 @@
 //! A dictionary in memory: uids, or the spellings of a column.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -28,10 +29,34 @@ impl TextChunk {
     /// Empty for a place that has no text.
     #[inline]
     pub fn get(&self, place: usize) -> &str {
+        &self.text[self.span(place)]
+    }
+
+    #[inline]
+    fn span(&self, place: usize) -> Range<usize> {
         match self.starts.get(place..place + 2) {
-            Some(&[start, end]) => &self.text[start as usize..end as usize],
-            _ => "",
+            Some(&[start, end]) => start as usize..end as usize,
+            _ => 0..0,
         }
+    }
+
+    /// The texts at `places`, each with a line end after it.
+    pub fn lines(&self, places: &[u16]) -> Vec<u8> {
+        const STEP: usize = 16;
+        let (text, mut len) = (self.text.as_bytes(), 0);
+        let mut lines = vec![0; text.len() + places.len() + STEP];
+        for place in places.iter().map(|place| usize::from(*place)) {
+            let Range { start, end } = self.span(place);
+            // A copy of a fixed size is two instructions, and the next line overwrites what was too much.
+            match text[start..].first_chunk::<STEP>().filter(|_| end - start <= STEP) {
+                Some(step) => lines[len..len + STEP].copy_from_slice(step),
+                None => lines[len..len + end - start].copy_from_slice(&text[start..end]),
+            }
+            len += end - start + 1;
+            lines[len - 1] = b'\n';
+        }
+        lines.truncate(len);
+        lines
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
