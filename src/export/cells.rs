@@ -69,17 +69,23 @@ impl Lines {
 /// Whether a cell that holds it needs quotes. Semicolons and tabs split cells in some countries' spreadsheets.
 #[inline(always)]
 fn is_special(byte: u8) -> bool {
-    b",;\t\"\r\n".iter().fold(false, |found, special| found | (byte == *special))
+    (byte == b',') | (byte == b';') | (byte == b'\t') | (byte == b'"') | (byte == b'\r') | (byte == b'\n')
 }
 
 kernel! {
     /// Whether `count` cells, each with a line end after it, can all stand as they are. Nearly always they can.
     pub fn are_plain(lines: &[u8], count: usize) -> bool {
         let Some((first, rest)) = lines.split_first() else { return true };
-        // Each line end counts one, and anything that needs a closer look more. Counting in bytes allows vectors.
-        let weight = |(before, byte): (&u8, &u8)| u8::from(is_special(*byte)) + u8::from((*before == b'\n') & !is_plain_start(*byte));
-        let in_piece = |(before, bytes): (&[u8], &[u8])| usize::from(before.iter().zip(bytes).map(weight).fold(0, u8::wrapping_add));
-        is_plain_start(*first) && lines.chunks(96).zip(rest.chunks(96)).map(in_piece).sum::<usize>() == count
+        // Each line end counts one, and anything that needs a closer look more.
+        let mut weight = 0;
+        for (before, bytes) in lines.chunks(4096).zip(rest.chunks(4096)) {
+            let mut in_piece = 0_u16;
+            for (before, byte) in before.iter().zip(bytes) {
+                in_piece += u16::from(u8::from(is_special(*byte)) + u8::from((*before == b'\n') & !is_plain_start(*byte)));
+            }
+            weight += usize::from(in_piece);
+        }
+        is_plain_start(*first) && weight == count
     }
 }
 

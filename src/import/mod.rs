@@ -4,7 +4,7 @@
 //! draft: it guesses from a sample, loads every cell under that guess, and surveys the whole of
 //! the files only when a cell casts doubt on it. What it cannot know it asks as a [`Question`].
 
-mod cell;
+pub mod cell;
 mod checks;
 mod choices;
 mod currency;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::engine::axis::Axis;
 use super::engine::crowd::Crowd;
-use super::engine::groups::{Sum, UserGroups, add_each, count_above, sum_above, sum_by};
+use super::engine::groups::{Sum, UserGroups, add_each, count_above, sum_by, sum_lanes};
 use super::engine::per_user::{PerUser, Resolved};
 use super::engine::{edges, ranks};
 use super::totals::without_uid;
@@ -195,7 +195,7 @@ impl Pass<'_> {
     fn walk<L: Lane>(&self, figures: &mut Figures, bucket: usize, members: &Words, lanes: &[L; BUCKET_SIZE]) {
         let places = words::unpack(members, &mut figures.buffer);
         let values = Vec::from_iter(places.iter().map(|place| lanes[usize::from(*place)]));
-        figures.total += Sum { users: 0, ..sum_above(&values, i128::MIN) };
+        figures.total += sum_lanes(&values);
         if let Some(bins) = &self.bins {
             values
                 .iter()

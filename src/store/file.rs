@@ -50,6 +50,12 @@ fn explain(path: &Path, error: &rusqlite::Error) -> Error {
     let cause = match error.sqlite_error_code() {
         Some(ErrorCode::NotADatabase) => return Error::NotAProject(path.to_owned()),
         Some(ErrorCode::DiskFull) => "the disk is full",
+        _ if error
+            .sqlite_error()
+            .is_some_and(|error| error.extended_code.get() == rusqlite::ffi::SQLITE_READONLY_DBMOVED) =>
+        {
+            "the project was moved, renamed or deleted while it was open"
+        }
         Some(ErrorCode::ReadOnly | ErrorCode::PermissionDenied) => "the project or its folder is read-only",
         Some(ErrorCode::CannotOpen) => "cannot open it; check that its folder exists and can be written to",
         Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => "another program is holding the project",

@@ -177,7 +177,7 @@ impl Cells {
     pub fn gather(&self, rows: &[u32]) -> Self {
         fn gather<C: Code>(to: &mut Vec<C>, from: &[u8], rows: &[u32]) {
             let from: &[C] = bytemuck::cast_slice(from);
-            to.extend(rows.iter().map(|row| from[*row as usize]));
+            to.extend(rows.iter().map(|row| looking_ahead(from, *row as usize)));
         }
         let mut codes = Codes::with_capacity(self.top, rows.len());
         with_codes!(&mut codes, |to| gather(to, self.as_bytes(), rows));
@@ -253,6 +253,13 @@ kernel! {
             *code = C::truncate(if value == BLANK { 0 } else { value.wrapping_sub(base) as u64 });
         }
     }
+}
+
+/// The code on a row. The rows that a filter leaves have gaps, over which the processor does not look ahead by itself.
+#[inline(always)]
+pub fn looking_ahead<C: Code>(codes: &[C], row: usize) -> C {
+    prefetch_index::prefetch_index(codes, row + 512);
+    codes[row]
 }
 
 fn append_shifted<To: Code, From: Code>(to: &mut Vec<To>, from: &[From], shift: u64) {

@@ -13,7 +13,7 @@ mod texts;
 
 pub use cache::{Cache, Key, Weigh};
 pub(crate) use cells::with_codes;
-pub use cells::{BLANK, Cells, Code, Codes};
+pub use cells::{BLANK, Cells, Code, Codes, looking_ahead};
 pub use column::{ByBucket, ColumnData, NO_UID};
 pub use draft::{Draft, NewBlobs};
 pub use rows::Rows;

@@ -19,6 +19,11 @@ fn crowd_text() {
 }
 
 #[test]
+fn cells() {
+    replay("cells", parsers::cells);
+}
+
+#[test]
 fn files() {
     replay("files", parsers::files);
 }

@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crowdlens::import::{self, Choices, Source};
-use crowdlens::model::{BlobId, Origin, Progress, Result, text};
+use crowdlens::import::{self, Choices, Source, cell};
+use crowdlens::model::recipe::{DateOrder, DecimalMark};
+use crowdlens::model::{BlobId, Decimal, Origin, Progress, Result, limits, text};
 use crowdlens::query::{Count, Scope, Totals};
 use crowdlens::table::{Blobs, Snapshot};
 
@@ -45,6 +46,31 @@ pub fn files(bytes: &[u8]) {
     for table in &snapshot.manifest.tables {
         assert_eq!(scope(&snapshot).ask(&Totals(table.id)).unwrap().all.rows, table.rows());
     }
+}
+
+/// Each way of reading a cell must take or refuse it, and the quick ways must agree with the full ones.
+pub fn cells(bytes: &[u8]) {
+    let written = String::from_utf8_lossy(bytes);
+    let short = cell::Short::at(&[written.as_bytes(), &[b'9'; 16]].concat(), written.len());
+    for (mark, byte) in [(DecimalMark::Point, b'.'), (DecimalMark::Comma, b',')] {
+        let (plain, full) = (cell::plain_number(written.as_bytes(), byte), cell::number(&written, mark));
+        assert!(short.number(byte).is_none_or(|number| Some(number) == plain));
+        if let Some((units, decimals)) = plain.filter(|(_, decimals)| *decimals <= limits::MAX_SCALE) {
+            assert_eq!(full.map(|number| number.value), Some(Decimal::new(units.into(), decimals)));
+        }
+    }
+    let text = cell::text(&written);
+    for order in [DateOrder::DayFirst, DateOrder::MonthFirst] {
+        if let Some(moment) = cell::date(text, order) {
+            assert_eq!(moment.day.to_string().parse(), Ok(moment.day));
+            assert!(moment.in_the_past(text).day <= moment.day);
+        }
+    }
+    let key = cell::key(&written);
+    if short.fits() && short.is_plain_key() && cell::is_bare(written.as_bytes()) {
+        assert_eq!(key.as_deref(), Some(&*written));
+    }
+    assert!(cell::tags(&written).len() <= 2 * written.len());
 }
 
 /// Answers every request for a blob with the same bytes, as if their checksum had matched.

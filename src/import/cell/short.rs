@@ -41,6 +41,10 @@ impl Short {
         (self.1 >> 56) as usize
     }
 
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
     #[inline(always)]
     pub fn fits(self) -> bool {
         self.len() <= MOST_BYTES

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use super::interner::{INLINE_BYTES, Interner, Misses, Print};
 use super::{Field, Parse};
+use crate::bits::kernel;
 use crate::import::cell::Short;
 use crate::import::misfits::{Fault, Misfits};
 use crate::import::question::Step;
-use crate::import::read::Body;
+use crate::import::read::{Body, RawCells};
 use crate::import::{cell, guess};
 use crate::model::limits::MAX_SCALE;
 use crate::model::recipe::{DateOrder, DecimalMark};
@@ -54,9 +55,8 @@ fn texts(
     is_plain: impl Fn(Short) -> bool,
     text: impl Fn(&str) -> Option<Cow<'_, str>>,
 ) -> Step<Encoded> {
-    let (mut prints, position) = (vec![Print::BLANK; body.len()], body.position(column));
-    for (row, print) in prints.iter_mut().enumerate() {
-        let (bytes, short) = body.raw_cell(row, position);
+    let (mut prints, cells) = (vec![Print::BLANK; body.len()], body.raw_cells(column));
+    for (row, (print, (bytes, short))) in prints.iter_mut().zip(cells.iter()).enumerate() {
         if (short.len() <= INLINE_BYTES) & cell::is_bare(bytes) & is_plain(short) {
             *print = Print::of_short(short);
         } else if !bytes.is_empty() {
@@ -65,7 +65,7 @@ fn texts(
     }
     let ((values, missing), mut misses) = (interner.find_all(&prints), Misses::default());
     for row in missing.into_iter().map(|row| row as usize) {
-        match body.raw_cell(row, position) {
+        match cells.get(row) {
             (bytes, short) if short.fits() & cell::is_bare(bytes) & is_plain(short) => {
                 misses.push(row, prints[row], &body.cell(row, column)[..bytes.len()])
             }
@@ -78,43 +78,52 @@ fn texts(
 #[inline(never)]
 fn numbers(body: &Body, column: usize, field: &Field, mark: DecimalMark) -> Step<Encoded> {
     let mark_byte = if mark == DecimalMark::Point { b'.' } else { b',' };
-    let (mut values, mut scale) = (Vec::with_capacity(body.len()), 0);
-    let (position, mut misfits) = (body.position(column), Misfits::default());
+    let (cells, mut misfits) = (body.raw_cells(column), Misfits::default());
+    let (mut values, mut decimals) = (vec![BLANK; body.len()], vec![UNREAD; body.len()]);
     // No plain cell is right in a column of percentages.
-    let most_decimals = if field.is_percent == Some(true) { -1 } else { MAX_SCALE as i8 };
-    for row in 0..body.len() {
-        let (bytes, short) = body.raw_cell(row, position);
-        let too_large = || Fault::TooLarge.stop(body, row, column, field);
-        let plain = short.number(mark_byte).or_else(|| match bytes {
+    let takes_plain = field.is_percent != Some(true);
+    if takes_plain {
+        short_numbers(cells, mark_byte, &mut values, &mut decimals);
+    }
+    for (row, decimals) in decimals.iter_mut().enumerate().filter(|(_, decimals)| **decimals > MAX_SCALE) {
+        let bytes = cells.get(row).0;
+        let plain = match bytes {
             [first, native @ ..] if char::from(*first) == cell::NATIVE => cell::plain_number(native, b'.'),
             _ => cell::plain_number(bytes, mark_byte),
-        });
-        let (units, decimals) = match plain.filter(|(_, decimals)| *decimals as i8 <= most_decimals) {
-            Some(plain) => plain,
-            None if bytes.is_empty() => {
-                values.push(BLANK);
-                continue;
-            }
-            None => match unusual_number(body.cell(row, column), field, mark) {
-                Ok(Some(number)) => number,
-                blank => {
-                    blank.map(drop).or_else(|fault| misfits.add(fault, body, row, column, field))?;
-                    values.push(BLANK);
-                    continue;
-                }
-            },
         };
-        if decimals > scale {
-            let factor = 10_i64.pow((decimals - scale).into());
-            for value in values.iter_mut().filter(|value| **value != BLANK) {
-                *value = value.checked_mul(factor).ok_or_else(too_large)?;
-            }
-            scale = decimals;
+        let number = match plain.filter(|(_, decimals)| takes_plain && *decimals <= MAX_SCALE) {
+            None if !bytes.is_empty() => unusual_number(body.cell(row, column), field, mark)
+                .or_else(|fault| misfits.add(fault, body, row, column, field).map(|()| None))?,
+            plain => plain,
+        };
+        (values[row], *decimals) = number.unwrap_or((BLANK, 0));
+    }
+    const FACTORS: [i64; 7] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000];
+    let (fewest, scale) =
+        decimals.iter().fold((MAX_SCALE, 0), |(low, high), own| (low.min(*own), high.max(*own)));
+    if fewest < scale {
+        for (row, (value, own)) in
+            values.iter_mut().zip(decimals).enumerate().filter(|(_, (value, _))| **value != BLANK)
+        {
+            let widened = value.checked_mul(FACTORS[usize::from(scale - own)]);
+            *value = widened.ok_or_else(|| Fault::TooLarge.stop(body, row, column, field))?;
         }
-        const FACTORS: [i64; 7] = [1, 10, 100, 1000, 10_000, 100_000, 1_000_000];
-        values.push(units.checked_mul(FACTORS[usize::from(scale - decimals)]).ok_or_else(too_large)?);
     }
     Ok(Encoded { values, scale, misfits, ..Encoded::default() })
+}
+
+/// Stands for the decimals of a cell that needs a closer look.
+const UNREAD: u8 = u8::MAX;
+
+kernel! {
+    /// Reads the usual cells in a loop that does nothing else, and so has registers enough.
+    fn short_numbers(cells: RawCells<'_>, mark: u8, values: &mut [i64], decimals: &mut [u8]) {
+        for (row, (value, decimals)) in values.iter_mut().zip(decimals).enumerate() {
+            if let Some(number) = cells.get(row).1.number(mark) {
+                (*value, *decimals) = number;
+            }
+        }
+    }
 }
 
 /// The units and decimals of a cell in any spelling, or `None` for a blank.
@@ -143,9 +152,8 @@ fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time:
     // Days repeat, so each short spelling is read once. An empty place is right for the empty cell.
     let mut known = vec![(Short::default(), None); 1 << KNOWN_DATE_BITS];
     let mut last: (&[u8], _) = (&[], None);
-    let (position, mut misfits) = (body.position(column), Misfits::default());
-    for row in 0..body.len() {
-        let (bytes, short) = body.raw_cell(row, position);
+    let mut misfits = Misfits::default();
+    for (row, (bytes, short)) in body.raw_cells(column).iter().enumerate() {
         let place = ((short.0 ^ short.1.rotate_left(20)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
             >> (64 - KNOWN_DATE_BITS)) as usize;
         if known[place].0.is(short) {

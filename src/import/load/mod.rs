@@ -88,24 +88,25 @@ pub fn load(
     let own_columns: Vec<_> = columns.iter().map(own_columns).collect();
     let mut interners: Vec<Interner> = fields.iter().map(|_| Interner::default()).collect();
     let (mut batches, mut left_out, mut misfits) = (Vec::new(), Vec::new(), Vec::new());
+    let mut waiting = Vec::new();
     let hashes = read::scan(files, progress, |wave| {
         let mut pieces = read::each_body(files, wave, |body| {
             encode_piece(body, fields, &own_columns[body.index], &interners)
         })?;
-        add_misses(&mut pieces, &mut interners)?;
+        // New uids are numbered on one thread, so the others finish the wave before.
+        let (added, joined) =
+            rayon::join(|| add_misses(&mut pieces, &mut interners), || join_wave(&waiting, fields));
+        batches.extend(added.and(joined)?);
         for piece in &mut pieces {
             left_out.extend(piece.left_out.drain(..).map(|(line, text)| (piece.file, line, text)));
             let found =
                 piece.parts.iter_mut().flatten().map(|part| std::mem::take(&mut part.encoded.misfits));
             misfits.extend(found.filter(|found| found.file().is_some()));
         }
-        // Large batches keep the later sorting into buckets cheap.
-        let of_one_file: Vec<&[Piece]> = pieces.chunk_by(|a, b| a.file == b.file).collect();
-        batches.extend(
-            of_one_file.into_par_iter().map(|pieces| join(pieces, fields)).collect::<Result<Vec<_>>>()?,
-        );
+        waiting = pieces;
         Ok(())
     })?;
+    batches.extend(join_wave(&waiting, fields)?);
 
     let mut incoming = Incoming { hashes, left_out, misfits, ..Incoming::default() };
     for (index, (field, interner)) in fields.iter().zip(interners).enumerate() {
@@ -184,6 +185,11 @@ fn add_misses(pieces: &mut [Piece], interners: &mut [Interner]) -> Result<()> {
             Ok(())
         })
     })
+}
+
+/// Large batches keep the later sorting into buckets cheap.
+fn join_wave(pieces: &[Piece], fields: &[Field]) -> Result<Vec<(Batch, Vec<u8>)>> {
+    pieces.par_chunk_by(|a, b| a.file == b.file).map(|of_one_file| join(of_one_file, fields)).collect()
 }
 
 /// One batch of the pieces of one file, with the decimals of each field in it.

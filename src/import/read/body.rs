@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::grid::Row;
+use super::grid::{RawCells, Row};
 use super::header::{is_date, is_figure, is_rule};
 use super::{Content, File, Format, Grid, Piece, json};
 use crate::import::cell;
@@ -12,10 +12,6 @@ use crate::model::Error;
 const TOTALS: &str = "total|totals|grand total|subtotal|sub total|sum|average|summe|gesamt|gesamtsumme|totaal|totale|\
     total général|合计|总计|小计|汇总|平均|合計";
 const MOST_NOTES: usize = 40;
-
-/// Where a named column is among a row's cells.
-#[derive(Clone, Copy)]
-pub struct Position(usize);
 
 pub struct Body<'a> {
     pub file: &'a File,
@@ -55,10 +51,9 @@ impl<'a> Body<'a> {
         let lead = sheet.positions.first().copied().unwrap_or(0);
         let heading = sheet.header.get(lead).map_or("", String::as_str);
         let heading_ends_in_digit = heading.ends_with(|c: char| c.is_ascii_digit());
-        for &row in rows {
+        for (&row, (first, _)) in rows.iter().zip(grid.raw_cells(rows, lead).iter()) {
             // Nearly every row is told for data by its first cell, which ends in a digit where no total does.
-            let ends_in_digit =
-                grid.raw_cell(row, lead).0.last().is_some_and(u8::is_ascii_digit) && !heading_ends_in_digit;
+            let ends_in_digit = first.last().is_some_and(u8::is_ascii_digit) && !heading_ends_in_digit;
             let is_special = |first: &str| is_rule(first) || is_total_word(first) || first == heading;
             let is_usual = row.len as usize == sheet.width
                 && (ends_in_digit || !is_special(cell::text(grid.cell(row, lead))))
@@ -82,14 +77,8 @@ impl<'a> Body<'a> {
         self.rows.iter().map(move |row| grid.cell(*row, position))
     }
 
-    /// See [`Grid::raw_cell`].
-    #[inline(always)]
-    pub fn raw_cell(&self, row: usize, position: Position) -> (&[u8], cell::Short) {
-        self.grid.raw_cell(self.rows[row], position.0)
-    }
-
-    pub fn position(&self, column: usize) -> Position {
-        Position(self.file.sheet.positions[column])
+    pub fn raw_cells(&self, column: usize) -> RawCells<'_> {
+        self.grid.raw_cells(&self.rows, self.file.sheet.positions[column])
     }
 
     #[inline(always)]

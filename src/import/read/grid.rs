@@ -22,6 +22,45 @@ pub struct Grid {
     pub rows: Vec<Row>,
 }
 
+/// One column's cells, less a carriage return: their bytes, and the same in a register where they fit.
+/// It holds all that a loop over them needs, so that none of it is loaded again for each row.
+#[derive(Clone, Copy)]
+pub struct RawCells<'a> {
+    text: &'a [u8],
+    starts: &'a [u32],
+    gap: u32,
+    rows: &'a [Row],
+    position: usize,
+}
+
+impl<'a> RawCells<'a> {
+    #[inline(always)]
+    pub fn get(self, row: usize) -> (&'a [u8], Short) {
+        self.of(&self.rows[row])
+    }
+
+    #[inline(always)]
+    pub fn iter(self) -> impl ExactSizeIterator<Item = (&'a [u8], Short)> {
+        self.rows.iter().map(
+            #[inline(always)]
+            move |row| self.of(row),
+        )
+    }
+
+    #[inline(always)]
+    fn of(self, row: &Row) -> (&'a [u8], Short) {
+        if self.position >= row.len as usize {
+            return (&[], Short::default());
+        }
+        let at = row.first as usize + self.position;
+        let (end, start) = ((self.starts[at + 1] - self.gap) as usize, self.starts[at] as usize);
+        let rest = &self.text[start..];
+        let cell = &rest[..end - start];
+        let cell = &cell[..cell.len() - usize::from(cell.last() == Some(&b'\r'))];
+        (cell, Short::at(rest, cell.len()))
+    }
+}
+
 impl Default for Grid {
     fn default() -> Self {
         Self { text: String::new(), starts: vec![0], gap: 1, rows: Vec::new() }
@@ -39,18 +78,8 @@ impl Grid {
         &self.text[self.starts[at] as usize..(self.starts[at + 1] - self.gap) as usize]
     }
 
-    /// A cell's bytes less a carriage return, and the same in a register where they fit.
-    #[inline(always)]
-    pub fn raw_cell(&self, row: Row, position: usize) -> (&[u8], Short) {
-        if position >= row.len as usize {
-            return (&[], Short::default());
-        }
-        let at = row.first as usize + position;
-        let (start, end) = (self.starts[at] as usize, (self.starts[at + 1] - self.gap) as usize);
-        let rest = &self.text.as_bytes()[start..];
-        let cell = &rest[..end - start];
-        let cell = cell.strip_suffix(b"\r").unwrap_or(cell);
-        (cell, Short::at(rest, cell.len()))
+    pub fn raw_cells<'a>(&'a self, rows: &'a [Row], position: usize) -> RawCells<'a> {
+        RawCells { text: self.text.as_bytes(), starts: &self.starts, gap: self.gap, rows, position }
     }
 
     pub fn cells(&self, row: Row) -> impl Iterator<Item = &str> {

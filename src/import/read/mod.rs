@@ -27,6 +27,7 @@ use crate::model::recipe::Reading;
 use crate::model::{Error, Progress, Result, limits};
 use dialect::Dialect;
 use grid::Grid;
+pub use grid::RawCells;
 
 /// The text in one piece of work.
 const PIECE_BYTES: usize = 1 << 20;

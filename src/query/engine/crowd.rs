@@ -18,8 +18,11 @@ use crate::table::Key;
 /// About how many questions one screen asks. A dragged threshold is gone after that many.
 const ONE_SCREEN: u64 = 16;
 
+/// A test on this few digits takes less time than getting the memory to keep its result.
+const FEW_DIGITS: usize = 8;
+
 /// Enough for the questions of one screen to share their crowds.
-const RECENT_CROWDS: usize = 8;
+const RECENT_CROWDS: usize = 12;
 
 /// Where a condition's users come from. They may include some who are not in everyone.
 pub enum Source {
@@ -172,7 +175,8 @@ impl Scope {
                 return Ok(Source::Test(values, accept));
             }
             let make = || self.build_set(|bucket, words| values.mark(bucket, &accept, words));
-            let set = if age < ONE_SCREEN {
+            let is_quick = matches!(&values, PerUser::Sliced(sliced) if sliced.depth() <= FEW_DIGITS);
+            let set = if age < ONE_SCREEN || is_quick {
                 self.snapshot.cache().get_or_make_briefly(key, RECENT_CROWDS, make)
             } else {
                 self.cached(key, make)

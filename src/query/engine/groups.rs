@@ -210,18 +210,13 @@ kernel! {
         if edge >= *L::VALUES.end() { 0 } else { count.into() }
     }
 
-    /// The lanes whose value is above `edge`, and their sum.
-    pub fn sum_above<L: Lane>(lanes: &[L], edge: i128) -> Sum {
-        if edge >= *L::VALUES.end() {
-            return Sum::default();
-        }
-        let floor = L::at_least(edge + 1);
-        let kept = || lanes.iter().map(move |lane| if *lane >= floor { *lane } else { L::NONE });
-        let users = kept().map(|lane| u32::from(lane.has_value())).sum::<u32>().into();
+    /// How many of the lanes have a value, and their sum.
+    pub fn sum_lanes<L: Lane>(lanes: &[L]) -> Sum {
+        let valued = lanes.iter().map(|lane| u32::from(lane.has_value())).sum::<u32>().into();
         let units = match size_of::<L>() {
-            4 => kept().map(|lane| lane.value() as i64).sum::<i64>().into(),
-            _ => kept().map(Lane::value).sum(),
+            4 => lanes.iter().map(|lane| lane.value() as i64).sum::<i64>().into(),
+            _ => lanes.iter().map(|lane| lane.value()).sum(),
         };
-        Sum { users, valued: users, units }
+        Sum { users: 0, valued, units }
     }
 }

@@ -17,6 +17,7 @@ mod selection;
 mod tags;
 pub mod tally;
 mod text_order;
+pub mod top_sums;
 
 pub use axis::Group;
 pub use scope::Scope;

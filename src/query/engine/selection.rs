@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::bits::{kernel, words};
-use crate::table::{Cells, Code, with_codes};
+use crate::table::{Cells, Code, looking_ahead, with_codes};
 
 /// Some rows of one bucket, in order. Kernels get them as plain slices.
 pub struct Selection<'a> {
@@ -53,7 +53,7 @@ impl<'a> Selection<'a> {
     pub fn sum(&self, cells: &Cells, run: Range<usize>) -> i128 {
         let (filled, codes) = with_codes!(cells.codes(), |codes| match &self.picked {
             None => add_codes(codes[self.range.clone()][run].iter().copied()),
-            Some(rows) => add_codes(rows[run].iter().map(|row| codes[*row as usize])),
+            Some(rows) => add_codes(rows[run].iter().map(|row| looking_ahead(codes, *row as usize))),
         });
         i128::from(filled) * i128::from(cells.base()) + codes
     }
