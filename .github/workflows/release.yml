@@ -19,6 +19,7 @@ jobs:
             build: |
               RUSTFLAGS='-C target-feature=+crt-static' cargo build --release --locked
               version=$(target/release/crowdlens-cli --version | cut -d' ' -f2)
+              packaging/notices >target/licences.txt
               MSYS_NO_PATHCONV=1 iscc "/DVersion=$version" 'packaging\windows\crowdlens.iss'
     runs-on: ${{ matrix.os }}
     steps:

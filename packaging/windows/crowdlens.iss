@@ -1,4 +1,5 @@
-; Inno Setup script. After a release build: iscc /DVersion=0.1.0 packaging\windows\crowdlens.iss
+; Inno Setup script. After a release build and `packaging/notices >target/licences.txt`:
+; iscc /DVersion=0.1.0 packaging\windows\crowdlens.iss
 
 [Setup]
 AppName=Crowdlens
@@ -15,8 +16,7 @@ SourceDir=..\..
 [Files]
 Source: "target\release\crowdlens.exe"; DestDir: "{app}"
 Source: "target\release\crowdlens-cli.exe"; DestDir: "{app}"
-Source: "LICENSE"; DestDir: "{app}"
-Source: "assets\fonts\OFL.txt"; DestDir: "{app}"
+Source: "target\licences.txt"; DestDir: "{app}"
 
 [Icons]
 Name: "{autoprograms}\Crowdlens"; Filename: "{app}\crowdlens.exe"
