@@ -36,6 +36,11 @@ def milliseconds(times: list[float]) -> float:
     return median(times[WARM_UPS:]) * 1000
 
 
+def sync_file(file: Path) -> None:
+    with file.open("rb") as opened:
+        os.fdatasync(opened.fileno())
+
+
 def time_files(folder: Path, project: Path) -> list[list[str]]:
     """Imports both files into each engine, and leaves the peers' tables in `folder`."""
     theirs, scratch = folder / "workload.duckdb", folder / "scratch"
@@ -44,6 +49,7 @@ def time_files(folder: Path, project: Path) -> list[list[str]]:
     their_import, database = timed(partial(import_into_duckdb, folder, theirs))
     their_size = theirs.stat().st_size
     their_export, _ = timed(lambda: database.sql("SELECT uid FROM users").write_csv(str(scratch)))
+    their_sync, _ = timed(partial(sync_file, scratch))
     write_best_case(database, folder)
     database.close()
     theirs.unlink()
@@ -93,6 +99,13 @@ def time_files(folder: Path, project: Path) -> list[list[str]]:
             f"{their_export:.2f} s",
             f"{their_export / our_export:.1f}×",
             "2×",
+        ],
+        [
+            "The same, with DuckDB's file synced as ours is",
+            f"{our_export:.2f} s",
+            f"{their_export + their_sync:.2f} s",
+            f"{(their_export + their_sync) / our_export:.1f}×",
+            "",
         ],
         [
             "Opening, to the first answer",

@@ -56,7 +56,8 @@ fn texts(
     text: impl Fn(&str) -> Option<Cow<'_, str>>,
 ) -> Step<Encoded> {
     let (mut prints, cells) = (vec![Print::BLANK; body.len()], body.raw_cells(column));
-    for (row, (print, (bytes, short))) in prints.iter_mut().zip(cells.iter()).enumerate() {
+    for (row, print) in prints.iter_mut().enumerate() {
+        let (bytes, short) = cells.get(row);
         if (short.len() <= INLINE_BYTES) & cell::is_bare(bytes) & is_plain(short) {
             *print = Print::of_short(short);
         } else if !bytes.is_empty() {
@@ -152,8 +153,9 @@ fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time:
     // Days repeat, so each short spelling is read once. An empty place is right for the empty cell.
     let mut known = vec![(Short::default(), None); 1 << KNOWN_DATE_BITS];
     let mut last: (&[u8], _) = (&[], None);
-    let mut misfits = Misfits::default();
-    for (row, (bytes, short)) in body.raw_cells(column).iter().enumerate() {
+    let (cells, mut misfits) = (body.raw_cells(column), Misfits::default());
+    for row in 0..body.len() {
+        let (bytes, short) = cells.get(row);
         let place = ((short.0 ^ short.1.rotate_left(20)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
             >> (64 - KNOWN_DATE_BITS)) as usize;
         if known[place].0.is(short) {

@@ -51,9 +51,11 @@ impl<'a> Body<'a> {
         let lead = sheet.positions.first().copied().unwrap_or(0);
         let heading = sheet.header.get(lead).map_or("", String::as_str);
         let heading_ends_in_digit = heading.ends_with(|c: char| c.is_ascii_digit());
-        for (&row, (first, _)) in rows.iter().zip(grid.raw_cells(rows, lead).iter()) {
+        let first_cells = grid.raw_cells(rows, lead);
+        for (at, &row) in rows.iter().enumerate() {
             // Nearly every row is told for data by its first cell, which ends in a digit where no total does.
-            let ends_in_digit = first.last().is_some_and(u8::is_ascii_digit) && !heading_ends_in_digit;
+            let ends_in_digit =
+                first_cells.get(at).0.last().is_some_and(u8::is_ascii_digit) && !heading_ends_in_digit;
             let is_special = |first: &str| is_rule(first) || is_total_word(first) || first == heading;
             let is_usual = row.len as usize == sheet.width
                 && (ends_in_digit || !is_special(cell::text(grid.cell(row, lead))))

@@ -36,19 +36,7 @@ pub struct RawCells<'a> {
 impl<'a> RawCells<'a> {
     #[inline(always)]
     pub fn get(self, row: usize) -> (&'a [u8], Short) {
-        self.of(&self.rows[row])
-    }
-
-    #[inline(always)]
-    pub fn iter(self) -> impl ExactSizeIterator<Item = (&'a [u8], Short)> {
-        self.rows.iter().map(
-            #[inline(always)]
-            move |row| self.of(row),
-        )
-    }
-
-    #[inline(always)]
-    fn of(self, row: &Row) -> (&'a [u8], Short) {
+        let row = &self.rows[row];
         if self.position >= row.len as usize {
             return (&[], Short::default());
         }

@@ -102,7 +102,6 @@ pub fn stream(
         let (mut text, mut line, mut size) = (Vec::new(), 1, HEAD_BYTES);
         loop {
             let is_last = !decoded.fill(&mut text, size, line)?;
-            size = PIECE_BYTES;
             let within = if is_last { text.len() } else { text.len() - TAIL_BYTES };
             let end = last_row_end(&text[..within], dialect.quoted_between(), is_last).map_err(|at| {
                 let line = line + count_lines(&text[..at]);
@@ -119,8 +118,11 @@ pub fn stream(
                 return refuse(format!("{}, line {line}: {}{hint}", source.name, limits::row_too_long()));
             }
             if end == 0 && !is_last {
+                // A long row is looked through again at each step, so the steps grow.
+                size = text.len().min(limits::MAX_ROW_BYTES / 4);
                 continue;
             }
+            size = PIECE_BYTES;
             let rest = text.split_off(end);
             if let Some(at) = memchr::memchr(0, &text) {
                 let (name, line) = (&source.name, line + count_lines(&text[..at]));

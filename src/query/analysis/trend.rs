@@ -8,7 +8,7 @@ use crate::model::{
 use crate::query::activity::summed_scale;
 use crate::query::engine::groups::add_each;
 use crate::query::engine::periods::{Active, Periods};
-use crate::query::{Activity, ActivityGroup, Bin, Bins, Question, Report, Scope};
+use crate::query::{Activity, ActivityGroup, Question, Scope};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Trend {
@@ -103,51 +103,57 @@ impl Question for Trend {
         let filter = self.range.filter(table.needed_date()?).and(self.filter.clone());
         let (crowd, sums) = (self.crowd.clone(), self.sums.clone());
         let total = scope
-            .ask(&Activity { table: table.id, crowd, filter: filter.clone(), by: Vec::new(), sums })?
+            .recall(&Activity { table: table.id, crowd, filter: filter.clone(), by: Vec::new(), sums })?
             .pop();
-        let edges = starts(&spans).into_iter().map(|day| Value::Day(day.plus(-1)));
-        let firsts = scope.ask(&Report {
-            crowd: self.crowd.clone(),
-            measure: Some(first_day(table, &self.filter)?),
-            bins: Some(Bins::Edges(edges.collect())),
-            ..Report::default()
-        })?;
         let scales =
             self.sums.iter().map(|column| summed_scale(table, *column)).collect::<Result<Vec<_>>>()?;
         let totals = self.totals(scope, table, &filter, &spans)?;
-        let point = |((span, firsts), totals): ((Span, &Bin), &[i128])| TrendPoint {
+        let people = self.people(scope, table, &spans)?;
+        let point = |((span, [users, new_users]), totals): ((Span, &[u64; 2]), &[i128])| TrendPoint {
             span,
-            users: totals[0] as u64,
-            new_users: firsts.users,
-            rows: totals[1] as u64,
-            sums: totals[2..]
+            users: *users,
+            new_users: *new_users,
+            rows: totals[0] as u64,
+            sums: totals[1..]
                 .iter()
                 .zip(&scales)
                 .map(|(units, scale)| Decimal::new(*units, *scale))
                 .collect(),
         };
-        let points = spans.into_iter().zip(&firsts.histogram[1..]).zip(totals.chunks(2 + scales.len()));
+        let points = spans.into_iter().zip(&people.as_chunks().0[1..]).zip(totals.chunks(1 + scales.len()));
         Ok(TrendAnswer { total, points: points.map(point).collect() })
     }
 }
 
 impl Trend {
-    /// For each span in turn: its users, its rows and each sum.
+    /// The active and the new users: first of all the time before the spans, then of each.
+    fn people(&self, scope: &Scope, table: &Table, spans: &[Span]) -> Result<Vec<u64>> {
+        let starts = std::iter::once(Day(i32::MIN)).chain(starts(spans)).collect();
+        let (active, members) =
+            (Active::new(scope, table, &self.filter, starts)?, scope.members(&self.crowd)?);
+        let visit = |counts: &mut Vec<u64>, bucket: usize| {
+            let (members, mut unseen) = (&members.buckets()[bucket], members.buckets()[bucket]);
+            active.for_each(bucket, |period, active| {
+                counts[period * 2] += words::count_both(active, members);
+                counts[period * 2 + 1] += words::count_both(active, &unseen);
+                words::remove(&mut unseen, active);
+            });
+        };
+        scope.fold_buckets(|| vec![0; 2 + spans.len() * 2], visit, |all, more| add_each(all, &more))
+    }
+
+    /// For each span in turn: its rows, and each sum.
     fn totals(&self, scope: &Scope, table: &Table, filter: &Filter, spans: &[Span]) -> Result<Vec<i128>> {
-        let (rows, members) = (scope.rows_of(&self.crowd, table, filter)?, scope.members(&self.crowd)?);
+        let rows = scope.rows_of(&self.crowd, table, filter)?;
         let periods = Periods::new(scope, table, starts(spans))?;
-        let active = Active::new(scope, table, filter, starts(spans))?;
         let columns =
             self.sums.iter().map(|column| scope.snapshot.column(*column)).collect::<Result<Vec<_>>>()?;
-        let width = 2 + columns.len();
+        let width = 1 + columns.len();
         let visit = |totals: &mut Vec<i128>, bucket: usize| {
-            active.for_each(bucket, |span, active| {
-                totals[span * width] += i128::from(words::count_both(active, &members.buckets()[bucket]));
-            });
             let selection = rows.select(bucket);
             for (totals, run) in totals.chunks_mut(width).zip(periods.runs(bucket, &selection)) {
-                totals[1] += run.len() as i128;
-                for (total, column) in totals[2..].iter_mut().zip(&columns) {
+                totals[0] += run.len() as i128;
+                for (total, column) in totals[1..].iter_mut().zip(&columns) {
                     *total += selection.sum(column.cells.bucket(bucket), run.clone());
                 }
             }

@@ -42,6 +42,11 @@ impl<'a> Selection<'a> {
         }
     }
 
+    /// The rows of the bucket, where they are no plain range.
+    pub fn picked(&self) -> Option<&[u32]> {
+        self.picked.as_deref()
+    }
+
     pub fn take<'c>(&self, cells: &'c Cells) -> Taken<'c> {
         match &self.picked {
             None => Taken { cells: Cow::Borrowed(cells), rows: self.range.clone() },

@@ -11,7 +11,7 @@ use super::rows::RowPlan;
 use super::selection::Selection;
 use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Grouped, words};
 use crate::model::{Error, Result, limits};
-use crate::table::{ByBucket, Cells, Code, NO_UID, with_codes};
+use crate::table::{ByBucket, Cells, Code, NO_UID, looking_ahead, with_codes};
 
 /// Up to this many combinations get a place each; beyond, those that occur are numbered.
 const DENSE_KEYS: u128 = 1 << 20;
@@ -149,14 +149,14 @@ impl RowTally {
         }
         let mut rows = Some(totals.rows.as_mut_slice());
         for (sums, column) in totals.sums.iter_mut().zip(&self.sums) {
-            let taken = selection.take(column.bucket(bucket));
-            with_codes!(taken.cells.codes(), |codes| add_cells(
-                &places,
-                &codes[taken.rows.clone()],
-                &taken.cells,
-                sums,
-                rows.take()
-            ));
+            let (cells, rows) = (column.bucket(bucket), rows.take());
+            // Picked cells are added as they arrive, so that the adding hides the wait for memory.
+            with_codes!(cells.codes(), |codes| match selection.picked() {
+                Some(picked) =>
+                    add_cells(&places, picked, |row| looking_ahead(codes, row as usize), cells, sums, rows),
+                None =>
+                    add_cells(&places, &codes[selection.take(cells).rows], |code| code, cells, sums, rows),
+            });
         }
         if let Some(rows) = rows {
             places.iter().for_each(|place| rows[*place as usize] += 1);
@@ -195,15 +195,20 @@ impl RowTally {
 }
 
 /// Adds each row's cell to its place's sum and, where given, one to its count of rows.
-fn add_cells<C: Code>(
+#[inline(never)]
+fn add_cells<T: Copy, C: Code>(
     places: &[u32],
-    codes: &[C],
+    codes: &[T],
+    code_of: impl Fn(T) -> C,
     cells: &Cells,
     sums: &mut [i128],
     mut rows: Option<&mut [u64]>,
 ) {
     let (base, many_places) = (cells.base(), sums.len() > FEW_PLACES);
-    let value = |code: C| if code.into() == 0 { 0 } else { base.wrapping_add_unsigned(code.into()) };
+    let value = |code: T| match code_of(code).into() {
+        0 => 0,
+        code => base.wrapping_add_unsigned(code),
+    };
     let mut add = |place: usize, count: u64, sum: i64| {
         sums[place] += i128::from(sum);
         rows.iter_mut().for_each(|rows| rows[place] += count);
