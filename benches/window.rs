@@ -8,10 +8,13 @@
 #[path = "../tests/window/support.rs"]
 mod support;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use crowdlens::import::{Choices, Source};
+use crowdlens::model::Progress;
 use crowdlens::model::text::parse_rule;
+use crowdlens::project::Project;
 use crowdlens::ui::analysis::Tab;
 use crowdlens::ui::view::Command;
 use eframe::egui::vec2;
@@ -93,14 +96,24 @@ fn time_tabs(window: &mut Window) {
     }
 }
 
+/// Until every figure is on screen.
+fn time_starting(name: &str, home: &Path, project: PathBuf) -> Window {
+    let start = Instant::now();
+    let window = Window::open(home, &[project]);
+    println!("{name:<36} {:>15.1?}", start.elapsed());
+    window
+}
+
 fn main() {
     let Some(project) = std::env::args().skip(1).find(|argument| !argument.starts_with('-')) else {
         return println!("Give the workload's project: cargo bench --bench window -- PROJECT");
     };
     let home = tempfile::tempdir().unwrap();
-    let start = Instant::now();
-    let window = &mut Window::open(home.path(), &[PathBuf::from(project)]);
-    println!("{:<36} {:>15.1?}", "from starting to every figure", start.elapsed());
+    let small = home.path().join("sample.crowdlens");
+    let sources = crowdlens::sample::FILES.map(|(name, bytes)| Source::from_bytes(name, bytes));
+    Project::import_at(&small, &sources, &Choices::default(), &Progress::default()).unwrap();
+    time_starting("starting on the sample", home.path(), small);
+    let window = &mut time_starting("starting on the workload", home.path(), project.into());
     window.send(Command::change(|workspace| workspace.tab = Tab::Overview));
     window.set_crowd(&crowd(30).replace(" AND age > 20", ""));
 

@@ -86,7 +86,7 @@ proptest! {
     #[test]
     fn concentration(crowd in large_crowd(), measure in number_measure()) {
         let setting = Setting::new(crowd.clone(), None);
-        for point in setting.scope.ask(&Concentration { crowd, measure: measure.clone() }).unwrap().0 {
+        for point in SPARSE.ask_twice(&Concentration { crowd, measure: measure.clone() }, None).0 {
             prop_assert_eq!(Some(point.sum), setting.sum(&measure, &setting.click(&point.rule, point.users)));
         }
     }
@@ -122,14 +122,16 @@ proptest! {
     fn trend(crowd in large_crowd(), as_of in as_of(), range in range(), filter in filter(), period in select(vec![Period::Week, Period::Month])) {
         let setting = Setting::new(crowd.clone(), as_of);
         let question = Trend { table: ORDERS, crowd, range, filter: filter.clone(), period, sums: vec![GMV] };
-        let answer = setting.scope.ask(&question).unwrap();
+        let answer = SPARSE.ask_twice(&question, as_of);
         let mut active = Users::new();
         for point in answer.points {
             let users = setting.click(&question.active_rule(setting.orders(), point.span).unwrap(), point.users);
             setting.click(&question.new_rule(setting.orders(), point.span).unwrap(), point.new_users);
             setting.click(&question.returning_rule(setting.orders(), point.span).unwrap(), point.users - point.new_users);
             let within = DateRange::Between(point.span.first, point.span.last).filter(DAY).and(filter.clone());
-            prop_assert_eq!(Some(point.sums[0]), setting.sum(&spend().filtered(within), &users));
+            prop_assert_eq!(Some(point.sums[0]), setting.sum(&spend().filtered(within.clone()), &users));
+            let rows = Measure::aggregate(ORDERS, Aggregate::Rows).filtered(within);
+            prop_assert_eq!(Some(point.rows.into()), setting.sum(&rows, &users));
             prop_assert_eq!(point.span.incomplete, period.relative(point.span.first, 0) != (point.span.first..=point.span.last));
             active.extend(users);
         }
@@ -142,7 +144,7 @@ proptest! {
     fn retention(crowd in large_crowd(), as_of in as_of(), filter in filter()) {
         let setting = Setting::new(crowd.clone(), as_of);
         let question = Retention { table: ORDERS, crowd, filter, period: Period::Month };
-        let answer = setting.scope.ask(&question).unwrap();
+        let answer = SPARSE.ask_twice(&question, as_of);
         for (first, counts) in answer.cohorts.iter().enumerate() {
             for (span, count) in answer.spans[first..].iter().zip(counts) {
                 setting.click(&question.rule(setting.orders(), answer.spans[first], *span).unwrap(), *count);
@@ -159,7 +161,7 @@ proptest! {
         let buyers = Users::from_iter(dated.filter_map(|row| row.user).filter(|user| setting.members.contains(user)));
         prop_assert_eq!(answer.unscored, (setting.members.len() - buyers.len()) as u64);
         setting.click(&answer.unscored_rule, answer.unscored);
-for groups in [answer.cells, answer.segments] {
+        for groups in [answer.cells, answer.segments] {
             let mut scored = Vec::new();
             for group in groups {
                 let users = setting.click(&group.rule, group.figures.users);
@@ -233,4 +235,27 @@ fn what_sets_a_crowd_apart_leaves_out_its_own_rules() {
         fields.contains("department") && !fields.contains("category") && !fields.contains("city"),
         "{fields:?}"
     );
+}
+
+#[test]
+fn being_better_known_sets_nobody_apart() {
+    let scope = DENSE.scope(None);
+    let rule = |written| text::parse_rule(written, scope.snapshot.catalog()).unwrap();
+let (crowd, baseline) = (rule("age < 30"), rule("age < 30 OR gender IS NULL"));
+    let mut fields = scope.ask(&ProfileFields).unwrap();
+    fields.retain(|field| field.name == "gender");
+    let answer = scope.ask(&Profile { crowd, baseline, fields, most_values: 5 }).unwrap();
+    let mut genders = answer.fields[0].values.iter().filter(|value| value.group.value.is_some());
+    assert!(genders.all(|value| value.index > Some(150.into())) && answer.traits.is_empty(), "{answer:?}");
+}
+
+#[test]
+fn a_cell_for_zero_holds_nobody_without_rows() {
+    let setting = Setting::new(Rule::TRUE, None);
+    let rows = spend().filtered(Filter::cell(GMV, Test::is(Some(Value::number(0)))));
+    let question =
+        CrossTable { crowd: Rule::TRUE, rows, columns: Measure::Attribute(GENDER), measure: None, most: 3 };
+    let groups = setting.scope.ask(&question).unwrap().rows.groups;
+    assert_eq!(groups.len(), 2);
+    groups.iter().for_each(|(_, users, rule)| drop(setting.click(rule, *users)));
 }

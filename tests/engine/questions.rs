@@ -153,6 +153,19 @@ proptest! {
     }
 }
 
+#[test]
+fn activity_by_each_single_column_matches_the_reference() {
+    let crowd = Rule::test(Measure::Attribute(AGE), Test::Compare(Comparison::Less, Value::number(50)));
+    for column in [CATEGORY, LABELS, ORDER, GMV] {
+        let (crowd, by) = (crowd.clone(), vec![GroupBy::Column(column)]);
+        check_activity(
+            &DENSE,
+            &Activity { table: ORDERS, crowd, filter: Filter::TRUE, by, sums: vec![GMV] },
+            None,
+        );
+    }
+}
+
 fn check_activity(world: &'static World, question: &Activity, as_of: Option<Day>) {
     let reference = Reference::new(world, as_of);
     let members = reference.members(&question.crowd);
@@ -183,7 +196,7 @@ fn check_activity(world: &'static World, question: &Activity, as_of: Option<Day>
         let users = BTreeSet::from_iter(rows.iter().map(|row| row.user)).len() as u64;
         (users, rows.len() as u64, total(rows.iter().filter_map(|row| row.cells.get(&GMV))))
     };
-    let found = world.scope(as_of).ask(question).unwrap().into_iter().map(|group| {
+    let found = world.ask_twice(question, as_of).into_iter().map(|group| {
         (
             Vec::from_iter(group.key.iter().map(|part| part.value.as_ref().map(plain))),
             (group.users, group.rows, group.sums[0]),
@@ -222,7 +235,7 @@ proptest! {
         crowd in large_crowd(),
         field in prop_oneof![
             attribute().prop_map(Field::PerUser),
-            (select(vec![CATEGORY, LABELS, QUANTITY]), filter()).prop_map(|(column, filter)| Field::OnRows(column, filter)),
+            (select(vec![CATEGORY, LABELS, QUANTITY, ORDER, GMV]), filter()).prop_map(|(column, filter)| Field::OnRows(column, filter)),
         ],
         world in select(vec![false, false, false, true]),
     ) {

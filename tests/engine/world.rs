@@ -1,10 +1,11 @@
 //! Generated projects, held both as plain rows and as a snapshot.
 
 use std::collections::BTreeMap;
+use std::fmt::Debug;
 use std::sync::{Arc, LazyLock};
 
 use crowdlens::model::*;
-use crowdlens::query::Scope;
+use crowdlens::query::{Question, Scope};
 use crowdlens::table::{BLANK, Cells, Draft, Rows, Snapshot};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
@@ -68,6 +69,17 @@ pub fn uid(user: u32) -> String {
 impl World {
     pub fn scope(&self, as_of: Option<Day>) -> Scope {
         Scope::new(self.snapshot.clone(), as_of, Progress::default())
+    }
+
+    /// The second time, the engine goes by what it keeps for questions that come up again.
+    pub fn ask_twice<Q: Question<Answer: PartialEq + Debug>>(
+        &self,
+        question: &Q,
+        as_of: Option<Day>,
+    ) -> Q::Answer {
+        let [first, second] = [(); 2].map(|()| self.scope(as_of).ask(question).unwrap());
+        assert_eq!(first, second);
+        first
     }
 
     fn new(seed: u64, users: Vec<u32>, orders: usize, leaves_out_cancelled: bool) -> Self {
