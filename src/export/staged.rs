@@ -38,7 +38,7 @@ impl Staged {
         file.write_all(bytes).map(|()| system::start_writing(file, start))
     }
 
-    pub fn file(&mut self) -> io::Result<&mut File> {
+    pub(super) fn file(&mut self) -> io::Result<&mut File> {
         self.file.as_mut().ok_or_else(|| io::Error::other("the file is already closed"))
     }
 

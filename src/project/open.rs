@@ -7,7 +7,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::History;
-use crate::export::Staged;
 use crate::model::{BlobId, Error, Manifest, Progress, Result};
 use crate::store::Store;
 use crate::table::{Blobs, Cache, Draft, Snapshot};
@@ -142,19 +141,8 @@ impl Project {
         self.store.replace_workspace(old, new)
     }
 
-    /// The copy appears whole or not at all.
     pub fn save_copy(&self, path: &Path) -> Result<()> {
-        if path.canonicalize().is_ok_and(|target| self.path().canonicalize().is_ok_and(|own| own == target)) {
-            return Err(Error::file(path, "that is the open project itself; choose another name"));
-        }
-        let failed = |error| Error::file(path, error);
-        let mut copy = Staged::beside(path).map_err(failed)?;
-        self.store.copy_into(copy.file().map_err(failed)?)?.map_err(failed)?;
-        // A private project has a private copy.
-        if let Some(own) = self.path().metadata().ok().filter(|own| !own.permissions().readonly()) {
-            copy.file().and_then(|file| file.set_permissions(own.permissions())).map_err(failed)?;
-        }
-        copy.place(path).map_err(failed)
+        self.store.copy_to(path)
     }
 
     /// Reads the whole file against its checksums.

@@ -170,13 +170,24 @@ impl Store {
         })
     }
 
-    /// Copies the file's bytes, while a read transaction keeps every writer out.
-    pub fn copy_into(&self, copy: &mut std::fs::File) -> Result<std::io::Result<u64>> {
+    /// Writes a copy, which appears whole or not at all. It goes through the open connection, so it
+    /// also saves a project that has been moved or deleted.
+    pub fn copy_to(&self, path: &Path) -> Result<()> {
+        let failed = |error: std::io::Error| Error::file(path, error);
+        if path.canonicalize().is_ok_and(|target| self.path.canonicalize().is_ok_and(|own| own == target)) {
+            return Err(Error::file(path, "that is the open project itself; choose another name"));
+        }
+        let absolute = std::path::absolute(path).map_err(failed)?;
+        // SQLite needs a path to write to. Should the program be killed, the name says what was left.
+        let mut name = tempfile::Builder::new();
+        let name = name.prefix("unfinished copy ").suffix(".partial");
+        let copy = name.tempfile_in(absolute.parent().unwrap_or(&absolute)).map_err(failed)?;
         self.with(|db| {
-            let transaction = db.transaction()?;
-            has_no_tables(&transaction)?;
-            Ok(std::fs::File::open(&self.path).and_then(|mut file| std::io::copy(&mut file, copy)))
-        })
+            let copied = db.execute("VACUUM INTO ?1", [copy.path().to_string_lossy()]);
+            Ok(copied.map_err(|error| explain(path, &error))?)
+        })?;
+        copy.as_file().sync_all().map_err(failed)?;
+        copy.persist(path).map(drop).map_err(|error| failed(error.error))
     }
 
     /// Reads every page, record and blob against its checksum.

@@ -241,7 +241,7 @@ fn what_sets_a_crowd_apart_leaves_out_its_own_rules() {
 fn being_better_known_sets_nobody_apart() {
     let scope = DENSE.scope(None);
     let rule = |written| text::parse_rule(written, scope.snapshot.catalog()).unwrap();
-let (crowd, baseline) = (rule("age < 30"), rule("age < 30 OR gender IS NULL"));
+    let (crowd, baseline) = (rule("age < 30"), rule("age < 30 OR gender IS NULL"));
     let mut fields = scope.ask(&ProfileFields).unwrap();
     fields.retain(|field| field.name == "gender");
     let answer = scope.ask(&Profile { crowd, baseline, fields, most_values: 5 }).unwrap();
