@@ -9,12 +9,12 @@ use crate::query::{Scope, UserValues};
 
 /// Where each user's address comes from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Field {
+pub enum AddressField {
     Uid,
     Measure(Measure),
 }
 
-impl Field {
+impl AddressField {
     fn texts(&self, scope: &Scope, users: &[UserId]) -> Result<Vec<String>> {
         let Self::Measure(measure) = self else { return scope.uids(users) };
         let values = scope.ask(&UserValues { users: users.to_vec(), measures: vec![measure.clone()] })?;
@@ -28,8 +28,8 @@ impl Field {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Addresses {
-    pub email: Option<Field>,
-    pub phone: Option<Field>,
+    pub email: Option<AddressField>,
+    pub phone: Option<AddressField>,
     pub country: Option<Country>,
 }
 

@@ -3,7 +3,6 @@
 mod addresses;
 pub mod bitmap;
 mod cells;
-mod lift;
 mod phone;
 mod request;
 mod selection;
@@ -12,12 +11,11 @@ pub mod sql;
 mod staged;
 mod users;
 
-pub use addresses::{Addresses, Field};
+pub use addresses::{AddressField, Addresses};
 pub use cells::unescaped;
-pub use lift::{Estimate, Lift, LiftAnswer, Outcome};
 pub use phone::Country;
 pub use request::{Format, Request};
-pub use selection::{Group, Selection, contactable};
+pub use selection::{Recipients, Selection, contactable};
 pub use sheet::{SHEET_ROWS, clipboard_text, write_grid};
 pub use staged::Staged;
 pub use users::{Part, preview, users_text, write_users};

@@ -4,14 +4,14 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::Request;
-use super::users::BATCH;
 use crate::bits::UserSet;
 use crate::model::text::words;
 use crate::model::{Condition, Day, Decimal, Join, Result, Rule, Size, UserId, draw, draw_at};
-use crate::query::Scope;
+use crate::query::{Scope, UserValues};
 
+/// One group of an export.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Group {
+pub struct Recipients {
     /// Empty for the only group that is exported.
     pub name: String,
     pub held_out: bool,
@@ -29,7 +29,7 @@ pub struct Selection {
     /// Left out of a list for Meta or Google.
     pub no_address: u64,
     /// Those that are exported, then any hold-out.
-    pub groups: Vec<Group>,
+    pub groups: Vec<Recipients>,
 }
 
 /// The users of `crowd` who are not in the project's never-contact crowd.
@@ -70,7 +70,7 @@ impl Selection {
         })
     }
 
-    pub fn exported(&self) -> impl Iterator<Item = &Group> {
+    pub fn exported(&self) -> impl Iterator<Item = &Recipients> {
         self.groups.iter().filter(|group| !group.held_out)
     }
 
@@ -112,13 +112,13 @@ impl Selection {
 fn reachable(scope: &Scope, request: &Request, users: &UserSet, never: &UserSet) -> Result<(UserSet, u64)> {
     let mut barred = HashSet::default();
     let latest = scope.snapshot.manifest.latest_day().map(|latest| scope.at(latest));
-    for batch in Vec::from_iter(never.iter()).chunks(BATCH) {
+    for batch in Vec::from_iter(never.iter()).chunks(UserValues::BATCH) {
         let columns =
             request.addresses.normalized(latest.as_ref().unwrap_or(scope), request.format, batch)?;
         barred.extend(columns.into_iter().flat_map(|(_, addresses)| addresses).flatten());
     }
     let (mut kept, mut no_address) = (Vec::new(), 0);
-    for batch in Vec::from_iter(users.iter()).chunks(BATCH) {
+    for batch in Vec::from_iter(users.iter()).chunks(UserValues::BATCH) {
         let columns = request.addresses.normalized(scope, request.format, batch)?;
         for (row, user) in batch.iter().enumerate() {
             let mut addresses =
@@ -153,10 +153,10 @@ fn sample(scope: &Scope, users: &UserSet, size: Size, seed: &str) -> Result<User
 }
 
 /// The groups share the range of draws in order, and the hold-out takes its end.
-fn split(scope: &Scope, request: &Request, users: UserSet) -> Result<Vec<Group>> {
+fn split(scope: &Scope, request: &Request, users: UserSet) -> Result<Vec<Recipients>> {
     let weights = if request.groups.is_empty() { &[1][..] } else { &request.groups };
     if weights.len() == 1 && request.hold_out == Decimal::ZERO {
-        return Ok(vec![Group { name: String::new(), held_out: false, users }]);
+        return Ok(vec![Recipients { name: String::new(), held_out: false, users }]);
     }
     // A crowd that was drawn under the same seed would all fall in one group.
     let has_seed = |condition: &&Condition| matches!(condition, Condition::Sample { seed, .. } | Condition::Split { seed, .. } if *seed == request.seed);
@@ -172,10 +172,10 @@ fn split(scope: &Scope, request: &Request, users: UserSet) -> Result<Vec<Group>>
         let users = UserSet::of(scope.snapshot.buckets(), below).joined(Join::All, &rest);
         rest = rest.without(&users);
         let name = if weights.len() > 1 { letter.to_string() } else { String::new() };
-        groups.push(Group { name, held_out: false, users });
+        groups.push(Recipients { name, held_out: false, users });
     }
     if request.hold_out > Decimal::ZERO {
-        groups.push(Group { name: "hold-out".to_owned(), held_out: true, users: rest });
+        groups.push(Recipients { name: "hold-out".to_owned(), held_out: true, users: rest });
     }
     Ok(groups)
 }

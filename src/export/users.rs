@@ -14,8 +14,6 @@ use crate::model::text::words::measure_label;
 use crate::model::{Error, Grid, Result, UserId, Value, limits};
 use crate::query::{Scope, UserValues};
 
-/// Users whose cells are in memory together.
-pub(super) const BATCH: usize = 1 << 18;
 const BUCKETS_PER_THREAD: usize = 2;
 const MAX_FILES: usize = 10_000;
 
@@ -101,7 +99,7 @@ pub fn write_users(scope: &Scope, request: &Request, part: &Part, file: &mut Sta
             let users = part.users();
             let first_rows = rows(scope, request, &users[..users.len().min(100)])?;
             let mut sheet = Sheet::new(format, &first_rows, file).map_err(failed)?;
-            for batch in users.chunks(BATCH / (1 + request.columns.len() / 8)) {
+            for batch in users.chunks(UserValues::BATCH / (1 + request.columns.len() / 8)) {
                 scope.progress.check()?;
                 sheet.add(&rows(scope, request, batch)?).map_err(failed)?;
                 scope.progress.advance(batch.len() as u64);

@@ -3,7 +3,9 @@
 mod asking;
 mod crowds;
 pub mod exporting;
+pub mod forgetting;
 pub mod importing;
+mod list_files;
 mod open;
 
 pub use crate::store::History;

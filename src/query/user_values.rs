@@ -13,6 +13,11 @@ pub struct UserValues {
     pub measures: Vec<Measure>,
 }
 
+impl UserValues {
+    /// How many users to ask about at a time, so that their cells fit in memory together.
+    pub const BATCH: usize = 1 << 18;
+}
+
 impl Question for UserValues {
     /// A column for each measure, with a value for each user. Even a sum of no rows is `None`.
     type Answer = Vec<Vec<Option<Value>>>;

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
+use roaring::RoaringBitmap;
 
 use super::{Blobs, Rows, Snapshot, TextChunk, codec, segment};
 use crate::bits::BUCKET_SIZE;
@@ -97,6 +98,13 @@ impl Draft {
         let added: Vec<_> =
             (whole.len()..len.div_ceil(BUCKET_SIZE)).into_par_iter().map(write).collect::<Result<_>>()?;
         Ok(Dictionary { len: len as u32, chunks: [whole, &added].concat() })
+    }
+
+    pub fn add_bitmap(&self, mut bitmap: RoaringBitmap) -> BlobId {
+        let mut bytes = Vec::new();
+        bitmap.optimize();
+        bitmap.serialize_into(&mut bytes).expect("a vector takes any bytes");
+        self.blobs.add(bytes)
     }
 
     /// Takes out of a table at least its rows dated `since` or later, or with `None` all of them.

@@ -2,7 +2,7 @@
 
 use crowdlens::model::{Definition, Progress, Rule};
 use crowdlens::project::Project;
-use crowdlens::project::exporting::Forget;
+use crowdlens::project::forgetting::Forget;
 
 use crate::shop::Shop;
 use crate::support::Window;

@@ -4,9 +4,9 @@ use serde_json::json;
 
 use crate::cli::question::Asked;
 use crate::cli::{Output, ProjectPath, Session, output};
-use crate::export;
 use crate::model::text::{print_rule, words};
 use crate::model::{Day, Grid, Result, Value};
+use crate::query;
 
 /// List the recorded exports
 #[derive(clap::Args)]
@@ -60,7 +60,7 @@ impl Lift {
     pub fn run(self, session: &mut Session) -> Result<Output> {
         self.asked.answer(session, |scope| {
             let campaign = scope.snapshot.library.campaigns.named(&self.campaign)?.number;
-            let answer = scope.ask(&export::Lift { campaign, from: self.from })?;
+            let answer = scope.ask(&query::Lift { campaign, from: self.from })?;
             let groups = answer.groups.iter().map(|group| {
                 json!({
                     "name": group.name,

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use crate::cli::{Output, ProjectPath, Session, question};
 use crate::model::{Progress, Result};
-use crate::project::exporting;
+use crate::project::forgetting;
 
 /// Remove users from the project file for good, and keep them out of later imports
 ///
@@ -36,11 +36,11 @@ impl Forget {
     pub fn run(self, session: &mut Session) -> Result<Output> {
         let project = session.open(&self.path)?;
         let who = match (&self.list, &self.crowd) {
-            (Some(list), _) => exporting::Forget::Uids(project.read_list(list)?),
+            (Some(list), _) => forgetting::Forget::Uids(project.read_list(list)?),
             (_, Some(crowd)) => {
-                exporting::Forget::Crowd(question::rule(project.refresh()?.catalog(), crowd)?.into(), None)
+                forgetting::Forget::Crowd(question::rule(project.refresh()?.catalog(), crowd)?.into(), None)
             }
-            _ => exporting::Forget::Uids(self.uids),
+            _ => forgetting::Forget::Uids(self.uids),
         };
         let done = project.forget(&who, &Progress::default())?;
         let json =

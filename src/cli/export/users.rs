@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::warn;
 use crate::cli::{Output, ProjectPath, Session, question};
-use crate::export::{Addresses, Country, Field, Format, Request};
+use crate::export::{AddressField, Addresses, Country, Format, Request};
 use crate::model::text::words;
 use crate::model::{Catalog, Day, Decimal, Error, Progress, Result, Size};
 use crate::project::exporting::{self, Destination, Exported};
@@ -111,8 +111,8 @@ impl Export {
         }
         let field = |name: &Option<String>| {
             let field = |name: &str| match catalog.names_uid(name) {
-                true => Ok(Field::Uid),
-                false => question::measure(catalog, name).map(Field::Measure),
+                true => Ok(AddressField::Uid),
+                false => question::measure(catalog, name).map(AddressField::Measure),
             };
             name.as_deref().map(field).transpose()
         };

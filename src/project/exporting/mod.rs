@@ -1,11 +1,6 @@
-//! Putting a crowd to work: exports and their record, lists from files, and forgetting users.
+//! Putting a crowd to work: exports, and their record.
 
 mod files;
-mod forget;
-mod lists;
-mod scrub;
 mod users;
 
-pub use forget::{Forget, Forgetting};
-pub use scrub::{Scrubber, mentions_forgotten};
 pub use users::{ALREADY_THERE, Destination, Export, Exported};

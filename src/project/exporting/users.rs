@@ -7,10 +7,9 @@ use roaring::RoaringBitmap;
 use super::files::target;
 use crate::export::{Part, Request, Selection, Staged, users_text, write_users};
 use crate::model::text::words::counted;
-use crate::model::{BlobId, Campaign, CampaignGroup, Day, Error, Frozen, Progress, Result};
+use crate::model::{Campaign, CampaignGroup, Day, Error, Frozen, Progress, Result};
 use crate::project::Project;
 use crate::query::Scope;
-use crate::table::Draft;
 
 /// Parts that wait without a name. Further ones are closed, as a program may hold only so many files open.
 const OPEN_FILES: usize = 100;
@@ -116,7 +115,7 @@ impl Project {
             let mut groups = Vec::new();
             for group in &selection.groups {
                 let bits = group.users.buckets().as_flattened().iter().flat_map(|word| word.to_le_bytes());
-                let picked = store_bitmap(draft, RoaringBitmap::from_lsb0_bytes(0, &Vec::from_iter(bits)));
+                let picked = draft.add_bitmap(RoaringBitmap::from_lsb0_bytes(0, &Vec::from_iter(bits)));
                 let members = Frozen { uids: scope.snapshot.manifest.uids.clone(), picked };
                 let (name, held_out, users) = (group.name.clone(), group.held_out, group.users.len());
                 groups.push(CampaignGroup { name, held_out, users, members });
@@ -144,11 +143,4 @@ impl Project {
             Ok(())
         })
     }
-}
-
-pub(super) fn store_bitmap(draft: &Draft, mut bitmap: RoaringBitmap) -> BlobId {
-    let mut bytes = Vec::new();
-    bitmap.optimize();
-    bitmap.serialize_into(&mut bytes).expect("a vector takes any bytes");
-    draft.blobs.add(bytes)
 }

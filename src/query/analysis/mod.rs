@@ -3,6 +3,7 @@
 mod compare;
 mod concentration;
 mod cross;
+mod lift;
 mod members;
 mod orders;
 mod profile;
@@ -14,6 +15,7 @@ mod user;
 pub use compare::*;
 pub use concentration::*;
 pub use cross::*;
+pub use lift::*;
 pub use members::*;
 pub use orders::*;
 pub use profile::*;

@@ -3,9 +3,10 @@
 use eframe::egui::{Align2, Role, Ui, WidgetInfo};
 
 use super::form::{crowd_ui, line, never_contact_ui};
-use crate::export::{Lift, LiftAnswer, clipboard_text};
+use crate::export::clipboard_text;
 use crate::model::text::words;
 use crate::model::{Campaign, Day, Error, Grid};
+use crate::query::{Lift, LiftAnswer};
 use crate::ui::analysis::grid_ui;
 use crate::ui::format;
 use crate::ui::theme::{self, palette};

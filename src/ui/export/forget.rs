@@ -4,7 +4,7 @@ use eframe::egui::Ui;
 
 use crate::model::Result;
 use crate::model::text::words;
-use crate::project::exporting::{Forget, Forgetting};
+use crate::project::forgetting::{Forget, Forgetting};
 use crate::ui::format;
 use crate::ui::job::Job;
 use crate::ui::view::{Command, View};

@@ -3,7 +3,7 @@
 use eframe::egui::Ui;
 
 use super::form::{line, never_contact_ui};
-use crate::export::{Addresses, Field, Format, Request};
+use crate::export::{AddressField, Addresses, Format, Request};
 use crate::model::text::words;
 use crate::model::{Decimal, Measure, Result, Rule, Size, TableKind, ValueType, fold_case};
 use crate::ui::rules;
@@ -25,8 +25,8 @@ const PHONE_WORDS: [&str; 4] = ["phone", "mobile", "手机", "电话"];
 pub struct Options {
     pub format: Format,
     columns: Vec<Measure>,
-    email: Option<Field>,
-    phone: Option<Field>,
+    email: Option<AddressField>,
+    phone: Option<AddressField>,
     country: String,
     sample: Option<Size>,
     groups: Vec<u32>,
@@ -210,13 +210,14 @@ fn column_choices(view: &View) -> Vec<(Measure, String)> {
     all.chain(attributes(TableKind::Activity)).filter(|(measure, _)| seen.insert(measure.clone())).collect()
 }
 
-fn address_fields(view: &View) -> Vec<(Option<Field>, String)> {
+fn address_fields(view: &View) -> Vec<(Option<AddressField>, String)> {
     let manifest = &view.snapshot.manifest;
     let tables = || manifest.tables_of(TableKind::Users).chain(manifest.tables_of(TableKind::Activity));
-    let uid = tables().next().map(|table| (Some(Field::Uid), format!("{} (the uid)", table.roles.uid)));
+    let uid =
+        tables().next().map(|table| (Some(AddressField::Uid), format!("{} (the uid)", table.roles.uid)));
     let columns = tables().flat_map(|table| {
         let possible = table.columns.iter().filter(|column| column.value_type != ValueType::Date);
-        possible.map(|column| (Some(Field::Measure(table.attribute(column.id))), column.name.clone()))
+        possible.map(|column| (Some(AddressField::Measure(table.attribute(column.id))), column.name.clone()))
     });
     [(None, "none".to_owned())].into_iter().chain(uid).chain(columns).collect()
 }

@@ -4,7 +4,7 @@
 use super::Workspace;
 use crate::model::{CrowdId, Definition, Forgotten, Library, Result};
 use crate::project::Project;
-use crate::project::exporting::mentions_forgotten;
+use crate::project::forgetting::mentions_forgotten;
 use crate::ui::library::unused_name;
 use crate::ui::view::Command;
 

@@ -1,6 +1,5 @@
 //! Compares the groups of a campaign with its hold-out.
 
-use super::users::BATCH;
 use crate::bits::UserSet;
 use crate::model::text::words;
 use crate::model::{Aggregate, DateRange, Day, Decimal, Error, Grid, Measure, Result};
@@ -150,7 +149,7 @@ impl Outcome {
     fn of(scope: &Scope, members: &UserSet, measures: &[Measure; 2]) -> Result<Self> {
         let mut outcome = Self { users: members.len(), ..Self::default() };
         let mut spends = Vec::new();
-        for users in Vec::from_iter(members.iter()).chunks(BATCH) {
+        for users in Vec::from_iter(members.iter()).chunks(UserValues::BATCH) {
             let columns = scope.ask(&UserValues { users: users.to_vec(), measures: measures.to_vec() })?;
             spends.extend(columns[0].iter().flatten().filter_map(|spend| spend.as_number()));
             outcome.buyers += columns[1].iter().flatten().count() as u64;

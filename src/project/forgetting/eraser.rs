@@ -1,160 +1,37 @@
-//! Removes users from the project's bytes: rows, dictionaries, lists, campaigns, rules and history.
+//! Takes users out of a draft's rows, dictionaries, lists and campaigns.
 
 use foldhash::{HashMap, HashSet};
 use roaring::RoaringBitmap;
 
-use super::scrub::Scrubber;
-use super::users::store_bitmap;
+use super::Scrubber;
 use crate::bits::UserSet;
-use crate::model::text::words::counted;
 use crate::model::{
-    ColumnId, Day, Decimal, Definition, Dictionary, Error, Join, Manifest, Origin, Progress, Result, Rule,
-    Table, TableKind, UserId, could_name_a_user, fold_case, is_distinctive, limits, normalize_key, same_name,
+    ColumnId, Decimal, Definition, Dictionary, Manifest, Origin, Progress, Result, Table, TableKind,
+    could_name_a_user, fold_case, is_distinctive, limits, normalize_key, same_name,
 };
-use crate::project::{History, Project};
 use crate::query::Scope;
 use crate::table::{BLANK, Draft, Rows};
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Forget {
-    /// Also those that the project has not seen yet, which then never enter it.
-    Uids(Vec<String>),
-    Crowd(Box<Rule>, Option<Day>),
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Forgetting {
-    /// Those that the project knew.
-    pub users: u64,
-    pub unknown: u64,
-    pub rows: u64,
-    /// Cells of other users' rows that named them, and are now blank.
-    pub cells: u64,
-    /// For rules that are still in memory.
-    pub scrubber: Scrubber,
-}
-
-impl Forgetting {
-    pub fn summary(&self) -> String {
-        let mut summary =
-            format!("Forgot {} and {}.", counted(self.users, "user"), counted(self.rows, "row"));
-        if self.cells > 0 {
-            summary += &format!(" Emptied {} of other users that named them.", counted(self.cells, "cell"));
-        }
-        if self.unknown > 0 {
-            summary += &format!(
-                " Imports will also keep out {} that the project did not hold.",
-                counted(self.unknown, "uid")
-            );
-        }
-        summary
-    }
-}
-
-impl Forget {
-    /// The uids, and those of them that the project knows.
-    pub fn find(&self, scope: &Scope) -> Result<(HashSet<String>, UserSet)> {
-        let uids: HashSet<String> = match self {
-            Self::Uids(uids) => {
-                uids.iter().map(|uid| normalize_key(uid).into_owned()).filter(|uid| !uid.is_empty()).collect()
-            }
-            Self::Crowd(rule, as_of) => {
-                let members = as_of.map_or_else(|| scope.clone(), |day| scope.at(day)).members(rule)?;
-                scope.uids(&Vec::from_iter(members.iter()))?.into_iter().collect()
-            }
-        };
-        let known = scope.snapshot.texts(&scope.snapshot.manifest.uids)?;
-        let users = (0..).zip(known.iter()).filter(|(_, uid)| uids.contains(*uid)).map(|(id, _)| UserId(id));
-        let users = UserSet::of(scope.snapshot.buckets(), users);
-        Ok((uids, users))
-    }
-}
-
-impl Project {
-    /// There is no undo. Only a salted hash of each uid stays, which keeps it out of later imports.
-    pub fn forget(&self, who: &Forget, progress: &Progress) -> Result<Forgetting> {
-        self.with_newest(|snapshot| {
-            let scope = Scope::new(snapshot.clone(), None, progress.clone());
-            let (uids, users) = who.find(&scope)?;
-            if uids.is_empty() {
-                return Err(Error::invalid("there is nobody to forget"));
-            }
-            let (known, unknown) = (users.len(), uids.len() as u64 - users.len());
-            let mut draft = Draft::new(snapshot.clone());
-            let forgotten = &mut draft.library.campaigns.forgotten;
-            uids.iter().for_each(|uid| forgotten.insert(uid));
-            for uid in barred_uids(&scope, &uids, &users)? {
-                forgotten.barred_uids.insert(forgotten.hash(&uid));
-            }
-            let impersonal = snapshot.manifest.tables.iter().flat_map(Table::impersonal_columns).collect();
-            let scrubber = Scrubber { uids, impersonal, ..Scrubber::default() };
-            let mut eraser = Eraser { draft, users, scrubber, lost: HashMap::default(), cells: 0 };
-            let mut rows = 0;
-            for table in &snapshot.manifest.tables {
-                rows += eraser.table(table, progress)?;
-            }
-            eraser.keep_shared_addresses()?;
-            eraser.uids()?;
-            eraser.lists()?;
-            let Eraser { mut draft, scrubber, cells, .. } = eraser;
-            let forgotten = std::mem::take(&mut draft.library.campaigns.forgotten);
-            scrubber.scrub(&mut draft.library)?;
-            draft.library.campaigns.forgotten = forgotten;
-            for (crowd, before) in draft.library.crowds.iter_mut().zip(&snapshot.library.crowds) {
-                // Two that were named after their users must still differ.
-                if crowd.name != before.name {
-                    crowd.name += &format!(" {}", crowd.id.0);
-                }
-            }
-            for table in &mut draft.manifest.tables {
-                scrubber.scrub(&mut table.counted)?;
-                scrubber.scrub(&mut table.recipe.imports)?;
-                table.recipe.answers.real_uids.retain(|uid| !scrubber.uids.contains(uid));
-            }
-
-            self.publish(draft, History::Clear, progress)?;
-            if let Some(mut workspace) = self.workspace::<serde_json::Value>()? {
-                scrubber.scrub(&mut workspace)?;
-                self.save_workspace(&workspace)?;
-            }
-            Ok(Forgetting { users: known, unknown, rows, cells, scrubber })
-        })
-    }
-}
-
-/// Those of the uids who are never to be contacted, whether the project holds their rows or not.
-fn barred_uids(scope: &Scope, uids: &HashSet<String>, users: &UserSet) -> Result<Vec<String>> {
-    let never = match scope.never_contact() {
-        Ok(never) => never.joined(Join::All, users),
-        // Forgetting must not wait for that crowd to be mended, so all of them are taken to be in it.
-        Err(Error::Invalid(_)) => return Ok(uids.iter().cloned().collect()),
-        Err(error) => return Err(error),
-    };
-    let (mut barred, library) = (scope.uids(&Vec::from_iter(never.iter()))?, &scope.snapshot.library);
-    for crowd in library.crowds.iter().filter(|crowd| library.decides_never_contact(crowd.id)) {
-        let Definition::List(list) = &crowd.definition else { continue };
-        barred.extend(
-            scope.snapshot.texts(&list.uids)?.iter().filter(|uid| uids.contains(*uid)).map(str::to_owned),
-        );
-    }
-    Ok(barred)
-}
 
 /// A column of this name holds uids in one table, and anything else in the next.
 const VAGUE_NAMES: [&str; 8] = ["id", "key", "code", "no", "nr", "number", "name", "编号"];
 
-struct Eraser {
-    draft: Draft,
+pub struct Eraser {
+    pub draft: Draft,
     users: UserSet,
-    scrubber: Scrubber,
+    pub scrubber: Scrubber,
     /// The values of each column that only the removed rows held, with their case folded.
     lost: HashMap<ColumnId, HashSet<String>>,
-    cells: u64,
+    /// Cells of other users that have been emptied.
+    pub cells: u64,
 }
 
 impl Eraser {
+    pub fn new(draft: Draft, users: UserSet, scrubber: Scrubber) -> Self {
+        Self { draft, users, scrubber, lost: HashMap::default(), cells: 0 }
+    }
+
     /// Gives the number of rows removed.
-    fn table(&mut self, table: &Table, progress: &Progress) -> Result<u64> {
+    pub fn table(&mut self, table: &Table, progress: &Progress) -> Result<u64> {
         let (mut kept, mut removed) = (Vec::new(), Vec::new());
         let naming = self.columns_naming_users(table)?;
         for rows in self.draft.take_rows(table.id, None)? {
@@ -258,7 +135,7 @@ impl Eraser {
     }
 
     /// An address that another column still holds is someone else's too, and rules on it must go on working.
-    fn keep_shared_addresses(&mut self) -> Result<()> {
+    pub fn keep_shared_addresses(&mut self) -> Result<()> {
         let snapshot = self.draft.snapshot();
         for column in snapshot.manifest.tables.iter().flat_map(|table| &table.columns) {
             for text in snapshot.texts(&column.spellings)?.iter().filter(|text| text.contains('@')) {
@@ -269,7 +146,7 @@ impl Eraser {
     }
 
     /// A forgotten uid leaves an empty text in its place, so that the others keep their ids.
-    fn uids(&mut self) -> Result<()> {
+    pub fn uids(&mut self) -> Result<()> {
         let mut library = self.draft.library.clone();
         let mut rewritten: HashMap<Dictionary, (Dictionary, RoaringBitmap)> = HashMap::default();
         for group in library.campaigns.exports.iter_mut().flat_map(|campaign| &mut campaign.groups) {
@@ -279,7 +156,7 @@ impl Eraser {
             }
             let (uids, emptied) = &rewritten[&members.uids];
             let picked = Scope::new(self.draft.base.clone(), None, Progress::default()).picked(members)?;
-            (members.uids, members.picked) = (uids.clone(), store_bitmap(&self.draft, picked - emptied));
+            (members.uids, members.picked) = (uids.clone(), self.draft.add_bitmap(picked - emptied));
         }
         self.draft.library = library;
         self.draft.manifest.uids = self.emptied(&self.draft.manifest.uids)?.0;
@@ -294,7 +171,7 @@ impl Eraser {
         Ok((self.draft.add_texts(&Dictionary::default(), old.len(), text_at)?, places))
     }
 
-    fn lists(&mut self) -> Result<()> {
+    pub fn lists(&mut self) -> Result<()> {
         let mut crowds = std::mem::take(&mut self.draft.library.crowds);
         for crowd in &mut crowds {
             let Definition::List(list) = &mut crowd.definition else { continue };
