@@ -123,7 +123,8 @@ pub fn placeholders(table: &mut Table, incoming: &mut Incoming, choices: &Choice
         // Among ids that all have digits, even one `nan` is no nickname.
         let has_digit = |uid: &str| uid.contains(|c: char| c.is_ascii_digit());
         let mut others = (0..incoming.uids.len().min(1000)).map(|number| incoming.uids.get(number));
-        let is_odd = !has_digit(&uid)
+        let is_odd = own > 0
+            && !has_digit(&uid)
             && users > 2
             && others.all(|other| has_digit(other) || names::is_placeholder(other));
         if (is_odd || (own >= 2 && own * 50 >= rows && stands_out))

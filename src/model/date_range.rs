@@ -64,7 +64,7 @@ impl DateRange {
         };
         let first = days().map(|days| *days.start()).max().and_then(day);
         let last = days().map(|days| *days.end()).chain(as_of.map(|day| day.0.into())).min().and_then(day);
-        match (&ranges[..], first.zip(last)) {
+        match (&ranges[..], first.zip(last).filter(|(first, last)| first <= last)) {
             ([only], _) if Self::read(only, date).is_some() => Self::split(filter, date),
             (_, Some((first, last))) => (Self::Between(first, last), Filter::join(Join::All, rest)),
             (_, None) => (Self::AllTime, filter.clone()),

@@ -1,23 +1,18 @@
 //! All that is left of forgotten users: enough to know a uid again, and not to list them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-
-use super::ColumnId;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Forgotten {
     salt: String,
     hashes: BTreeSet<String>,
-    /// Those of `hashes` who were never to be contacted. A warehouse may still hold them.
-    #[serde(default)]
-    pub barred_uids: BTreeSet<String>,
-    /// Hashes of their entries on a never-contact list, by the column that it is matched on.
-    #[serde(default)]
-    pub barred_addresses: BTreeMap<ColumnId, BTreeSet<String>>,
 }
+
+/// Starts an entry of a list that is only the hash of what it was.
+const STAND_IN: &str = "(forgotten) ";
 
 impl Forgotten {
     /// `uid` is in the form that [`super::normalize_key`] gives.
@@ -45,6 +40,16 @@ impl Forgotten {
 
     pub fn is_empty(&self) -> bool {
         self.hashes.is_empty()
+    }
+
+    /// Takes the place of an entry on a never-contact list, which must go on matching.
+    pub fn stand_in(&self, entry: &str) -> String {
+        format!("{STAND_IN}{}", self.hash(entry))
+    }
+
+    /// The hash in a list's entry, where it is a [`Self::stand_in`].
+    pub fn hash_in(entry: &str) -> Option<&str> {
+        entry.strip_prefix(STAND_IN)
     }
 
     pub fn salt(&self) -> &str {

@@ -4,11 +4,11 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
-use super::{Question, Scope};
+use super::{Question, Scope, UserValues};
 use crate::bits::UserSet;
 use crate::model::{
-    ColumnId, Dictionary, Filter, Join, List, Result, Rule, Test, UserId, Value, ValueType, fold_case,
-    normalize_key,
+    ColumnId, Dictionary, Filter, Forgotten, Join, List, Result, Rule, Test, UserId, Value, ValueType,
+    fold_case, normalize_key,
 };
 use crate::table::{BLANK, Key, Weigh};
 
@@ -51,13 +51,28 @@ impl Scope {
     pub fn listed(&self, column: ColumnId, entries: &Dictionary) -> Result<Test> {
         let (entries, value_type) =
             (self.snapshot.texts(entries)?, self.snapshot.manifest.column(column)?.1.value_type);
-        let mut values = HashSet::from_iter(entries.iter().filter_map(|entry| typed(entry, value_type)));
-        if value_type == (ValueType::Text { keep_case: true }) {
-            // A list keeps addresses in lower case, and such a column does not.
-            let spellings = self.snapshot.texts(self.snapshot.spellings(column)?)?;
-            let is_listed =
-                |text: &&str| typed(text, value_type).is_some_and(|value| values.contains(&value));
-            values.extend(spellings.par_iter().filter(is_listed).map(Value::text).collect::<Vec<_>>());
+        let hashes = HashSet::from_iter(entries.iter().filter_map(Forgotten::hash_in));
+        let plain = entries.iter().filter(|entry| Forgotten::hash_in(entry).is_none());
+        let mut values = HashSet::from_iter(plain.filter_map(|entry| typed(entry, value_type)));
+        // Some entries are known only by their hashes, and addresses only in lower case.
+        if !hashes.is_empty() || value_type == (ValueType::Text { keep_case: true }) {
+            let (axis, forgotten) = (self.column_axis(column)?, &self.snapshot.library.campaigns.forgotten);
+            let is_listed = |held: &Value| {
+                let text =
+                    held.as_number().map_or_else(|| held.to_string(), |number| number.trimmed(0).to_string());
+                typed(&text, value_type).is_some_and(|value| values.contains(&value))
+                    || (!hashes.is_empty() && hashes.contains(&*forgotten.hash(&fold_case(&text))))
+            };
+            let mut listed = Vec::new();
+            for slots in Vec::from_iter(1..axis.len()).chunks(UserValues::BATCH) {
+                listed.par_extend(
+                    axis.groups(self, slots)?
+                        .into_par_iter()
+                        .filter_map(|group| group.value)
+                        .filter(is_listed),
+                );
+            }
+            values.extend(listed);
         }
         let mut values = Vec::from_iter(values);
         values.par_sort_unstable();
@@ -101,7 +116,7 @@ impl Question for ListMatch {
         let members = scope.list_members(&self.list)?.joined(Join::All, &*scope.members(&Rule::TRUE)?);
         let entries =
             snapshot.texts(self.list.values.as_ref().map_or(&self.list.uids, |(_, values)| values))?;
-        let unmatched: Vec<&str> = match &self.list.values {
+        let mut unmatched: Vec<&str> = match &self.list.values {
             None => {
                 let uids = snapshot.texts(&snapshot.manifest.uids)?;
                 let found = HashSet::from_iter(members.iter().map(|user| uids.get(user.0 as usize)));
@@ -124,6 +139,7 @@ impl Question for ListMatch {
                     .collect()
             }
         };
+        unmatched.retain(|entry| Forgotten::hash_in(entry).is_none());
         let examples = unmatched.iter().take(self.examples).map(|entry| (*entry).to_owned()).collect();
         Ok(ListMatchAnswer {
             entries: entries.len() as u64,

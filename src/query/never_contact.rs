@@ -1,10 +1,8 @@
 //! The users whom no export may hold.
 
-use rayon::prelude::*;
-
 use super::Scope;
 use crate::bits::UserSet;
-use crate::model::{Error, Filter, Join, Result, Rule, Table, Test, Value, normalize_key};
+use crate::model::{Error, Join, Result, Rule};
 
 impl Scope {
     /// Worked out on all the data, wherever the as-of date stands.
@@ -19,27 +17,9 @@ impl Scope {
         let all = || {
             // Those whose rows counted then and count no more are judged as they were then.
             let lapsed = members(self)?.without(&*on_all_data.everyone()?);
-            let mut users = members(&on_all_data)?.joined(Join::Any, &lapsed);
-            for (table, rows) in self.barred_addresses()? {
-                users = users.joined(Join::Any, &self.owners(&self.any_rows(table, &rows)?)?);
-            }
-            Ok(users)
+            Ok(members(&on_all_data)?.joined(Join::Any, &lapsed))
         };
         all().map_err(never_contact_failed)
-    }
-
-    /// The rows that hold an address which was on the never-contact list when its owner was forgotten.
-    pub fn barred_addresses(&self) -> Result<Vec<(&Table, Filter)>> {
-        let (snapshot, mut barred) = (&self.snapshot, Vec::new());
-        let forgotten = &snapshot.library.campaigns.forgotten;
-        for (column, hashes) in &forgotten.barred_addresses {
-            let Ok((table, _)) = snapshot.manifest.column(*column) else { continue };
-            let spellings = snapshot.texts(snapshot.spellings(*column)?)?;
-            let is_barred = |text: &&str| hashes.contains(&forgotten.hash(&normalize_key(text)));
-            let held: Vec<Value> = spellings.par_iter().filter(is_barred).map(Value::text).collect();
-            barred.extend((!held.is_empty()).then(|| (table, Filter::cell(*column, Test::In(held)))));
-        }
-        Ok(barred)
     }
 }
 

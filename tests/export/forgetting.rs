@@ -125,9 +125,9 @@ fn patterns_and_bounds_go_on_deciding_for_the_others() {
 fn a_uid_inside_a_name_goes() {
     let shop = Shop::of_users("uid,age\nC-0042,1\nC-0043,2\n");
     shop.run("export --crowd \"uid = 'C-0042'\" -o request_C-0042.csv");
-    shop.run("save C-0042-complaint --crowd \"uid = 'C-0042'\"");
+    shop.run("save 'C-0042 complaint' --crowd \"uid = 'C-0042'\"");
     shop.run("forget --uid C-0042");
-    assert_eq!(shop.traces(&["C-0042", "complaint"]), ["complaint"]);
+    assert_eq!(shop.traces(&["C-0042", ") complaint"]), [") complaint"]);
 }
 
 #[test]
@@ -148,6 +148,29 @@ fn whoever_unsubscribed_stays_unsubscribed() {
     let sql = shop.run("sql --dialect duckdb")["sql"].to_string();
     let is_left_out = |uid| sql.contains(&snapshot.library.campaigns.forgotten.hash(uid));
     assert_eq!(["ann01", "bob02"].map(is_left_out), [true, false]);
+
+    shop.write("gone.csv", "cyd@example.com\n");
+    shop.run("save Gone --list gone.csv --match email");
+    shop.run("export -o out.csv");
+    assert_eq!(shop.lines("out.csv"), ["ann09", "bob09"]);
+}
+
+#[test]
+fn only_a_list_that_bars_goes_on_matching() {
+    for (column, entry) in [("card", "555001"), ("login", "annb")] {
+        for (never, exported) in [("list('L')", &["bob02"][..]), ("NOT list('L')", &[])] {
+            let shop = Shop::of_users("uid,card,login\nann01,555001,AnnB\nbob02,7,Bob\n");
+            shop.write("list.csv", format!("{entry}\n"));
+            shop.run(&format!("save L --list list.csv --match {column}"));
+            shop.run(&format!("save Never --crowd \"{never}\""));
+            shop.run("never-contact Never");
+            shop.run("forget --uid ann01");
+            shop.write("back.csv", "uid,card,login\nann09,555001,AnnB\n");
+            shop.run("import back.csv --table users");
+            shop.run("export -o out.csv");
+            assert_eq!(shop.lines("out.csv"), exported, "{column} {never}");
+        }
+    }
 }
 
 #[test]

@@ -131,3 +131,15 @@ fn pieces_of_a_large_file_never_split_a_row() {
     Desk::with(file + "u1,x,oops\r\n")
         .refuses("import orders.csv", &["line 60002, column amount", "\"oops\""]);
 }
+
+#[test]
+fn a_name_that_ends_in_total_is_no_subtotal() {
+    let rows = |middle: &str| {
+        read(format!("customer,city,amount\nAcme,Oslo,10\n{middle}\nBeta,Rome,30\n"), "").len()
+    };
+    assert_eq!(
+        ["Acme Total,,10", "Q1 Total,,10", "Groupe Total,,20", "Groupe Total,Paris,20"].map(rows),
+        [2, 2, 3, 3]
+    );
+    assert_eq!(read("customer,amount\nAcme,10\nBeta,30\nGroupe Total,20\n", "").len(), 3);
+}

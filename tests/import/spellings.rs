@@ -133,7 +133,9 @@ fn uids() {
 fn a_placeholder_is_offered_as_no_uid() {
     let desk = Desk::with("uid,amount\n0,1\n0,2\n0,3\n7,4\n8,5\n");
     desk.refuses("import orders.csv", &["3 of 5 rows", "--no-uid 0", "--real-uid 0"]);
-    Desk::with("uid,amount\n7,1\n8,2\nnan,3\n").refuses("import orders.csv", &["--no-uid nan"]);
+    let odd = Desk::with("uid,amount\n7,1\n8,2\nnan,3\n");
+    odd.refuses("import orders.csv", &["--no-uid nan"]);
+    assert_eq!(odd.import("orders.csv --no-uid nan")["users"], 2);
     let summary = desk.import("orders.csv --no-uid 0");
     assert_eq!((&summary["users"], &summary["amount_without_uid"]), (&2.into(), &"6".into()));
     assert_eq!(

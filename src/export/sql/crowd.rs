@@ -4,8 +4,8 @@ use super::predicate::{Subject, one_of, passes_zero, tree};
 use super::{Dialect, When, Writer};
 use crate::model::limits::MAX_SCALE;
 use crate::model::{
-    Aggregate, Condition, CrowdId, Decimal, Definition, End, Error, Filter, Function, Join, List, Logic,
-    Measure, Result, RowTest, Rule, Size, Table, TableKind, Test, ValueType, draw_at,
+    Aggregate, Condition, CrowdId, Decimal, Definition, End, Error, Filter, Forgotten, Function, Join, List,
+    Logic, Measure, Result, RowTest, Rule, Size, Table, TableKind, Test, ValueType, draw_at,
 };
 
 /// A step with a `uid` and a `v` for each user who has a value.
@@ -163,7 +163,18 @@ impl Writer<'_> {
 
     fn list(&mut self, list: &List, when: When, stack: &mut Stack) -> Result<Logic<String>> {
         let snapshot = &self.scope.snapshot;
-        let by_uid = self.one_of_uids(snapshot.texts(&list.uids)?.iter());
+        let uids = snapshot.texts(&list.uids)?;
+        let mut by_uid = self.one_of_uids(uids.iter().filter(|uid| Forgotten::hash_in(uid).is_none()));
+        // The warehouse may still hold those whom the project has forgotten.
+        let hashes =
+            Vec::from_iter(uids.iter().filter_map(Forgotten::hash_in).map(|hash| self.dialect.literal(hash)));
+        if !hashes.is_empty() {
+            let hash = self.dialect.hash_of_uid(snapshot.library.campaigns.forgotten.salt());
+            by_uid = Logic::Group(
+                Join::Any,
+                vec![by_uid, Logic::Leaf(format!("({})", one_of(&hash, hashes.into_iter())))],
+            );
+        }
         let Some((column, entries)) = &list.values else { return Ok(by_uid) };
         let (table, _) = snapshot.manifest.column(*column)?;
         let holders =
@@ -172,7 +183,7 @@ impl Writer<'_> {
     }
 
     /// A step with the users who have a row that passes, whether it counts or not.
-    pub(super) fn holders(&mut self, table: &Table, filter: &Filter, when: When) -> Result<String> {
+    fn holders(&mut self, table: &Table, filter: &Filter, when: When) -> Result<String> {
         let holds = self.row_tests(table, filter, When { cuts_off: false, ..when })?;
         let select = format!("SELECT DISTINCT uid FROM {}\n  WHERE {holds}", self.source(table, 0)?);
         Ok(self.step("listed", select))

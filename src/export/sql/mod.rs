@@ -39,15 +39,6 @@ pub fn query(scope: &Scope, crowd: &Rule, dialect: Dialect) -> Result<String> {
         let on_all_data = When { as_of: manifest.latest_day().or(scope.as_of), cuts_off: false, depth: 0 };
         let never = writer.members(&Rule::saved(id), on_all_data).map_err(never_contact_failed)?;
         select += &format!("\nEXCEPT SELECT uid FROM {never}");
-        for (table, rows) in scope.barred_addresses()? {
-            select += &format!("\nEXCEPT SELECT uid FROM {}", writer.holders(table, &rows, on_all_data)?);
-        }
-        let forgotten = &scope.snapshot.library.campaigns.forgotten;
-        if !forgotten.barred_uids.is_empty() {
-            let hashes = forgotten.barred_uids.iter().map(|hash| dialect.literal(hash));
-            let is_barred = predicate::one_of(&dialect.hash_of_uid(forgotten.salt()), hashes);
-            select += &format!("\nEXCEPT SELECT uid FROM {members} WHERE {is_barred}");
-        }
         if manifest.tables.iter().any(|table| !table.counted.is_true()) {
             // Those whose rows counted then and count no more are judged as they were then.
             let (then, everyone) = (writer.members(&Rule::saved(id), asked)?, writer.everyone(on_all_data)?);

@@ -56,7 +56,9 @@ impl<'a> Body<'a> {
             // Nearly every row is told for data by its first cell, which ends in a digit where no total does.
             let ends_in_digit =
                 first_cells.get(at).0.last().is_some_and(u8::is_ascii_digit) && !heading_ends_in_digit;
-            let is_special = |first: &str| is_rule(first) || is_total_word(first) || first == heading;
+            let is_special = |first: &str| {
+                is_rule(first) || is_total_word(first) || subtotal_of(first).is_some() || first == heading
+            };
             let is_usual = row.len as usize == sheet.width
                 && (ends_in_digit || !is_special(cell::text(grid.cell(row, lead))))
                 && unnamed.iter().all(|at| cell::text(grid.cell(row, *at)).is_empty());
@@ -130,8 +132,18 @@ impl<'a> Body<'a> {
         let [label, sums @ ..] = filled else { return false };
         // "Total sales" may be a customer's name, but not on a row that has nothing else but sums.
         let is_phrase = filled.len() < self.file.sheet.names.len()
-            && label.split(' ').any(|word| word.eq_ignore_ascii_case("total"));
+            && (label.split(' ').any(|word| word.eq_ignore_ascii_case("total"))
+                || subtotal_of(label).is_some());
         (is_total_word(label) || is_phrase) && sums.iter().all(is_sum) && self.file.sheet.names.len() > 1
+    }
+
+    /// Whether the rows above can be a subtotal's group: a period, or a value of theirs. "Colgate Total" is neither.
+    fn has_just_ended(&self, group: &str) -> bool {
+        let month = group.split(' ').next().unwrap_or(group);
+        is_figure(group.trim_start_matches(['Q', 'W']))
+            || is_date(group)
+            || is_date(&format!("1 {month} 2000"))
+            || self.rows.last().is_none_or(|above| self.filled(*above).contains(&group))
     }
 
     /// Whether an unusual row is data. One with the wrong number of cells stops the import.
@@ -142,7 +154,9 @@ impl<'a> Body<'a> {
         if filled.iter().all(|cell| is_rule(cell)) || filled.iter().eq(headings) {
             return Ok(false);
         }
-        if filled.len() < sheet.names.len() && is_total_word(filled[0]) && self.is_total(&filled) {
+        let is_label = is_total_word(filled[0])
+            || subtotal_of(filled[0]).is_some_and(|group| self.has_just_ended(group));
+        if filled.len() < sheet.names.len() && is_label && self.is_total(&filled) {
             self.leave_out(row);
             return Ok(false);
         }
@@ -232,12 +246,14 @@ impl<'a> Body<'a> {
     }
 }
 
+/// The "March" of "March Total", which is how Excel labels a subtotal.
+fn subtotal_of(cell: &str) -> Option<&str> {
+    [" Total", " total", " TOTAL", " Ergebnis", " 汇总", " 集計"]
+        .iter()
+        .find_map(|end| cell.strip_suffix(end))
+}
+
 fn is_total_word(cell: &str) -> bool {
-    // As in "March Total", which is how Excel labels a subtotal.
-    if [" Total", " total", " TOTAL", " Ergebnis", " 汇总", " 集計"].iter().any(|end| cell.ends_with(end))
-    {
-        return true;
-    }
     if !matches!(cell.as_bytes(), [b'T' | b't' | b'S' | b's' | b'G' | b'g' | b'A' | 0xe5 | 0xe6, ..]) {
         return false;
     }

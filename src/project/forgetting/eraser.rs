@@ -1,12 +1,14 @@
 //! Takes users out of a draft's rows, dictionaries, lists and campaigns.
 
+use std::collections::BTreeSet;
+
 use foldhash::{HashMap, HashSet};
 use roaring::RoaringBitmap;
 
 use super::Scrubber;
 use crate::bits::UserSet;
 use crate::model::{
-    ColumnId, Decimal, Definition, Dictionary, Manifest, Origin, Progress, Result, Table, TableKind,
+    ColumnId, CrowdId, Decimal, Definition, Dictionary, Manifest, Origin, Progress, Result, Table, TableKind,
     could_name_a_user, fold_case, is_distinctive, limits, normalize_key, same_name,
 };
 use crate::query::Scope;
@@ -171,31 +173,29 @@ impl Eraser {
         Ok((self.draft.add_texts(&Dictionary::default(), old.len(), text_at)?, places))
     }
 
-    pub fn lists(&mut self) -> Result<()> {
+    /// On the `barring` lists, a hash takes the place of each entry that goes.
+    pub fn lists(&mut self, barring: &[CrowdId]) -> Result<()> {
         let mut crowds = std::mem::take(&mut self.draft.library.crowds);
         for crowd in &mut crowds {
             let Definition::List(list) = &mut crowd.definition else { continue };
-            list.uids = self.without(&list.uids, None)?.0;
-            let Some((column, values)) = &mut list.values else { continue };
-            let removed;
-            (*values, removed) = self.without(values, self.lost.get(column))?;
-            if self.draft.base.library.decides_never_contact(crowd.id) && !removed.is_empty() {
-                let forgotten = &mut self.draft.library.campaigns.forgotten;
-                let hashes = Vec::from_iter(removed.iter().map(|entry| forgotten.hash(entry)));
-                forgotten.barred_addresses.entry(*column).or_default().extend(hashes);
+            let bars = barring.contains(&crowd.id);
+            list.uids = self.without(&list.uids, None, bars)?;
+            if let Some((column, values)) = &mut list.values {
+                *values = self.without(values, self.lost.get(column), bars)?;
             }
         }
         self.draft.library.crowds = crowds;
         Ok(())
     }
 
-    /// A list's entries, less forgotten uids and addresses, and less the `lost` values of its column; and those.
+    /// A list's entries, less forgotten uids and addresses, and less the `lost` values of its column.
     fn without(
         &self,
         entries: &Dictionary,
         lost: Option<&HashSet<String>>,
-    ) -> Result<(Dictionary, Vec<String>)> {
-        let old = self.draft.base.texts(entries)?;
+        bars: bool,
+    ) -> Result<Dictionary> {
+        let (old, forgotten) = (self.draft.base.texts(entries)?, &self.draft.library.campaigns.forgotten);
         let goes = |entry: &&str| match lost {
             Some(lost) => {
                 lost.contains(&*fold_case(entry))
@@ -203,9 +203,12 @@ impl Eraser {
             }
             None => self.scrubber.uids.contains(*entry) || self.scrubber.addresses.contains(*entry),
         };
-        let (removed, kept): (Vec<_>, Vec<_>) = old.iter().partition(goes);
-        let kept = self.draft.add_texts(&Dictionary::default(), kept.len(), |place| kept[place])?;
-        Ok((kept, removed.into_iter().map(str::to_owned).collect()))
+        let (gone, mut kept): (Vec<_>, Vec<_>) = old.iter().partition(goes);
+        let stand_in =
+            |entry| forgotten.stand_in(&if lost.is_some() { fold_case(entry) } else { entry.into() });
+        let stand_ins = BTreeSet::from_iter(gone.into_iter().filter(|_| bars).map(stand_in));
+        kept.extend(stand_ins.iter().map(String::as_str));
+        self.draft.add_texts(&Dictionary::default(), kept.len(), |place| kept[place])
     }
 }
 

@@ -9,7 +9,7 @@ pub use scrub::{Scrubber, mentions_forgotten};
 use super::{History, Project};
 use crate::bits::UserSet;
 use crate::model::text::words::counted;
-use crate::model::{Day, Definition, Error, Join, Progress, Result, Rule, Table, UserId, normalize_key};
+use crate::model::{CrowdId, Day, Definition, Error, Progress, Result, Rule, Table, UserId, normalize_key};
 use crate::query::Scope;
 use crate::table::Draft;
 use eraser::Eraser;
@@ -80,11 +80,7 @@ impl Project {
             }
             let (known, unknown) = (users.len(), uids.len() as u64 - users.len());
             let mut draft = Draft::new(snapshot.clone());
-            let forgotten = &mut draft.library.campaigns.forgotten;
-            uids.iter().for_each(|uid| forgotten.insert(uid));
-            for uid in barred_uids(&scope, &uids, &users)? {
-                forgotten.barred_uids.insert(forgotten.hash(&uid));
-            }
+            uids.iter().for_each(|uid| draft.library.campaigns.forgotten.insert(uid));
             let impersonal = snapshot.manifest.tables.iter().flat_map(Table::impersonal_columns).collect();
             let scrubber = Scrubber { uids, impersonal, ..Scrubber::default() };
             let mut eraser = Eraser::new(draft, users, scrubber);
@@ -94,7 +90,7 @@ impl Project {
             }
             eraser.keep_shared_addresses()?;
             eraser.uids()?;
-            eraser.lists()?;
+            eraser.lists(&barring_lists(&scope)?)?;
             let Eraser { mut draft, scrubber, cells, .. } = eraser;
             let forgotten = std::mem::take(&mut draft.library.campaigns.forgotten);
             scrubber.scrub(&mut draft.library)?;
@@ -121,20 +117,24 @@ impl Project {
     }
 }
 
-/// Those of the uids who are never to be contacted, whether the project holds their rows or not.
-fn barred_uids(scope: &Scope, uids: &HashSet<String>, users: &UserSet) -> Result<Vec<String>> {
+/// The lists that keep their members from being contacted. One of those who opted in does the opposite.
+fn barring_lists(scope: &Scope) -> Result<Vec<CrowdId>> {
     let never = match scope.never_contact() {
-        Ok(never) => never.joined(Join::All, users),
-        // Forgetting must not wait for that crowd to be mended, so all of them are taken to be in it.
-        Err(Error::Invalid(_)) => return Ok(uids.iter().cloned().collect()),
+        Ok(never) => Some(never),
+        // Forgetting must not wait for that crowd to be mended.
+        Err(Error::Invalid(_)) => None,
         Err(error) => return Err(error),
     };
-    let (mut barred, library) = (scope.uids(&Vec::from_iter(never.iter()))?, &scope.snapshot.library);
+    let (library, mut barring) = (&scope.snapshot.library, Vec::new());
     for crowd in library.crowds.iter().filter(|crowd| library.decides_never_contact(crowd.id)) {
-        let Definition::List(list) = &crowd.definition else { continue };
-        barred.extend(
-            scope.snapshot.texts(&list.uids)?.iter().filter(|uid| uids.contains(*uid)).map(str::to_owned),
-        );
+        if let Definition::List(_) = crowd.definition {
+            let is_within = |never: &UserSet| {
+                scope
+                    .members(&Rule::saved(crowd.id))
+                    .is_ok_and(|members| members.common(never) == members.len())
+            };
+            barring.extend(never.as_ref().is_none_or(is_within).then_some(crowd.id));
+        }
     }
-    Ok(barred)
+    Ok(barring)
 }

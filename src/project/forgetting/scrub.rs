@@ -53,13 +53,15 @@ impl Subject {
     }
 }
 
-/// Whether `saved` holds a forgotten uid, or the mark that scrubbing leaves.
+/// Whether `saved` holds a forgotten uid, the mark that scrubbing leaves, or an address, which may be theirs.
 pub fn mentions_forgotten(saved: &impl Serialize, forgotten: &Forgotten) -> bool {
     fn mentions(json: &Json, forgotten: &Forgotten) -> bool {
         match json {
             Json::Array(items) => items.iter().any(|item| mentions(item, forgotten)),
             Json::Object(fields) => fields.values().any(|field| mentions(field, forgotten)),
-            Json::String(text) => text == FORGOTTEN || forgotten.contains(&normalize_key(text)),
+            Json::String(text) => {
+                text == FORGOTTEN || text.contains('@') || forgotten.contains(&normalize_key(text))
+            }
             _ => false,
         }
     }
@@ -140,7 +142,7 @@ impl Scrubber {
             let starts = std::iter::once(0).chain(breaks.iter().map(|(_, after)| *after));
             let ends = || breaks.iter().map(|(before, _)| *before).chain([word.len()]).rev();
             let mut runs = starts.flat_map(|start| ends().filter_map(move |end| word.get(start..end)));
-            let mention = runs.find(|run| self.can_only_be_theirs(run));
+            let mention = runs.find(|run| run.trim() == *run && self.can_only_be_theirs(run));
             mention.map_or_else(|| word.to_owned(), |mention| word.replace(mention, FORGOTTEN))
         };
         text.split_inclusive(ends_word).map(without_mention).collect()
