@@ -157,6 +157,10 @@ def main() -> None:
             expected = project.uids("--no-record", *flags)
             sizes.add(len(expected))
             faults += differences(project, warehouses, flags, expected)
+        # The warehouses go on holding those whom the project forgets.
+        project.run("never-contact", "it's a list")
+        project.run("forget", *(f"--uid={uid}" for uid in maker.uids[:30:3]))
+        faults += differences(project, warehouses, [], project.uids("--no-record"))
         project.process.communicate()
     print(
         f"{options.crowds} crowds of {len(sizes)} different sizes on {', '.join(warehouses)}: {faults} faults"
