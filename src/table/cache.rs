@@ -1,4 +1,4 @@
-//! One memory budget for loaded columns and for all that is computed from them.
+//! A memory budget for loaded columns and for all that is computed from them.
 
 use std::any::{Any, TypeId};
 use std::hash::Hash;
@@ -12,18 +12,27 @@ use crate::model::Result;
 /// What an entry costs beyond its own bytes; it also bounds their number.
 const ENTRY_BYTES: usize = 4096;
 
-/// The share of the budget that quickly remade values may take: one part in this many.
-const QUICK_SHARE: usize = 12;
+/// Look-ups of other ranged measures after which one counts as left behind: those of a few screens.
+const STALE_AFTER: u64 = 100;
+
+/// Each has a budget of its own, so that what comes in floods pushes out only its like, and reuses its memory.
+#[derive(Clone, Copy)]
+pub enum Pool {
+    Lasting,
+    /// Measures over a range of dates, of which an analyst tries one after the other.
+    Ranged,
+    /// Quickly remade, as the sets of a drag are.
+    Quick,
+}
 
 pub trait Weigh {
-    /// Quickly remade values come in floods, as from a drag, and must not push the others out.
-    const QUICKLY_REMADE: bool = false;
+    const POOL: Pool = Pool::Lasting;
 
     fn bytes(&self) -> usize;
 }
 
 impl Weigh for UserSet {
-    const QUICKLY_REMADE: bool = true;
+    const POOL: Pool = Pool::Quick;
 
     fn bytes(&self) -> usize {
         self.bytes()
@@ -47,7 +56,7 @@ type Shared = Arc<dyn Any + Send + Sync>;
 /// Drops what has gone unused for longest. No lock is held while a value is made.
 #[derive(Default)]
 pub struct Cache {
-    pools: [Mutex<State>; 2],
+    pools: [Mutex<State>; 3],
     /// The last few of each type that is kept briefly, the latest last.
     recent: Mutex<HashMap<TypeId, Vec<(Key, Shared)>>>,
 }
@@ -67,20 +76,21 @@ struct Entry {
 }
 
 impl Cache {
-    fn state(&self, quickly_remade: bool) -> MutexGuard<'_, State> {
-        self.pools[usize::from(quickly_remade)].lock().unwrap_or_else(PoisonError::into_inner)
+    fn state(&self, pool: Pool) -> MutexGuard<'_, State> {
+        self.pools[pool as usize].lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn allow(&self, budget: usize) {
-        for (quickly_remade, share) in [(true, budget / QUICK_SHARE), (false, budget - budget / QUICK_SHARE)]
-        {
-            let mut state = self.state(quickly_remade);
-            state.budget = state.budget.max(share);
-        }
+    pub fn allow(&self, pool: Pool, budget: usize) {
+        let mut state = self.state(pool);
+        state.budget = state.budget.max(budget);
     }
 
     pub fn get<T: Weigh + Any + Send + Sync>(&self, key: Key) -> Option<Arc<T>> {
-        let mut state = self.state(T::QUICKLY_REMADE);
+        self.get_in(T::POOL, key)
+    }
+
+    pub fn get_in<T: Any + Send + Sync>(&self, pool: Pool, key: Key) -> Option<Arc<T>> {
+        let mut state = self.state(pool);
         state.clock += 1;
         let now = state.clock;
         let entry = state.entries.get_mut(&(TypeId::of::<T>(), key))?;
@@ -93,12 +103,24 @@ impl Cache {
         key: Key,
         make: impl FnOnce() -> Result<T>,
     ) -> Result<Arc<T>> {
-        if let Some(value) = self.get(key) {
+        self.get_or_make_in(T::POOL, key, make)
+    }
+
+    pub fn get_or_make_in<T: Weigh + Any + Send + Sync>(
+        &self,
+        pool: Pool,
+        key: Key,
+        make: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        if let Some(value) = self.get_in(pool, key) {
             return Ok(value);
+        }
+        if let Pool::Ranged = pool {
+            self.state(pool).drop_stale();
         }
         let value = Arc::new(make()?);
         let bytes = value.bytes() + ENTRY_BYTES;
-        let mut state = self.state(T::QUICKLY_REMADE);
+        let mut state = self.state(pool);
         state.make_room(bytes);
         let entry = Entry { value: value.clone(), bytes, used: state.clock };
         state.bytes += bytes;
@@ -134,11 +156,17 @@ impl Cache {
     }
 
     pub fn bytes(&self) -> usize {
-        self.state(true).bytes + self.state(false).bytes
+        [Pool::Lasting, Pool::Ranged, Pool::Quick].map(|pool| self.state(pool).bytes).iter().sum()
     }
 }
 
 impl State {
+    /// Their memory then serves the next value, which is much quicker than getting more from the system.
+    fn drop_stale(&mut self) {
+        let stale = self.entries.extract_if(|_, entry| entry.used + STALE_AFTER < self.clock);
+        self.bytes -= stale.map(|(_, entry)| entry.bytes).sum::<usize>();
+    }
+
     fn make_room(&mut self, needed: usize) {
         if self.bytes + needed <= self.budget {
             return;
@@ -161,9 +189,21 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_range_that_was_left_behind_makes_way_before_the_budget_is_reached() {
+        let cache = Cache::default();
+        cache.allow(Pool::Ranged, 1 << 30);
+        for number in 0..STALE_AFTER {
+            cache.get_or_make_in(Pool::Ranged, Key::of(number), || Ok(UserSet::empty(1))).unwrap();
+            assert!(cache.get_in::<UserSet>(Pool::Ranged, Key::of(0_u64)).is_some());
+        }
+        let is_kept = |number: u64| cache.get_in::<UserSet>(Pool::Ranged, Key::of(number)).is_some();
+        assert_eq!([1, STALE_AFTER - 9].map(is_kept), [false, true]);
+    }
+
+    #[test]
     fn stays_within_its_budget_and_keeps_what_is_in_use() {
         let cache = Cache::default();
-        cache.allow(1 << 20);
+        cache.allow(Pool::Quick, 1 << 20);
         for number in 0..1000 {
             cache.get_or_make(Key::of(number), || Ok(UserSet::empty(4))).unwrap();
             assert!(cache.get::<UserSet>(Key::of(0)).is_some());

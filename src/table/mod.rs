@@ -11,7 +11,7 @@ mod segment;
 mod snapshot;
 mod texts;
 
-pub use cache::{Cache, Key, Weigh};
+pub use cache::{Cache, Key, Pool, Weigh};
 pub(crate) use cells::with_codes;
 pub use cells::{BLANK, Cells, Code, Codes, looking_ahead};
 pub use column::{ByBucket, ColumnData, NO_UID};

@@ -5,16 +5,15 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::{Cache, Key, TextChunk, Texts, codec};
+use super::{Cache, Key, Pool, TextChunk, Texts, codec};
 use crate::bits::BUCKET_SIZE;
 use crate::model::{
     BlobId, Catalog, Dictionary, Error, Library, Manifest, Result, Table, TableId, TableKind,
 };
 
-/// The memory budget grows with the project: room for the columns in use and a few measures.
-const BUDGET_BASE: usize = 256 << 20;
-const BUDGET_PER_ROW: usize = 16;
-const BUDGET_PER_USER: usize = 56;
+/// Each pool's budget grows with the project: a base, and bytes for each row and each user.
+const BUDGETS: [(Pool, usize, usize, usize); 3] =
+    [(Pool::Lasting, 200 << 20, 16, 32), (Pool::Ranged, 40 << 20, 0, 76), (Pool::Quick, 16 << 20, 0, 12)];
 
 /// Where blobs come from. What it returns has been checked against the id.
 pub trait Blobs: Send + Sync {
@@ -42,9 +41,9 @@ pub struct Snapshot {
 impl Snapshot {
     pub fn new(manifest: Manifest, library: Library, blobs: Arc<dyn Blobs>, cache: Arc<Cache>) -> Arc<Self> {
         let rows: u64 = manifest.tables.iter().map(Table::rows).sum();
-        cache.allow(
-            BUDGET_BASE + BUDGET_PER_ROW * rows as usize + BUDGET_PER_USER * manifest.uids.len as usize,
-        );
+        for (pool, base, per_row, per_user) in BUDGETS {
+            cache.allow(pool, base + per_row * rows as usize + per_user * manifest.uids.len as usize);
+        }
         let lookups =
             manifest.tables_of(TableKind::Lookup).map(|table| (&table.runs, &table.columns, &table.roles));
         let shared = Key::of((lookups.collect::<Vec<_>>(), &manifest.uids));

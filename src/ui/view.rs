@@ -136,8 +136,7 @@ impl<'a> View<'a> {
     ) -> Answer<T> {
         let (snapshot, as_of) = (self.snapshot.clone(), self.as_of);
         let key = Key::of((&input, self.revision, as_of));
-        self.answers.ask(Id::unique(place), key, move |progress| {
-            rayon::scope(move |_| work(&Scope::new(snapshot, as_of, progress), &input))
-        })
+        self.answers
+            .ask(Id::unique(place), key, move |progress| work(&Scope::new(snapshot, as_of, progress), &input))
     }
 }

@@ -16,6 +16,8 @@ const KEY_BITS: u32 = 96;
 const KEY_MASK: u128 = (1 << KEY_BITS) - 1;
 const SLOTS: usize = 4;
 const PREFETCH_AHEAD: usize = 32;
+/// A table of up to this many bits stays in the processor's cache, and needs no prefetching.
+const CACHED_BITS: u32 = 12;
 
 /// A text as a slot holds it. The empty text is 0.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -126,7 +128,7 @@ impl Interner {
 
     #[inline(always)]
     fn prefetch(&self, prints: &[Print], index: usize) {
-        if let Some(ahead) = prints.get(index + PREFETCH_AHEAD).filter(|_| self.bits > 12) {
+        if let Some(ahead) = prints.get(index + PREFETCH_AHEAD).filter(|_| self.bits > CACHED_BITS) {
             prefetch_index::prefetch_index(&self.lines, ahead.line(self.bits));
         }
     }
@@ -134,15 +136,24 @@ impl Interner {
     /// The number of each, or a blank; and where those are that have none yet.
     pub fn find_all(&self, prints: &[Print]) -> (Vec<i64>, Vec<u32>) {
         let (mut numbers, mut missing) = (vec![BLANK; prints.len()], Vec::new());
+        let mut find = |row: usize, found: Result<u32, usize>| match found {
+            Ok(number) => numbers[row] = number.into(),
+            Err(_) => missing.push(row as u32),
+        };
+        if self.bits <= CACHED_BITS {
+            for (row, &print) in prints.iter().enumerate() {
+                if print.0 != 0 {
+                    find(row, self.probe(print, print.line(self.bits)));
+                }
+            }
+            return (numbers, missing);
+        }
         let mut lines = [0; PREFETCH_AHEAD];
         for index in 0..prints.len() + PREFETCH_AHEAD {
             let line = &mut lines[index % PREFETCH_AHEAD];
             let row = index.wrapping_sub(PREFETCH_AHEAD);
             if let Some(&print) = prints.get(row).filter(|print| print.0 != 0) {
-                match self.probe(print, *line) {
-                    Ok(number) => numbers[row] = number.into(),
-                    Err(_) => missing.push(row as u32),
-                }
+                find(row, self.probe(print, *line));
             }
             if let Some(ahead) = prints.get(index) {
                 *line = ahead.line(self.bits);

@@ -63,8 +63,9 @@ fn sorted_page(
     rows: Range<u64>,
 ) -> Result<Vec<UserId>> {
     let among = values.with_value(members);
-    let page = ranked(values, scope, &among, end, rows.end)?
-        .without(&ranked(values, scope, &among, end, rows.start)?);
+    let first = |count| ranked(values, scope, &among, end, count);
+    let (through, before) = rayon::join(|| first(rows.end), || first(rows.start));
+    let page = through?.without(&before?);
     let mut users = Vec::from_iter(page.iter());
     users.sort_by_cached_key(|user| {
         let (bucket, place) = bucket_and_place(*user);

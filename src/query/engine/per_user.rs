@@ -8,9 +8,9 @@ use super::accept::Accept;
 use super::aggregate::Aggregator;
 use crate::bits::{Bsi, Lane, Lanes, Words, with_lanes, words};
 use crate::model::{
-    Aggregate, Decimal, Dictionary, Error, Filter, Function, Measure, Result, Value, ValueType,
+    Aggregate, Decimal, Dictionary, Error, Filter, Function, Measure, Result, RowTest, Value, ValueType,
 };
-use crate::table::{Key, Weigh};
+use crate::table::{Key, Pool, Weigh};
 
 impl Weigh for Bsi {
     fn bytes(&self) -> usize {
@@ -31,7 +31,7 @@ fn mark_lanes(lanes: &Lanes, accept: &Accept, words: &mut Words) {
 struct FirstUse(u64);
 
 impl Weigh for FirstUse {
-    const QUICKLY_REMADE: bool = true;
+    const POOL: Pool = Pool::Quick;
 
     fn bytes(&self) -> usize {
         0
@@ -44,6 +44,7 @@ pub struct Resolved {
     pub spellings: Dictionary,
     pub zero_of_nothing: bool,
     pub key: Key,
+    pool: Pool,
     table: crate::model::TableId,
     aggregate: Aggregate,
     filter: Filter,
@@ -89,7 +90,19 @@ impl Scope {
             counted_from,
         ));
         let zero_of_nothing = aggregate.is_zero_of_nothing();
-        Ok(Resolved { value_type, spellings, zero_of_nothing, key, table, aggregate, filter, counted_from })
+        let is_of_dates = |test: &&RowTest| matches!(test, RowTest::Cell(column, _) | RowTest::DaysSince(column, _) if Some(*column) == source.roles.date);
+        let pool = if filter.leaves().iter().any(is_of_dates) { Pool::Ranged } else { Pool::Lasting };
+        Ok(Resolved {
+            value_type,
+            spellings,
+            zero_of_nothing,
+            key,
+            pool,
+            table,
+            aggregate,
+            filter,
+            counted_from,
+        })
     }
 
     /// For a single pass. Slicing pays only for a measure that comes up again.
@@ -108,7 +121,7 @@ impl Scope {
 
     /// For work that the slices would not speed up: it uses them only where they exist.
     pub(in crate::query) fn unsliced(&self, measure: &Resolved) -> Result<PerUser> {
-        if let Some(sliced) = self.snapshot.cache().get(measure.key) {
+        if let Some(sliced) = self.snapshot.cache().get_in(measure.pool, measure.key) {
             return Ok(PerUser::Sliced(sliced));
         }
         let table = self.snapshot.manifest.table(measure.table)?;
@@ -119,7 +132,8 @@ impl Scope {
     }
 
     pub(in crate::query) fn sliced(&self, measure: &Resolved) -> Result<Arc<Bsi>> {
-        self.cached(measure.key, || {
+        self.progress.check()?;
+        self.snapshot.cache().get_or_make_in(measure.pool, measure.key, || {
             let values = self.unsliced(measure)?;
             Ok(Bsi::new(self.map_buckets(|bucket| values.lanes(bucket).into_owned())?))
         })

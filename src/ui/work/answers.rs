@@ -89,10 +89,16 @@ impl Shared {
     }
 
     fn serve(&self) {
+        let is_idle = |state: &mut State| state.queue.is_empty() && !state.is_closed;
+        while !self.wake.wait_while(self.lock(), is_idle).unwrap_or_else(PoisonError::into_inner).is_closed {
+            // From inside the pool, each question starts without waking a thread.
+            rayon::scope(|_| self.answer_all());
+        }
+    }
+
+    fn answer_all(&self) {
         loop {
-            let waited =
-                self.wake.wait_while(self.lock(), |state| state.queue.is_empty() && !state.is_closed);
-            let mut state = waited.unwrap_or_else(PoisonError::into_inner);
+            let mut state = self.lock();
             let Some(Question { place, key, work, busy }) = state.queue.pop_front() else { return };
             let progress = Progress::default();
             state.running = Some((place, progress.clone()));
