@@ -1,6 +1,7 @@
 //! The bit-sliced index: one bitmap for each binary digit of value minus minimum.
 
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
@@ -42,8 +43,10 @@ pub struct Slices {
     /// The minimum of all buckets, so that a digit means the same in each.
     base: i128,
     has_value: Box<Words>,
-    /// The lowest digit first, up to the highest that this bucket uses.
-    digits: Vec<Slice>,
+    /// How many digits this bucket uses.
+    depth: usize,
+    /// The lowest first. They are cut on first use: a measure that few have may never need them.
+    digits: OnceLock<Vec<Slice>>,
     lanes: Lanes,
 }
 
@@ -65,7 +68,7 @@ impl Bsi {
 
     /// How many digits the highest value has.
     pub fn depth(&self) -> usize {
-        self.buckets.iter().map(|slices| slices.digits.len()).max().unwrap_or(0)
+        self.buckets.iter().map(|slices| slices.depth).max().unwrap_or(0)
     }
 
     pub fn with_value(&self, among: &UserSet) -> UserSet {
@@ -77,25 +80,35 @@ impl Bsi {
     }
 
     pub fn bytes(&self) -> usize {
-        self.buckets
-            .iter()
-            .map(|slices| slices.lanes.bytes() + (slices.digits.len() + 1) * size_of::<Slice>())
-            .sum()
+        self.buckets.iter().map(|slices| slices.lanes.bytes() + (slices.depth + 1) * size_of::<Slice>()).sum()
     }
 }
 
 impl Slices {
     fn new(lanes: Lanes, base: i128, highest: i128) -> Self {
         let depth = (i128::BITS - (highest - base).leading_zeros()) as usize;
-        let mut digits: Vec<Slice> = bytemuck::zeroed_vec(depth);
-        for (part, digits) in digits.chunks_mut(8).enumerate() {
-            with_lanes!(&lanes, |lanes| transpose(lanes, base, part as u32 * 8, digits));
-        }
-        for slice in &mut digits {
-            let tiles = slice.words.chunks(TILE).enumerate();
-            slice.empty_tiles = tiles.map(|(tile, words)| u64::from(words::is_empty(words)) << tile).sum();
-        }
-        Self { base, has_value: Box::new(lanes.has_value()), digits, lanes }
+        Self { base, has_value: Box::new(lanes.has_value()), depth, digits: OnceLock::new(), lanes }
+    }
+
+    #[inline(always)]
+    fn digits(&self) -> &[Slice] {
+        self.digits.get_or_init(|| {
+            let mut digits: Vec<Slice> = bytemuck::zeroed_vec(self.depth);
+            for (part, digits) in digits.chunks_mut(8).enumerate() {
+                with_lanes!(&self.lanes, |lanes| transpose(lanes, self.base, part as u32 * 8, digits));
+            }
+            for slice in &mut digits {
+                let tiles = slice.words.chunks(TILE).enumerate();
+                slice.empty_tiles =
+                    tiles.map(|(tile, words)| u64::from(words::is_empty(words)) << tile).sum();
+            }
+            digits
+        })
+    }
+
+    /// Whether a threshold should go by the slices: they are there already, or many have a value.
+    pub fn is_worth_slicing(&self) -> bool {
+        self.digits.get().is_some() || words::count(self.has_value()) > BUCKET_SIZE as u64 / 4
     }
 
     pub fn has_value(&self) -> &Words {
@@ -107,7 +120,7 @@ impl Slices {
     }
 
     pub(super) fn digit(&self, digit: usize) -> Option<&Words> {
-        self.digits.get(digit).map(|slice| &slice.words)
+        self.digits().get(digit).map(|slice| &slice.words)
     }
 
     /// How many of `among` have a value, and the sum of those. In the same pass, adds to each of
@@ -145,7 +158,7 @@ impl Slices {
     fn cut(&self, value: i128) -> Cut {
         match value.saturating_sub(self.base) {
             ..0 => Cut::BelowAll,
-            offset if offset >> self.digits.len() != 0 => Cut::AboveAll,
+            offset if offset >> self.depth != 0 => Cut::AboveAll,
             offset => Cut::At(offset),
         }
     }
@@ -161,7 +174,7 @@ impl Slices {
         };
         // From the lowest digit up, each digit overrules those before it where it differs.
         // Run by run, as a choice at each digit would be compiled to doing both.
-        let (mut rest, mut digits) = (offset >> cut.skipped(), &self.digits[cut.skipped()..]);
+        let (mut rest, mut digits) = (offset >> cut.skipped(), &self.digits()[cut.skipped()..]);
         while !digits.is_empty() {
             let (zeros, later) = digits.split_at(digits.len().min(rest.trailing_zeros() as usize));
             rest >>= zeros.len();
@@ -203,7 +216,7 @@ impl Cut {
 kernel! {
     fn mark_between(slices: &Slices, low: Cut, high: Cut, words: &mut Words) {
         for (tile, words) in words.as_chunks_mut::<TILE>().0.iter_mut().enumerate() {
-            slices.digits.iter().skip(low.skipped().min(high.skipped())).for_each(|slice| slice.prefetch(tile + 1));
+            slices.digits().iter().skip(low.skipped().min(high.skipped())).for_each(|slice| slice.prefetch(tile + 1));
             let (over_low, over_high) = (slices.above(tile, low), slices.above(tile, high));
             for at in 0..TILE {
                 words[at] |= over_low[at] & !over_high[at];
@@ -231,7 +244,7 @@ kernel! {
         let count_both = |a: &Tile, b: &Tile| a.iter().zip(b).map(|(a, b)| u64::from((a & b).count_ones())).sum::<u64>();
         let mut ones = [0_u64; 128];
         for (tile, among) in among.as_chunks::<TILE>().0.iter().enumerate() {
-            for (ones, slice) in ones.iter_mut().zip(&slices.digits) {
+            for (ones, slice) in ones.iter_mut().zip(slices.digits()) {
                 slice.prefetch(tile + 1);
                 *ones += count_both(among, slice.tile(tile));
             }
@@ -239,7 +252,7 @@ kernel! {
                 *count += count_both(among, &slices.above(tile, *cut));
             }
         }
-        ones[..slices.digits.len()].iter().enumerate().map(|(digit, ones)| i128::from(*ones) << digit).sum()
+        ones[..slices.depth].iter().enumerate().map(|(digit, ones)| i128::from(*ones) << digit).sum()
     }
 
     /// Writes eight digits, from `shift` up: a byte of each value, and then a bit of each byte.

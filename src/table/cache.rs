@@ -13,7 +13,7 @@ use crate::model::Result;
 const ENTRY_BYTES: usize = 4096;
 
 /// Look-ups of other ranged measures after which one counts as left behind: those of a few screens.
-const STALE_AFTER: u64 = 100;
+const STALE_AFTER: u64 = 64;
 
 /// Each has a budget of its own, so that what comes in floods pushes out only its like, and reuses its memory.
 #[derive(Clone, Copy)]

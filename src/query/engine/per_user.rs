@@ -198,7 +198,7 @@ impl PerUser {
                 if accept.blank {
                     without_value(sliced.buckets[bucket].has_value());
                 }
-                match accept.few_ranges() {
+                match accept.few_ranges().filter(|_| sliced.buckets[bucket].is_worth_slicing()) {
                     Some(ranges) => ranges.iter().for_each(|range| sliced.buckets[bucket].mark(range, words)),
                     None => mark_lanes(sliced.buckets[bucket].lanes(), accept, words),
                 }
