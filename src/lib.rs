@@ -2,18 +2,21 @@
 //!
 //! `docs/architecture.md` maps these modules and defines their words.
 
+pub mod analysis;
 pub mod bits;
 pub mod cli;
+mod engine;
 pub mod export;
 pub mod import;
 pub mod model;
 pub mod project;
-pub mod query;
 pub mod sample;
+pub mod sql;
 pub mod store;
 pub mod table;
 #[cfg(feature = "gui")]
 pub mod ui;
+pub mod words;
 
 /// Questions take and free many blocks of a bucket's size. The system allocator hands those
 /// back to the kernel each time, and the page faults then cost more than the arithmetic.

@@ -5,8 +5,8 @@ use serde_json::json;
 use super::output::{cell_json, grid_text};
 use super::question::{AskedOfCrowd, RowsOf};
 use super::{Output, Session};
+use crate::analysis::{Activity as Question, ActivityGroup, GroupBy};
 use crate::model::{Grid, Period, Result, Value, text};
-use crate::query::{Activity as Question, ActivityGroup, GroupBy};
 
 /// Users (UV), rows (PV) and a sum, by period and by any columns together
 #[derive(clap::Args)]

@@ -5,9 +5,10 @@ use serde_json::{Value as Json, json};
 use super::output::grid_text;
 use super::question::Asked;
 use super::{Output, Session};
-use crate::model::text::{self, words};
+use crate::analysis::{CrowdTable, Scope, Total, Totals};
+use crate::model::text;
 use crate::model::{Column, ColumnId, Definition, Grid, Origin, Result, Table};
-use crate::query::{CrowdTable, Scope, Total, Totals};
+use crate::words;
 
 /// A project's tables, columns and totals, and its saved crowds and measures
 #[derive(clap::Args)]

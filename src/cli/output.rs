@@ -7,8 +7,8 @@ use comfy_table::{CellAlignment, Table};
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value as Json};
 
-use crate::model::text::words;
 use crate::model::{Error, Grid, GridColumn, Result, Value};
+use crate::words;
 
 pub struct Output {
     json: Part,

@@ -3,9 +3,10 @@
 use serde_json::{Map, json};
 
 use super::{Output, ProjectPath, Session};
-use crate::model::text::{self, words};
+use crate::analysis::Scope;
+use crate::model::text;
 use crate::model::{Catalog, Day, Error, Filter, Measure, Progress, Result, Rule, Table, TableKind};
-use crate::query::Scope;
+use crate::words;
 
 #[derive(clap::Args)]
 pub struct Asked {

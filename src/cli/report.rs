@@ -5,9 +5,10 @@ use serde_json::{Map, Value as Json, json};
 use super::output::{cell_json, grid_text};
 use super::question::{self, AskedOfCrowd};
 use super::{Output, Session};
-use crate::model::text::{unquoted, words};
+use crate::analysis::{Bins, Report as Question, ReportAnswer, Share};
+use crate::model::text::unquoted;
 use crate::model::{Decimal, Grid, Result, Value, ValueType};
-use crate::query::{Bins, Report as Question, ReportAnswer, Share};
+use crate::words;
 
 /// A crowd's size, with the sum, mean, bins, top list and breakdowns of a measure
 #[derive(clap::Args)]

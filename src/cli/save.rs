@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::{Output, ProjectPath, Session, question};
-use crate::model::text::words;
+use crate::analysis::{Count, ListMatch};
 use crate::model::{Aggregate, Catalog, ColumnId, Day, Definition, Error, Measure, Progress, Result, Rule};
 use crate::project::{ListSource, Project};
-use crate::query::{Count, ListMatch};
+use crate::words;
 
 /// How many of a list's unmatched entries are named.
 const EXAMPLES: usize = 10;

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 
 use super::Format;
 use super::phone::{Country, international};
+use crate::analysis::{Scope, UserValues};
 use crate::model::{Grid, Measure, Result, UserId, Value, sha256_hex};
-use crate::query::{Scope, UserValues};
 
 /// Where each user's address comes from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -1,4 +1,4 @@
-//! Crowds and tables to files, to the clipboard and to SQL.
+//! Crowds and tables to files and to the clipboard.
 
 mod addresses;
 pub mod bitmap;
@@ -7,7 +7,6 @@ mod phone;
 mod request;
 mod selection;
 mod sheet;
-pub mod sql;
 mod staged;
 mod users;
 

@@ -4,10 +4,10 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::Request;
+use crate::analysis::{Scope, UserValues};
 use crate::bits::UserSet;
-use crate::model::text::words;
 use crate::model::{Condition, Day, Decimal, Join, Result, Rule, Size, UserId, draw, draw_at};
-use crate::query::{Scope, UserValues};
+use crate::words;
 
 /// One group of an export.
 #[derive(Clone, Debug, PartialEq)]

@@ -9,10 +9,10 @@ use rayon::prelude::*;
 use super::cells::{Lines, are_plain};
 use super::sheet::{Csv, Sheet, clipboard_text};
 use super::{Format, Request, Selection, Staged, bitmap};
+use crate::analysis::{Scope, UserValues};
 use crate::bits::{BUCKET_SIZE, UserSet, user_at, words};
-use crate::model::text::words::measure_label;
 use crate::model::{Error, Grid, Result, UserId, Value, limits};
-use crate::query::{Scope, UserValues};
+use crate::words::measure_label;
 
 const BUCKETS_PER_THREAD: usize = 2;
 const MAX_FILES: usize = 10_000;

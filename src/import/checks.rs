@@ -8,9 +8,9 @@ use super::question::{Question, Step, flag, quoted};
 use super::read::File;
 use super::{Choices, Summary};
 use crate::model::recipe::{FarDates, Mode};
-use crate::model::text::words;
 use crate::model::{Day, Decimal, Result, Table, TableId, TableKind, UserId, normalize_key, same_name};
 use crate::table::{BLANK, Draft};
+use crate::words;
 
 /// 1 January 2100. A date from then on stands for "never" in any file.
 const NEVER: Day = Day(47_482);

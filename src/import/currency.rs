@@ -6,9 +6,9 @@ use super::load::widen_column;
 use super::question::{Question, Step, flag, refuse};
 use super::{Choices, Summary, lookups};
 use crate::model::limits::MAX_SCALE;
-use crate::model::text::words;
 use crate::model::{Column, ColumnId, Decimal, Error, Manifest, Origin, Table, TableId};
 use crate::table::{BLANK, Cells};
+use crate::words;
 
 /// The stored columns that the amount is, or is computed from.
 pub fn amount_inputs(table: &Table) -> Vec<ColumnId> {

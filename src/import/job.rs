@@ -12,9 +12,9 @@ use super::read::File;
 use super::shape::{Plan, Shaper};
 use super::{Choices, Preview, Summary, checks, currency, forgotten, load, lookups, misfits, orders, totals};
 use crate::model::recipe::{FileRecord, ImportRecord, Mode};
-use crate::model::text::words;
 use crate::model::{Manifest, Progress, Table, TableKind, UserId, ValueType};
 use crate::table::Draft;
+use crate::words;
 
 const NOTES_SHOWN: usize = 5;
 

@@ -6,12 +6,12 @@ use super::guess::names;
 use super::incoming::{Batch, Incoming};
 use super::{cell, derived};
 use crate::model::recipe::LookedUpRole;
-use crate::model::text::words;
 use crate::model::{
     Column, ColumnId, Error, Manifest, Origin, Progress, Result, Table, TableId, TableKind, UserId,
     ValueType, limits, same_name,
 };
 use crate::table::{BLANK, Cells, Draft, Rows};
+use crate::words;
 
 /// Which of these columns is named for a lookup's key: like it, or as `product_id` is for the `id` of `products`.
 pub fn key_among<'a>(mut columns: impl Iterator<Item = &'a String> + Clone, lookup: &Table) -> Option<usize> {

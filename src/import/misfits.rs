@@ -5,8 +5,8 @@ use super::load::Field;
 use super::question::{Question, Step, Stop, clipped, flag, quoted};
 use super::read::{Body, File};
 use crate::model::recipe::{DateOrder, DecimalMark};
-use crate::model::text::words;
 use crate::model::{ValueType, same_name};
+use crate::words;
 
 const CELLS_KEPT: usize = 3;
 const COLUMNS_NAMED: usize = 5;

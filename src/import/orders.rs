@@ -5,9 +5,9 @@ use super::incoming::{Incoming, cell_of};
 use super::question::{Question, Step};
 use super::{Choices, Summary};
 use crate::model::recipe::OrderTotal;
-use crate::model::text::words;
 use crate::model::{ColumnId, Decimal, Origin, Table, UserId, ValueType};
 use crate::table::{BLANK, Cells, Rows};
+use crate::words;
 
 /// A batch, and a row in it.
 type Place = (u32, u32);

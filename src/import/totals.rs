@@ -5,11 +5,11 @@ use rayon::prelude::*;
 use super::guess::names;
 use super::incoming::{Incoming, cell_of};
 use super::{Preview, PreviewColumn, Status, StatusValue, Summary, derived};
-use crate::model::text::words;
 use crate::model::{
     Column, Decimal, Origin, Result, Table, TableId, TableKind, UserId, ValueType, same_name,
 };
 use crate::table::{BLANK, Cells, Draft};
+use crate::words;
 
 /// A column with more values than this is no status.
 const MOST_STATUSES: u32 = 40;

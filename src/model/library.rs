@@ -143,7 +143,7 @@ impl Library {
             return Err(Error::invalid(format!(
                 "\"{}\" is used by {}",
                 deleted.name,
-                super::text::words::listed(&users, "and")
+                crate::words::listed(&users, "and")
             )));
         }
         self.crowds.retain(|crowd| crowd.id != id);

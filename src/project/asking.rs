@@ -1,8 +1,8 @@
 //! Asks questions of an open project.
 
 use super::Project;
+use crate::analysis::Scope;
 use crate::model::{Day, Progress, Result};
-use crate::query::Scope;
 
 impl Project {
     /// Runs `work` on the newest state, so that all its answers belong together.

@@ -1,12 +1,12 @@
 //! Saves crowds and lists. Other edits of the library go straight through [`Project::edit`].
 
 use super::Project;
+use crate::analysis::Scope;
 use crate::bits::UserSet;
 use crate::model::{
     ColumnId, CrowdId, Day, Definition, Dictionary, Error, List, Progress, Result, Rule, TableKind,
     fold_case, normalize_key,
 };
-use crate::query::Scope;
 use crate::table::Draft;
 
 pub enum ListSource<'a> {

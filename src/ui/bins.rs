@@ -5,8 +5,8 @@ use eframe::egui::Id;
 use super::format;
 use super::view::View;
 use super::work::Answer;
+use crate::analysis::{Bin, Bins, Report, ReportAnswer};
 use crate::model::{Catalog, Comparison, Decimal, Measure, Rule, Test, Value, ValueType};
-use crate::query::{Bin, Bins, Report, ReportAnswer};
 
 pub fn edges(bins: &[Bin]) -> Vec<Value> {
     bins.iter().filter_map(|bin| bin.up_to.clone()).collect()

@@ -1,7 +1,7 @@
 //! Figures as the window spells them, and as people type them.
 
-pub use crate::model::text::words::{count, counted, day, days, number, value};
 use crate::model::{Day, Decimal, Value, ValueType, limits};
+pub use crate::words::{count, counted, day, days, number, value};
 
 /// Stands where there is no figure.
 pub const NOTHING: &str = "–";

@@ -10,9 +10,9 @@ use eframe::egui::{AsIdSalt, Id};
 use super::library::Request;
 use super::places::Places;
 use super::work::{Answer, Answers, Edit, Workspace};
+use crate::analysis::{Question, Scope};
 use crate::model::{Catalog, ColumnId, Day, Definition, Error, Measure, Result, Rule, SavedCrowd, TableKind};
 use crate::project::Project;
-use crate::query::{Question, Scope};
 use crate::table::{Draft, Key, Snapshot};
 
 pub enum Command {

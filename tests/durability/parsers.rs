@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, LazyLock};
 
+use crowdlens::analysis::{Count, Scope, Totals};
 use crowdlens::import::{self, Choices, Source, cell};
 use crowdlens::model::recipe::{DateOrder, DecimalMark};
 use crowdlens::model::{BlobId, Decimal, Origin, Progress, Result, limits, text};
-use crowdlens::query::{Count, Scope, Totals};
 use crowdlens::table::{Blobs, Snapshot};
 
 const CUSTOMERS: &str = "uid,gender,age\nann,Female,34\nbob,Male,28\ncy,male,\n";
@@ -33,7 +33,7 @@ pub fn crowd_text(bytes: &[u8]) {
     match text::parse_rule(&written, catalog) {
         Ok(rule) => {
             assert_eq!(text::parse_rule(&text::print_rule(&rule, catalog), catalog).as_ref(), Ok(&rule));
-            assert!(!text::words::sentence(&rule, catalog, SHOP.manifest.latest_day()).is_empty());
+            assert!(!crowdlens::words::sentence(&rule, catalog, SHOP.manifest.latest_day()).is_empty());
             assert!(scope(&SHOP).ask(&Count(rule)).ok() <= Some(3));
         }
         Err(error) => assert!(!text::point_at(&error, &written).is_empty()),

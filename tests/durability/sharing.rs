@@ -2,9 +2,9 @@
 
 use std::io::{BufRead, BufReader, Write};
 
+use crowdlens::analysis::{Count, Totals};
 use crowdlens::model::{Definition, Error, Progress, Rule};
 use crowdlens::project::{History, ListSource, Project};
-use crowdlens::query::{Count, Totals};
 use crowdlens::table::Draft;
 use serde_json::Value;
 

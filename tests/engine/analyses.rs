@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use crowdlens::analysis::*;
 use crowdlens::model::*;
-use crowdlens::query::*;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;

@@ -1,8 +1,8 @@
 //! Saved crowds, lists, named measures, samples and splits.
 
+use crowdlens::analysis::*;
 use crowdlens::model::*;
 use crowdlens::project::{ListSource, add_list};
-use crowdlens::query::*;
 use crowdlens::table::Draft;
 
 use crate::reference::*;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::sync::{Arc, LazyLock};
 
+use crowdlens::analysis::{Question, Scope};
 use crowdlens::model::*;
-use crowdlens::query::{Question, Scope};
 use crowdlens::table::{BLANK, Cells, Draft, Rows, Snapshot};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};

@@ -1,6 +1,7 @@
 //! The plain words of the window.
 
-use crowdlens::model::text::{parse_measure, words};
+use crowdlens::model::text::parse_measure;
+use crowdlens::words;
 
 use crate::{catalog, rule};
 

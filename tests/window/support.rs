@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crowdlens::analysis::{Count, Scope};
 use crowdlens::model::{Progress, Rule, text};
 use crowdlens::project::Project;
-use crowdlens::query::{Count, Scope};
 use crowdlens::ui::App;
 use crowdlens::ui::job::Busy;
 use crowdlens::ui::places::Places;

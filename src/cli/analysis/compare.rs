@@ -1,9 +1,9 @@
 //! `compare`, `movement` and `crowds`: crowds beside one another.
 
+use crate::analysis::{self, CrowdTable, Overlaps};
 use crate::cli::question::{self, Asked, AskedOfCrowd};
 use crate::cli::{Output, Session};
 use crate::model::{Day, Result};
-use crate::query::{self, CrowdTable, Overlaps};
 
 /// Two to four crowds side by side, with their overlaps
 #[derive(clap::Args)]
@@ -53,7 +53,7 @@ impl Movement {
     pub fn run(self, session: &mut Session) -> Result<Output> {
         self.asked.answer(session, |scope, crowd| {
             let answer =
-                scope.ask(&query::Movement { crowd, from: self.since, to: scope.needed_as_of()? })?;
+                scope.ask(&analysis::Movement { crowd, from: self.since, to: scope.needed_as_of()? })?;
             Ok(Output::counts([
                 ("entered", answer.entered),
                 ("stayed", answer.stayed),

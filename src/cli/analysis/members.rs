@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
+use crate::analysis::{self, FindUsers, SortBy, UserDetail};
 use crate::cli::question::{self, AskedOfCrowd};
 use crate::cli::{Output, Session};
 use crate::model::{End, Error, Grid, Logic, Result, normalize_key, text};
-use crate::query::{self, FindUsers, SortBy, UserDetail};
 
 /// One page of a crowd's members, with chosen columns, in any order
 #[derive(clap::Args)]
@@ -46,7 +46,7 @@ impl Members {
                 .map(|by| (by, if self.descending { End::Top } else { End::Bottom }));
             let (columns, rows) =
                 (question::measures(catalog, &self.column)?, self.skip..self.skip.saturating_add(self.limit));
-            let page = scope.ask(&query::Members { crowd, columns, order, rows })?;
+            let page = scope.ask(&analysis::Members { crowd, columns, order, rows })?;
             Ok(Output::counts([("users", page.total)]).then(Output::grid("members", page.grid(&self.column))))
         })
     }

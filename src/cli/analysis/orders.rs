@@ -1,9 +1,9 @@
 //! `orders`: order figures, and how concentrated spend is.
 
+use crate::analysis;
 use crate::cli::question::{AskedOfCrowd, RowsOf};
 use crate::cli::{Output, Session};
 use crate::model::{Aggregate, Grid, Measure, Result};
-use crate::query;
 
 /// Orders, order value and repeat rate, those of the period before, and what the top few spend
 #[derive(clap::Args)]
@@ -22,10 +22,10 @@ impl Orders {
         self.asked.answer(session, |scope, crowd| {
             let (table, filter) = self.rows.read(scope)?;
             let measure = Measure::aggregate(table.id, Aggregate::Orders).filtered(filter.clone());
-            let orders = scope.ask(&query::Orders { crowd: crowd.clone(), measure })?;
+            let orders = scope.ask(&analysis::Orders { crowd: crowd.clone(), measure })?;
             let curve = table
                 .spend()
-                .map(|spend| scope.ask(&query::Concentration { crowd, measure: spend.filtered(filter) }));
+                .map(|spend| scope.ask(&analysis::Concentration { crowd, measure: spend.filtered(filter) }));
             let curve = curve.transpose()?.map_or_else(Grid::default, |curve| curve.grid());
             Ok(Output::grid("periods", orders.grid()).then(Output::grid("concentration", curve)))
         })

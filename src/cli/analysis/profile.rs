@@ -1,9 +1,9 @@
 //! `profile` and `cross`: who a crowd's people are.
 
+use crate::analysis::{self, CrossTable, ProfileFields};
 use crate::cli::question::{self, AskedOfCrowd};
 use crate::cli::{Output, Session};
 use crate::model::{Result, same_name, text};
-use crate::query::{self, CrossTable, ProfileFields};
 
 /// Each attribute's shares beside a baseline's, and what sets the crowd apart
 #[derive(clap::Args)]
@@ -38,7 +38,8 @@ impl Profile {
                 self.field.iter().map(named).collect::<Result<_>>()?
             };
             let baseline = question::rule(scope.snapshot.catalog(), &self.against)?;
-            let answer = scope.ask(&query::Profile { crowd, baseline, fields, most_values: self.values })?;
+            let answer =
+                scope.ask(&analysis::Profile { crowd, baseline, fields, most_values: self.values })?;
             let sizes = Output::counts([("users", answer.users), ("baseline_users", answer.baseline_users)]);
             Ok(sizes
                 .then(Output::grid("what_sets_them_apart", answer.traits_grid()))

@@ -1,9 +1,9 @@
 //! `rfm`: scores for recency against frequency or money.
 
+use crate::analysis::{self, RfmCuts, RfmSide};
 use crate::cli::question::{self, AskedOfCrowd};
 use crate::cli::{Output, Session};
 use crate::model::{Decimal, Grid, Result};
-use crate::query::{self, RfmCuts, RfmSide};
 
 /// The 5 × 5 grid of recency against frequency or money, and its named segments
 #[derive(clap::Args)]
@@ -38,7 +38,7 @@ impl Rfm {
             let table = question::table(scope, self.table.as_deref())?.id;
             let against = if self.money { RfmSide::Money } else { RfmSide::Frequency };
             let cuts = RfmCuts { recency: self.recency_cuts, frequency: self.cuts, money: self.cuts };
-            let answer = scope.ask(&query::Rfm { table, crowd, against, cuts })?;
+            let answer = scope.ask(&analysis::Rfm { table, crowd, against, cuts })?;
             let cuts = Grid::default()
                 .numbers("days", answer.recency_cuts)
                 .numbers(if self.money { "spend" } else { "orders" }, answer.other_cuts);

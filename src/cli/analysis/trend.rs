@@ -1,10 +1,10 @@
 //! `trend` and `retention`: activity from period to period.
 
+use crate::analysis;
 use crate::cli::activity::period_named;
 use crate::cli::question::{AskedOfCrowd, RowsOf};
 use crate::cli::{Output, Session};
 use crate::model::{DateRange, Period, Result, text};
-use crate::query;
 
 #[derive(clap::Args)]
 struct ByPeriod {
@@ -36,7 +36,7 @@ impl Trend {
             let (table, filter) = self.periods.rows.read(scope)?;
             let (range, filter) = DateRange::split_as_of(&filter, table.needed_date()?, scope.as_of);
             let sums = self.sum.iter().map(|name| text::find_column(name, table)).collect::<Result<_>>()?;
-            let answer = scope.ask(&query::Trend {
+            let answer = scope.ask(&analysis::Trend {
                 table: table.id,
                 crowd,
                 range,
@@ -63,8 +63,12 @@ impl Retention {
     pub fn run(self, session: &mut Session) -> Result<Output> {
         self.periods.asked.answer(session, |scope, crowd| {
             let (table, filter) = self.periods.rows.read(scope)?;
-            let answer =
-                scope.ask(&query::Retention { table: table.id, crowd, filter, period: self.periods.by })?;
+            let answer = scope.ask(&analysis::Retention {
+                table: table.id,
+                crowd,
+                filter,
+                period: self.periods.by,
+            })?;
             Ok(Output::grid("cohorts", answer.grid()))
         })
     }

@@ -2,11 +2,12 @@
 
 use serde_json::json;
 
+use crate::analysis;
 use crate::cli::question::Asked;
 use crate::cli::{Output, ProjectPath, Session, output};
-use crate::model::text::{print_rule, words};
+use crate::model::text::print_rule;
 use crate::model::{Day, Grid, Result, Value};
-use crate::query;
+use crate::words;
 
 /// List the recorded exports
 #[derive(clap::Args)]
@@ -60,7 +61,7 @@ impl Lift {
     pub fn run(self, session: &mut Session) -> Result<Output> {
         self.asked.answer(session, |scope| {
             let campaign = scope.snapshot.library.campaigns.named(&self.campaign)?.number;
-            let answer = scope.ask(&query::Lift { campaign, from: self.from })?;
+            let answer = scope.ask(&analysis::Lift { campaign, from: self.from })?;
             let groups = answer.groups.iter().map(|group| {
                 json!({
                     "name": group.name,

@@ -3,8 +3,8 @@
 use serde_json::json;
 
 use crate::cli::{Output, ProjectPath, Session};
-use crate::model::text::words;
 use crate::model::{Progress, Result, Rule};
+use crate::words;
 
 /// Name the saved crowd or list that every export leaves out, or show which it is
 #[derive(clap::Args)]

@@ -5,9 +5,9 @@ use serde_json::json;
 use super::warn;
 use crate::cli::{Output, ProjectPath, Session, question};
 use crate::export::contactable;
-use crate::export::sql::{Dialect, query};
-use crate::model::text::words;
 use crate::model::{Day, Progress, Result};
+use crate::sql::{Dialect, query};
+use crate::words;
 
 /// Print one SELECT of a crowd's uids, over tables and columns named as in the project
 #[derive(clap::Args)]

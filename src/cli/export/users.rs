@@ -7,9 +7,9 @@ use serde_json::json;
 use super::warn;
 use crate::cli::{Output, ProjectPath, Session, question};
 use crate::export::{AddressField, Addresses, Country, Format, Request};
-use crate::model::text::words;
 use crate::model::{Catalog, Day, Decimal, Error, Progress, Result, Size};
 use crate::project::exporting::{self, Destination, Exported};
+use crate::words;
 
 /// Write a crowd's users to a file, less those who are never contacted
 ///

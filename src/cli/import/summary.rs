@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use crate::cli::{Output, output};
 use crate::import::Role;
-use crate::model::text::words;
 use crate::model::{Decimal, Progress, TableKind};
 use crate::project::importing::Imported;
+use crate::words;
 
 const COLUMNS_LISTED: usize = 100;
 

@@ -6,7 +6,7 @@ use crate::import::question::{Question, quoted};
 use crate::import::{Choices, Role, cell};
 use crate::model::ValueType;
 use crate::model::recipe::{DateOrder, DecimalMark, Recipe};
-use crate::model::text::words;
+use crate::words;
 
 pub fn value_type(name: &str, cells: &Evidence) -> ValueType {
     let most = |count: u64| count > 0 && count * 2 >= cells.filled;

@@ -5,9 +5,9 @@ use super::{Bag, Merge};
 use crate::import::incoming::{Incoming, cell_of};
 use crate::import::question::{Question, Step, quoted, refuse};
 use crate::model::recipe::{Duplicates, Mode};
-use crate::model::text::words;
 use crate::model::{ColumnId, Dictionary, TableKind, UserId};
 use crate::table::{BLANK, Cells, Rows};
+use crate::words;
 
 const NOWHERE: u32 = u32::MAX;
 

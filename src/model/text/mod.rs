@@ -10,7 +10,6 @@ mod predicate;
 mod print;
 mod resolve;
 mod tokens;
-pub mod words;
 
 pub use formula::{parse_computed, parse_formula, print_formula};
 pub use names::{find_column, find_table, no_such, quote_name, quote_text, unquoted};

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use roaring::RoaringBitmap;
 
 use super::files::target;
+use crate::analysis::Scope;
 use crate::export::{Part, Request, Selection, Staged, users_text, write_users};
-use crate::model::text::words::counted;
 use crate::model::{Campaign, CampaignGroup, Day, Error, Frozen, Progress, Result};
 use crate::project::Project;
-use crate::query::Scope;
+use crate::words::counted;
 
 /// Parts that wait without a name. Further ones are closed, as a program may hold only so many files open.
 const OPEN_FILES: usize = 100;

@@ -6,12 +6,12 @@ use foldhash::{HashMap, HashSet};
 use roaring::RoaringBitmap;
 
 use super::Scrubber;
+use crate::analysis::Scope;
 use crate::bits::UserSet;
 use crate::model::{
     ColumnId, CrowdId, Decimal, Definition, Dictionary, Manifest, Origin, Progress, Result, Table, TableKind,
     could_name_a_user, fold_case, is_distinctive, limits, normalize_key, same_name,
 };
-use crate::query::Scope;
 use crate::table::{BLANK, Draft, Rows};
 
 /// A column of this name holds uids in one table, and anything else in the next.

@@ -7,11 +7,11 @@ use foldhash::HashSet;
 pub use scrub::{Scrubber, mentions_forgotten};
 
 use super::{History, Project};
+use crate::analysis::Scope;
 use crate::bits::UserSet;
-use crate::model::text::words::counted;
 use crate::model::{CrowdId, Day, Definition, Error, Progress, Result, Rule, Table, UserId, normalize_key};
-use crate::query::Scope;
 use crate::table::Draft;
+use crate::words::counted;
 use eraser::Eraser;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

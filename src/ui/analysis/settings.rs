@@ -3,8 +3,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::analysis::{RfmCuts, RfmSide};
 use crate::model::{ColumnId, CrowdId, DateRange, Day, Filter, Measure, Period, TableId};
-use crate::query::{RfmCuts, RfmSide};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

@@ -5,9 +5,8 @@ use eframe::egui::{Frame, Id, Margin, Sides, Stroke, TextFormat, Ui, UiBuilder, 
 
 use super::structure::{Change, Path, RULES, inner_cards, others};
 use super::{behaviour, conditions, fit, new_rule};
-use crate::model::text::words::rule_label;
+use crate::analysis::{Step, StepsAnswer};
 use crate::model::{Condition, Join, Logic, Measure, Rule};
-use crate::query::{Step, StepsAnswer};
 use crate::ui::format;
 use crate::ui::rules::tree::{Switches, core, core_mut};
 use crate::ui::rules::{join_ui, table_ends_early};
@@ -15,6 +14,7 @@ use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look, Tone};
 use crate::ui::work::{Answer, Sheet};
+use crate::words::rule_label;
 
 /// Each group around a card takes some of its width.
 const NARROWEST: f32 = 170.0;

@@ -5,16 +5,16 @@ use std::mem::discriminant;
 use eframe::egui::Ui;
 
 use super::{behaviour, threshold};
-use crate::model::text::words::measure_name;
+use crate::analysis::Field;
 use crate::model::{
     Condition, CrowdId, Day, Decimal, Definition, End, Logic, Measure, Rule, Size, Test, ValueType,
 };
-use crate::query::Field;
 use crate::ui::format;
 use crate::ui::rules::{Subject, UID, first_test, function_ui, measure_ui, rows_ui, test_ui};
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look, MenuItem, word};
+use crate::words::measure_name;
 
 pub fn body_ui(ui: &mut Ui, view: &View, rule: &mut Rule, negated: &mut bool, among: &dyn Fn() -> Rule) {
     if behaviour::behaviour_ui(ui, view, rule, negated) {
@@ -82,7 +82,7 @@ fn measure_test_ui(
     }
     rows_ui(ui, view, measure);
     let Some(value_type) = type_of(measure) else {
-        word(ui, &crate::model::text::words::test_label(test, *negated));
+        word(ui, &crate::words::test_label(test, *negated));
         return;
     };
     if before.is_some_and(|before| kind(before) != kind(value_type)) {

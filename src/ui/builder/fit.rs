@@ -3,13 +3,13 @@
 use eframe::egui::{Frame, Ui};
 
 use super::structure::{is_required, others};
-use crate::model::text::words::test_label;
+use crate::analysis::FitSize;
 use crate::model::{Comparison, Condition, End, Logic, Rule, Test};
-use crate::query::FitSize;
 use crate::ui::format;
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look};
 use crate::ui::work::Sheet;
+use crate::words::test_label;
 
 /// Shown only on a threshold that every member must pass.
 pub fn fit_ui(ui: &mut Ui, view: &View, sheet: &Sheet, path: &[usize], rule: &mut Rule) {

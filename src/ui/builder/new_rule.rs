@@ -3,8 +3,8 @@
 use eframe::egui::Ui;
 
 use super::behaviour::Did;
+use crate::analysis::{Attributes, Field, NamedField};
 use crate::model::{Condition, Definition, End, Filter, Logic, Measure, Rule, Size, TableKind, fold_case};
-use crate::query::{Attributes, Field, NamedField};
 use crate::ui::library::Request;
 use crate::ui::rules::{Subject, UID, first_rule, first_test, first_value_ui, ready_measures};
 use crate::ui::view::{Command, View};

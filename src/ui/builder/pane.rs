@@ -8,9 +8,8 @@ use eframe::egui::{
 use super::card::Cards;
 use super::structure::{Path, RULES};
 use super::text::TextView;
+use crate::analysis::{Starter, Starters, Steps};
 use crate::model::Logic;
-use crate::model::text::words::sentence;
-use crate::query::{Starter, Starters, Steps};
 use crate::ui::format;
 use crate::ui::library::Request;
 use crate::ui::rules::join_ui;
@@ -19,6 +18,7 @@ use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Icon, Look, MenuItem, paint_text};
 use crate::ui::work::{Sheet, Work};
+use crate::words::sentence;
 
 #[derive(Default)]
 pub struct Builder {

@@ -6,8 +6,8 @@ use eframe::egui::{
 };
 
 use super::slider::Scale;
+use crate::analysis::Bin;
 use crate::model::{Comparison, Day, Decimal, Measure, Rule, Test, Value, ValueType};
-use crate::query::Bin;
 
 use crate::ui::theme::palette;
 use crate::ui::view::View;

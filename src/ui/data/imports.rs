@@ -7,13 +7,13 @@ use eframe::egui::{Grid, Ui};
 use super::change;
 use crate::import::edit;
 use crate::model::recipe::{ImportRecord, Mode};
-use crate::model::text::words;
 use crate::model::{Day, Manifest, Table};
 use crate::table::Snapshot;
 use crate::ui::import::Request;
 use crate::ui::job::Job;
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Icon, Look, PathBox, Pick};
+use crate::words;
 
 const IMPORTS_SHOWN: usize = 5;
 

@@ -10,11 +10,11 @@ use super::rules::filter_ui;
 use super::theme::{self, palette};
 use super::view::{Command, View};
 use super::widgets::{self, Button, Look};
+use crate::analysis::{Total, Totals};
 use crate::import::edit;
-use crate::model::text::words;
 use crate::model::{ColumnId, Filter, Result, Table, TableId, TableKind};
-use crate::query::{Total, Totals};
 use crate::table::Draft;
+use crate::words;
 
 const LIST_WIDTH: f32 = 250.0;
 const PAGE_WIDTH: f32 = 1200.0;

@@ -3,15 +3,15 @@
 use eframe::egui::{Align2, Role, Ui, WidgetInfo};
 
 use super::form::{crowd_ui, line, never_contact_ui};
+use crate::analysis::{Lift, LiftAnswer};
 use crate::export::clipboard_text;
-use crate::model::text::words;
 use crate::model::{Campaign, Day, Error, Grid};
-use crate::query::{Lift, LiftAnswer};
 use crate::ui::analysis::grid_ui;
 use crate::ui::format;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Icon, Look, Tone};
+use crate::words;
 
 const NOTHING_YET: &str = "Nothing has been exported yet. Each export is recorded here. Give one a hold-out, \
     and after the next import you can see what it brought in.";

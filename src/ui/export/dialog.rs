@@ -7,16 +7,16 @@ use eframe::egui::Ui;
 use super::done::{done_ui, open_folder};
 use super::form::crowd_ui;
 use super::options::Options;
+use crate::analysis::Scope;
 use crate::export::{Format, Request, Selection, preview};
-use crate::model::text::words;
 use crate::model::{Day, Error, Grid, Measure, Result};
 use crate::project::exporting::{ALREADY_THERE, Destination, Export, Exported};
-use crate::query::Scope;
 use crate::ui::analysis::grid_ui;
 use crate::ui::job::Job;
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look, PathBox, Pick, Tone};
 use crate::ui::{format, places};
+use crate::words;
 
 const PREVIEW_ROWS: usize = 3;
 /// The dialog's height outside the part that scrolls.

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use eframe::egui::Ui;
 
-use crate::model::text::words;
 use crate::model::{Error, Result};
 use crate::project::exporting::Exported;
 use crate::ui::format;
 use crate::ui::widgets::{self, Tone};
+use crate::words;
 
 const FILES_LISTED: usize = 8;
 

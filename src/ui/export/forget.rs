@@ -3,12 +3,12 @@
 use eframe::egui::Ui;
 
 use crate::model::Result;
-use crate::model::text::words;
 use crate::project::forgetting::{Forget, Forgetting};
 use crate::ui::format;
 use crate::ui::job::Job;
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Look, Tone};
+use crate::words;
 
 #[derive(Default)]
 pub struct ForgetDialog {

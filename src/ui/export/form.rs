@@ -2,11 +2,11 @@
 
 use eframe::egui::{Align, Align2, Layout, Sense, Ui, vec2};
 
-use crate::model::text::words;
 use crate::model::{Day, Rule};
 use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
 use crate::ui::widgets;
+use crate::words;
 
 const LABEL_WIDTH: f32 = 96.0;
 

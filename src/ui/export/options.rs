@@ -4,11 +4,11 @@ use eframe::egui::Ui;
 
 use super::form::{line, never_contact_ui};
 use crate::export::{AddressField, Addresses, Format, Request};
-use crate::model::text::words;
 use crate::model::{Decimal, Measure, Result, Rule, Size, TableKind, ValueType, fold_case};
 use crate::ui::rules;
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look};
+use crate::words;
 
 const FORMATS: [(Format, &str); 6] = [
     (Format::Csv, "CSV"),

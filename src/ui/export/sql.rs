@@ -3,10 +3,10 @@
 use eframe::egui::{Label, RichText, Ui};
 
 use super::form::line;
-use crate::export::sql::{Dialect, query};
-use crate::model::text::words;
+use crate::sql::{Dialect, query};
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Look};
+use crate::words;
 
 /// A long list makes a query of megabytes, and laying that out would stall the window.
 const SHOWN_BYTES: usize = 20_000;

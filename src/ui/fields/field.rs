@@ -3,9 +3,8 @@
 use eframe::egui::{Align2, Id, Role, Ui, WidgetInfo, vec2};
 
 use super::ticks::Ticks;
-use crate::model::text::words::{measure_name, test_label};
+use crate::analysis::{ColumnSpan, Facet, Field, NamedField};
 use crate::model::{Aggregate, Column, Error, Filter, Function, Measure, Rule, Table, Test, ValueType};
-use crate::query::{ColumnSpan, Facet, Field, NamedField};
 use crate::ui::builder::add_card;
 use crate::ui::rules::{first_rule, listed_values};
 use crate::ui::theme::{self, palette};
@@ -13,6 +12,7 @@ use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look, ValueRow, paint_text};
 use crate::ui::work::Sheet;
 use crate::ui::{bins, format};
+use crate::words::{measure_name, test_label};
 
 const FIRST_SHOWN: usize = 5;
 const MORE_SHOWN: usize = 50;
@@ -160,7 +160,7 @@ fn list_ui(ui: &mut Ui, view: &View, id: Id, named: &NamedField, search: &str, s
         let listed = listed.filter(|(place, found)| {
             *place < shown_now || found.group.value.is_none() || ticks.has(&found.group.test)
         });
-        let label = |found: &crate::query::FacetValue| format::value_or_blank(found.group.value.as_ref());
+        let label = |found: &crate::analysis::FacetValue| format::value_or_blank(found.group.value.as_ref());
         let mut rows = Vec::from_iter(
             listed.map(|(_, found)| (label(found), found.group.test.clone(), Some(found.users))),
         );

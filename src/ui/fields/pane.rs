@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use super::field::{activity_field, line_ui, values_ui};
 use super::saved::saved_ui;
+use crate::analysis::{Attributes, Facet, Field, NamedField, Scope};
 use crate::model::{ColumnId, Origin, Result, Rule, TableKind, fold_case};
-use crate::query::{Attributes, Facet, Field, NamedField, Scope};
 use crate::ui::view::View;
 use crate::ui::widgets;
 use crate::ui::work::Workspace;

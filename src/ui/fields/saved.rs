@@ -3,9 +3,8 @@
 use eframe::egui::{Align2, Color32, Id, Response, Role, Ui, WidgetInfo};
 
 use super::pane::section_ui;
-use crate::model::text::words::{measure_label, sentence};
+use crate::analysis::Count;
 use crate::model::{Definition, Measure, NamedMeasure, Rule, SavedCrowd, ValueType, fold_case};
-use crate::query::Count;
 use crate::ui::builder::add_card;
 use crate::ui::format;
 use crate::ui::library::{Item, Request};
@@ -14,6 +13,7 @@ use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Icon, Look, menu_item, paint_text};
 use crate::ui::work::{Sheet, Work};
+use crate::words::{measure_label, sentence};
 
 /// `search` has its case folded.
 pub fn saved_ui(ui: &mut Ui, view: &View, work: &mut Work, search: &str) {

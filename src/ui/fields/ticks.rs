@@ -1,7 +1,7 @@
 //! Turns a field's ticked values into one rule of the crowd, and finds them in it again.
 
+use crate::analysis::{Bin, Field};
 use crate::model::{Catalog, Condition, Join, Logic, Measure, RowTest, Rule, Test, ValueType};
-use crate::query::{Bin, Field};
 use crate::ui::bins::band;
 use crate::ui::rules::{folded, listed_values, test_of_values};
 use crate::ui::work::Sheet;

@@ -3,9 +3,9 @@
 use eframe::egui::Ui;
 
 use crate::import::{Outcome, Status, StatusValue};
-use crate::model::text::words;
 use crate::model::{Decimal, Filter, Manifest, Test, Value};
 use crate::ui::widgets;
+use crate::words;
 
 /// The statuses that do not count, once the analyst has chosen.
 #[derive(Default)]

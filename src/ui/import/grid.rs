@@ -6,10 +6,10 @@ use eframe::egui::{Align, Align2, Layout, Rect, ScrollArea, Sense, Stroke, Ui, U
 
 use crate::import::{BadCell, Choices, Preview, PreviewColumn, Question, Role, Summary};
 use crate::model::limits::MAX_SCALE;
-use crate::model::text::words;
 use crate::model::{Decimal, ValueType, normalize_key, same_name};
 use crate::ui::theme::{self, palette};
 use crate::ui::widgets;
+use crate::words;
 
 /// The first rows that stay in view above rows with bad cells, and how many of those are shown.
 const GOOD_ROWS: usize = 3;

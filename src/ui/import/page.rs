@@ -7,8 +7,8 @@ use super::settings::Settings;
 use super::{grid, question, summary};
 use crate::import::{Choices, Outcome, Part, Preview};
 use crate::model::Manifest;
-use crate::model::text::words;
 use crate::ui::widgets;
+use crate::words;
 
 /// One table's files, and what is known of them so far.
 pub struct Page {

@@ -4,10 +4,10 @@ use eframe::egui::{Align, Align2, Layout, Sense, Ui, vec2};
 
 use crate::import::{Choices, ENCODINGS, Part, Preview, Role};
 use crate::model::recipe::Mode;
-use crate::model::text::words;
 use crate::model::{Manifest, TableKind, ValueType};
 use crate::ui::theme;
 use crate::ui::widgets::{self, Icon};
+use crate::words;
 
 const TITLE_WIDTH: f32 = 72.0;
 const KINDS: [(TableKind, &str); 3] = [

@@ -4,9 +4,9 @@ use eframe::egui::{RichText, Ui};
 
 use crate::import::{Outcome, Preview, Role, Summary};
 use crate::model::TableKind;
-use crate::model::text::words;
 use crate::ui::theme;
 use crate::ui::widgets::{self, Tone};
+use crate::words;
 
 /// A title, a figure and a line under it, side by side with others.
 pub fn figures_ui(ui: &mut Ui, figures: &[(String, String, String)]) {

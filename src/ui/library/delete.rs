@@ -4,10 +4,10 @@ use eframe::egui::Ui;
 
 use super::Item;
 use super::naming::confirm_ui;
-use crate::model::text::words::listed;
 use crate::model::{Condition, Definition, Measure, Rule};
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Look, Tone};
+use crate::words::listed;
 
 pub fn delete_ui(ui: &Ui, view: &View, item: Item) -> bool {
     let library = &view.snapshot.library;

@@ -6,9 +6,9 @@ use eframe::egui::Ui;
 
 use super::naming::{confirm_ui, replacing_ui};
 
+use crate::analysis::{ListMatch, ListMatchAnswer, Scope};
 use crate::model::{ColumnId, Definition, Result, TableKind};
 use crate::project::{ListSource, add_list};
-use crate::query::{ListMatch, ListMatchAnswer, Scope};
 use crate::table::{Draft, Key};
 use crate::ui::format;
 use crate::ui::job::Job;

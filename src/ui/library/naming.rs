@@ -3,13 +3,13 @@
 use eframe::egui::Ui;
 
 use super::list::matches_ui;
-use crate::model::text::words::sentence;
+use crate::analysis::ListMatch;
 use crate::model::{CrowdId, Day, Definition, Library, List, Measure, MeasureId, Result, Rule};
 use crate::project::{ListSource, add_list};
-use crate::query::ListMatch;
 use crate::ui::rules::measure_ui;
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Look, Tone};
+use crate::words::sentence;
 
 const WIDTH: f32 = 480.0;
 

@@ -4,12 +4,12 @@ use eframe::egui::{Ui, vec2};
 
 use super::tree::{Switches, core_mut};
 use super::{Subject, UID, first_test, first_value_ui, test_ui};
-use crate::model::text::words::filter_label;
+use crate::analysis::Field;
 use crate::model::{ColumnId, Comparison, Filter, Join, Logic, RowTest, Rule, Table, Test, Value, ValueType};
-use crate::query::Field;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look};
+use crate::words::filter_label;
 
 const EDITOR_WIDTH: f32 = 340.0;
 const MENU_WIDTH: f32 = 290.0;

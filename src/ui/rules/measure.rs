@@ -4,7 +4,6 @@ use eframe::egui::Ui;
 
 use super::filter_ui;
 use super::range::range_ui;
-use crate::model::text::words::measure_name;
 use crate::model::{
     Aggregate, Catalog, Column, DateRange, Filter, Function, Measure, Table, TableId, TableKind, ValueType,
 };
@@ -12,6 +11,7 @@ use crate::ui::format;
 use crate::ui::library::Request;
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Icon, Look, word};
+use crate::words::measure_name;
 
 /// What an aggregate's first chip chooses.
 #[derive(Clone, Copy, PartialEq)]

@@ -2,10 +2,10 @@
 
 use eframe::egui::Ui;
 
-use crate::model::text::words::range_label;
 use crate::model::{DateRange, Day, Period};
 use crate::ui::format;
 use crate::ui::widgets::{self, Button, Look, MenuItem, word};
+use crate::words::range_label;
 
 const PERIODS: [Period; 4] = [Period::Week, Period::Month, Period::Quarter, Period::Year];
 const MOST_DAYS: u32 = 36_500;

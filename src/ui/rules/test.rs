@@ -5,12 +5,12 @@ use eframe::egui::Ui;
 use super::operator::{Operator, read_pattern};
 use super::range::period_ui;
 use super::values::values_ui;
-use crate::model::text::words;
+use crate::analysis::Field;
 use crate::model::{Aggregate, Comparison, DateRange, Day, Measure, Rule, Test, Value, ValueType};
-use crate::query::Field;
 use crate::ui::format;
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look, MenuItem, word};
+use crate::words;
 
 pub const UID: ValueType = ValueType::Text { keep_case: true };
 

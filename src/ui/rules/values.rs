@@ -6,8 +6,8 @@ use eframe::egui::{Id, Ui};
 
 use super::Subject;
 use super::operator::Operator;
+use crate::analysis::Facet;
 use crate::model::{Comparison, Test, Value, ValueType, fold_case};
-use crate::query::Facet;
 use crate::ui::format;
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look, ValueRow};

@@ -4,8 +4,8 @@ use eframe::egui::gui_zoom::{self, kb_shortcuts};
 use eframe::egui::{Align, Frame, Layout, Margin, Panel, RichText, Ui};
 
 use super::{Action, Screens};
+use crate::analysis::Count;
 use crate::model::{Day, Rule, TableKind};
-use crate::query::Count;
 use crate::ui::format;
 use crate::ui::places::{Appearance, Settings, project_name};
 use crate::ui::theme::{self, palette};

@@ -2,7 +2,6 @@
 
 use eframe::egui::{Align, Layout, Stroke, Ui, vec2};
 
-use crate::model::text::words::measure_label;
 use crate::model::{Condition, Measure};
 use crate::ui::analysis::{Analysis, Tab};
 use crate::ui::rules::measure_ui;
@@ -10,6 +9,7 @@ use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look};
 use crate::ui::work::{Work, Workspace};
+use crate::words::measure_label;
 
 pub fn results_ui(ui: &mut Ui, view: &View, workspace: &mut Workspace, analysis: &mut Analysis) {
     ui.spacing_mut().item_spacing.y = theme::GAP;

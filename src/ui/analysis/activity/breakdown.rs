@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use eframe::egui::Ui;
 
 use super::{Subject, Tallies, active_rule};
+use crate::analysis::{self, Activity, ActivityGroup, Group, GroupBy, Scope};
 use crate::model::{Decimal, Filter, Grid, Join, Period, Result, Rule, Table};
-use crate::query::{self, Activity, ActivityGroup, Group, GroupBy, Scope};
 use crate::ui::analysis::parts::controls::{chips_ui, footnote};
 use crate::ui::analysis::parts::table::{Cell, Head, Row, more_ui, rows_wanted, table_ui};
 use crate::ui::analysis::parts::words;
@@ -151,7 +151,7 @@ fn answer(scope: &Scope, request: &Request) -> Result<Breakdown> {
 
 impl Breakdown {
     fn index(&self, (group, usual): &(ActivityGroup, u64)) -> Option<Decimal> {
-        query::index((group.users, self.active.0), (*usual, self.active.1))
+        analysis::index((group.users, self.active.0), (*usual, self.active.1))
     }
 
     fn rule(&self, table: &Table, group: &ActivityGroup) -> Result<Rule> {

@@ -11,11 +11,11 @@ use super::parts::tiles::{Tile, tiles_ui};
 use super::parts::words;
 use super::settings::{ActivitySettings, Tally};
 use super::{Card, Mark, baseline_name};
-use crate::model::text::words::filter_label;
+use crate::analysis::{self, Activity, ActivityGroup};
 use crate::model::{Aggregate, Column, ColumnId, DateRange, Decimal, Filter, Grid, Measure, Rule, Table};
-use crate::query::{self, Activity, ActivityGroup};
 use crate::ui::view::View;
 use crate::ui::{format, rules, widgets};
+use crate::words::filter_label;
 
 /// The rows that the tab is about, and what it adds up.
 struct Subject<'a> {
@@ -195,7 +195,7 @@ fn totals_ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
                 match baseline_name(view) {
                     Some(_) if view.baseline.is_true() => tile.line(Some(format!(
                         "{} of everyone’s",
-                        words::percent(query::percent(ours, theirs))
+                        words::percent(analysis::percent(ours, theirs))
                     ))),
                     name => tile.usual(name.map(|name| (name, format::figure(theirs)))),
                 }

@@ -3,8 +3,8 @@
 use eframe::egui::{Ui, vec2};
 
 use super::Subject;
+use crate::analysis::{self, Retention, RetentionAnswer, Scope};
 use crate::model::{DateRange, Decimal, Period, Result, Rule, Table};
-use crate::query::{self, Retention, RetentionAnswer, Scope};
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::heat::{Heat, Shade, Square};
 use crate::ui::analysis::parts::table::{more_ui, rows_wanted};
@@ -73,7 +73,7 @@ impl Cohorts {
 
     fn index(&self, first: usize, later: usize) -> Option<Decimal> {
         let theirs = self.theirs.as_ref().unwrap_or(&self.ours);
-        query::index(Self::counts(&self.ours, first, later), Self::counts(theirs, first, later))
+        analysis::index(Self::counts(&self.ours, first, later), Self::counts(theirs, first, later))
     }
 
     fn ui(&self, ui: &mut Ui, view: &View, table: &Table, shown: Shown) {

@@ -3,8 +3,8 @@
 use eframe::egui::{Color32, CornerRadius, Rect, Sense, Shape, Stroke, Ui, pos2};
 
 use super::{Subject, Tallies};
+use crate::analysis::{Scope, Trend, TrendAnswer, TrendPoint};
 use crate::model::{Decimal, Period, Result, Rule, Table};
-use crate::query::{Scope, Trend, TrendAnswer, TrendPoint};
 use crate::ui::analysis::parts::chart::Chart;
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::words;
@@ -177,7 +177,7 @@ impl Trends {
         if tally != Tally::Users {
             return paint(bar(0.0, self.figure(tally, point).to_f64()), colors.accent, true, false);
         }
-        type RuleOf = fn(&Trend, &Table, crate::query::Span) -> Result<Rule>;
+        type RuleOf = fn(&Trend, &Table, crate::analysis::Span) -> Result<Rule>;
         let parts: [(_, _, _, RuleOf); 2] = [
             ("Returning", 0..returning, colors.accent, Trend::returning_rule),
             ("New", returning..point.users, colors.series[2], Trend::new_rule),

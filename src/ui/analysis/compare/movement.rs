@@ -2,8 +2,8 @@
 
 use eframe::egui::Ui;
 
+use crate::analysis::{Movement, MovementAnswer};
 use crate::model::{Definition, Rule};
-use crate::query::{Movement, MovementAnswer};
 use crate::ui::analysis::parts::controls::{chips_ui, footnote};
 use crate::ui::analysis::parts::tiles::{Tile, tiles_ui};
 use crate::ui::analysis::parts::words;

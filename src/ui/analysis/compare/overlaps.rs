@@ -3,8 +3,7 @@
 use eframe::egui::{Align2, Rect, Sense, Stroke, Ui, Vec2, vec2};
 
 use super::Named;
-use crate::model::text::words::listed;
-use crate::query::{Overlaps, Region, Regions};
+use crate::analysis::{Overlaps, Region, Regions};
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::table::{Cell, Head, Row, table_ui};
 use crate::ui::analysis::parts::words;
@@ -12,6 +11,7 @@ use crate::ui::analysis::{Card, Mark};
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::{format, widgets};
+use crate::words::listed;
 
 const VENN_WIDTH: f32 = 250.0;
 /// With less room than this beside the diagram, the table goes under it.

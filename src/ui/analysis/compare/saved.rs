@@ -3,9 +3,8 @@
 use eframe::egui::Ui;
 
 use super::median;
-use crate::model::text::words::measure_label;
+use crate::analysis::{CrowdRows, CrowdTable};
 use crate::model::{Aggregate, Measure};
-use crate::query::{CrowdRows, CrowdTable};
 use crate::ui::analysis::parts::controls::measures_menu;
 use crate::ui::analysis::parts::table::{Cell, Head, Row, more_ui, rows_wanted, table_ui};
 use crate::ui::analysis::parts::words;
@@ -13,6 +12,7 @@ use crate::ui::analysis::settings::{CompareSettings, Shown};
 use crate::ui::analysis::{Card, Mark, in_a_line};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Tone};
+use crate::words::measure_label;
 
 const FIRST_CROWDS: usize = 30;
 

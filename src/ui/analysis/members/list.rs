@@ -4,10 +4,9 @@ use eframe::egui::{Rect, Sense, Stroke, Ui, UiBuilder, vec2};
 
 use super::scroller::{BAR_WIDTH, Scroller};
 use super::{User, cells, user_row_ui};
+use crate::analysis::{Members, MembersPage, Report, Scope, SortBy};
 use crate::export;
-use crate::model::text::words::measure_label;
 use crate::model::{Decimal, End, Error, Grid, Measure, Result, Rule};
-use crate::query::{Members, MembersPage, Report, Scope, SortBy};
 use crate::table::Key;
 use crate::ui::analysis::parts::controls::{footnote, measures_menu};
 use crate::ui::analysis::parts::saving::only_contactable;
@@ -19,6 +18,7 @@ use crate::ui::format;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Tone};
+use crate::words::measure_label;
 
 /// Rows are asked for in three blocks of this many: the one in view, and one on each side.
 const BLOCK: u64 = 128;

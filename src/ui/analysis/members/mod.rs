@@ -9,11 +9,11 @@ use eframe::egui::{CursorIcon, Margin, Rect, Role, Sense, TextEdit, Ui, vec2};
 use super::parts::controls::footnote;
 use super::parts::table::{Cell, Columns, Head, describe_row};
 use super::settings::MembersSettings;
-use crate::model::text::words::measure_label;
+use crate::analysis::{Attributes, Field, FindUsers, Scope, UserValues};
 use crate::model::{Aggregate, Function, Measure, Result, UserId, Value};
-use crate::query::{Attributes, Field, FindUsers, Scope, UserValues};
 use crate::ui::view::View;
 use crate::ui::{theme, widgets};
+use crate::words::measure_label;
 
 const USUAL_ATTRIBUTES: usize = 3;
 const SEARCH: &str = "Search any uid";

@@ -3,9 +3,8 @@
 use eframe::egui::{Align, Label, Layout, RichText, Sense, Ui, vec2};
 
 use super::User;
-use crate::model::text::words::rule_label;
+use crate::analysis::{UserAnswer, UserDetail, UserRows, Verdict};
 use crate::model::{Condition, Error, Grid, Join, Logic, Rule, TableKind, Test, Value};
-use crate::query::{UserAnswer, UserDetail, UserRows, Verdict};
 use crate::ui::analysis::Card;
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::table::{Cell, Head, Row, more_ui, rows_wanted, table_ui};
@@ -13,6 +12,7 @@ use crate::ui::format;
 use crate::ui::theme::palette;
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Icon, Look, Tone};
+use crate::words::rule_label;
 
 const FIRST_ROWS: usize = 12;
 const FIRST_ATTRIBUTES: usize = 40;

@@ -2,8 +2,8 @@
 
 use eframe::egui::Ui;
 
+use crate::analysis::{self, Attributes, Count, Facet, Field, NamedField, Report, Scope, Share};
 use crate::model::{ColumnId, Decimal, Filter, Grid, Measure, Result, Rule, TableKind};
-use crate::query::{self, Attributes, Count, Facet, Field, NamedField, Report, Scope, Share};
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::table::{Cell, Head, Row, long_table_ui};
 use crate::ui::analysis::parts::words;
@@ -135,7 +135,7 @@ impl Groups {
     fn index(&self, share: &Share, baseline: Option<&Self>) -> Option<Decimal> {
         let baseline = baseline.filter(|baseline| baseline.field == self.field)?;
         let theirs = baseline.shares.iter().find(|other| other.group == share.group)?;
-        query::index((share.users, self.users), (theirs.users, baseline.users))
+        analysis::index((share.users, self.users), (theirs.users, baseline.users))
     }
 
     fn ui(&self, ui: &mut Ui, view: &View, baseline: Option<&Self>) {

@@ -2,8 +2,8 @@
 
 use eframe::egui::{Color32, Mesh, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2};
 
+use crate::analysis::{Concentration, Curve, CurvePoint};
 use crate::model::{Decimal, Measure};
-use crate::query::{Concentration, Curve, CurvePoint};
 use crate::ui::analysis::parts::chart::Chart;
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::tiles::{Tile, tiles_ui};

@@ -3,8 +3,8 @@
 use eframe::egui::{Align2, CornerRadius, CursorIcon, Rect, Role, Sense, Ui, WidgetInfo, vec2};
 
 use super::edges::edges_ui;
+use crate::analysis::{Bin, Bins, Report, ReportAnswer};
 use crate::model::{Grid, Measure, Rule, Value, ValueType};
-use crate::query::{Bin, Bins, Report, ReportAnswer};
 use crate::ui::analysis::parts::chart::Chart;
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::{Card, baseline_name, is_pictured, legend};
@@ -164,7 +164,7 @@ impl Histogram<'_> {
             }
             let tip = |ui: &mut Ui| {
                 ui.spacing_mut().item_spacing.y = 3.0;
-                let band = crate::model::text::words::test_label(&test(), false);
+                let band = crate::words::test_label(&test(), false);
                 widgets::strong(ui, widgets::sentence(band.trim_start_matches("is ")));
                 ui.label(format!(
                     "{} ({})",

@@ -2,8 +2,8 @@
 
 use eframe::egui::{Frame, Ui};
 
+use crate::analysis::Bin;
 use crate::model::{Value, ValueType, limits};
-use crate::query::Bin;
 use crate::ui::widgets::{self, Button, Look, MenuItem, Tone};
 use crate::ui::{bins, format};
 

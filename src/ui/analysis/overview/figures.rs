@@ -2,15 +2,15 @@
 
 use eframe::egui::{Align2, Rect, Sense, Ui, vec2};
 
-use crate::model::text::words::{filter_label, measure_name};
+use crate::analysis::ReportAnswer;
 use crate::model::{Aggregate, Function, Measure, TableKind, Value, ValueType, fold_case};
-use crate::query::ReportAnswer;
 use crate::ui::analysis::{baseline_name, in_a_line};
 use crate::ui::format::{self, NOTHING};
 use crate::ui::rules::table_ends_early;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, paint_text};
+use crate::words::{filter_label, measure_name};
 
 const HEIGHT: f32 = 82.0;
 const PADDING: f32 = 13.0;

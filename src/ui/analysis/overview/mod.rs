@@ -11,8 +11,8 @@ mod top;
 use eframe::egui::Ui;
 
 use super::{abreast, baseline_name};
+use crate::analysis::{Bins, Report};
 use crate::model::{Decimal, Measure, Rule, ValueType};
-use crate::query::{Bins, Report};
 use crate::ui::bins;
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Tone};

@@ -2,8 +2,8 @@
 
 use eframe::egui::Ui;
 
+use crate::analysis::{OrderFigures, Orders, OrdersAnswer};
 use crate::model::{Decimal, Measure, Table};
-use crate::query::{OrderFigures, Orders, OrdersAnswer};
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::tiles::{Tile, tiles_ui};
 use crate::ui::analysis::parts::words;

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use eframe::egui::{Frame, Ui};
 
+use crate::analysis::{Attributes, Field, Report, ReportAnswer, Scope, TopUser, UserValues};
 use crate::export;
-use crate::model::text::words::measure_name;
 use crate::model::{Condition, End, Grid, Logic, Measure, Result, Size, TableKind, Test, Value, limits};
-use crate::query::{Attributes, Field, Report, ReportAnswer, Scope, TopUser, UserValues};
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::saving::only_contactable;
 use crate::ui::analysis::parts::table::{Cell, Head, ROWS_PICTURED, Row, long_table_ui};
@@ -15,6 +14,7 @@ use crate::ui::analysis::{Card, Drawn, Mark};
 use crate::ui::format;
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, MenuItem};
+use crate::words::measure_name;
 
 /// A report, and an attribute's value for each user at the head of its top list.
 pub type Detailed = (ReportAnswer, Vec<Option<Value>>);

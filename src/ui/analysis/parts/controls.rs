@@ -2,12 +2,12 @@
 
 use eframe::egui::{Align, Label, Layout, RichText, Ui};
 
-use crate::model::text::words;
 use crate::model::{Measure, Table, TableId, TableKind};
 use crate::ui::rules;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Icon, Look};
+use crate::words;
 
 /// In place of a tab that the project's tables cannot fill.
 pub fn needs_ui(ui: &mut Ui, view: &View, title: &str, advice: &str) {

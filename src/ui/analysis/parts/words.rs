@@ -1,7 +1,7 @@
 //! The tabs' own spellings of figures, periods and groups.
 
+use crate::analysis::{Bin, Group, Span};
 use crate::model::{Day, Decimal, Period, Test, Value, ValueType};
-use crate::query::{Bin, Group, Span};
 use crate::ui::analysis::settings::Shown;
 use crate::ui::bins;
 use crate::ui::format::{self, NOTHING};

@@ -4,11 +4,10 @@ use std::collections::HashMap;
 
 use eframe::egui::{Ui, vec2};
 
-use crate::model::text::words::measure_label;
-use crate::model::{Aggregate, Decimal, Grid, Measure, Result, Rule};
-use crate::query::{
+use crate::analysis::{
     self, CellFigures, Count, CrossAnswer, CrossSide, CrossTable, Field, Group, ProfileFields, Scope,
 };
+use crate::model::{Aggregate, Decimal, Grid, Measure, Result, Rule};
 use crate::ui::analysis::parts::controls::{chips_ui, footnote, measure_chip};
 use crate::ui::analysis::parts::heat::{Heat, Shade, Square};
 use crate::ui::analysis::parts::table::{more_ui, rows_wanted};
@@ -17,6 +16,7 @@ use crate::ui::analysis::settings::{CrossSettings, Shown};
 use crate::ui::analysis::{Card, Mark, baseline_name};
 use crate::ui::view::View;
 use crate::ui::{format, rules, theme, widgets};
+use crate::words::measure_label;
 
 const FIRST_GROUPS: usize = 14;
 /// Groups on each side of a saved table, and of the baseline's.
@@ -116,7 +116,7 @@ fn answer(scope: &Scope, (question, baseline): &(CrossTable, Rule)) -> Result<Cr
     };
     let (down, across) = (places(&table.rows, &usual.rows), places(&table.columns, &usual.columns));
     let index = |cell: &CellFigures, row: Option<usize>, column: Option<usize>| {
-        query::index((cell.users, users), (usual.cells[row?][column?].users, baseline_users))
+        analysis::index((cell.users, users), (usual.cells[row?][column?].users, baseline_users))
     };
     let row_of = |(cells, row): (&Vec<CellFigures>, &Option<usize>)| {
         cells.iter().zip(&across).map(|(cell, column)| index(cell, *row, *column)).collect()
@@ -128,7 +128,7 @@ impl Crossed {
     fn figure(&self, row: usize, column: usize, shown: Shown) -> Option<Decimal> {
         let cell = &self.table.cells[row][column];
         match shown {
-            Shown::Percent => query::percent(cell.users, self.table.rows.groups[row].1),
+            Shown::Percent => analysis::percent(cell.users, self.table.rows.groups[row].1),
             Shown::Index => self.indexes[row][column],
             Shown::Total => cell.sum,
             Shown::Mean => cell.mean,

@@ -3,8 +3,8 @@
 use eframe::egui::{Ui, vec2};
 
 use super::Scored;
+use crate::analysis::{self, Bin, RfmSide};
 use crate::model::{Decimal, Value, ValueType};
-use crate::query::{self, Bin, RfmSide};
 use crate::ui::analysis::is_pictured;
 use crate::ui::analysis::parts::controls::{self, footnote};
 use crate::ui::analysis::parts::heat::{Heat, Shade, Square};
@@ -19,7 +19,7 @@ impl Scored {
         let letter = self.side_names().1;
         let pair = |at: usize| (&self.ours.cells[at], &self.theirs.cells[at]);
         let figure = |at: usize| match (shown, self.ours.cells[at].figures) {
-            (Shown::Percent, cell) => query::percent(cell.users, self.buyers.0),
+            (Shown::Percent, cell) => analysis::percent(cell.users, self.buyers.0),
             (Shown::Index, _) => self.index(pair(at)),
             (Shown::Total, cell) => cell.sum,
             (Shown::Mean, cell) => cell.mean,

@@ -9,8 +9,8 @@ use super::parts::controls::{chosen_table, needs_ui, table_chip};
 use super::parts::words;
 use super::settings::{RfmSettings, Shown};
 use super::{Card, Mark, baseline_name, legend};
+use crate::analysis::{self, Report, Rfm, RfmAnswer, RfmGroup, RfmSide, Scope};
 use crate::model::{DateRange, Decimal, Result, Rule, Table};
-use crate::query::{self, Report, Rfm, RfmAnswer, RfmGroup, RfmSide, Scope};
 use crate::ui::view::View;
 use crate::ui::{format, widgets};
 
@@ -112,7 +112,7 @@ impl Scored {
     }
 
     fn index(&self, (ours, theirs): (&RfmGroup, &RfmGroup)) -> Option<Decimal> {
-        query::index((ours.figures.users, self.buyers.0), (theirs.figures.users, self.buyers.1))
+        analysis::index((ours.figures.users, self.buyers.0), (theirs.figures.users, self.buyers.1))
     }
 
     fn mark<'a>(&self, view: &View, label: String, (ours, theirs): (&'a RfmGroup, &RfmGroup)) -> Mark<'a> {

@@ -3,8 +3,8 @@
 use eframe::egui::Ui;
 
 use super::Scored;
+use crate::analysis::RfmGroup;
 use crate::model::{Grid, Value};
-use crate::query::RfmGroup;
 use crate::ui::analysis::parts::table::{Cell, Head, Row, table_ui};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::{Mark, baseline_name};

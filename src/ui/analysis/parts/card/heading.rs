@@ -3,12 +3,12 @@
 use eframe::egui::{Label, RichText, Ui};
 
 use super::Card;
-use crate::model::text::words;
 use crate::model::{DateRange, Measure, Table, TableKind};
 use crate::ui::analysis::baseline_name;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::{format, widgets};
+use crate::words;
 
 /// Characters of a crowd's rules that a picture spells out.
 const LONGEST_RULES: usize = 260;

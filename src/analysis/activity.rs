@@ -1,0 +1,157 @@
+//! UV, PV and sums of a table's rows, by period and by any columns together.
+
+use std::sync::Arc;
+
+use super::{Group, Question, Report, Scope};
+use crate::engine::axis::Axis;
+use crate::engine::tally::RowTally;
+use crate::model::{
+    Aggregate, Column, ColumnId, Day, Decimal, Error, Filter, Function, Measure, Period, Result, Rule, Table,
+    TableId, Value, fold_case,
+};
+use crate::table::ByBucket;
+
+/// Rows without a uid are left out.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Activity {
+    pub table: TableId,
+    pub crowd: Rule,
+    pub filter: Filter,
+    /// With none, there is one group of all rows.
+    pub by: Vec<GroupBy>,
+    pub sums: Vec<ColumnId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum GroupBy {
+    Column(ColumnId),
+    /// Of the table's own date.
+    Period(Period),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ActivityGroup {
+    pub key: Vec<Group>,
+    /// UV: each user once.
+    pub users: u64,
+    /// PV.
+    pub rows: u64,
+    pub sums: Vec<Decimal>,
+}
+
+impl GroupBy {
+    /// The column that a group's test applies to.
+    pub fn column(self, table: &Table) -> Result<ColumnId> {
+        match self {
+            Self::Column(column) => table.column(column).map(|column| column.id),
+            Self::Period(_) => table.needed_date(),
+        }
+    }
+
+    pub(super) fn axis(self, scope: &Scope, table: &Table) -> Result<(Arc<ByBucket>, Arc<Axis>)> {
+        let column = self.column(table)?;
+        let axis = match self {
+            Self::Column(_) => scope.column_axis(column)?,
+            Self::Period(period) => {
+                let (first, last) = table.days().unwrap_or((Day(0), Day(0)));
+                Arc::new(Axis::of_periods(period, first, last))
+            }
+        };
+        Ok((scope.snapshot.column(column)?.cells, axis))
+    }
+}
+
+impl Question for Activity {
+    /// Sorted by key, blanks last; only groups that have rows.
+    type Answer = Vec<ActivityGroup>;
+
+    fn answer(&self, scope: &Scope) -> Result<Self::Answer> {
+        let table = scope.snapshot.manifest.table(self.table)?;
+        if self.by.is_empty() {
+            return self.total(scope, table).map(Vec::from_iter);
+        }
+        let mut tally = RowTally::of_users(scope.rows_of(&self.crowd, table, &self.filter)?);
+        if let [by @ GroupBy::Column(_)] = self.by[..]
+            && let Some(holders) = scope.row_holders_again(table, by.column(table)?, &self.filter)?
+        {
+            tally.users = Some(holders.count(scope, &*scope.members(&self.crowd)?)?);
+        }
+        grouped(scope, table, tally, &self.by, &self.sums)
+    }
+}
+
+impl Activity {
+    /// From each user's figures, which serve the next crowd too.
+    fn total(&self, scope: &Scope, table: &Table) -> Result<Option<ActivityGroup>> {
+        let added_up = |aggregate| {
+            let measure = Some(Measure::aggregate(table.id, aggregate).filtered(self.filter.clone()));
+            let figures =
+                scope.ask(&Report { crowd: self.crowd.clone(), measure, ..Report::default() })?.measure;
+            Ok(figures.map_or((0, Decimal::ZERO), |figures| (figures.users, figures.sum.unwrap_or_default())))
+        };
+        let sum = |column: &ColumnId| {
+            summed_scale(table, *column)?;
+            added_up(Aggregate::Of(Function::Sum, *column)).map(|(_, sum)| sum)
+        };
+        let sums = self.sums.iter().map(sum).collect::<Result<_>>()?;
+        let (users, rows) = added_up(Aggregate::Rows)?;
+        Ok((users > 0).then(|| ActivityGroup { key: Vec::new(), users, rows: rows.units() as u64, sums }))
+    }
+}
+
+/// The decimals of a column that is to be added up.
+pub(super) fn summed_scale(table: &Table, column: ColumnId) -> Result<u8> {
+    let Column { name, value_type, .. } = table.column(column)?;
+    let no_sum =
+        || Error::invalid(format!("{name} is a {} column, and only numbers have a sum", value_type.name()));
+    value_type.is_number().then(|| value_type.scale()).ok_or_else(no_sum)
+}
+
+pub(super) fn grouped(
+    scope: &Scope,
+    table: &Table,
+    mut tally: RowTally,
+    by: &[GroupBy],
+    sums: &[ColumnId],
+) -> Result<Vec<ActivityGroup>> {
+    let mut scales = Vec::new();
+    for column in sums {
+        scales.push(summed_scale(table, *column)?);
+        tally.sums.push(scope.snapshot.column(*column)?.cells);
+    }
+    tally.by = by.iter().map(|by| by.axis(scope, table)).collect::<Result<_>>()?;
+    let results = tally.run(scope)?;
+    let keys = tally.groups(scope, &results)?;
+    let mut groups = Vec::from_iter(keys.into_iter().zip(results).map(|(key, result)| {
+        let sums =
+            result.sums.iter().zip(&scales).map(|(units, scale)| Decimal::new(*units, *scale)).collect();
+        ActivityGroup { key, users: result.users, rows: result.rows, sums }
+    }));
+    groups.sort_by_cached_key(|group| Vec::from_iter(group.key.iter().map(Group::sort_key)));
+    Ok(groups)
+}
+
+impl Group {
+    /// What a table shows for it; `None` for the blanks.
+    pub fn label(&self) -> Option<Value> {
+        let crate::model::Test::InBin { above, up_to } = &self.test else { return self.value.clone() };
+        let short = |value: &Value| {
+            value.as_number().map_or_else(|| value.to_string(), |number| number.trimmed(0).to_string())
+        };
+        Some(Value::Text(match (above.as_ref().map(short), up_to.as_ref().map(short)) {
+            (Some(above), Some(up_to)) => format!("over {above}, up to {up_to}"),
+            (Some(above), None) => format!("over {above}"),
+            (None, Some(up_to)) => format!("up to {up_to}"),
+            (None, None) => "any".to_owned(),
+        }))
+    }
+
+    /// Values in order whatever their letter case, and blanks last.
+    pub fn sort_key(&self) -> impl Ord + use<> {
+        let folded = match &self.value {
+            Some(Value::Text(text)) => fold_case(text).into_owned(),
+            _ => String::new(),
+        };
+        (self.test == crate::model::Test::Blank, self.value.is_none(), folded, self.value.clone())
+    }
+}

@@ -1,0 +1,204 @@
+//! Crowds beside one another: their overlaps, their change over time, and their figures.
+
+use crate::analysis::{MeasureFigures, Question, Report, Scope};
+use crate::bits::words;
+use crate::engine::groups::add_each;
+use crate::model::{
+    Condition, CrowdId, Day, Decimal, Error, Grid, Join, Logic, Measure, Result, Rule, Value,
+};
+
+pub const MOST_OVERLAPPED: usize = 4;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Overlaps(pub Vec<Rule>);
+
+/// Each way of being in some of the crowds and not in the others.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Regions(pub Vec<Region>);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Region {
+    /// For each crowd; at least one is true.
+    pub inside: Vec<bool>,
+    pub users: u64,
+    pub rule: Rule,
+}
+
+impl Question for Overlaps {
+    type Answer = Regions;
+
+    fn answer(&self, scope: &Scope) -> Result<Regions> {
+        if !(2..=MOST_OVERLAPPED).contains(&self.0.len()) {
+            return Err(Error::invalid("choose two to four crowds to compare"));
+        }
+        let sets = self.0.iter().map(|crowd| scope.members(crowd)).collect::<Result<Vec<_>>>()?;
+        let ways = Vec::from_iter(
+            (1..1 << sets.len()).map(|way| Vec::from_iter((0..sets.len()).map(|at| way >> at & 1 == 1))),
+        );
+        let visit = |counts: &mut Vec<u64>, bucket: usize| {
+            for (count, inside) in counts.iter_mut().zip(&ways) {
+                let mut region = [u64::MAX; crate::bits::BUCKET_WORDS];
+                for (set, inside) in sets.iter().zip(inside) {
+                    match inside {
+                        true => words::combine(&mut region, Join::All, &set.buckets()[bucket]),
+                        false => words::remove(&mut region, &set.buckets()[bucket]),
+                    }
+                }
+                *count += words::count(&region);
+            }
+        };
+        let counts = scope.fold_buckets(|| vec![0; ways.len()], visit, |all, more| add_each(all, &more))?;
+        let region = |(inside, users): (Vec<bool>, u64)| {
+            // A crowd that is wholly switched off is everyone, and must stay so under `NOT`.
+            let crowds = self.0.iter().map(|crowd| if crowd.is_off() { Rule::TRUE } else { crowd.clone() });
+            let parts =
+                crowds.zip(&inside).map(|(crowd, inside)| if *inside { crowd } else { crowd.negated() });
+            Region { rule: Logic::join(Join::All, parts), inside, users }
+        };
+        Ok(Regions(ways.iter().cloned().zip(counts).map(region).collect()))
+    }
+}
+
+impl Regions {
+    /// How many are in both of two crowds, whatever else they are in.
+    pub fn common(&self, a: usize, b: usize) -> u64 {
+        self.0.iter().filter(|region| region.inside[a] && region.inside[b]).map(|region| region.users).sum()
+    }
+
+    pub fn grid(&self, names: &[String]) -> Grid {
+        let side = |region: &Region, inside: bool| {
+            let chosen = names.iter().zip(&region.inside).filter(|(_, is)| **is == inside);
+            Vec::from_iter(chosen.map(|(name, _)| name.as_str())).join("; ")
+        };
+        Grid::default()
+            .texts("in", self.0.iter().map(|region| side(region, true)))
+            .texts("not in", self.0.iter().map(|region| side(region, false)))
+            .counts("users", self.0.iter().map(|region| region.users))
+    }
+}
+
+/// Who entered and left a crowd between two as-of dates, among everyone today.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Movement {
+    pub crowd: Rule,
+    pub from: Day,
+    pub to: Day,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MovementAnswer {
+    pub entered: u64,
+    pub stayed: u64,
+    pub left: u64,
+}
+
+impl Question for Movement {
+    type Answer = MovementAnswer;
+
+    fn answer(&self, scope: &Scope) -> Result<MovementAnswer> {
+        let everyone = scope.everyone()?;
+        let members =
+            |day| Ok::<_, Error>((*scope.at(day).members(&self.crowd)?).clone().joined(Join::All, &everyone));
+        let (before, after) = (members(self.from)?, members(self.to)?);
+        let stayed = before.common(&after);
+        Ok(MovementAnswer { entered: after.len() - stayed, stayed, left: before.len() - stayed })
+    }
+}
+
+impl Movement {
+    /// The rules for who entered, stayed and left. Only a saved crowd can be named as of a date.
+    pub fn rules(&self, saved: CrowdId) -> [Rule; 3] {
+        let [before, after] =
+            [self.from, self.to].map(|day| Logic::Leaf(Condition::Saved { id: saved, as_of: Some(day) }));
+        [
+            after.clone().and(before.clone().negated()),
+            after.clone().and(before.clone()),
+            before.and(after.negated()),
+        ]
+    }
+}
+
+impl MovementAnswer {
+    pub fn grid(&self) -> Grid {
+        Grid::default()
+            .texts("change", ["entered", "stayed", "left"])
+            .counts("users", [self.entered, self.stayed, self.left])
+    }
+}
+
+/// Some crowds, or all the saved ones, against some measures.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct CrowdTable {
+    pub crowds: Vec<(String, Rule)>,
+    pub measures: Vec<Measure>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CrowdRows(pub Vec<CrowdRow>);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CrowdRow {
+    pub name: String,
+    /// Its size and, for each measure, figures whose one quantile is the median. One crowd's
+    /// mistake leaves the others standing.
+    pub figures: Result<(u64, Vec<MeasureFigures>)>,
+}
+
+impl CrowdTable {
+    pub fn of_saved(library: &crate::model::Library, measures: Vec<Measure>) -> Self {
+        Self {
+            crowds: library.crowds.iter().map(|saved| (saved.name.clone(), Rule::saved(saved.id))).collect(),
+            measures,
+        }
+    }
+}
+
+impl Question for CrowdTable {
+    type Answer = CrowdRows;
+
+    fn answer(&self, scope: &Scope) -> Result<CrowdRows> {
+        let row = |(name, crowd): &(String, Rule)| {
+            let users = match scope.members(crowd) {
+                Err(error @ (Error::Invalid(_) | Error::Limit { .. })) => {
+                    return Ok(CrowdRow { name: name.clone(), figures: Err(error) });
+                }
+                members => members?.len(),
+            };
+            let report = |measure: &Measure| {
+                let quantiles = vec![Decimal::new(5, 1)];
+                scope.ask(&Report {
+                    crowd: crowd.clone(),
+                    measure: Some(measure.clone()),
+                    quantiles,
+                    ..Report::default()
+                })
+            };
+            let reports = self.measures.iter().map(report).collect::<Result<Vec<_>>>()?;
+            Ok(CrowdRow {
+                name: name.clone(),
+                figures: Ok((users, reports.into_iter().filter_map(|report| report.measure).collect())),
+            })
+        };
+        self.crowds.iter().map(row).collect::<Result<_>>().map(CrowdRows)
+    }
+}
+
+impl CrowdRows {
+    pub fn grid(&self, measure_names: &[String]) -> Grid {
+        let figures = || self.0.iter().map(|row| row.figures.as_ref().ok());
+        let mut grid = Grid::default()
+            .texts("crowd", self.0.iter().map(|row| &row.name))
+            .counts("users", figures().map(|figures| figures.map(|(users, _)| *users)));
+        for (at, name) in measure_names.iter().enumerate() {
+            let of = || figures().map(|figures| figures.map(|(_, measures)| &measures[at]));
+            grid = grid
+                .numbers(format!("{name}: total"), of().map(|measure| measure?.sum))
+                .numbers(format!("{name}: mean"), of().map(|measure| measure?.mean))
+                .values(format!("{name}: median"), of().map(|measure| measure?.quantiles.first().cloned()));
+        }
+        let errors = Vec::from_iter(
+            self.0.iter().map(|row| row.figures.as_ref().err().map(|error| Value::text(error.to_string()))),
+        );
+        if errors.iter().any(Option::is_some) { grid.values("error", errors) } else { grid }
+    }
+}

@@ -1,0 +1,199 @@
+//! A crowd by two attributes at once.
+
+use foldhash::HashMap;
+
+use crate::analysis::facet::largest;
+use crate::analysis::{Group, Question, Scope};
+use crate::bits::{BUCKET_SIZE, Lanes, UserSet, kernel, with_lanes, words};
+use crate::engine::groups::{Sum, UserGroups, add_each, sum_by};
+use crate::engine::per_user::Resolved;
+use crate::model::{Decimal, Error, Grid, Measure, Result, Rule, Test, Value, limits};
+use crate::table::{Code, Codes, with_codes};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct CrossTable {
+    pub crowd: Rule,
+    /// Numbers and dates are put in bins.
+    pub rows: Measure,
+    pub columns: Measure,
+    /// A number to add up in each cell.
+    pub measure: Option<Measure>,
+    /// How many of the largest groups each side keeps.
+    pub most: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CrossAnswer {
+    pub rows: CrossSide,
+    pub columns: CrossSide,
+    /// Row by row. A cell's rule is its row's and its column's together.
+    pub cells: Vec<Vec<CellFigures>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CrossSide {
+    /// Each with all its users in the crowd, and its rule.
+    pub groups: Vec<(Group, u64, Rule)>,
+    pub left_out: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct CellFigures {
+    pub users: u64,
+    pub sum: Option<Decimal>,
+    /// Over the users who have a value.
+    pub mean: Option<Decimal>,
+}
+
+impl CellFigures {
+    pub(super) fn new(total: Sum, measure: Option<&Resolved>) -> Self {
+        let sum = measure.map(|measure| measure.number(total.units));
+        Self { users: total.users, sum, mean: sum.and_then(|sum| sum.mean_of(total.valued)) }
+    }
+}
+
+impl Question for CrossTable {
+    type Answer = CrossAnswer;
+
+    fn answer(&self, scope: &Scope) -> Result<CrossAnswer> {
+        let members = scope.members(&self.crowd)?;
+        let side = |attribute: &Measure| {
+            let resolved = scope.resolve(attribute)?;
+            let edges = scope.readable_edges(&resolved)?;
+            let groups = scope.user_groups(&resolved, edges.as_ref().map(|edges| edges.0.as_slice()))?;
+            let counts = groups.count(scope, &members)?;
+            let present = || (0..counts.len()).filter(|slot| counts[*slot] > 0);
+            let slots = largest(present(), |slot| counts[slot], Some(self.most));
+            let mut named = Vec::from_iter(groups.axis.groups(scope, &slots)?.into_iter().zip(slots));
+            let by_size =
+                |slot: usize| std::cmp::Reverse(resolved.value_type.is_text().then_some(counts[slot]));
+            named.sort_by_cached_key(|(group, slot)| (by_size(*slot), group.sort_key()));
+            let slots = Vec::from_iter(named.iter().map(|(_, slot)| *slot));
+            let with_rule = |(group, slot): (Group, usize)| {
+                let mut rule = Rule::test(attribute.clone(), group.test.clone());
+                // "= 0" alone would take in those who have no rows.
+                if resolved.zero_of_nothing && group.test == Test::is(Some(Value::number(0))) {
+                    rule = rule.and(Rule::test(attribute.clone(), Test::Blank).negated());
+                }
+                (group, counts[slot], rule)
+            };
+            let side = CrossSide {
+                left_out: present().count() - slots.len(),
+                groups: named.into_iter().map(with_rule).collect(),
+            };
+            Ok::<_, Error>((side, groups, slots))
+        };
+        let ((rows, down, row_slots), (columns, across, column_slots)) =
+            (side(&self.rows)?, side(&self.columns)?);
+        let measure = self.measure.as_ref().map(|measure| scope.resolve(measure)?.numeric()).transpose()?;
+        let sums = cross(scope, &members, (&down, &row_slots), (&across, &column_slots), measure.as_ref())?;
+        let cells = sums
+            .into_iter()
+            .map(|row| row.into_iter().map(|sum| CellFigures::new(sum, measure.as_ref())).collect());
+        Ok(CrossAnswer { rows, columns, cells: cells.collect() })
+    }
+}
+
+/// One side's codes, sorted into classes by the chosen slots that they count in. Only tags count in several.
+struct Classes {
+    of_code: Vec<u32>,
+    places: Vec<Vec<usize>>,
+}
+
+impl Classes {
+    fn new((groups, slots): (&UserGroups, &[usize])) -> Self {
+        let place_of: HashMap<usize, usize> = slots.iter().copied().zip(0..).collect();
+        let (mut known, mut places) = (HashMap::default(), Vec::new());
+        let mut class = |code| {
+            let chosen =
+                Vec::from_iter(groups.axis.slots(code).filter_map(|slot| place_of.get(&slot).copied()));
+            // Codes of one byte are each their own class, and need no looking up.
+            let own = (groups.axis.codes() <= 256).then_some(code);
+            *known.entry((own, chosen)).or_insert_with_key(|(_, chosen)| {
+                places.push(chosen.clone());
+                places.len() as u32 - 1
+            })
+        };
+        Self { of_code: (0..groups.axis.codes()).map(&mut class).collect(), places }
+    }
+}
+
+/// The members and their sums for each pair of the chosen slots.
+pub(super) fn cross(
+    scope: &Scope,
+    members: &UserSet,
+    rows: (&UserGroups, &[usize]),
+    columns: (&UserGroups, &[usize]),
+    measure: Option<&Resolved>,
+) -> Result<Vec<Vec<Sum>>> {
+    let (down, across) = (Classes::new(rows), Classes::new(columns));
+    let width = across.places.len();
+    limits::check("the number of cells", down.places.len() * width, limits::MAX_GROUPS)?;
+    let values = measure.map(|measure| scope.per_user(measure)).transpose()?;
+    let visit = |(sums, buffer): &mut (Vec<Sum>, Vec<u16>), bucket: usize| {
+        let places = words::unpack(&members.buckets()[bucket], buffer);
+        let lanes = values.as_ref().map(|values| values.lanes(bucket));
+        let (row_codes, column_codes) = (&rows.0.codes[bucket], &columns.0.codes[bucket]);
+        if let (Codes::U8(row_codes), Codes::U8(column_codes)) = (row_codes, column_codes) {
+            return add_members(
+                places,
+                &pair_codes(row_codes, column_codes, width as u16),
+                lanes.as_deref(),
+                sums,
+            );
+        }
+        let mut cells = vec![0_u32; BUCKET_SIZE];
+        for (codes, classes, step) in [(row_codes, &down, width as u32), (column_codes, &across, 1)] {
+            let places = places.iter().map(|place| usize::from(*place));
+            with_codes!(codes, |codes| places
+                .for_each(|place| cells[place] += classes.of_code[codes[place].index()] * step));
+        }
+        add_members(places, &cells, lanes.as_deref(), sums);
+    };
+    let start = || (vec![Sum::default(); down.places.len() * width], Vec::new());
+    let (by_class, _) = scope.fold_buckets(start, visit, |all, more| add_each(&mut all.0, &more.0))?;
+    let mut cells = vec![vec![Sum::default(); columns.1.len()]; rows.1.len()];
+    for (class, sum) in by_class.into_iter().enumerate() {
+        for row in &down.places[class / width] {
+            across.places[class % width].iter().for_each(|column| cells[*row][*column] += sum);
+        }
+    }
+    Ok(cells)
+}
+
+kernel! {
+    fn pair_codes(rows: &[u8], columns: &[u8], width: u16) -> Vec<u16> {
+        let mut cells = vec![0; rows.len()];
+        for ((cell, row), column) in cells.iter_mut().zip(rows).zip(columns) {
+            *cell = u16::from(*row) * width + u16::from(*column);
+        }
+        cells
+    }
+}
+
+fn add_members<C: Code>(places: &[u16], cells: &[C], lanes: Option<&Lanes>, sums: &mut [Sum]) {
+    match lanes {
+        Some(lanes) => with_lanes!(lanes, |lanes| sum_by(places, lanes, cells, sums)),
+        None => places.iter().for_each(|place| sums[cells[usize::from(*place)].index()].users += 1),
+    }
+}
+
+impl CrossAnswer {
+    pub fn rule(&self, row: usize, column: usize) -> Rule {
+        self.rows.groups[row].2.clone().and(self.columns.groups[column].2.clone())
+    }
+
+    /// A line for each cell that has users.
+    pub fn grid(&self) -> Grid {
+        let cells = self.cells.iter().zip(&self.rows.groups).flat_map(|(cells, row)| {
+            cells.iter().zip(&self.columns.groups).map(move |(cell, column)| (&row.0, &column.0, cell))
+        });
+        let cells = Vec::from_iter(cells.filter(|(.., cell)| cell.users > 0));
+        Grid::default()
+            .values("row", cells.iter().map(|(row, ..)| row.label()))
+            .values("column", cells.iter().map(|(_, column, _)| column.label()))
+            .counts("users", cells.iter().map(|(.., cell)| cell.users))
+            .numbers("sum", cells.iter().map(|(.., cell)| cell.sum))
+            .numbers("mean", cells.iter().map(|(.., cell)| cell.mean))
+    }
+}

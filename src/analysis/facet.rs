@@ -1,0 +1,179 @@
+//! The values of a field, each with its number of users: what the analyst ticks.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use super::{Group, GroupBy, Question, Scope};
+use crate::engine::axis::Axis;
+use crate::engine::groups::UserGroups;
+use crate::engine::tally::RowTally;
+use crate::model::{Aggregate, ColumnId, Filter, Measure, Result, Rule, Test, Value};
+use crate::table::{Key, Weigh};
+
+/// What users are counted by.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Field {
+    /// One value per user, as of an attribute.
+    PerUser(Measure),
+    /// A column of the rows that pass a filter. A user counts under each value on a row of theirs.
+    OnRows(ColumnId, Filter),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Facet {
+    /// Whose counts. To show what a tick would give, leave out the rule that ticking edits.
+    pub crowd: Rule,
+    pub field: Field,
+    /// Keeps the values that hold this text.
+    pub search: String,
+    pub limit: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FacetAnswer {
+    /// The commonest among everyone first, so that a tick does not reorder them; the blank last.
+    pub values: Vec<FacetValue>,
+    /// How many values, the blank aside, would be listed without the limit.
+    pub matching: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FacetValue {
+    pub group: Group,
+    pub users: u64,
+    pub everyone: u64,
+}
+
+impl Field {
+    /// The rule that a user passes by having a value that passes `test`.
+    pub fn rule(&self, manifest: &crate::model::Manifest, test: Test) -> Result<Rule> {
+        Ok(match self {
+            Self::PerUser(measure) => Rule::test(measure.clone(), test),
+            Self::OnRows(column, filter) => {
+                let rows = Measure::aggregate(manifest.column(*column)?.0.id, Aggregate::Rows);
+                Rule::has_rows(rows.filtered(filter.clone().and(Filter::cell(*column, test))))
+            }
+        })
+    }
+}
+
+impl Question for Facet {
+    type Answer = FacetAnswer;
+
+    fn answer(&self, scope: &Scope) -> Result<FacetAnswer> {
+        let counter = Counter::new(scope, &self.field, None)?;
+        let (everyone, crowd) = (counter.count(scope, &Rule::TRUE)?, counter.count(scope, &self.crowd)?);
+        let found = (!self.search.trim().is_empty())
+            .then(|| counter.axis().search(scope, &self.search))
+            .transpose()?;
+        let is_listed =
+            |slot: &usize| everyone.0[*slot] > 0 && found.as_ref().is_none_or(|found| found[*slot]);
+        let named = || (1..everyone.0.len()).filter(is_listed);
+        let mut slots = largest(named(), |slot| everyone.0[slot], Some(self.limit));
+        slots.extend(Some(0).filter(is_listed));
+        let value = |(group, slot): (Group, &usize)| FacetValue {
+            group,
+            users: crowd.0[*slot],
+            everyone: everyone.0[*slot],
+        };
+        let mut values =
+            Vec::from_iter(counter.axis().groups(scope, &slots)?.into_iter().zip(&slots).map(value));
+        values.sort_by_cached_key(|value| {
+            (value.group.value.is_none(), Reverse(value.everyone), value.group.sort_key())
+        });
+        Ok(FacetAnswer { values, matching: named().count() })
+    }
+}
+
+/// The `most` slots of the greatest size, in no set order.
+pub(super) fn largest(
+    slots: impl Iterator<Item = usize>,
+    size: impl Fn(usize) -> u64,
+    most: Option<usize>,
+) -> Vec<usize> {
+    let mut slots = Vec::from_iter(slots);
+    if let Some(most) = most.filter(|most| *most < slots.len()) {
+        slots.select_nth_unstable_by_key(most, |slot| (Reverse(size(*slot)), *slot));
+        slots.truncate(most);
+    }
+    slots
+}
+
+/// Counts crowds by one field.
+pub(super) struct Counter<'a> {
+    /// Stands for the field in cache keys.
+    key: Key,
+    source: Source<'a>,
+}
+
+enum Source<'a> {
+    Users(Arc<UserGroups>),
+    Rows(ColumnId, &'a Filter, Arc<Axis>),
+}
+
+/// Users in each slot.
+pub(super) struct Counts(pub Vec<u64>);
+
+impl Weigh for Counts {
+    fn bytes(&self) -> usize {
+        size_of_val(self.0.as_slice())
+    }
+}
+
+impl<'a> Counter<'a> {
+    /// With `edges`, a field per user is counted in bins.
+    pub fn new(scope: &Scope, field: &'a Field, edges: Option<&[i128]>) -> Result<Self> {
+        let source = match field {
+            Field::PerUser(measure) => Source::Users(scope.user_groups(&scope.resolve(measure)?, edges)?),
+            Field::OnRows(column, filter) => Source::Rows(*column, filter, scope.column_axis(*column)?),
+        };
+        Ok(Self { key: Key::of((field, edges)), source })
+    }
+
+    pub fn axis(&self) -> &Axis {
+        match &self.source {
+            Source::Users(groups) => &groups.axis,
+            Source::Rows(.., axis) => axis,
+        }
+    }
+
+    pub fn count(&self, scope: &Scope, crowd: &Rule) -> Result<Arc<Counts>> {
+        scope.cached(scope.rule_key((self.key, crowd)), || {
+            let members = scope.members(crowd)?;
+            let (column, filter) = match &self.source {
+                Source::Users(groups) => return groups.count(scope, &members).map(Counts),
+                Source::Rows(column, filter, _) => (*column, filter),
+            };
+            let (table, _) = scope.snapshot.manifest.column(column)?;
+            if let Some(holders) = scope.row_holders(table, column, filter)? {
+                return holders.count(scope, &members).map(Counts);
+            }
+            let mut tally = RowTally::of_users(scope.rows_of(crowd, table, filter)?);
+            tally.by.push(GroupBy::Column(column).axis(scope, table)?);
+            let mut users = vec![0; self.axis().len()];
+            tally.run(scope)?.into_iter().for_each(|result| users[result.slots[0]] = result.users);
+            Ok(Counts(users))
+        })
+    }
+}
+
+/// The lowest and highest value of a number or date column, over all its rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ColumnSpan(pub ColumnId);
+
+impl Question for ColumnSpan {
+    type Answer = Option<(Value, Value)>;
+
+    fn answer(&self, scope: &Scope) -> Result<Self::Answer> {
+        let data = scope.snapshot.column(self.0)?;
+        let Some((low, high)) = data.cells.span().filter(|_| !data.value_type.is_text()) else {
+            return Ok(None);
+        };
+        let mut ends = scope.snapshot.values(
+            data.value_type,
+            &data.spellings,
+            &[Some(low.into()), Some(high.into())],
+        )?;
+        Ok(ends.remove(0).zip(ends.remove(0)))
+    }
+}

@@ -1,0 +1,207 @@
+//! Compares the groups of a campaign with its hold-out.
+
+use crate::analysis::{Question, Scope, UserValues};
+use crate::bits::UserSet;
+use crate::model::{Aggregate, DateRange, Day, Decimal, Error, Grid, Measure, Result};
+use crate::words;
+
+/// Standard deviations on each side of a 95% interval.
+const Z: f64 = 1.959_964;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Lift {
+    /// The export's number.
+    pub campaign: u32,
+    /// By default the first day that the export's data did not reach.
+    pub from: Option<Day>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct LiftAnswer {
+    pub from: Day,
+    pub to: Day,
+    /// In the campaign's order.
+    pub groups: Vec<Outcome>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outcome {
+    pub name: String,
+    pub held_out: bool,
+    pub users: u64,
+    pub buyers: u64,
+    pub spend: Decimal,
+    /// The share who bought, less the hold-out's.
+    pub extra_buyers: Option<Estimate>,
+    /// Spend per user, less the hold-out's.
+    pub extra_spend: Option<Estimate>,
+    /// That, as a share of the hold-out's.
+    pub lift: Option<Estimate>,
+    /// The variance of the mean spend.
+    variance: f64,
+}
+
+/// A figure and its 95% confidence interval.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Estimate {
+    pub value: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Estimate {
+    fn around(value: f64, margin: f64) -> Self {
+        Self { value, low: value - margin, high: value + margin }
+    }
+
+    /// Whether chance alone is an unlikely cause.
+    pub fn is_clear(self) -> bool {
+        self.low > 0.0 || self.high < 0.0
+    }
+
+    /// "+3.1% (-0.4% to +6.6%)", for a `factor` of 100 and a `unit` of "%".
+    fn label(self, factor: f64, decimals: usize, unit: &str) -> String {
+        let [value, low, high] =
+            [self.value, self.low, self.high].map(|figure| format!("{:+.decimals$}", figure * factor));
+        format!("{value}{unit} ({low} to {high})")
+    }
+}
+
+impl Question for Lift {
+    type Answer = LiftAnswer;
+
+    fn answer(&self, scope: &Scope) -> Result<LiftAnswer> {
+        let campaign = scope.snapshot.library.campaigns.export(self.campaign)?;
+        let table = scope.snapshot.manifest.main_activity();
+        let Some((table, spend, date)) =
+            table.and_then(|table| Some((table, table.spend()?, table.roles.date?)))
+        else {
+            return Err(Error::invalid("results need a table of orders with a date and an amount"));
+        };
+        let from = self.from.unwrap_or_else(|| campaign.first_new_day());
+        let to = table.days().map(|(_, last)| last).min(scope.as_of).filter(|to| *to >= from).ok_or_else(
+            || {
+                Error::invalid(format!(
+                    "there are no orders from {} on yet; import newer ones to see results",
+                    words::day(from)
+                ))
+            },
+        )?;
+        let measures = [spend, Measure::aggregate(table.id, Aggregate::Orders)]
+            .map(|measure| measure.filtered(DateRange::Between(from, to).filter(date)));
+        let mut groups = Vec::new();
+        for group in &campaign.groups {
+            let outcome = Outcome::of(scope, &scope.frozen_members(&group.members)?, &measures)?;
+            groups.push(Outcome { name: group.label(), held_out: group.held_out, ..outcome });
+        }
+        if let Some(control) = groups.iter().find(|group| group.held_out && group.users > 1).cloned() {
+            let treated = groups.iter_mut().filter(|group| !group.held_out && group.users > 1);
+            treated.for_each(|group| group.compare(&control));
+        }
+        Ok(LiftAnswer { from, to, groups })
+    }
+}
+
+impl LiftAnswer {
+    pub fn grid(&self) -> Grid {
+        let all = || self.groups.iter();
+        let per_user = |group: &Outcome| group.spend_per_user()?.rounded(2);
+        Grid::default()
+            .texts("Group", all().map(|group| &group.name))
+            .counts("Users", all().map(|group| group.users))
+            .counts("Buyers", all().map(|group| group.buyers))
+            .numbers(
+                "Bought, %",
+                all().map(|group| Decimal::from(group.buyers * 100).checked_div(group.users.into(), 1)),
+            )
+            .numbers("Spend", all().map(|group| group.spend))
+            .numbers("Spend per user", all().map(per_user))
+    }
+
+    /// What each group's figures say against the hold-out's, with 95% intervals in brackets.
+    pub fn verdicts(&self) -> Vec<String> {
+        let verdict = |group: &Outcome| {
+            let (spend, buyers) = (group.extra_spend?, group.extra_buyers?);
+            let reading = match (spend.is_clear(), spend.value > 0.0) {
+                (false, _) => "the difference in spend could be chance",
+                (true, true) => "probably more spend than the hold-out",
+                (true, false) => "probably less spend than the hold-out",
+            };
+            let lift = group.lift.map(|lift| format!(", a lift of {}", lift.label(100.0, 1, "%")));
+            Some(format!(
+                "{}: {reading}. Spend per user {}{}; buyers {}.",
+                group.name,
+                spend.label(1.0, 2, ""),
+                lift.unwrap_or_default(),
+                buyers.label(100.0, 1, " points"),
+            ))
+        };
+        let mut verdicts = Vec::from_iter(self.groups.iter().filter_map(verdict));
+        verdicts.push(String::from(match verdicts.len() {
+            0 => "Without a hold-out of at least two users, there is nothing to compare against.",
+            _ => "Brackets give the 95% confidence interval.",
+        }));
+        verdicts
+    }
+}
+
+impl Outcome {
+    fn of(scope: &Scope, members: &UserSet, measures: &[Measure; 2]) -> Result<Self> {
+        let mut outcome = Self { users: members.len(), ..Self::default() };
+        let mut spends = Vec::new();
+        for users in Vec::from_iter(members.iter()).chunks(UserValues::BATCH) {
+            let columns = scope.ask(&UserValues { users: users.to_vec(), measures: measures.to_vec() })?;
+            spends.extend(columns[0].iter().flatten().filter_map(|spend| spend.as_number()));
+            outcome.buyers += columns[1].iter().flatten().count() as u64;
+        }
+        let total = spends.iter().try_fold(Decimal::ZERO, |total, spend| total.checked_add(*spend));
+        outcome.spend = total.ok_or_else(|| Error::invalid("the spend has too many digits"))?;
+        let (users, mean) = (outcome.users as f64, outcome.mean());
+        let squares: f64 = spends.iter().map(|spend| (spend.to_f64() - mean).powi(2)).sum();
+        let squares_of_none = (users - spends.len() as f64) * mean * mean;
+        outcome.variance = (squares + squares_of_none) / (users - 1.0).max(1.0) / users.max(1.0);
+        Ok(outcome)
+    }
+
+    /// Over all its users, buyers or not.
+    pub fn spend_per_user(&self) -> Option<Decimal> {
+        self.spend.mean_of(self.users)
+    }
+
+    fn buyer_share(&self) -> f64 {
+        self.buyers as f64 / self.users.max(1) as f64
+    }
+
+    fn mean(&self) -> f64 {
+        self.spend.to_f64() / self.users.max(1) as f64
+    }
+
+    fn compare(&mut self, control: &Self) {
+        // Agresti and Caffo's interval, which holds up when few buy.
+        let adjusted = |group: &Self| {
+            let (share, users) =
+                ((group.buyers + 1) as f64 / (group.users + 2) as f64, (group.users + 2) as f64);
+            (share, share * (1.0 - share) / users)
+        };
+        let (ours, theirs) = (adjusted(self), adjusted(control));
+        let interval = Estimate::around(ours.0 - theirs.0, Z * (ours.1 + theirs.1).sqrt());
+        self.extra_buyers = Some(Estimate { value: self.buyer_share() - control.buyer_share(), ..interval });
+
+        // Welch's interval, with Student's t from its series in the degrees of freedom.
+        let variance = self.variance + control.variance;
+        let share_of_error = |group: &Self| group.variance.powi(2) / (group.users - 1) as f64;
+        let per_degree =
+            (share_of_error(self) + share_of_error(control)) / variance.powi(2).max(f64::MIN_POSITIVE);
+        let t = Z + per_degree * (2.372_272 + per_degree * (2.822_499 + per_degree * 2.555_850));
+        self.extra_spend = Some(Estimate::around(self.mean() - control.mean(), t * variance.sqrt()));
+
+        // Fieller's interval for a ratio. It has no ends unless the hold-out clearly spent something.
+        let (ours, theirs) = (self.mean(), control.mean());
+        let scale = theirs * theirs - t * t * control.variance;
+        let root = ((ours * theirs).powi(2) - scale * (ours * ours - t * t * self.variance)).max(0.0).sqrt();
+        self.lift = (theirs > 0.0 && scale > 0.0).then(|| Estimate {
+            value: ours / theirs - 1.0,
+            ..Estimate::around(ours * theirs / scale - 1.0, root / scale)
+        });
+    }
+}

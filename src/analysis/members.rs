@@ -1,0 +1,116 @@
+//! One page of a crowd's members, in any order. The crowd as a whole is never sorted.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::analysis::{Question, Scope, UserValues};
+use crate::bits::Bsi;
+use crate::bits::{Lanes, UserSet, bucket_and_place, user_at};
+use crate::engine::ranks::ranked;
+use crate::model::{End, Grid, Measure, Result, Rule, UserId, Value, ValueType, limits};
+use crate::table::Key;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Members {
+    pub crowd: Rule,
+    pub columns: Vec<Measure>,
+    /// `None` is the order of entering the project, which also settles ties. Blanks come last.
+    pub order: Option<(SortBy, End)>,
+    pub rows: Range<u64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum SortBy {
+    Uid,
+    Measure(Measure),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MembersPage {
+    /// The size of the whole crowd.
+    pub total: u64,
+    pub users: Vec<UserId>,
+    pub uids: Vec<String>,
+    /// For each column, a value for each user.
+    pub columns: Vec<Vec<Option<Value>>>,
+}
+
+impl Question for Members {
+    type Answer = MembersPage;
+
+    fn answer(&self, scope: &Scope) -> Result<MembersPage> {
+        let members = scope.members(&self.crowd)?;
+        let rows = self.rows.start..self.rows.end.min(members.len()).max(self.rows.start);
+        limits::check(
+            "the number of members on a page",
+            (rows.end - rows.start) as usize,
+            limits::MAX_GROUPS,
+        )?;
+        let users = match &self.order {
+            None => members.slice(rows),
+            Some((by, end)) => sorted_page(scope, &*sort_values(scope, by)?, &members, *end, rows)?,
+        };
+        let columns = scope.ask(&UserValues { users: users.clone(), measures: self.columns.clone() })?;
+        Ok(MembersPage { total: members.len(), uids: scope.uids(&users)?, users, columns })
+    }
+}
+
+fn sorted_page(
+    scope: &Scope,
+    values: &Bsi,
+    members: &UserSet,
+    end: End,
+    rows: Range<u64>,
+) -> Result<Vec<UserId>> {
+    let among = values.with_value(members);
+    let first = |count| ranked(values, scope, &among, end, count);
+    let (through, before) = rayon::join(|| first(rows.end), || first(rows.start));
+    let page = through?.without(&before?);
+    let mut users = Vec::from_iter(page.iter());
+    users.sort_by_cached_key(|user| {
+        let (bucket, place) = bucket_and_place(*user);
+        values.buckets[bucket].lanes().get(place).map(|value| if end == End::Top { -value } else { value })
+    });
+    let valued = among.len();
+    users.extend(
+        members
+            .clone()
+            .without(&among)
+            .slice(rows.start.saturating_sub(valued)..rows.end.saturating_sub(valued)),
+    );
+    Ok(users)
+}
+
+/// Numbers that sort as the values do: for text, its place in the alphabet.
+fn sort_values(scope: &Scope, by: &SortBy) -> Result<Arc<Bsi>> {
+    let SortBy::Measure(measure) = by else {
+        let uids = &scope.snapshot.manifest.uids;
+        return scope.cached(Key::of(("by uid", uids)), || {
+            let order = scope.text_order(ValueType::Text { keep_case: true }, uids)?;
+            let rank =
+                |bucket, place| order.ranks.get(user_at(bucket, place).0 as usize).map(|rank| (*rank).into());
+            Ok(Bsi::new(scope.map_buckets(|bucket| Lanes::from_fn(|place| rank(bucket, place)))?))
+        });
+    };
+    let measure = scope.resolve(measure)?;
+    if !measure.value_type.is_text() {
+        return scope.sliced(&measure);
+    }
+    scope.cached(Key::of(("alphabetical", measure.key)), || {
+        let (order, values) =
+            (scope.text_order(measure.value_type, &measure.spellings)?, scope.unsliced(&measure)?);
+        Ok(Bsi::new(scope.map_buckets(|bucket| {
+            let spellings = values.lanes(bucket);
+            Lanes::from_fn(|place| spellings.get(place).map(|spelling| order.ranks[spelling as usize].into()))
+        })?))
+    })
+}
+
+impl MembersPage {
+    pub fn grid(&self, column_names: &[String]) -> Grid {
+        let columns = column_names.iter().zip(&self.columns);
+        columns.fold(Grid::default().texts("uid", &self.uids), |grid, (name, cells)| {
+            grid.values(name, cells.iter().cloned())
+        })
+    }
+}

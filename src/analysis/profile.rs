@@ -1,0 +1,270 @@
+//! Who a crowd's people are and what they buy, beside a baseline.
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::percent;
+use crate::analysis::facet::{Counter, largest};
+use crate::analysis::{Attributes, Field, Group, NamedField, Question, Scope};
+use crate::model::{
+    Aggregate, ColumnId, Condition, Decimal, Definition, Filter, Grid, Library, Measure, Result, RowTest,
+    Rule, TableKind, ValueType,
+};
+
+/// What sets a crowd apart is this many standard errors from the baseline, or more.
+const CONFIDENCE: f64 = 2.5;
+const FEWEST_USERS: u64 = 5;
+const MOST_TRAITS: usize = 12;
+const MOST_TRAITS_PER_FIELD: usize = 3;
+/// A column with more values than this, and one for every other user, names people and groups none.
+const MANY_VALUES: u32 = 50;
+
+/// The fields that a profile shows unless others are chosen: attributes, then what is bought.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ProfileFields;
+
+impl Question for ProfileFields {
+    type Answer = Vec<NamedField>;
+
+    fn answer(&self, scope: &Scope) -> Result<Vec<NamedField>> {
+        let manifest = &scope.snapshot.manifest;
+        let mut fields = scope.ask(&Attributes)?;
+        fields.retain(|named| {
+            let values = scope.snapshot.spellings(named.column).map_or(0, |spellings| spellings.len);
+            matches!(named.field, Field::OnRows(..)) || values <= MANY_VALUES.max(manifest.uids.len / 2)
+        });
+        for table in
+            manifest.tables_of(TableKind::Activity).filter(|table| table.roles.tag_and_value.is_none())
+        {
+            let bought = table.product_columns().into_iter().take(3);
+            fields.extend(
+                bought.map(|column| NamedField::new(table, column, Field::OnRows(column.id, Filter::TRUE))),
+            );
+        }
+        Ok(fields)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Profile {
+    pub crowd: Rule,
+    pub baseline: Rule,
+    pub fields: Vec<NamedField>,
+    /// How many of each field's values to list: the commonest in the crowd.
+    pub most_values: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ProfileAnswer {
+    pub users: u64,
+    pub baseline_users: u64,
+    pub fields: Vec<FieldProfile>,
+    /// What sets the crowd apart, strongest first, each with its place in `fields`. Tiny groups,
+    /// differences within chance, and the fields of the crowd's own rules are left out.
+    pub traits: Vec<(usize, ValueShare)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FieldProfile {
+    pub field: NamedField,
+    /// Text with the most users first; numbers and dates in bins, in order.
+    pub values: Vec<ValueShare>,
+    pub values_left_out: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ValueShare {
+    pub group: Group,
+    pub users: u64,
+    pub baseline_users: u64,
+    /// In percent, as is the baseline's.
+    pub share: Option<Decimal>,
+    pub baseline_share: Option<Decimal>,
+    /// The share over the baseline's share, times 100.
+    pub index: Option<Decimal>,
+    pub rule: Rule,
+}
+
+impl Question for Profile {
+    type Answer = ProfileAnswer;
+
+    fn answer(&self, scope: &Scope) -> Result<ProfileAnswer> {
+        let sizes = (scope.members(&self.crowd)?.len(), scope.members(&self.baseline)?.len());
+        let mut own_columns = HashSet::default();
+        collect_columns(&scope.snapshot.library, &self.crowd, &mut own_columns, &mut HashSet::default());
+        let profile =
+            |named: &NamedField| self.field(scope, named, sizes, !own_columns.contains(&named.column));
+        // A thread that waits on one field takes up another on top of its stack, so only a few go side by side.
+        let batches =
+            self.fields.chunks(16).map(|fields| fields.par_iter().map(profile).collect::<Result<Vec<_>>>());
+        let (fields, traits): (Vec<_>, Vec<_>) =
+            batches.collect::<Result<Vec<_>>>()?.into_iter().flatten().unzip();
+        let placed = |(place, traits): (usize, Traits)| {
+            traits.into_iter().map(move |(strength, share)| (strength, (place, share)))
+        };
+        let traits = strongest(traits.into_iter().enumerate().flat_map(placed).collect(), MOST_TRAITS);
+        let traits = traits.into_iter().map(|(_, found)| found).collect();
+        Ok(ProfileAnswer { users: sizes.0, baseline_users: sizes.1, fields, traits })
+    }
+}
+
+/// Values, each with its [`strength`].
+type Traits = Vec<(f64, ValueShare)>;
+
+impl Profile {
+    fn field(
+        &self,
+        scope: &Scope,
+        named: &NamedField,
+        sizes: (u64, u64),
+        has_traits: bool,
+    ) -> Result<(FieldProfile, Traits)> {
+        let edges = match &named.field {
+            Field::PerUser(measure) => scope.readable_edges(&scope.resolve(measure)?)?,
+            Field::OnRows(..) => None,
+        };
+        let counter = Counter::new(scope, &named.field, edges.as_ref().map(|edges| edges.0.as_slice()))?;
+        let (ours, theirs) = (counter.count(scope, &self.crowd)?, counter.count(scope, &self.baseline)?);
+        let shares = |slots: &[usize]| -> Result<Vec<ValueShare>> {
+            let share = |(group, slot): (Group, &usize)| {
+                let rule = named.field.rule(&scope.snapshot.manifest, group.test.clone())?;
+                Ok(ValueShare::new(group, rule, (ours.0[*slot], theirs.0[*slot]), sizes))
+            };
+            counter.axis().groups(scope, slots)?.into_iter().zip(slots).map(share).collect()
+        };
+        let present = || (0..ours.0.len()).filter(|slot| ours.0[*slot] + theirs.0[*slot] > 0);
+        let most = Some(self.most_values).filter(|_| edges.is_none());
+        let mut values = shares(&largest(present(), |slot| ours.0[slot], most))?;
+        let by_size =
+            |value: &ValueShare| std::cmp::Reverse(named.value_type.is_text().then_some(value.users));
+        values.sort_by_cached_key(|value| (by_size(value), value.group.sort_key()));
+        let values_left_out = present().count() - values.len();
+
+        // A crowd that is only better known than the baseline would otherwise stand out in every value.
+        let is_attribute = matches!(named.field, Field::PerUser(_)) && named.value_type != ValueType::Tags;
+        let has_choices = present().filter(|slot| *slot > 0).count() > 1;
+        let known =
+            if is_attribute && has_choices { (sizes.0 - ours.0[0], sizes.1 - theirs.0[0]) } else { sizes };
+        let scored = (1..ours.0.len()).filter(|_| has_traits).filter_map(|slot| {
+            let counts = (ours.0[slot], theirs.0[slot]);
+            let (shown, among_known) = (strength(counts, sizes)?, strength(counts, known)?);
+            (shown * among_known > 0.0).then(|| (shown.abs().min(among_known.abs()), slot))
+        });
+        let (strengths, slots): (Vec<f64>, Vec<usize>) =
+            strongest(scored.collect(), MOST_TRAITS_PER_FIELD).into_iter().unzip();
+        let traits = strengths.into_iter().zip(shares(&slots)?).collect();
+        Ok((FieldProfile { field: named.clone(), values_left_out, values }, traits))
+    }
+}
+
+fn strongest<T>(mut scored: Vec<(f64, T)>, most: usize) -> Vec<(f64, T)> {
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    scored.truncate(most);
+    scored
+}
+
+/// The difference in shares, in standard errors, where it is neither tiny nor likely chance.
+/// This only ranks; no figure shown comes from it.
+fn strength((ours, theirs): (u64, u64), (our_size, their_size): (u64, u64)) -> Option<f64> {
+    let (share, usual) = (ours as f64 / our_size as f64, theirs as f64 / their_size as f64);
+    let pooled = (ours + theirs) as f64 / (our_size + their_size) as f64;
+    let errors = (share - usual).abs() / (pooled * (1.0 - pooled) / our_size as f64).sqrt();
+    let is_sizeable =
+        (ours as f64).max(usual * our_size as f64) >= FEWEST_USERS as f64 && share.max(usual) >= 0.01;
+    let differs = share > usual * 1.1 || share < usual / 1.1;
+    (is_sizeable && differs && errors >= CONFIDENCE).then_some(errors.copysign(share - usual))
+}
+
+/// The columns that a rule tests, through saved crowds too.
+fn collect_columns(
+    library: &Library,
+    rule: &Rule,
+    columns: &mut HashSet<ColumnId>,
+    seen: &mut HashSet<crate::model::CrowdId>,
+) {
+    let Ok(active) = rule.try_map(&mut |condition| Ok::<_, ()>(Rule::Leaf(condition.clone()))) else {
+        return;
+    };
+    for condition in active.conditions() {
+        match condition {
+            Condition::Measure(measure, _) | Condition::Rank { measure, .. } => {
+                library.expand(measure).iter().for_each(|measure| measure_columns(measure, columns));
+            }
+            Condition::Saved { id, .. } if seen.insert(*id) => {
+                if let Ok(Definition::Rule(rule)) = library.crowd(*id).map(|saved| &saved.definition) {
+                    collect_columns(library, rule, columns, seen);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn measure_columns(measure: &Measure, columns: &mut HashSet<ColumnId>) {
+    match measure {
+        Measure::Attribute(column) => columns.extend([*column]),
+        Measure::DaysSince(date) => measure_columns(date, columns),
+        Measure::Aggregate { aggregate, filter, .. } => {
+            if let Aggregate::Of(_, column) = aggregate {
+                columns.insert(*column);
+            }
+            for test in filter.leaves() {
+                if let RowTest::Cell(column, _) | RowTest::DaysSince(column, _) = test {
+                    columns.insert(*column);
+                }
+            }
+        }
+        Measure::Named(_) => {}
+    }
+}
+
+impl ValueShare {
+    fn new(
+        group: Group,
+        rule: Rule,
+        (users, baseline_users): (u64, u64),
+        (size, baseline_size): (u64, u64),
+    ) -> Self {
+        let (share, baseline_share) = (percent(users, size), percent(baseline_users, baseline_size));
+        Self {
+            group,
+            users,
+            baseline_users,
+            share,
+            baseline_share,
+            index: index((users, size), (baseline_users, baseline_size)),
+            rule,
+        }
+    }
+}
+
+/// One share over another, times 100. Each is given as a part and its whole.
+pub fn index((part, whole): (u64, u64), (baseline_part, baseline_whole): (u64, u64)) -> Option<Decimal> {
+    percent(part * baseline_whole, baseline_part * whole)
+}
+
+impl ProfileAnswer {
+    pub fn grid(&self) -> Grid {
+        let rows =
+            self.fields.iter().flat_map(|profile| profile.values.iter().map(|value| (&profile.field, value)));
+        shares_grid(&Vec::from_iter(rows))
+    }
+
+    pub fn traits_grid(&self) -> Grid {
+        shares_grid(&Vec::from_iter(
+            self.traits.iter().map(|(place, value)| (&self.fields[*place].field, value)),
+        ))
+    }
+}
+
+pub fn shares_grid(rows: &[(&NamedField, &ValueShare)]) -> Grid {
+    let values = || rows.iter().map(|(_, value)| value);
+    Grid::default()
+        .texts("field", rows.iter().map(|(field, _)| &field.name))
+        .values("value", values().map(|value| value.group.label()))
+        .counts("users", values().map(|value| value.users))
+        .numbers("percent", values().map(|value| value.share))
+        .counts("baseline users", values().map(|value| value.baseline_users))
+        .numbers("baseline percent", values().map(|value| value.baseline_share))
+        .numbers("index", values().map(|value| value.index))
+}

@@ -1,0 +1,251 @@
+//! A crowd's figures for one measure: sum, mean, quantiles, histogram, top list and breakdowns.
+
+mod pass;
+
+use super::totals::without_uid;
+use super::{Group, Question, Scope, Total};
+use crate::engine::axis::Axis;
+use crate::engine::groups::{Sum, UserGroups};
+use crate::engine::per_user::Resolved;
+use crate::engine::{edges, ranks};
+use crate::model::{
+    Aggregate, Decimal, Error, Function, Measure, Result, Rule, Test, UserId, Value, ValueType, limits,
+};
+use pass::{FEW_EDGES, Pass};
+
+/// Only the parts asked for are worked out. All but `by` need a measure.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Report {
+    pub crowd: Rule,
+    /// A number or a date.
+    pub measure: Option<Measure>,
+    /// Fractions from 0 to 1; the median is 0.5.
+    pub quantiles: Vec<Decimal>,
+    pub bins: Option<Bins>,
+    pub top: Option<usize>,
+    /// Attributes, or any other measures, to break the crowd down by.
+    pub by: Vec<Measure>,
+    /// Keeps only the largest groups of each breakdown.
+    pub most_groups: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Bins {
+    /// At most this many, at round edges that suit the crowd's values.
+    Automatic(usize),
+    /// In any order.
+    Edges(Vec<Value>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ReportAnswer {
+    pub users: u64,
+    pub measure: Option<MeasureFigures>,
+    pub histogram: Vec<Bin>,
+    pub top: Vec<TopUser>,
+    pub top_ties_left_out: u64,
+    /// For each of `by`, its groups with the most users first.
+    pub by: Vec<Vec<Share>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct MeasureFigures {
+    /// The members who have a value.
+    pub users: u64,
+    /// `None` for dates, as is the mean.
+    pub sum: Option<Decimal>,
+    pub mean: Option<Decimal>,
+    /// Empty where nobody has a value.
+    pub quantiles: Vec<Value>,
+    /// For everyone: what the measure's rows without a uid add, where there are any.
+    pub without_uid: Option<Total>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bin {
+    pub above: Option<Value>,
+    pub up_to: Option<Value>,
+    pub users: u64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TopUser {
+    pub user: UserId,
+    pub uid: String,
+    pub value: Value,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Share {
+    pub group: Group,
+    pub users: u64,
+    /// Of the measure, where it is a number.
+    pub sum: Option<Decimal>,
+}
+
+impl Bin {
+    /// Passes exactly the users that the bin counts.
+    pub fn test(&self) -> Test {
+        Test::InBin { above: self.above.clone(), up_to: self.up_to.clone() }
+    }
+}
+
+impl Question for Report {
+    type Answer = ReportAnswer;
+
+    fn answer(&self, scope: &Scope) -> Result<ReportAnswer> {
+        limits::check("the length of a top list", self.top.unwrap_or(0), limits::MAX_TOP)?;
+        let by = self
+            .by
+            .iter()
+            .map(|by| scope.user_groups(&scope.resolve(by)?, None))
+            .collect::<Result<Vec<_>>>()?;
+        let mut answer = ReportAnswer::default();
+        let Some(asked) = &self.measure else {
+            if self.bins.is_some() || self.top.is_some() || !self.quantiles.is_empty() {
+                return Err(Error::invalid("bins, quantiles and top lists need a measure"));
+            }
+            let members = scope.members(&self.crowd)?;
+            answer.users = members.len();
+            for groups in &by {
+                let sums =
+                    groups.count(scope, &members)?.into_iter().map(|users| Sum { users, ..Sum::default() });
+                answer.by.push(self.shares(scope, groups, sums.collect(), &|_| None)?);
+            }
+            return Ok(answer);
+        };
+
+        let measure = scope.resolve(asked)?.ordered()?;
+        let quantiles = self.quantiles(scope, &measure)?;
+        let edges = self.edges(scope, &measure)?;
+        let units: Vec<i128> = edges
+            .iter()
+            .map(|edge| Ok(edge.floor_and_ceiling(measure.value_type)?.0))
+            .collect::<Result<_>>()?;
+        let bins = (units.len() > FEW_EDGES).then(|| Axis::of_bins(measure.value_type, units.clone()));
+        let pass = Pass {
+            bins,
+            crowd: scope.crowd(&self.crowd)?,
+            values: scope.per_user(&measure)?,
+            edges: units,
+            top: self.top,
+            by: &by,
+        };
+        let figures = pass.run(scope)?;
+        answer.users = figures.total.users;
+
+        let sum_of = |units| measure.value_type.is_number().then(|| measure.number(units));
+        let (users, sum) = (figures.total.valued, sum_of(figures.total.units));
+        let without_uid = if self.crowd.is_true() { rows_without_uid(scope, asked)? } else { None };
+        answer.measure = Some(MeasureFigures {
+            users,
+            sum,
+            mean: sum.and_then(|sum| sum.mean_of(users)),
+            quantiles,
+            without_uid,
+        });
+        if self.bins.is_some() {
+            let at_or_after = |bin: usize| {
+                bin.checked_sub(1).map_or(users, |edge| figures.above.get(edge).copied().unwrap_or(0))
+            };
+            answer.histogram.extend((0..=edges.len()).map(|bin| Bin {
+                above: bin.checked_sub(1).map(|edge| edges[edge].clone()),
+                up_to: edges.get(bin).cloned(),
+                users: at_or_after(bin) - at_or_after(bin + 1),
+            }));
+        }
+        let (top, ties) = figures.top.finish();
+        let uids = scope.uids(&Vec::from_iter(top.iter().map(|(user, _)| *user)))?;
+        answer.top.extend(top.into_iter().zip(uids).map(|((user, units), uid)| TopUser {
+            user,
+            uid,
+            value: measure.value(units),
+        }));
+        answer.top_ties_left_out = ties;
+        for (groups, sums) in by.iter().zip(figures.by) {
+            answer.by.push(self.shares(scope, groups, groups.by_slot(sums), &sum_of)?);
+        }
+        Ok(answer)
+    }
+}
+
+impl Report {
+    fn quantiles(&self, scope: &Scope, measure: &Resolved) -> Result<Vec<Value>> {
+        if self.quantiles.is_empty() {
+            return Ok(Vec::new());
+        }
+        let found = ranks::quantiles(
+            &*scope.sliced(measure)?,
+            &*scope.members(&self.crowd)?,
+            &self.quantiles,
+            measure.value_type.scale(),
+        )?;
+        let value = |quantile: Decimal| match measure.value_type {
+            ValueType::Date => measure.value(quantile.floor_units(0)),
+            _ => Value::Number(quantile),
+        };
+        Ok(found.into_iter().map(value).collect())
+    }
+
+    fn edges(&self, scope: &Scope, measure: &Resolved) -> Result<Vec<Value>> {
+        match &self.bins {
+            None => Ok(Vec::new()),
+            Some(Bins::Automatic(bins)) => {
+                limits::check("the number of bins", *bins, limits::MAX_BINS)?;
+                let edges = edges::automatic(
+                    &*scope.sliced(measure)?,
+                    &*scope.members(&self.crowd)?,
+                    measure.value_type,
+                    *bins,
+                );
+                let plain = |units| match measure.value(units) {
+                    Value::Number(number) => Value::Number(number.trimmed(0)),
+                    day => day,
+                };
+                Ok(edges.into_iter().map(plain).collect())
+            }
+            Some(Bins::Edges(edges)) => {
+                limits::check("the number of bins", edges.len() + 1, limits::MAX_BINS)?;
+                Ok(Vec::from_iter(std::collections::BTreeSet::from_iter(edges.iter().cloned())))
+            }
+        }
+    }
+
+    fn shares(
+        &self,
+        scope: &Scope,
+        groups: &UserGroups,
+        sums: Vec<Sum>,
+        sum_of: &dyn Fn(i128) -> Option<Decimal>,
+    ) -> Result<Vec<Share>> {
+        let slots = super::facet::largest(
+            (0..sums.len()).filter(|slot| sums[*slot].users > 0),
+            |slot| sums[slot].users,
+            self.most_groups,
+        );
+        limits::check("the number of groups", slots.len(), limits::MAX_GROUPS)?;
+        let share = |(group, slot): (Group, &usize)| Share {
+            group,
+            users: sums[*slot].users,
+            sum: sum_of(sums[*slot].units),
+        };
+        let mut shares =
+            Vec::from_iter(groups.axis.groups(scope, &slots)?.into_iter().zip(&slots).map(share));
+        shares.sort_by_cached_key(|share| (std::cmp::Reverse(share.users), share.group.sort_key()));
+        Ok(shares)
+    }
+}
+
+fn rows_without_uid(scope: &Scope, measure: &Measure) -> Result<Option<Total>> {
+    let Measure::Aggregate { table, aggregate, filter } = scope.snapshot.library.expand(measure)? else {
+        return Ok(None);
+    };
+    let table = scope.snapshot.manifest.table(table)?;
+    let amount = match aggregate {
+        _ if !table.has_rows_without_uid() => return Ok(None),
+        Aggregate::Of(Function::Sum, column) => Some(column),
+        Aggregate::Rows => None,
+        _ => return Ok(None),
+    };
+    Ok(Some(without_uid(scope, table, &filter, amount)?).filter(|total| total.rows > 0))
+}

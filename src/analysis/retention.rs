@@ -1,0 +1,91 @@
+//! Cohorts by first period, and how many of each are active in every later one.
+
+use super::percent;
+use super::trend::{Span, spans, starts};
+use crate::analysis::{Question, Scope};
+use crate::bits::{Words, words};
+use crate::engine::groups::add_each;
+use crate::engine::periods::Active;
+use crate::model::{DateRange, Filter, Grid, Join, Period, Result, Rule, Table, TableId, Value, limits};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Retention {
+    pub table: TableId,
+    pub crowd: Rule,
+    /// The rows that make a user active.
+    pub filter: Filter,
+    pub period: Period,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct RetentionAnswer {
+    pub spans: Vec<Span>,
+    /// For the users who began in each span: how many are active in it, in the next, and so on.
+    /// The first count is the cohort's size.
+    pub cohorts: Vec<Vec<u64>>,
+}
+
+impl Question for Retention {
+    type Answer = RetentionAnswer;
+
+    fn answer(&self, scope: &Scope) -> Result<RetentionAnswer> {
+        let (table, members) = (scope.snapshot.manifest.table(self.table)?, scope.members(&self.crowd)?);
+        let spans = spans(scope, table, DateRange::AllTime, self.period)?;
+        limits::check("the number of periods in a retention grid", spans.len(), limits::MAX_COHORTS)?;
+        let (active, len) = (Active::new(scope, table, &self.filter, starts(&spans))?, spans.len());
+        let visit = |counts: &mut Vec<u64>, bucket: usize| {
+            let (mut unseen, mut cohorts) = (members.buckets()[bucket], Vec::<(usize, Box<Words>)>::new());
+            active.for_each(bucket, |now, active| {
+                let mut new = Box::new(*active);
+                words::combine(&mut *new, Join::All, &unseen);
+                words::remove(&mut unseen, active);
+                cohorts.extend((!words::is_empty(&*new)).then_some((now, new)));
+                let is_quiet = words::is_empty(active);
+                for (first, cohort) in cohorts.iter().filter(|_| !is_quiet) {
+                    counts[first * len + now] += words::count_both(&**cohort, active);
+                }
+            });
+        };
+        let counts = scope.fold_buckets(|| vec![0; len * len], visit, |all, more| add_each(all, &more))?;
+        Ok(RetentionAnswer {
+            cohorts: (0..len).map(|first| counts[first * len..][first..len].to_vec()).collect(),
+            spans,
+        })
+    }
+}
+
+impl Retention {
+    /// Passes those who began in `cohort` and are active in `active`.
+    pub fn rule(&self, table: &Table, cohort: Span, active: Span) -> Result<Rule> {
+        let began = cohort.new_rule(table, &self.filter)?;
+        Ok(if cohort == active { began } else { began.and(active.active_rule(table, &self.filter)?) })
+    }
+}
+
+impl RetentionAnswer {
+    /// A line for each cohort that has users and each period since.
+    pub fn grid(&self) -> Grid {
+        let cohorts = self.cohorts.iter().enumerate().filter(|(_, counts)| counts[0] > 0);
+        let cells = Vec::from_iter(
+            cohorts.flat_map(|(first, counts)| (0..counts.len()).map(move |later| (first, later))),
+        );
+        let day = |at: usize| Some(Value::Day(self.spans[at].period_start));
+        Grid::default()
+            .values("cohort", cells.iter().map(|(first, _)| day(*first)))
+            .values("period", cells.iter().map(|(first, later)| day(first + later)))
+            .texts(
+                "complete",
+                cells
+                    .iter()
+                    .map(|(first, later)| if self.spans[first + later].incomplete { "no" } else { "yes" }),
+            )
+            .counts("periods later", cells.iter().map(|(_, later)| *later as u64))
+            .counts("users", cells.iter().map(|(first, later)| self.cohorts[*first][*later]))
+            .numbers(
+                "percent",
+                cells
+                    .iter()
+                    .map(|(first, later)| percent(self.cohorts[*first][*later], self.cohorts[*first][0])),
+            )
+    }
+}

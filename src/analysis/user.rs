@@ -1,0 +1,140 @@
+//! All that is known of one user, and why they are in a crowd or not.
+
+use crate::analysis::{Question, Scope, UserValues};
+use crate::bits::bucket_and_place;
+use crate::model::{
+    Condition, Filter, Grid, Logic, Result, Rule, Table, TableId, TableKind, UserId, Value, fold_case,
+    normalize_key,
+};
+
+/// The uids that hold a text, in any letter case; an exact match first.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FindUsers {
+    pub search: String,
+    pub limit: usize,
+}
+
+impl Question for FindUsers {
+    type Answer = Vec<(UserId, String)>;
+
+    fn answer(&self, scope: &Scope) -> Result<Self::Answer> {
+        let (exact, part) = (normalize_key(&self.search), fold_case(self.search.trim()));
+        let mut users = Vec::from_iter(scope.uids_where(&|uid| uid == exact)?.iter());
+        if users.len() < self.limit {
+            let similar = scope.uids_where(&|uid| uid != exact && fold_case(uid).contains(&*part))?;
+            users.extend(similar.iter().take(self.limit - users.len()));
+        }
+        Ok(users.iter().copied().zip(scope.uids(&users)?).collect())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct UserDetail {
+    pub user: UserId,
+    pub crowd: Rule,
+    /// For each table; the latest are kept.
+    pub most_rows: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct UserAnswer {
+    /// Whether they have a row that counts.
+    pub in_everyone: bool,
+    pub in_crowd: bool,
+    /// Each group and condition that is switched on, in reading order.
+    pub verdicts: Vec<Verdict>,
+    /// Users tables first; only those where they have rows.
+    pub tables: Vec<UserRows>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Verdict {
+    /// As in [`crate::analysis::Step::path`].
+    pub path: Vec<usize>,
+    /// With its own negation, if it has one.
+    pub rule: Rule,
+    pub passes: bool,
+    /// Their value of the measure that the rule tests.
+    pub value: Option<Value>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct UserRows {
+    pub table: TableId,
+    pub total: usize,
+    /// The latest first, with a column for each that is not hidden.
+    pub rows: Grid,
+    /// For each row, whether it counts.
+    pub counted: Vec<bool>,
+}
+
+impl Question for UserDetail {
+    type Answer = UserAnswer;
+
+    fn answer(&self, scope: &Scope) -> Result<UserAnswer> {
+        let manifest = &scope.snapshot.manifest;
+        let tables = manifest.tables_of(TableKind::Users).chain(manifest.tables_of(TableKind::Activity));
+        let mut tables = tables.map(|table| self.rows(scope, table)).collect::<Result<Vec<_>>>()?;
+        tables.retain(|rows| rows.total > 0);
+        let mut verdicts = Vec::new();
+        self.judge(scope, &self.crowd, Vec::new(), &mut verdicts)?;
+        let (in_everyone, in_crowd) =
+            (scope.everyone()?.contains(self.user), scope.members(&self.crowd)?.contains(self.user));
+        Ok(UserAnswer { in_everyone, in_crowd, verdicts, tables })
+    }
+}
+
+impl UserDetail {
+    fn judge(&self, scope: &Scope, rule: &Rule, path: Vec<usize>, verdicts: &mut Vec<Verdict>) -> Result<()> {
+        if rule.is_off() {
+            return Ok(());
+        }
+        let mut inner = rule;
+        while let Logic::Not(negated) = inner {
+            inner = negated;
+        }
+        let value = match inner {
+            Logic::Leaf(Condition::Measure(measure, _) | Condition::Rank { measure, .. }) => scope
+                .ask(&UserValues { users: vec![self.user], measures: vec![measure.clone()] })?
+                .concat()
+                .remove(0),
+            _ => None,
+        };
+        verdicts.push(Verdict {
+            path: path.clone(),
+            rule: rule.clone(),
+            passes: scope.members(rule)?.contains(self.user),
+            value,
+        });
+        let Logic::Group(_, parts) = inner else { return Ok(()) };
+        parts
+            .iter()
+            .enumerate()
+            .try_for_each(|(place, part)| self.judge(scope, part, [&path[..], &[place]].concat(), verdicts))
+    }
+
+    fn rows(&self, scope: &Scope, table: &Table) -> Result<UserRows> {
+        let ((bucket, place), users) = (bucket_and_place(self.user), scope.snapshot.row_users(table)?);
+        let own =
+            users.bucket(bucket).places().iter().enumerate().filter(|(_, user)| usize::from(**user) == place);
+        let mut rows = Vec::from_iter(own.map(|(row, _)| row).rev());
+        let total = rows.len();
+        rows.truncate(self.most_rows);
+        let mut grid = Grid::default();
+        for column in table.columns.iter().filter(|column| !column.hidden && total > 0) {
+            let data = scope.snapshot.column(column.id)?;
+            let cells =
+                Vec::from_iter(rows.iter().map(|row| data.cells.bucket(bucket).value(*row).map(i128::from)));
+            grid =
+                grid.values(&column.name, scope.snapshot.values(data.value_type, &data.spellings, &cells)?);
+        }
+        let plan = scope.rows(table, &Filter::TRUE)?;
+        let counted = plan.select(bucket);
+        Ok(UserRows {
+            table: table.id,
+            total,
+            rows: grid,
+            counted: rows.iter().map(|row| counted.contains(*row)).collect(),
+        })
+    }
+}

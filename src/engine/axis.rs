@@ -1,0 +1,258 @@
+//! Axes: the ways in which values fall into numbered groups. Slot 0 holds the blanks.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::Scope;
+use super::selection::Selection;
+use super::tags::Tags;
+use crate::model::{ColumnId, Day, Dictionary, Period, Result, Test, Value, ValueType, fold_case};
+use crate::table::{Cells, Code, Weigh, with_codes};
+
+/// A span of numbers up to this gets a slot for each, whether it occurs or not.
+const DENSE_SPAN: i128 = 1 << 12;
+/// Edges that span up to this get a table in place of a search.
+const TABLE_SPAN: i128 = 1 << 16;
+
+/// One group of an answer.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Group {
+    /// The value, the first day of a period, or a bin's upper edge. `None` for blanks and for the last bin.
+    pub value: Option<Value>,
+    /// Passes exactly what the group holds: the rule behind a click on it.
+    pub test: Test,
+}
+
+pub struct Axis {
+    value_type: ValueType,
+    spellings: Dictionary,
+    kind: Kind,
+}
+
+enum Kind {
+    /// Each of `len` consecutive values; for text, each spelling.
+    Consecutive {
+        first: i128,
+        len: usize,
+    },
+    Values(Ladder),
+    Bins(Ladder),
+    /// The edges are their last days.
+    Periods(Ladder, Period),
+    Tags(Tags),
+}
+
+/// Sorted. A value's place is the number of edges below it.
+struct Ladder {
+    edges: Vec<i128>,
+    /// The place of each value from the first edge to one past the last, where they are few.
+    table: Vec<u32>,
+}
+
+impl Ladder {
+    fn new(edges: Vec<i128>) -> Self {
+        let span = edges.first().zip(edges.last()).filter(|(first, last)| *last - *first < TABLE_SPAN);
+        let values = span.into_iter().flat_map(|(first, last)| *first..=*last + 1);
+        Self {
+            table: values.map(|value| edges.partition_point(|edge| *edge < value) as u32).collect(),
+            edges,
+        }
+    }
+
+    #[inline]
+    fn place(&self, value: i128) -> usize {
+        match self.table.len().checked_sub(1) {
+            Some(last) => self.table[(value - self.edges[0]).clamp(0, last as i128) as usize] as usize,
+            None => self.edges.partition_point(|edge| *edge < value),
+        }
+    }
+}
+
+impl Axis {
+    fn new(value_type: ValueType, kind: Kind) -> Self {
+        Self { value_type, spellings: Dictionary::default(), kind }
+    }
+
+    pub fn of_text(scope: &Scope, value_type: ValueType, spellings: &Dictionary) -> Result<Self> {
+        let kind = match value_type {
+            ValueType::Tags => Kind::Tags(Tags::new(scope, spellings)?),
+            _ => Kind::Consecutive { first: 0, len: spellings.len as usize },
+        };
+        Ok(Self { value_type, spellings: spellings.clone(), kind })
+    }
+
+    /// A slot for each number or date. `all` lists them, and is called only for a wide span.
+    pub fn of_values(
+        value_type: ValueType,
+        span: Option<(i128, i128)>,
+        all: impl FnOnce() -> Result<Vec<HashSet<i128>>>,
+    ) -> Result<Self> {
+        let (first, last) = span.unwrap_or_default();
+        if last - first < DENSE_SPAN {
+            return Ok(Self::new(value_type, Kind::Consecutive { first, len: (last - first + 1) as usize }));
+        }
+        let mut values = Vec::from_iter(all()?.into_iter().flatten());
+        values.par_sort_unstable();
+        values.dedup();
+        Ok(Self::new(value_type, Kind::Values(Ladder::new(values))))
+    }
+
+    pub fn of_bins(value_type: ValueType, edges: Vec<i128>) -> Self {
+        Self::new(value_type, Kind::Bins(Ladder::new(edges)))
+    }
+
+    pub fn of_periods(period: Period, first: Day, last: Day) -> Self {
+        let ends =
+            (period.number(first)..=period.number(last)).map(|number| period.days(number).end().0.into());
+        Self::new(ValueType::Date, Kind::Periods(Ladder::new(ends.collect()), period))
+    }
+
+    /// How many slots there are.
+    pub fn len(&self) -> usize {
+        1 + match &self.kind {
+            Kind::Consecutive { len, .. } => *len,
+            Kind::Values(edges) | Kind::Periods(edges, _) => edges.edges.len(),
+            Kind::Bins(edges) => edges.edges.len() + 1,
+            Kind::Tags(Tags { names, .. }) => names.len(),
+        }
+    }
+
+    /// How many codes there are. A code is a slot, except that tags have one for each whole cell.
+    pub fn codes(&self) -> usize {
+        if let Kind::Tags(Tags { of_spelling, .. }) = &self.kind { of_spelling.len() + 1 } else { self.len() }
+    }
+
+    #[inline]
+    pub fn code(&self, value: Option<i128>) -> usize {
+        let Some(value) = value else { return 0 };
+        1 + match &self.kind {
+            Kind::Consecutive { first, .. } => (value - first) as usize,
+            Kind::Values(edges) | Kind::Bins(edges) | Kind::Periods(edges, _) => edges.place(value),
+            Kind::Tags(_) => value as usize,
+        }
+    }
+
+    /// The slots that a code counts in.
+    pub fn slots(&self, code: usize) -> impl Iterator<Item = usize> {
+        let (own, tags) = match &self.kind {
+            Kind::Tags(Tags { of_spelling, .. }) if code > 0 => (None, of_spelling[code - 1].as_slice()),
+            _ => (Some(code), &[][..]),
+        };
+        own.into_iter().chain(tags.iter().map(|slot| *slot as usize))
+    }
+
+    /// Each selected row's slot. A row with several tags is repeated in the selection; the places
+    /// that the rows had in it before are then returned too.
+    pub fn row_slots(&self, selection: &mut Selection, cells: &Cells) -> (Vec<u32>, Option<Vec<u32>>) {
+        let taken = selection.take(cells);
+        let base = taken.cells.base();
+        let codes: Vec<u32> = with_codes!(taken.cells.codes(), |codes| {
+            let codes = codes[taken.rows.clone()].iter();
+            let code = |cell: u64| self.code((cell != 0).then(|| i128::from(base) + i128::from(cell))) as u32;
+            match &self.kind {
+                Kind::Consecutive { first, .. } => {
+                    let shift = (i128::from(base) + 1 - first) as u32;
+                    codes
+                        .map(|cell| if *cell == 0 { 0 } else { (cell.index() as u32).wrapping_add(shift) })
+                        .collect()
+                }
+                _ if taken.cells.top() < taken.rows.len() as u64 => {
+                    let table = Vec::from_iter((0..=taken.cells.top()).map(code));
+                    codes.map(|cell| table[cell.index()]).collect()
+                }
+                _ => codes.map(|cell| code(cell.index() as u64)).collect(),
+            }
+        });
+        if !matches!(self.kind, Kind::Tags(_)) {
+            return (codes, None);
+        }
+        let repeat = |(index, code): (usize, &u32)| {
+            self.slots(*code as usize).map(move |slot| (index as u32, slot as u32))
+        };
+        let (indexes, slots): (Vec<u32>, Vec<u32>) = codes.iter().enumerate().flat_map(repeat).unzip();
+        selection.pick(indexes.clone());
+        (slots, Some(indexes))
+    }
+
+    pub fn groups(&self, scope: &Scope, slots: &[usize]) -> Result<Vec<Group>> {
+        let values = |units: &dyn Fn(usize) -> Option<i128>| {
+            let units = slots.iter().map(|slot| slot.checked_sub(1).and_then(units));
+            scope.snapshot.values(self.value_type, &self.spellings, &Vec::from_iter(units))
+        };
+        let plain = |value: Option<Value>| Group { test: Test::is(value.clone()), value };
+        Ok(match &self.kind {
+            Kind::Consecutive { first, .. } => {
+                values(&|place| Some(first + place as i128))?.into_iter().map(plain).collect()
+            }
+            Kind::Values(edges) => {
+                values(&|place| Some(edges.edges[place]))?.into_iter().map(plain).collect()
+            }
+            Kind::Tags(Tags { names, .. }) => slots
+                .iter()
+                .map(|slot| plain(slot.checked_sub(1).map(|at| Value::text(&names[at]))))
+                .collect(),
+            Kind::Periods(edges, period) => {
+                let whole = |last: Day| {
+                    let first = Value::Day(period.first_day(period.number(last)));
+                    Group { test: Test::Between(first.clone(), Value::Day(last)), value: Some(first) }
+                };
+                slots
+                    .iter()
+                    .map(|slot| {
+                        slot.checked_sub(1).map_or(plain(None), |at| whole(Day(edges.edges[at] as i32)))
+                    })
+                    .collect()
+            }
+            Kind::Bins(edges) => {
+                let above = values(&|place| place.checked_sub(1).map(|before| edges.edges[before]))?;
+                let up_to = values(&|place| edges.edges.get(place).copied())?;
+                let bin = |((slot, above), up_to): ((&usize, _), Option<Value>)| match slot {
+                    0 => plain(None),
+                    _ => Group { value: up_to.clone(), test: Test::InBin { above, up_to } },
+                };
+                slots.iter().zip(above).zip(up_to).map(bin).collect()
+            }
+        })
+    }
+
+    /// For each slot, whether its value holds `search`, in any letter case.
+    pub fn search(&self, scope: &Scope, search: &str) -> Result<Vec<bool>> {
+        let search = fold_case(search.trim());
+        let holds = |text: &str| fold_case(text).contains(&*search);
+        if self.value_type.is_text() && self.value_type != ValueType::Tags {
+            let texts = scope.snapshot.texts(&self.spellings)?;
+            return Ok(rayon::iter::once(false).chain(texts.par_iter().map(holds)).collect());
+        }
+        let groups = self.groups(scope, &Vec::from_iter(0..self.len()))?;
+        Ok(groups
+            .iter()
+            .map(|group| group.value.as_ref().is_some_and(|value| holds(&value.to_string())))
+            .collect())
+    }
+}
+
+impl Weigh for Axis {
+    fn bytes(&self) -> usize {
+        if let Kind::Consecutive { .. } = self.kind { 0 } else { 64 * self.codes() }
+    }
+}
+
+impl Scope {
+    /// A slot for each value of a column.
+    pub(crate) fn column_axis(&self, column: ColumnId) -> Result<Arc<Axis>> {
+        self.cached(self.snapshot.column_revision(column)?, || {
+            let data = self.snapshot.column(column)?;
+            if data.value_type.is_text() {
+                return Axis::of_text(self, data.value_type, &data.spellings);
+            }
+            let distinct =
+                |cells: &Cells| (0..cells.len()).filter_map(|row| cells.value(row)).map(i128::from).collect();
+            let span = data.cells.span().map(|(low, high)| (low.into(), high.into()));
+            Axis::of_values(data.value_type, span, || {
+                Ok(data.cells.all().par_bridge().map(distinct).collect())
+            })
+        })
+    }
+}

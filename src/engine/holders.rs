@@ -1,0 +1,115 @@
+//! For a column of rows: who has a row with each value. Counting a crowd then reads no rows.
+
+use std::sync::Arc;
+
+use super::Scope;
+use super::groups::{MAX_BITMAPS, add_each};
+use crate::bits::{BUCKET_WORDS, Bitmap, Grouped, UserSet, words};
+use crate::model::{ColumnId, Filter, Result, Table};
+use crate::table::{Key, Weigh};
+
+/// With more values than this, the lists' starts would outweigh their users.
+const MAX_LISTS: usize = 1 << 15;
+
+pub struct RowHolders {
+    slots: usize,
+    buckets: Vec<Holders>,
+}
+
+/// One bucket's users in each slot of the column's axis.
+enum Holders {
+    Bitmaps(Vec<Bitmap>),
+    Lists(Grouped<u16>),
+}
+
+impl Weigh for RowHolders {
+    fn bytes(&self) -> usize {
+        let bytes = |holders: &Holders| match holders {
+            Holders::Bitmaps(bitmaps) => bitmaps.iter().map(Bitmap::bytes).sum(),
+            Holders::Lists(lists) => size_of_val(lists.items.as_slice()) + self.slots * size_of::<u32>(),
+        };
+        self.buckets.iter().map(bytes).sum()
+    }
+}
+
+impl Scope {
+    fn holders_key(&self, table: &Table, column: ColumnId, filter: &Filter) -> Key {
+        Key::of((self.snapshot.revision(table), self.as_of, column, filter))
+    }
+
+    /// Like [`Self::row_holders`], but `None` the first time that they come up.
+    pub(crate) fn row_holders_again(
+        &self,
+        table: &Table,
+        column: ColumnId,
+        filter: &Filter,
+    ) -> Result<Option<Arc<RowHolders>>> {
+        if self.age(self.holders_key(table, column, filter))? == 0 {
+            return Ok(None);
+        }
+        self.row_holders(table, column, filter)
+    }
+
+    /// `None` where the values are too many.
+    pub(crate) fn row_holders(
+        &self,
+        table: &Table,
+        column: ColumnId,
+        filter: &Filter,
+    ) -> Result<Option<Arc<RowHolders>>> {
+        let axis = self.column_axis(column)?;
+        let make = || {
+            let (rows, cells) = (self.rows(table, filter)?, self.snapshot.column(column)?.cells);
+            let buckets = self.map_buckets(|bucket| {
+                let mut selection = rows.select(bucket);
+                let (slots, _) = axis.row_slots(&mut selection, cells.bucket(bucket));
+                Holders::new(&slots, &selection.users(), axis.len())
+            })?;
+            Ok(RowHolders { slots: axis.len(), buckets })
+        };
+        (axis.len() <= MAX_LISTS)
+            .then(|| self.cached(self.holders_key(table, column, filter), make))
+            .transpose()
+    }
+}
+
+impl Holders {
+    fn new(slots: &[u32], users: &[u16], len: usize) -> Self {
+        if len > MAX_BITMAPS {
+            return Self::Lists(
+                Grouped::of(users.iter().copied(), slots, len, |slot| slot as usize).deduplicated(),
+            );
+        }
+        let mut holders = vec![[0; BUCKET_WORDS]; len];
+        for (slot, user) in slots.iter().zip(users) {
+            words::insert(&mut holders[*slot as usize], usize::from(*user));
+        }
+        Self::Bitmaps(holders.iter().map(Bitmap::new).collect())
+    }
+}
+
+impl RowHolders {
+    /// How many members each slot has.
+    pub fn count(&self, scope: &Scope, members: &UserSet) -> Result<Vec<u64>> {
+        let visit = |counts: &mut Vec<u64>, bucket: usize| {
+            let members = &members.buckets()[bucket];
+            match &self.buckets[bucket] {
+                _ if words::is_empty(members) => {}
+                Holders::Bitmaps(bitmaps) => {
+                    counts
+                        .iter_mut()
+                        .zip(bitmaps)
+                        .for_each(|(count, holders)| *count += holders.count_among(members));
+                }
+                Holders::Lists(lists) => {
+                    let mut is_member = vec![0; lists.items.len().div_ceil(64)];
+                    words::mark_members(&mut is_member, &lists.items, members);
+                    for (slot, count) in counts.iter_mut().enumerate() {
+                        *count += words::count_between(&is_member, lists.span(slot));
+                    }
+                }
+            }
+        };
+        scope.fold_buckets(|| vec![0; self.slots], visit, |all, more| add_each(all, &more))
+    }
+}
