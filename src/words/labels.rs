@@ -2,7 +2,7 @@
 
 use super::figures::{counted, day, days, opening_day, value};
 use super::listed;
-use crate::model::text::print::REMOVED;
+use crate::model::text::REMOVED;
 use crate::model::{
     Aggregate, Catalog, ColumnId, Comparison, DateRange, Day, Filter, Function, Join, Logic, Measure, Period,
     RowTest, Table, Test, Value,

@@ -2,7 +2,7 @@
 
 use super::figures::{count, counted, day, number};
 use super::labels::{Wording, bare_measure, filter_phrase, range_phrase, rows_of, test_phrase};
-use crate::model::text::print::REMOVED;
+use crate::model::text::REMOVED;
 use crate::model::{
     Aggregate, Catalog, Comparison, Condition, DateRange, Day, Decimal, End, Join, Logic, Measure, Rule,
     Size, Test, Value,

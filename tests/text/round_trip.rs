@@ -149,7 +149,7 @@ fn random_trees_come_back_unchanged() {
         let printed = print_rule(&rule, catalog());
         assert_eq!(crate::rule(&printed), rule, "{printed}");
         assert_eq!(parse_formula(&print_formula(&formula, orders()), orders()), Ok(formula));
-        assert!(words::sentence(&rule, catalog(), Some(maker.day())).ends_with('.'));
+        assert!(crowdlens::words::sentence(&rule, catalog(), Some(maker.day())).ends_with('.'));
     }
 }
 

@@ -14,7 +14,7 @@ mod tokens;
 pub use formula::{parse_computed, parse_formula, print_formula};
 pub use names::{find_column, find_table, no_such, quote_name, quote_text, unquoted};
 pub use parse::{parse_filter, parse_measure, parse_rule};
-pub use print::{print_filter, print_measure, print_rule};
+pub use print::{REMOVED, print_filter, print_measure, print_rule};
 
 use super::Error;
 
