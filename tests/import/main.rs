@@ -7,6 +7,7 @@ mod desk;
 mod encodings;
 mod exports;
 mod formats;
+mod forms;
 mod layouts;
 mod packing;
 mod roles;
@@ -19,3 +20,4 @@ mod tables;
 mod updates;
 #[cfg(feature = "gui")]
 mod window;
+mod workbooks;

@@ -1,11 +1,16 @@
 //! Dates as people and programs write them. The day is the one written; an offset changes nothing.
 
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
 use crate::model::recipe::{DateOrder, DecimalMark};
 use crate::model::{Day, power_of_ten};
 
 const DAY_MILLIS: i64 = 86_400_000;
 /// Excel's number for 1 January 1970.
 const EXCEL_EPOCH: i64 = 25_569;
+/// The days by which a workbook that counts from 1904 is behind.
+const DAYS_TO_1904: i64 = 1462;
 /// Two-digit years below this are in this century.
 const CENTURY_TURN: u32 = 50;
 
@@ -36,7 +41,29 @@ pub struct Moment {
     pub millis: Option<u32>,
 }
 
+/// What the dates of a file count from, where they are numbers.
+#[derive(Clone, Default)]
+pub struct Epochs {
+    pub serials_from_1904: bool,
+    /// The zone that Unix times are read in, if not UTC.
+    pub zone: Option<TimeZone>,
+}
+
+impl Epochs {
+    /// Unix time as the zone's clocks show it.
+    pub fn local(&self, millis: i64) -> i64 {
+        let instant = self.zone.as_ref().zip(Timestamp::from_millisecond(millis).ok());
+        millis + instant.map_or(0, |(zone, instant)| i64::from(zone.to_offset(instant).seconds()) * 1000)
+    }
+}
+
 impl Moment {
+    /// With its day for its month, and the other way round.
+    pub fn swapped(self) -> Option<Self> {
+        let date = self.day.date();
+        Some(Self { day: Day::from_ymd(date.year(), date.day(), date.month())?, ..self })
+    }
+
     /// A century earlier, if it lies ahead and `text` has only two digits of its year.
     pub fn in_the_past(self, text: &str) -> Self {
         let date = self.day.date();
@@ -50,13 +77,18 @@ impl Moment {
 /// A cell of a column that is known to hold dates.
 #[inline]
 pub fn date(text: &str, order: DateOrder) -> Option<Moment> {
-    written_date(text, order).or_else(|| numeric_date(text))
+    written_date(text, order).or_else(|| numeric_date(text, &Epochs::default()))
 }
 
 /// A date that no number could be taken for.
 #[inline]
 pub fn written_date(text: &str, order: DateOrder) -> Option<Moment> {
     iso(text.as_bytes()).or_else(|| spelled(text, order))
+}
+
+/// Whether a date is written year first, as a spreadsheet's own dates are.
+pub fn is_iso(text: &str) -> bool {
+    text.as_bytes().get(4) == Some(&b'-') && digits(&text.as_bytes()[..4]).is_some()
 }
 
 #[inline(always)]
@@ -124,6 +156,11 @@ fn spelled(text: &str, order: DateOrder) -> Option<Moment> {
             }
             if let Some((time, after)) = time_in_words(rest).filter(|_| count >= 2 && millis.is_none()) {
                 (millis, rest) = (Some(time), after);
+                continue;
+            }
+            let is_hour = count == 3 && millis.is_none() && number.len() <= 2;
+            if is_hour && text[..text.len() - rest.len()].ends_with([' ', 'T']) {
+                (millis, rest) = (Some(millis_of(digits(number.as_bytes())?, 0, 0)?), after);
                 continue;
             }
             if number.len() > 4 || count == 3 {
@@ -224,8 +261,8 @@ pub fn compact_date(text: &str) -> Option<Moment> {
     Some(Moment { day: day_of(year, digits(&date[4..6])?, digits(&date[6..])?)?, millis })
 }
 
-/// A date in digits: compact, a month (`2026-12`), an Excel serial, or Unix time in UTC.
-pub fn numeric_date(text: &str) -> Option<Moment> {
+/// A date in digits: compact, a month (`2026-12`), an Excel serial, or Unix time.
+pub fn numeric_date(text: &str, epochs: &Epochs) -> Option<Moment> {
     if let &[y0, y1, y2, y3, b'-' | b'/', m0, m1] = text.as_bytes() {
         return Some(Moment {
             day: day_of(digits(&[y0, y1, y2, y3])?, digits(&[m0, m1])?, 1)?,
@@ -238,17 +275,19 @@ pub fn numeric_date(text: &str) -> Option<Moment> {
     let number =
         super::number(text, if text.contains(',') { DecimalMark::Comma } else { DecimalMark::Point })?;
     let (units, one) = (number.value.units(), power_of_ten(number.value.scale()));
+    let unix = |millis: i128| epochs.local(millis as i64);
     let millis = match units / one {
         // Six decimals of a day are coarser than a millisecond, so this rounds to the second.
         10_000..=73_050 | 2_958_465 => {
-            (units * 86_400 + one / 2) / one * 1000 - i128::from(EXCEL_EPOCH * DAY_MILLIS)
+            let epoch = EXCEL_EPOCH - i64::from(epochs.serials_from_1904) * DAYS_TO_1904;
+            ((units * 86_400 + one / 2) / one * 1000) as i64 - epoch * DAY_MILLIS
         }
-        100_000_000..10_000_000_000 => units * 1000 / one,
-        100_000_000_000..10_000_000_000_000 => units / one,
-        100_000_000_000_000..10_000_000_000_000_000 => units / one / 1000,
-        100_000_000_000_000_000..10_000_000_000_000_000_000 => units / one / 1_000_000,
+        100_000_000..10_000_000_000 => unix(units * 1000 / one),
+        100_000_000_000..10_000_000_000_000 => unix(units / one),
+        100_000_000_000_000..10_000_000_000_000_000 => unix(units / one / 1000),
+        100_000_000_000_000_000..10_000_000_000_000_000_000 => unix(units / one / 1_000_000),
         _ => return None,
-    } as i64;
+    };
     let time = Some(millis.rem_euclid(DAY_MILLIS) as u32).filter(|time| *time > 0);
     Some(Moment { day: Day(millis.div_euclid(DAY_MILLIS) as i32), millis: time })
 }
@@ -265,6 +304,7 @@ mod tests {
             "2026-12-31 00:10:00 +0900",
             "2026-12-31T01:02:03.456Z",
             "2026/12/31 8:05",
+            "2026-12-31 09",
             "20261231",
             "20261231235959",
             "31/12/2026",

@@ -6,14 +6,19 @@ mod short;
 
 use std::borrow::Cow;
 
-pub use date::{compact_date, date, numeric_date, written_date};
-pub use number::{number, plain_number};
+pub use date::{Epochs, Moment, compact_date, date, is_iso, numeric_date, written_date};
+pub use number::{is_currency_code, number, plain_number};
 pub use short::Short;
 
 use crate::model::{normalize_key, split_tags};
 
 /// Leads a number that its format stored as one, so that no spelling applies to it.
 pub const NATIVE: char = '\u{1}';
+/// Leads the copy of a merged cell on the rows below its first. A number stands once, so there it is blank.
+pub const MERGED: char = '\u{2}';
+/// What a spreadsheet shows where a formula fails.
+const ERRORS: [&str; 9] =
+    ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"];
 
 /// Whether a cell has nothing around it that [`text`] would take off.
 #[inline(always)]
@@ -39,28 +44,37 @@ pub fn text(cell: &str) -> &str {
 }
 
 fn unwrapped(cell: &str) -> &str {
-    let cell =
-        cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, NATIVE | '\u{feff}' | '\u{200b}'));
+    let cell = cell
+        .trim_matches(|c: char| c.is_whitespace() || matches!(c, NATIVE | MERGED | '\u{feff}' | '\u{200b}'));
     if let Some(inner) = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')) {
         return inner.trim();
+    }
+    if let Some(rest) = cell.strip_prefix('`').filter(|rest| !rest.contains('`')) {
+        return rest.trim_start();
     }
     // An apostrophe before a word may be part of it, as in 's-Hertogenbosch.
     let is_guarded =
         |rest: &&str| rest.starts_with(|c: char| c.is_ascii_digit() || "=+-@＝＋－＠".contains(c));
-    match cell.strip_prefix(['\'', '`']).filter(is_guarded) {
+    match cell.strip_prefix('\'').filter(is_guarded) {
         Some(rest) => rest,
         None if cell == "\\N" => "",
         None => cell,
     }
 }
 
-/// Tags without the quotes and brackets of `"vip","new"` and `["vip", "new"]`.
+/// What stands in the brackets of a list such as `[vip, new]`.
+pub fn bracketed(text: &str) -> Option<&str> {
+    let list = text.strip_prefix('[')?.strip_suffix(']')?.trim();
+    (!list.contains(['[', ']', '{'])).then_some(list)
+}
+
+/// Tags without the quotes and brackets of `"vip","new"`, `["vip", "new"]` and `[vip, new]`.
 pub fn tags(cell: &str) -> Cow<'_, str> {
     const QUOTES: [char; 2] = ['"', '\''];
     let text = text(cell);
-    let list = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text).trim();
-    if !(list.is_empty() || (list.starts_with(QUOTES) && list.ends_with(QUOTES))) {
-        return text.into();
+    let list = bracketed(text).unwrap_or(text);
+    if !(list.starts_with(QUOTES) && list.ends_with(QUOTES)) {
+        return list.into();
     }
     split_tags(list).map(|tag| tag.trim_matches(QUOTES)).collect::<Vec<_>>().join(", ").into()
 }
@@ -85,14 +99,14 @@ pub fn key(cell: &str) -> Option<Cow<'_, str>> {
 fn unusual_key(cell: &str) -> Option<Cow<'_, str>> {
     let text = text(cell);
     let text = text.strip_prefix('\'').filter(|rest| !rest.ends_with('\'')).unwrap_or(text);
-    if matches!(text, "NULL" | "#N/A" | "(not set)") {
+    if matches!(text, "NULL" | "(not set)") || ERRORS.contains(&text) {
         return Some(Cow::Borrowed(""));
     }
     (!is_rounded(text)).then(|| normalize_key(text))
 }
 
 /// `1.23457E+17` and `1E+17`, but not the nickname `4e135`.
-fn is_rounded(text: &str) -> bool {
+pub fn is_rounded(text: &str) -> bool {
     let digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     let Some((mantissa, exponent)) = text.split_once(['E', 'e']) else { return false };
     match mantissa.split_once(['.', ',']) {

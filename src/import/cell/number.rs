@@ -1,6 +1,6 @@
 //! Numbers as people write them: grouped, with a currency, in brackets, as percentages.
 
-use super::NATIVE;
+use super::{MERGED, NATIVE};
 use crate::model::limits::MAX_SCALE;
 use crate::model::recipe::DecimalMark;
 use crate::model::{Decimal, power_of_ten};
@@ -78,6 +78,7 @@ pub fn plain_number(cell: &[u8], mark: u8) -> Option<(i64, u8)> {
 }
 
 pub fn number(cell: &str, mark: DecimalMark) -> Option<Number> {
+    let cell = cell.trim_start_matches(MERGED);
     let mark = if cell.starts_with(NATIVE) { DecimalMark::Point } else { mark };
     let mut rest = super::text(cell);
     if !rest.is_ascii() && rest.contains(|c| matches!(c, '０'..='９')) {
@@ -118,6 +119,10 @@ pub fn number(cell: &str, mark: DecimalMark) -> Option<Number> {
         unsigned(rest, mark, percent)?
     };
     (signs <= 1).then_some(Number { value: if negative { -value } else { value }, currency, percent })
+}
+
+pub fn is_currency_code(word: &str) -> bool {
+    CODES.iter().any(|code| code.eq_ignore_ascii_case(word)) || word.eq_ignore_ascii_case("rmb")
 }
 
 fn strip_currency(text: &str) -> Option<(&str, &'static str)> {

@@ -102,7 +102,7 @@ impl Evidence {
             if self.two_dates.is_none() && days().min() != days().max() {
                 self.two_dates = Some(text.to_owned());
             }
-        } else if text.len() >= 5 && cell::numeric_date(text).is_some() {
+        } else if text.len() >= 5 && cell::numeric_date(text, &Default::default()).is_some() {
             self.numeric_dates += 1;
             self.compact_dates += u64::from(cell::compact_date(text).is_some());
         }

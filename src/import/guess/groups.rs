@@ -5,7 +5,7 @@ use std::path::Path;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::names;
+use super::names::{self, Kinship, kinship};
 use crate::import::{Choices, Part, Source};
 use crate::model::{Manifest, Table, fold_case, same_name};
 
@@ -20,32 +20,6 @@ fn headings<'a>(names: impl IntoIterator<Item = &'a String>) -> Headings {
 
 fn likeness(a: &Headings, b: &Headings) -> f64 {
     a.intersection(b).count() as f64 / a.len().max(b.len()).max(1) as f64
-}
-
-/// What two names say about their files being of one table.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kinship {
-    /// Such as orders and refunds.
-    Apart,
-    /// Such as north and south, which are one table, or watched and handed_in, which are two.
-    Unclear,
-    /// One of them, such as week_2, says nothing.
-    Silent,
-    Namesakes,
-}
-
-fn kinship(a: &str, b: &str) -> Kinship {
-    let (own, others) = (names::telling_words(a), names::telling_words(b));
-    let is_shared = |word: &String| others.iter().any(|other| other.contains(word) || word.contains(other));
-    let [users, activity] = [names::file_of_users, names::file_of_activity].map(|is| [a, b].map(is));
-    let are_both_known = (0..2).all(|at| users[at] || activity[at]);
-    match () {
-        _ if same_name(a, b) && !a.is_empty() => Kinship::Namesakes,
-        _ if own.is_empty() || others.is_empty() => Kinship::Silent,
-        _ if own.iter().all(is_shared) || others.iter().all(|other| own.contains(other)) => Kinship::Silent,
-        _ if !own.iter().any(is_shared) && are_both_known && activity.contains(&true) => Kinship::Apart,
-        _ => Kinship::Unclear,
-    }
 }
 
 /// How well a file suits a table when read by its recipe, if it does at all. Higher is better.

@@ -4,6 +4,7 @@
 
 use super::vocabulary::*;
 use crate::import::Role;
+use crate::model::same_name;
 
 /// No name is told by more of its letters than this.
 const LETTERS_READ: usize = 120;
@@ -186,7 +187,7 @@ pub fn file_of_users(name: &str) -> bool {
 
 pub fn file_of_activity(name: &str) -> bool {
     let list = "order transaction sale purchase visit event payment invoice refund return click view activity log \
-        item bestellungen commandes pedido 订单 交易 销售 流水 注文 受注";
+        item bestellungen commandes pedido 订单 交易 销售 流水 退款 退货 注文 受注";
     has(name, list)
 }
 
@@ -224,4 +225,30 @@ pub fn is_placeholder(uid: &str) -> bool {
         return false;
     }
     is(uid, list) || uid == "-1" || uid.bytes().all(|byte| b"0-/?".contains(&byte))
+}
+
+/// What two names say about their files being of one table.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kinship {
+    /// Such as orders and refunds.
+    Apart,
+    /// Such as north and south, which are one table, or watched and handed_in, which are two.
+    Unclear,
+    /// One of them, such as week_2, says nothing.
+    Silent,
+    Namesakes,
+}
+
+pub fn kinship(a: &str, b: &str) -> Kinship {
+    let (own, others) = (telling_words(a), telling_words(b));
+    let is_shared = |word: &String| others.iter().any(|other| other.contains(word) || word.contains(other));
+    let [users, activity] = [file_of_users, file_of_activity].map(|is| [a, b].map(is));
+    let are_both_known = (0..2).all(|at| users[at] || activity[at]);
+    match () {
+        _ if same_name(a, b) && !a.is_empty() => Kinship::Namesakes,
+        _ if own.is_empty() || others.is_empty() => Kinship::Silent,
+        _ if own.iter().all(is_shared) || others.iter().all(|other| own.contains(other)) => Kinship::Silent,
+        _ if !own.iter().any(is_shared) && are_both_known && activity.contains(&true) => Kinship::Apart,
+        _ => Kinship::Unclear,
+    }
 }

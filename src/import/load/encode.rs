@@ -129,6 +129,9 @@ kernel! {
 
 /// The units and decimals of a cell in any spelling, or `None` for a blank.
 fn unusual_number(cell: &str, field: &Field, mark: DecimalMark) -> Result<Option<(i64, u8)>, Fault> {
+    if cell.starts_with(cell::MERGED) {
+        return Ok(None);
+    }
     let Some(number) = cell::number(cell, mark) else {
         return if cell::is_null(cell::text(cell)) { Ok(None) } else { Err(Fault::NoNumber(mark)) };
     };
@@ -152,7 +155,7 @@ fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time:
     let (mut values, mut times) = (Vec::with_capacity(body.len()), Vec::new());
     // Days repeat, so each short spelling is read once. An empty place is right for the empty cell.
     let mut known = vec![(Short::default(), None); 1 << KNOWN_DATE_BITS];
-    let mut last: (&[u8], _) = (&[], None);
+    let (mut last, epochs): ((&[u8], _), _) = ((&[], None), &body.file.sheet.epochs);
     let (cells, mut misfits) = (body.raw_cells(column), Misfits::default());
     for row in 0..body.len() {
         let (bytes, short) = cells.get(row);
@@ -163,7 +166,7 @@ fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time:
         } else if bytes != last.0 {
             let text = cell::text(body.cell(row, column));
             let moment = match field.has_numeric_dates {
-                true => cell::date(text, order),
+                true => cell::written_date(text, order).or_else(|| cell::numeric_date(text, epochs)),
                 false => cell::written_date(text, order).or_else(|| cell::compact_date(text)),
             };
             if moment.is_none() && !cell::is_null(text) && text != "0" {
@@ -174,9 +177,7 @@ fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time:
                 continue;
             }
             // A sample of ISO dates says nothing of the order in another spelling.
-            if field.is_order_open
-                && text.as_bytes().get(4) != Some(&b'-')
-                && moment != cell::date(text, DateOrder::MonthFirst)
+            if field.is_order_open && !cell::is_iso(text) && moment != cell::date(text, DateOrder::MonthFirst)
             {
                 return Err(Fault::Unforeseen.stop(body, row, column, field));
             }

@@ -3,6 +3,15 @@
 use std::ops::Range;
 
 use super::Grid;
+use super::header::is_figure;
+
+/// How the cells of a line are told apart.
+pub enum Alignment {
+    /// Each word is a cell.
+    Words,
+    /// By the letters that each heading stands over.
+    Under(Vec<Range<usize>>),
+}
 
 /// The runs of a line that are parted by `gap` spaces or more, with the letters that they stand on.
 fn runs(line: &str, gap: usize) -> Vec<(Range<usize>, &str)> {
@@ -18,9 +27,41 @@ fn runs(line: &str, gap: usize) -> Vec<(Range<usize>, &str)> {
     runs.into_iter().map(|(letters, bytes)| (letters, &line[bytes])).collect()
 }
 
+fn filled_lines(head: &str) -> impl Iterator<Item = &str> {
+    head.split(['\n', '\r']).filter(|line| line.contains(char::is_alphanumeric))
+}
+
+impl Alignment {
+    pub fn of(head: &str) -> Self {
+        let mut counts = filled_lines(head).map(|line| line.split_whitespace().count());
+        let is_even = counts.next().is_some_and(|first| counts.all(|count| count == first));
+        // As in "00001 20260302", where one space is all that parts two cells.
+        let glues_figures = |(_, run): &(Range<usize>, &str)| {
+            run.contains(' ') && !is_figure(run) && run.rsplit(' ').next().is_some_and(is_figure)
+        };
+        let is_glued = |line: &str| runs(line, 2).iter().any(glues_figures);
+        if is_even && filled_lines(head).skip(1).all(is_glued) && filled_lines(head).count() > 1 {
+            return Self::Words;
+        }
+        Self::Under(headings(head))
+    }
+
+    pub fn split(&self, text: &str, first_line: u64) -> Grid {
+        let mut grid = Grid::default();
+        for (line, number) in text.replace("\r\n", "\n").split(['\n', '\r']).zip(first_line..) {
+            match self {
+                Self::Words => runs(line, 1).iter().for_each(|(_, cell)| grid.push_cell(cell)),
+                Self::Under(headings) => push_cells(&mut grid, line, headings),
+            }
+            grid.end_row(number);
+        }
+        grid
+    }
+}
+
 /// Where the cells stand on the first line that has as many as any.
-pub fn headings(head: &str) -> Vec<Range<usize>> {
-    let lines = || head.split(['\n', '\r']).filter(|line| line.contains(char::is_alphanumeric));
+fn headings(head: &str) -> Vec<Range<usize>> {
+    let lines = || filled_lines(head);
     let is_padded = lines().filter(|line| line.trim().contains("  ")).count() * 2 >= lines().count();
     let gap = if is_padded { 2 } else { 1 };
     let mut widths: Vec<usize> = lines().map(|line| runs(line, gap).len()).collect();
@@ -51,21 +92,16 @@ pub fn headings(head: &str) -> Vec<Range<usize>> {
     headings
 }
 
-pub fn split(text: &str, headings: &[Range<usize>], first_line: u64) -> Grid {
-    let mut grid = Grid::default();
-    for (line, number) in text.replace("\r\n", "\n").split(['\n', '\r']).zip(first_line..) {
-        let (wide, words) = (runs(line, 2), runs(line, 1));
-        if wide.len() == headings.len() {
-            wide.iter().for_each(|(_, cell)| grid.push_cell(cell));
-        } else if let Some(cells) = under_headings(&words, headings).filter(|_| line.contains("  ")) {
-            cells.iter().for_each(|cell| grid.push_cell(cell));
-        } else {
-            let cells = if words.len() == headings.len() { words } else { wide };
-            cells.iter().for_each(|(_, cell)| grid.push_cell(cell));
-        }
-        grid.end_row(number);
+fn push_cells(grid: &mut Grid, line: &str, headings: &[Range<usize>]) {
+    let (wide, words) = (runs(line, 2), runs(line, 1));
+    if wide.len() == headings.len() {
+        wide.iter().for_each(|(_, cell)| grid.push_cell(cell));
+    } else if let Some(cells) = under_headings(&words, headings).filter(|_| line.contains("  ")) {
+        cells.iter().for_each(|cell| grid.push_cell(cell));
+    } else {
+        let cells = if words.len() == headings.len() { words } else { wide };
+        cells.iter().for_each(|(_, cell)| grid.push_cell(cell));
     }
-    grid
 }
 
 /// Puts each word under the heading that it touches, or with the word just before it.

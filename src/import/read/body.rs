@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::grid::{RawCells, Row};
 use super::header::{is_date, is_figure, is_rule};
+use super::json_list::Layout;
 use super::{Content, File, Format, Grid, Piece, json};
-use crate::import::cell;
 use crate::import::question::{Question, Step, Stop, quoted, refuse};
+use crate::import::{cell, guess};
 use crate::model::Error;
 
 const TOTALS: &str = "total|totals|grand total|subtotal|sub total|sum|average|summe|gesamt|gesamtsumme|totaal|totale|\
@@ -109,7 +110,7 @@ impl<'a> Body<'a> {
     }
 
     fn line(&self, row: Row) -> String {
-        let is_text = matches!(self.file.sheet.format, Format::Text(..) | Format::Json(_));
+        let is_text = matches!(self.file.sheet.format, Format::Text(..) | Format::Json(_, Layout::Lines));
         format!("{}, {} {}", self.file.source.name, if is_text { "line" } else { "row" }, row.line)
     }
 
@@ -131,10 +132,10 @@ impl<'a> Body<'a> {
         };
         let [label, sums @ ..] = filled else { return false };
         // "Total sales" may be a customer's name, but not on a row that has nothing else but sums.
-        let is_phrase = filled.len() < self.file.sheet.names.len()
+        let is_phrase = filled.len() < self.file.sheet.positions.len()
             && (label.split(' ').any(|word| word.eq_ignore_ascii_case("total"))
                 || subtotal_of(label).is_some());
-        (is_total_word(label) || is_phrase) && sums.iter().all(is_sum) && self.file.sheet.names.len() > 1
+        (is_total_word(label) || is_phrase) && sums.iter().all(is_sum) && self.file.sheet.positions.len() > 1
     }
 
     /// Whether the rows above can be a subtotal's group: a period, or a value of theirs. "Colgate Total" is neither.
@@ -156,7 +157,7 @@ impl<'a> Body<'a> {
         }
         let is_label = is_total_word(filled[0])
             || subtotal_of(filled[0]).is_some_and(|group| self.has_just_ended(group));
-        if filled.len() < sheet.names.len() && is_label && self.is_total(&filled) {
+        if filled.len() < sheet.positions.len() && is_label && self.is_total(&filled) {
             self.leave_out(row);
             return Ok(false);
         }
@@ -169,7 +170,7 @@ impl<'a> Body<'a> {
                  A cell that holds the delimiter must be in quotes.",
                 self.line(row),
                 quoted(extra),
-                sheet.names.len()
+                sheet.positions.len()
             ));
         }
         let needed = sheet.positions.last().map_or(0, |last| last + 1);
@@ -189,6 +190,15 @@ impl<'a> Body<'a> {
                 .into());
         }
         Ok(true)
+    }
+
+    /// Whether a row names the totals that stand on the row under it, as at the end of a bill.
+    fn heads_sums(&self, rows: &[Row], at: usize) -> bool {
+        let (labels, sums) = (self.filled(rows[at]), rows.get(at + 1).map(|row| self.filled(*row)));
+        let is_label = |cell: &&str| !is_figure(cell) && guess::names::has(cell, "total sum 总 合计");
+        (2..self.file.sheet.positions.len()).contains(&labels.len())
+            && labels.iter().all(is_label)
+            && sums.is_some_and(|sums| sums.len() == labels.len() && sums.into_iter().all(is_figure))
     }
 
     /// Where the totals and notes at the end of the file begin.
@@ -228,7 +238,7 @@ impl<'a> Body<'a> {
             let mut earlier = rows[..at].iter().rev().take(MOST_NOTES).map(|row| self.filled(*row));
             let is_under_total =
                 earlier.find(|filled| filled.len() > 1).is_some_and(|filled| self.is_total(&filled));
-            let is_note = sheet.names.len() > 1
+            let is_note = sheet.positions.len() > 1
                 && match filled.len() {
                     1 if is_unlike || (is_under_total && is_prose(filled[0])) => true,
                     _ if !is_prose(filled[0]) => false,
@@ -237,7 +247,8 @@ impl<'a> Body<'a> {
                         (is_label && count <= 2) || (is_short && (is_apart || is_sentence) && count <= 3)
                     }
                 };
-            if !(is_note || self.is_total(&filled) || filled.iter().all(|cell| is_rule(cell))) {
+            let is_summary = self.heads_sums(rows, at) || (at > 0 && self.heads_sums(rows, at - 1));
+            if !(is_note || is_summary || self.is_total(&filled) || filled.iter().all(|cell| is_rule(cell))) {
                 break;
             }
             start = at;

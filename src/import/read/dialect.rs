@@ -1,8 +1,7 @@
 //! What parts the cells of a text file.
 
-use std::ops::Range;
-
-use super::{Grid, aligned};
+use super::Grid;
+use super::aligned::Alignment;
 use crate::import::question::{Step, refuse};
 use crate::import::{cell, guess};
 use crate::model::limits::MAX_COLUMNS;
@@ -15,8 +14,8 @@ const WIDEST_ALIGNED: usize = 32 << 10;
 
 pub enum Dialect {
     Delimited(u8),
-    /// Padded with spaces, with the letters that each heading stands over.
-    Aligned(Vec<Range<usize>>),
+    /// Padded with spaces.
+    Aligned(Alignment),
     /// A JSON object a line.
     Lines,
 }
@@ -27,7 +26,7 @@ impl Dialect {
         let declared = head.trim_start_matches('"').strip_prefix("sep=").and_then(|rest| rest.chars().next());
         let lines = head.split_inclusive(['\n', '\r']).filter(|line| !line.trim().is_empty());
         let head: String = lines.take(LINES_TRIED).collect();
-        let aligned = || Self::Aligned(aligned::headings(&head));
+        let aligned = || Self::Aligned(Alignment::of(&head));
         match chosen.or(declared) {
             Some(' ') => return Ok(aligned()),
             Some(delimiter) if delimiter.is_ascii() && !"\"\r\n".contains(delimiter) => {
@@ -78,7 +77,7 @@ impl Dialect {
     pub fn split(&self, text: String, first_line: u64) -> Grid {
         match self {
             Self::Delimited(delimiter) => Grid::delimited(text, *delimiter, first_line),
-            Self::Aligned(headings) => aligned::split(&text, headings, first_line),
+            Self::Aligned(alignment) => alignment.split(&text, first_line),
             Self::Lines => Grid::default(),
         }
     }

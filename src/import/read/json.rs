@@ -1,4 +1,4 @@
-//! JSON Lines: an object a line. Nested objects become columns such as `address.city`.
+//! JSON: an object a line, or a list of them. Nested objects become columns such as `address.city`.
 
 use std::fmt::Write;
 
@@ -7,19 +7,22 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde_json::{Map, Value};
 
+use super::json_list::{self, Layout};
 use super::{Content, Dialect, Format, Grid, Sheet, Sink, text};
 use crate::import::question::Step;
 use crate::import::{Source, cell};
+use crate::model::recipe::Reading;
 use crate::model::{Error, Progress, Result, limits};
 
 /// As deep as `serde_json` goes.
 const MAX_NESTING: usize = 127;
 
 /// Reads the whole file, since a key may first appear on its last line.
-pub fn open(source: &Source, encoding: &'static Encoding) -> Step<Sheet> {
+pub fn open(source: &Source, encoding: &'static Encoding, start: &str, reading: &Reading) -> Step<Sheet> {
+    let (layout, sheets) = json_list::layout(source, encoding, start, reading)?;
     let (mut keys, mut seen) = (Vec::new(), HashSet::default());
     let (mut rows, mut header_bytes) = (0, 0);
-    stream(source, encoding, &Progress::default(), &mut |content, _| {
+    stream(source, encoding, &layout, &Progress::default(), &mut |content, _| {
         let Content::Text(text, first_line) = content else { return Ok(true) };
         let lines: Vec<_> = lines(&text, first_line).collect();
         let new_keys = |(line, number): &(&str, u64)| {
@@ -43,11 +46,21 @@ pub fn open(source: &Source, encoding: &'static Encoding) -> Step<Sheet> {
         source.check_unpacked(rows * keys.len() as u64)?;
         Ok(true)
     })?;
-    Ok(Sheet { header: keys.clone(), ..Sheet::named(Format::Json(encoding), keys) })
+    let sheet = if let Layout::ListUnder(key) = &layout { Some(key.clone()) } else { None };
+    Ok(Sheet { header: keys.clone(), sheet, sheets, ..Sheet::named(Format::Json(encoding, layout), keys) })
 }
 
-pub fn stream(source: &Source, encoding: &'static Encoding, progress: &Progress, sink: Sink) -> Step<()> {
-    text::stream(source, encoding, &Dialect::Lines, progress, sink)
+pub fn stream(
+    source: &Source,
+    encoding: &'static Encoding,
+    layout: &Layout,
+    progress: &Progress,
+    sink: Sink,
+) -> Step<()> {
+    match layout {
+        Layout::Lines => text::stream(source, encoding, &Dialect::Lines, progress, sink),
+        _ => json_list::stream(source, encoding, layout, progress, sink),
+    }
 }
 
 fn lines(text: &str, first_line: u64) -> impl Iterator<Item = (&str, u64)> {

@@ -2,13 +2,18 @@
 
 mod aligned;
 mod body;
+mod cells;
 mod dialect;
 mod encoding;
+mod escapes;
 mod grid;
 mod header;
+mod hints;
 mod json;
+mod json_list;
 mod parquet;
 mod parquet_sizes;
+mod parquet_zones;
 mod scan;
 mod text;
 mod workbook;
@@ -22,6 +27,7 @@ pub use encoding::{ENCODINGS, check as check_encoding};
 pub use scan::{each_body, scan};
 
 use super::Source;
+use super::cell::Epochs;
 use super::question::{Step, refuse};
 use crate::model::recipe::Reading;
 use crate::model::{Error, Progress, Result, limits};
@@ -51,13 +57,18 @@ pub struct Sheet {
     /// The sheet that is read, and all that its workbook has.
     pub sheet: Option<String>,
     pub sheets: Vec<String>,
+    /// The workbook's other sheets that go on with this one's table.
+    pub continued: Vec<Arc<Sheet>>,
+    /// The columns that have formulas with no stored result, each with how many.
+    pub uncalculated: Vec<(String, u64)>,
+    pub epochs: Epochs,
 }
 
 enum Format {
     Text(&'static Encoding, Dialect),
     Workbook(Vec<Arc<Grid>>),
     Parquet,
-    Json(&'static Encoding),
+    Json(&'static Encoding, json_list::Layout),
 }
 
 /// A source, ready to be read.
@@ -146,6 +157,9 @@ impl Sheet {
             first_line: 0,
             sheet: None,
             sheets: Vec::new(),
+            continued: Vec::new(),
+            uncalculated: Vec::new(),
+            epochs: Epochs::default(),
         }
     }
 
@@ -167,8 +181,8 @@ impl File {
     fn stream(&self, progress: &Progress, sink: Sink) -> Step<()> {
         match &self.sheet.format {
             Format::Text(encoding, dialect) => text::stream(&self.source, encoding, dialect, progress, sink),
-            Format::Json(encoding) => json::stream(&self.source, encoding, progress, sink),
-            Format::Parquet => parquet::stream(&self.source, progress, sink),
+            Format::Json(encoding, layout) => json::stream(&self.source, encoding, layout, progress, sink),
+            Format::Parquet => parquet::stream(&self.source, &self.sheet.epochs, progress, sink),
             Format::Workbook(grids) => {
                 for (index, grid) in grids.iter().enumerate() {
                     progress.advance(self.source.size() / grids.len() as u64);

@@ -10,7 +10,10 @@ use parquet::errors::Result as ParquetResult;
 use parquet::schema::types::ColumnDescriptor;
 
 use super::parquet_sizes::{self, reader};
+use super::parquet_zones::zones;
 use super::{Content, Format, Grid, PIECE_BYTES, Sheet, Sink};
+use crate::import::cell::Epochs;
+use crate::import::guess::names;
 use crate::import::question::Step;
 use crate::import::{Source, cell};
 use crate::model::{Day, Decimal, Progress, Result, limits};
@@ -19,6 +22,16 @@ use crate::model::{Day, Decimal, Progress, Result, limits};
 const CELL_BYTES: usize = 64;
 /// The text of one column in one piece. A value that is stored once can stand on any number of rows.
 const MOST_COLUMN_BYTES: usize = 128 << 20;
+
+/// Days since 1970 that can be a shop's: from 1997 to 2052.
+const DAYS: std::ops::Range<i32> = 10_000..30_000;
+
+struct Column<'a> {
+    descriptor: &'a ColumnDescriptor,
+    epochs: Epochs,
+    /// ClickHouse before 24.12 wrote a date as a plain 16-bit count of days.
+    may_count_days: bool,
+}
 
 /// A nested field is a column such as `address.city`, and a list is one cell with commas.
 pub fn open(source: &Source) -> Step<Sheet> {
@@ -37,10 +50,20 @@ pub fn open(source: &Source) -> Step<Sheet> {
     Ok(Sheet::named(Format::Parquet, names))
 }
 
-pub fn stream(source: &Source, progress: &Progress, sink: Sink) -> Step<()> {
+pub fn stream(source: &Source, chosen: &Epochs, progress: &Progress, sink: Sink) -> Step<()> {
     let reader = reader(source)?;
     let metadata = reader.metadata().file_metadata();
     let (columns, total) = (metadata.schema_descr().columns(), metadata.num_rows().max(1) as u64);
+    let zones = zones(metadata);
+    let columns = Vec::from_iter(columns.iter().map(|descriptor| {
+        let is_instant = !matches!(descriptor.logical_type_ref(), Some(LogicalType::Timestamp(time)) if !time.is_adjusted_to_u_t_c);
+        let zone = zones.get(&descriptor.path().string()).or(chosen.zone.as_ref()).filter(|_| is_instant);
+        Column {
+            descriptor,
+            epochs: Epochs { zone: zone.cloned(), ..Epochs::default() },
+            may_count_days: descriptor.converted_type() == ConvertedType::UINT_16 && names::is_date(descriptor.name()),
+        }
+    }));
     let (mut line, mut batch) = (0, (PIECE_BYTES / CELL_BYTES / columns.len().max(1)).max(1));
     for group in 0..reader.num_row_groups() {
         let group = reader.get_row_group(group).map_err(|error| source.damaged(error))?;
@@ -51,10 +74,10 @@ pub fn stream(source: &Source, progress: &Progress, sink: Sink) -> Step<()> {
         while left > 0 {
             let rows = batch.min(left);
             // One column after the other: the readers of a file share its position.
-            let read_column = |(reader, column): (_, &Arc<ColumnDescriptor>)| {
+            let read_column = |(reader, column): (_, &Column)| {
                 let cells = read(reader, column, rows).map_err(|error| source.damaged(error))?;
                 if cells.text.len() > MOST_COLUMN_BYTES {
-                    let (name, most) = (column.name(), MOST_COLUMN_BYTES >> 20);
+                    let (name, most) = (column.descriptor.name(), MOST_COLUMN_BYTES >> 20);
                     return Err(source.error(format!(
                         "{name} unpacks to more than the limit of {most} MB in {rows} rows"
                     )));
@@ -65,7 +88,8 @@ pub fn stream(source: &Source, progress: &Progress, sink: Sink) -> Step<()> {
                     Err(source.damaged("a column ends early"))
                 }
             };
-            let cells: Vec<Grid> = readers.iter_mut().zip(columns).map(read_column).collect::<Result<_>>()?;
+            let cells: Vec<Grid> =
+                readers.iter_mut().zip(&columns).map(read_column).collect::<Result<_>>()?;
             let mut grid = Grid::default();
             for row in 0..rows {
                 let start = grid.text.len();
@@ -85,7 +109,8 @@ pub fn stream(source: &Source, progress: &Progress, sink: Sink) -> Step<()> {
 }
 
 /// The next cells of a column, as the one row of a grid.
-fn read(reader: &mut ColumnReader, column: &ColumnDescriptor, rows: usize) -> ParquetResult<Grid> {
+fn read(reader: &mut ColumnReader, column: &Column, rows: usize) -> ParquetResult<Grid> {
+    let &Column { descriptor: column, ref epochs, may_count_days } = column;
     match reader {
         ColumnReader::BoolColumnReader(reader) => {
             cells(reader, column, rows, |cell, value| write!(cell, "{value}"))
@@ -93,14 +118,15 @@ fn read(reader: &mut ColumnReader, column: &ColumnDescriptor, rows: usize) -> Pa
         ColumnReader::Int32ColumnReader(reader) => {
             cells(reader, column, rows, |cell, value| match column.converted_type() {
                 ConvertedType::UINT_32 => write!(cell, "{}", *value as u32),
-                _ => write_whole(cell, (*value).into(), column),
+                _ if may_count_days && DAYS.contains(value) => write!(cell, "{}", Day(*value)),
+                _ => write_whole(cell, (*value).into(), column, epochs),
             })
         }
         ColumnReader::Int64ColumnReader(reader) => {
-            cells(reader, column, rows, |cell, value| write_whole(cell, *value, column))
+            cells(reader, column, rows, |cell, value| write_whole(cell, *value, column, epochs))
         }
         ColumnReader::Int96ColumnReader(reader) => {
-            cells(reader, column, rows, |cell, value| write_moment(cell, value.to_millis()))
+            cells(reader, column, rows, |cell, value| write_moment(cell, epochs.local(value.to_millis())))
         }
         ColumnReader::FloatColumnReader(reader) => {
             // By way of its own shortest digits, or 0.1 would gain a tail.
@@ -146,15 +172,20 @@ fn cells<T: DataType>(
     Ok(grid)
 }
 
-fn write_whole(cell: &mut String, value: i64, column: &ColumnDescriptor) -> std::fmt::Result {
+fn write_whole(
+    cell: &mut String,
+    value: i64,
+    column: &ColumnDescriptor,
+    epochs: &Epochs,
+) -> std::fmt::Result {
     match (column.converted_type(), column.logical_type_ref()) {
         (ConvertedType::DECIMAL, _) => write_decimal(cell, Some(value.into()), column),
         (ConvertedType::DATE, _) => write!(cell, "{}", Day(value as i32)),
         (ConvertedType::UINT_64, _) => write!(cell, "{}", value as u64),
-        (ConvertedType::TIMESTAMP_MILLIS, _) => write_moment(cell, value),
-        (ConvertedType::TIMESTAMP_MICROS, _) => write_moment(cell, value.div_euclid(1000)),
+        (ConvertedType::TIMESTAMP_MILLIS, _) => write_moment(cell, epochs.local(value)),
+        (ConvertedType::TIMESTAMP_MICROS, _) => write_moment(cell, epochs.local(value.div_euclid(1000))),
         (_, Some(LogicalType::Timestamp(time))) => {
-            write_moment(cell, value.div_euclid(per_millisecond(time.unit)))
+            write_moment(cell, epochs.local(value.div_euclid(per_millisecond(time.unit))))
         }
         (_, Some(LogicalType::Time(time))) => write_time(cell, value / per_millisecond(time.unit)),
         _ => write!(cell, "{value}"),

@@ -7,7 +7,7 @@ use encoding_rs_rw::{DecodingReader, MalformedError};
 
 use super::encoding::{self, not_text};
 use super::grid::{Quoted, quoted_cells};
-use super::{Content, Dialect, Format, HEAD_BYTES, PIECE_BYTES, Sheet, Sink, header, json};
+use super::{Content, Dialect, Format, HEAD_BYTES, PIECE_BYTES, Sheet, Sink, escapes, header, json};
 use crate::import::Source;
 use crate::import::question::{Step, refuse};
 use crate::model::recipe::Reading;
@@ -18,13 +18,14 @@ const TAIL_BYTES: usize = 16 << 10;
 
 pub fn open(source: &Source, reading: &Reading) -> Step<Sheet> {
     let encoding = reading.encoding.as_deref().map_or(Ok(UTF_8), encoding::named)?;
-    let mut head = Vec::new();
+    let (mut head, mut start) = (Vec::new(), String::new());
     source.read(&Progress::default(), |bytes| {
         let mut text =
             Decoded { source, encoding, reader: DecodingReader::new(bytes, encoding.new_decoder()) };
         // Enough whole lines to tell the dialect by, however long they are.
         while text.fill(&mut head, HEAD_BYTES / 3, 1)? {
             if count_lines(&head) > 8 || head.len() > limits::MAX_ROW_BYTES {
+                start = String::from_utf8_lossy(&head[..HEAD_BYTES / 3]).into_owned();
                 head.truncate(memchr::memrchr2(b'\n', b'\r', &head).unwrap_or(0));
                 break;
             }
@@ -35,15 +36,14 @@ pub fn open(source: &Source, reading: &Reading) -> Step<Sheet> {
     if head.matches('\0').count() * 8 > head.len() {
         return Err(not_text(source, encoding, 1));
     }
-    match head.trim_start().as_bytes() {
+    // One line may hold a whole JSON document.
+    let start = if head.is_empty() { &*start } else { &*head };
+    match start.trim_start().as_bytes() {
         [b'{', rest @ ..] if matches!(rest.trim_ascii_start(), [b'"' | b'}', ..]) => {
-            return json::open(source, encoding);
+            return json::open(source, encoding, start, reading);
         }
         [b'[', rest @ ..] if rest.trim_ascii_start().starts_with(b"{") => {
-            return refuse(format!(
-                "{} is one JSON array; export it as JSON Lines, an object a line",
-                source.name
-            ));
+            return json::open(source, encoding, start, reading);
         }
         [b'<', b'!' | b'?', ..]
         | [b'<', b'h', b't', b'm', b'l', ..]
@@ -102,6 +102,11 @@ pub fn stream(
         let (mut text, mut line, mut size) = (Vec::new(), 1, HEAD_BYTES);
         loop {
             let is_last = !decoded.fill(&mut text, size, line)?;
+            if let Some(delimiter) = dialect.quoted_between() {
+                let last_line_end = memchr::memrchr2(b'\n', b'\r', &text).unwrap_or(0);
+                let whole_lines = if is_last { text.len() } else { last_line_end };
+                escapes::double_quotes(&mut text[..whole_lines], delimiter);
+            }
             let within = if is_last { text.len() } else { text.len() - TAIL_BYTES };
             let end = last_row_end(&text[..within], dialect.quoted_between(), is_last).map_err(|at| {
                 let line = line + count_lines(&text[..at]);

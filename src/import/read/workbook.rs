@@ -1,21 +1,19 @@
 //! Excel and OpenDocument workbooks. A sheet is small enough to be held whole.
 
-use std::fmt::Write;
 use std::io::Cursor;
-use std::sync::Arc;
 
-use calamine::{Data, DataRef, Ods, OdsError, Reader, SheetType, SheetVisible, Sheets, XlsxError};
+use calamine::{Ods, OdsError, Reader, SheetType, SheetVisible, Sheets};
 
-use super::{Format, Grid, HEAD_BYTES, PIECE_BYTES, Sheet, header};
+use super::cells::{self, Extent};
+use super::hints::Hints;
+use super::{Format, Sheet, header};
+use crate::import::Source;
+use crate::import::guess::names;
 use crate::import::question::{Question, Step, flag};
-use crate::import::{Source, cell, guess};
 use crate::model::recipe::Reading;
-use crate::model::{Error, Result, limits, same_name};
+use crate::model::{Error, Result, fold_case, same_name};
 
-/// Cells in a sheet, blank ones between the filled included.
-const MAX_CELLS: usize = 300_000_000;
-
-type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
+pub type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 
 pub fn open(source: &Source, reading: &Reading) -> Step<Sheet> {
     let bytes = source.bytes()?;
@@ -23,12 +21,27 @@ pub fn open(source: &Source, reading: &Reading) -> Step<Sheet> {
     let mut all = workbook.sheets_metadata().to_vec();
     all.retain(|sheet| sheet.typ == SheetType::WorkSheet);
     all.sort_by_key(|sheet| sheet.visible != SheetVisible::Visible);
+    let visible = all.iter().filter(|sheet| sheet.visible == SheetVisible::Visible).count();
     let sheets: Vec<String> = all.into_iter().map(|sheet| sheet.name).collect();
+    let hints =
+        if matches!(workbook, Sheets::Xlsx(_)) { Hints::of(source, &bytes)? } else { Hints::default() };
+    let serials_from_1904 = match &workbook {
+        Sheets::Xlsx(workbook) => workbook.has_1904_epoch(),
+        Sheets::Xlsb(workbook) => workbook.has_1904_epoch(),
+        Sheets::Xls(workbook) => workbook.has_1904_epoch(),
+        Sheets::Ods(_) => false,
+    };
 
-    let mut read = |name: &String| {
-        let grids = grids(source, &mut workbook, name)?;
+    let mut read = |name: &String, extent: Extent| {
+        let (grids, uncalculated) = cells::read(source, &mut workbook, name, extent, hints)?;
         let head = grids[0].clone();
-        let sheet = header::find(Format::Workbook(grids), &head, reading.header_line);
+        let mut sheet = header::find(Format::Workbook(grids), &head, reading.header_line);
+        sheet.epochs.serials_from_1904 = serials_from_1904;
+        let in_column = |(name, position): (&String, &usize)| {
+            let count = uncalculated.iter().filter(|(_, column)| *column as usize == *position).count();
+            (count > 0).then(|| (name.clone(), count as u64))
+        };
+        sheet.uncalculated = sheet.names.iter().zip(&sheet.positions).filter_map(in_column).collect();
         Step::Ok(Sheet { sheet: Some(name.clone()), sheets: sheets.clone(), ..sheet })
     };
     if let Some(wanted) = &reading.sheet {
@@ -42,20 +55,46 @@ pub fn open(source: &Source, reading: &Reading) -> Step<Sheet> {
             };
             return Err(sheets.iter().fold(question, offer).into());
         };
-        return read(name);
+        return read(name, Extent::Whole);
     }
-    // A cover or a summary may come before the sheet with the customers.
-    let mut widest = Sheet::named(Format::Workbook(Vec::new()), Vec::new());
-    for name in &sheets {
-        let sheet = read(name)?;
-        if sheet.names.len() > 1 && sheet.names.iter().any(|name| guess::names::names_a_user(name)) {
-            return Ok(sheet);
-        }
-        if sheet.names.len() > widest.names.len() {
-            widest = sheet;
-        }
+    if let [only] = &sheets[..] {
+        return read(only, Extent::Whole);
     }
-    Ok(widest)
+    // A sheet that cannot be read matters only if no other has the customers.
+    let heads: Vec<Step<Sheet>> = sheets.iter().map(|name| read(name, Extent::Head)).collect();
+    let readable = || heads.iter().enumerate().filter_map(|(at, head)| Some((at, head.as_ref().ok()?)));
+    let Some((first, head)) = readable().rev().max_by_key(|(at, head)| (promise(head), *at < visible)) else {
+        return sheets.first().map_or(Ok(Sheet::named(Format::Workbook(Vec::new()), Vec::new())), |name| {
+            read(name, Extent::Whole)
+        });
+    };
+    let mut sheet = read(&sheets[first], Extent::Whole)?;
+    for (at, _) in readable().filter(|(at, other)| *at != first && *at < visible && continues(head, other)) {
+        sheet.continued.push(read(&sheets[at], Extent::Whole)?.into());
+    }
+    Ok(sheet)
+}
+
+/// A cover or a summary may come before the sheet with the customers. Failing one, the widest is best.
+fn promise(sheet: &Sheet) -> usize {
+    let has_users = sheet.names.len() > 1 && sheet.names.iter().any(|name| names::names_a_user(name));
+    if has_users { usize::MAX } else { sheet.names.len() }
+}
+
+/// Whether a sheet goes on with the table of another, as one for each month does.
+fn continues(first: &Sheet, other: &Sheet) -> bool {
+    let headings = |sheet: &Sheet| {
+        std::collections::BTreeSet::from_iter(sheet.names.iter().map(|name| fold_case(name).into_owned()))
+    };
+    let (own, others) = (headings(first), headings(other));
+    let is_alike = own.intersection(&others).count() * 5 >= own.len().max(others.len()) * 4;
+    let [first, other] = [first, other].map(|sheet| sheet.sheet.as_deref().unwrap_or_default());
+    let is_a_version =
+        |name| names::has(name, "raw clean cleaned copy backup working original sample filtered");
+    is_alike
+        && !is_a_version(first)
+        && !is_a_version(other)
+        && names::kinship(first, other) > names::Kinship::Apart
 }
 
 fn workbook<'a>(source: &Source, bytes: &'a [u8]) -> Result<Workbook<'a>> {
@@ -72,99 +111,4 @@ fn workbook<'a>(source: &Source, bytes: &'a [u8]) -> Result<Workbook<'a>> {
         });
     }
     calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| unreadable())
-}
-
-/// Never none.
-fn grids(source: &Source, workbook: &mut Workbook, name: &str) -> Result<Vec<Arc<Grid>>> {
-    let damaged =
-        |error: &dyn std::error::Error| source.error(format!("sheet {name} cannot be read ({error})"));
-    let mut builder =
-        Builder { source, done: Vec::new(), grid: Grid::default(), row: 0, row_start: 0, cells: 0, bytes: 0 };
-    if let Sheets::Xlsx(workbook) = workbook {
-        let mut cells = workbook.worksheet_cells_reader(name).map_err(|error| damaged(&error))?;
-        let unreadable = |error| match error {
-            XlsxError::ColumnNumberOverflow => source.too_many_columns(),
-            error => damaged(&error),
-        };
-        while let Some(cell) = cells.next_cell().map_err(unreadable)? {
-            match cell.get_value() {
-                DataRef::Empty => {}
-                DataRef::SharedString(text) => builder.put_text(cell.get_position(), text)?,
-                DataRef::String(text) => builder.put_text(cell.get_position(), text)?,
-                other => builder.put(cell.get_position(), |cell| write(cell, &other.clone().into()))?,
-            }
-        }
-    } else {
-        let range = workbook.worksheet_range(name).map_err(|error| damaged(&error))?;
-        let (top, left) = range.start().unwrap_or_default();
-        for (row, column, data) in range.used_cells() {
-            builder.put((top + row as u32, left + column as u32), |cell| write(cell, data))?;
-        }
-    }
-    builder.grid.end_row(u64::from(builder.row) + 1);
-    builder.done.push(Arc::new(builder.grid));
-    Ok(builder.done)
-}
-
-struct Builder<'a> {
-    source: &'a Source,
-    done: Vec<Arc<Grid>>,
-    grid: Grid,
-    row: u32,
-    /// Where the row starts in the grid's text.
-    row_start: usize,
-    cells: usize,
-    /// What the cells take as they are held. Shared texts and far-away cells take next to nothing in the file.
-    bytes: usize,
-}
-
-impl Builder<'_> {
-    fn put_text(&mut self, position: (u32, u32), text: &str) -> Result<()> {
-        limits::check_row(text.len()).map_err(|error| self.source.error(error))?;
-        self.put(position, |cell| cell.push_str(text))
-    }
-
-    fn put(&mut self, (row, column): (u32, u32), write: impl FnOnce(&mut String)) -> Result<()> {
-        if row != self.row {
-            // Notes at the end, which have few cells, stay in one piece.
-            let is_full = self.grid.open_cells() > 1
-                && self.grid.text.len() > if self.done.is_empty() { HEAD_BYTES } else { PIECE_BYTES };
-            self.grid.end_row(u64::from(self.row) + 1);
-            self.row = row;
-            if is_full || self.grid.text.len() > 2 * PIECE_BYTES {
-                self.done.push(Arc::new(std::mem::take(&mut self.grid)));
-            }
-            self.row_start = self.grid.text.len();
-        }
-        let (source, start) = (self.source, self.grid.text.len());
-        let blanks = (column as usize).checked_sub(self.grid.open_cells());
-        let blanks = blanks
-            .ok_or_else(|| source.error("the sheet's cells are out of order; save it again in Excel"))?;
-        source.check_columns(column as usize + 1)?;
-        self.grid.push_blanks(blanks);
-        write(&mut self.grid.text);
-        self.grid.end_cell();
-        self.cells += blanks + 1;
-        self.bytes += self.grid.text.len() - start + (blanks + 1) * size_of::<u32>();
-        limits::check_row(self.grid.text.len() - self.row_start).map_err(|error| source.error(error))?;
-        limits::check("the number of cells in a sheet", self.cells, MAX_CELLS)?;
-        source.check_unpacked(self.bytes as u64)
-    }
-}
-
-fn write(cell: &mut String, data: &Data) {
-    let _ = match data {
-        Data::Float(float) => cell::write_float(cell, *float),
-        Data::DateTime(moment) if moment.is_duration() => cell::write_float(cell, moment.as_f64()),
-        Data::DateTime(moment) => match moment.to_ymd_hms_milli() {
-            (.., hour, minute, second, _) if moment.as_f64() < 1.0 => {
-                write!(cell, "{hour:02}:{minute:02}:{second:02}")
-            }
-            (year, month, day, 0, 0, 0, 0) => write!(cell, "{year:04}-{month:02}-{day:02}"),
-            (year, month, day, hour, minute, second, _) => {
-                write!(cell, "{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}")
-            }
-        },
-        other => write!(cell, "{other}"),
-    };
 }
