@@ -5,6 +5,7 @@
 pub mod analysis;
 pub mod bits;
 pub mod cli;
+pub mod contact;
 mod engine;
 pub mod export;
 pub mod import;

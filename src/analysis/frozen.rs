@@ -1,25 +1,21 @@
 //! Finds the users of past exports among the project's users of today.
 
 use foldhash::HashSet;
-use roaring::RoaringBitmap;
 
 use super::Scope;
 use crate::bits::{BUCKET_SIZE, UserSet};
-use crate::model::{Day, Error, Frozen, Join, Result, UserId};
+use crate::model::{Day, Frozen, Join, Result, UserId};
 
 impl Scope {
-    /// The members' places in the dictionary of their day.
-    pub fn picked(&self, frozen: &Frozen) -> Result<RoaringBitmap> {
-        let picked = RoaringBitmap::deserialize_from(self.snapshot.blob(frozen.picked)?.as_slice());
-        picked.map_err(|_| Error::Damaged("a campaign's members cannot be read".to_owned()))
-    }
-
     /// In everyone or not. Those who have been forgotten since are left out.
     pub fn frozen_members(&self, frozen: &Frozen) -> Result<UserSet> {
         let (snapshot, now) = (&self.snapshot, &self.snapshot.manifest.uids);
-        let picked = self.picked(frozen)?;
+        let picked = snapshot.bitmap(frozen.picked)?;
+        let Some(uids) = &frozen.uids else {
+            return Ok(UserSet::of(snapshot.buckets(), picked.range(..now.len).map(UserId)));
+        };
         let (mut in_place, mut moved) = (Vec::new(), HashSet::default());
-        for (bucket, chunk) in frozen.uids.chunks.iter().enumerate() {
+        for (bucket, chunk) in uids.chunks.iter().enumerate() {
             let first = (bucket * BUCKET_SIZE) as u32;
             let places = picked.range(first..=first + (BUCKET_SIZE - 1) as u32);
             if now.chunks.get(bucket) == Some(chunk) {
@@ -27,7 +23,7 @@ impl Scope {
                 continue;
             }
             // The chunk has grown, or an import was undone and its ids given out again.
-            let then = snapshot.chunk(&frozen.uids, bucket)?;
+            let then = snapshot.chunk(uids, bucket)?;
             let today = (bucket < now.chunks.len()).then(|| snapshot.chunk(now, bucket)).transpose()?;
             for place in places {
                 let uid = then.get((place - first) as usize);
@@ -45,7 +41,7 @@ impl Scope {
         Ok(members.joined(Join::Any, &self.uids_where(&|uid| moved.contains(uid))?))
     }
 
-    /// The users, in everyone or not, who were exported for contact on one of the last `days` dates.
+    /// The users, in everyone or not, who were in a campaign on one of the last `days` dates.
     pub fn contacted(&self, days: u32) -> Result<UserSet> {
         let since = Day(Day::today().0.saturating_sub_unsigned(days)).plus(1);
         let mut groups = self.snapshot.library.campaigns.contacted_since(since);

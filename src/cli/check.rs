@@ -38,6 +38,7 @@ impl Copy {
             return Err(crate::model::Error::file(&self.to, "it exists already; choose another name"));
         }
         session.open(&self.path)?.save_copy(&self.to)?;
+        crate::project::sync_warning(&self.to).iter().for_each(super::warn);
         let to = self.to.display().to_string();
         Ok(Output::new(json!({ "copy": to }), move || format!("Saved a copy as {to}")))
     }

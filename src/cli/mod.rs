@@ -89,6 +89,11 @@ impl Command {
     }
 }
 
+/// With standard error closed, there is nobody to warn.
+fn warn(message: impl AsRef<str>) {
+    let _ = writeln!(std::io::stderr(), "warning: {}", message.as_ref().replace(char::is_control, " "));
+}
+
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let result = match cli.command {

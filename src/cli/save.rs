@@ -56,13 +56,17 @@ impl Save {
         let id = if let Some(file) = &self.list {
             let column =
                 self.column.as_deref().map(|name| matched_column(snapshot.catalog(), name)).transpose()?;
-            project.save_list(&name, &ListSource::Texts(&project.read_list(file)?, column.flatten()))?
+            project.save_list(
+                &name,
+                &ListSource::Texts(&project.read_list(file)?, column.flatten()),
+                Some(file),
+            )?
         } else {
             let rule = question::rule(snapshot.catalog(), self.crowd.as_deref().unwrap_or_default())?;
             // A crowd that cannot be worked out is not saved.
             project.ask(self.as_of, &Progress::default(), |scope| scope.ask(&Count(rule.clone())))?;
             match self.freeze {
-                true => project.save_list(&name, &ListSource::Frozen(&rule, self.as_of))?,
+                true => project.save_list(&name, &ListSource::Frozen(&rule, self.as_of), None)?,
                 false => project.save_crowd(&name, &rule)?,
             }
         };

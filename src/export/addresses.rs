@@ -3,9 +3,10 @@
 use rayon::prelude::*;
 
 use super::Format;
-use super::phone::{Country, international};
 use crate::analysis::{Scope, UserValues};
-use crate::model::{Grid, Measure, Result, UserId, Value, sha256_hex};
+use crate::bits::UserSet;
+use crate::contact::{Country, Gate, international};
+use crate::model::{Grid, Measure, Result, UserId, Value, email_parts, mailbox, sha256_hex};
 
 /// Where each user's address comes from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -37,12 +38,7 @@ pub struct Addresses {
 type AddressColumn = (&'static str, Vec<Option<String>>);
 
 impl Addresses {
-    pub(super) fn normalized(
-        &self,
-        scope: &Scope,
-        format: Format,
-        users: &[UserId],
-    ) -> Result<Vec<AddressColumn>> {
+    fn normalized(&self, scope: &Scope, format: Format, users: &[UserId]) -> Result<Vec<AddressColumn>> {
         let for_google = format == Format::Google;
         let mut columns = Vec::new();
         if let Some(field) = &self.email {
@@ -59,6 +55,30 @@ impl Addresses {
         Ok(columns)
     }
 
+    /// The users who have a usable address, and how many have none. It may be another's, which the gate bars.
+    pub(super) fn reachable(
+        &self,
+        scope: &Scope,
+        format: Format,
+        gate: &Gate,
+        users: &UserSet,
+    ) -> Result<(UserSet, u64)> {
+        let (mut kept, mut no_address) = (Vec::new(), 0);
+        for batch in Vec::from_iter(users.iter()).chunks(UserValues::BATCH) {
+            let columns = self.normalized(scope, format, batch)?;
+            for (row, user) in batch.iter().enumerate() {
+                let mut addresses =
+                    columns.iter().filter_map(|(_, addresses)| addresses[row].as_ref()).peekable();
+                if addresses.peek().is_none() {
+                    no_address += 1;
+                } else if !addresses.any(|address| gate.bars(address)) {
+                    kept.push(*user);
+                }
+            }
+        }
+        Ok((UserSet::of(scope.snapshot.buckets(), kept), no_address))
+    }
+
     pub(super) fn hashed(&self, scope: &Scope, format: Format, users: &[UserId]) -> Result<Grid> {
         let hash = |address: &Option<String>| address.as_deref().map(sha256_hex).map(Value::Text);
         Ok(self.normalized(scope, format, users)?.iter().fold(
@@ -71,14 +91,9 @@ impl Addresses {
 }
 
 fn email(text: &str, for_google: bool) -> Option<String> {
-    let address = text.trim().to_lowercase();
-    let (mut name, domain) = address.split_once('@').map(|(name, domain)| (name.to_owned(), domain))?;
-    if for_google && ["gmail.com", "googlemail.com"].contains(&domain) {
-        name = name.split('+').next()?.replace('.', "");
-    }
-    let is_stray = |c: char| c.is_whitespace() || "@,;<>".contains(c);
-    let has_parts = !name.is_empty() && domain.contains('.') && !domain.split('.').any(str::is_empty);
-    (has_parts && !name.contains(is_stray) && !domain.contains(is_stray)).then(|| format!("{name}@{domain}"))
+    let (name, domain) = email_parts(text)?;
+    let name = if for_google { mailbox(name, &domain) } else { name };
+    (!name.is_empty()).then(|| format!("{name}@{domain}"))
 }
 
 #[cfg(test)]

@@ -8,6 +8,8 @@ use crate::bits::kernel;
 use crate::model::{Grid, Value};
 
 const FORMULA_STARTS: [char; 11] = ['=', '+', '-', '@', '＝', '＋', '－', '＠', '\t', '\r', '\n'];
+/// A spreadsheet set to another separator splits a cell at these, whatever quotes stand around it.
+const SEPARATORS: [char; 6] = [',', ';', '|', '\t', '\r', '\n'];
 const ROWS_PER_TASK: usize = 8_192;
 
 /// Lines of delimited text.
@@ -54,22 +56,27 @@ impl Lines {
     #[inline]
     pub fn text(&mut self, text: &str) {
         let needs_quotes = text.bytes().any(is_special);
-        let escape = !text.bytes().next().is_some_and(is_plain_start) && would_run(text);
-        self.escaped += u64::from(escape);
-        let apostrophe = if escape { "'" } else { "" };
-        if needs_quotes || escape {
-            let quote = if needs_quotes { "\"" } else { "" };
-            self.bytes.extend([quote, apostrophe, &text.replace('"', "\"\""), quote].concat().bytes());
-        } else {
-            self.bytes.extend_from_slice(text.as_bytes());
+        if !needs_quotes && text.bytes().next().is_some_and(is_plain_start) {
+            return self.bytes.extend_from_slice(text.as_bytes());
         }
+        let guarded = |(part, runs)| [if runs { "'" } else { "" }, part];
+        let guarded = String::from_iter(parts(text).flat_map(guarded));
+        self.escaped += u64::from(guarded.len() > text.len());
+        let quote = if needs_quotes { "\"" } else { "" };
+        self.bytes.extend([quote, &guarded.replace('"', "\"\""), quote].concat().bytes());
     }
 }
 
 /// Whether a cell that holds it needs quotes. Semicolons and tabs split cells in some countries' spreadsheets.
 #[inline(always)]
 fn is_special(byte: u8) -> bool {
-    (byte == b',') | (byte == b';') | (byte == b'\t') | (byte == b'"') | (byte == b'\r') | (byte == b'\n')
+    (byte == b',')
+        | (byte == b'|')
+        | (byte == b';')
+        | (byte == b'\t')
+        | (byte == b'"')
+        | (byte == b'\r')
+        | (byte == b'\n')
 }
 
 kernel! {
@@ -94,20 +101,29 @@ fn is_plain_start(byte: u8) -> bool {
     (byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 26)
 }
 
-/// Apostrophes that the text already starts with are looked past, so that [`unescaped`] is exact.
-fn would_run(text: &str) -> bool {
+/// The pieces that any separator could make of a cell, and whether each would run. Apostrophes that one already
+/// starts with are looked past, so that [`unescaped`] is exact.
+fn parts(text: &str) -> impl Iterator<Item = (&str, bool)> {
     let is_signed_number = text.strip_prefix(['+', '-']).is_some_and(|unsigned| {
         let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, "0"));
         [whole, fraction]
             .iter()
             .all(|digits| !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()))
     });
-    !is_signed_number && text.trim_start_matches(['\'', ' ']).starts_with(FORMULA_STARTS)
+    text.split_inclusive(SEPARATORS).enumerate().map(move |(index, part)| {
+        let start = part.trim_start_matches(['\'', '"', ' ']);
+        // After the first piece, a tab or a line end only ends an empty one.
+        let is_empty = index > 0 && start.starts_with(SEPARATORS);
+        (part, !is_signed_number && !is_empty && start.starts_with(FORMULA_STARTS))
+    })
 }
 
 /// The text that a cell of an exported CSV file stands for.
-pub fn unescaped(cell: &str) -> &str {
-    cell.strip_prefix('\'').filter(|text| would_run(text)).unwrap_or(cell)
+pub fn unescaped(cell: &str) -> String {
+    if cell.strip_prefix('\'').is_some_and(|rest| parts(rest).all(|(_, runs)| !runs)) {
+        return cell.to_owned();
+    }
+    parts(cell).map(|(part, runs)| part.strip_prefix('\'').filter(|_| runs).unwrap_or(part)).collect()
 }
 
 #[cfg(test)]
@@ -130,6 +146,17 @@ mod tests {
     }
 
     #[test]
+    fn no_piece_of_a_cell_runs_under_another_separator() {
+        for (text, guarded) in
+            [("x;=1;", "x;'=1;"), ("y\r\n@a|+b", "y\r\n'@a|'+b"), ("'a;'=1", "'a;''=1"), ("a, b", "a, b")]
+        {
+            assert_eq!(spelled(text), format!("\"{guarded}\""));
+            assert_eq!(unescaped(guarded), text);
+        }
+        assert_eq!(spelled("x;\"=1"), "\"x;'\"\"=1\"");
+    }
+
+    #[test]
     fn one_odd_cell_among_many_is_noticed() {
         for at in 0..60 {
             let lines = |odd: &str| format!("{}{odd}\n{}", "u12\n".repeat(at), "Z9\n".repeat(59 - at));
@@ -143,7 +170,7 @@ mod tests {
     #[test]
     fn plain_signed_numbers_stay_as_they_are() {
         for text in ["-12.50", "+8613800138000", "a=b", "'a", "007"] {
-            assert_eq!([spelled(text).as_str(), unescaped(text)], [text; 2]);
+            assert_eq!([spelled(text), unescaped(text)], [text; 2]);
         }
     }
 }

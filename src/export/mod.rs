@@ -3,7 +3,6 @@
 mod addresses;
 pub mod bitmap;
 mod cells;
-mod phone;
 mod request;
 mod selection;
 mod sheet;
@@ -12,9 +11,8 @@ mod users;
 
 pub use addresses::{AddressField, Addresses};
 pub use cells::unescaped;
-pub use phone::Country;
 pub use request::{Format, Request};
-pub use selection::{Recipients, Selection, contactable};
+pub use selection::{Recipients, Selection};
 pub use sheet::{SHEET_ROWS, clipboard_text, write_grid};
 pub use staged::Staged;
 pub use users::{Part, preview, users_text, write_users};

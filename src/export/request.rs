@@ -4,8 +4,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::Addresses;
+use super::{AddressField, Addresses};
+use crate::contact::{Phones, shown_column};
 use crate::model::{Decimal, Error, Measure, Result, Rule, Size, limits};
+use crate::table::Snapshot;
 
 /// Groups are named A to Z.
 const MAX_GROUPS: usize = 26;
@@ -74,6 +76,19 @@ pub struct Request {
 }
 
 impl Request {
+    /// Where it holds phone numbers, where they come from.
+    pub(super) fn phones(&self, snapshot: &Snapshot) -> Option<Phones> {
+        if !self.format.is_hashed() {
+            return Phones::among(snapshot, &self.columns);
+        }
+        let column = match self.addresses.phone.as_ref()? {
+            AddressField::Uid => None,
+            AddressField::Measure(measure) => shown_column(snapshot, measure),
+        };
+        let are_uids = self.addresses.phone == Some(AddressField::Uid);
+        Some(Phones { column, are_uids, country: self.addresses.country.clone() })
+    }
+
     pub(super) fn check(&self) -> Result<()> {
         limits::check("the number of groups", self.groups.len(), MAX_GROUPS)?;
         limits::check("the number of columns", self.columns.len() + 1, limits::MAX_COLUMNS)?;

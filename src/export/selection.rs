@@ -1,12 +1,12 @@
 //! Decides who is in an export, and in which group.
 
-use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::Request;
-use crate::analysis::{Scope, UserValues};
+use crate::analysis::Scope;
 use crate::bits::UserSet;
-use crate::model::{Condition, Day, Decimal, Join, Result, Rule, Size, UserId, draw, draw_at};
+use crate::contact::{Admitted, Consent, Gate};
+use crate::model::{Condition, Day, Decimal, Join, Result, Size, UserId, draw, draw_at};
 use crate::words;
 
 /// One group of an export.
@@ -18,23 +18,23 @@ pub struct Recipients {
     pub users: UserSet,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone)]
 pub struct Selection {
     pub as_of: Option<Day>,
     /// The size of the crowd, before anyone is left out.
     pub crowd: u64,
+    /// Those who share an address with someone barred are among them.
     pub never_contact: u64,
+    pub shared_address: u64,
+    /// The data's consent column, and how many of those exported have not agreed by it, if any.
+    pub not_agreed: Option<(Consent, u64)>,
+    pub(super) gate: Gate,
     /// A never-contact crowd is chosen and holds nobody, which is likely a mistake.
     never_contact_is_empty: bool,
     /// Left out of a list for Meta or Google.
     pub no_address: u64,
     /// Those that are exported, then any hold-out.
     pub groups: Vec<Recipients>,
-}
-
-/// The users of `crowd` who are not in the project's never-contact crowd.
-pub fn contactable(scope: &Scope, crowd: &Rule) -> Result<UserSet> {
-    Ok(UserSet::clone(&*scope.members(crowd)?).without(&scope.never_contact()?))
 }
 
 /// A warning where the as-of date is over a week before `today`.
@@ -47,11 +47,12 @@ impl Selection {
     /// Users without an address go before the draw, so that the hold-out is like the other groups.
     pub fn new(scope: &Scope, request: &Request) -> Result<Self> {
         request.check()?;
-        let (crowd, never) = (scope.members(&request.crowd)?, scope.never_contact()?);
-        let mut users = UserSet::clone(&crowd).without(&never);
+        let crowd = scope.members(&request.crowd)?;
+        let gate = Gate::new(scope, request.phones(&scope.snapshot).as_ref())?;
+        let Admitted { mut users, barred, .. } = gate.admit(&crowd);
         let mut no_address = 0;
         if request.format.is_hashed() {
-            (users, no_address) = reachable(scope, request, &users, &never)?;
+            (users, no_address) = request.addresses.reachable(scope, request.format, &gate, &users)?;
         }
         let never_contact = crowd.len() - users.len() - no_address;
         if let Some(size) = request.sample {
@@ -59,14 +60,17 @@ impl Selection {
         }
         let groups = split(scope, request, users)?;
         let never_contact_is_empty =
-            scope.snapshot.library.campaigns.never_contact.is_some() && never.is_empty();
+            scope.snapshot.library.campaigns.never_contact.is_some() && gate.bars_nobody();
         Ok(Self {
             as_of: scope.as_of,
             crowd: crowd.len(),
             never_contact,
-            never_contact_is_empty,
+            shared_address: never_contact - barred,
+            not_agreed: not_agreed(scope, &groups)?,
+            never_contact_is_empty: never_contact_is_empty && never_contact == 0,
             no_address,
             groups,
+            gate,
         })
     }
 
@@ -93,10 +97,20 @@ impl Selection {
             .collect()
     }
 
+    pub fn consent_warning(&self) -> Option<String> {
+        let (Consent { column, .. }, count) = self.not_agreed.as_ref()?;
+        let verb = if *count == 1 { "has" } else { "have" };
+        Some(format!(
+            "Of these users, {} {verb} not agreed to marketing, going by {column}.",
+            words::count(*count)
+        ))
+    }
+
     /// Who is left out, and why.
     pub fn remarks(&self) -> Vec<String> {
         let reasons = [
-            (self.never_contact, "on the never-contact list"),
+            (self.never_contact - self.shared_address, "on the never-contact list"),
+            (self.shared_address, "sharing an address with someone who is never contacted"),
             (self.no_address, "with no usable address"),
             (self.held_out(), "held out for comparison"),
         ];
@@ -107,30 +121,14 @@ impl Selection {
     }
 }
 
-/// Those with a usable address, and how many have none. An address that a never-contact user
-/// shares would reach that person, so its other holders are left out too.
-fn reachable(scope: &Scope, request: &Request, users: &UserSet, never: &UserSet) -> Result<(UserSet, u64)> {
-    let mut barred = HashSet::default();
-    let latest = scope.snapshot.manifest.latest_day().map(|latest| scope.at(latest));
-    for batch in Vec::from_iter(never.iter()).chunks(UserValues::BATCH) {
-        let columns =
-            request.addresses.normalized(latest.as_ref().unwrap_or(scope), request.format, batch)?;
-        barred.extend(columns.into_iter().flat_map(|(_, addresses)| addresses).flatten());
-    }
-    let (mut kept, mut no_address) = (Vec::new(), 0);
-    for batch in Vec::from_iter(users.iter()).chunks(UserValues::BATCH) {
-        let columns = request.addresses.normalized(scope, request.format, batch)?;
-        for (row, user) in batch.iter().enumerate() {
-            let mut addresses =
-                columns.iter().filter_map(|(_, addresses)| addresses[row].as_ref()).peekable();
-            if addresses.peek().is_none() {
-                no_address += 1;
-            } else if !addresses.any(|address| barred.contains(address)) {
-                kept.push(*user);
-            }
-        }
-    }
-    Ok((UserSet::of(scope.snapshot.buckets(), kept), no_address))
+fn not_agreed(scope: &Scope, groups: &[Recipients]) -> Result<Option<(Consent, u64)>> {
+    let Some(consent) = Consent::find(&scope.snapshot)? else { return Ok(None) };
+    let latest =
+        scope.snapshot.manifest.latest_day().map_or_else(|| scope.clone(), |latest| scope.at(latest));
+    let refusers = latest.members(&consent.has_not_agreed)?;
+    let count =
+        groups.iter().filter(|group| !group.held_out).map(|group| group.users.common(&refusers)).sum();
+    Ok((count > 0).then_some((consent, count)))
 }
 
 fn draws(scope: &Scope, users: &UserSet, seed: &str) -> Result<Vec<(u64, UserId)>> {

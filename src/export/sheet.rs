@@ -6,6 +6,7 @@ use rust_xlsxwriter::{ExcelDateTime, Format as CellFormat, Workbook, Worksheet, 
 
 use super::cells::Lines;
 use super::{Format, Staged};
+use crate::contact::Cleared;
 use crate::model::{Grid, Value, limits::MAX_SCALE};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -15,15 +16,16 @@ pub const SHEET_ROWS: u32 = 1_048_576;
 const FIRST_INEXACT: u128 = 1_000_000_000_000_000;
 
 /// Cells with tabs between them, which paste into a spreadsheet.
-pub fn clipboard_text(grid: &Grid) -> String {
+pub fn clipboard_text(table: &Cleared) -> String {
+    let grid = table.grid();
     let pieces = std::iter::once(Lines::header(grid, b'\t')).chain(Lines::rows(grid, b'\t'));
     pieces.map(|lines| String::from_utf8_lossy(&lines.bytes).into_owned()).collect()
 }
 
 /// As xlsx, or else as CSV. Gives the number of cells that got an apostrophe.
-pub fn write_grid(grid: &Grid, format: Format, file: &mut Staged) -> io::Result<u64> {
-    let mut sheet = Sheet::new(format, grid, file)?;
-    sheet.add(grid)?;
+pub fn write_grid(table: &Cleared, format: Format, file: &mut Staged) -> io::Result<u64> {
+    let mut sheet = Sheet::new(format, table.grid(), file)?;
+    sheet.add(table)?;
     sheet.finish()
 }
 
@@ -42,7 +44,8 @@ impl<'a> Sheet<'a> {
         Csv::new(first_rows, file).map(Self::Csv)
     }
 
-    pub fn add(&mut self, rows: &Grid) -> io::Result<()> {
+    pub fn add(&mut self, rows: &Cleared) -> io::Result<()> {
+        let rows = rows.grid();
         match self {
             Self::Csv(csv) => Lines::rows(rows, b',').iter().try_for_each(|lines| csv.add(lines)),
             Self::Xlsx(xlsx, _) => xlsx.add(rows).map_err(io::Error::other),

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, TempPath};
 
+use crate::model::{Error, Result};
+
 /// Written beside its destination. Dropping it leaves nothing behind.
 pub struct Staged {
     folder: PathBuf,
@@ -38,7 +40,7 @@ impl Staged {
         file.write_all(bytes).map(|()| system::start_writing(file, start))
     }
 
-    pub(super) fn file(&mut self) -> io::Result<&mut File> {
+    pub fn file(&mut self) -> io::Result<&mut File> {
         self.file.as_mut().ok_or_else(|| io::Error::other("the file is already closed"))
     }
 
@@ -61,6 +63,40 @@ impl Staged {
             std::fs::set_permissions(&name, replaced.permissions())?;
         }
         Ok(name.persist(destination)?)
+    }
+
+    /// Places all the files or none. A failure names its file, and puts back those that had been replaced.
+    pub fn place_all(files: Vec<(Self, PathBuf)>) -> Result<()> {
+        let (mut placed, last) = (Vec::<(PathBuf, Option<TempPath>)>::new(), files.len().saturating_sub(1));
+        for (index, (staged, destination)) in files.into_iter().enumerate() {
+            // Once the last is in place, nothing has to be taken back.
+            let kept = (index < last && destination.exists()).then(|| staged.keep_aside(&destination));
+            match kept.transpose().and_then(|kept| staged.place(&destination).map(|()| kept)) {
+                Ok(kept) => placed.push((destination, kept)),
+                Err(error) => {
+                    for (destination, kept) in placed {
+                        // The error that matters is the first one.
+                        let _ = kept.map_or_else(
+                            || std::fs::remove_file(&destination),
+                            |kept| Ok(kept.persist(&destination)?),
+                        );
+                    }
+                    return Err(Error::file(&destination, error));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A second name for a file, or a copy where the file system gives each only one.
+    fn keep_aside(&self, file: &Path) -> io::Result<TempPath> {
+        let link = |aside: &Path| match std::fs::hard_link(file, aside) {
+            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
+                std::fs::copy(file, aside).map(drop)
+            }
+            linked => linked,
+        };
+        Ok(hidden().make_in(&self.folder, link)?.into_temp_path())
     }
 }
 
@@ -110,5 +146,24 @@ mod system {
 
     pub fn link(_: &File, _: &Path) -> io::Result<()> {
         Err(io::ErrorKind::Unsupported.into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_among_several_files_leaves_the_folder_as_it_was() {
+        let folder = tempfile::tempdir().unwrap();
+        let paths = ["old.csv", "new.csv", "taken"].map(|name| folder.path().join(name));
+        std::fs::write(&paths[0], "before").unwrap();
+        std::fs::create_dir_all(paths[2].join("inside")).unwrap();
+        let staged = paths.clone().map(|path| (Staged::beside(&path).unwrap(), path));
+        assert!(
+            matches!(Staged::place_all(staged.into()), Err(Error::File { path, .. }) if path == paths[2])
+        );
+        assert_eq!(std::fs::read_to_string(&paths[0]).unwrap(), "before");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 2);
     }
 }

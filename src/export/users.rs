@@ -11,6 +11,7 @@ use super::sheet::{Csv, Sheet, clipboard_text};
 use super::{Format, Request, Selection, Staged, bitmap};
 use crate::analysis::{Scope, UserValues};
 use crate::bits::{BUCKET_SIZE, UserSet, user_at, words};
+use crate::contact::Gate;
 use crate::model::{Error, Grid, Result, UserId, Value, limits};
 use crate::words::measure_label;
 
@@ -22,6 +23,7 @@ pub struct Part<'a> {
     pub path: PathBuf,
     pub size: u64,
     group: &'a UserSet,
+    gate: &'a Gate,
     /// The stretch of ids that it takes from its group.
     ids: Range<usize>,
 }
@@ -55,6 +57,7 @@ impl<'a> Part<'a> {
                     path,
                     size,
                     group: &group.users,
+                    gate: &selection.gate,
                     ids: first_of(number - 1)..first_of(number),
                 });
             }
@@ -101,7 +104,7 @@ pub fn write_users(scope: &Scope, request: &Request, part: &Part, file: &mut Sta
             let mut sheet = Sheet::new(format, &first_rows, file).map_err(failed)?;
             for batch in users.chunks(UserValues::BATCH / (1 + request.columns.len() / 8)) {
                 scope.progress.check()?;
-                sheet.add(&rows(scope, request, batch)?).map_err(failed)?;
+                sheet.add(&part.gate.clear_users(rows(scope, request, batch)?, batch)).map_err(failed)?;
                 scope.progress.advance(batch.len() as u64);
             }
             sheet.finish().map_err(failed)
@@ -166,15 +169,17 @@ fn rows(scope: &Scope, request: &Request, users: &[UserId]) -> Result<Grid> {
 /// The first rows of the first file.
 pub fn preview(scope: &Scope, request: &Request, selection: &Selection, count: usize) -> Result<Grid> {
     let users = selection.exported().take(1).flat_map(|group| group.users.iter());
-    rows(scope, request, &Vec::from_iter(users.take(count)))
+    let users = Vec::from_iter(users.take(count));
+    Ok(selection.gate.clear_users(rows(scope, request, &users)?, &users).grid().clone())
 }
 
 /// For the clipboard. Where there are groups, a last column names each user's.
 pub fn users_text(scope: &Scope, request: &Request, selection: &Selection) -> Result<String> {
     let named = || selection.exported().flat_map(|group| group.users.iter().map(|user| (user, &group.name)));
-    let mut grid = rows(scope, request, &Vec::from_iter(named().map(|(user, _)| user)))?;
+    let users = Vec::from_iter(named().map(|(user, _)| user));
+    let mut grid = rows(scope, request, &users)?;
     if selection.exported().count() > 1 {
         grid = grid.texts("group", named().map(|(_, name)| name));
     }
-    Ok(clipboard_text(&grid))
+    Ok(clipboard_text(&selection.gate.clear_users(grid, &users)))
 }

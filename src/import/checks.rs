@@ -7,39 +7,13 @@ use super::incoming::Incoming;
 use super::question::{Question, Step, flag, quoted};
 use super::read::File;
 use super::{Choices, Summary};
-use crate::model::recipe::{FarDates, Mode};
+use crate::model::recipe::FarDates;
 use crate::model::{Day, Decimal, Result, Table, TableId, TableKind, UserId, normalize_key, same_name};
 use crate::table::{BLANK, Draft};
 use crate::words;
 
 /// 1 January 2100. A date from then on stands for "never" in any file.
 const NEVER: Day = Day(47_482);
-
-/// Drops the files whose contents are in the table, or earlier in this import. Says which are left.
-pub fn skip_known_files(
-    table: &Table,
-    files: &[File],
-    incoming: &mut Incoming,
-    mode: Option<Mode>,
-    summary: &mut Summary,
-) -> Vec<bool> {
-    let known = table.recipe.files().filter(|_| matches!(mode, None | Some(Mode::Append)));
-    let mut seen: foldhash::HashSet<_> = known.map(|file| file.contents).collect();
-    let is_new: Vec<bool> = incoming.hashes.iter().map(|hash| seen.insert(*hash)).collect();
-    summary.skipped_files = files
-        .iter()
-        .zip(&is_new)
-        .filter(|(_, is_new)| !**is_new)
-        .map(|(file, _)| file.source.name.clone())
-        .collect();
-    summary.files = files.len() - summary.skipped_files.len();
-    if !summary.skipped_files.is_empty() {
-        incoming.retain(|batch, _| is_new[batch.file]);
-        incoming.left_out.retain(|(file, ..)| is_new[*file]);
-        incoming.misfits.retain(|misfits| misfits.file().is_some_and(|file| is_new[file]));
-    }
-    is_new
-}
 
 /// Drops a file's last row where it has only numbers, and one is the sum of its column.
 pub fn drop_unlabelled_totals(table: &Table, files: &[File], incoming: &mut Incoming, summary: &mut Summary) {

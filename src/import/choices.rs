@@ -38,8 +38,26 @@ pub struct Choices {
     pub blank_bad_cells: Vec<String>,
     /// The currency of the table's amounts. Others are converted at their rates, or else left blank.
     pub currency: Option<String>,
-    /// A file that has changed since it was imported takes the place of its old rows.
+    /// Which of two files is newer where the signs disagree. The first that tells them apart decides.
+    pub newest_by: Vec<NewestBy>,
+    /// An order that comes again with other products keeps its old lines too.
+    pub join_orders: bool,
+    /// No file is taken a second time, whatever has become of its rows.
     pub refresh: bool,
+    /// Nobody is there to say whether absent users are gone, so that question waits.
+    pub unattended: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NewestBy {
+    /// The latest dates in it.
+    Dates,
+    /// When it was last saved.
+    Age,
+    /// Given or listed last; any file comes after the table.
+    Order,
+    ReverseOrder,
 }
 
 impl Choices {

@@ -155,19 +155,26 @@ pub fn remove_table(draft: &mut Draft, id: TableId) -> Result<()> {
     Ok(())
 }
 
-pub fn retype(draft: &mut Draft, id: ColumnId, value_type: ValueType) -> Result<()> {
+pub(super) fn why_type_is_fixed(draft: &Draft, id: ColumnId) -> Result<Option<String>> {
     let (table, column) = draft.manifest.column(id)?;
-    let reason = match column.origin {
+    Ok(match column.origin {
         Origin::Stored if table.roles.amount == Some(id) => {
             Some(format!("it is the amount of {}", table.name))
         }
         Origin::Stored => duty(draft, table, id),
         _ => Some("its type comes from other columns".to_owned()),
-    };
-    if let Some(reason) = reason {
+    })
+}
+
+pub fn retype(draft: &mut Draft, id: ColumnId, value_type: ValueType) -> Result<()> {
+    let (table, column) = draft.manifest.column(id)?;
+    if let Some(reason) = why_type_is_fixed(draft, id)? {
         return Err(Error::invalid(format!("the type of {} cannot change: {reason}", column.name)));
     }
-    convert(draft, table.id, id, value_type)?;
+    let table = table.id;
+    convert(draft, table, id, value_type)?;
+    let typed = &mut draft.manifest.table_mut(table)?.recipe.typed;
+    typed.extend((!typed.contains(&id)).then_some(id));
     lookups::attach(&mut draft.manifest);
     Ok(())
 }
@@ -180,7 +187,9 @@ pub(super) fn convert(draft: &mut Draft, table: TableId, id: ColumnId, mut to: V
         return Ok(());
     }
     let mut segments = draft.manifest.table(table)?.runs.iter().flat_map(|run| &run.segments);
-    if (from.is_text() && to.is_text()) || segments.all(|segment| segment.block(id).is_none()) {
+    if (from.is_text() && to.is_text() && to != ValueType::Tags)
+        || segments.all(|segment| segment.block(id).is_none())
+    {
         return column_mut(draft, id).map(|column| column.value_type = to);
     }
     let mut batches = draft.take_rows(table, None)?;
@@ -204,7 +213,11 @@ pub(super) fn convert(draft: &mut Draft, table: TableId, id: ColumnId, mut to: V
     let mut spellings = Dictionary::default();
     let new = if to.is_text() {
         let mut interner = Interner::default();
-        let new = texts.iter().map(|text| interner.intern(text).into()).collect();
+        let cell = |text: &String| match if to == ValueType::Tags { cell::tags(text) } else { text.into() } {
+            text if text.is_empty() => BLANK,
+            text => interner.intern(&text).into(),
+        };
+        let new = texts.iter().map(cell).collect();
         interner.settle(draft, &mut spellings, None)?;
         new
     } else {

@@ -1,57 +1,197 @@
-//! Keeps users who asked to be forgotten from coming back with an old file.
+//! Finds what belongs to forgotten users among a table's rows: when they are forgotten, and in every later file.
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::incoming::{Incoming, cell_of};
-use crate::model::{Table, normalize_key};
-use crate::table::{BLANK, Draft};
+use crate::model::{
+    Column, ColumnId, Decimal, Manifest, Origin, Result, Shut, Table, TableId, TableKind, UserId, limits,
+    normal_email, normalize_key, same_name,
+};
+use crate::table::{BLANK, Draft, Rows, Snapshot};
 
-/// Drops the rows of forgotten users, and returns how many.
-pub fn drop_rows(draft: &Draft, incoming: &mut Incoming) -> u64 {
+/// A column of this name holds uids in one table, and anything else in the next.
+const VAGUE_NAMES: [&str; 8] = ["id", "key", "code", "no", "nr", "number", "name", "编号"];
+
+/// What [`sift`] took out.
+#[derive(Default)]
+pub struct Sifted {
+    pub rows: Vec<Rows>,
+    /// Cells of other users' rows that named a forgotten one, as "referred by" may, and are now blank.
+    pub cells: u64,
+}
+
+impl Sifted {
+    pub fn row_count(&self) -> u64 {
+        self.rows.iter().map(|rows| rows.len() as u64).sum()
+    }
+}
+
+/// The cells of a column that make a row a forgotten user's.
+struct Sign {
+    column: ColumnId,
+    cells: HashSet<i64>,
+    only_without_uid: bool,
+}
+
+/// Takes the rows and mentions of forgotten users out of rows whose texts are settled.
+pub fn sift(
+    draft: &mut Draft,
+    id: TableId,
+    batches: &mut [&mut Rows],
+    is_forgotten: impl Fn(UserId) -> bool + Sync,
+) -> Result<Sifted> {
+    let snapshot = draft.snapshot();
+    let (table, forgotten) = (snapshot.manifest.table(id)?, &snapshot.library.campaigns.forgotten);
+    let signs = signs(&snapshot, table, batches)?;
+    let has_sign = |rows: &Rows, row: usize| {
+        let mut signs = signs.iter().filter(|sign| !sign.only_without_uid || rows.users[row] == UserId::NONE);
+        signs.any(|sign| sign.cells.contains(&cell_of(rows.column(sign.column), row)))
+    };
+    let mut with_sign = HashSet::default();
+    for rows in batches.iter().filter(|_| !signs.is_empty()) {
+        with_sign.extend((0..rows.len()).filter(|row| has_sign(rows, *row)).map(|row| rows.users[row]));
+    }
+    let take_out = |rows: &mut &mut Rows| {
+        let goes = |row: usize| match rows.users[row] {
+            UserId::NONE => has_sign(rows, row),
+            user => is_forgotten(user) || with_sign.contains(&user),
+        };
+        let removed = rows.filtered(goes);
+        if !removed.is_empty() {
+            **rows = rows.filtered(|row| !goes(row));
+        }
+        removed
+    };
+    let mut removed: Vec<Rows> = batches.par_iter_mut().map(take_out).collect();
+    if let Some(key) = table.roles.key {
+        let keys = spelled(&snapshot, table.column(key)?, &Vec::from_iter(&mut removed), |key| {
+            Some(forgotten.hash(&normalize_key(key)))
+        })?;
+        draft.manifest.table_mut(id)?.recipe.forgotten_keys.extend(keys.into_iter().map(|(_, hash)| hash));
+    }
+    Ok(Sifted { rows: removed, cells: blank_mentions(&snapshot, table, batches)? })
+}
+
+/// The same for the rows of an import, whose uids are not settled yet.
+pub(super) fn sift_incoming(draft: &mut Draft, id: TableId, incoming: &mut Incoming) -> Result<Sifted> {
     let (forgotten, uids) = (&draft.library.campaigns.forgotten, &incoming.uids);
+    if forgotten.is_empty() {
+        return Ok(Sifted::default());
+    }
     let is_forgotten: Vec<bool> =
         (0..uids.len()).into_par_iter().map(|number| forgotten.contains(uids.get(number))).collect();
-    if !is_forgotten.contains(&true) {
-        return 0;
-    }
-    incoming.retain(|batch, row| is_forgotten.get(batch.rows.users[row].0 as usize) != Some(&true))
+    let mut batches = Vec::from_iter(incoming.batches.iter_mut().map(|batch| &mut batch.rows));
+    let sifted = sift(draft, id, &mut batches, |user| is_forgotten.get(user.0 as usize) == Some(&true))?;
+    incoming.batches.retain(|batch| !batch.rows.is_empty());
+    incoming.has_unused |= sifted.row_count() > 0;
+    Ok(sifted)
 }
 
-/// Blanks the cells of other users' rows that name a forgotten one, as a column of referrers may.
-pub fn blank_cells(draft: &Draft, incoming: &mut Incoming) {
-    let impersonal = Vec::from_iter(draft.manifest.tables.iter().flat_map(Table::impersonal_columns));
-    for (id, texts) in &incoming.texts {
-        let is_impersonal = impersonal.contains(id);
-        let names_one =
-            |number| draft.library.campaigns.forgotten.is_named_by(texts.get(number), is_impersonal);
-        let named: Vec<bool> = (0..texts.len()).into_par_iter().map(names_one).collect();
-        if named.contains(&true) {
-            for cells in incoming.batches.iter_mut().filter_map(|batch| batch.column_mut(*id)) {
-                *cells = cells.map(|number| if named[number as usize] { BLANK } else { number });
-            }
-            incoming.has_unused = true;
+fn signs(snapshot: &Snapshot, table: &Table, batches: &[&mut Rows]) -> Result<Vec<Sign>> {
+    let (manifest, forgotten) = (&snapshot.manifest, &snapshot.library.campaigns.forgotten);
+    let mut signs = Vec::new();
+    let mut look_for = |column: &Column, only_without_uid, passes: &(dyn Fn(&str) -> bool + Sync)| {
+        let cells = cells_where(snapshot, column, batches, passes)?;
+        signs.extend((!cells.is_empty()).then_some(Sign { column: column.id, cells, only_without_uid }));
+        Result::<()>::Ok(())
+    };
+    let is_lookup = table.kind == TableKind::Lookup;
+    for column in table.columns.iter().filter(|column| is_lookup && holds_uids(manifest, column)) {
+        look_for(column, false, &|uid| forgotten.contains(&normalize_key(uid)))?;
+    }
+    for (key, lookup) in links(manifest, table) {
+        let keys = &lookup.recipe.forgotten_keys;
+        if !keys.is_empty() {
+            look_for(table.column(key)?, true, &|key| keys.contains(&forgotten.hash(&normalize_key(key))))?;
         }
     }
+    let has_guests = !is_lookup && batches.iter().any(|rows| rows.users.contains(&UserId::NONE));
+    for (what, applies) in [(Shut::Accounts, true), (Shut::Guests, has_guests)] {
+        let is_shut =
+            |text: &str| normal_email(text).is_some_and(|address| forgotten.is_shut(what, &address));
+        let applies = applies && forgotten.address_hashes(what).next().is_some();
+        for column in table.own_columns().filter(|column| applies && column.value_type.is_text()) {
+            look_for(column, what == Shut::Guests, &is_shut)?;
+        }
+    }
+    Ok(signs)
 }
 
-/// Drops the rows of forgotten users from a lookup table that gives other tables their uids.
-pub fn drop_from_lookup(draft: &Draft, incoming: &mut Incoming) -> u64 {
-    let mut dropped = 0;
-    for role in draft.manifest.tables.iter().filter_map(|table| table.recipe.uid_from) {
-        let texts = incoming.texts_of(role.column);
-        let is_forgotten = |cell: i64| {
-            let uid = texts.map_or_else(|| cell.to_string(), |texts| texts.get(cell as usize).to_owned());
-            draft.library.campaigns.forgotten.contains(&normalize_key(&uid))
-        };
-        let cells = incoming
-            .batches
-            .iter()
-            .filter_map(|batch| batch.rows.column(role.column))
-            .flat_map(|cells| cells.to_values());
-        let forgotten: foldhash::HashSet<i64> =
-            cells.filter(|cell| *cell != BLANK && is_forgotten(*cell)).collect();
-        dropped +=
-            incoming.retain(|batch, row| !forgotten.contains(&cell_of(batch.rows.column(role.column), row)));
+fn blank_mentions(snapshot: &Snapshot, table: &Table, batches: &mut [&mut Rows]) -> Result<u64> {
+    let (forgotten, impersonal) = (&snapshot.library.campaigns.forgotten, table.impersonal_columns());
+    let mut blanked = 0;
+    for column in table.columns.iter().filter(|column| column.value_type.is_text()) {
+        let is_impersonal = impersonal.contains(&column.id);
+        let named =
+            cells_where(snapshot, column, batches, &|text| forgotten.is_named_by(text, is_impersonal))?;
+        let columns = batches.iter_mut().flat_map(|rows| &mut rows.columns);
+        for (_, cells) in columns.filter(|(id, _)| *id == column.id && !named.is_empty()) {
+            blanked += cells.to_values().iter().filter(|cell| named.contains(cell)).count() as u64;
+            *cells = cells.map(|cell| if named.contains(&cell) { BLANK } else { cell });
+        }
     }
-    dropped
+    Ok(blanked)
+}
+
+fn cells_where(
+    snapshot: &Snapshot,
+    column: &Column,
+    batches: &[&mut Rows],
+    passes: &(dyn Fn(&str) -> bool + Sync),
+) -> Result<HashSet<i64>> {
+    let passing = spelled(snapshot, column, batches, |text| passes(text).then_some(()))?;
+    Ok(passing.into_iter().map(|(cell, ())| cell).collect())
+}
+
+/// What `pick` makes of the text of each different cell that a stored column has among the rows.
+pub fn spelled<T: Send>(
+    snapshot: &Snapshot,
+    column: &Column,
+    batches: &[&mut Rows],
+    pick: impl Fn(&str) -> Option<T> + Sync,
+) -> Result<Vec<(i64, T)>> {
+    let cells = batches.iter().filter_map(|rows| rows.column(column.id)).flat_map(|cells| cells.to_values());
+    let cells = cells.filter(|cell| *cell != BLANK);
+    if !column.value_type.is_text() {
+        let text = |cell: i64| Decimal::new(cell.into(), column.value_type.scale()).trimmed(0).to_string();
+        let different = Vec::from_iter(HashSet::from_iter(cells)).into_par_iter();
+        return Ok(different.filter_map(|cell| Some((cell, pick(&text(cell))?))).collect());
+    }
+    let mut is_there = vec![false; column.spellings.len as usize];
+    cells.for_each(|cell| is_there[cell as usize] = true);
+    let texts = snapshot.texts(&column.spellings)?;
+    let there = texts.par_iter().enumerate().filter(|(place, _)| is_there[*place]);
+    Ok(there.filter_map(|(place, text)| Some((place as i64, pick(text)?))).collect())
+}
+
+/// Whether a lookup's column gives some table its uids, or is named as they are.
+fn holds_uids(manifest: &Manifest, column: &Column) -> bool {
+    let is_vague = VAGUE_NAMES.iter().any(|vague| same_name(vague, &column.name));
+    manifest.tables.iter().any(|table| {
+        let source = table.recipe.uid_from.and_then(|from| chain(manifest, from.column).last());
+        (same_name(&table.roles.uid, &column.name) && !is_vague) || source == Some(column.id)
+    })
+}
+
+/// Each key column of a table, with the lookup that it leads to.
+fn links<'a>(manifest: &'a Manifest, table: &Table) -> Vec<(ColumnId, &'a Table)> {
+    let looked_up = table.columns.iter().filter_map(|column| match column.origin {
+        Origin::LookedUp { key, column } => Some((key, column)),
+        _ => None,
+    });
+    let all = looked_up.chain(table.recipe.uid_from.map(|from| (from.key, from.column)));
+    let mut links =
+        Vec::from_iter(all.filter_map(|(key, column)| Some((key, manifest.column(column).ok()?.0))));
+    links.dedup_by_key(|(key, lookup)| (*key, lookup.id));
+    links
+}
+
+/// A column, and each that it is looked up from in turn.
+pub fn chain(manifest: &Manifest, column: ColumnId) -> impl Iterator<Item = ColumnId> {
+    let source = |column: &ColumnId| match manifest.column(*column).ok()?.1.origin {
+        Origin::LookedUp { column, .. } => Some(column),
+        _ => None,
+    };
+    std::iter::successors(Some(column), source).take(limits::MAX_DEPTH)
 }

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::guess::{self, Evidence, Survey, names};
 use super::incoming::Incoming;
+use super::known::{self, Novelty};
 use super::merge::Merge;
 use super::question::{Step, Stop, quoted, refuse};
 use super::read::File;
@@ -82,7 +83,7 @@ impl Job<'_> {
         let (id, known) = (plan.table, self.before.table(plan.table).ok());
         let mut summary = Summary::default();
         let table = draft.manifest.table_mut(id)?;
-        let is_new = checks::skip_known_files(table, self.files, &mut incoming, choices.mode, &mut summary);
+        let novelty = known::skip_files(&table.recipe, self.files, &mut incoming, choices, &mut summary);
         if summary.files > 0 && incoming.rows() == 0 && table.rows() == 0 {
             return refuse(format!("{} has a header and no rows", self.files[0].source.name));
         }
@@ -97,20 +98,16 @@ impl Job<'_> {
         currency::convert(&mut draft.manifest, id, &mut incoming, choices, &mut summary)?;
         lookups::attach(&mut draft.manifest);
 
-        let mut forgotten =
-            forgotten::drop_rows(draft, &mut incoming) + forgotten::drop_from_lookup(draft, &mut incoming);
-        forgotten::blank_cells(draft, &mut incoming);
         incoming.settle_texts(draft, id)?;
         lookups::copy_roles(draft, id, &mut incoming)?;
-        if draft.manifest.table(id)?.recipe.uid_from.is_some() {
-            forgotten += forgotten::drop_rows(draft, &mut incoming);
-        }
+        checks::placeholders(draft.manifest.table_mut(id)?, &mut incoming, choices)?;
+        let sifted = forgotten::sift_incoming(draft, id, &mut incoming)?;
+        let forgotten = sifted.row_count();
         summary.notes.extend(
             (forgotten > 0)
                 .then(|| format!("Left out {} of forgotten users.", words::counted(forgotten, "row"))),
         );
         let table = draft.manifest.table_mut(id)?;
-        checks::placeholders(table, &mut incoming, choices)?;
         checks::far_dates(table, &mut incoming, choices, &mut summary)?;
         summary.users = incoming.settle_uids(draft)?;
         summary.new_users = (draft.manifest.uids.len - self.before.uids.len).into();
@@ -128,48 +125,65 @@ impl Job<'_> {
             summary.warnings.extend(checks::stranger_uids(draft, id, self.before.uids.len, &summary)?);
         }
         let date = draft.manifest.table(id)?.roles.date;
-        let files = self.files.iter().enumerate().filter(|(index, _)| is_new[*index]).map(
-            |(index, File { source, .. })| FileRecord {
-                name: source.name.clone(),
-                path: source.path.as_ref().map(|path| path.to_string_lossy().into_owned()),
-                stamp: source.stamp,
-                contents: incoming.hashes[index],
-                days: incoming.span(date, Some(index)),
-            },
-        );
-        let files: Vec<FileRecord> = files.collect();
+        let record = |(index, File { source, .. }): (usize, &File)| FileRecord {
+            name: source.name.clone(),
+            path: source.recorded_path(),
+            stamp: source.stamp,
+            contents: incoming.hashes[index],
+            days: incoming.span(date, Some(index)),
+        };
+        let records = Vec::from_iter(self.files.iter().enumerate().map(record));
         summary.removed = known.filter(|_| choices.mode == Some(Mode::Replace)).map_or(0, Table::rows);
-        Merge {
-            draft,
-            id,
-            known,
-            files: self.files,
-            choices,
-            summary: &mut summary,
-            progress: self.progress,
+        let (files, progress) = (self.files, self.progress);
+        Merge { draft, id, known, files, novelty: &novelty, choices, summary: &mut summary, progress }
+            .run(incoming)?;
+        if summary.changed + summary.removed + summary.skipped + forgotten + sifted.cells > 0 {
+            draft.drop_unused_texts(id)?;
         }
-        .run(incoming)?;
         self.progress.advance(self.files.iter().map(|file| file.source.size()).sum::<u64>() / 4);
-        if files.is_empty() {
-            return Ok(summary);
+        let has_changed = summary.added + summary.changed + summary.removed > 0;
+        if !novelty.contains(&Novelty::New) && !has_changed && choices.mode.is_none() {
+            (summary.files, summary.skipped_files) =
+                (0, self.files.iter().map(|file| file.source.name.clone()).collect());
         }
-
         let table = draft.manifest.table_mut(id)?;
-        let at = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() as i64;
-        table.recipe.imports.push(ImportRecord {
-            at,
-            mode: choices.mode,
-            files,
-            counted: choices.count_only.as_ref().map(|_| table.counted.clone()),
-            rows_read: summary.rows,
-            rows_after: summary.table_rows,
-        });
-        table.recipe.folder = table.recipe.folder.take().or(self.files[0].source.folder.clone());
-        if table.kind == TableKind::Lookup {
+        self.note_files(table, records, &novelty, choices, &summary);
+        if table.kind == TableKind::Lookup && summary.files > 0 {
             lookups::copy_roles_again(draft, id, self.progress)?;
             summary.notes.extend(lookups::unmatched_elsewhere(draft, id)?);
         }
         Ok(summary)
+    }
+
+    fn note_files(
+        &self,
+        table: &mut Table,
+        records: Vec<FileRecord>,
+        novelty: &[Novelty],
+        choices: &Choices,
+        summary: &Summary,
+    ) {
+        let (recipe, mut taken) = (&mut table.recipe, Vec::new());
+        for ((record, novelty), File { source, .. }) in records.into_iter().zip(novelty).zip(self.files) {
+            let is_it = |file: &FileRecord| (&file.path, file.stamp) == (&record.path, record.stamp);
+            if summary.files > 0 && *novelty != Novelty::Skipped {
+                taken.push(record);
+            } else if source.folder.is_some() && !recipe.known_files().any(is_it) {
+                recipe.copies.retain(|copy| copy.path != record.path);
+                recipe.copies.push(record);
+            }
+        }
+        recipe.folder = recipe.folder.take().or(self.files[0].source.folder.clone());
+        if !taken.is_empty() {
+            recipe.imports.push(ImportRecord {
+                at: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() as i64,
+                mode: choices.mode,
+                files: taken,
+                counted: choices.count_only.as_ref().map(|_| table.counted.clone()),
+                rows_read: summary.rows,
+                rows_after: summary.table_rows,
+            });
+        }
     }
 
     fn reading_notes(&self, incoming: &Incoming, choices: &Choices) -> Vec<String> {

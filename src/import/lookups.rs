@@ -177,10 +177,11 @@ pub fn copy_roles_again(draft: &mut Draft, lookup: TableId, progress: &Progress)
                 &mut incoming,
                 &draft.manifest.table(id)?.recipe.answers.no_uid,
             );
-            super::forgotten::drop_rows(draft, &mut incoming);
+            super::forgotten::sift_incoming(draft, id, &mut incoming)?;
             incoming.settle_uids(draft)?;
         }
         draft.add_rows(id, incoming.batches.into_iter().map(|batch| batch.rows).collect(), progress)?;
+        draft.drop_unused_texts(id)?;
     }
     Ok(())
 }

@@ -1,31 +1,32 @@
 //! Finds the new and changed files in the folders that tables remember.
 
+use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use super::source::{files_in, stamp_of};
+use super::source::{files_in, leave_out_exports, stamp_of};
 use super::{Choices, Part, Source, guess};
 use crate::model::recipe::Stamp;
-use crate::model::{Manifest, Result, Table};
+use crate::model::{Catalog, Result, Table};
 
 /// How long a file must have been left alone before it is taken unasked.
 const SETTLED: Duration = Duration::from_secs(10);
 /// The same for text that stops in the middle of a line, as that of a stalled download does.
 const SETTLED_MID_LINE: Duration = Duration::from_secs(600);
 
-/// The files of a table's folder that belong to it and that it has not taken in as they are now.
+/// The files of a table's folder that belong to it, and that it has not met as they are now.
 /// `unasked` leaves out what may still be being written.
-pub fn changed_files(manifest: &Manifest, table: &Table, unasked: bool) -> Result<Option<Part>> {
-    let Some(folder) = &table.recipe.folder else { return Ok(None) };
-    let records =
-        manifest.tables.iter().flat_map(|table| &table.recipe.imports).flat_map(|import| &import.files);
-    let known: foldhash::HashSet<(&str, Stamp)> =
+pub fn changed_files(catalog: Catalog, table: &Table, unasked: bool) -> Result<Option<Part>> {
+    let (Some(folder), manifest) = (&table.recipe.folder, catalog.manifest) else { return Ok(None) };
+    let records = manifest.tables.iter().flat_map(|table| table.recipe.known_files());
+    let known: foldhash::HashSet<(&Path, Stamp)> =
         records.filter_map(|file| Some((file.path.as_deref()?, file.stamp))).collect();
-    let choices = Choices { table: Some(table.name.clone()), refresh: true, ..Choices::default() };
+    let choices =
+        Choices { table: Some(table.name.clone()), refresh: true, unattended: unasked, ..Choices::default() };
     let mut sources = Vec::new();
     stamp_of(folder)?;
     for path in files_in(folder)? {
         let Ok(stamp) = stamp_of(&path) else { continue };
-        if known.contains(&(&*path.to_string_lossy(), stamp))
+        if known.contains(&(Path::new(&*path.to_string_lossy()), stamp))
             || stamp.bytes == 0
             || (unasked && !is_settled(&path, stamp))
         {
@@ -33,6 +34,7 @@ pub fn changed_files(manifest: &Manifest, table: &Table, unasked: bool) -> Resul
         }
         sources.extend(Source::in_file(path, Some(folder.clone()))?);
     }
+    leave_out_exports(catalog, &mut sources);
     // A file that cannot be read stays in, so that the analyst hears of it.
     sources.retain(|source| {
         let best = |table: &Table| guess::fits(table, source, &choices);
@@ -45,7 +47,7 @@ pub fn changed_files(manifest: &Manifest, table: &Table, unasked: bool) -> Resul
     Ok((!sources.is_empty()).then_some(Part { sources, choices }))
 }
 
-fn is_settled(path: &std::path::Path, stamp: Stamp) -> bool {
+fn is_settled(path: &Path, stamp: Stamp) -> bool {
     use std::io::{Read, Seek, SeekFrom};
     let age = (SystemTime::UNIX_EPOCH + Duration::from_nanos(stamp.modified)).elapsed().unwrap_or_default();
     // The other formats end in an index or a checksum, without which they cannot be read at all.

@@ -1,6 +1,7 @@
 //! What the project remembers of its exports.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +17,15 @@ pub struct Campaigns {
     /// The highest number at the last deletion, so that none is given out twice.
     used_numbers: u32,
     pub forgotten: Forgotten,
+    /// Every file that has been exported or saved, recorded as a campaign or not.
+    pub written: Vec<Written>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Written {
+    pub path: PathBuf,
+    /// Format version 1 kept none.
+    pub fingerprint: Option<BlobId>,
 }
 
 /// The record of one export.
@@ -42,12 +52,12 @@ pub struct CampaignGroup {
     pub members: Frozen,
 }
 
-/// Some of the uids that the project had on one day. The dictionary shares its chunks with the
-/// project's, so freezing millions of users costs a bit each.
+/// Some of the uids that the project had on one day, at the cost of a bit each.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Frozen {
-    pub uids: Dictionary,
-    /// A Roaring bitmap of places in `uids`.
+    /// The dictionary of that day, where an undone import has taken some of them out of the project's.
+    pub uids: Option<Dictionary>,
+    /// A Roaring bitmap of places in that dictionary, or else of user ids.
     pub picked: BlobId,
 }
 
@@ -99,19 +109,21 @@ impl Campaigns {
         })
     }
 
-    /// The users exported for contact on or after a date.
+    /// The users of the campaigns on or after a date. A hold-out is among them, so that later campaigns
+    /// treat it as they do the groups that it is compared with.
     pub fn contacted_since(&self, day: Day) -> impl Iterator<Item = &Frozen> {
-        let groups = self
-            .exports
-            .iter()
-            .filter(move |campaign| campaign.day >= day)
-            .flat_map(|campaign| &campaign.groups);
-        groups.filter(|group| !group.held_out).map(|group| &group.members)
+        let campaigns = self.exports.iter().filter(move |campaign| campaign.day >= day);
+        campaigns.flat_map(|campaign| &campaign.groups).map(|group| &group.members)
+    }
+
+    pub fn members_mut(&mut self) -> impl Iterator<Item = &mut Frozen> {
+        self.exports.iter_mut().flat_map(|campaign| &mut campaign.groups).map(|group| &mut group.members)
     }
 
     pub fn blobs(&self) -> Vec<BlobId> {
         let frozen = self.exports.iter().flat_map(|campaign| &campaign.groups).map(|group| &group.members);
-        let blobs = frozen.flat_map(|frozen| frozen.uids.chunks.iter().chain([&frozen.picked]));
+        let blobs = frozen
+            .flat_map(|frozen| frozen.uids.iter().flat_map(|uids| &uids.chunks).chain([&frozen.picked]));
         Vec::from_iter(BTreeSet::from_iter(blobs.copied()))
     }
 }

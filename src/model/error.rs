@@ -17,6 +17,8 @@ pub enum Error {
     Limit { what: String, limit: u64 },
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: String },
+    #[error("{}: there is already a file of this name", .0.display())]
+    FileExists(PathBuf),
     #[error("{} is not a Crowdlens project", .0.display())]
     NotAProject(PathBuf),
     #[error("{} was saved by a newer Crowdlens; update the program to open it", .0.display())]

@@ -5,10 +5,28 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+use super::{fold_case, normal_email, normalize_key};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Forgotten {
     salt: String,
+    /// Of uids.
     hashes: BTreeSet<String>,
+    /// Of addresses in normal form.
+    addresses: BTreeSet<(Shut, String)>,
+}
+
+/// What is kept out by the address of someone forgotten.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Shut {
+    /// Rows that have it and no uid, out of imports.
+    Guests,
+    /// Every account that has it, out of imports and SQL.
+    Accounts,
+    /// Every account that has it, out of exports: its owner was barred.
+    Contact,
 }
 
 /// Starts an entry of a list that is only the hash of what it was.
@@ -22,9 +40,7 @@ impl Forgotten {
 
     /// Whether a cell of another user's row, such as "referred by", can only be a forgotten uid.
     pub fn is_named_by(&self, cell: &str, is_impersonal: bool) -> bool {
-        !self.is_empty()
-            && could_name_a_user(cell, is_impersonal)
-            && self.contains(&super::normalize_key(cell))
+        !self.is_empty() && could_name_a_user(cell, is_impersonal) && self.contains(&normalize_key(cell))
     }
 
     pub fn insert(&mut self, uid: &str) {
@@ -32,6 +48,28 @@ impl Forgotten {
             self.salt = format!("{:032x}", rand::random::<u128>());
         }
         self.hashes.insert(self.hash(uid));
+    }
+
+    /// Follows an [`Self::insert`], which chooses the salt.
+    pub fn shut(&mut self, what: Shut, address: &str) {
+        self.addresses.insert((what, self.hash(address)));
+    }
+
+    /// Returns whether it was shut.
+    pub fn reopen(&mut self, what: Shut, address: &str) -> bool {
+        self.addresses.remove(&(what, self.hash(address)))
+    }
+
+    pub fn is_shut(&self, what: Shut, address: &str) -> bool {
+        !self.addresses.is_empty() && self.addresses.contains(&(what, self.hash(address)))
+    }
+
+    pub fn address_hashes(&self, what: Shut) -> impl Iterator<Item = &str> {
+        self.addresses.iter().filter(move |(own, _)| *own == what).map(|(_, hash)| hash.as_str())
+    }
+
+    pub fn uid_hashes(&self) -> impl Iterator<Item = &str> {
+        self.hashes.iter().map(String::as_str)
     }
 
     pub fn len(&self) -> usize {
@@ -42,12 +80,20 @@ impl Forgotten {
         self.hashes.is_empty()
     }
 
-    /// Takes the place of an entry on a never-contact list, which must go on matching.
-    pub fn stand_in(&self, entry: &str) -> String {
-        format!("{STAND_IN}{}", self.hash(entry))
+    /// Whether a list's entry is the uid or the address of someone forgotten.
+    pub fn knows(&self, entry: &str) -> bool {
+        let is_theirs = |address: String| self.is_shut(Shut::Guests, &address);
+        self.contains(entry) || (!self.addresses.is_empty() && normal_email(entry).is_some_and(is_theirs))
     }
 
-    /// The hash in a list's entry, where it is a [`Self::stand_in`].
+    /// They take the place of a value on a list that must go on matching: as written, and in normal form.
+    pub fn stand_ins(&self, entry: &str) -> impl Iterator<Item = String> {
+        let folded = fold_case(entry).into_owned();
+        let normal = normal_email(entry).filter(|normal| *normal != folded);
+        [folded].into_iter().chain(normal).map(|form| format!("{STAND_IN}{}", self.hash(&form)))
+    }
+
+    /// The hash in a list's entry, where it is one of the [`Self::stand_ins`].
     pub fn hash_in(entry: &str) -> Option<&str> {
         entry.strip_prefix(STAND_IN)
     }

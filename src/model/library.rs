@@ -1,10 +1,12 @@
 //! What the analyst has named and kept: crowds, lists and measures.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Aggregate, BlobId, Campaigns, ColumnId, Condition, CrowdId, Dictionary, Error, Function, Manifest,
-    Measure, MeasureId, Result, Rule, ValueType, limits, same_name,
+    Aggregate, BlobId, Campaigns, ColumnId, Condition, CrowdId, Dictionary, Error, Function, Join, Logic,
+    Manifest, Measure, MeasureId, Result, Rule, ValueType, limits, same_name,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -14,6 +16,9 @@ pub struct Library {
     pub campaigns: Campaigns,
     /// Never goes back, so a rule on a deleted crowd cannot come to mean a new one.
     pub last_id: u32,
+    /// See [`Manifest::home`].
+    #[serde(default)]
+    pub home: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,6 +42,12 @@ pub struct List {
     pub uids: Dictionary,
     /// Values of a users column, such as e-mail addresses, whose holders belong too.
     pub values: Option<(ColumnId, Dictionary)>,
+    /// The value that matched each of `uids`, who stay on the list for as long as it does. Empty where unknown.
+    #[serde(default)]
+    pub matched_by: Dictionary,
+    /// The file that it was loaded from, which no export replaces.
+    #[serde(default)]
+    pub file: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,7 +59,8 @@ pub struct NamedMeasure {
 
 impl List {
     pub fn blobs(&self) -> impl Iterator<Item = BlobId> {
-        self.uids.chunks.iter().chain(self.values.iter().flat_map(|(_, values)| &values.chunks)).copied()
+        let values = self.values.iter().map(|(_, values)| values);
+        values.chain([&self.uids, &self.matched_by]).flat_map(|texts| &texts.chunks).copied()
     }
 }
 
@@ -123,8 +135,47 @@ impl Library {
         self.conditions_behind(rule).iter().any(names_it)
     }
 
-    pub fn decides_never_contact(&self, id: CrowdId) -> bool {
-        self.campaigns.never_contact.is_some_and(|never| self.leads_to(&Rule::saved(never), id))
+    /// The lists that by themselves put their members in the never-contact crowd. One of those who opted in does not.
+    pub fn barring_lists(&self) -> Vec<(CrowdId, &List)> {
+        let (mut lists, mut seen) = (Vec::new(), std::collections::HashSet::new());
+        let mut parts = Vec::from_iter(self.campaigns.never_contact.map(Rule::saved));
+        while let Some(part) = parts.pop() {
+            match part {
+                Logic::Group(Join::Any, any) => parts.extend(any),
+                Logic::Leaf(Condition::Saved { id, .. }) if seen.insert(id) => {
+                    match self.crowd(id).map(|saved| &saved.definition) {
+                        Ok(Definition::List(list)) => lists.push((id, list)),
+                        Ok(Definition::Rule(rule)) => {
+                            parts.extend(rule.try_map(&mut |leaf| Ok::<_, Error>(Logic::Leaf(leaf.clone()))))
+                        }
+                        Err(_) => {}
+                    }
+                }
+                _ => {}
+            }
+        }
+        lists
+    }
+
+    pub fn lists_mut(&mut self) -> impl Iterator<Item = (CrowdId, &mut List)> {
+        self.crowds.iter_mut().filter_map(|crowd| match &mut crowd.definition {
+            Definition::List(list) => Some((crowd.id, list)),
+            Definition::Rule(_) => None,
+        })
+    }
+
+    pub fn lists(&self) -> impl Iterator<Item = &List> {
+        self.crowds.iter().filter_map(|crowd| match &crowd.definition {
+            Definition::List(list) => Some(list),
+            Definition::Rule(_) => None,
+        })
+    }
+
+    /// `name`, or else the first of "name 2", "name 3" and so on that no crowd has.
+    pub fn free_name(&self, name: &str) -> String {
+        let mut names =
+            std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name} {number}")));
+        names.find(|name| self.crowd_named(name).is_none()).unwrap_or_default()
     }
 
     /// The saved crowds whose own rules name this one.
@@ -181,11 +232,7 @@ impl Library {
     }
 
     pub fn blobs(&self) -> Vec<BlobId> {
-        let lists = self.crowds.iter().filter_map(|crowd| match &crowd.definition {
-            Definition::List(list) => Some(list),
-            Definition::Rule(_) => None,
-        });
-        lists.flat_map(List::blobs).chain(self.campaigns.blobs()).collect()
+        self.lists().flat_map(List::blobs).chain(self.campaigns.blobs()).collect()
     }
 }
 

@@ -10,9 +10,12 @@ pub struct Manifest {
     pub tables: Vec<Table>,
     /// Never goes back, so a rule on a removed column cannot come to mean a new one.
     pub last_id: u32,
+    /// The folder that the project was in when this was saved, which tells where its files are after a move.
+    #[serde(default)]
+    pub home: Option<std::path::PathBuf>,
 }
 
-/// Texts by their place, in chunks of 65,536. It only grows.
+/// Texts by their place, in chunks of 65,536.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Dictionary {
     pub len: u32,
@@ -95,6 +98,7 @@ impl Manifest {
     pub fn blobs(&self) -> Vec<BlobId> {
         let mut blobs = self.uids.chunks.clone();
         for table in &self.tables {
+            blobs.extend(table.recipe.blobs());
             blobs.extend(table.columns.iter().flat_map(|column| &column.spellings.chunks));
             for segment in table.runs.iter().flat_map(|run| &run.segments) {
                 blobs.push(segment.users);

@@ -1,5 +1,6 @@
 //! Plain data: decimals, days, schemas, rules, measures and crowd text. No I/O.
 
+mod address;
 mod campaign;
 mod date_range;
 mod day;
@@ -22,6 +23,7 @@ mod schema;
 pub mod text;
 mod value;
 
+pub use address::*;
 pub use campaign::*;
 pub use date_range::*;
 pub use day::*;

@@ -1,10 +1,11 @@
 //! How a table's files are read, and which files it has taken in.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BlobId, ColumnId, Day, Decimal, Filter};
+use super::{BlobId, ColumnId, Day, Decimal, Dictionary, Filter};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -27,6 +28,24 @@ pub struct Recipe {
     pub auto_refresh: bool,
     /// Oldest first.
     pub imports: Vec<ImportRecord>,
+    /// Files of the folder that held what had been taken in already, so that no refresh reads them again.
+    pub copies: Vec<FileRecord>,
+    /// The columns whose type the analyst chose, which no later file changes.
+    pub typed: Vec<ColumnId>,
+    pub waiting: Option<Absentees>,
+    /// The barred users who lost their last row here: a user id each, then their addresses, with spaces between.
+    pub departed: Dictionary,
+    /// In a lookup table, the hashes of the keys whose rows were those of forgotten users.
+    pub forgotten_keys: BTreeSet<String>,
+}
+
+/// The users whom a whole export lacked, while nobody has said whether they are gone.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Absentees {
+    pub file: String,
+    pub count: u64,
+    /// A Roaring bitmap of user ids.
+    pub users: BlobId,
 }
 
 /// What an import may have to ask, and its table then remembers.
@@ -42,6 +61,7 @@ pub struct Answers {
     pub far_dates: Option<FarDates>,
     pub order_total: Option<OrderTotal>,
     pub duplicates: Option<Duplicates>,
+    pub absent: Option<Absent>,
     /// Placeholders that stand for no user, and look-alikes that the analyst said are users.
     pub no_uid: Vec<String>,
     pub real_uids: Vec<String>,
@@ -108,6 +128,14 @@ pub enum Duplicates {
     Last,
 }
 
+/// What becomes of the rows of a users table that a whole export lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Absent {
+    Remove,
+    Keep,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
@@ -135,7 +163,7 @@ pub struct ImportRecord {
 pub struct FileRecord {
     pub name: String,
     /// `None` for pasted cells.
-    pub path: Option<String>,
+    pub path: Option<PathBuf>,
     pub stamp: Stamp,
     /// The hash of its text, whatever it was packed or encoded in.
     pub contents: BlobId,
@@ -151,15 +179,43 @@ pub struct Stamp {
 }
 
 impl Recipe {
-    /// The files taken in since the table was last replaced.
-    pub fn files(&self) -> impl DoubleEndedIterator<Item = &FileRecord> {
+    /// The imports since the table was last replaced.
+    pub fn standing_imports(&self) -> &[ImportRecord] {
         let since = self.imports.iter().rposition(|import| import.mode == Some(Mode::Replace));
-        self.imports[since.unwrap_or(0)..].iter().flat_map(|import| &import.files)
+        &self.imports[since.unwrap_or(0)..]
+    }
+
+    /// The files of those imports.
+    pub fn files(&self) -> impl DoubleEndedIterator<Item = &FileRecord> {
+        self.standing_imports().iter().flat_map(|import| &import.files)
+    }
+
+    /// Every file that the table has ever taken in, and the copies of them that it has met.
+    pub fn known_files(&self) -> impl DoubleEndedIterator<Item = &FileRecord> {
+        self.imports.iter().flat_map(|import| &import.files).chain(&self.copies)
+    }
+
+    pub fn blobs(&self) -> impl Iterator<Item = BlobId> {
+        self.departed.chunks.iter().copied().chain(self.waiting.as_ref().map(|absentees| absentees.users))
     }
 
     /// What the files call a column.
     pub fn name_of(&self, column: ColumnId) -> Option<&str> {
         self.columns.iter().rfind(|(_, id)| *id == column).map(|(name, _)| name.as_str())
+    }
+}
+
+impl ImportRecord {
+    /// Whether every row that it read joined the `rows_before`, and none of those changed.
+    pub fn only_added(&self, rows_before: u64) -> bool {
+        self.rows_after == rows_before + self.rows_read
+    }
+}
+
+impl Stamp {
+    pub fn of(file: &std::fs::Metadata) -> Self {
+        let modified = file.modified().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
+        Self { bytes: file.len(), modified: modified.unwrap_or_default().as_nanos() as u64 }
     }
 }
 

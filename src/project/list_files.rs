@@ -56,7 +56,7 @@ fn entries(source: &Source) -> Result<Vec<String>> {
 fn as_csv(bytes: &[u8]) -> Option<Vec<String>> {
     let mut reader = csv::Reader::from_reader(bytes);
     reader.headers().ok().filter(|headers| headers.get(0) == Some("uid"))?;
-    reader.records().map(|record| Some(unescaped(record.ok()?.get(0)?).to_owned())).collect()
+    reader.records().map(|record| Some(unescaped(record.ok()?.get(0)?))).collect()
 }
 
 fn as_lines(bytes: &[u8]) -> Option<Vec<String>> {

@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::History;
-use crate::model::{BlobId, Error, Manifest, Progress, Result};
-use crate::store::Store;
+use super::{History, campaign_uids};
+use crate::model::{BlobId, CrowdId, Definition, Error, List, Manifest, Progress, Result, Rule};
+use crate::store::{Rewrite, Store, Version};
 use crate::table::{Blobs, Cache, Draft, Snapshot};
 
 pub const EXTENSION: &str = "crowdlens";
@@ -19,9 +19,9 @@ const ATTEMPTS: usize = 20;
 pub struct Project {
     store: Arc<Store>,
     snapshot: Mutex<Arc<Snapshot>>,
-    /// The file's data version at the last load. Holding it keeps loads in order.
-    loaded: Mutex<i64>,
-    /// The blobs of lists deleted since opening, so that undo can bring one back.
+    /// The file's version at the last load. Holding it keeps loads in order.
+    loaded: Mutex<Version>,
+    /// The blobs of lists deleted since opening, so that undo can bring one back. Forgetting ends that.
     deleted_lists: Mutex<foldhash::HashMap<BlobId, Arc<Vec<u8>>>>,
 }
 
@@ -51,7 +51,7 @@ impl Project {
     }
 
     fn load(store: Store, cache: Arc<Cache>) -> Result<Self> {
-        let (version, (manifest, library)) = (store.data_version()?, store.state()?);
+        let (version, (manifest, library)) = (store.version()?, store.state()?);
         let store = Arc::new(store);
         let snapshot = Mutex::new(Snapshot::new(manifest, library, store.clone(), cache));
         Ok(Self { store, snapshot, loaded: Mutex::new(version), deleted_lists: Mutex::default() })
@@ -73,9 +73,12 @@ impl Project {
 
     fn reload(&self, changed_here: bool) -> Result<Arc<Snapshot>> {
         let mut loaded = locked(&self.loaded);
-        let (version, old) = (self.store.data_version()?, self.snapshot());
+        let (version, old) = (self.store.version()?, self.snapshot());
         if changed_here || version != *loaded {
             let (manifest, library) = self.store.state()?;
+            if library.campaigns.forgotten != old.library.campaigns.forgotten {
+                locked(&self.deleted_lists).clear();
+            }
             if manifest != old.manifest || library != old.library {
                 *locked(&self.snapshot) =
                     Snapshot::new(manifest, library, self.store.clone(), old.cache().clone());
@@ -92,22 +95,43 @@ impl Project {
     }
 
     /// Saves a draft, whole or not at all.
-    pub fn publish(&self, mut draft: Draft, history: History, progress: &Progress) -> Result<()> {
+    pub fn publish(&self, draft: Draft, history: History, progress: &Progress) -> Result<()> {
+        self.publish_rewriting(draft, history, None, progress)
+    }
+
+    /// The same, with a change to the workspace in that transaction.
+    pub(super) fn publish_rewriting(
+        &self,
+        mut draft: Draft,
+        history: History,
+        rewrite: Option<Rewrite>,
+        progress: &Progress,
+    ) -> Result<()> {
         draft.tidy();
         draft.library.validate()?;
+        campaign_uids::share(&mut draft)?;
+        self.keep_deleted_lists(&draft)?;
+        let committed = self.store.commit(&draft, history, rewrite, progress);
+        // After a refusal too, so that the next attempt starts from what the file holds.
+        let reloaded = self.reload(true);
+        committed.and(reloaded.map(drop))
+    }
+
+    fn keep_deleted_lists(&self, draft: &Draft) -> Result<()> {
         let mut deleted = locked(&self.deleted_lists);
-        let lists = foldhash::HashSet::from_iter(draft.library.blobs());
+        let lists = foldhash::HashSet::from_iter(draft.library.lists().flat_map(List::blobs));
         for bytes in lists.iter().filter_map(|id| deleted.get(id)) {
             draft.blobs.add(bytes.to_vec());
         }
-        for id in draft.base.library.blobs().into_iter().filter(|id| !lists.contains(id)) {
+        for id in draft.base.library.lists().flat_map(List::blobs).filter(|id| !lists.contains(id)) {
             deleted.insert(id, self.store.read(id)?);
         }
-        if history == History::Clear {
-            deleted.clear();
-        }
-        self.store.commit(&draft, history, progress)?;
-        self.reload(true).map(drop)
+        Ok(())
+    }
+
+    /// Saves a crowd that follows the data, in place of any of that name.
+    pub fn save_crowd(&self, name: &str, rule: &Rule) -> Result<CrowdId> {
+        self.edit(|draft| Ok(draft.library.save_crowd(name, Definition::Rule(rule.clone()))))
     }
 
     /// Makes a change to the newest state and saves it, so that no other program's edit is lost.

@@ -4,8 +4,8 @@ use super::predicate::{Subject, one_of, passes_zero, tree};
 use super::{Dialect, When, Writer};
 use crate::model::limits::MAX_SCALE;
 use crate::model::{
-    Aggregate, Condition, CrowdId, Decimal, Definition, End, Error, Filter, Forgotten, Function, Join, List,
-    Logic, Measure, Result, RowTest, Rule, Size, Table, TableKind, Test, ValueType, draw_at,
+    Aggregate, Condition, CrowdId, Decimal, Definition, End, Error, Filter, Function, Join, List, Logic,
+    Measure, Result, RowTest, Rule, Size, Table, TableKind, Test, ValueType, draw_at,
 };
 
 /// A step with a `uid` and a `v` for each user who has a value.
@@ -56,6 +56,8 @@ impl Writer<'_> {
 
     /// `FROM … WHERE …` for the rows that have a uid, count, and pass the filter.
     fn rows(&mut self, table: &Table, filter: &Filter, when: When) -> Result<String> {
+        let every_row = when.all_rows.then(|| Table { counted: Filter::TRUE, ..table.clone() });
+        let table = every_row.as_ref().unwrap_or(table);
         let (mut source, filter) = (self.source(table, 0)?, table.counted.clone().and(filter.clone()));
         if let Some(amount) = table.roles.amount.filter(|_| filter.leaves().contains(&&RowTest::Return)) {
             let mut total = self.column(table, amount)?;
@@ -148,7 +150,7 @@ impl Writer<'_> {
 
     /// Written once for each date, however many crowds use it.
     fn saved(&mut self, id: CrowdId, rule: &Rule, when: When) -> Result<String> {
-        let key = (id, when.as_of, when.cuts_off);
+        let key = (id, when.as_of, when.cuts_off, when.all_rows);
         if let Some(step) = self.saved.get(&key) {
             return Ok(step.clone());
         }
@@ -164,17 +166,7 @@ impl Writer<'_> {
     fn list(&mut self, list: &List, when: When, stack: &mut Stack) -> Result<Logic<String>> {
         let snapshot = &self.scope.snapshot;
         let uids = snapshot.texts(&list.uids)?;
-        let mut by_uid = self.one_of_uids(uids.iter().filter(|uid| Forgotten::hash_in(uid).is_none()));
-        // The warehouse may still hold those whom the project has forgotten.
-        let hashes =
-            Vec::from_iter(uids.iter().filter_map(Forgotten::hash_in).map(|hash| self.dialect.literal(hash)));
-        if !hashes.is_empty() {
-            let hash = self.dialect.hash_of_uid(snapshot.library.campaigns.forgotten.salt());
-            by_uid = Logic::Group(
-                Join::Any,
-                vec![by_uid, Logic::Leaf(format!("({})", one_of(&hash, hashes.into_iter())))],
-            );
-        }
+        let by_uid = self.one_of_uids(uids.iter());
         let Some((column, entries)) = &list.values else { return Ok(by_uid) };
         let (table, _) = snapshot.manifest.column(*column)?;
         let holders =

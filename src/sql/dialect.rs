@@ -68,6 +68,26 @@ impl Dialect {
         format!("CASE WHEN {text} LIKE '_%@%.%' THEN {} ELSE {whole} END", self.lower(text))
     }
 
+    pub(super) fn replace_all(self, text: &str, pattern: &str, with: &str) -> String {
+        let (pattern, with) = (self.literal(pattern), self.literal(with));
+        match self {
+            Clickhouse => format!("replaceRegexpAll({text}, {pattern}, {with})"),
+            _ => format!("regexp_replace({text}, {pattern}, {with}, 'g')"),
+        }
+    }
+
+    /// Tags without the brackets and quotes of a list, as an import stores them.
+    pub(super) fn tag_list(self, text: &str) -> String {
+        let is_list =
+            ["[%]", "\"%\"", "'%'"].map(|shape| format!("{text} LIKE {}", self.literal(shape))).join(" OR ");
+        let inner = self.replace_all(text, r#"^[\["'[:space:]]+|[\]"'[:space:]]+$"#, "");
+        let between = format!(r#"["']*[[:space:]]*[{}][[:space:]]*["']*"#, String::from_iter(TAG_SEPARATORS));
+        format!(
+            "CASE WHEN {is_list} THEN NULLIF({}, '') ELSE {text} END",
+            self.replace_all(&inner, &between, ", ")
+        )
+    }
+
     /// Any cell as an exact decimal.
     pub(super) fn number(self, cell: &str) -> String {
         match self {
@@ -170,12 +190,12 @@ impl Dialect {
 
     /// [`crate::model::draw`], as eight hexadecimal digits.
     pub(super) fn draw(self, seed: &str) -> String {
-        self.bytewise(&format!("substr({}, 1, 8)", self.hash_of_uid(&format!("{seed}:"))))
+        self.bytewise(&format!("substr({}, 1, 8)", self.hash(&format!("{seed}:"), "uid")))
     }
 
-    /// The SHA-256 of `prefix` and the uid, in lower-case hex.
-    pub(super) fn hash_of_uid(self, prefix: &str) -> String {
-        let input = format!("{} || uid", self.literal(prefix));
+    /// The SHA-256 of `prefix` and a text, in lower-case hex.
+    pub(super) fn hash(self, prefix: &str, text: &str) -> String {
+        let input = format!("{} || {text}", self.literal(prefix));
         match self {
             Duckdb => format!("sha256({input})"),
             Postgres => format!("encode(sha256(convert_to({input}, 'UTF8')), 'hex')"),

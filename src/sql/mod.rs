@@ -6,6 +6,7 @@
 
 mod crowd;
 mod dialect;
+mod gate;
 mod predicate;
 mod source;
 
@@ -13,11 +14,11 @@ pub use dialect::Dialect;
 
 use std::collections::BTreeMap;
 
-use crate::analysis::{Scope, never_contact_failed};
+use crate::analysis::Scope;
 use crate::model::{CrowdId, Day, Error, Result, Rule, TableId, fold_case};
 use source::Source;
 
-/// One `SELECT` of the crowd's uids, less those who are never contacted.
+/// One `SELECT` of the crowd's uids, less those who are barred or forgotten.
 pub fn query(scope: &Scope, crowd: &Rule, dialect: Dialect) -> Result<String> {
     let (manifest, mut prefix) = (&scope.snapshot.manifest, "crowd_".to_owned());
     while manifest.tables.iter().any(|table| fold_case(&table.name).starts_with(&prefix)) {
@@ -31,22 +32,9 @@ pub fn query(scope: &Scope, crowd: &Rule, dialect: Dialect) -> Result<String> {
         saved: BTreeMap::new(),
         steps: Vec::new(),
     };
-    let asked = When { as_of: scope.as_of, cuts_off: true, depth: 0 };
-    let members = writer.members(crowd, asked)?;
-    let mut select = format!("SELECT uid FROM {members}");
-    if let Some(id) = scope.snapshot.library.campaigns.never_contact {
-        // The warehouse may know of newer rows than the project does, and they count here.
-        let on_all_data = When { as_of: manifest.latest_day().or(scope.as_of), cuts_off: false, depth: 0 };
-        let never = writer.members(&Rule::saved(id), on_all_data).map_err(never_contact_failed)?;
-        select += &format!("\nEXCEPT SELECT uid FROM {never}");
-        if manifest.tables.iter().any(|table| !table.counted.is_true()) {
-            // Those whose rows counted then and count no more are judged as they were then.
-            let (then, everyone) = (writer.members(&Rule::saved(id), asked)?, writer.everyone(on_all_data)?);
-            let lapsed =
-                writer.step("never", format!("SELECT uid FROM {then} EXCEPT SELECT uid FROM {everyone}"));
-            select += &format!("\nEXCEPT SELECT uid FROM {lapsed}");
-        }
-    }
+    let members =
+        writer.members(crowd, When { as_of: scope.as_of, cuts_off: true, all_rows: false, depth: 0 })?;
+    let select = writer.admitted(&members)?;
     let steps = writer.source_steps()?.into_iter().chain(writer.steps);
     let steps = Vec::from_iter(steps.map(|(name, select)| format!("{name} AS (\n  {select}\n)")));
     let query = format!("WITH {}\n{select}", steps.join(",\n"));
@@ -62,6 +50,8 @@ struct When {
     as_of: Option<Day>,
     /// Whether later rows are left out.
     cuts_off: bool,
+    /// Whether the rows that do not count are in.
+    all_rows: bool,
     /// See [`Rule::nested_in`].
     depth: usize,
 }
@@ -73,7 +63,7 @@ struct Writer<'a> {
     prefix: String,
     sources: BTreeMap<TableId, Source>,
     /// The step of each saved crowd, by its date and whether later rows are left out.
-    saved: BTreeMap<(CrowdId, Option<Day>, bool), String>,
+    saved: BTreeMap<(CrowdId, Option<Day>, bool, bool), String>,
     /// Each step's name and `SELECT`, after the steps that it reads.
     steps: Vec<(String, String)>,
 }

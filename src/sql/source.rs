@@ -86,6 +86,7 @@ impl Writer<'_> {
             _ if matches!(column.origin, Origin::Computed(_)) => cell,
             ValueType::Number { .. } => dialect.number(&cell),
             ValueType::Date => dialect.day(&cell),
+            ValueType::Tags => dialect.tag_list(&dialect.text(&cell)),
             _ if table.roles.order == Some(id) => dialect.key(&dialect.text(&cell)),
             _ => dialect.text(&cell),
         })

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
-use super::file::{APPLICATION_ID, FORMAT_VERSION, Failure, Store, has_no_tables};
+use super::file::{APPLICATION_ID, Failure, Store, has_no_tables};
+use super::migrate::FORMAT_VERSION;
+use super::places::Placed;
 use super::record::{self, Record};
 use crate::model::{BlobId, Error, Library, Manifest, Progress, Result};
 use crate::table::Draft;
@@ -23,6 +25,7 @@ pub enum History {
 impl Store {
     /// Makes a project of a draft. A failure leaves no file.
     pub fn create(path: &Path, draft: &Draft, progress: &Progress) -> Result<Self> {
+        create_private(path);
         let store = Self::connect(path, OpenFlags::SQLITE_OPEN_CREATE)?;
         let created = store.with(|db| {
             db.execute_batch("PRAGMA page_size = 16384; PRAGMA auto_vacuum = FULL;")?;
@@ -35,9 +38,9 @@ impl Store {
                  CREATE TABLE records (name TEXT PRIMARY KEY, json BLOB NOT NULL, checksum BLOB NOT NULL) STRICT;
                  CREATE TABLE blobs (id BLOB PRIMARY KEY, bytes BLOB NOT NULL) STRICT;"
             ))?;
-            record::write(&transaction, Record::Manifest, &draft.manifest)?;
+            store.write_placed(&transaction, Record::Manifest, &draft.manifest)?;
             record::write(&transaction, Record::Previous, &Manifest::default())?;
-            record::write(&transaction, Record::Library, &draft.library)?;
+            store.write_placed(&transaction, Record::Library, &draft.library)?;
             record::write(&transaction, Record::Workspace, &())?;
             settle_blobs(&transaction, draft, progress)?;
             Ok(transaction.commit()?)
@@ -53,36 +56,58 @@ impl Store {
         Ok(store)
     }
 
-    /// Fails with [`Error::Outdated`] where another program has changed a part that the draft changes.
-    pub fn commit(&self, draft: &Draft, history: History, progress: &Progress) -> Result<()> {
-        self.with(|db| {
-            let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let library = record::read::<Library>(&transaction, Record::Library)?;
+    /// Fails with [`Error::Outdated`] where another program has changed the project since the draft began.
+    /// `rewrite` gets to change the workspace in the same transaction.
+    pub fn commit(
+        &self,
+        draft: &Draft,
+        history: History,
+        rewrite: Option<Rewrite>,
+        progress: &Progress,
+    ) -> Result<()> {
+        self.write(|db| {
+            if self.read_placed::<Manifest>(db, Record::Manifest)? != draft.base.manifest
+                || self.read_placed::<Library>(db, Record::Library)? != draft.base.library
+            {
+                return Err(Error::Outdated.into());
+            }
             if draft.manifest != draft.base.manifest {
-                // An import has left out only those who were forgotten when it began.
-                if record::read::<Manifest>(&transaction, Record::Manifest)? != draft.base.manifest
-                    || library.campaigns.forgotten != draft.base.library.campaigns.forgotten
-                {
-                    return Err(Error::Outdated.into());
-                }
-                record::write(&transaction, Record::Manifest, &draft.manifest)?;
+                self.write_placed(db, Record::Manifest, &draft.manifest)?;
                 if history == History::Push {
-                    record::write(&transaction, Record::Previous, &draft.base.manifest)?;
+                    self.write_placed(db, Record::Previous, &draft.base.manifest)?;
                 }
             }
             if history == History::Clear {
-                record::write(&transaction, Record::Previous, &())?;
+                record::write(db, Record::Previous, &())?;
             }
             if draft.library != draft.base.library {
-                if library != draft.base.library {
-                    return Err(Error::Outdated.into());
-                }
-                record::write(&transaction, Record::Library, &draft.library)?;
+                self.write_placed(db, Record::Library, &draft.library)?;
             }
-            settle_blobs(&transaction, draft, progress)?;
-            Ok(transaction.commit()?)
+            if let Some(rewrite) = rewrite {
+                // One that cannot be read cannot be searched either, and goes.
+                let mut workspace = record::read(db, Record::Workspace).unwrap_or_default();
+                rewrite(&mut workspace)?;
+                record::write(db, Record::Workspace, &workspace)?;
+            }
+            settle_blobs(db, draft, progress)
         })
     }
+
+    fn write_placed(&self, db: &Connection, record: Record, placed: &impl Placed) -> Result<(), Failure> {
+        let mut placed = placed.clone();
+        *placed.home() = Some(self.home.to_string_lossy().into_owned().into());
+        record::write(db, record, &placed)
+    }
+}
+
+pub type Rewrite<'a> = &'a dyn Fn(&mut serde_json::Value) -> Result<()>;
+
+/// Readable by its owner alone. SQLite gives its journal the same permissions, and reports any failure here.
+fn create_private(path: &Path) {
+    let mut options = std::fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let _ = options.write(true).create_new(true).open(path);
 }
 
 /// Leaves in the file exactly the blobs that its records name.

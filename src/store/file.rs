@@ -1,7 +1,7 @@
 //! Opens, creates, reads and copies a project file.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use rusqlite::config::DbConfig;
@@ -9,11 +9,13 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionB
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::migrate::{self, FORMAT_VERSION};
+use super::places::{Placed, home_of};
 use super::record::{self, Record};
+use crate::model::recipe::Stamp;
 use crate::model::{BlobId, Error, Library, Manifest, Result};
 use crate::table::Blobs;
 
-pub const FORMAT_VERSION: i32 = 1;
 /// "CRWD".
 pub(super) const APPLICATION_ID: i32 = 0x4352_5744;
 /// Long enough for another program to write a large import.
@@ -21,13 +23,48 @@ const WAIT_FOR_LOCK: Duration = Duration::from_secs(120);
 
 pub struct Store {
     path: PathBuf,
-    connection: Mutex<Connection>,
+    absolute: PathBuf,
+    pub(super) home: PathBuf,
+    link: Mutex<Link>,
 }
+
+struct Link {
+    db: Connection,
+    /// The file at the path, when this was opened or last wrote.
+    seen: Option<Identity>,
+    /// How often the file has been opened anew.
+    generation: u64,
+}
+
+/// Changes when a file is written to, or another takes its name.
+#[derive(Clone, Copy, PartialEq)]
+struct Identity {
+    inode: u64,
+    stamp: Stamp,
+}
+
+impl Identity {
+    /// Without opening it: closing any handle of a file would drop SQLite's locks on it.
+    fn of(path: &Path) -> Option<Self> {
+        let file = path.metadata().ok()?;
+        #[cfg(unix)]
+        let inode = std::os::unix::fs::MetadataExt::ino(&file);
+        // Elsewhere an open file cannot lose its name.
+        #[cfg(not(unix))]
+        let inode = 0;
+        Some(Self { inode, stamp: Stamp::of(&file) })
+    }
+}
+
+/// Changes whenever another program commits, or replaces the file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Version(u64, i64);
 
 /// Why work on the connection stopped.
 pub(super) enum Failure {
     Sqlite(rusqlite::Error),
     Ours(Error),
+    TooNew,
 }
 
 impl From<rusqlite::Error> for Failure {
@@ -83,7 +120,7 @@ impl Store {
         let (application, version) = (number("application_id")?, number("user_version")?);
         match application {
             0 if store.is_blank()? => Ok(None),
-            APPLICATION_ID if version == FORMAT_VERSION => Ok(Some(store)),
+            APPLICATION_ID if (1..=FORMAT_VERSION).contains(&version) => Ok(Some(store)),
             APPLICATION_ID if version > FORMAT_VERSION => Err(Error::TooNew(path.to_owned())),
             APPLICATION_ID => Err(Error::Damaged("it has no format version".to_owned())),
             _ => Err(Error::NotAProject(path.to_owned())),
@@ -94,9 +131,11 @@ impl Store {
         // An absolute path is never taken for `:memory:` or a URI.
         let absolute = std::path::absolute(path).map_err(|error| Error::file(path, error))?;
         let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let seen = Identity::of(&absolute);
         let connection =
-            Connection::open_with_flags(absolute, flags).map_err(|error| explain(path, &error))?;
-        let store = Self { path: path.to_owned(), connection: Mutex::new(connection) };
+            Connection::open_with_flags(&absolute, flags).map_err(|error| explain(path, &error))?;
+        let link = Mutex::new(Link { db: connection, seen, generation: 0 });
+        let store = Self { path: path.to_owned(), home: home_of(&absolute), absolute, link };
         store.with(|db| {
             db.busy_timeout(WAIT_FOR_LOCK)?;
             // The file may come from anywhere, so nothing in it gets to run.
@@ -117,34 +156,77 @@ impl Store {
         Ok(self.with(|db| has_no_tables(db))? && self.path.metadata().is_ok_and(|file| file.len() != 1))
     }
 
+    fn link(&self) -> MutexGuard<'_, Link> {
+        self.link.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub(super) fn with<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T, Failure>) -> Result<T> {
-        let mut connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        work(&mut connection).map_err(|failure| match failure {
+        work(&mut self.link().db).map_err(|failure| match failure {
             Failure::Sqlite(error) => explain(&self.path, &error),
             Failure::Ours(error) => error,
+            Failure::TooNew => Error::TooNew(self.path.clone()),
         })
+    }
+
+    /// One transaction, on the file that has the project's name now, and in the current format.
+    pub(super) fn write(&self, work: impl FnOnce(&Connection) -> Result<(), Failure>) -> Result<()> {
+        self.reopen_if_replaced()?;
+        self.with(|db| {
+            let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            migrate::upgrade_file(&transaction)?;
+            work(&transaction)?;
+            Ok(transaction.commit()?)
+        })?;
+        let (mut link, now) = (self.link(), Identity::of(&self.absolute));
+        if link.seen.zip(now).is_some_and(|(seen, now)| seen.inode == now.inode) {
+            link.seen = now;
+        }
+        Ok(())
+    }
+
+    /// A sync or a restore puts other bytes under the name, of which SQLite may notice nothing.
+    fn reopen_if_replaced(&self) -> Result<()> {
+        if Identity::of(&self.absolute).is_none_or(|now| Some(now) == self.link().seen) {
+            return Ok(());
+        }
+        let fresh = Self::open(&self.absolute)?.ok_or_else(|| Error::NotAProject(self.path.clone()))?;
+        let (fresh, mut link) =
+            (fresh.link.into_inner().unwrap_or_else(PoisonError::into_inner), self.link());
+        *link = Link { generation: link.generation + 1, ..fresh };
+        Ok(())
     }
 
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// Changes whenever another connection commits.
-    pub fn data_version(&self) -> Result<i64> {
-        self.with(|db| Ok(db.pragma_query_value(None, "data_version", |row| row.get(0))?))
+    pub fn version(&self) -> Result<Version> {
+        self.reopen_if_replaced()?;
+        let generation = self.link().generation;
+        self.with(|db| {
+            Ok(Version(generation, db.pragma_query_value(None, "data_version", |row| row.get(0))?))
+        })
+    }
+
+    pub(super) fn read_placed<T: Placed>(&self, db: &Connection, record: Record) -> Result<T, Failure> {
+        let mut placed: T = record::read(db, record)?;
+        placed.move_to(&self.home);
+        Ok(placed)
     }
 
     /// Read in one transaction, so that they belong together.
     pub fn state(&self) -> Result<(Manifest, Library)> {
         self.with(|db| {
-            let transaction = db.transaction()?;
-            Ok((record::read(&transaction, Record::Manifest)?, record::read(&transaction, Record::Library)?))
+            let db = db.transaction()?;
+            Ok((self.read_placed(&db, Record::Manifest)?, self.read_placed(&db, Record::Library)?))
         })
     }
 
     /// The data as it was before the last import.
     pub fn previous(&self) -> Result<Option<Manifest>> {
-        self.with(|db| record::read(db, Record::Previous))
+        let mut previous: Option<Manifest> = self.with(|db| record::read(db, Record::Previous))?;
+        previous.iter_mut().for_each(|manifest| manifest.move_to(&self.home));
+        Ok(previous)
     }
 
     pub fn workspace<T: DeserializeOwned>(&self) -> Result<Option<T>> {
@@ -152,7 +234,7 @@ impl Store {
     }
 
     pub fn save_workspace(&self, workspace: &impl Serialize) -> Result<()> {
-        self.with(|db| record::write(db, Record::Workspace, workspace))
+        self.write(|db| record::write(db, Record::Workspace, workspace))
     }
 
     /// Fails with [`Error::Outdated`] unless the file holds `old`. One that cannot be read counts as none.
@@ -160,13 +242,11 @@ impl Store {
     where
         T: PartialEq + Serialize + DeserializeOwned,
     {
-        self.with(|db| {
-            let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            if record::read::<Option<T>>(&transaction, Record::Workspace).ok().flatten().as_ref() != old {
+        self.write(|db| {
+            if record::read::<Option<T>>(db, Record::Workspace).ok().flatten().as_ref() != old {
                 return Err(Error::Outdated.into());
             }
-            record::write(&transaction, Record::Workspace, new)?;
-            Ok(transaction.commit()?)
+            record::write(db, Record::Workspace, new)
         })
     }
 

@@ -2,7 +2,10 @@
 
 mod commit;
 mod file;
+mod migrate;
+mod places;
 mod record;
 
-pub use commit::History;
-pub use file::{FORMAT_VERSION, Store};
+pub use commit::{History, Rewrite};
+pub use file::{Store, Version};
+pub use migrate::FORMAT_VERSION;

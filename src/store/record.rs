@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 
 use rusqlite::Connection;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
 
 use super::file::Failure;
+use super::migrate::{self, FORMAT_VERSION};
 use crate::model::{BlobId, Error, Library, Manifest};
 
 /// Well past what the deepest allowed rule needs, and well within the stack.
@@ -50,7 +52,16 @@ pub fn read<T: DeserializeOwned>(db: &Connection, record: Record) -> Result<T, F
     let mut reader = serde_json::Deserializer::from_slice(&json);
     // The default limit is below the depth that rules may have.
     reader.disable_recursion_limit();
-    Ok(T::deserialize(&mut reader).map_err(|error| damaged(&format!("cannot be read ({error})")))?)
+    // The checksum holds, so what cannot be read was written by a program that knew more.
+    match migrate::version(db)? {
+        FORMAT_VERSION => T::deserialize(&mut reader).map_err(|_| Failure::TooNew),
+        version @ 1..FORMAT_VERSION => {
+            let mut json = Json::deserialize(&mut reader).map_err(|_| Failure::TooNew)?;
+            migrate::bring_up_to_date(record, &mut json, version);
+            T::deserialize(json).map_err(|_| Failure::TooNew)
+        }
+        _ => Err(Failure::TooNew),
+    }
 }
 
 pub fn write(db: &Connection, record: Record, value: &impl Serialize) -> Result<(), Failure> {

@@ -40,6 +40,14 @@ impl Blobs for NewBlobs {
     }
 }
 
+impl Snapshot {
+    /// The inverse of [`Draft::add_bitmap`].
+    pub fn bitmap(&self, id: BlobId) -> Result<RoaringBitmap> {
+        let bitmap = RoaringBitmap::deserialize_from(self.blobs.read(id)?.as_slice());
+        bitmap.map_err(|_| Error::Damaged("a set of users cannot be read".to_owned()))
+    }
+}
+
 /// Tables, columns and saved crowds change by editing the public fields; rows and dictionaries
 /// through the methods.
 pub struct Draft {
@@ -98,6 +106,11 @@ impl Draft {
         let added: Vec<_> =
             (whole.len()..len.div_ceil(BUCKET_SIZE)).into_par_iter().map(write).collect::<Result<_>>()?;
         Ok(Dictionary { len: len as u32, chunks: [whole, &added].concat() })
+    }
+
+    /// A dictionary of just these texts.
+    pub fn add_list(&self, texts: &[impl AsRef<str> + Sync]) -> Result<Dictionary> {
+        self.add_texts(&Dictionary::default(), texts.len(), |place| texts[place].as_ref())
     }
 
     pub fn add_bitmap(&self, mut bitmap: RoaringBitmap) -> BlobId {

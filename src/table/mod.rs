@@ -10,6 +10,7 @@ mod rows;
 mod segment;
 mod snapshot;
 mod texts;
+mod unused;
 
 pub use cache::{Cache, Key, Pool, Weigh};
 pub(crate) use cells::with_codes;

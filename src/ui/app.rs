@@ -175,7 +175,7 @@ impl App {
             }
             Some(Command::Export(columns)) => {
                 if let Some((_, screens)) = &mut self.open {
-                    screens.exporter.open_with(columns);
+                    screens.exporter.open_with(Some(columns));
                 }
             }
             Some(Command::Notify(news)) => self.messages.notify(ctx, news),

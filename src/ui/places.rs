@@ -21,7 +21,8 @@ impl Places {
     pub fn of_user() -> Self {
         let home = dirs::home_dir().unwrap_or_default();
         Self {
-            projects: dirs::document_dir().unwrap_or_else(|| home.join("Documents")).join("Crowdlens"),
+            // OneDrive and iCloud sync Documents and Desktop, and leave the rest of the home folder alone.
+            projects: home.join("Crowdlens"),
             settings: dirs::config_dir().unwrap_or(home).join("crowdlens").join("settings.json"),
         }
     }

@@ -83,8 +83,9 @@ fn a_draft_of_an_old_state_overwrites_nothing() {
 fn undo_can_bring_back_a_deleted_list() {
     let shop = Shop::imported();
     let project = Project::open(&shop.path(PROJECT)).unwrap();
-    let list =
-        project.save_list("L", &ListSource::Texts(&["ann".to_owned(), "bob".to_owned()], None)).unwrap();
+    let list = project
+        .save_list("L", &ListSource::Texts(&["ann".to_owned(), "bob".to_owned()], None), None)
+        .unwrap();
     let deleted = project.edit(|draft| Ok(std::mem::take(&mut draft.library.crowds))).unwrap();
     project.edit(|draft| Ok(std::mem::replace(&mut draft.library.crowds, deleted.clone()))).unwrap();
     let reopened = Project::open(&shop.path(PROJECT)).unwrap();

@@ -1,6 +1,8 @@
 //! What each format holds, and where an export may go.
 
 use calamine::Data;
+use crowdlens::analysis::Scope;
+use crowdlens::contact::Gate;
 use crowdlens::model::{Grid, sha256_hex};
 use crowdlens::project::Project;
 use roaring::{RoaringBitmap, RoaringTreemap};
@@ -46,7 +48,9 @@ fn a_late_accent_still_gets_the_mark() {
     let shop = Shop::of_users("uid\na\n");
     let names = (0..20_000).map(|row| if row == 19_999 { "é".to_owned() } else { row.to_string() });
     let project = Project::open(&shop.path("shop.crowdlens")).unwrap();
-    project.save_grid(&Grid::default().texts("name", names), &shop.path("out.csv")).unwrap();
+    let scope = Scope::new(project.snapshot(), None, Default::default());
+    let table = Gate::clear(&scope, Grid::default().texts("name", names)).unwrap();
+    project.save_grid(&table, &shop.path("out.csv")).unwrap();
     let saved = shop.read("out.csv");
     assert!(saved.starts_with("\u{feff}name\n0\n1\n") && saved.ends_with("\n19998\né\n"));
     assert_eq!(saved.lines().count(), 20_001);

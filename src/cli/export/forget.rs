@@ -21,10 +21,10 @@ use crate::project::forgetting;
 pub struct Forget {
     #[command(flatten)]
     path: ProjectPath,
-    /// May be repeated
+    /// A uid, or an e-mail address for every account that has it; may be repeated
     #[arg(long = "uid", value_name = "UID", group = "who", allow_hyphen_values = true)]
     uids: Vec<String>,
-    /// A file whose first column is uids
+    /// A file whose first column is uids or e-mail addresses
     #[arg(long, value_name = "FILE", group = "who")]
     list: Option<PathBuf>,
     /// Everyone in a crowd
@@ -43,8 +43,11 @@ impl Forget {
             _ => forgetting::Forget::Uids(self.uids),
         };
         let done = project.forget(&who, &Progress::default())?;
-        let json =
+        let mut json =
             json!({ "users": done.users, "rows": done.rows, "unknown": done.unknown, "cells": done.cells });
+        if !done.others.is_empty() {
+            json["other_accounts"] = done.others.clone().into();
+        }
         Ok(Output::new(json, move || done.summary()))
     }
 }

@@ -31,9 +31,3 @@ impl Command {
         }
     }
 }
-
-/// With standard error closed, there is nobody to warn.
-fn warn(message: &str) {
-    use std::io::Write;
-    let _ = writeln!(std::io::stderr(), "warning: {message}");
-}

@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use crate::cli::{Output, ProjectPath, Session};
-use crate::model::{Progress, Result, Rule};
+use crate::contact::{Consent, barred};
+use crate::model::{Error, Progress, Result};
 use crate::words;
 
 /// Name the saved crowd or list that every export leaves out, or show which it is
@@ -17,6 +18,12 @@ pub struct NeverContact {
     /// Leave nobody out any more
     #[arg(long, conflicts_with = "name")]
     clear: bool,
+    /// Also leave out all who have not agreed, going by the data's consent column
+    #[arg(long, conflicts_with = "clear")]
+    no_consent: bool,
+    /// Lift the bar on the address of someone who was barred and then forgotten
+    #[arg(long, value_name = "ADDRESS")]
+    allow: Vec<String>,
 }
 
 impl NeverContact {
@@ -29,13 +36,25 @@ impl NeverContact {
                 Ok(())
             })?;
         }
+        if self.no_consent {
+            project.edit(|draft| {
+                let consent = Consent::find(&draft.base)?;
+                consent
+                    .ok_or_else(|| {
+                        Error::invalid("no column says who has agreed; save a crowd, and name it here")
+                    })?
+                    .bar(&mut draft.library);
+                Ok(())
+            })?;
+        }
+        self.allow.iter().try_for_each(|address| project.allow_address(address))?;
         project.ask(None, &Progress::default(), |scope| {
             let library = &scope.snapshot.library;
             let Some(id) = library.campaigns.never_contact else {
                 let json = json!({ "never_contact": null, "users": 0 });
                 return Ok(Output::new(json, || "Exports leave nobody out.".to_owned()));
             };
-            let (name, users) = (&library.crowd(id)?.name, scope.members(&Rule::saved(id))?.len());
+            let (name, users) = (&library.crowd(id)?.name, barred(scope)?.len());
             let text = format!("Every export leaves out \"{name}\": {}.", words::counted(users, "user"));
             Ok(Output::new(json!({ "never_contact": name, "users": users }), move || text))
         })

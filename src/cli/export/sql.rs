@@ -2,9 +2,8 @@
 
 use serde_json::json;
 
-use super::warn;
-use crate::cli::{Output, ProjectPath, Session, question};
-use crate::export::contactable;
+use crate::cli::{Output, ProjectPath, Session, question, warn};
+use crate::contact::Gate;
 use crate::model::{Day, Progress, Result};
 use crate::sql::{Dialect, query};
 use crate::words;
@@ -34,8 +33,9 @@ impl Sql {
             let sql = query(scope, &crowd, self.dialect)?;
             let mut left_out = 0;
             if scope.snapshot.library.campaigns.never_contact.is_some() {
-                left_out = scope.members(&crowd)?.len() - contactable(scope, &crowd)?.len();
-                warn(&format!(
+                let admitted = Gate::new(scope, None)?.admit(&*scope.members(&crowd)?);
+                left_out = admitted.barred + admitted.linked;
+                warn(format!(
                     "the query leaves out the never-contact crowd: {} here",
                     words::counted(left_out, "user")
                 ));

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::warn;
-use crate::cli::{Output, ProjectPath, Session, question};
-use crate::export::{AddressField, Addresses, Country, Format, Request};
+use crate::cli::{Output, ProjectPath, Session, question, warn};
+use crate::contact::Country;
+use crate::export::{AddressField, Addresses, Format, Request};
 use crate::model::{Catalog, Day, Decimal, Error, Progress, Result, Size};
 use crate::project::exporting::{self, Destination, Exported};
 use crate::words;
@@ -97,7 +97,10 @@ impl Export {
             campaign: (!self.no_record).then_some(name),
         };
         let exported = project.export(&export, &Progress::default())?;
-        exported.selection.warnings(Day::today()).iter().for_each(|warning| warn(warning));
+        exported.selection.warnings(Day::today()).iter().for_each(warn);
+        if let Some(warning) = exported.selection.consent_warning() {
+            warn(format!("{warning} `never-contact --no-consent` leaves them out of every export."));
+        }
         if self.phone.is_some() && self.country.is_none() {
             warn("phone numbers without a country code are left out; give their country with --country");
         }
@@ -148,6 +151,8 @@ fn output(exported: Exported) -> Output {
         "users": selection.users(),
         "crowd": selection.crowd,
         "never_contact": selection.never_contact,
+        "shared_address": selection.shared_address,
+        "not_agreed": selection.not_agreed.as_ref().map_or(0, |(_, users)| *users),
         "no_address": selection.no_address,
         "held_out": selection.held_out(),
         "escaped_cells": exported.escaped,

@@ -2,8 +2,10 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::import::Choices;
-use crate::model::recipe::{self, DateOrder, DecimalMark, Duplicates, FarDates, Mode, OrderTotal, Reading};
+use crate::import::{Choices, NewestBy};
+use crate::model::recipe::{
+    self, Absent, DateOrder, DecimalMark, Duplicates, FarDates, Mode, OrderTotal, Reading,
+};
 use crate::model::{Decimal, TableKind, ValueType};
 
 /// Takes one of some words, each standing for the variant that is saved under that name.
@@ -59,6 +61,15 @@ pub struct Answers {
     /// How rows join a table that has some
     #[arg(long, value_parser = one_of::<Mode>(&["append", "update", "replace", "replace-dates"]))]
     mode: Option<Mode>,
+    /// Which file is newer, where their dates, ages and order disagree
+    #[arg(long, value_name = "SIGN", value_parser = one_of::<NewestBy>(&["dates", "age", "order", "reverse-order"]))]
+    newest_by: Vec<NewestBy>,
+    /// An order that comes again with other products keeps its old lines too
+    #[arg(long)]
+    join_orders: bool,
+    /// What becomes of the users whom a whole export lacks
+    #[arg(long, value_name = "WHAT", value_parser = one_of::<Absent>(&["remove", "keep"]))]
+    absent: Option<Absent>,
     /// Files with the columns of another table, but not its name, make their own
     #[arg(long)]
     separate: bool,
@@ -139,6 +150,8 @@ impl Answers {
     pub fn choices(self) -> Choices {
         Choices {
             mode: self.mode,
+            newest_by: self.newest_by,
+            join_orders: self.join_orders,
             separate: self.separate,
             reading: Reading { encoding: self.encoding, ..Reading::default() },
             types: self.types,
@@ -150,6 +163,7 @@ impl Answers {
                 far_dates: self.far_dates,
                 order_total: self.order_total,
                 duplicates: self.duplicates,
+                absent: self.absent,
                 no_uid: self.no_uid,
                 real_uids: self.real_uid,
                 rates: self.rate,

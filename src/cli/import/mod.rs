@@ -6,11 +6,12 @@ mod table;
 
 use std::path::PathBuf;
 
-use super::{Output, ProjectPath, Session};
+use super::{Output, ProjectPath, Session, warn};
 use crate::import::Source;
 use crate::model::text::find_table;
-use crate::model::{Progress, Result};
-use crate::project::Project;
+use crate::model::{Manifest, Progress, Result};
+use crate::project::{Project, sync_warning};
+use crate::words;
 use flags::{Answers, Layout};
 
 #[derive(clap::Subcommand)]
@@ -74,6 +75,7 @@ impl Command {
                 let imported = summary::with_progress(&progress, || match &session.project {
                     Some(project) => project.import(&sources, &choices, &progress),
                     None => {
+                        sync_warning(&path.project).filter(|_| !path.project.exists()).iter().for_each(warn);
                         let (project, imported) =
                             Project::import_at(&path.project, &sources, &choices, &progress)?;
                         session.project = Some(project.into());
@@ -90,8 +92,9 @@ impl Command {
                     .map(|name| find_table(&name, &snapshot.manifest).map(|table| table.id))
                     .transpose()?;
                 let choices = refresh.answers.choices();
-                summary::with_progress(&progress, || project.refresh_tables(only, &choices, &progress))
-                    .map(summary::output)
+                let imported =
+                    summary::with_progress(&progress, || project.refresh_tables(only, &choices, &progress))?;
+                Ok(summary::output(imported).then(waiting(&project.snapshot().manifest)))
             }
             Self::Undo(undo) => {
                 session.open(&undo.path)?.undo_import()?;
@@ -102,4 +105,23 @@ impl Command {
             Self::Table(edit) => edit.run(session),
         }
     }
+}
+
+/// Warns of each question that waits.
+fn waiting(manifest: &Manifest) -> Output {
+    let mut counts = serde_json::Map::new();
+    for (table, absentees) in
+        manifest.tables.iter().filter_map(|table| Some((table, table.recipe.waiting.as_ref()?)))
+    {
+        warn(format!(
+            "{} keeps {} that {} lacks. Say whether such users are gone, with `refresh --absent remove` or `--absent keep`",
+            table.name,
+            words::counted(absentees.count, "user"),
+            absentees.file
+        ));
+        counts.insert(table.name.clone(), absentees.count.into());
+    }
+    let json =
+        if counts.is_empty() { serde_json::json!({}) } else { serde_json::json!({ "absent": counts }) };
+    Output::new(json, String::new)
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::cli::{Output, output};
+use crate::cli::{Output, output, warn};
 use crate::import::Role;
 use crate::model::{Decimal, Progress, TableKind};
 use crate::project::importing::Imported;
@@ -42,9 +42,7 @@ fn printable(text: &str) -> String {
 }
 
 pub fn output(imported: Vec<Imported>) -> Output {
-    for warning in imported.iter().flat_map(|table| &table.summary.warnings) {
-        let _ = writeln!(std::io::stderr(), "warning: {}", printable(warning));
-    }
+    imported.iter().flat_map(|table| &table.summary.warnings).for_each(warn);
     let json = json!({ "tables": Vec::from_iter(imported.iter().map(as_json)) });
     Output::new(json, move || match imported.is_empty() {
         true => "There are no new or changed files.".to_owned(),

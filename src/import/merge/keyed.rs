@@ -1,11 +1,12 @@
 //! Users and lookup tables: one row for each uid or key. An absent column keeps its values.
 
-use super::activity::into_rows;
-use super::{Bag, Merge};
+use super::absent::Coverage;
+use super::recency::{Layer, Recency};
+use super::{Merge, keyless};
 use crate::import::incoming::{Incoming, cell_of};
 use crate::import::question::{Question, Step, quoted, refuse};
-use crate::model::recipe::{Duplicates, Mode};
-use crate::model::{ColumnId, Dictionary, TableKind, UserId};
+use crate::model::recipe::{Absent, Duplicates, Mode};
+use crate::model::{ColumnId, Dictionary, Origin, TableKind, UserId};
 use crate::table::{BLANK, Cells, Rows};
 use crate::words;
 
@@ -14,6 +15,25 @@ const NOWHERE: u32 = u32::MAX;
 /// A row's user, or its key's place among the spellings. Past the end of both for none.
 fn key_of(rows: &Rows, key: Option<ColumnId>, row: usize) -> usize {
     key.map_or(rows.users[row].0 as usize, |key| cell_of(rows.column(key), row) as usize)
+}
+
+/// Where each key that comes has its one row.
+struct Joining<'a> {
+    key: Option<ColumnId>,
+    keys: &'a Dictionary,
+    place_of: &'a [u32],
+    len: usize,
+    recency: &'a Recency<'a>,
+}
+
+impl Joining<'_> {
+    /// Each row that has a part in a joined one, with its key and that one's place.
+    fn moves(&self, rows: &Rows) -> impl Iterator<Item = (usize, usize, usize)> {
+        (0..rows.len()).filter_map(move |row| {
+            let key = key_of(rows, self.key, row);
+            Some((row, key, *self.place_of.get(key).filter(|place| **place != NOWHERE)? as usize))
+        })
+    }
 }
 
 impl Merge<'_> {
@@ -32,63 +52,100 @@ impl Merge<'_> {
             .clone();
         let comes_again = self.drop_repeats(&mut incoming, key, &keys)?;
         if !comes_again && self.table()?.rows() == 0 {
-            return self.replace(Vec::new(), |_, _| false, into_rows(incoming));
+            return self.append(incoming);
+        }
+        if incoming.batches.is_empty() {
+            return Ok(());
+        }
+        let recency = Recency::new(self, &incoming)?;
+        let old = self.draft.take_rows(self.id, None)?;
+        let coverage = Coverage::new(&old, &incoming, &recency, self.files.len());
+        let mut guests = keyless::match_up(self.table()?, key, &old, &incoming, &coverage, &recency);
+        let removes = self.settle_coverage(&coverage, guests.absent(), &incoming, &recency)?;
+        if removes {
+            guests.remove_absent();
+        }
+        let is_gone = |key: usize| removes && coverage.absent.contains(key as u32);
+        let mut new = guests.new_rows(&incoming);
+        if self.table()?.recipe.answers.absent == Some(Absent::Remove) {
+            self.drop_the_long_gone(&mut incoming, &old, &recency);
         }
 
-        // One row for each key that comes, on which the old row and then each file write their columns.
+        // One row for each key that comes.
         let (mut place_of, mut users) = (vec![NOWHERE; keys.len as usize], Vec::<UserId>::new());
-        let (mut keyless, mut new) = (Bag::default(), Vec::new());
         for rows in incoming.all() {
-            for row in 0..rows.len() {
-                match place_of.get_mut(key_of(rows, key, row)) {
-                    Some(place) if *place == NOWHERE => {
-                        *place = users.len() as u32;
-                        users.push(rows.users[row]);
-                    }
-                    Some(_) => {}
-                    None => keyless.add(rows, row),
+            for row in (0..rows.len()).filter(|row| !is_gone(key_of(rows, key, *row))) {
+                if let Some(place @ &mut NOWHERE) = place_of.get_mut(key_of(rows, key, row)) {
+                    *place = users.len() as u32;
+                    users.push(rows.users[row]);
                 }
             }
-            new.push(rows.filtered(|row| key_of(rows, key, row) >= place_of.len()));
         }
-        let place = |rows: &Rows, row| {
-            place_of.get(key_of(rows, key, row)).copied().filter(|place| *place != NOWHERE)
+        let joining = Joining { key, keys: &keys, place_of: &place_of, recency: &recency, len: users.len() };
+        if self.choices.mode == Some(Mode::Append) {
+            self.check_keys_are_new(&joining, &old)?;
+        }
+        let stored = self.table()?.columns.iter().filter(|column| column.origin == Origin::Stored);
+        let columns =
+            stored.map(|column| Ok((column.id, self.newest_cells(column.id, &joining, &old, &incoming)?)));
+        new.insert(0, Rows { users, times: None, columns: columns.collect::<Step<_>>()? });
+        let of_old =
+            |rows: &Rows| (0..rows.len()).filter(|row| is_gone(key_of(rows, key, *row))).count() as u64;
+        let removed = old.iter().map(of_old).sum::<u64>() + guests.removed;
+        let mut guest_goes = guests.old_fates();
+        let goes = |rows: &Rows, row: usize| match place_of.get(key_of(rows, key, row)) {
+            Some(place) => *place != NOWHERE || is_gone(key_of(rows, key, row)),
+            None => guest_goes.next() == Some(true),
         };
-        let old = self.draft.take_rows(self.id, None)?;
-        let moves =
-            |rows: &Rows| Vec::from_iter((0..rows.len()).filter_map(|row| Some((row, place(rows, row)?))));
-        let layers: Vec<(&Rows, Vec<(usize, u32)>)> =
-            old.iter().chain(incoming.all()).map(|rows| (rows, moves(rows))).collect();
-        if let Some((rows, moves)) = layers[..old.len()]
-            .iter()
-            .find(|(_, moves)| !moves.is_empty())
-            .filter(|_| self.choices.mode == Some(Mode::Append))
-        {
-            let text = format!(
-                "{} has a row for {} already, and holds one row for each.",
-                self.table()?.name,
-                self.key_text(&keys, key_of(rows, key, moves[0].0))?
-            );
-            return Err(Question::new(text)
-                .answer("Update the rows that come again", "--mode update", |c| c.mode = Some(Mode::Update))
-                .into());
-        }
-        let column = |id: ColumnId| {
-            let mut values = vec![BLANK; users.len()];
-            for (cells, moves) in layers.iter().filter_map(|(rows, moves)| Some((rows.column(id)?, moves))) {
-                moves.iter().for_each(|(row, place)| values[*place as usize] = cells.get(*row));
+        self.replace(old, goes, new, removed)
+    }
+
+    /// A column of the joined rows: each cell from the newest layer that has the column.
+    fn newest_cells(
+        &self,
+        id: ColumnId,
+        joining: &Joining,
+        old: &[Rows],
+        incoming: &Incoming,
+    ) -> Step<Cells> {
+        let (mut values, mut holders) = (vec![BLANK; joining.len], vec![NOWHERE; joining.len]);
+        let named = |key: usize| move || self.key_text(joining.keys, key);
+        for batch in &incoming.batches {
+            let Some(cells) = batch.rows.column(id) else { continue };
+            for (row, key, place) in joining.moves(&batch.rows) {
+                let held = Layer::File(holders[place] as usize);
+                let is_newer = match holders[place] {
+                    NOWHERE => true,
+                    _ if values[place] == cells.get(row) => joining.recency.likely_newer(batch.file, held),
+                    _ => joining.recency.is_newer(batch.file, held, named(key))?,
+                };
+                if is_newer {
+                    (values[place], holders[place]) = (cells.get(row), batch.file as u32);
+                }
             }
-            (id, Cells::from_values(&values))
-        };
-        let stored =
-            self.table()?.columns.iter().filter(|column| column.origin == crate::model::Origin::Stored);
-        let columns = stored.map(|stored| column(stored.id)).collect();
-        new.insert(0, Rows { users, times: None, columns });
-        let goes = |rows: &Rows, row: usize| {
-            place(rows, row).is_some()
-                || (key_of(rows, key, row) >= place_of.len() && keyless.take(rows, row))
-        };
-        self.replace(old, goes, new)
+        }
+        for (rows, cells) in old.iter().filter_map(|rows| Some((rows, rows.column(id)?))) {
+            for (row, key, place) in joining.moves(rows) {
+                let is_overruled =
+                    |file: u32| joining.recency.is_newer(file as usize, Layer::WHOLE_TABLE, named(key));
+                if values[place] != cells.get(row)
+                    && (holders[place] == NOWHERE || !is_overruled(holders[place])?)
+                {
+                    values[place] = cells.get(row);
+                }
+            }
+        }
+        Ok(Cells::from_values(&values))
+    }
+
+    fn check_keys_are_new(&self, joining: &Joining, old: &[Rows]) -> Step<()> {
+        let Some((_, key, _)) = old.iter().find_map(|rows| joining.moves(rows).next()) else { return Ok(()) };
+        let (table, key) = (&self.table()?.name, self.key_text(joining.keys, key)?);
+        let question =
+            Question::new(format!("{table} has a row for {key} already, and holds one row for each."));
+        Err(question
+            .answer("Update the rows that come again", "--mode update", |c| c.mode = Some(Mode::Update))
+            .into())
     }
 
     fn key_text(&self, keys: &Dictionary, key: usize) -> Step<String> {
@@ -132,7 +189,7 @@ impl Merge<'_> {
         }
         if comes_again {
             self.summary.notes.push(
-                "Where several files have a row for the same one, the last file's values stand.".to_owned(),
+                "Where several files have a row for the same one, the newest file's values stand.".to_owned(),
             );
         }
         let Some((file, at)) = example else { return Ok(comes_again) };

@@ -7,7 +7,7 @@ mod fields;
 mod preview;
 mod roles;
 
-use super::guess::{self, Survey};
+use super::guess::{self, Evidence, Survey};
 use super::load::Field;
 use super::question::{Question, Step, refuse};
 use super::read::File;
@@ -109,9 +109,10 @@ impl Shaper<'_> {
         let guessed_text = (0..types.len()).filter(is_guessed_text).filter_map(|at| columns[at]);
         let guessed_text = guessed_text
             .filter(|id| {
-                table
-                    .column(*id)
-                    .is_ok_and(|column| column.value_type == ValueType::TEXT && column.spellings.len == 0)
+                table.column(*id).is_ok_and(|column| {
+                    let is_open = column.spellings.len == 0 || may_be_tags(&column.name);
+                    column.value_type == ValueType::TEXT && is_open
+                })
             })
             .collect();
         let preview = self.preview(table, known.is_some(), &cast, &columns);
@@ -176,7 +177,14 @@ impl Shaper<'_> {
                     let is_untold = table.column(column)?.value_type == ValueType::TEXT
                         && table.column(column)?.spellings.len == 0
                         && self.choices.mode != Some(Mode::Replace);
-                    if let Some(value_type) = chosen.or(is_untold.then_some(types[at])) {
+                    let is_widened = !recipe.typed.contains(&column)
+                        && needs_wider_type(
+                            table.column(column)?.value_type,
+                            types[at],
+                            &self.survey.evidence[at],
+                        )
+                        && edit::why_type_is_fixed(draft, column)?.is_none();
+                    if let Some(value_type) = chosen.or((is_untold || is_widened).then_some(types[at])) {
                         edit::convert(draft, id, column, value_type)?;
                     }
                     column
@@ -196,6 +204,9 @@ impl Shaper<'_> {
                     column
                 }
             };
+            if self.choices.type_of(name).is_some() && !recipe.typed.contains(&column) {
+                draft.manifest.table_mut(id)?.recipe.typed.push(column);
+            }
             if known.get(&*fold_case(name)) != Some(&column) {
                 let names = &mut draft.manifest.table_mut(id)?.recipe.columns;
                 names.retain(|(_, other)| *other != column);
@@ -227,6 +238,21 @@ impl Shaper<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether a later file's cells would lose something in the type that earlier files gave their column.
+fn needs_wider_type(held: ValueType, guessed: ValueType, cells: &Evidence) -> bool {
+    match (held, guessed) {
+        (ValueType::TEXT, ValueType::Tags) => true,
+        (ValueType::Number { .. }, ValueType::TEXT) => cells.codes + cells.long + cells.long_fractions > 0,
+        _ => false,
+    }
+}
+
+fn may_be_tags(name: &str) -> bool {
+    let mut with_a_list = Evidence::default();
+    with_a_list.see("one, another");
+    guess::value_type(name, &with_a_list) == ValueType::Tags
 }
 
 /// A rule on a column that has gone shows an error, where one on a blank column would find nobody.

@@ -1,15 +1,16 @@
 //! Where bytes come from: files, folders, zip archives and memory.
 
+mod exports;
 mod unpack;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::UNIX_EPOCH;
 use std::{fmt, fs, io};
 
 use super::read::Found;
 use crate::model::recipe::Stamp;
 use crate::model::{Error, Result};
+pub use exports::{fingerprint, leave_out_exports};
 use unpack::Entry;
 pub use unpack::MAX_EXPANSION;
 
@@ -29,6 +30,10 @@ pub struct Source {
     /// The folder that was chosen, where the file was found in one.
     pub folder: Option<PathBuf>,
     pub stamp: Stamp,
+    /// Its place in the order that the analyst gave. Files that were found together share one.
+    pub turn: usize,
+    /// It came with others in no order, so that its age counts.
+    pub is_unordered: bool,
     memory: Option<Arc<[u8]>>,
     entry: Option<Entry>,
     pub(super) found: Arc<Found>,
@@ -42,40 +47,57 @@ impl Source {
     }
 
     fn new(name: String, stamp: Stamp) -> Self {
-        Self { name, path: None, folder: None, stamp, memory: None, entry: None, found: Arc::default() }
+        let (turn, is_unordered, found) = Default::default();
+        Self { name, path: None, folder: None, stamp, turn, is_unordered, memory: None, entry: None, found }
     }
 
-    /// The data files at these paths, in folders and archives too, sorted by path.
+    /// The data files at these paths, in folders and archives too, in the order given.
     pub fn list(paths: &[impl AsRef<Path>]) -> Result<Vec<Self>> {
-        let mut files = Vec::new();
-        for given in paths.iter().map(AsRef::as_ref) {
+        let (mut sources, mut seen) = (Vec::new(), foldhash::HashSet::default());
+        for (turn, given) in paths.iter().map(AsRef::as_ref).enumerate() {
             let path = std::path::absolute(given).map_err(|error| Error::file(given, error))?;
             stamp_of(given)?;
-            if !path.is_dir() {
-                files.push((path, None));
-                continue;
-            }
-            let mut found = files_in(&path)?;
+            let folder = path.is_dir().then(|| path.clone());
+            let mut files = if folder.is_some() { files_in(&path)? } else { vec![path] };
             // A day without orders may leave a file with nothing in it.
-            found.retain(|file| !stamp_of(file).is_ok_and(|stamp| stamp.bytes == 0));
-            if found.is_empty() {
+            files.retain(|file| folder.is_none() || !stamp_of(file).is_ok_and(|stamp| stamp.bytes == 0));
+            if files.is_empty() {
                 return Err(Error::file(
                     given,
                     "this folder holds no CSV, Excel, Parquet or JSON Lines files",
                 ));
             }
-            files.extend(found.into_iter().map(|file| (file, Some(path.clone()))));
+            for file in files.into_iter().filter(|file| seen.insert(file.clone())) {
+                sources.extend(
+                    Self::in_file(file, folder.clone())?.into_iter().map(|source| Self { turn, ..source }),
+                );
+            }
         }
-        files.sort();
-        files.dedup_by(|a, b| a.0 == b.0);
-        let sources = files.into_iter().map(|(path, folder)| Self::in_file(path, folder));
-        Ok(sources.collect::<Result<Vec<_>>>()?.concat())
+        Ok(sources)
+    }
+
+    /// The same where the order means nothing, as that of files dropped together.
+    pub fn list_unordered(paths: &[PathBuf]) -> Result<Vec<Self>> {
+        let mut sources = Self::list(paths)?;
+        sources.iter_mut().for_each(|source| (source.turn, source.is_unordered) = (0, true));
+        sources.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(sources)
+    }
+
+    /// Its path as a project can store it.
+    pub fn recorded_path(&self) -> Option<PathBuf> {
+        self.path.as_ref().map(|path| path.to_string_lossy().into_owned().into())
     }
 
     /// The file itself, or the entries of an archive.
     pub(super) fn in_file(path: PathBuf, folder: Option<PathBuf>) -> Result<Vec<Self>> {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let whole = Self { folder, path: Some(path.clone()), ..Self::new(name, stamp_of(&path)?) };
+        let whole = Self {
+            is_unordered: folder.is_some(),
+            folder,
+            path: Some(path.clone()),
+            ..Self::new(name, stamp_of(&path)?)
+        };
         if !path.is_file() {
             return Err(whole.error("this is not an ordinary file; save its contents to one first"));
         }
@@ -131,9 +153,7 @@ fn unreadable(path: &Path, error: &io::Error) -> Error {
 }
 
 pub(super) fn stamp_of(path: &Path) -> Result<Stamp> {
-    let metadata = fs::metadata(path).map_err(|error| unreadable(path, &error))?;
-    let modified = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-    Ok(Stamp { bytes: metadata.len(), modified: modified.unwrap_or_default().as_nanos() as u64 })
+    Ok(Stamp::of(&fs::metadata(path).map_err(|error| unreadable(path, &error))?))
 }
 
 /// Hidden files, Excel's lock files and what macOS adds to an archive.

@@ -1,36 +1,58 @@
-//! Saves files whole or not at all, and never over a project or its sources.
+//! Saves files whole or not at all, and never over a project, its sources or the files of its lists.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use crate::contact::Cleared;
 use crate::export::{Format, Staged, write_grid};
-use crate::model::{Error, Grid, Manifest, Result};
+use crate::import::fingerprint;
+use crate::model::recipe::Stamp;
+use crate::model::{Campaigns, Catalog, Error, Result, Written};
 use crate::project::{EXTENSION, Project};
 
 const DATABASE_HEADER: &[u8] = b"SQLite format 3\0";
 
 impl Project {
     /// As xlsx or CSV, by the file's name. Gives the number of cells that got an apostrophe.
-    pub fn save_grid(&self, grid: &Grid, path: &Path) -> Result<u64> {
-        self.save_file(path, |file| write_grid(grid, Format::of_path(path), file))
+    pub fn save_grid(&self, table: &Cleared, path: &Path) -> Result<u64> {
+        let (target, failed) = (target(path, self.refresh()?.catalog())?, |error| Error::file(path, error));
+        let mut staged = Staged::beside(&target).map_err(failed)?;
+        let escaped = write_grid(table, Format::of_path(path), &mut staged).map_err(failed)?;
+        self.note_written(&[written(&mut staged, path)?])?;
+        staged.place(&target).map(|()| escaped).map_err(failed)
     }
 
-    pub fn save_bytes(&self, path: &Path, bytes: &[u8]) -> Result<()> {
-        self.save_file(path, |staged| staged.append(bytes))
-    }
-
-    fn save_file<T>(&self, path: &Path, write: impl FnOnce(&mut Staged) -> std::io::Result<T>) -> Result<T> {
-        let target = target(path, &self.refresh()?.manifest)?;
-        let saved = Staged::beside(&target).and_then(|mut staged| {
-            let result = write(&mut staged)?;
-            staged.place(&target).map(|()| result)
-        });
+    pub fn save_picture(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        let target = target(path, self.refresh()?.catalog())?;
+        let saved = Staged::beside(&target)
+            .and_then(|mut staged| staged.append(bytes).and_then(|()| staged.place(&target)));
         saved.map_err(|error| Error::file(path, error))
+    }
+
+    /// So that no refresh takes them for news. A project that cannot be written to takes no refresh either.
+    pub(super) fn note_written(&self, files: &[Written]) -> Result<()> {
+        let noted = self.edit(|draft| {
+            add_written(&mut draft.library.campaigns, files);
+            Ok(())
+        });
+        noted.or_else(|error| if matches!(error, Error::File { .. }) { Ok(()) } else { Err(error) })
     }
 }
 
+pub(super) fn written(staged: &mut Staged, path: &Path) -> Result<Written> {
+    let found = std::path::absolute(path).and_then(|path| Ok((path, fingerprint(staged.file()?)?)));
+    let (path, fingerprint) = found.map_err(|error| Error::file(path, error))?;
+    Ok(Written { path: path.to_string_lossy().into_owned().into(), fingerprint: Some(fingerprint) })
+}
+
+pub(super) fn add_written(campaigns: &mut Campaigns, files: &[Written]) {
+    let known = foldhash::HashSet::from_iter(&campaigns.written);
+    let new = Vec::from_iter(files.iter().filter(|file| !known.contains(file)).cloned());
+    campaigns.written.extend(new);
+}
+
 /// Where writing to `path` leads, through any links, unless that must not be replaced.
-pub(super) fn target(path: &Path, manifest: &Manifest) -> Result<PathBuf> {
+pub(super) fn target(path: &Path, catalog: Catalog) -> Result<PathBuf> {
     let refuse = |why: &str| Err(Error::file(path, format!("{why}; choose another name")));
     let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     if ending.strip_suffix("-journal").unwrap_or(&ending) == EXTENSION {
@@ -52,10 +74,15 @@ pub(super) fn target(path: &Path, manifest: &Manifest) -> Result<PathBuf> {
     if read.is_ok() && start == DATABASE_HEADER {
         return refuse("this is a project, or another database");
     }
-    let imports = manifest.tables.iter().flat_map(|table| &table.recipe.imports);
-    let mut sources = imports.flat_map(|import| &import.files).filter_map(|file| file.path.as_deref());
-    if sources.any(|source| Path::new(source).canonicalize().is_ok_and(|source| source == target)) {
+    let is_it = |file: &Path| file.canonicalize().is_ok_and(|file| file == target);
+    // A file that has been moved or renamed keeps its size and time.
+    let stamp = target.metadata().ok().map(|file| Stamp::of(&file));
+    let mut sources = catalog.manifest.tables.iter().flat_map(|table| table.recipe.known_files());
+    if sources.any(|source| Some(source.stamp) == stamp || source.path.as_deref().is_some_and(is_it)) {
         return refuse("the project was imported from this file");
+    }
+    if catalog.library.lists().any(|list| list.file.as_deref().is_some_and(is_it)) {
+        return refuse("one of the project's lists was loaded from this file");
     }
     if target.metadata().is_ok_and(|file| file.permissions().readonly()) {
         return refuse("this file is read-only");

@@ -3,4 +3,4 @@
 mod files;
 mod users;
 
-pub use users::{ALREADY_THERE, Destination, Export, Exported};
+pub use users::{Destination, Export, Exported};

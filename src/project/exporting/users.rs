@@ -4,21 +4,20 @@ use std::path::PathBuf;
 
 use roaring::RoaringBitmap;
 
-use super::files::target;
+use super::files::{add_written, target, written};
 use crate::analysis::Scope;
 use crate::export::{Part, Request, Selection, Staged, users_text, write_users};
-use crate::model::{Campaign, CampaignGroup, Day, Error, Frozen, Progress, Result};
+use crate::model::{Campaign, CampaignGroup, Day, Error, Frozen, Progress, Result, Written};
 use crate::project::Project;
 use crate::words::counted;
 
 /// Parts that wait without a name. Further ones are closed, as a program may hold only so many files open.
 const OPEN_FILES: usize = 100;
-pub const ALREADY_THERE: &str = "there is already a file of this name";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Destination {
     File(PathBuf),
-    /// Fails with [`ALREADY_THERE`] as its cause, where it would replace a file.
+    /// Fails with [`Error::FileExists`] where it would replace a file.
     NewFile(PathBuf),
     /// Text for the clipboard.
     Text,
@@ -33,7 +32,7 @@ pub struct Export {
     pub campaign: Option<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Exported {
     pub selection: Selection,
     /// Each file and its number of users.
@@ -71,42 +70,51 @@ impl Project {
                 exported.text = users_text(scope, request, &exported.selection)?;
                 return Ok((exported, waiting, scope.clone()));
             };
-            target(path, &scope.snapshot.manifest)?;
+            target(path, scope.snapshot.catalog())?;
             let parts = Part::all(&exported.selection, request.part_rows, path)?;
             if let (Destination::NewFile(_), Some(part)) =
                 (destination, parts.iter().find(|part| part.path.exists()))
             {
-                return Err(Error::file(&part.path, ALREADY_THERE));
+                return Err(Error::FileExists(part.path.clone()));
             }
             for part in parts {
                 let (target, failed) =
-                    (target(&part.path, &scope.snapshot.manifest)?, |error| Error::file(&part.path, error));
+                    (target(&part.path, scope.snapshot.catalog())?, |error| Error::file(&part.path, error));
                 let mut staged = Staged::beside(&target).map_err(failed)?;
                 exported.escaped += write_users(scope, request, &part, &mut staged)?;
+                let file = written(&mut staged, &part.path)?;
                 if waiting.len() >= OPEN_FILES {
                     staged.close().map_err(failed)?;
                 }
-                waiting.push((staged, target));
+                waiting.push(((staged, target), file));
                 exported.files.push((part.path, part.size));
             }
             Ok((exported, waiting, scope.clone()))
         })?;
         progress.check()?;
-        if let Some(name) = campaign {
-            exported.campaign = Some(self.record(&scope, name, request, &exported.selection)?);
-        }
-        for (index, (staged, target)) in waiting.into_iter().enumerate() {
-            if let Err(error) = staged.place(&target) {
-                if let Some(number) = exported.campaign.filter(|_| index == 0) {
-                    self.delete_campaign(number)?;
-                }
-                return Err(Error::file(&target, error));
+        let (staged, files): (Vec<_>, Vec<_>) = waiting.into_iter().unzip();
+        match campaign {
+            Some(name) => {
+                exported.campaign = Some(self.record(&scope, name, request, &exported.selection, &files)?)
             }
+            None if files.is_empty() => {}
+            None => self.note_written(&files)?,
+        }
+        if let Err(error) = Staged::place_all(staged) {
+            exported.campaign.map(|number| self.delete_campaign(number)).transpose()?;
+            return Err(error);
         }
         Ok(exported)
     }
 
-    fn record(&self, scope: &Scope, name: &str, request: &Request, selection: &Selection) -> Result<u32> {
+    fn record(
+        &self,
+        scope: &Scope,
+        name: &str,
+        request: &Request,
+        selection: &Selection,
+        files: &[Written],
+    ) -> Result<u32> {
         let recorded = self.edit(|draft| {
             let (then, now) = (&scope.snapshot.library.campaigns, &draft.library.campaigns);
             if then.forgotten != now.forgotten {
@@ -116,10 +124,11 @@ impl Project {
             for group in &selection.groups {
                 let bits = group.users.buckets().as_flattened().iter().flat_map(|word| word.to_le_bytes());
                 let picked = draft.add_bitmap(RoaringBitmap::from_lsb0_bytes(0, &Vec::from_iter(bits)));
-                let members = Frozen { uids: scope.snapshot.manifest.uids.clone(), picked };
+                let members = Frozen { uids: Some(scope.snapshot.manifest.uids.clone()), picked };
                 let (name, held_out, users) = (group.name.clone(), group.held_out, group.users.len());
                 groups.push(CampaignGroup { name, held_out, users, members });
             }
+            add_written(&mut draft.library.campaigns, files);
             let number = draft.library.campaigns.next_number();
             draft.library.campaigns.exports.push(Campaign {
                 number,

@@ -1,11 +1,14 @@
 //! Imports into a project, refreshes its tables, and undoes the last import.
 
+mod lasting_bars;
+
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{History, Project};
+use super::{History, Project, lists};
 use crate::import::{self, Choices, Part, Prepared, Preview, Source, Summary};
-use crate::model::{Error, Progress, Result, TableId};
+use crate::model::recipe::Absent;
+use crate::model::{Error, Progress, Result, Table, TableId, TableKind};
 use crate::table::{Draft, Snapshot};
 
 /// How one table's files were read, and what they held.
@@ -26,6 +29,18 @@ fn unasked(base: Arc<Snapshot>, parts: &[Part], progress: &Progress) -> Result<(
         .filter_map(|outcome| Some(Imported { preview: outcome.preview?, summary: outcome.result.ok()? }));
     let imported = imported.collect();
     Ok((prepared, imported))
+}
+
+/// Sorts files into tables. A folder's files that the project itself exported are none of them.
+pub fn parts_of(snapshot: &Snapshot, mut sources: Vec<Source>, choices: &Choices) -> Result<Vec<Part>> {
+    let listed = sources.len();
+    import::leave_out_exports(snapshot.catalog(), &mut sources);
+    if sources.is_empty() && listed > 0 {
+        return Err(Error::invalid(
+            "these files are the project's own exports; to import one, name it by itself",
+        ));
+    }
+    Ok(import::group(&snapshot.manifest, sources, choices))
 }
 
 impl Project {
@@ -52,9 +67,7 @@ impl Project {
         choices: &Choices,
         progress: &Progress,
     ) -> Result<Vec<Imported>> {
-        self.import_parts(progress, |snapshot| {
-            Ok(import::group(&snapshot.manifest, sources.to_vec(), choices))
-        })
+        self.import_parts(progress, |snapshot| parts_of(snapshot, sources.to_vec(), choices))
     }
 
     /// Takes in the new and changed files of one table's folder, or of every table's.
@@ -64,16 +77,42 @@ impl Project {
         choices: &Choices,
         progress: &Progress,
     ) -> Result<Vec<Imported>> {
-        self.import_parts(progress, |snapshot| {
-            let manifest = &snapshot.manifest;
-            let tables = manifest.tables.iter().filter(|table| only.is_none_or(|only| only == table.id));
-            let parts =
-                tables.filter_map(|table| import::refresh::changed_files(manifest, table, false).transpose());
+        let is_wanted = |table: &&Table| only.is_none_or(|only| only == table.id);
+        let imported = self.import_parts(progress, |snapshot| {
+            let tables = snapshot.manifest.tables.iter().filter(is_wanted);
+            let parts = tables.filter_map(|table| {
+                import::refresh::changed_files(snapshot.catalog(), table, false).transpose()
+            });
             let chosen = |part: Part| Part {
-                choices: Choices { table: part.choices.table, refresh: true, ..choices.clone() },
+                choices: Choices {
+                    table: part.choices.table,
+                    refresh: true,
+                    unattended: true,
+                    ..choices.clone()
+                },
                 ..part
             };
             parts.map(|part| part.map(chosen)).collect()
+        })?;
+        if let Some(answer) = choices.answers.absent {
+            for table in self.snapshot().manifest.tables_of(TableKind::Users).filter(is_wanted) {
+                self.settle_absent(table.id, answer)?;
+            }
+        }
+        Ok(imported)
+    }
+
+    /// Says whether the users whom a table's whole exports lack are gone, and removes those who wait for that.
+    pub fn settle_absent(&self, table: TableId, answer: Absent) -> Result<()> {
+        self.with_newest(|snapshot| {
+            let mut draft = Draft::new(snapshot);
+            import::settle_absent(&mut draft, table, answer)?;
+            let has_removed = draft.manifest.table(table)?.rows() < draft.base.manifest.table(table)?.rows();
+            self.publish_data(
+                &draft,
+                if has_removed { History::Push } else { History::Keep },
+                &Progress::default(),
+            )
         })
     }
 
@@ -91,11 +130,28 @@ impl Project {
 
     /// Fails with [`Error::Outdated`] if the project has changed since the import was prepared.
     pub fn publish_import(&self, prepared: Prepared, progress: &Progress) -> Result<()> {
-        if prepared.draft.manifest == prepared.draft.base.manifest {
+        let history = if prepared.takes_files() { History::Push } else { History::Keep };
+        self.publish_data(&prepared.draft, history, progress)
+    }
+
+    /// Saves a change to the tables. What has been saved in the library meanwhile stays, and has its say in who is barred.
+    fn publish_data(&self, change: &Draft, history: History, progress: &Progress) -> Result<()> {
+        if change.manifest == change.base.manifest {
             return Ok(());
         }
-        let history = if prepared.takes_files() { History::Push } else { History::Keep };
-        self.publish(prepared.draft, history, progress)
+        let is_published = self.with_newest(|newest| {
+            // An import has left out only those who were forgotten when it began.
+            if newest.manifest != change.base.manifest
+                || newest.library.campaigns.forgotten != change.base.library.campaigns.forgotten
+            {
+                return Ok(false);
+            }
+            let (manifest, library) = (change.manifest.clone(), newest.library.clone());
+            let mut draft = Draft { base: newest, manifest, library, blobs: change.blobs.clone() };
+            lasting_bars::carry_over(&mut draft, progress)?;
+            self.publish(draft, history, progress).map(|()| true)
+        })?;
+        if is_published { Ok(()) } else { Err(Error::Outdated) }
     }
 
     /// Puts the data back as it was before the last import. Saved crowds and lists stay.
@@ -104,6 +160,7 @@ impl Project {
             let mut draft = Draft::new(snapshot);
             let before = self.previous()?.ok_or_else(|| Error::invalid("there is no import to undo"))?;
             import::undo(&mut draft.manifest, before);
+            lists::remember_matches(&mut draft)?;
             self.publish(draft, History::Clear, &Progress::default())
         })
     }

@@ -6,13 +6,13 @@ use eframe::egui::{Grid, Ui};
 
 use super::change;
 use crate::import::edit;
-use crate::model::recipe::{ImportRecord, Mode};
+use crate::model::recipe::{Absent, Absentees, ImportRecord, Mode};
 use crate::model::{Day, Manifest, Table};
 use crate::table::Snapshot;
 use crate::ui::import::Request;
 use crate::ui::job::Job;
 use crate::ui::view::{Command, View};
-use crate::ui::widgets::{self, Button, Icon, Look, PathBox, Pick};
+use crate::ui::widgets::{self, Button, Icon, Look, PathBox, Pick, Tone};
 use crate::words;
 
 const IMPORTS_SHOWN: usize = 5;
@@ -27,6 +27,7 @@ pub struct Imports {
     checking: Option<Job<Option<String>>>,
     is_confirming: bool,
     undoing: Option<Job<()>>,
+    settling: Option<Job<()>>,
 }
 
 fn files(record: &ImportRecord) -> String {
@@ -56,6 +57,7 @@ fn imports_since(before: &Manifest, now: &Manifest) -> String {
 impl Imports {
     pub fn ui(&mut self, ui: &mut Ui, view: &View, table: &Table) {
         let (id, recipe) = (table.id, &table.recipe);
+        self.absent_ui(ui, view, table);
         ui.horizontal_wrapped(|ui| {
             widgets::strong(ui, "Folder");
             widgets::muted(
@@ -119,6 +121,39 @@ impl Imports {
         if !self.shows_all && recipe.imports.len() > IMPORTS_SHOWN {
             self.shows_all =
                 widgets::link(ui, &format!("{} more…", recipe.imports.len() - IMPORTS_SHOWN)).clicked();
+        }
+    }
+
+    /// The question that waits, or else the answer that the table remembers.
+    fn absent_ui(&mut self, ui: &mut Ui, view: &View, table: &Table) {
+        if let Some(Err(error)) = Job::finished(&mut self.settling) {
+            view.send(Command::Fail(error));
+        }
+        let mut answer = table.recipe.answers.absent;
+        if let Some(Absentees { file, count, .. }) = &table.recipe.waiting {
+            let users = words::counted(*count, "user");
+            let text =
+                format!("{file} lacked {users} of this table. Are those whom a whole export lacks gone?");
+            widgets::notice(ui, Tone::Warning, text);
+            ui.horizontal(|ui| {
+                for (label, meaning) in
+                    [("Yes, remove them", Absent::Remove), ("No, keep them", Absent::Keep)]
+                {
+                    answer = answer.or(widgets::button(ui, label).clicked().then_some(meaning));
+                }
+            });
+        } else if answer.is_some() {
+            ui.horizontal(|ui| {
+                widgets::strong(ui, "Users whom a whole export lacks");
+                let answers = [(Some(Absent::Remove), "are removed"), (Some(Absent::Keep), "are kept")];
+                widgets::choice(ui, "Absent users", &mut answer, answers);
+            });
+        }
+        if let Some(answer) =
+            answer.filter(|_| answer != table.recipe.answers.absent && self.settling.is_none())
+        {
+            let (project, id) = (view.project.clone(), table.id);
+            self.settling = Some(Job::spawn(ui, move |_| project.settle_absent(id, answer)));
         }
     }
 

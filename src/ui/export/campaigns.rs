@@ -3,7 +3,8 @@
 use eframe::egui::{Align2, Role, Ui, WidgetInfo};
 
 use super::form::{crowd_ui, line, never_contact_ui};
-use crate::analysis::{Lift, LiftAnswer};
+use crate::analysis::Lift;
+use crate::contact::Gate;
 use crate::export::clipboard_text;
 use crate::model::{Campaign, Day, Error, Grid};
 use crate::ui::analysis::grid_ui;
@@ -63,14 +64,14 @@ impl CampaignsDialog {
         // Having no results yet is the usual state, and no error.
         let answer = view.ask_with("lift", lift, |scope, lift| match scope.ask(lift) {
             Err(Error::Invalid(why)) => Ok(Err(why)),
-            other => other.map(Ok::<LiftAnswer, _>),
+            other => other.and_then(|answer| Ok(Ok((Gate::clear(scope, answer.grid())?, answer)))),
         });
         answer.show(ui, |ui, answer| match answer {
-            Ok(answer) => {
-                widgets::card(ui, |ui| grid_ui(ui, view, &answer.grid()));
+            Ok((table, answer)) => {
+                widgets::card(ui, |ui| grid_ui(ui, view, table.grid()));
                 answer.verdicts().into_iter().for_each(|verdict| drop(ui.label(verdict)));
                 if ui.add(Button::new(Look::Link, "Copy the figures").icon(Icon::Copy)).clicked() {
-                    ui.copy_text(clipboard_text(&answer.grid()));
+                    ui.copy_text(clipboard_text(table));
                     view.send(Command::Notify("Copied the table, to paste into a spreadsheet".to_owned()));
                 }
             }

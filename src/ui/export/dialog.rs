@@ -10,10 +10,10 @@ use super::options::Options;
 use crate::analysis::Scope;
 use crate::export::{Format, Request, Selection, preview};
 use crate::model::{Day, Error, Grid, Measure, Result};
-use crate::project::exporting::{ALREADY_THERE, Destination, Export, Exported};
+use crate::project::exporting::{Destination, Export, Exported};
 use crate::ui::analysis::grid_ui;
 use crate::ui::job::Job;
-use crate::ui::view::View;
+use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Look, PathBox, Pick, Tone};
 use crate::ui::{format, places};
 use crate::words;
@@ -40,7 +40,7 @@ struct Preview {
 }
 
 impl ExportDialog {
-    pub fn new(ui: &Ui, view: &View, columns: Vec<Measure>) -> Self {
+    pub fn new(ui: &Ui, view: &View, columns: Option<Vec<Measure>>) -> Self {
         let (project, name) = (view.project.path().to_owned(), view.crowd_name.clone());
         Self {
             options: Options::new(view, columns),
@@ -109,7 +109,7 @@ impl ExportDialog {
             .as_ref()
             .and_then(|outcome| outcome.as_ref().err())
             .filter(|error| **error != Error::Cancelled);
-        let is_taken = matches!(error, Some(Error::File { cause, .. }) if cause == ALREADY_THERE);
+        let is_taken = matches!(error, Some(Error::FileExists(_)));
         error.map(|error| widgets::notice(ui, if is_taken { Tone::Warning } else { Tone::Error }, error));
         let path = self.path.path().filter(|_| ready.is_some());
         let destination = widgets::dialog_buttons(ui, |ui| {
@@ -165,12 +165,8 @@ impl ExportDialog {
             }
             name = places::project_name(path);
         }
-        let export = Export {
-            request,
-            as_of: view.as_of,
-            destination,
-            campaign: self.options.is_recorded().then_some(name),
-        };
+        let campaign = self.options.is_recorded(destination != Destination::Text).then_some(name);
+        let export = Export { request, as_of: view.as_of, destination, campaign };
         let project = view.project.clone();
         self.work = Some(Job::spawn(ui, move |progress| project.export(&export, progress)));
     }
@@ -185,6 +181,15 @@ fn preview_ui(ui: &mut Ui, view: &View, request: &Request) -> Option<u64> {
     answer.show(ui, |ui, Preview { selection, rows }| {
         for warning in selection.warnings(Day::today()) {
             widgets::notice(ui, Tone::Warning, warning);
+        }
+        if let Some(((consent, _), warning)) = selection.not_agreed.clone().zip(selection.consent_warning()) {
+            widgets::notice(ui, Tone::Warning, warning);
+            if widgets::button(ui, "Never contact those who have not agreed").clicked() && answer.is_current {
+                view.send(Command::edit(move |draft| {
+                    consent.bar(&mut draft.library);
+                    Ok(Vec::new())
+                }));
+            }
         }
         widgets::card(ui, |ui| {
             let groups = selection.exported().filter(|group| !group.name.is_empty());

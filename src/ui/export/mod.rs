@@ -21,7 +21,7 @@ pub struct Exporter {
 
 enum Dialog {
     /// The export dialog, with these columns, once there is a view to start it from.
-    Asked(Vec<Measure>),
+    Asked(Option<Vec<Measure>>),
     Export(Box<dialog::ExportDialog>),
     Sql(sql::SqlDialog),
     Campaigns(campaigns::CampaignsDialog),
@@ -31,11 +31,11 @@ enum Dialog {
 impl Exporter {
     /// "Export N users…" was clicked.
     pub fn open(&mut self) {
-        self.open_with(Vec::new());
+        self.open_with(None);
     }
 
-    /// The same, with columns after the uid.
-    pub fn open_with(&mut self, columns: Vec<Measure>) {
+    /// The same, with the columns of Members after the uid.
+    pub fn open_with(&mut self, columns: Option<Vec<Measure>>) {
         // A shortcut must not replace a dialog whose work is under way.
         self.open.get_or_insert(Dialog::Asked(columns));
     }
@@ -68,7 +68,7 @@ impl Exporter {
             Dialog::Export(dialog) => !widgets::modal(ui, "Export users", 660.0, |ui| dialog.ui(ui, view)),
             Dialog::Sql(dialog) => !widgets::modal(ui, "Copy as SQL", 760.0, |ui| dialog.ui(ui, view)),
             Dialog::Campaigns(dialog) => !widgets::modal(ui, "Campaigns", 760.0, |ui| dialog.ui(ui, view)),
-            // Once begun, forgetting is seen through, since the workspace must be scrubbed after it.
+            // Once begun, forgetting is seen through.
             Dialog::Forget(dialog) => {
                 !widgets::modal(ui, "Forget users", 520.0, |ui| dialog.ui(ui, view)) && !dialog.is_busy()
             }

@@ -33,21 +33,24 @@ pub struct Options {
     hold_out: Decimal,
     seed: String,
     part_rows: Option<u64>,
-    unrecorded: bool,
+    /// `None` until the analyst has said: a file then counts, and a copy does not.
+    counts_as_contact: Option<bool>,
 }
 
 impl Options {
-    pub fn new(view: &View, columns: Vec<Measure>) -> Self {
+    /// `columns` are those of Members, whose tables are for looking at, and by default contact nobody.
+    pub fn new(view: &View, columns: Option<Vec<Measure>>) -> Self {
         let guess = |hints: &[&str]| {
             let reads_so = |name: &str| hints.iter().any(|hint| fold_case(name).contains(hint));
             address_fields(view).into_iter().find(|(_, name)| reads_so(name)).and_then(|(field, _)| field)
         };
         let (email, phone) = (guess(&EMAIL_WORDS), guess(&PHONE_WORDS));
-        Self { columns, email, phone, seed: view.crowd_name.clone(), ..Self::default() }
+        let (counts_as_contact, columns) = (columns.is_some().then_some(false), columns.unwrap_or_default());
+        Self { columns, counts_as_contact, email, phone, seed: view.crowd_name.clone(), ..Self::default() }
     }
 
-    pub fn is_recorded(&self) -> bool {
-        !self.unrecorded || self.hold_out > Decimal::ZERO
+    pub fn is_recorded(&self, is_file: bool) -> bool {
+        self.counts_as_contact.unwrap_or(is_file) || self.hold_out > Decimal::ZERO
     }
 
     /// Leaves out the choices that the format has no use for.
@@ -105,11 +108,19 @@ impl Options {
         }
         never_contact_ui(ui, view);
         line(ui, "Record", |ui| {
-            let mut is_recorded = self.is_recorded();
+            let mut is_recorded = self.is_recorded(true);
             if widgets::checkbox(ui, &mut is_recorded, "Count these users as contacted today").changed() {
-                self.unrecorded = !is_recorded;
+                self.counts_as_contact = Some(is_recorded);
             }
-            widgets::note(ui, "Later crowds can then leave them out.");
+            let is_only_for_files = is_recorded && !self.is_recorded(false);
+            widgets::note(
+                ui,
+                if is_only_for_files {
+                    "Copying counts nobody."
+                } else {
+                    "Later crowds can then leave them out."
+                },
+            );
         });
     }
 

@@ -20,6 +20,7 @@ use super::widgets;
 use crate::import::{self, Choices, Part, Source};
 use crate::model::{Progress, Result, TableId};
 use crate::project::Project;
+use crate::project::importing::parts_of;
 use crate::table::Snapshot;
 use choose::Chooser;
 pub use grid::type_choice;
@@ -48,14 +49,14 @@ impl Request {
         let snapshot = project.map_or_else(|| Ok(Snapshot::empty()), Project::refresh)?;
         let manifest = &snapshot.manifest;
         let (sources, table) = match self {
-            Self::Paths(paths, table) => (Source::list(&paths)?, table),
+            Self::Paths(paths, table) => (Source::list_unordered(&paths)?, table),
             Self::Cells(text, table) => (vec![Source::from_bytes("pasted", text.into_bytes())], table),
             Self::Refresh(id) => {
-                return import::refresh::changed_files(manifest, manifest.table(id)?, false)
+                return import::refresh::changed_files(snapshot.catalog(), manifest.table(id)?, false)
                     .map(Vec::from_iter);
             }
         };
-        Ok(import::group(manifest, sources, &Choices { table, ..Choices::default() }))
+        parts_of(&snapshot, sources, &Choices { table, ..Choices::default() })
     }
 }
 

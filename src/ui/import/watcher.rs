@@ -52,7 +52,7 @@ fn look(project: &Project, earlier: Found, progress: &Progress) -> (Found, Optio
     let snapshot = project.snapshot();
     let tables = snapshot.manifest.tables.iter().filter(|table| table.recipe.auto_refresh);
     let parts: Result<Vec<Part>> = tables
-        .filter_map(|table| import::refresh::changed_files(&snapshot.manifest, table, true).transpose())
+        .filter_map(|table| import::refresh::changed_files(snapshot.catalog(), table, true).transpose())
         .collect();
     let files =
         parts.iter().flatten().flat_map(|part| &part.sources).map(|source| (&source.path, source.stamp));
@@ -66,7 +66,9 @@ fn look(project: &Project, earlier: Found, progress: &Progress) -> (Found, Optio
             return Err(Error::invalid(&question.text));
         }
         let headline = prepared.takes_files().then(|| summary::headline(prepared.outcomes.iter()));
-        project.publish_import(prepared, progress).map(|()| headline)
+        let is_waiting = prepared.draft.manifest.tables.iter().any(|table| table.recipe.waiting.is_some());
+        let more = if is_waiting { ". A question about absent users waits under Data" } else { "" };
+        project.publish_import(prepared, progress).map(|()| headline.map(|headline| headline + more))
     });
     match imported {
         Ok(headline) => (found, headline.map(Command::Notify)),

@@ -7,8 +7,8 @@ use eframe::egui::Ui;
 use super::naming::{confirm_ui, replacing_ui};
 
 use crate::analysis::{ListMatch, ListMatchAnswer, Scope};
-use crate::model::{ColumnId, Definition, Result, TableKind};
-use crate::project::{ListSource, add_list};
+use crate::model::{ColumnId, Result, TableKind};
+use crate::project::{ListSource, add_list, save_list};
 use crate::table::{Draft, Key};
 use crate::ui::format;
 use crate::ui::job::Job;
@@ -90,10 +90,9 @@ impl NewList {
             let button = Button::new(Look::Primary, if replaces { "Replace" } else { "Save the list" });
             let is_confirmed = confirm_ui(ui, button, entries.is_some() && !self.name.trim().is_empty());
             if let Some(Entries(_, entries)) = entries.filter(|_| is_confirmed) {
-                let (name, column) = (self.name.trim().to_owned(), self.column);
+                let (name, column, file) = (self.name.trim().to_owned(), self.column, self.file.path());
                 view.send(Command::edit(move |draft| {
-                    let list = add_list(draft, &ListSource::Texts(&entries, column))?;
-                    draft.library.save_crowd(&name, Definition::List(list));
+                    save_list(draft, &name, &ListSource::Texts(&entries, column), file.as_deref())?;
                     Ok(vec![Command::Notify(format!(
                         "Saved “{name}”. It is under Saved crowds, on the left."
                     ))])

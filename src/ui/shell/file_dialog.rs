@@ -6,7 +6,7 @@ use std::sync::Arc;
 use eframe::egui::{Context, Ui};
 
 use crate::model::{Error, Result};
-use crate::project::{EXTENSION, Project};
+use crate::project::{EXTENSION, Project, sync_warning};
 use crate::ui::job::Job;
 use crate::ui::places::project_name;
 use crate::ui::view::{Command, Shell};
@@ -77,6 +77,11 @@ impl FileDialog {
         widgets::modal(ui, title, 560.0, |ui| {
             widgets::muted(ui, about);
             let mut is_chosen = self.path.ui(ui).is_some();
+            if let Some(warning) =
+                self.path.path().filter(|_| self.saving.is_some()).and_then(|path| sync_warning(&path))
+            {
+                widgets::notice(ui, Tone::Warning, warning);
+            }
             if let Some(error) = &self.error {
                 widgets::notice(ui, Tone::Error, error);
             }

@@ -56,7 +56,18 @@ impl History {
 
 /// Puts back only what differs between `wanted` and `left`, so that other programs' edits stay.
 pub fn restore(library: &mut Library, wanted: &Library, left: &Library) {
+    let current = library.crowds.clone();
     restore_items(&mut library.crowds, &wanted.crowds, &left.crowds, |crowd| crowd.id.0);
+    // Taking back a new name must not take back whom a list has matched since.
+    for (crowd, now) in library
+        .crowds
+        .iter_mut()
+        .filter_map(|crowd| current.iter().find(|now| now.id == crowd.id).map(|now| (crowd, now)))
+    {
+        if left.crowd(crowd.id).is_ok_and(|left| left.definition == crowd.definition) {
+            crowd.definition = now.definition.clone();
+        }
+    }
     restore_items(&mut library.measures, &wanted.measures, &left.measures, |named| named.id.0);
 }
 

@@ -51,6 +51,11 @@ impl OpenProject {
         }
         let newest = self.project.snapshot();
         if !Arc::ptr_eq(&newest, &self.snapshot) {
+            // Here or in another program. No undo step may bring them back, and the save takes them off the screen.
+            if newest.library.campaigns.forgotten != self.snapshot.library.campaigns.forgotten {
+                self.history = History::new(&self.workspace.work);
+                self.keeper.save(self.workspace.clone());
+            }
             (self.snapshot, self.revision) = (newest, self.revision + 1);
         }
         left

@@ -29,16 +29,17 @@ impl Known {
         let workspace = project.with_newest(|snapshot| {
             // A workspace that cannot be read was reported on opening, and holds nothing to keep.
             let stored = project.workspace::<Workspace>().ok().flatten();
+            let forgotten = &snapshot.library.campaigns.forgotten;
+            let left = stored.clone().unwrap_or_default();
+            // Ours may still name the forgotten, and must not bring them back into the file.
+            if *forgotten != self.forgotten && left != *ours && mentions_forgotten(&(ours, &left), forgotten)
+            {
+                then.extend(take_over(left.clone()));
+                return Ok(left);
+            }
             let is_news =
                 |stored: &&Workspace| stored.work != self.workspace.work && stored.work != ours.work;
             if let Some(theirs) = stored.as_ref().filter(is_news) {
-                // Ours may still name the forgotten, and must not bring them back into the file.
-                let forgotten = &snapshot.library.campaigns.forgotten;
-                if *forgotten != self.forgotten && mentions_forgotten(&(&ours.work, &theirs.work), forgotten)
-                {
-                    then.extend(take_over(theirs.clone()));
-                    return Ok(theirs.clone());
-                }
                 let kept = project.edit(|draft| Ok(self.keep(&mut draft.library, theirs, ours)))?;
                 then.extend(kept.map(|name| {
                     Command::Notify(format!("Another window’s unsaved crowd is kept as “{name}”."))
@@ -74,9 +75,9 @@ impl Known {
 }
 
 fn take_over(stored: Workspace) -> [Command; 3] {
-    let news = "Another program has forgotten some users, so the crowd is shown as it left it.";
+    let news = "Some users have been forgotten, so the crowd no longer names them.";
     [
-        Command::change(|workspace| workspace.work = stored.work),
+        Command::change(|workspace| *workspace = stored),
         Command::ForgetHistory,
         Command::Notify(news.to_owned()),
     ]

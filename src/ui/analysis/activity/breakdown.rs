@@ -9,6 +9,7 @@ use super::{Subject, Tallies, active_rule};
 use crate::analysis::{self, Activity, ActivityGroup, Group, GroupBy, Scope};
 use crate::model::{Decimal, Filter, Grid, Join, Period, Result, Rule, Table};
 use crate::ui::analysis::parts::controls::{chips_ui, footnote};
+use crate::ui::analysis::parts::saving::Figures;
 use crate::ui::analysis::parts::table::{Cell, Head, Row, more_ui, rows_wanted, table_ui};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::{ActivitySettings, Key, Tally};
@@ -68,7 +69,7 @@ pub fn ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
         let answer = view.ask_with("breakdown", request, answer);
         answer.show(ui, |ui, breakdown| breakdown.ui(ui, view, table, settings));
         if let Some(breakdown) = answer.value {
-            card.all_figures(move |_| Ok((breakdown.grid(), None)));
+            card.all_figures(move |_| Ok(Figures::Plain(breakdown.grid())));
         }
     });
 }

@@ -5,11 +5,11 @@ use eframe::egui::{Rect, Sense, Stroke, Ui, UiBuilder, vec2};
 use super::scroller::{BAR_WIDTH, Scroller};
 use super::{User, cells, user_row_ui};
 use crate::analysis::{Members, MembersPage, Report, Scope, SortBy};
-use crate::export;
-use crate::model::{Decimal, End, Error, Grid, Measure, Result, Rule};
+use crate::contact::Phones;
+use crate::model::{Decimal, End, Error, Measure, Result, Rule};
 use crate::table::Key;
 use crate::ui::analysis::parts::controls::{footnote, measures_menu};
-use crate::ui::analysis::parts::saving::only_contactable;
+use crate::ui::analysis::parts::saving::Figures;
 use crate::ui::analysis::parts::table::{Cell, Columns, Head, describe_row, sideways};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::{MembersSettings, Order};
@@ -242,10 +242,9 @@ fn footer_cells(name: &str, means: &[Option<Decimal>]) -> Vec<Cell> {
         .collect()
 }
 
-/// Every member in the order shown, less those who are never to be contacted.
-fn all_members(scope: &Scope, question: &Members) -> Result<(Grid, Option<String>)> {
-    let contactable = export::contactable(scope, &question.crowd)?;
-    if contactable.len() > MOST_SAVED {
+/// Every member, in the order shown.
+fn all_members(scope: &Scope, question: &Members) -> Result<Figures> {
+    if scope.members(&question.crowd)?.len() > MOST_SAVED {
         return Err(Error::invalid(
             "these are more users than a sheet holds; “Export with these columns…” takes any number",
         ));
@@ -253,5 +252,9 @@ fn all_members(scope: &Scope, question: &Members) -> Result<(Grid, Option<String
     let page = scope.ask(&Members { rows: 0..u64::MAX, ..question.clone() })?;
     let names =
         Vec::from_iter(question.columns.iter().map(|column| measure_label(column, scope.snapshot.catalog())));
-    Ok(only_contactable(page.grid(&names), page.users.iter().map(|user| contactable.contains(*user))))
+    Ok(Figures::OfUsers(
+        page.grid(&names),
+        page.users.clone(),
+        Phones::among(&scope.snapshot, &question.columns),
+    ))
 }

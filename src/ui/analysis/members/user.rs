@@ -4,9 +4,11 @@ use eframe::egui::{Align, Label, Layout, RichText, Sense, Ui, vec2};
 
 use super::User;
 use crate::analysis::{UserAnswer, UserDetail, UserRows, Verdict};
+use crate::contact::{Gate, Phones};
 use crate::model::{Condition, Error, Grid, Join, Logic, Rule, TableKind, Test, Value};
 use crate::ui::analysis::Card;
 use crate::ui::analysis::parts::controls::footnote;
+use crate::ui::analysis::parts::saving::Figures;
 use crate::ui::analysis::parts::table::{Cell, Head, Row, more_ui, rows_wanted, table_ui};
 use crate::ui::format;
 use crate::ui::theme::palette;
@@ -41,8 +43,14 @@ pub fn ui(ui: &mut Ui, view: &View, (user, uid): &User) -> bool {
         let title = |ui: &mut Ui| {
             stays = !widgets::icon_button(ui, Icon::ArrowLeft, "Back to the list").clicked();
             widgets::heading(ui, uid);
-            if widgets::icon_button(ui, Icon::Copy, "Copy the uid").clicked() {
-                ui.copy_text(uid.clone());
+            let may_go_out = view
+                .ask_with(("admitted", uid), *user, |scope, user| Ok(Gate::new(scope, None)?.admits(*user)));
+            match may_go_out.get() {
+                Some(true) if widgets::icon_button(ui, Icon::Copy, "Copy the uid").clicked() => {
+                    ui.copy_text(uid.clone())
+                }
+                Some(false) => drop(widgets::muted(ui, "Never contacted")),
+                _ => {}
             }
         };
         widgets::sides(ui, title, |ui| {
@@ -160,7 +168,9 @@ fn rows_ui(ui: &mut Ui, view: &View, (question, uid): (&UserDetail, &str), rows:
                 rows.rows
                     .texts("row counts", rows.counted.iter().map(|counts| if *counts { "yes" } else { "no" }))
             };
-            Ok((rows.map(grid).unwrap_or_default(), None))
+            let grid = rows.map(grid).unwrap_or_default();
+            let users = vec![all.user; grid.rows().len()];
+            Ok(Figures::OfUsers(grid, users, Some(Phones::default())))
         });
     });
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use eframe::egui::{Frame, Ui};
 
 use crate::analysis::{Attributes, Field, Report, ReportAnswer, Scope, TopUser, UserValues};
-use crate::export;
+use crate::contact::Phones;
 use crate::model::{Condition, End, Grid, Logic, Measure, Result, Size, TableKind, Test, Value, limits};
 use crate::ui::analysis::parts::controls::footnote;
-use crate::ui::analysis::parts::saving::only_contactable;
+use crate::ui::analysis::parts::saving::Figures;
 use crate::ui::analysis::parts::table::{Cell, Head, ROWS_PICTURED, Row, long_table_ui};
 use crate::ui::analysis::{Card, Drawn, Mark};
 use crate::ui::format;
@@ -70,10 +70,14 @@ pub fn top_ui(
         }
         let report = report.clone();
         card.all_figures(move |scope| {
-            let (top, contactable) = (&report.0.top, export::contactable(scope, &Logic::TRUE)?);
+            let top = &report.0.top;
             let grid = Grid::default().texts("uid", top.iter().map(|found| &found.uid));
             let grid = grid.values(&name, top.iter().map(|found| Some(found.value.clone())));
-            Ok(only_contactable(grid, top.iter().map(|found| contactable.contains(found.user))))
+            Ok(Figures::OfUsers(
+                grid,
+                top.iter().map(|found| found.user).collect(),
+                Phones::among(&scope.snapshot, &[]),
+            ))
         });
     })
 }

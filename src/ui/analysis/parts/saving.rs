@@ -6,8 +6,10 @@ use std::sync::Arc;
 use eframe::egui::{ColorImage, Context, Frame, Id, Image, TextureHandle, TextureOptions, Ui, vec2};
 
 use super::picture::Picture;
+use crate::analysis::Scope;
+use crate::contact::{Cleared, Gate, Phones};
 use crate::export;
-use crate::model::{Error, Grid, Progress, Result};
+use crate::model::{Error, Grid, Progress, Result, UserId};
 use crate::project::Project;
 use crate::ui::job::{Busy, Job};
 use crate::ui::theme::{self, palette};
@@ -32,7 +34,16 @@ pub enum Wish {
 }
 
 /// Gives a table, and what the analyst should be told about it.
-type LayOut = dyn Fn(&Progress) -> Result<(Grid, Option<String>)> + Send + Sync;
+type LayOut = dyn Fn(&Progress) -> Result<(Cleared, Option<String>)> + Send + Sync;
+
+/// A table on its way out.
+pub enum Figures {
+    Plain(Grid),
+    /// With a sentence on what it lacks.
+    Cut(Grid, String),
+    /// With the user whom each row is about.
+    OfUsers(Grid, Vec<UserId>, Option<Phones>),
+}
 
 #[derive(Clone)]
 pub enum Content {
@@ -239,12 +250,30 @@ impl Dialog {
 }
 
 impl Content {
+    /// The table is worked out beside the window, and then passes the gate.
+    pub fn figures(view: &View, work: impl Fn(&Scope) -> Result<Figures> + Send + Sync + 'static) -> Self {
+        let (project, as_of) = (view.project.clone(), view.as_of);
+        Self::Figures(Arc::new(move |progress| {
+            project.ask(as_of, progress, |scope| {
+                let (table, note) = match work(scope)? {
+                    Figures::Plain(grid) => (Gate::clear(scope, grid)?, None),
+                    Figures::Cut(grid, note) => (Gate::clear(scope, grid)?, Some(note)),
+                    Figures::OfUsers(grid, users, phones) => {
+                        (Gate::new(scope, phones.as_ref())?.clear_users(grid, &users), None)
+                    }
+                };
+                let note = note.map(|note| news(note, left_out(&table))).or_else(|| left_out(&table));
+                Ok((table, note))
+            })
+        }))
+    }
+
     fn copy(&self, ctx: &Context, progress: &Progress) -> Result<String> {
         match self {
             Self::Figures(lay_out) => {
-                let (grid, note) = lay_out(progress)?;
-                ctx.copy_text(export::clipboard_text(&grid));
-                let rows = format::counted(grid.rows().len() as u64, "row");
+                let (table, note) = lay_out(progress)?;
+                ctx.copy_text(export::clipboard_text(&table));
+                let rows = format::counted(table.grid().rows().len() as u64, "row");
                 Ok(news(format!("Copied {rows}, to paste into a spreadsheet"), note))
             }
             Self::Picture(picture) => {
@@ -258,29 +287,24 @@ impl Content {
         let saved = format!("Saved {}", path.display());
         match self {
             Self::Figures(lay_out) => {
-                let (grid, note) = lay_out(progress)?;
-                let guarded = Some(project.save_grid(&grid, path)?).filter(|cells| *cells > 0).map(|cells| {
-                    format!(
-                        "An apostrophe keeps {} from running as a formula",
-                        format::counted(cells, "cell")
-                    )
-                });
+                let (table, note) = lay_out(progress)?;
+                let guarded =
+                    Some(project.save_grid(&table, path)?).filter(|cells| *cells > 0).map(|cells| {
+                        format!(
+                            "An apostrophe keeps {} from running as a formula",
+                            format::counted(cells, "cell")
+                        )
+                    });
                 Ok(news(news(saved, note), guarded))
             }
-            Self::Picture(picture) => project.save_bytes(path, &picture.png()?).map(|()| saved),
+            Self::Picture(picture) => project.save_picture(path, &picture.png()?).map(|()| saved),
         }
     }
 }
 
-/// A copied or saved list of users is an export like any other. `may_stay` has a verdict for each row.
-pub fn only_contactable(mut grid: Grid, may_stay: impl Iterator<Item = bool>) -> (Grid, Option<String>) {
-    let may_stay = Vec::from_iter(may_stay);
-    for column in &mut grid.columns {
-        let mut verdicts = may_stay.iter();
-        column.cells.retain(|_| verdicts.next() == Some(&true));
-    }
-    let left_out = may_stay.iter().filter(|stays| !**stays).count() as u64;
-    (grid, (left_out > 0).then(|| format!("Never contact leaves out {}", format::users(left_out))))
+fn left_out(table: &Cleared) -> Option<String> {
+    (table.rows_left_out > 0)
+        .then(|| format!("Never contact leaves out {}", format::counted(table.rows_left_out, "row")))
 }
 
 fn news(first: String, more: Option<String>) -> String {

@@ -10,6 +10,7 @@ use crate::analysis::{
 use crate::model::{Aggregate, Decimal, Grid, Measure, Result, Rule};
 use crate::ui::analysis::parts::controls::{chips_ui, footnote, measure_chip};
 use crate::ui::analysis::parts::heat::{Heat, Shade, Square};
+use crate::ui::analysis::parts::saving::Figures;
 use crate::ui::analysis::parts::table::{more_ui, rows_wanted};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::{CrossSettings, Shown};
@@ -94,8 +95,11 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CrossSettings) {
         card.all_figures(move |scope| {
             let crossed = answer(scope, &whole)?;
             let is_cut = crossed.table.rows.left_out + crossed.table.columns.left_out > 0;
-            let note = is_cut.then(|| format!("It holds the {MOST_GROUPS} largest groups of each side"));
-            Ok((crossed.grid(&names[0], shown), note))
+            let grid = crossed.grid(&names[0], shown);
+            Ok(match is_cut {
+                true => Figures::Cut(grid, format!("It holds the {MOST_GROUPS} largest groups of each side")),
+                false => Figures::Plain(grid),
+            })
         });
     });
 }

@@ -5,6 +5,7 @@ mod cross;
 use eframe::egui::Ui;
 
 use super::parts::controls::{footnote, needs_ui};
+use super::parts::saving::Figures;
 use super::parts::table::{Cell, Head, Row, more_ui, rows_wanted, table_ui};
 use super::parts::words;
 use super::settings::CrossSettings;
@@ -89,9 +90,8 @@ fn all_fields_ui(ui: &mut Ui, view: &View) {
             card.title_ui(ui, |_| {});
             let (crowd, baseline) = (view.crowd.clone(), view.baseline.clone());
             card.all_figures(move |scope| {
-                Ok((
+                Ok(Figures::Plain(
                     scope.ask(&question(&crowd, &baseline, scope.ask(&ProfileFields)?, usize::MAX))?.grid(),
-                    None,
                 ))
             });
         });
@@ -199,7 +199,7 @@ fn field_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer, first: &FieldProf
                 more_ui(ui, FIRST_VALUES, rows.len(), if folds { held } else { all });
             }
             let whole = asked(usize::MAX);
-            card.all_figures(move |scope| Ok((scope.ask(&whole)?.grid(), None)));
+            card.all_figures(move |scope| Ok(Figures::Plain(scope.ask(&whole)?.grid())));
         })
     });
     shown.inner

@@ -12,7 +12,7 @@ use eframe::egui::{Align, Color32, Frame, Id, Layout, Rect, Sense, Shape, Ui, Ui
 use self::rest::Rest;
 use super::controls::footnote;
 use super::picture::Picture;
-use super::saving::{Content, Delivery, Target, Wish};
+use super::saving::{Content, Delivery, Figures, Target, Wish};
 use crate::analysis::Scope;
 use crate::model::{Error, Grid, Result};
 use crate::ui::theme::{self, palette};
@@ -209,21 +209,14 @@ impl<'a> Card<'a> {
     pub fn figures(&self, grid: impl FnOnce() -> Grid) {
         if self.wish.is_some_and(|wish| !wish.is_picture()) {
             let grid = grid();
-            self.all_figures(move |_| Ok((grid.clone(), None)));
+            self.all_figures(move |_| Ok(Figures::Plain(grid.clone())));
         }
     }
 
-    /// The same where the card shows only a part: the whole is worked out beside the window. It may come with
-    /// a sentence for the analyst.
-    pub fn all_figures(
-        &self,
-        work: impl Fn(&Scope) -> Result<(Grid, Option<String>)> + Send + Sync + 'static,
-    ) {
+    /// The same where the card shows only a part, or its rows are users.
+    pub fn all_figures(&self, work: impl Fn(&Scope) -> Result<Figures> + Send + Sync + 'static) {
         if self.wish.is_some_and(|wish| !wish.is_picture()) {
-            let (snapshot, as_of) = (self.view.snapshot.clone(), self.view.as_of);
-            self.content.set(Some(Content::Figures(Arc::new(move |progress| {
-                rayon::scope(|_| work(&Scope::new(snapshot.clone(), as_of, progress.clone())))
-            }))));
+            self.content.set(Some(Content::figures(self.view, work)));
         }
     }
 

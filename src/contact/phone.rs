@@ -8,7 +8,7 @@ use std::str::FromStr;
 use phonenumber::Metadata;
 use phonenumber::metadata::{DATABASE, Descriptor};
 
-use crate::model::{Error, normalize_key};
+use crate::model::{Error, MASKS, normalize_key};
 
 /// Where a number that has no country code is from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -28,27 +28,52 @@ impl FromStr for Country {
     }
 }
 
-/// The country code and the national number, as digits. `None` where no phone could have it.
-pub fn international(text: &str, country: Option<&Country>) -> Option<String> {
+/// The digits of a number, and whether a `+` leads them. `None` where some are masked.
+fn digits_of(text: &str) -> Option<(String, bool)> {
     let text = normalize_key(text);
     // What follows a letter is an extension or a remark.
     let number =
         text[text.find(|c: char| c.is_ascii_digit() || c == '+')?..].split(char::is_alphabetic).next()?;
     let digits = String::from_iter(number.chars().filter(char::is_ascii_digit));
+    (!text.contains(MASKS) && !text.to_lowercase().contains("xx")).then(|| (digits, number.starts_with('+')))
+}
+
+/// Two spellings of one number share one of these, though only one has its country code.
+pub(super) fn phone_forms(text: &str, country: Option<&Country>) -> Vec<String> {
+    const SHORTEST: usize = 7;
+    const LONGEST_NATIONAL: usize = 10;
+    let Some((written, has_plus)) = digits_of(text).filter(|_| !text.contains('@')) else {
+        return Vec::new();
+    };
+    let national = |digits: &str| Some(split_code(digits)?.1.trim_start_matches('0').to_owned());
+    let digits = written.trim_start_matches('0');
+    let may_have_code = has_plus || written.starts_with("00") || digits.len() > LONGEST_NATIONAL;
+    let at_home = country.and_then(|_| national(&international(text, country)?));
+    let forms = [Some(digits.to_owned()), national(digits).filter(|_| may_have_code), at_home];
+    forms.into_iter().flatten().filter(|form| form.len() >= SHORTEST).collect()
+}
+
+fn split_code(digits: &str) -> Option<(u16, &str)> {
+    (1..=3).find_map(|length| {
+        let (code, national) = digits.split_at_checked(length)?;
+        let code: u16 = code.parse().ok()?;
+        DATABASE.by_code(&code).map(|_| (code, national))
+    })
+}
+
+/// The country code and the national number, as digits. `None` where no phone could have it.
+pub fn international(text: &str, country: Option<&Country>) -> Option<String> {
+    let (digits, has_plus) = digits_of(text)?;
     let home = country.and_then(|country| DATABASE.by_id(&country.0));
     let exit_code =
         home.and_then(|home| home.international_prefix()?.find(&digits)).filter(|exit| exit.start() == 0);
     let abroad = match exit_code {
-        _ if number.starts_with('+') => Some(digits.as_str()),
+        _ if has_plus => Some(digits.as_str()),
         Some(exit) => Some(&digits[exit.end()..]),
         None => digits.strip_prefix("00"),
     };
     let (code, readings) = match abroad.filter(|digits| !digits.starts_with('0')) {
-        Some(digits) => (1..=3).find_map(|length| {
-            let (code, national) = digits.split_at_checked(length)?;
-            let code: u16 = code.parse().ok()?;
-            DATABASE.by_code(&code).map(|_| (code, vec![national]))
-        })?,
+        Some(digits) => split_code(digits).map(|(code, national)| (code, vec![national]))?,
         None => {
             let code = home?.country_code();
             (
@@ -125,6 +150,8 @@ mod tests {
             ("555-1212", "US", ""),
             ("1.38E+10", "CN", ""),
             ("n/a", "US", ""),
+            ("030 1234**78", "DE", ""),
+            ("030 123456xx", "DE", ""),
         ] {
             let found = international(written, country.parse().ok().as_ref());
             assert_eq!(found.unwrap_or_default(), expected, "{written}");

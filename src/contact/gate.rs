@@ -1,0 +1,203 @@
+//! The one gate between a project's users and any file, clipboard or saved table.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::{AddressBook, Departed, Phones, barred};
+use crate::analysis::Scope;
+use crate::bits::UserSet;
+use crate::model::{Forgotten, Grid, MOST_ACCOUNTS_OF_AN_ADDRESS, Result, Shut, UserId, Value, normal_email};
+use crate::table::{Key, Snapshot, Weigh};
+
+#[derive(Clone)]
+pub struct Gate {
+    barred: UserSet,
+    emails: Arc<Links>,
+    phones: Option<Arc<Links>>,
+}
+
+/// A crowd after the gate.
+pub struct Admitted {
+    pub users: UserSet,
+    /// Left out in their own right.
+    pub barred: u64,
+    /// Left out for sharing an address with someone barred.
+    pub linked: u64,
+}
+
+/// A table that has passed the gate. The writers of files and of the clipboard take nothing else.
+#[derive(Clone)]
+pub struct Cleared {
+    grid: Grid,
+    pub rows_left_out: u64,
+}
+
+/// The addresses of those who are barred, some of which are known only by their hashes.
+pub struct BarredAddresses {
+    plain: HashSet<String>,
+    hashes: HashSet<String>,
+    forgotten: Forgotten,
+}
+
+/// What the barred addresses of one kind lead to. It goes one step: the linked bar nobody in turn.
+struct Links {
+    addresses: BarredAddresses,
+    placeholders: HashSet<String>,
+    accounts: UserSet,
+}
+
+impl Weigh for Links {
+    fn bytes(&self) -> usize {
+        const ADDRESS_BYTES: usize = 96;
+        (self.addresses.plain.len() + self.addresses.hashes.len()) * ADDRESS_BYTES + self.accounts.bytes()
+    }
+}
+
+impl BarredAddresses {
+    /// Those that no row leads to: of removed and forgotten users, and on lists.
+    pub fn without_rows(snapshot: &Snapshot, book: &AddressBook) -> Result<Self> {
+        let campaigns = &snapshot.library.campaigns;
+        let forgotten = campaigns.forgotten.clone();
+        let mut hashes = HashSet::from_iter(forgotten.address_hashes(Shut::Contact).map(str::to_owned));
+        let departed = Departed::all(snapshot)?.into_iter().filter(|_| campaigns.never_contact.is_some());
+        let mut plain =
+            HashSet::from_iter(departed.flat_map(|own| own.addresses).flat_map(|own| book.forms(&own)));
+        for (_, list) in snapshot.library.barring_lists() {
+            if let Some(entries) = book.addresses_on(list) {
+                for entry in snapshot.texts(entries)?.iter() {
+                    match Forgotten::hash_in(entry) {
+                        Some(hash) => _ = hashes.insert(hash.to_owned()),
+                        None => plain.extend(book.forms(entry)),
+                    }
+                }
+            }
+        }
+        Ok(Self { plain, hashes, forgotten })
+    }
+
+    fn contains(&self, address: &str) -> bool {
+        self.plain.contains(address)
+            || (!self.hashes.is_empty() && self.hashes.contains(&self.forgotten.hash(address)))
+    }
+
+    /// Of them all, under the salt of [`Forgotten`], and sorted.
+    pub fn hashes(&self) -> Vec<String> {
+        let plain = self.plain.iter().map(|address| self.forgotten.hash(address));
+        Vec::from_iter(std::collections::BTreeSet::from_iter(plain.chain(self.hashes.iter().cloned())))
+    }
+}
+
+impl Links {
+    fn new(snapshot: &Snapshot, book: &AddressBook, barred: &UserSet) -> Result<Self> {
+        let mut addresses = BarredAddresses::without_rows(snapshot, book)?;
+        addresses.plain.extend(book.entries_of(barred)?.into_iter().map(|(_, address)| address));
+        let is_any = !addresses.plain.is_empty() || !addresses.hashes.is_empty();
+        let holders =
+            if is_any { book.holders(|address| addresses.contains(address))? } else { Default::default() };
+        let (shared, placeholders): (Vec<_>, Vec<_>) =
+            holders.into_iter().partition(|(_, accounts)| accounts.len() <= MOST_ACCOUNTS_OF_AN_ADDRESS);
+        Ok(Self {
+            addresses,
+            placeholders: placeholders.into_iter().map(|(address, _)| address).collect(),
+            accounts: UserSet::of(snapshot.buckets(), shared.into_iter().flat_map(|(_, accounts)| accounts)),
+        })
+    }
+}
+
+impl Gate {
+    /// `phones` is given where what goes out holds phone numbers.
+    pub fn new(scope: &Scope, phones: Option<&Phones>) -> Result<Self> {
+        let (snapshot, barred) = (&scope.snapshot, barred(scope)?);
+        let campaigns = &snapshot.library.campaigns;
+        let is_open = campaigns.never_contact.is_none()
+            && campaigns.forgotten.address_hashes(Shut::Contact).next().is_none();
+        let tables =
+            snapshot.manifest.tables.iter().map(|table| (snapshot.revision(table), &table.recipe.departed));
+        let lists = snapshot.library.barring_lists();
+        let sources = Key::of((
+            barred.buckets(),
+            Vec::from_iter(tables),
+            lists,
+            campaigns.never_contact,
+            &campaigns.forgotten,
+        ));
+        let links = |phones: Option<&Phones>| {
+            snapshot.cache().get_or_make(Key::of((sources, phones)), || {
+                let book = match phones {
+                    _ if is_open => AddressBook::empty(snapshot),
+                    Some(phones) => AddressBook::of_phones(snapshot, phones),
+                    None => AddressBook::of_emails(snapshot)?,
+                };
+                Links::new(snapshot, &book, &barred)
+            })
+        };
+        Ok(Self {
+            emails: links(None)?,
+            phones: phones.map(|phones| links(Some(phones))).transpose()?,
+            barred,
+        })
+    }
+
+    /// Whether nobody is barred in their own right.
+    pub fn bars_nobody(&self) -> bool {
+        self.barred.is_empty()
+    }
+
+    fn shut_out(&self) -> impl Iterator<Item = &UserSet> {
+        self.phones.iter().chain([&self.emails]).map(|links| &links.accounts).chain([&self.barred])
+    }
+
+    pub fn admits(&self, user: UserId) -> bool {
+        !self.shut_out().any(|users| users.contains(user))
+    }
+
+    pub fn admit(&self, crowd: &UserSet) -> Admitted {
+        let (users, barred) =
+            (self.shut_out().fold(crowd.clone(), UserSet::without), crowd.common(&self.barred));
+        Admitted { linked: crowd.len() - users.len() - barred, barred, users }
+    }
+
+    /// Whether a text is a barred e-mail address, wherever it stands.
+    pub fn bars(&self, text: &str) -> bool {
+        let Links { addresses, placeholders, .. } = &*self.emails;
+        normal_email(text)
+            .is_some_and(|address| addresses.contains(&address) && !placeholders.contains(&address))
+    }
+
+    fn bars_cell(&self, cell: &Value) -> bool {
+        matches!(cell, Value::Text(text) if self.bars(text))
+    }
+
+    /// A table with a row for each of `users`. A barred address in the row of another, such as their referrer's, is blanked.
+    pub fn clear_users(&self, mut grid: Grid, users: &[UserId]) -> Cleared {
+        let cells = grid.columns.iter_mut().flat_map(|column| &mut column.cells);
+        cells.for_each(|cell| _ = cell.take_if(|cell| self.bars_cell(cell)));
+        Cleared::of(grid, &Vec::from_iter(users.iter().map(|user| self.admits(*user))))
+    }
+
+    /// Any other table. A row that names a barred address, as in a breakdown by e-mail, is left out.
+    pub fn clear(scope: &Scope, grid: Grid) -> Result<Cleared> {
+        let is_address = |cell: &Value| matches!(cell, Value::Text(text) if normal_email(text).is_some());
+        // Plain figures go out even while the never-contact crowd needs mending.
+        let gate =
+            grid.rows().flatten().flatten().any(is_address).then(|| Self::new(scope, None)).transpose()?;
+        let is_barred = |cell: &Value| gate.as_ref().is_some_and(|gate| gate.bars_cell(cell));
+        let stays = Vec::from_iter(grid.rows().map(|row| !row.flatten().any(is_barred)));
+        Ok(Cleared::of(grid, &stays))
+    }
+}
+
+impl Cleared {
+    fn of(mut grid: Grid, stays: &[bool]) -> Self {
+        for column in &mut grid.columns {
+            let mut verdicts = stays.iter();
+            column.cells.retain(|_| verdicts.next() == Some(&true));
+        }
+        Self { grid, rows_left_out: stays.iter().filter(|stays| !**stays).count() as u64 }
+    }
+
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+}

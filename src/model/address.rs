@@ -1,0 +1,74 @@
+//! E-mail addresses: the form in which two are the same, and the columns that hold a user's own.
+
+use super::{Column, Table, fold_case};
+
+/// An address on more accounts than this is a placeholder, and links nobody.
+pub const MOST_ACCOUNTS_OF_AN_ADDRESS: usize = 10;
+/// These deliver whatever the dots in the name, and whatever follows a `+`.
+pub const GMAIL_DOMAINS: [&str; 2] = ["gmail.com", "googlemail.com"];
+/// What shops put in the place of the characters that they hide.
+pub const MASKS: [char; 5] = ['*', '＊', '•', '●', '…'];
+
+/// The name and domain in lower case. `None` for what no mail could reach, as a masked address.
+pub fn email_parts(text: &str) -> Option<(String, String)> {
+    let (name, domain) = text.trim().split_once('@')?;
+    let is_stray = |c: char| c.is_whitespace() || "@,;<>".contains(c) || MASKS.contains(&c);
+    let has_parts = !name.is_empty() && domain.contains('.') && !domain.split('.').any(str::is_empty);
+    let is_usable = has_parts && !name.contains(is_stray) && !domain.contains(is_stray);
+    is_usable.then(|| (name.to_lowercase(), domain.to_lowercase()))
+}
+
+/// A Gmail name without its dots and `+tag`, and any other as it is.
+pub fn mailbox(name: String, domain: &str) -> String {
+    match GMAIL_DOMAINS.contains(&domain) {
+        true => name.chars().take_while(|c| *c != '+').filter(|c| *c != '.').collect(),
+        false => name,
+    }
+}
+
+/// The normal form: equal for the spellings that reach one mailbox.
+pub fn normal_email(text: &str) -> Option<String> {
+    let (name, domain) = email_parts(text)?;
+    let name = mailbox(name, &domain);
+    let domain = if GMAIL_DOMAINS.contains(&&*domain) { GMAIL_DOMAINS[0] } else { &domain };
+    (!name.is_empty()).then(|| [&name, "@", domain].concat())
+}
+
+impl Column {
+    /// Whether its name says that it is about another person than the row's user, such as a referrer.
+    fn is_about_someone_else(&self) -> bool {
+        const STARTS: [&str; 13] = [
+            "refer", "invit", "agent", "staff", "employee", "seller", "vendor", "supplier", "merchant",
+            "manager", "gift", "friend", "cashier",
+        ];
+        const WORDS: [&str; 4] = ["rep", "by", "store", "shop"];
+        const PARTS: [&str; 5] = ["推荐", "邀请", "客服", "卖家", "商家"];
+        let name = fold_case(&self.name);
+        let mut words = name.split(|c: char| !c.is_alphanumeric());
+        words.any(|word| WORDS.contains(&word) || STARTS.iter().any(|start| word.starts_with(start)))
+            || PARTS.iter().any(|part| name.contains(part))
+    }
+}
+
+impl Table {
+    /// The columns in which an address would be that of the row's own user.
+    pub fn own_columns(&self) -> impl Iterator<Item = &Column> {
+        self.columns.iter().filter(|column| !column.is_about_someone_else())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::normal_email;
+
+    #[test]
+    fn spellings_of_one_mailbox_are_equal() {
+        for text in [" A.B+x@GMail.com ", "ab@googlemail.com"] {
+            assert_eq!(normal_email(text).unwrap(), "ab@gmail.com");
+        }
+        assert_eq!(normal_email("A.b+x@example.com").unwrap(), "a.b+x@example.com");
+        let unusable =
+            ["", "none", "a@b", "@example.com", "a b@example.com", "a***@example.com", "a@x.de;b@x.de"];
+        assert!(unusable.iter().all(|text| normal_email(text).is_none()));
+    }
+}

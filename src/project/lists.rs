@@ -1,0 +1,170 @@
+//! Saves lists. One that is matched on a column remembers whom each entry has matched, so that they stay on it
+//! when their address changes.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::Project;
+use crate::analysis::{ListMatch, Scope};
+use crate::bits::UserSet;
+use crate::contact::cells_of;
+use crate::model::{
+    ColumnId, CrowdId, Day, Definition, Dictionary, Error, List, Progress, Result, Rule, TableKind, UserId,
+    fold_case, normalize_key, split_tags,
+};
+use crate::table::{Draft, Snapshot};
+
+pub enum ListSource<'a> {
+    /// The members of a crowd, as of a date or the latest.
+    Frozen(&'a Rule, Option<Day>),
+    Users(&'a UserSet),
+    /// Pasted or loaded entries: uids, or the values of a users column. A first entry that is
+    /// the column's heading is passed over.
+    Texts(&'a [String], Option<ColumnId>),
+}
+
+/// Each uid that a list has matched, with the entry that did, in folded case.
+type Matches = BTreeMap<String, String>;
+
+fn scope_of(snapshot: Arc<Snapshot>, as_of: Option<Day>) -> Scope {
+    Scope::new(snapshot, as_of, Progress::default())
+}
+
+/// Stores a list's texts in a draft. The caller then gives it a place in the library.
+pub fn add_list(draft: &Draft, source: &ListSource) -> Result<List> {
+    let (texts, column) = match source {
+        ListSource::Frozen(rule, as_of) => {
+            return add_list(draft, &ListSource::Users(&*scope_of(draft.snapshot(), *as_of).members(rule)?));
+        }
+        ListSource::Users(users) => {
+            let (uids, users) = (draft.snapshot().texts(&draft.manifest.uids)?, Vec::from_iter(users.iter()));
+            let uids = draft
+                .add_texts(&Dictionary::default(), users.len(), |index| uids.get(users[index].0 as usize))?;
+            return Ok(List { uids, ..List::default() });
+        }
+        ListSource::Texts(texts, column) => (*texts, *column),
+    };
+    if let Some(column) = column {
+        let (table, column) = draft.manifest.column(column)?;
+        if table.kind == TableKind::Lookup {
+            return Err(Error::invalid(format!(
+                "{} belongs to a lookup table, which has no users",
+                column.name
+            )));
+        }
+    }
+    let (forgotten, mut seen) = (&draft.library.campaigns.forgotten, HashSet::default());
+    let keys = texts.iter().map(|text| normalize_key(text)).filter(|key| !key.is_empty());
+    let storable = keys.flat_map(|key| match forgotten.knows(&key) {
+        true => forgotten.stand_ins(&key).filter(|_| column.is_some()).map(Cow::Owned).collect(),
+        false => vec![key],
+    });
+    let mut entries = Vec::from_iter(storable.filter(|key| seen.insert(key.clone())));
+    let store = |entries: &[Cow<str>]| {
+        let stored = draft.add_list(entries)?;
+        Ok::<_, Error>(match column {
+            None => List { uids: stored, ..List::default() },
+            Some(column) => List { values: Some((column, stored)), ..List::default() },
+        })
+    };
+    if entries.first().is_some_and(|first| reads_as_heading(draft, first))
+        && scope_of(draft.snapshot(), None).list_members(&store(&entries[..1])?)?.is_empty()
+    {
+        entries.remove(0);
+    }
+    let list = store(&entries)?;
+    with_matches(draft, &list, matches(draft.snapshot(), &list)?)
+}
+
+/// Saves a list in place of any crowd of that name. Those whom an entry of the old list had matched stay,
+/// where the new one has that entry too.
+pub fn save_list(draft: &mut Draft, name: &str, source: &ListSource, file: Option<&Path>) -> Result<CrowdId> {
+    let (mut list, snapshot) = (add_list(draft, source)?, draft.base.clone());
+    let old = draft.library.crowd_named(name).map(|saved| &saved.definition);
+    if let (Some(Definition::List(old @ List { values: Some(_), .. })), Some((_, entries))) =
+        (old, &list.values)
+    {
+        let entries = draft.snapshot().texts(entries)?;
+        let entries = HashSet::from_iter(entries.iter().map(fold_case));
+        let is_kept = |entry: &str| entries.contains(&fold_case(entry));
+        let has_column =
+            old.values.as_ref().is_some_and(|(column, _)| snapshot.manifest.column(*column).is_ok());
+        let mut kept =
+            if has_column { matches(snapshot.clone(), old)? } else { stored_matches(&snapshot, old)? };
+        // A match whose entry is not known was by one of those that match nobody now.
+        let is_unknown_kept = has_column && kept.values().any(String::is_empty) && {
+            let unmatched =
+                scope_of(snapshot, None).ask(&ListMatch { list: old.clone(), examples: usize::MAX })?;
+            unmatched.examples.iter().any(|entry| is_kept(entry))
+        };
+        kept.retain(|_, entry| if entry.is_empty() { is_unknown_kept } else { is_kept(entry) });
+        kept.extend(stored_matches(&draft.snapshot(), &list)?);
+        list = with_matches(draft, &list, kept)?;
+    }
+    list.file =
+        file.and_then(|file| Some(std::path::absolute(file).ok()?.to_string_lossy().into_owned().into()));
+    Ok(draft.library.save_crowd(name, Definition::List(list)))
+}
+
+/// Notes whom each list matched before a draft overwrote rows. One whose column has gone matches nobody new.
+pub(super) fn remember_matches(draft: &mut Draft) -> Result<()> {
+    let mut library = draft.library.clone();
+    for (_, list) in library.lists_mut() {
+        if list.values.as_ref().is_some_and(|(column, _)| draft.base.manifest.column(*column).is_ok()) {
+            *list = with_matches(draft, list, matches(draft.base.clone(), list)?)?;
+        }
+    }
+    draft.library = library;
+    Ok(())
+}
+
+pub(super) fn stored_matches(snapshot: &Snapshot, list: &List) -> Result<Matches> {
+    let (uids, entries) = (snapshot.texts(&list.uids)?, snapshot.texts(&list.matched_by)?);
+    Ok(uids.iter().enumerate().map(|(place, uid)| (uid.to_owned(), entries.get(place).to_owned())).collect())
+}
+
+/// Those that it has stored, and those of now.
+fn matches(snapshot: Arc<Snapshot>, list: &List) -> Result<Matches> {
+    let Some((column, entries)) = &list.values else { return Ok(Matches::new()) };
+    let (mut matches, scope) = (stored_matches(&snapshot, list)?, scope_of(snapshot, None));
+    let holders = scope.list_members(&List { values: list.values.clone(), ..List::default() })?;
+    let (users, cells): (Vec<UserId>, Vec<String>) =
+        cells_of(&scope.snapshot, *column, &holders)?.into_iter().unzip();
+    let entries = scope.snapshot.texts(entries)?;
+    let entries = HashSet::from_iter(entries.iter().map(fold_case));
+    for (uid, cell) in scope.uids(&users)?.into_iter().zip(cells) {
+        let mut values = [&*cell].into_iter().chain(split_tags(&cell)).map(fold_case);
+        let (entry, known) = (values.find(|value| entries.contains(value)), matches.entry(uid).or_default());
+        if known.is_empty() {
+            *known = entry.unwrap_or_default().into_owned();
+        }
+    }
+    Ok(matches)
+}
+
+pub(super) fn with_matches(draft: &Draft, list: &List, matches: Matches) -> Result<List> {
+    if list.values.is_none() {
+        return Ok(list.clone());
+    }
+    let (uids, entries): (Vec<_>, Vec<_>) = matches.into_iter().unzip();
+    Ok(List { uids: draft.add_list(&uids)?, matched_by: draft.add_list(&entries)?, ..list.clone() })
+}
+
+fn reads_as_heading(draft: &Draft, entry: &str) -> bool {
+    let plain = |name: &str| fold_case(name).replace([' ', '_', '-'], "");
+    let tables = draft.manifest.tables.iter();
+    let mut names =
+        tables.flat_map(|table| table.columns.iter().map(|column| &column.name).chain([&table.roles.uid]));
+    crate::import::names_a_user(entry) || names.any(|name| plain(name) == plain(entry))
+}
+
+impl Project {
+    /// See [`save_list`].
+    pub fn save_list(&self, name: &str, source: &ListSource, file: Option<&Path>) -> Result<CrowdId> {
+        self.edit(|draft| save_list(draft, name, source, file))
+    }
+}

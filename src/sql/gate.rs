@@ -1,0 +1,100 @@
+//! The [gate](crate::contact::Gate) as the last steps of a query. The warehouse may hold rows and users that the
+//! project lacks or has forgotten, so the rule and the addresses are worked out there.
+
+use super::predicate::one_of;
+use super::{When, Writer};
+use crate::contact::{AddressBook, BarredAddresses, Departed, on_all_rows, undecidable};
+use crate::model::{GMAIL_DOMAINS, MASKS, MOST_ACCOUNTS_OF_AN_ADDRESS, Result, Rule, Shut, TableKind};
+
+impl Writer<'_> {
+    /// The `SELECT` of those of a step's users who may be contacted.
+    pub(super) fn admitted(&mut self, members: &str) -> Result<String> {
+        let (snapshot, dialect) = (&self.scope.snapshot, self.dialect);
+        let forgotten = &snapshot.library.campaigns.forgotten;
+        let has_hash = |text: &str, hashes: &mut dyn Iterator<Item = &str>| {
+            one_of(&dialect.hash(forgotten.salt(), text), hashes.map(|hash| dialect.literal(hash)))
+        };
+        let mut select = format!("SELECT uid FROM {members}");
+        if !forgotten.is_empty() {
+            select += &format!(" WHERE NOT ({})", has_hash("uid", &mut forgotten.uid_hashes()));
+        }
+        let barred = self.barred().map_err(undecidable)?;
+        select.extend(barred.iter().map(|barred| format!("\nEXCEPT SELECT uid FROM {barred}")));
+        if barred.is_none() && forgotten.is_empty() {
+            return Ok(select);
+        }
+        let book = AddressBook::of_emails(snapshot)?;
+        let Some(addresses) = self.addresses(&book)? else { return Ok(select) };
+        let hashes = BarredAddresses::without_rows(snapshot, &book)?.hashes();
+        let mut hashes = hashes.iter().map(String::as_str).chain(forgotten.address_hashes(Shut::Accounts));
+        let mut shut =
+            vec![format!("SELECT address FROM {addresses} WHERE {}", has_hash("address", &mut hashes))];
+        shut.extend(barred.map(|barred| {
+            format!("SELECT address FROM {addresses} WHERE uid IN (SELECT uid FROM {barred})")
+        }));
+        let shut = self.step("barred_addresses", shut.join("\n  UNION ALL "));
+        let shared = format!(
+            "SELECT address FROM {addresses} WHERE address IN (SELECT address FROM {shut})\n  \
+             GROUP BY address HAVING COUNT(DISTINCT uid) <= {MOST_ACCOUNTS_OF_AN_ADDRESS}"
+        );
+        let shared = self.step("shared_addresses", shared);
+        Ok(format!(
+            "{select}\nEXCEPT SELECT uid FROM {addresses} WHERE address IN (SELECT address FROM {shared})"
+        ))
+    }
+
+    /// A step with the users of [`crate::contact::barred`].
+    fn barred(&mut self) -> Result<Option<String>> {
+        let snapshot = &self.scope.snapshot;
+        let Some(id) = snapshot.library.campaigns.never_contact else { return Ok(None) };
+        let as_of = snapshot.manifest.latest_day().or(self.scope.as_of);
+        let mut parts = Vec::new();
+        for all_rows in [false].into_iter().chain(on_all_rows(self.scope).map(|_| true)) {
+            let members =
+                self.members(&Rule::saved(id), When { as_of, cuts_off: false, all_rows, depth: 0 })?;
+            parts.push(format!("SELECT uid FROM {members}"));
+        }
+        let departed = Vec::from_iter(Departed::all(snapshot)?.iter().map(|departed| departed.user));
+        if !departed.is_empty() {
+            let everyone = self.everyone(When { as_of, cuts_off: false, all_rows: true, depth: 0 })?;
+            let uids = self.scope.uids(&departed)?.into_iter().map(|uid| self.dialect.literal(&uid));
+            parts.push(format!("SELECT uid FROM {everyone} WHERE {}", one_of("uid", uids)));
+        }
+        Ok(Some(self.step("barred", parts.join("\n  UNION ALL "))))
+    }
+
+    /// A step with each uid and its e-mail addresses in normal form; `None` where the project has no addresses.
+    fn addresses(&mut self, book: &AddressBook) -> Result<Option<String>> {
+        let (snapshot, dialect) = (&self.scope.snapshot, self.dialect);
+        let mut cells = Vec::new();
+        for column in &book.columns {
+            let (table, _) = snapshot.manifest.column(*column)?;
+            cells.push((self.source(table, 0)?, self.column(table, *column)?));
+        }
+        if snapshot.texts(&snapshot.manifest.uids)?.iter().any(|uid| uid.contains('@')) {
+            for table in snapshot.manifest.tables.iter().filter(|table| table.kind != TableKind::Lookup) {
+                cells.push((self.source(table, 0)?, "uid".to_owned()));
+            }
+        }
+        if cells.is_empty() {
+            return Ok(None);
+        }
+        let of_cell = |(source, cell): &(String, String)| {
+            format!(
+                "SELECT DISTINCT uid, {} AS written FROM {source} WHERE uid IS NOT NULL",
+                dialect.lower(cell)
+            )
+        };
+        let written = self.step("written", Vec::from_iter(cells.iter().map(of_cell)).join("\n  UNION ALL "));
+        let is_gmail = GMAIL_DOMAINS.map(|domain| format!("written LIKE '%@{domain}'")).join(" OR ");
+        let mailbox = dialect.replace_all("written", "[+@].*$|[.]", "");
+        let unmasked =
+            dialect.replace_all("written", &format!("[{}[:space:],;<>]", String::from_iter(MASKS)), "");
+        let select = format!(
+            "SELECT uid, CASE WHEN {is_gmail} THEN {mailbox} || '@{}' ELSE written END AS address\n  \
+             FROM {written} WHERE written LIKE '_%@_%._%' AND written = {unmasked}",
+            GMAIL_DOMAINS[0]
+        );
+        Ok(Some(self.step("addresses", select)))
+    }
+}

@@ -1,0 +1,55 @@
+//! Brings the records of older format versions up to date: in memory as they are read, and in the file with the
+//! first change that is saved. Until then the program that made a project can still open it.
+
+use rusqlite::Connection;
+use serde_json::{Value as Json, json};
+
+use super::file::Failure;
+use super::record::{self, Record};
+
+/// The first turns a record of version 1 into one of version 2, and so on.
+const STEPS: [fn(Record, &mut Json); 1] = [note_exported_files];
+
+pub const FORMAT_VERSION: i32 = STEPS.len() as i32 + 1;
+
+pub fn version(db: &Connection) -> Result<i32, Failure> {
+    Ok(db.pragma_query_value(None, "user_version", |row| row.get(0))?)
+}
+
+pub fn bring_up_to_date(record: Record, json: &mut Json, version: i32) {
+    STEPS.iter().skip(version as usize - 1).for_each(|step| step(record, json));
+}
+
+/// Comes first in each transaction that writes.
+pub fn upgrade_file(db: &Connection) -> Result<(), Failure> {
+    if version(db)? >= FORMAT_VERSION {
+        return Ok(());
+    }
+    for record in [Record::Manifest, Record::Previous, Record::Library] {
+        record::write(db, record, &record::read::<Json>(db, record)?)?;
+    }
+    // The window does without a workspace that it cannot read, and so must this.
+    if let Ok(workspace) = record::read::<Json>(db, Record::Workspace) {
+        record::write(db, Record::Workspace, &workspace)?;
+    }
+    Ok(db.pragma_update(None, "user_version", FORMAT_VERSION)?)
+}
+
+/// Version 1 kept no list of its files. It named a campaign after its file, which by default lay beside the project.
+fn note_exported_files(record: Record, json: &mut Json) {
+    let (Record::Library, Some(Json::Object(campaigns))) = (record, json.get_mut("campaigns")) else {
+        return;
+    };
+    let mut written = Vec::new();
+    for campaign in campaigns.get("exports").and_then(Json::as_array).into_iter().flatten() {
+        let name = campaign["name"].as_str().unwrap_or_default();
+        for group in
+            campaign["groups"].as_array().into_iter().flatten().filter(|group| group["held_out"] == false)
+        {
+            let group = group["name"].as_str().filter(|group| !group.is_empty());
+            let stem = group.map_or(name.to_owned(), |group| format!("{name}-{group}"));
+            written.extend(["csv", "xlsx"].map(|ending| json!({ "path": format!("{stem}.{ending}") })));
+        }
+    }
+    campaigns.insert("written".to_owned(), written.into());
+}
