@@ -132,7 +132,7 @@ impl<'a> AddressBook<'a> {
         let passes = |text: &str| self.forms(text).iter().any(|form| is_wanted(form));
         let mut written = Vec::from_iter(self.of_departed()?);
         for column in &self.columns {
-            written.append(&mut cells_where(snapshot, *column, |_| true, Some(&passes))?);
+            written.append(&mut cells_passing(snapshot, *column, &passes)?);
         }
         if self.has_uids {
             let uids = snapshot.texts(&snapshot.manifest.uids)?;
@@ -181,6 +181,15 @@ pub fn cells_of(snapshot: &Snapshot, column: ColumnId, users: &UserSet) -> Resul
         return Ok(Vec::new());
     }
     cells_where(snapshot, column, |user| users.contains(user), None)
+}
+
+/// Each user's different cells in a column that pass a test.
+pub fn cells_passing(
+    snapshot: &Snapshot,
+    column: ColumnId,
+    passes: &(dyn Fn(&str) -> bool + Sync),
+) -> Result<Vec<(UserId, String)>> {
+    cells_where(snapshot, column, |_| true, Some(passes))
 }
 
 fn cells_where(

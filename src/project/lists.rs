@@ -6,15 +6,15 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::Project;
 use crate::analysis::{ListMatch, Scope};
 use crate::bits::UserSet;
-use crate::contact::cells_of;
+use crate::contact::{cells_of, cells_passing};
 use crate::model::{
-    ColumnId, CrowdId, Day, Definition, Dictionary, Error, List, Progress, Result, Rule, TableKind, UserId,
-    fold_case, normalize_key, split_tags,
+    ColumnId, CrowdId, Day, Definition, Dictionary, Error, Forgotten, List, Progress, Result, Rule,
+    TableKind, UserId, fold_case, normal_email, normalize_key, split_tags,
 };
 use crate::table::{Draft, Snapshot};
 
@@ -143,7 +143,28 @@ fn matches(snapshot: Arc<Snapshot>, list: &List) -> Result<Matches> {
             *known = entry.unwrap_or_default().into_owned();
         }
     }
+    if scope.snapshot.library.barring_lists().iter().any(|(_, barring)| barring.values == list.values) {
+        for (uid, entry) in matches_in_normal_form(&scope, *column, &entries)? {
+            matches.entry(uid).or_insert(entry);
+        }
+    }
     Ok(matches)
+}
+
+/// The gate bars an address however it is spelled, so a list that bars has matched those users too.
+fn matches_in_normal_form(scope: &Scope, column: ColumnId, entries: &HashSet<Cow<str>>) -> Result<Matches> {
+    let forgotten = &scope.snapshot.library.campaigns.forgotten;
+    let by_form: HashMap<String, &str> =
+        entries.iter().filter_map(|entry| Some((normal_email(entry)?, &**entry))).collect();
+    let has_stand_ins = entries.iter().any(|entry| Forgotten::hash_in(entry).is_some());
+    let entry_for = |cell: &str| {
+        let form = normal_email(cell)?;
+        let stand_in = || forgotten.stand_ins(&form).find(|entry| entries.contains(&**entry));
+        by_form.get(&form).map(|entry| entry.to_string()).or_else(|| has_stand_ins.then(stand_in)?)
+    };
+    let (users, cells): (Vec<UserId>, Vec<String>) =
+        cells_passing(&scope.snapshot, column, &|cell| entry_for(cell).is_some())?.into_iter().unzip();
+    Ok(scope.uids(&users)?.into_iter().zip(cells.iter().filter_map(|cell| entry_for(cell))).collect())
 }
 
 pub(super) fn with_matches(draft: &Draft, list: &List, matches: Matches) -> Result<List> {

@@ -144,7 +144,10 @@ impl Merge<'_> {
             return Ok(standing);
         }
         let rivals = self.versions(order, &layers, &differing(order, &layers, &comes_again))?;
-        let has_lines = incoming.rows() > self.summary.orders.unwrap_or(0);
+        let has_lines = layers.iter().any(|(_, rows)| {
+            let id = |row: usize| cell(rows, Some(order), row);
+            (1..rows.len()).any(|row| id(row) != BLANK && id(row) == id(row - 1))
+        });
         for (id, mut versions) in rivals {
             // The table's version is weighed last.
             let of_table = usize::from(versions[0].file.is_none());

@@ -12,7 +12,7 @@ use crate::import::incoming::Incoming;
 use crate::import::question::{Question, Step};
 use crate::import::read::File;
 use crate::import::{Choices, NewestBy};
-use crate::model::recipe::Mode;
+use crate::model::recipe::{FileRecord, Mode};
 use crate::model::{Column, ColumnId, Day, Origin, Table, TableKind, ValueType};
 use crate::table::BLANK;
 
@@ -122,9 +122,10 @@ impl<'a> Recency<'a> {
         let (likely, ways) = match (by(NewestBy::Dates), by(second)) {
             (Equal, Equal) if is_table => return sure(Greater),
             (Equal, Equal) => (order, [NewestBy::ReverseOrder, NewestBy::Order]),
+            (Less, Greater) => (Less, [NewestBy::Dates, second]),
             // The table does not know which of its files a row came in.
             (Equal, Less) if is_table => (Less, [NewestBy::Age, NewestBy::Order]),
-            (Less, Greater) => (Less, [NewestBy::Dates, second]),
+            (Less, _) if self.has_older_file(held, own) => (Less, [NewestBy::Dates, NewestBy::Order]),
             (Greater, Less) => (Greater, [second, NewestBy::Dates]),
             (dates, second) => return sure(dates.then(second)),
         };
@@ -147,11 +148,25 @@ impl<'a> Recency<'a> {
         }
     }
 
+    /// The files of the table that a row of this day may have come in.
+    fn files_with(&self, day: i64) -> impl Iterator<Item = &FileRecord> {
+        self.table.recipe.files().filter(move |file| {
+            day == BLANK || file.days.is_some_and(|(first, last)| (first..=last).contains(&Day(day as i32)))
+        })
+    }
+
+    fn has_older_file(&self, held: Layer, than: &Signs) -> bool {
+        let Layer::Table { day } = held else { return false };
+        let mut dates = self.telling.iter().zip(&than.dates);
+        let last_day = dates.find(|(id, _)| self.table.roles.date == Some(**id)).and_then(|(_, last)| *last);
+        self.files_with(day).any(|file| {
+            file.stamp.modified < than.modified
+                || file.days.is_some_and(|(_, last)| Some(last.0.into()) < last_day)
+        })
+    }
+
     fn of_table(&self, day: i64) -> Signs {
-        let holds_it = |days: Option<(Day, Day)>| {
-            day == BLANK || days.is_some_and(|(first, last)| (first..=last).contains(&Day(day as i32)))
-        };
-        let files = || self.table.recipe.files().filter(|file| holds_it(file.days));
+        let files = || self.files_with(day);
         let latest = |id: &ColumnId| {
             let of_files = files().filter_map(|file| file.days).map(|(_, last)| last).max();
             let of_rows =
