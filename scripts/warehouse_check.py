@@ -159,7 +159,7 @@ def main() -> None:
             faults += differences(project, warehouses, flags, expected)
         # The warehouses go on holding those whom the project forgets.
         project.run("never-contact", "it's a list")
-        project.run("forget", *(f"--uid={uid}" for uid in maker.uids[:30:3]))
+        project.run("forget", *(f"--uid={uid}" for uid in maker.uids[:30:2]))
         faults += differences(project, warehouses, [], project.uids("--no-record"))
         project.process.communicate()
     print(

@@ -1,6 +1,8 @@
 """Awkward tables and random crowds over them, for warehouse_check.py."""
 
+import json
 import random
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -76,6 +78,17 @@ class Maker:
     def blank_or(self, cell: str) -> str:
         return "" if self.random.random() < 0.12 else cell
 
+    def address(self, uid: str) -> str:
+        """Mostly the user's own; else one that a few share in several spellings, a placeholder or a mask."""
+        few = self.random.randrange(5)
+        shared = [
+            f"a.b{few}+x@Gmail.com",
+            f"ab{few}@googlemail.com",
+            "none@shop.example",
+            "a***@shop.example",
+        ]
+        return self.random.choice([*shared, *[f"{uid}@mail.example"] * 3])
+
     def tables(self) -> list[Table]:
         pick, below = self.random.choice, self.random.randrange
         people = [
@@ -85,7 +98,7 @@ class Maker:
                 self.blank_or(str(below(18, 30))),
                 self.blank_or(self.day()),
                 ", ".join(self.random.sample(TAGS, below(3))),
-                f"{uid}@mail.example",
+                self.address(uid),
             ]
             for uid in self.uids[:100]
         ]
@@ -112,8 +125,13 @@ class Maker:
                         status,
                     ]
                 )
+        lists: list[Callable[[list[str]], str]] = [
+            "|".join,
+            lambda tags: json.dumps(tags, ensure_ascii=False),
+        ]
         visits = [
-            [pick(self.uids), pick(TEXTS), "|".join(self.random.sample(TAGS, below(3)))] for _ in range(200)
+            [pick(self.uids), pick(TEXTS), pick(lists)(self.random.sample(TAGS, below(3)))]
+            for _ in range(200)
         ]
         return [
             Table(

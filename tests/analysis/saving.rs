@@ -94,7 +94,7 @@ fn saved_members_keep_their_order_and_leave_out_those_never_contacted() {
     save(&mut window, "Members", "Save as CSV…", &path);
     let uids = Vec::from_iter(lines(&path).iter().map(|line| line[..3].to_owned()));
     assert_eq!(uids, ["uid", "dan", "eve", "fay"]);
-    window.expect("Never contact leaves out 3 users");
+    window.expect("Never contact leaves out 3 rows");
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod damage;
 #[cfg(unix)]
 mod disks;
 mod fuzzed;
+mod growth;
 mod kills;
 #[cfg(target_os = "linux")]
 mod limits;
@@ -12,6 +13,7 @@ mod limits;
 #[path = "../import/packing.rs"]
 mod packing;
 mod parsers;
+mod privacy;
 #[path = "../cli/program.rs"]
 mod program;
 mod released;

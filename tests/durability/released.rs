@@ -45,6 +45,20 @@ fn every_version_gives_the_same_answers() {
     }
 }
 
+#[test]
+fn an_old_file_is_upgraded_by_its_first_change_and_not_before() {
+    let (shop, commands, _) = copy_of(1);
+    let version = || {
+        let db = rusqlite::Connection::open(shop.path(PROJECT)).unwrap();
+        db.pragma_query_value(None, "user_version", |row| row.get::<_, i32>(0)).unwrap()
+    };
+    let reports = Vec::from_iter(commands.lines().filter(|line| line.starts_with("report"))).join("\n");
+    let before = shop.batch(&reports).unwrap();
+    assert_eq!(version(), 1);
+    shop.json("save Later --crowd TRUE");
+    assert_eq!((version(), shop.batch(&reports).unwrap()), (crowdlens::store::FORMAT_VERSION, before));
+}
+
 #[cfg(feature = "gui")]
 #[test]
 fn the_window_finds_its_crowd_in_version_1() {

@@ -91,3 +91,16 @@ fn undo_can_bring_back_a_deleted_list() {
     let reopened = Project::open(&shop.path(PROJECT)).unwrap();
     assert_eq!(reopened.ask(None, &Progress::default(), |scope| scope.ask(&Count(Rule::saved(list)))), Ok(2));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_is_replaced_under_a_running_program_is_noticed() {
+    let shop = Shop::imported();
+    let project = Project::open(&shop.path(PROJECT)).unwrap();
+    let users = || project.ask(None, &Progress::default(), |scope| scope.ask(&Count(Rule::TRUE)));
+    assert_eq!(users(), Ok(5));
+    shop.write("synced", shop.read(PROJECT));
+    std::fs::rename(shop.path("synced"), shop.path(PROJECT)).unwrap();
+    shop.json("forget --uid ann");
+    assert_eq!(users(), Ok(4));
+}

@@ -14,16 +14,19 @@ fn numbered(users: std::ops::Range<u32>) -> String {
 
 #[test]
 fn a_never_contact_user_is_in_no_format() {
-    let shop = Shop::of_users("uid,email\n11,a@example.com\n22,b@example.com\n33,B@example.com\n");
+    let shop =
+        Shop::of_users("uid,email\n11,a@example.com\n22,b@example.com\n33,c@example.com\n44,B@example.com\n");
     shop.write("orders.csv", "uid,date,kind,amount\n11,2026-01-01,sale,5\n22,2026-06-01,complaint,0\n");
     shop.run("import orders.csv --kind activity --uid uid --date date");
     shop.run("save Angry --crowd \"COUNT(orders.*) FILTER (WHERE kind = 'complaint') > 0\"");
     shop.run("never-contact angry");
     // The complaint comes after this date, and counts all the same.
-    let export =
-        |flags: &str| shop.run(&format!("export --as-of 2026-02-01 {flags}"))["never_contact"].clone();
+    let export = |flags: &str| {
+        let answer = shop.run(&format!("export --as-of 2026-02-01 {flags}"));
+        ["never_contact", "shared_address"].map(|key| answer[key].as_u64().unwrap())
+    };
     for file in ["out.csv", "out.txt", "out.xlsx", "out.roaring"] {
-        assert_eq!(export(&format!("-o {file}")), 1);
+        assert_eq!(export(&format!("-o {file}")), [2, 1]);
     }
     assert_eq!([shop.read("out.csv"), shop.read("out.txt")], ["uid\n11\n33\n", "11\n33\n"]);
     assert_eq!(
@@ -33,10 +36,10 @@ fn a_never_contact_user_is_in_no_format() {
     let bitmap = std::fs::File::open(shop.path("out.roaring")).unwrap();
     assert_eq!(RoaringBitmap::deserialize_from(bitmap).unwrap(), [11, 33].into());
     for format in ["meta", "google"] {
-        assert_eq!(export(&format!("-o ads.csv --format {format} --email email")), 2);
-        assert_eq!(shop.lines("ads.csv"), [sha256_hex("a@example.com")]);
+        assert_eq!(export(&format!("-o ads.csv --format {format} --email email")), [2, 1]);
+        assert_eq!(shop.lines("ads.csv"), ["a@example.com", "c@example.com"].map(sha256_hex));
     }
-    assert_eq!(shop.run("sql --dialect duckdb")["never_contact"], 1);
+    assert_eq!(shop.run("sql --dialect duckdb")["never_contact"], 2);
 
     let project = Project::open(&shop.path("shop.crowdlens")).unwrap();
     project.edit(|draft| Ok(draft.library.crowds.pop())).unwrap();
@@ -56,10 +59,11 @@ fn users_keep_their_group_as_the_crowd_grows() {
     let ([a, b], held_out) = export("first");
     assert!(a.is_disjoint(&b) && (1_130..1_270).contains(&a.len()) && (540..660).contains(&b.len()));
     assert_eq!(held_out, 2_000 - a.len() - b.len());
-    assert_eq!(shop.count("contacted(1) XOR split('s', 0%, 90%)"), 0);
+    assert_eq!(shop.count("split('s', 0%, 90%)"), (a.len() + b.len()) as u64);
     shop.write("more.csv", numbered(2_000..3_000));
     shop.run("import more.csv --table users");
-    assert_eq!(shop.count("contacted(1)"), (a.len() + b.len()) as u64);
+    // The hold-out counts too, or the next campaign would go to it alone.
+    assert_eq!(shop.count("contacted(1)"), 2_000);
     let ([grown_a, grown_b], _) = export("second");
     assert!(a.is_subset(&grown_a) && b.is_subset(&grown_b) && grown_a.len() > a.len());
     let sampled = shop.run("export -o some.csv --sample 500 --hold-out 50%");
@@ -156,7 +160,10 @@ fn never_contact_holds_for_a_user_whose_rows_no_longer_count() {
     shop.run("never-contact Never");
     shop.run("export --as-of 2026-01-31 -o out.txt");
     assert_eq!(shop.read("out.txt"), "b\n");
-    assert!(String::from_utf8_lossy(&shop.output("export -o out.txt").stderr).contains("holds nobody"));
+    let warns = || String::from_utf8_lossy(&shop.output("export -o out.txt").stderr).contains("holds nobody");
+    assert!(!warns());
+    shop.run("save Never --crowd FALSE");
+    assert!(warns());
 }
 
 #[test]

@@ -147,7 +147,7 @@ fn whoever_unsubscribed_stays_unsubscribed() {
     let snapshot = Project::open(&shop.path("shop.crowdlens")).unwrap().snapshot();
     let sql = shop.run("sql --dialect duckdb")["sql"].to_string();
     let is_left_out = |uid| sql.contains(&snapshot.library.campaigns.forgotten.hash(uid));
-    assert_eq!(["ann01", "bob02"].map(is_left_out), [true, false]);
+    assert_eq!(["ann01", "bob02"].map(is_left_out), [true, true]);
 
     shop.write("gone.csv", "cyd@example.com\n");
     shop.run("save Gone --list gone.csv --match email");
@@ -186,4 +186,40 @@ fn an_import_that_began_earlier_does_not_bring_them_back() {
     let prepared = prepare(project.snapshot(), &parts, &progress, |_, _| {}).unwrap();
     shop.run("forget --uid b");
     assert_eq!(project.publish_import(prepared, &progress), Err(Error::Outdated));
+}
+
+#[test]
+fn an_address_takes_every_account_and_a_uid_names_the_others() {
+    let shop = Shop::empty();
+    shop.write(
+        "orders.csv",
+        "order_id,customer_id,email,date,amount,status\n1,C0001,ann@example.com,2026-01-01,1,paid\n\
+         2,C0002,bob@example.com,2026-01-02,2,paid\n3,,Bob@example.com,2026-01-03,4,paid\n\
+         4,C0009,bob@example.com,2026-01-04,8,cancelled\n",
+    );
+    shop.run("import orders.csv --count-only \"status <> 'cancelled'\"");
+    let first = shop.run("forget --uid C0002");
+    assert_eq!((&first["rows"], &first["other_accounts"]), (&2.into(), &serde_json::json!(["C0009"])));
+    assert_eq!(shop.run("forget --uid C0002")["users"], 0);
+    assert_eq!(shop.run("forget --uid bob@example.com")["users"], 1);
+
+    shop.write("later.csv", shop.read("orders.csv") + "5,C0010,bob@example.com,2026-01-05,16,paid\n");
+    shop.run("import later.csv --table orders");
+    assert_eq!(shop.traces(&["ob@example.com", "C0002", "C0009", "C0010", "C0001"]), ["C0001"]);
+}
+
+#[test]
+fn rows_that_reach_a_forgotten_user_through_a_lookup_stay_out() {
+    let shop = Shop::empty();
+    shop.write("orders.csv", "order_id,customer_id,ordered_at\nO1,C0001,2026-01-01\nO2,C0002,2026-01-02\n");
+    shop.write("payments.csv", "order_id,holder,payment_value\nO1,First Holder,10\nO2,Second Holder,20\n");
+    shop.run("import orders.csv --kind lookup --key order_id");
+    shop.run("import payments.csv --uid customer_id --date ordered_at");
+    shop.run("forget --uid C0001");
+    shop.write("orders.csv", shop.read("orders.csv") + "O3,C0002,2026-01-03\n");
+    shop.write("payments.csv", shop.read("payments.csv") + "O3,Second Holder,5\n");
+    shop.run("import orders.csv");
+    shop.run("import payments.csv");
+    assert_eq!(shop.traces(&["First Holder", "Second Holder"]), ["Second Holder"]);
+    assert_eq!(shop.count("SUM(payments.payment_value) = 25"), 1);
 }

@@ -4,6 +4,8 @@
 mod campaigns;
 mod files;
 mod forgetting;
+mod gate;
+mod leaks;
 #[cfg(feature = "gui")]
 #[path = "../window/support.rs"]
 mod support;
@@ -103,8 +105,9 @@ impl Shop {
 #[test]
 fn the_manuals_commands_run() {
     let shop = Shop::sample();
+    let pages = [include_str!("../../docs/exports.md"), include_str!("../../docs/never-contact.md")];
     let commands =
-        include_str!("../../docs/exports.md").lines().filter_map(|line| line.strip_prefix("crowdlens-cli "));
+        pages.into_iter().flat_map(str::lines).filter_map(|line| line.strip_prefix("crowdlens-cli "));
     let answers = Vec::from_iter(commands.map(|command| shop.run(&command.replace(" shop.crowdlens", ""))));
     assert!(answers.len() > 10 && answers.iter().all(Json::is_object));
 }

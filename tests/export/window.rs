@@ -90,7 +90,7 @@ fn forgetting_also_clears_the_rules_on_screen() {
     let mut window = open(&shop);
     window.set_crowd("uid IN ('bob02', 'ann01')");
     window.clicks(&["Project: shop", "Forget users…"]);
-    window.type_in("Uids, one a line", "bob02");
+    window.type_in("Uids or addresses, one a line", "bob02");
     window.clicks(&["I understand that this cannot be undone", "Forget 1 user"]);
     window.expect("Forgot 1 user and 1 row.");
     window.click("Done");
@@ -108,4 +108,16 @@ fn the_crowd_menu_gives_sql_for_each_warehouse() {
     window.expect("toDecimal256");
     window.click("Copy");
     window.expect("Copied the query for ClickHouse");
+}
+
+#[test]
+fn one_click_bars_those_who_have_not_agreed() {
+    let shop = Shop::of_users("uid,Accepts Email Marketing\nann01,yes\nbob02,no\ncyd03,\n");
+    let mut window = open(&shop);
+    window.click("Export 3 users…");
+    window.expect("2 have not agreed");
+    window.click("Never contact those who have not agreed");
+    assert_eq!(window.copied_by("Copy to clipboard"), "uid\nann01\n");
+    window.settle();
+    assert_eq!(shop.count("contacted(1)"), 0);
 }

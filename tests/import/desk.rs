@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, SystemTime};
 
 use crowdlens::project::Project;
 use crowdlens::table::NO_UID;
@@ -34,6 +35,12 @@ impl Desk {
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
         std::fs::write(&path, contents).unwrap();
         path
+    }
+
+    /// A file that was last saved so many days ago.
+    pub fn write_aged(&self, name: &str, contents: impl AsRef<[u8]>, days: u64) {
+        let file = std::fs::File::options().write(true).open(self.write(name, contents)).unwrap();
+        file.set_modified(SystemTime::now() - Duration::from_secs(days * 86_400)).unwrap();
     }
 
     pub fn project_path(&self) -> PathBuf {

@@ -25,7 +25,7 @@ fn users_update_by_uid() {
     desk.write("customers.csv", "uid,city,age\nu1,Oslo,30\nu2,Rome,40\nu3,Bern,50\n");
     desk.import("customers.csv");
     desk.write("later.csv", "score,uid,age\n1.5,u4,20\n,u2,\n,u1,30\n");
-    assert_eq!(changes(&desk.import("later.csv --table customers")), [1, 1, 1, 0]);
+    assert_eq!(changes(&desk.import("later.csv --table customers --mode update")), [1, 1, 1, 0]);
     assert_eq!(desk.rows("customers"), ["u1|Oslo|30|", "u2|Rome||", "u3|Bern|50|", "u4||20|1.5"]);
 }
 
@@ -64,12 +64,20 @@ fn other_rows_need_new_dates_or_a_mode() {
     };
     assert_eq!(later("u3,2026-06-01,1", ""), Ok(4));
     assert!(later("u3,2026-12-31,1", "").unwrap_err().contains("--mode replace-dates"));
-    assert!(later("u3,,1", "").unwrap_err().contains("--mode append"));
+    assert_eq!(later("u3,,1", ""), Ok(4));
     assert_eq!(
         ["append", "replace-dates", "replace"]
             .map(|mode| later("u3,2026-12-31,1", &format!("--mode {mode}"))),
         [Ok(4), Ok(3), Ok(1)]
     );
+}
+
+#[test]
+fn undated_rows_that_may_be_in_already_need_a_mode() {
+    let desk = Desk::with(format!("{CLEAN}u3,,1\n"));
+    desk.import("orders.csv");
+    desk.write("later.csv", "uid,date,amount\nu3,,2\n");
+    desk.refuses("import later.csv", &["without a date", "--mode append"]);
 }
 
 #[test]
@@ -145,8 +153,9 @@ fn refresh_takes_new_and_changed_files_and_undo_takes_them_back() {
     desk.write("orders/b.csv", "uid,date,amount\nu2,2026-01-03,3\n");
     desk.write("orders/c.csv.part", "uid,date,amount\nu3,2026-01-04,");
     desk.write("orders/staff.csv", "name,room\nAnn,1\n");
-    desk.run("refresh");
-    assert_eq!(desk.rows("orders"), ["u1|2026-01-01|2.5", "u2|2026-01-03|3"]);
+    desk.refuses("refresh", &["a.csv has rows dated 2026-01-01", "--mode replace-dates"]);
+    desk.run("refresh --mode replace-dates");
+    assert_eq!(desk.rows("orders"), ["u1|2026-01-01|2.5", "u1|2026-01-02|1", "u2|2026-01-03|3"]);
     desk.run("undo");
     assert_eq!(desk.rows("orders"), ["u1|2026-01-01|1", "u1|2026-01-02|1"]);
     desk.refuses("undo", &["no import to undo"]);
@@ -158,7 +167,7 @@ fn names_keep_files_with_the_same_columns_apart() {
     for name in ["refunds.csv", "watched.csv", "handed_in.csv"] {
         desk.write(name, format!("uid,date,amount\n{name},2027-01-01,1\n"));
     }
-    desk.refuses("import watched.csv handed_in.csv", &["--table handed_in", "--separate"]);
+    desk.refuses("import watched.csv handed_in.csv", &["--table watched", "--separate"]);
     desk.import("orders.csv");
     assert_eq!(desk.import("refunds.csv")["table"], "refunds");
     desk.refuses("import watched.csv", &["Does it belong", "--separate"]);

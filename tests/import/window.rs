@@ -188,3 +188,13 @@ fn a_folder_refreshes_by_hand_and_by_itself_but_never_with_a_half_written_file()
     window.wait_for("amount 7");
     assert_eq!(rows_of(&window.project(), "orders").len(), 3);
 }
+
+#[test]
+fn a_question_that_a_refresh_left_waits_on_the_data_screen() {
+    let desk = crate::newest::with_a_question_waiting();
+    let mut window = on_data_screen(&desk);
+    window.expect("customers.csv lacked 1 user");
+    window.click("Yes, remove them");
+    window.expect("are removed");
+    assert_eq!(rows_of(&window.project(), "customers"), ["u1|10", "u2|2"]);
+}

@@ -69,7 +69,7 @@ fn a_user_whom_a_script_forgot_is_not_saved_again_by_the_window() {
     let script = Project::open(shop.window.project().path()).unwrap();
     script.forget(&Forget::Uids(vec!["u007".to_owned()]), &Progress::default()).unwrap();
     shop.window.click("Profile");
-    shop.window.expect("Another program has forgotten some users");
+    shop.window.expect("Some users have been forgotten");
     shop.expect_crowd(|user| ["u008", "u009"].contains(&&*user.uid));
     let stored = script.workspace::<serde_json::Value>().unwrap().unwrap().to_string();
     assert!(stored.contains("u008") && !stored.contains("u007"), "{stored}");
