@@ -46,6 +46,7 @@ ODD_UIDS = [
     "Case",
     "case",
 ]
+DATE_PARTS = ["year", "month", "day", "weekday", "days_since", "years_since", "days_to_anniversary"]
 LAST_DAY = date(2026, 12, 31)
 
 
@@ -176,6 +177,8 @@ class Maker:
                     "each = gmv / qty",
                     "--compute",
                     "net = gmv - qty * 0.35 + 1",
+                    "--compute",
+                    "band = CASE WHEN nth_order() = 1 THEN 'New' WHEN qty > 4 THEN maker END",
                     "--count-only",
                     "status <> 'test'",
                 ],
@@ -242,8 +245,54 @@ class Maker:
             return self.condition(depth)
         if self.random.random() < 0.15:
             return self.random.choice(["is_return()", self.test("uid", "uid")])
+        if self.random.random() < 0.25:
+            return self.on_formulas(1, table)
         column, kind = self.random.choice(COLUMNS[table])
         return self.test(name(column), kind)
+
+    def term(self, kind: str, table: str | None) -> str:
+        pick = self.random.choice
+        if table is not None:
+            own = ["nth_order()", "days_since_first_order()", 'hour("order")'] if table == "orders" else []
+            terms = [name(column) for column, has in COLUMNS[table] if has == kind]
+            plain = {"number": "(1 + 2)", "date": "(DATE '2024-02-29' + 0)"}.get(kind, "")
+            return pick(terms + (own if kind == "number" else []) or [plain])
+        while True:
+            measure, has = self.measure()
+            if has == kind:
+                return measure
+
+    def formula(self, kind: str, depth: int, table: str | None) -> str:
+        """A number, a date or a text: for each user or, for a table, on each row."""
+        pick, shape = self.random.choice, self.random.randrange(6) if depth else 5
+
+        def part(of: str = kind) -> str:
+            return self.formula(of, depth - 1, table)
+
+        if shape == 0:
+            given = {
+                "number": ["1.5", "0"],
+                "date": [f"DATE '{self.day()}'"],
+                "text": ["'O''NEIL'", "'other'"],
+            }
+            first, second = self.tree(0, table), self.tree(0, table)
+            rest = pick(["", f" ELSE {pick(given[kind])}"])
+            return f"CASE WHEN {first} THEN {part()} WHEN {second} THEN {pick(given[kind])}{rest} END"
+        if kind == "number" and shape < 4:
+            right = pick([part(), part(), pick(["3", "0", "-0.35", "30%"])])
+            steps = [f"({part()} {sign} {right})" for sign in "+-*/"] + [f"change({part()}, {right})"]
+            dated = [f"{pick(DATE_PARTS)}({part('date')})"] * 2 + [f"({part('date')} - {part('date')})"]
+            return pick(steps + dated)
+        if kind == "date" and shape < 3:
+            return f"({part()} {pick('+-')} {pick(['45', 'day(' + part() + ')'])})"
+        return self.term(kind, table)
+
+    def on_formulas(self, depth: int, table: str | None) -> str:
+        kind = self.random.choice(["number", "number", "number", "date", "text"])
+        left = self.formula(kind, depth, table)
+        if self.random.random() < 0.5:
+            return self.test(left, kind)
+        return f"{left} {self.random.choice(['=', '<>', '<', '>='])} {self.formula(kind, depth - 1, table)}"
 
     def measure(self) -> tuple[str, str]:
         pick = self.random.choice
@@ -252,7 +301,17 @@ class Maker:
         cell = f"{name(table)}.{name(column)}"
         if table == 'the "people"' and self.random.random() < 0.8:
             return cell, kind
+        if self.random.random() < 0.08:
+            score = pick(["recency_score(orders.*)", "frequency_score(orders.*)", "money_score(orders.*)"])
+            others = [
+                ("money_score(orders.*, 0, 50.5, 200, 900)", "number"),
+                ("rfm_segment(orders.*)", "text"),
+            ]
+            return pick([(score, "number"), (score, "number"), *others])
+        if kind != "tags" and self.random.random() < 0.15:
+            cell = f"{name(table)}.*, {self.formula(kind, 1, table)}"
         calls = [(f"{function}({cell})", kind) for function in ("MIN", "MAX", "FIRST", "LATEST")]
+        calls += [(f"FAVOURITE({cell})", "text" if kind == "tags" else kind)] * 2
         counts = [
             f"COUNT({name(table)}.*)",
             f"ORDERS({name(table)}.*)",
@@ -265,6 +324,8 @@ class Maker:
 
     def condition(self, depth: int) -> str:
         pick, (measure, kind) = self.random.choice, self.measure()
+        if self.random.random() < 0.3:
+            return self.on_formulas(self.random.choice([1, 1, 2]), None)
         if self.random.random() < 0.7:
             return self.test(measure, kind)
         among, seed = self.tree(max(depth - 1, 0)), literal(pick(TEXTS))
@@ -294,6 +355,7 @@ COLUMNS = {
         ("net", "number"),
         ("cost", "number"),
         ("maker", "text"),
+        ("band", "text"),
     ],
     "crowd_table_1": [("page", "text"), ("topics", "tags")],
 }

@@ -10,6 +10,7 @@ mod engine;
 pub mod export;
 pub mod import;
 pub mod model;
+mod plan;
 pub mod project;
 pub mod sample;
 pub mod sql;

@@ -6,8 +6,8 @@ use super::{Group, Question, Report, Scope};
 use crate::engine::axis::Axis;
 use crate::engine::tally::RowTally;
 use crate::model::{
-    Aggregate, Column, ColumnId, Day, Decimal, Error, Filter, Function, Measure, Period, Result, Rule, Table,
-    TableId, Value, fold_case,
+    Aggregate, Column, ColumnId, Day, Decimal, Error, Filter, Formula, Function, Measure, Period, Result,
+    Rule, Table, TableId, Value,
 };
 use crate::table::ByBucket;
 
@@ -22,11 +22,12 @@ pub struct Activity {
     pub sums: Vec<ColumnId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum GroupBy {
     Column(ColumnId),
     /// Of the table's own date.
     Period(Period),
+    Formula(Formula),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -40,24 +41,25 @@ pub struct ActivityGroup {
 }
 
 impl GroupBy {
-    /// The column that a group's test applies to.
-    pub fn column(self, table: &Table) -> Result<ColumnId> {
+    /// What a group's test applies to.
+    pub fn formula(&self, table: &Table) -> Result<Formula> {
         match self {
-            Self::Column(column) => table.column(column).map(|column| column.id),
-            Self::Period(_) => table.needed_date(),
+            Self::Column(column) => Ok(Formula::column(*column)),
+            Self::Period(_) => table.needed_date().map(Formula::column),
+            Self::Formula(formula) => Ok(formula.clone()),
         }
     }
 
-    pub(super) fn axis(self, scope: &Scope, table: &Table) -> Result<(Arc<ByBucket>, Arc<Axis>)> {
-        let column = self.column(table)?;
+    pub(super) fn axis(&self, scope: &Scope, table: &Table) -> Result<(Arc<ByBucket>, Arc<Axis>)> {
+        let cells = scope.planner().cells(table, &self.formula(table)?)?;
         let axis = match self {
-            Self::Column(_) => scope.column_axis(column)?,
+            Self::Column(_) | Self::Formula(_) => scope.cells_axis(&cells)?,
             Self::Period(period) => {
                 let (first, last) = table.days().unwrap_or((Day(0), Day(0)));
-                Arc::new(Axis::of_periods(period, first, last))
+                Arc::new(Axis::of_periods(*period, first, last))
             }
         };
-        Ok((scope.snapshot.column(column)?.cells, axis))
+        Ok((scope.cells(&cells)?, axis))
     }
 }
 
@@ -71,8 +73,12 @@ impl Question for Activity {
             return self.total(scope, table).map(Vec::from_iter);
         }
         let mut tally = RowTally::of_users(scope.rows_of(&self.crowd, table, &self.filter)?);
-        if let [by @ GroupBy::Column(_)] = self.by[..]
-            && let Some(holders) = scope.row_holders_again(table, by.column(table)?, &self.filter)?
+        let mut planner = scope.planner();
+        if let [by @ (GroupBy::Column(_) | GroupBy::Formula(_))] = &self.by[..]
+            && let Some(holders) = scope.row_holders_again(
+                &planner.rows(table, &self.filter)?,
+                &planner.cells(table, &by.formula(table)?)?,
+            )?
         {
             tally.users = Some(holders.count(scope, &*scope.members(&self.crowd)?)?);
         }
@@ -117,7 +123,7 @@ pub(super) fn grouped(
     let mut scales = Vec::new();
     for column in sums {
         scales.push(summed_scale(table, *column)?);
-        tally.sums.push(scope.snapshot.column(*column)?.cells);
+        tally.sums.push(scope.column(*column)?.cells);
     }
     tally.by = by.iter().map(|by| by.axis(scope, table)).collect::<Result<_>>()?;
     let results = tally.run(scope)?;
@@ -144,14 +150,5 @@ impl Group {
             (None, Some(up_to)) => format!("up to {up_to}"),
             (None, None) => "any".to_owned(),
         }))
-    }
-
-    /// Values in order whatever their letter case, and blanks last.
-    pub fn sort_key(&self) -> impl Ord + use<> {
-        let folded = match &self.value {
-            Some(Value::Text(text)) => fold_case(text).into_owned(),
-            _ => String::new(),
-        };
-        (self.test == crate::model::Test::Blank, self.value.is_none(), folded, self.value.clone())
     }
 }

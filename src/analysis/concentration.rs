@@ -33,7 +33,7 @@ impl Question for Concentration {
     fn answer(&self, scope: &Scope) -> Result<Curve> {
         let measure = scope.resolve(&self.measure)?.numeric()?;
         let sizes = PERCENTS.map(|percent| Size::Percent(percent.into()));
-        let tops = top_sums(scope, &scope.per_user(&measure)?, &*scope.members(&self.crowd)?, &sizes)?;
+        let tops = top_sums(scope, &scope.per_user(&measure.plan)?, &*scope.members(&self.crowd)?, &sizes)?;
         if tops.iter().all(|(users, _)| *users == 0) {
             return Ok(Curve(Vec::new()));
         }

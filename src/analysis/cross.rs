@@ -5,9 +5,9 @@ use foldhash::HashMap;
 use crate::analysis::facet::largest;
 use crate::analysis::{Group, Question, Scope};
 use crate::bits::{BUCKET_SIZE, Lanes, UserSet, kernel, with_lanes, words};
+use crate::engine::Resolved;
 use crate::engine::groups::{Sum, UserGroups, add_each, sum_by};
-use crate::engine::per_user::Resolved;
-use crate::model::{Decimal, Error, Grid, Measure, Result, Rule, Test, Value, limits};
+use crate::model::{Decimal, Error, Grid, Measure, Result, Rule, Test, limits};
 use crate::table::{Code, Codes, with_codes};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -60,19 +60,19 @@ impl Question for CrossTable {
         let side = |attribute: &Measure| {
             let resolved = scope.resolve(attribute)?;
             let edges = scope.readable_edges(&resolved)?;
-            let groups = scope.user_groups(&resolved, edges.as_ref().map(|edges| edges.0.as_slice()))?;
+            let groups = scope.user_groups(&resolved.plan, edges.as_ref().map(|edges| edges.0.as_slice()))?;
             let counts = groups.count(scope, &members)?;
             let present = || (0..counts.len()).filter(|slot| counts[*slot] > 0);
             let slots = largest(present(), |slot| counts[slot], Some(self.most));
             let mut named = Vec::from_iter(groups.axis.groups(scope, &slots)?.into_iter().zip(slots));
-            let by_size =
-                |slot: usize| std::cmp::Reverse(resolved.value_type.is_text().then_some(counts[slot]));
-            named.sort_by_cached_key(|(group, slot)| (by_size(*slot), group.sort_key()));
+            named.sort_by_cached_key(|(group, slot)| {
+                group.key_by_size(resolved.value_type.is_text().then_some(counts[*slot]))
+            });
             let slots = Vec::from_iter(named.iter().map(|(_, slot)| *slot));
             let with_rule = |(group, slot): (Group, usize)| {
                 let mut rule = Rule::test(attribute.clone(), group.test.clone());
                 // "= 0" alone would take in those who have no rows.
-                if resolved.zero_of_nothing && group.test == Test::is(Some(Value::number(0))) {
+                if resolved.takes_in_blanks(&group.test) {
                     rule = rule.and(Rule::test(attribute.clone(), Test::Blank).negated());
                 }
                 (group, counts[slot], rule)
@@ -129,7 +129,7 @@ pub(super) fn cross(
     let (down, across) = (Classes::new(rows), Classes::new(columns));
     let width = across.places.len();
     limits::check("the number of cells", down.places.len() * width, limits::MAX_GROUPS)?;
-    let values = measure.map(|measure| scope.per_user(measure)).transpose()?;
+    let values = measure.map(|measure| scope.per_user(&measure.plan)).transpose()?;
     let visit = |(sums, buffer): &mut (Vec<Sum>, Vec<u16>), bucket: usize| {
         let places = words::unpack(&members.buckets()[bucket], buffer);
         let lanes = values.as_ref().map(|values| values.lanes(bucket));

@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::{Group, GroupBy, Question, Scope};
+use super::{Group, Question, Scope};
 use crate::engine::axis::Axis;
 use crate::engine::groups::UserGroups;
 use crate::engine::tally::RowTally;
 use crate::model::{Aggregate, ColumnId, Filter, Measure, Result, Rule, Test, Value};
+use crate::plan::{Cells, Rows, Values};
 use crate::table::{Key, Weigh};
 
 /// What users are counted by.
@@ -79,7 +80,7 @@ impl Question for Facet {
         let mut values =
             Vec::from_iter(counter.axis().groups(scope, &slots)?.into_iter().zip(&slots).map(value));
         values.sort_by_cached_key(|value| {
-            (value.group.value.is_none(), Reverse(value.everyone), value.group.sort_key())
+            (value.group.value.is_none(), value.group.key_by_size(value.everyone))
         });
         Ok(FacetAnswer { values, matching: named().count() })
     }
@@ -100,15 +101,15 @@ pub(super) fn largest(
 }
 
 /// Counts crowds by one field.
-pub(super) struct Counter<'a> {
-    /// Stands for the field in cache keys.
+pub(super) struct Counter {
+    /// Of the field's plan, and the edges of its bins.
     key: Key,
-    source: Source<'a>,
+    counted: Counted,
 }
 
-enum Source<'a> {
+enum Counted {
     Users(Arc<UserGroups>),
-    Rows(ColumnId, &'a Filter, Arc<Axis>),
+    Rows(Rows, Cells, Arc<Axis>),
 }
 
 /// Users in each slot.
@@ -120,37 +121,48 @@ impl Weigh for Counts {
     }
 }
 
-impl<'a> Counter<'a> {
+impl Counter {
     /// With `edges`, a field per user is counted in bins.
-    pub fn new(scope: &Scope, field: &'a Field, edges: Option<&[i128]>) -> Result<Self> {
-        let source = match field {
-            Field::PerUser(measure) => Source::Users(scope.user_groups(&scope.resolve(measure)?, edges)?),
-            Field::OnRows(column, filter) => Source::Rows(*column, filter, scope.column_axis(*column)?),
-        };
-        Ok(Self { key: Key::of((field, edges)), source })
+    pub fn new(scope: &Scope, field: &Field, edges: Option<&[i128]>) -> Result<Self> {
+        let mut planner = scope.planner();
+        Ok(match field {
+            Field::PerUser(measure) => {
+                let values: Values = planner.measure(measure)?.shown;
+                Self {
+                    key: Key::of((&values, edges)),
+                    counted: Counted::Users(scope.user_groups(&values, edges)?),
+                }
+            }
+            Field::OnRows(column, filter) => {
+                let (table, _) = scope.snapshot.manifest.column(*column)?;
+                let (rows, cells) = (planner.rows(table, filter)?, planner.column(*column)?);
+                let (key, axis) = (Key::of((&rows, &cells)), scope.cells_axis(&cells)?);
+                Self { key, counted: Counted::Rows(rows, cells, axis) }
+            }
+        })
     }
 
     pub fn axis(&self) -> &Axis {
-        match &self.source {
-            Source::Users(groups) => &groups.axis,
-            Source::Rows(.., axis) => axis,
+        match &self.counted {
+            Counted::Users(groups) => &groups.axis,
+            Counted::Rows(.., axis) => axis,
         }
     }
 
     pub fn count(&self, scope: &Scope, crowd: &Rule) -> Result<Arc<Counts>> {
-        scope.cached(scope.rule_key((self.key, crowd)), || {
-            let members = scope.members(crowd)?;
-            let (column, filter) = match &self.source {
-                Source::Users(groups) => return groups.count(scope, &members).map(Counts),
-                Source::Rows(column, filter, _) => (*column, filter),
+        let crowd = scope.planner().users(crowd)?;
+        scope.cached((self.key, &crowd), || {
+            let members = scope.users(&crowd)?;
+            let (rows, cells, axis) = match &self.counted {
+                Counted::Users(groups) => return groups.count(scope, &members).map(Counts),
+                Counted::Rows(rows, cells, axis) => (rows, cells, axis),
             };
-            let (table, _) = scope.snapshot.manifest.column(column)?;
-            if let Some(holders) = scope.row_holders(table, column, filter)? {
+            if let Some(holders) = scope.row_holders(rows, cells)? {
                 return holders.count(scope, &members).map(Counts);
             }
-            let mut tally = RowTally::of_users(scope.rows_of(crowd, table, filter)?);
-            tally.by.push(GroupBy::Column(column).axis(scope, table)?);
-            let mut users = vec![0; self.axis().len()];
+            let mut tally = RowTally::of_users(scope.rows_among(rows, &crowd)?);
+            tally.by.push((scope.cells(cells)?, axis.clone()));
+            let mut users = vec![0; axis.len()];
             tally.run(scope)?.into_iter().for_each(|result| users[result.slots[0]] = result.users);
             Ok(Counts(users))
         })
@@ -165,7 +177,7 @@ impl Question for ColumnSpan {
     type Answer = Option<(Value, Value)>;
 
     fn answer(&self, scope: &Scope) -> Result<Self::Answer> {
-        let data = scope.snapshot.column(self.0)?;
+        let data = scope.column(self.0)?;
         let Some((low, high)) = data.cells.span().filter(|_| !data.value_type.is_text()) else {
             return Ok(None);
         };

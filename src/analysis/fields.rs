@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Facet, Field, Question, Scope};
 use crate::bits::BUCKET_SIZE;
 use crate::model::{Column, ColumnId, Filter, Result, Rule, Table, TableId, TableKind, Test, ValueType};
-use crate::table::{BLANK, Key, Weigh};
+use crate::table::{BLANK, Weigh};
 
 /// The most tags of a long table that become attributes.
 const MOST_TAGS: usize = 2000;
@@ -80,19 +80,21 @@ impl Weigh for Verdict {
 
 /// Whether nine in ten of those who came back have one value throughout. The first bucket tells.
 fn describes_customer(scope: &Scope, table: &Table, column: &Column) -> Result<Arc<Verdict>> {
-    scope.cached(Key::of((scope.snapshot.revision(table), column.id)), || {
-        let is_product = table.product_columns().iter().any(|product| product.id == column.id);
-        if !column.value_type.is_text() || table.roles.order == Some(column.id) || is_product {
-            return Ok(Verdict(false));
-        }
-        let (users, data) = (scope.snapshot.row_users(table)?, scope.snapshot.column(column.id)?);
-        let visits =
-            table.roles.order.or(table.roles.date).map(|visit| scope.snapshot.column(visit)).transpose()?;
+    let is_product = table.product_columns().iter().any(|product| product.id == column.id);
+    if !column.value_type.is_text() || table.roles.order == Some(column.id) || is_product {
+        return Ok(Arc::new(Verdict(false)));
+    }
+    let mut planner = scope.planner();
+    let visits = table.roles.order.or(table.roles.date).map(|visit| planner.column(visit)).transpose()?;
+    let cells = planner.column(column.id)?;
+    scope.cached((&cells, &visits), || {
+        let (users, cells) = (scope.snapshot.row_users(table)?, scope.cells(&cells)?);
+        let visits = visits.as_ref().map(|visits| scope.cells(visits)).transpose()?;
         // For each user: the first visit and value, and whether another of each followed.
         let mut seen = vec![(BLANK, BLANK, false, false); BUCKET_SIZE];
         for (row, user) in users.bucket(0).places().iter().enumerate() {
-            let Some(value) = data.cells.bucket(0).value(row) else { continue };
-            let visit = visits.as_ref().map_or(row as i64, |visits| visits.cells.bucket(0).get(row));
+            let Some(value) = cells.bucket(0).value(row) else { continue };
+            let visit = visits.as_ref().map_or(row as i64, |visits| visits.bucket(0).get(row));
             match &mut seen[usize::from(*user)] {
                 first @ (_, BLANK, ..) => *first = (visit, value, false, false),
                 (first_visit, first_value, came_back, changed) => {

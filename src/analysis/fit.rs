@@ -27,7 +27,7 @@ impl Question for FitSize {
 
     fn answer(&self, scope: &Scope) -> Result<Option<Fit>> {
         let measure = scope.resolve(&self.measure)?.ordered()?;
-        let values = scope.sliced(&measure)?;
+        let values = scope.sliced(&measure.plan)?;
         let among = values.with_value(&*scope.members(&self.among)?);
         let Some(last) = among.len().checked_sub(1) else { return Ok(None) };
         let place = self.size.saturating_sub(1).min(last);

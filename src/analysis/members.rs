@@ -8,7 +8,7 @@ use crate::bits::Bsi;
 use crate::bits::{Lanes, UserSet, bucket_and_place, user_at};
 use crate::engine::ranks::ranked;
 use crate::model::{End, Grid, Measure, Result, Rule, UserId, Value, ValueType, limits};
-use crate::table::Key;
+use crate::table::{Spellings, Weigh};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Members {
@@ -81,29 +81,46 @@ fn sorted_page(
     Ok(users)
 }
 
-/// Numbers that sort as the values do: for text, its place in the alphabet.
-fn sort_values(scope: &Scope, by: &SortBy) -> Result<Arc<Bsi>> {
-    let SortBy::Measure(measure) = by else {
-        let uids = &scope.snapshot.manifest.uids;
-        return scope.cached(Key::of(("by uid", uids)), || {
-            let order = scope.text_order(ValueType::Text { keep_case: true }, uids)?;
-            let rank =
-                |bucket, place| order.ranks.get(user_at(bucket, place).0 as usize).map(|rank| (*rank).into());
-            Ok(Bsi::new(scope.map_buckets(|bucket| Lanes::from_fn(|place| rank(bucket, place)))?))
-        });
-    };
-    let measure = scope.resolve(measure)?;
-    if !measure.value_type.is_text() {
-        return scope.sliced(&measure);
+/// Each user's place in the order of some texts.
+struct Ranks(Arc<Bsi>);
+
+impl Weigh for Ranks {
+    fn bytes(&self) -> usize {
+        self.0.bytes()
     }
-    scope.cached(Key::of(("alphabetical", measure.key)), || {
-        let (order, values) =
-            (scope.text_order(measure.value_type, &measure.spellings)?, scope.unsliced(&measure)?);
-        Ok(Bsi::new(scope.map_buckets(|bucket| {
-            let spellings = values.lanes(bucket);
-            Lanes::from_fn(|place| spellings.get(place).map(|spelling| order.ranks[spelling as usize].into()))
-        })?))
-    })
+}
+
+/// Numbers that sort as the values do: for text but labels, its place in the alphabet.
+fn sort_values(scope: &Scope, by: &SortBy) -> Result<Arc<Bsi>> {
+    let ranks =
+        |rank: &(dyn Fn(usize) -> Lanes + Sync)| Ok(Ranks(Arc::new(Bsi::new(scope.map_buckets(rank)?))));
+    let ranks = match by {
+        SortBy::Uid => {
+            let uids = Spellings::stored(&scope.snapshot.manifest.uids);
+            scope.cached(&uids, || {
+                let order = scope.text_order(ValueType::Text { keep_case: true }, &uids)?;
+                let rank = |user: UserId| order.ranks.get(user.0 as usize).map(|rank| (*rank).into());
+                ranks(&|bucket| Lanes::from_fn(|place| rank(user_at(bucket, place))))
+            })
+        }
+        SortBy::Measure(measure) => {
+            let measure = scope.resolve(measure)?;
+            if !measure.value_type.is_text() || measure.spellings.are_labels() {
+                return scope.sliced(&measure.plan);
+            }
+            scope.cached(&measure.plan, || {
+                let order = scope.text_order(measure.value_type, &measure.spellings)?;
+                let values = scope.unsliced(&measure.plan)?;
+                ranks(&|bucket| {
+                    let spellings = values.lanes(bucket);
+                    Lanes::from_fn(|place| {
+                        spellings.get(place).map(|spelling| order.ranks[spelling as usize].into())
+                    })
+                })
+            })
+        }
+    };
+    Ok(ranks?.0.clone())
 }
 
 impl MembersPage {

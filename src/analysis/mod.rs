@@ -7,12 +7,12 @@ mod cross;
 mod facet;
 mod fields;
 mod fit;
-mod frozen;
 mod lift;
 mod lists;
 mod members;
 mod orders;
 mod profile;
+mod recall;
 mod report;
 mod retention;
 mod rfm;
@@ -52,6 +52,12 @@ pub trait Question {
     type Answer;
 
     fn answer(&self, scope: &Scope) -> Result<Self::Answer>;
+}
+
+impl Scope {
+    pub fn ask<Q: Question>(&self, question: &Q) -> Result<Q::Answer> {
+        question.answer(self)
+    }
 }
 
 /// How many users a crowd has.

@@ -6,10 +6,7 @@ use rayon::prelude::*;
 use super::percent;
 use crate::analysis::facet::{Counter, largest};
 use crate::analysis::{Attributes, Field, Group, NamedField, Question, Scope};
-use crate::model::{
-    Aggregate, ColumnId, Condition, Decimal, Definition, Filter, Grid, Library, Measure, Result, RowTest,
-    Rule, TableKind, ValueType,
-};
+use crate::model::{Decimal, Filter, Grid, Part, Result, Rule, TableKind, ValueType};
 
 /// What sets a crowd apart is this many standard errors from the baseline, or more.
 const CONFIDENCE: f64 = 2.5;
@@ -30,7 +27,7 @@ impl Question for ProfileFields {
         let manifest = &scope.snapshot.manifest;
         let mut fields = scope.ask(&Attributes)?;
         fields.retain(|named| {
-            let values = scope.snapshot.spellings(named.column).map_or(0, |spellings| spellings.len);
+            let values = scope.snapshot.values_in(named.column);
             matches!(named.field, Field::OnRows(..)) || values <= MANY_VALUES.max(manifest.uids.len / 2)
         });
         for table in
@@ -90,8 +87,8 @@ impl Question for Profile {
 
     fn answer(&self, scope: &Scope) -> Result<ProfileAnswer> {
         let sizes = (scope.members(&self.crowd)?.len(), scope.members(&self.baseline)?.len());
-        let mut own_columns = HashSet::default();
-        collect_columns(&scope.snapshot.library, &self.crowd, &mut own_columns, &mut HashSet::default());
+        let own_parts = scope.snapshot.library.active_parts_behind(&self.crowd);
+        let own_columns = HashSet::from_iter(own_parts.into_iter().filter_map(Part::column));
         let profile =
             |named: &NamedField| self.field(scope, named, sizes, !own_columns.contains(&named.column));
         // A thread that waits on one field takes up another on top of its stack, so only a few go side by side.
@@ -135,9 +132,9 @@ impl Profile {
         let present = || (0..ours.0.len()).filter(|slot| ours.0[*slot] + theirs.0[*slot] > 0);
         let most = Some(self.most_values).filter(|_| edges.is_none());
         let mut values = shares(&largest(present(), |slot| ours.0[slot], most))?;
-        let by_size =
-            |value: &ValueShare| std::cmp::Reverse(named.value_type.is_text().then_some(value.users));
-        values.sort_by_cached_key(|value| (by_size(value), value.group.sort_key()));
+        values.sort_by_cached_key(|value| {
+            value.group.key_by_size(named.value_type.is_text().then_some(value.users))
+        });
         let values_left_out = present().count() - values.len();
 
         // A crowd that is only better known than the baseline would otherwise stand out in every value.
@@ -173,49 +170,6 @@ fn strength((ours, theirs): (u64, u64), (our_size, their_size): (u64, u64)) -> O
         (ours as f64).max(usual * our_size as f64) >= FEWEST_USERS as f64 && share.max(usual) >= 0.01;
     let differs = share > usual * 1.1 || share < usual / 1.1;
     (is_sizeable && differs && errors >= CONFIDENCE).then_some(errors.copysign(share - usual))
-}
-
-/// The columns that a rule tests, through saved crowds too.
-fn collect_columns(
-    library: &Library,
-    rule: &Rule,
-    columns: &mut HashSet<ColumnId>,
-    seen: &mut HashSet<crate::model::CrowdId>,
-) {
-    let Ok(active) = rule.try_map(&mut |condition| Ok::<_, ()>(Rule::Leaf(condition.clone()))) else {
-        return;
-    };
-    for condition in active.conditions() {
-        match condition {
-            Condition::Measure(measure, _) | Condition::Rank { measure, .. } => {
-                library.expand(measure).iter().for_each(|measure| measure_columns(measure, columns));
-            }
-            Condition::Saved { id, .. } if seen.insert(*id) => {
-                if let Ok(Definition::Rule(rule)) = library.crowd(*id).map(|saved| &saved.definition) {
-                    collect_columns(library, rule, columns, seen);
-                }
-            }
-            _ => {}
-        }
-    }
-}
-
-fn measure_columns(measure: &Measure, columns: &mut HashSet<ColumnId>) {
-    match measure {
-        Measure::Attribute(column) => columns.extend([*column]),
-        Measure::DaysSince(date) => measure_columns(date, columns),
-        Measure::Aggregate { aggregate, filter, .. } => {
-            if let Aggregate::Of(_, column) = aggregate {
-                columns.insert(*column);
-            }
-            for test in filter.leaves() {
-                if let RowTest::Cell(column, _) | RowTest::DaysSince(column, _) = test {
-                    columns.insert(*column);
-                }
-            }
-        }
-        Measure::Named(_) => {}
-    }
 }
 
 impl ValueShare {

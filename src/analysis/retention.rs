@@ -1,11 +1,10 @@
 //! Cohorts by first period, and how many of each are active in every later one.
 
 use super::percent;
-use super::trend::{Span, spans, starts};
+use super::trend::{Span, active, spans, starts};
 use crate::analysis::{Question, Scope};
 use crate::bits::{Words, words};
 use crate::engine::groups::add_each;
-use crate::engine::periods::Active;
 use crate::model::{DateRange, Filter, Grid, Join, Period, Result, Rule, Table, TableId, Value, limits};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -32,7 +31,7 @@ impl Question for Retention {
         let (table, members) = (scope.snapshot.manifest.table(self.table)?, scope.members(&self.crowd)?);
         let spans = spans(scope, table, DateRange::AllTime, self.period)?;
         limits::check("the number of periods in a retention grid", spans.len(), limits::MAX_COHORTS)?;
-        let (active, len) = (Active::new(scope, table, &self.filter, starts(&spans))?, spans.len());
+        let (active, len) = (active(scope, table, &self.filter, starts(&spans))?, spans.len());
         let visit = |counts: &mut Vec<u64>, bucket: usize| {
             let (mut unseen, mut cohorts) = (members.buckets()[bucket], Vec::<(usize, Box<Words>)>::new());
             active.for_each(bucket, |now, active| {

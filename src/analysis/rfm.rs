@@ -6,23 +6,9 @@ use super::cross::{CellFigures, cross};
 use crate::analysis::{Question, Scope};
 use crate::engine::groups::Sum;
 use crate::model::{
-    Aggregate, Decimal, Error, Function, Grid, Join, Logic, Measure, Result, RowTest, Rule, Table, TableId,
-    Test, Value,
+    Decimal, Error, Grid, Join, Logic, Measure, Result, Rule, SEGMENTS, Score, Scored, Table, TableId, Test,
+    Value,
 };
-
-/// Each with its recency scores and its other scores. Together they cover the grid once.
-const SEGMENTS: [(&str, RangeInclusive<usize>, RangeInclusive<usize>); 10] = [
-    ("Champions", 5..=5, 4..=5),
-    ("Loyal", 3..=4, 4..=5),
-    ("Potential loyalists", 4..=5, 2..=3),
-    ("New", 5..=5, 1..=1),
-    ("Promising", 4..=4, 1..=1),
-    ("Need attention", 3..=3, 3..=3),
-    ("About to sleep", 3..=3, 1..=2),
-    ("Can't lose", 1..=2, 5..=5),
-    ("At risk", 1..=2, 3..=4),
-    ("Hibernating", 1..=2, 1..=2),
-];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Rfm {
@@ -76,34 +62,18 @@ pub struct RfmGroup {
 }
 
 /// A measure and its cut points.
-struct Score(Measure, [Decimal; 4]);
+struct Scale(Measure, [Decimal; 4]);
 
-impl Score {
-    /// `buyers` are those whose fifths give the default cut points.
-    fn new(scope: &Scope, measure: Measure, cuts: Option<[Decimal; 4]>, buyers: &Rule) -> Result<Self> {
-        if let Some(cuts) = cuts {
-            let is_rising = cuts.is_sorted_by(|a, b| a < b);
-            return is_rising
-                .then_some(Self(measure, cuts))
-                .ok_or_else(|| Error::invalid("each cut point must be above the one before"));
-        }
-        let resolved = scope.resolve(&measure)?;
-        let edges = scope.cached(scope.rule_key(("fifths", resolved.key, buyers)), || {
-            let values = scope.sliced(&resolved)?;
-            let among = values.with_value(&*scope.members(buyers)?);
-            let ranks = [1, 2, 3, 4].map(|fifths| (among.len() * fifths).div_ceil(5).saturating_sub(1));
-            Ok(crate::engine::edges::Edges(if among.is_empty() {
-                vec![0; 4]
-            } else {
-                values.select(&among, &ranks)
-            }))
-        })?;
-        // Where most share one value, as with one order, the later cuts move up so that no score is skipped.
-        let mut previous = i128::MIN;
-        let cuts = std::array::from_fn(|at| {
-            previous = edges.0[at].max(previous + 1);
-            resolved.number(previous)
-        });
+impl Scale {
+    fn new(scope: &Scope, table: &Table, score: Score) -> Result<Self> {
+        score.check_cuts()?;
+        let measure = score.of.measure(table)?;
+        let fifths = || {
+            let (resolved, buyers) =
+                (scope.resolve(&measure)?, scope.planner().users(&Score::buyers(table)?)?);
+            Ok::<_, Error>(scope.fifths(&resolved.plan, &buyers)?.map(|cut| resolved.number(cut)))
+        };
+        let cuts = score.cuts.map_or_else(fifths, Ok)?;
         Ok(Self(measure, cuts))
     }
 
@@ -115,21 +85,13 @@ impl Score {
 }
 
 impl Rfm {
-    fn scores(&self, scope: &Scope, table: &Table) -> Result<(Score, Score)> {
-        let last_order = Measure::of(table.id, Function::Max, table.needed_date()?)
-            .filtered(Logic::Leaf(RowTest::Return).negated());
-        let recency = Measure::DaysSince(Box::new(last_order));
-        let buyers = Rule::test(recency.clone(), Test::InBin { above: None, up_to: None });
-        let no_amount =
-            || Error::invalid(format!("this needs an amount, and {} has no amount column", table.name));
-        let (other, cuts) = match self.against {
-            RfmSide::Frequency => (Measure::aggregate(table.id, Aggregate::Orders), self.cuts.frequency),
-            RfmSide::Money => (table.spend().ok_or_else(no_amount)?, self.cuts.money),
+    /// The two sides of the grid, as measures: recency, and the other.
+    pub fn scores(&self) -> [Score; 2] {
+        let other = match self.against {
+            RfmSide::Frequency => (Scored::Frequency, self.cuts.frequency),
+            RfmSide::Money => (Scored::Money, self.cuts.money),
         };
-        Ok((
-            Score::new(scope, recency, self.cuts.recency, &buyers)?,
-            Score::new(scope, other, cuts, &buyers)?,
-        ))
+        [(Scored::Recency, self.cuts.recency), other].map(|(of, cuts)| Score { table: self.table, of, cuts })
     }
 }
 
@@ -138,10 +100,14 @@ impl Question for Rfm {
 
     fn answer(&self, scope: &Scope) -> Result<RfmAnswer> {
         let (table, members) = (scope.snapshot.manifest.table(self.table)?, scope.members(&self.crowd)?);
-        let (recency, other) = self.scores(scope, table)?;
-        let bins = |score: &Score| {
+        let [recency, other] = self.scores().map(|score| Scale::new(scope, table, score));
+        let (recency, other) = (recency?, other?);
+        let bins = |score: &Scale| {
             let measure = scope.resolve(&score.0)?;
-            scope.user_groups(&measure, Some(&score.1.map(|cut| cut.floor_units(measure.value_type.scale()))))
+            scope.user_groups(
+                &measure.plan,
+                Some(&score.1.map(|cut| cut.floor_units(measure.value_type.scale()))),
+            )
         };
         let spend = table.spend().map(|spend| scope.resolve(&spend)).transpose()?;
         let sums = cross(

@@ -2,7 +2,7 @@
 
 use super::{Question, Scope};
 use crate::bits::{BUCKET_WORDS, Words, kernel, words};
-use crate::engine::crowd::{Source, neutral};
+use crate::engine::crowd::{Marker, neutral};
 use crate::engine::groups::add_each;
 use crate::model::{Error, Join, Logic, Result, Rule, limits};
 
@@ -43,7 +43,7 @@ struct Node {
 }
 
 enum Body {
-    Leaf(Source),
+    Leaf(Marker),
     Group(Join, Vec<Node>),
 }
 
@@ -96,8 +96,8 @@ fn plan(scope: &Scope, rule: &Rule, path: &mut Vec<usize>, answer: &mut StepsAns
         }
         Logic::Leaf(condition) => {
             begin();
-            match scope.source(condition) {
-                Ok(source) => Body::Leaf(source),
+            match scope.planner().condition(condition).and_then(|check| scope.marker(&check)) {
+                Ok(marker) => Body::Leaf(marker),
                 Err(error @ (Error::Invalid(_) | Error::Limit { .. })) => {
                     answer.steps.truncate(index);
                     answer.errors.push((path.clone(), error));
@@ -128,7 +128,7 @@ struct Pass {
 impl Pass {
     fn evaluate(&mut self, node: &Node, bucket: usize) {
         match &node.body {
-            Body::Leaf(source) => source.write(bucket, &mut self.values[node.index]),
+            Body::Leaf(marker) => marker.write(bucket, &mut self.values[node.index]),
             Body::Group(join, parts) => {
                 self.values[node.index].fill(neutral(*join));
                 for part in parts {

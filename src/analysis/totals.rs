@@ -2,7 +2,7 @@
 
 use super::activity::grouped;
 use super::{ActivityGroup, GroupBy, Question, Scope};
-use crate::engine::rows::RowPlan;
+use crate::engine::rows::RowPicker;
 use crate::engine::tally::RowTally;
 use crate::model::{ColumnId, Decimal, Filter, Result, Table, TableId};
 use crate::table::NO_UID;
@@ -33,7 +33,7 @@ impl Question for Totals {
 
     fn answer(&self, scope: &Scope) -> Result<TotalsAnswer> {
         let table = scope.snapshot.manifest.table(self.0)?;
-        let total = |rows: RowPlan| {
+        let total = |rows: RowPicker| {
             let groups = grouped(scope, table, RowTally::of_all(rows), &[], table.roles.amount.as_slice())?;
             let nothing = Total { amount: table.roles.amount.map(|_| Decimal::ZERO), ..Total::default() };
             Ok::<_, crate::model::Error>(groups.first().map_or(nothing, |all| Total {
@@ -64,7 +64,7 @@ pub(super) fn without_uid(
     let rows = scope.rows(table, filter)?;
     let selection = rows.select(NO_UID);
     let sum = |column| {
-        let data = scope.snapshot.column(column)?;
+        let data = scope.column(column)?;
         let units = selection.sum(data.cells.bucket(NO_UID), 0..selection.len());
         Ok::<_, crate::model::Error>(Decimal::new(units, data.value_type.scale()))
     };

@@ -74,6 +74,12 @@ pub(super) fn starts(spans: &[Span]) -> Vec<Day> {
     spans.iter().map(|span| span.first).chain(spans.last().map(|span| span.last.plus(1))).collect()
 }
 
+/// Who has a row that passes `filter` in each of the periods between `starts`.
+pub(super) fn active(scope: &Scope, table: &Table, filter: &Filter, starts: Vec<Day>) -> Result<Active> {
+    let mut planner = scope.planner();
+    Active::new(scope, &planner.rows(table, filter)?, &planner.column(table.needed_date()?)?, starts)
+}
+
 impl Span {
     /// Passes the users with a row in this span that passes `filter`.
     pub(super) fn active_rule(self, table: &Table, filter: &Filter) -> Result<Rule> {
@@ -129,8 +135,7 @@ impl Trend {
     /// The active and the new users: first of all the time before the spans, then of each.
     fn people(&self, scope: &Scope, table: &Table, spans: &[Span]) -> Result<Vec<u64>> {
         let starts = std::iter::once(Day(i32::MIN)).chain(starts(spans)).collect();
-        let (active, members) =
-            (Active::new(scope, table, &self.filter, starts)?, scope.members(&self.crowd)?);
+        let (active, members) = (active(scope, table, &self.filter, starts)?, scope.members(&self.crowd)?);
         let visit = |counts: &mut Vec<u64>, bucket: usize| {
             let (members, mut unseen) = (&members.buckets()[bucket], members.buckets()[bucket]);
             active.for_each(bucket, |period, active| {
@@ -145,9 +150,8 @@ impl Trend {
     /// For each span in turn: its rows, and each sum.
     fn totals(&self, scope: &Scope, table: &Table, filter: &Filter, spans: &[Span]) -> Result<Vec<i128>> {
         let rows = scope.rows_of(&self.crowd, table, filter)?;
-        let periods = Periods::new(scope, table, starts(spans))?;
-        let columns =
-            self.sums.iter().map(|column| scope.snapshot.column(*column)).collect::<Result<Vec<_>>>()?;
+        let periods = Periods::new(scope, &scope.planner().column(table.needed_date()?)?, starts(spans))?;
+        let columns = self.sums.iter().map(|column| scope.column(*column)).collect::<Result<Vec<_>>>()?;
         let width = 1 + columns.len();
         let visit = |totals: &mut Vec<i128>, bucket: usize| {
             let selection = rows.select(bucket);

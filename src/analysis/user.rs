@@ -122,7 +122,7 @@ impl UserDetail {
         rows.truncate(self.most_rows);
         let mut grid = Grid::default();
         for column in table.columns.iter().filter(|column| !column.hidden && total > 0) {
-            let data = scope.snapshot.column(column.id)?;
+            let data = scope.column(column.id)?;
             let cells =
                 Vec::from_iter(rows.iter().map(|row| data.cells.bucket(bucket).value(*row).map(i128::from)));
             grid =

@@ -30,8 +30,8 @@ impl Question for UserValues {
             let measure = scope.resolve(measure)?;
             // Text is grouped for the fields anyway, and its codes are smaller than its slices.
             let groups =
-                measure.value_type.is_text().then(|| scope.user_groups(&measure, None)).transpose()?;
-            let values = groups.is_none().then(|| scope.per_user(&measure)).transpose()?;
+                measure.value_type.is_text().then(|| scope.user_groups(&measure.plan, None)).transpose()?;
+            let values = groups.is_none().then(|| scope.per_user(&measure.plan)).transpose()?;
             let in_bucket = |indexes: &[usize]| {
                 let bucket = Some(bucket_of(&indexes[0])).filter(|bucket| *bucket < scope.snapshot.buckets());
                 let lanes = values.as_ref().zip(bucket).map(|(values, bucket)| values.lanes(bucket));

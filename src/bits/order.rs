@@ -43,6 +43,14 @@ impl<T: Copy + Default> Grouped<T> {
         Self { items: sorted, starts }
     }
 
+    /// The items of each key that has any.
+    pub fn runs(&self) -> impl Iterator<Item = &[T]> {
+        self.starts
+            .windows(2)
+            .map(|ends| &self.items[ends[0] as usize..ends[1] as usize])
+            .filter(|run| !run.is_empty())
+    }
+
     /// Where a key's items lie in `items`.
     pub fn span(&self, key: usize) -> std::ops::Range<usize> {
         self.starts[key] as usize..self.starts[key + 1] as usize

@@ -34,6 +34,10 @@ impl UserSet {
         set
     }
 
+    pub fn of_buckets(buckets: Vec<Words>) -> Self {
+        Self(buckets)
+    }
+
     pub fn buckets(&self) -> &[Words] {
         &self.0
     }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::output::{cell_json, grid_text};
-use super::question::{AskedOfCrowd, RowsOf};
+use super::question::{AskedOfCrowd, RowsOf, pointing};
 use super::{Output, Session};
 use crate::analysis::{Activity as Question, ActivityGroup, GroupBy};
 use crate::model::{Grid, Period, Result, Value, text};
@@ -17,8 +17,8 @@ pub struct Activity {
     asked: AskedOfCrowd,
     #[command(flatten)]
     rows: RowsOf,
-    /// A column, or day, week, month, quarter or year; may be repeated. '"week"' is a column of that name
-    #[arg(long, value_name = "COL|PERIOD")]
+    /// A column, a formula such as weekday(ds), or day, week, month, quarter or year; may be repeated. '"week"' is a column of that name
+    #[arg(long, value_name = "COL|FORMULA|PERIOD")]
     by: Vec<String>,
     /// A column to add up
     #[arg(long, value_name = "COL")]
@@ -36,7 +36,10 @@ impl Activity {
             let (table, filter) = self.rows.read(scope)?;
             let group_by = |name: &String| match period_named(name) {
                 Ok(period) => Ok(GroupBy::Period(period)),
-                Err(_) => text::find_column(name, table).map(GroupBy::Column),
+                Err(_) => match text::find_column(name, table) {
+                    Ok(column) => Ok(GroupBy::Column(column)),
+                    Err(_) => pointing(name, text::parse_formula(name, table)).map(GroupBy::Formula),
+                },
             };
             let by = self.by.iter().map(group_by).collect::<Result<_>>()?;
             let sums = self.sum.iter().map(|name| text::find_column(name, table)).collect::<Result<_>>()?;

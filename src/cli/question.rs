@@ -79,7 +79,7 @@ impl RowsOf {
     }
 }
 
-fn pointing<T>(written: &str, parsed: Result<T>) -> Result<T> {
+pub fn pointing<T>(written: &str, parsed: Result<T>) -> Result<T> {
     parsed.map_err(|error| Error::invalid(text::point_at(&error, written)))
 }
 

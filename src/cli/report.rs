@@ -33,8 +33,8 @@ pub struct Report {
     /// List the users with the K highest values
     #[arg(long, value_name = "K")]
     top: Option<usize>,
-    /// Break the crowd down by an attribute; may be repeated
-    #[arg(long, value_name = "USERS_COL")]
+    /// Break the crowd down by an attribute, a label or any other measure; may be repeated
+    #[arg(long, value_name = "M")]
     by: Vec<String>,
 }
 

@@ -1,5 +1,7 @@
 //! Who has which e-mail address or phone number. Any row will do, counted or not: what was theirs once is theirs.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
@@ -27,9 +29,8 @@ impl Phones {
     /// `None` unless the uids or one of these columns are phone numbers.
     pub fn among(snapshot: &Snapshot, columns: &[Measure]) -> Option<Self> {
         let tables = || snapshot.manifest.tables.iter();
-        let mut shown = columns.iter().filter_map(|measure| shown_column(snapshot, measure));
-        let in_a_column =
-            shown.any(|id| snapshot.manifest.column(id).is_ok_and(|(_, column)| is_phone(&column.name)));
+        let mut shown = columns.iter().flat_map(|measure| snapshot.catalog().columns_shown_by(measure));
+        let in_a_column = shown.any(|column| is_phone(&column.name));
         (in_a_column || tables().any(|table| is_phone(&table.roles.uid))).then(Self::default)
     }
 }
@@ -54,7 +55,7 @@ fn is_phone(name: &str) -> bool {
 }
 
 pub struct AddressBook<'a> {
-    snapshot: &'a Snapshot,
+    snapshot: &'a Arc<Snapshot>,
     /// `None` for e-mail addresses.
     phones: Option<&'a Phones>,
     pub columns: Vec<ColumnId>,
@@ -62,7 +63,7 @@ pub struct AddressBook<'a> {
 }
 
 impl<'a> AddressBook<'a> {
-    pub fn of_emails(snapshot: &'a Snapshot) -> Result<Self> {
+    pub fn of_emails(snapshot: &'a Arc<Snapshot>) -> Result<Self> {
         let mut columns = Vec::new();
         for column in own_columns(snapshot).filter(|column| column.value_type.is_text()) {
             let spellings = snapshot.spellings(column.id)?;
@@ -77,7 +78,7 @@ impl<'a> AddressBook<'a> {
         Ok(Self { snapshot, phones: None, columns, has_uids: true })
     }
 
-    pub fn of_phones(snapshot: &'a Snapshot, phones: &'a Phones) -> Self {
+    pub fn of_phones(snapshot: &'a Arc<Snapshot>, phones: &'a Phones) -> Self {
         let can_be = |column: &&Column| column.value_type.is_text() || column.value_type.is_number();
         let named = own_columns(snapshot).filter(can_be).filter(|column| is_phone(&column.name));
         let columns = named.map(|column| column.id).filter(|id| Some(*id) != phones.column);
@@ -86,7 +87,7 @@ impl<'a> AddressBook<'a> {
         Self { snapshot, phones: Some(phones), columns: columns.chain(phones.column).collect(), has_uids }
     }
 
-    pub fn empty(snapshot: &'a Snapshot) -> Self {
+    pub fn empty(snapshot: &'a Arc<Snapshot>) -> Self {
         Self { snapshot, phones: None, columns: Vec::new(), has_uids: false }
     }
 
@@ -153,7 +154,7 @@ impl<'a> AddressBook<'a> {
     }
 }
 
-fn own_columns(snapshot: &Snapshot) -> impl Iterator<Item = &Column> {
+fn own_columns(snapshot: &Arc<Snapshot>) -> impl Iterator<Item = &Column> {
     snapshot
         .manifest
         .tables
@@ -163,7 +164,7 @@ fn own_columns(snapshot: &Snapshot) -> impl Iterator<Item = &Column> {
 }
 
 /// The users who have a row in a table, whether it counts or not.
-pub fn users_in(snapshot: &Snapshot, table: &Table) -> Result<UserSet> {
+pub fn users_in(snapshot: &Arc<Snapshot>, table: &Table) -> Result<UserSet> {
     let users = snapshot.row_users(table)?;
     UserSet::build(snapshot.buckets(), |bucket, words| {
         users
@@ -176,7 +177,11 @@ pub fn users_in(snapshot: &Snapshot, table: &Table) -> Result<UserSet> {
 }
 
 /// The different cells that each of these users has in a column, as text.
-pub fn cells_of(snapshot: &Snapshot, column: ColumnId, users: &UserSet) -> Result<Vec<(UserId, String)>> {
+pub fn cells_of(
+    snapshot: &Arc<Snapshot>,
+    column: ColumnId,
+    users: &UserSet,
+) -> Result<Vec<(UserId, String)>> {
     if users.is_empty() {
         return Ok(Vec::new());
     }
@@ -185,7 +190,7 @@ pub fn cells_of(snapshot: &Snapshot, column: ColumnId, users: &UserSet) -> Resul
 
 /// Each user's different cells in a column that pass a test.
 pub fn cells_passing(
-    snapshot: &Snapshot,
+    snapshot: &Arc<Snapshot>,
     column: ColumnId,
     passes: &(dyn Fn(&str) -> bool + Sync),
 ) -> Result<Vec<(UserId, String)>> {
@@ -193,13 +198,13 @@ pub fn cells_passing(
 }
 
 fn cells_where(
-    snapshot: &Snapshot,
+    snapshot: &Arc<Snapshot>,
     column: ColumnId,
     is_wanted: impl Fn(UserId) -> bool + Sync,
     passes: Option<&(dyn Fn(&str) -> bool + Sync)>,
 ) -> Result<Vec<(UserId, String)>> {
     let users = snapshot.row_users(snapshot.manifest.column(column)?.0)?;
-    let data = snapshot.written_column(column, 0)?;
+    let data = snapshot.written_column(column)?;
     let texts = snapshot.texts(&data.spellings)?;
     // A text is tried once, however many rows have it.
     let passing: Vec<bool> = passes.map(|passes| texts.par_iter().map(passes).collect()).unwrap_or_default();

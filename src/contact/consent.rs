@@ -1,5 +1,7 @@
 //! Finds a column that says who has agreed to marketing.
 
+use std::sync::Arc;
+
 use crate::model::{
     Column, Definition, Join, Library, Result, Rule, Table, TableKind, Test, Value, ValueType, fold_case,
 };
@@ -36,7 +38,7 @@ pub struct Consent {
 }
 
 impl Consent {
-    pub fn find(snapshot: &Snapshot) -> Result<Option<Self>> {
+    pub fn find(snapshot: &Arc<Snapshot>) -> Result<Option<Self>> {
         let manifest = &snapshot.manifest;
         let mut found = Vec::new();
         for table in manifest.tables_of(TableKind::Users).chain(manifest.tables_of(TableKind::Activity)) {
@@ -62,7 +64,7 @@ impl Consent {
     }
 }
 
-fn has_not_agreed(snapshot: &Snapshot, table: &Table, column: &Column) -> Result<Option<Rule>> {
+fn has_not_agreed(snapshot: &Arc<Snapshot>, table: &Table, column: &Column) -> Result<Option<Rule>> {
     let name = fold_case(&column.name).replace(|c: char| !c.is_alphanumeric(), "");
     let is_named = |parts: &[&str]| parts.iter().any(|part| name.contains(part)) && !name.contains("cookie");
     let passes = |test: Test| Rule::test(table.attribute(column.id), test);
@@ -70,7 +72,11 @@ fn has_not_agreed(snapshot: &Snapshot, table: &Table, column: &Column) -> Result
         ValueType::Date => return Ok(is_named(&REFUSES).then(|| passes(Test::Blank).negated())),
         ValueType::Number { .. } => {
             let is_flag = (is_named(&REFUSES) || is_named(&AGREES))
-                && snapshot.column(column.id)?.cells.span().is_some_and(|(low, high)| low >= 0 && high <= 1);
+                && snapshot
+                    .written_column(column.id)?
+                    .cells
+                    .span()
+                    .is_some_and(|(low, high)| low >= 0 && high <= 1);
             [1, 0].map(|flag| Vec::from_iter(is_flag.then(|| Value::number(flag)))).into()
         }
         _ if snapshot.spellings(column.id)?.len > MOST_ANSWERS => return Ok(None),

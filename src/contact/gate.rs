@@ -112,11 +112,15 @@ impl Gate {
         let campaigns = &snapshot.library.campaigns;
         let is_open = campaigns.never_contact.is_none()
             && campaigns.forgotten.address_hashes(Shut::Contact).next().is_none();
-        let tables =
-            snapshot.manifest.tables.iter().map(|table| (snapshot.revision(table), &table.recipe.departed));
+        let tables = snapshot
+            .manifest
+            .tables
+            .iter()
+            .map(|table| (snapshot.rows_revision(table), &table.columns, &table.recipe.departed));
         let lists = snapshot.library.barring_lists();
         let sources = Key::of((
             barred.buckets(),
+            snapshot.uids_revision(),
             Vec::from_iter(tables),
             lists,
             campaigns.never_contact,

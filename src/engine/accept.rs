@@ -1,15 +1,16 @@
 //! Turns a test into the cells that pass it. After this, texts and dates are just numbers.
 
-use std::borrow::Cow;
-use std::ops::{Range, RangeInclusive};
+use std::ops::{Range, RangeBounds, RangeInclusive};
 
 use rayon::prelude::*;
 
 use super::Scope;
 use super::like::Pattern;
+use super::spellings::HasSpellings;
 use crate::bits::{UserSet, words};
-use crate::model::ranges::{counted_back, not_a_date};
-use crate::model::{Comparison, Day, Dictionary, Result, Test, Value, ValueType, fold_case, split_tags};
+use crate::model::limits::MAX_SCALE;
+use crate::model::{Decimal, Result, ValueType, split_tags};
+use crate::plan::{Formula, Passed, Passing, TextTest};
 use crate::table::{BLANK, Cells};
 
 /// Up to this many ranges, a vector pass for each beats one look-up per cell.
@@ -66,11 +67,6 @@ impl Accept {
         offset < self.table.len() as u128 * 64 && words::contains(&self.table, offset as usize)
     }
 
-    /// From a test on the days since a date, to the test on that date.
-    pub fn counted_back_from(self, as_of: Day) -> Self {
-        Self::new(self.blank, self.ranges.iter().map(|range| counted_back(range, as_of)))
-    }
-
     /// Sets the bit, counted from the first of `rows`, of each that passes.
     pub fn mark(&self, cells: &Cells, rows: Range<usize>, words: &mut [u64]) {
         match self.few_ranges().filter(|_| !self.blank) {
@@ -85,33 +81,41 @@ impl Accept {
 }
 
 impl Scope {
-    pub(crate) fn accept(
+    pub(crate) fn accept<Input: HasSpellings>(
         &self,
-        test: &Test,
-        value_type: ValueType,
-        spellings: &Dictionary,
+        passing: &Passing,
+        of: &Formula<Input>,
     ) -> Result<Accept> {
-        if *test == Test::Blank {
-            return Ok(Accept::new(true, []));
-        }
-        if !value_type.is_text() {
-            return Ok(Accept::new(false, test.ranges(value_type, self.as_of)?));
-        }
-        let keep_case = value_type == ValueType::Text { keep_case: true };
-        let form = |text| if keep_case { Cow::Borrowed(text) } else { fold_case(text) };
-        let passes =
-            text_test(test, |text| if keep_case { text.to_owned() } else { fold_case(text).into_owned() })?;
-        let texts = self.snapshot.texts(spellings)?;
-        let passing = texts.par_iter().positions(|text| match value_type {
-            ValueType::Tags => split_tags(text).any(|tag| passes(&form(tag))),
-            _ => passes(&form(text)),
+        let value_type = of.value_type;
+        let test = match &passing.values {
+            Passed::Ranges(ranges) if value_type.is_number() => {
+                let units = |millionths: &i128| Decimal::new(*millionths, MAX_SCALE);
+                let scale = value_type.scale();
+                let own = ranges.iter().map(|range| {
+                    units(range.start()).ceil_units(scale)..=units(range.end()).floor_units(scale)
+                });
+                return Ok(Accept::new(passing.blank, own));
+            }
+            Passed::Ranges(days) => return Ok(Accept::new(passing.blank, days.iter().cloned())),
+            Passed::Text(TextTest::OneOf(none)) if none.is_empty() => {
+                return Ok(Accept::new(passing.blank, []));
+            }
+            Passed::Text(test) => test,
+        };
+        let (passes, texts) = (text_test(test), self.snapshot.texts(&self.spellings(of)?)?);
+        let places = texts.par_iter().positions(|text| match value_type {
+            ValueType::Tags => split_tags(text).any(|tag| passes(&value_type.form_of(tag))),
+            _ => passes(&value_type.form_of(text)),
         });
-        Ok(Accept::new(false, passing.map(|place| place as i128..=place as i128).collect::<Vec<_>>()))
+        Ok(Accept::new(passing.blank, places.map(|place| place as i128..=place as i128).collect::<Vec<_>>()))
     }
 
     /// The users, in everyone or not, whose uid passes.
-    pub(crate) fn uids_passing(&self, test: &Test) -> Result<UserSet> {
-        self.uids_where(&text_test(test, |constant| test.as_uid(constant))?)
+    pub(super) fn uids_passing(&self, passing: &Passing) -> Result<UserSet> {
+        match &passing.values {
+            Passed::Text(test) => self.uids_where(&text_test(test)),
+            Passed::Ranges(_) => Ok(UserSet::empty(self.snapshot.buckets())),
+        }
     }
 
     pub(crate) fn uids_where(&self, passes: &(dyn Fn(&str) -> bool + Sync)) -> Result<UserSet> {
@@ -125,42 +129,20 @@ impl Scope {
     }
 }
 
-type TextTest = Box<dyn Fn(&str) -> bool + Sync>;
-
-/// A test on texts that have been put in the same `form` as it gives the constants.
-fn text_test(test: &Test, form: impl Fn(&str) -> String) -> Result<TextTest> {
-    test.check_for_text()?;
-    let constant = |value: &Value| form(value.to_string().trim());
-    Ok(match test {
-        Test::Compare(comparison, value) => {
-            let (comparison, value) = (*comparison, constant(value));
-            Box::new(move |text| match comparison {
-                Comparison::Equal => *text == *value,
-                Comparison::Less => *text < *value,
-                Comparison::AtMost => *text <= *value,
-                Comparison::Greater => *text > *value,
-                Comparison::AtLeast => *text >= *value,
-            })
-        }
-        Test::Between(low, high) => {
-            let (low, high) = (constant(low), constant(high));
-            Box::new(move |text| *low <= *text && *text <= *high)
-        }
-        Test::InBin { above, up_to } => {
-            let (above, up_to) = (above.as_ref().map(constant), up_to.as_ref().map(constant));
-            Box::new(move |text| {
-                above.as_deref() < Some(text) && up_to.as_deref().is_none_or(|up_to| text <= up_to)
-            })
-        }
-        Test::In(values) => {
-            let values: foldhash::HashSet<String> = values.iter().map(constant).collect();
+fn text_test(test: &TextTest) -> Box<dyn Fn(&str) -> bool + Sync + '_> {
+    match test {
+        TextTest::OneOf(values) if let [only] = &values[..] => Box::new(move |text| text == only),
+        TextTest::OneOf(values) => {
+            let values = foldhash::HashSet::from_iter(values.iter().map(String::as_str));
             Box::new(move |text| values.contains(text))
         }
-        Test::Like(pattern) => {
-            let pattern = Pattern::new(&form(pattern));
+        TextTest::Within(low, high) => {
+            let bounds = (low.as_ref().map(String::as_str), high.as_ref().map(String::as_str));
+            Box::new(move |text| RangeBounds::<str>::contains(&bounds, text))
+        }
+        TextTest::Like(pattern) => {
+            let pattern = Pattern::new(pattern);
             Box::new(move |text| pattern.matches(text))
         }
-        Test::Blank => Box::new(|_| false),
-        Test::InPeriod(..) => return Err(not_a_date()),
-    })
+    }
 }

@@ -4,18 +4,17 @@ use std::sync::Arc;
 
 use super::Scope;
 use super::axis::Axis;
-use super::rows::RowPlan;
+use super::favourite::Favourite;
+use super::rows::RowPicker;
 use super::selection::{Selection, Taken};
 use super::text_order::TextOrder;
 use crate::bits::{BUCKET_SIZE, Grouped, Lane, Lanes};
-use crate::model::{
-    Aggregate, Error, Filter, Function, Logic, Result, RowTest, Table, TableKind, ValueType, divide_rounded,
-    limits, power_of_ten,
-};
+use crate::model::{Function, Result, ValueType, divide_rounded, limits, power_of_ten};
+use crate::plan::{Rows, Summary};
 use crate::table::{Code, ColumnData, with_codes};
 
 pub struct Aggregator {
-    rows: RowPlan,
+    rows: RowPicker,
     kernel: Kernel,
 }
 
@@ -27,42 +26,32 @@ enum Kernel {
     DistinctTags(ColumnData, Arc<Axis>),
     /// The lowest or highest text.
     Alphabetical(Function, ColumnData, Arc<TextOrder>),
+    Favourite(Favourite),
 }
 
 impl Aggregator {
-    pub fn new(scope: &Scope, table: &Table, aggregate: Aggregate, filter: &Filter) -> Result<Self> {
-        if table.kind == TableKind::Lookup {
-            let message = format!(
-                "{} is a lookup table and has no users; use its columns through another table",
-                table.name
-            );
-            return Err(Error::invalid(message));
-        }
-        let mut filter = filter.clone();
-        let kernel = match aggregate {
-            Aggregate::Rows => Kernel::Rows,
-            Aggregate::Orders => {
-                filter = filter.and(Logic::Leaf(RowTest::Return).negated());
-                table
-                    .roles
-                    .order
-                    .map_or(Ok(Kernel::Rows), |order| scope.snapshot.column(order).map(Kernel::Orders))?
+    pub fn new(scope: &Scope, rows: &Rows, summary: &Summary) -> Result<Self> {
+        let kernel = match summary {
+            Summary::Rows => Kernel::Rows,
+            Summary::Orders(ids) => Kernel::Orders(scope.column_data(ids)?),
+            Summary::Favourite { cells, amount } => {
+                Kernel::Favourite(Favourite::new(scope, cells, amount.as_ref())?)
             }
-            Aggregate::Of(function, column) => {
-                let data = scope.snapshot.column(table.column(column)?.id)?;
+            Summary::Of(function, cells) => {
+                let data = scope.column_data(cells)?;
                 match function {
                     Function::Distinct if data.value_type == ValueType::Tags => {
-                        Kernel::DistinctTags(data, scope.column_axis(column)?)
+                        Kernel::DistinctTags(data, scope.cells_axis(cells)?)
                     }
                     Function::Min | Function::Max if data.value_type.is_text() => {
                         let order = scope.text_order(data.value_type, &data.spellings)?;
-                        Kernel::Alphabetical(function, data, order)
+                        Kernel::Alphabetical(*function, data, order)
                     }
-                    _ => Kernel::Of(function, data),
+                    _ => Kernel::Of(*function, data),
                 }
             }
         };
-        Ok(Self { rows: scope.rows(table, &filter)?, kernel })
+        Ok(Self { rows: scope.row_picker(rows)?, kernel })
     }
 
     pub fn bucket(&self, bucket: usize) -> Lanes {
@@ -88,6 +77,7 @@ impl Aggregator {
                     slots.iter().map(|slot| if *slot == 0 { crate::table::BLANK } else { (*slot).into() });
                 distinct(&selection.users(), &owned(&Vec::from_iter(tags)), false)
             }
+            Kernel::Favourite(favourite) => favourite.bucket(bucket, selection),
             Kernel::Alphabetical(function, data, order) => {
                 let mut ranks = take(&selection, data);
                 ranks

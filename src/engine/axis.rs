@@ -5,29 +5,21 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::Scope;
 use super::selection::Selection;
 use super::tags::Tags;
-use crate::model::{ColumnId, Day, Dictionary, Period, Result, Test, Value, ValueType, fold_case};
-use crate::table::{Cells, Code, Weigh, with_codes};
+use super::{Group, Scope};
+use crate::model::{Day, Period, Result, Test, Value, ValueType, fold_case};
+use crate::plan;
+use crate::table::{Cells, Code, Spellings, Weigh, with_codes};
 
 /// A span of numbers up to this gets a slot for each, whether it occurs or not.
 const DENSE_SPAN: i128 = 1 << 12;
 /// Edges that span up to this get a table in place of a search.
 const TABLE_SPAN: i128 = 1 << 16;
 
-/// One group of an answer.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Group {
-    /// The value, the first day of a period, or a bin's upper edge. `None` for blanks and for the last bin.
-    pub value: Option<Value>,
-    /// Passes exactly what the group holds: the rule behind a click on it.
-    pub test: Test,
-}
-
 pub struct Axis {
     value_type: ValueType,
-    spellings: Dictionary,
+    spellings: Spellings,
     kind: Kind,
 }
 
@@ -72,12 +64,18 @@ impl Ladder {
 
 impl Axis {
     fn new(value_type: ValueType, kind: Kind) -> Self {
-        Self { value_type, spellings: Dictionary::default(), kind }
+        Self { value_type, spellings: Spellings::default(), kind }
     }
 
-    pub fn of_text(scope: &Scope, value_type: ValueType, spellings: &Dictionary) -> Result<Self> {
+    /// `cells` are those of the column that has the spellings, if one has.
+    pub fn of_text(
+        scope: &Scope,
+        value_type: ValueType,
+        spellings: &Spellings,
+        cells: Option<&plan::Cells>,
+    ) -> Result<Self> {
         let kind = match value_type {
-            ValueType::Tags => Kind::Tags(Tags::new(scope, spellings)?),
+            ValueType::Tags => Kind::Tags(Tags::new(scope, spellings, cells)?),
             _ => Kind::Consecutive { first: 0, len: spellings.len as usize },
         };
         Ok(Self { value_type, spellings: spellings.clone(), kind })
@@ -109,13 +107,18 @@ impl Axis {
         Self::new(ValueType::Date, Kind::Periods(Ladder::new(ends.collect()), period))
     }
 
+    /// Each tag, at its slot less one.
+    pub fn tag_names(&self) -> Spellings {
+        if let Kind::Tags(tags) = &self.kind { tags.names.clone() } else { Spellings::default() }
+    }
+
     /// How many slots there are.
     pub fn len(&self) -> usize {
         1 + match &self.kind {
             Kind::Consecutive { len, .. } => *len,
             Kind::Values(edges) | Kind::Periods(edges, _) => edges.edges.len(),
             Kind::Bins(edges) => edges.edges.len() + 1,
-            Kind::Tags(Tags { names, .. }) => names.len(),
+            Kind::Tags(Tags { names, .. }) => names.len as usize,
         }
     }
 
@@ -177,26 +180,28 @@ impl Axis {
     }
 
     pub fn groups(&self, scope: &Scope, slots: &[usize]) -> Result<Vec<Group>> {
+        let spellings = if let Kind::Tags(tags) = &self.kind { &tags.names } else { &self.spellings };
         let values = |units: &dyn Fn(usize) -> Option<i128>| {
             let units = slots.iter().map(|slot| slot.checked_sub(1).and_then(units));
-            scope.snapshot.values(self.value_type, &self.spellings, &Vec::from_iter(units))
+            scope.snapshot.values(self.value_type, spellings, &Vec::from_iter(units))
         };
-        let plain = |value: Option<Value>| Group { test: Test::is(value.clone()), value };
+        let plain = |value: Option<Value>| Group::new(value.clone(), Test::is(value));
         Ok(match &self.kind {
+            Kind::Consecutive { .. } if spellings.are_labels() => {
+                let labels = values(&|place| Some(place as i128))?.into_iter().map(plain);
+                labels.zip(slots).map(|(label, slot)| label.listed_at(slot.wrapping_sub(1))).collect()
+            }
             Kind::Consecutive { first, .. } => {
                 values(&|place| Some(first + place as i128))?.into_iter().map(plain).collect()
             }
             Kind::Values(edges) => {
                 values(&|place| Some(edges.edges[place]))?.into_iter().map(plain).collect()
             }
-            Kind::Tags(Tags { names, .. }) => slots
-                .iter()
-                .map(|slot| plain(slot.checked_sub(1).map(|at| Value::text(&names[at]))))
-                .collect(),
+            Kind::Tags(_) => values(&|place| Some(place as i128))?.into_iter().map(plain).collect(),
             Kind::Periods(edges, period) => {
                 let whole = |last: Day| {
                     let first = Value::Day(period.first_day(period.number(last)));
-                    Group { test: Test::Between(first.clone(), Value::Day(last)), value: Some(first) }
+                    Group::new(Some(first.clone()), Test::Between(first, Value::Day(last)))
                 };
                 slots
                     .iter()
@@ -210,7 +215,7 @@ impl Axis {
                 let up_to = values(&|place| edges.edges.get(place).copied())?;
                 let bin = |((slot, above), up_to): ((&usize, _), Option<Value>)| match slot {
                     0 => plain(None),
-                    _ => Group { value: up_to.clone(), test: Test::InBin { above, up_to } },
+                    _ => Group::new(up_to.clone(), Test::InBin { above, up_to }),
                 };
                 slots.iter().zip(above).zip(up_to).map(bin).collect()
             }
@@ -241,11 +246,11 @@ impl Weigh for Axis {
 
 impl Scope {
     /// A slot for each value of a column.
-    pub(crate) fn column_axis(&self, column: ColumnId) -> Result<Arc<Axis>> {
-        self.cached(self.snapshot.column_revision(column)?, || {
-            let data = self.snapshot.column(column)?;
+    pub(crate) fn cells_axis(&self, cells: &plan::Cells) -> Result<Arc<Axis>> {
+        self.cached(cells, || {
+            let data = self.column_data(cells)?;
             if data.value_type.is_text() {
-                return Axis::of_text(self, data.value_type, &data.spellings);
+                return Axis::of_text(self, data.value_type, &data.spellings, Some(cells));
             }
             let distinct =
                 |cells: &Cells| (0..cells.len()).filter_map(|row| cells.value(row)).map(i128::from).collect();

@@ -1,18 +1,16 @@
 //! Works out who is in a crowd.
 
+use std::hash::Hash;
 use std::sync::Arc;
 
 use super::Scope;
 use super::accept::Accept;
 use super::groups::UserGroups;
-use super::per_user::PerUser;
+use super::per_user::{PerUser, streamed};
 use super::ranks::ranked;
-use crate::bits::Bsi;
-use crate::bits::{BUCKET_WORDS, Lanes, UserSet, Words, words};
-use crate::model::{
-    Campaigns, Condition, Day, Definition, End, Join, Logic, Measure, Result, Rule, Test, draw, draw_at,
-    limits,
-};
+use crate::bits::{BUCKET_WORDS, UserSet, Words, words};
+use crate::model::{Join, Logic, Result};
+use crate::plan::{Check, Everyone, OfUser, Passing, Set, SetKind, Step, Users, Values};
 use crate::table::Key;
 
 /// About how many questions one screen asks. A dragged threshold is gone after that many.
@@ -24,8 +22,8 @@ const FEW_DIGITS: usize = 8;
 /// Enough for the questions of one screen to share their crowds.
 const RECENT_CROWDS: usize = 12;
 
-/// Where a condition's users come from. They may include some who are not in everyone.
-pub enum Source {
+/// Marks the users who pass one check. They may include some who are not in everyone.
+pub enum Marker {
     Set(Arc<UserSet>),
     /// A test that has not come up before, worked out as each bucket is wanted.
     Test(PerUser, Accept),
@@ -33,7 +31,7 @@ pub enum Source {
     Holders(Arc<UserGroups>, Vec<bool>),
 }
 
-impl Source {
+impl Marker {
     pub fn write(&self, bucket: usize, words: &mut Words) {
         match self {
             Self::Set(set) => *words = set.buckets()[bucket],
@@ -51,7 +49,7 @@ impl Source {
 
 pub enum Crowd {
     Known(Arc<UserSet>),
-    Planned(Logic<Source>),
+    Planned(Logic<Marker>),
 }
 
 impl Crowd {
@@ -68,9 +66,9 @@ pub fn neutral(join: Join) -> u64 {
     if join == Join::All { u64::MAX } else { 0 }
 }
 
-fn evaluate(plan: &Logic<Source>, bucket: usize, words: &mut Words) {
+fn evaluate(plan: &Logic<Marker>, bucket: usize, words: &mut Words) {
     match plan {
-        Logic::Leaf(source) => source.write(bucket, words),
+        Logic::Leaf(marker) => marker.write(bucket, words),
         Logic::Off(_) => words.fill(u64::MAX),
         Logic::Not(inner) => {
             evaluate(inner, bucket, words);
@@ -80,7 +78,7 @@ fn evaluate(plan: &Logic<Source>, bucket: usize, words: &mut Words) {
             words.fill(neutral(*join));
             let mut part_words = Box::new([0; BUCKET_WORDS]);
             for part in parts {
-                if let Logic::Leaf(Source::Set(set)) = part {
+                if let Logic::Leaf(Marker::Set(set)) = part {
                     words::combine(words, *join, &set.buckets()[bucket]);
                 } else {
                     evaluate(part, bucket, &mut part_words);
@@ -92,117 +90,110 @@ fn evaluate(plan: &Logic<Source>, bucket: usize, words: &mut Words) {
 }
 
 impl Scope {
-    /// The users of everyone who pass a rule.
-    pub fn members(&self, rule: &Rule) -> Result<Arc<UserSet>> {
-        match self.crowd(rule)? {
+    pub(crate) fn users(&self, users: &Users) -> Result<Arc<UserSet>> {
+        match self.by_bucket(users)? {
             Crowd::Known(set) => Ok(set),
-            crowd => {
-                let make = || self.build_set(|bucket, words| crowd.write(bucket, words));
-                self.snapshot.cache().get_or_make_briefly(self.rule_key(rule), RECENT_CROWDS, make)
-            }
+            crowd => self.briefly(users, || self.build_set(|bucket, words| crowd.write(bucket, words))),
         }
     }
 
-    /// The same for a single pass, which is quicker if it works out each bucket as it gets there.
-    pub(crate) fn crowd(&self, rule: &Rule) -> Result<Crowd> {
-        let everyone = self.everyone()?;
-        if rule.is_true() {
+    pub(super) fn by_bucket(&self, users: &Users) -> Result<Crowd> {
+        let everyone = self.owners_of_any(&users.everyone)?;
+        if users.rule.is_true() {
             return Ok(Crowd::Known(everyone));
         }
-        if let Some(known) = self.snapshot.cache().get_recent(self.rule_key(rule)) {
+        if let Some(known) = self.snapshot.cache().get_recent(self.key(users)) {
             return Ok(Crowd::Known(known));
         }
-        limits::check("the number of rules", rule.conditions().len(), limits::MAX_RULES)?;
-        let inner = Self { depth: rule.nested_in(self.depth)?, ..self.clone() };
-        let plan = rule.try_map(&mut |condition| inner.source(condition).map(Logic::Leaf))?;
-        Ok(Crowd::Planned(plan.and(Logic::Leaf(Source::Set(everyone)))))
+        let markers = users.rule.try_map(&mut |check| self.marker(check).map(Logic::Leaf))?;
+        Ok(Crowd::Planned(markers.and(Logic::Leaf(Marker::Set(everyone)))))
     }
 
-    /// A key for something that may also depend on saved crowds and named measures.
-    pub(crate) fn rule_key(&self, what: impl std::hash::Hash) -> Key {
-        let clock = (self.snapshot.library.campaigns != Campaigns::default()).then(Day::today);
-        self.data_key((self.snapshot.library_revision(), clock, what))
-    }
-
-    pub(crate) fn source(&self, condition: &Condition) -> Result<Source> {
-        let set =
-            |make: &dyn Fn() -> Result<UserSet>| self.cached(self.rule_key(condition), make).map(Source::Set);
-        match condition {
-            Condition::Measure(measure, test) => self.measure_source(measure, test),
-            Condition::Uid(test) => set(&|| self.uids_passing(test)),
-            Condition::Saved { id, as_of } => {
-                let inner = Self { as_of: as_of.or(self.as_of), ..self.clone() };
-                let saved = self.snapshot.library.crowd(*id)?;
-                match &saved.definition {
-                    Definition::List(list) => set(&|| self.list_members(list)),
-                    Definition::Rule(rule) => set(&|| {
-                        inner
-                            .members(rule)
-                            .map(Arc::unwrap_or_clone)
-                            .map_err(|error| error.within(&saved.name))
-                    }),
+    pub(super) fn owners_of_any(&self, tables: &Everyone) -> Result<Arc<UserSet>> {
+        self.cached(tables, || {
+            let mut everyone = UserSet::empty(self.snapshot.buckets());
+            // Users tables come first: they often cover all, and then no other need be loaded.
+            for rows in tables.iter() {
+                if everyone.len() == u64::from(self.snapshot.manifest.uids.len) {
+                    break;
                 }
+                everyone = everyone.joined(Join::Any, &self.owners(&self.row_picker(rows)?)?);
             }
-            Condition::Rank { end, size, measure, among } => set(&|| {
-                let values = self.sliced(&self.resolve(measure)?.ordered()?)?;
-                let among = values.with_value(&*self.members(among)?);
-                ranked(&values, self, &among, *end, size.of(among.len()))
-            }),
-            Condition::Sample { seed, size, among } => {
-                set(&|| ranked(&*self.draws(seed)?, self, &*self.members(among)?, End::Bottom, *size))
-            }
-            Condition::Split { seed, from, to } => set(&|| {
-                let (draws, range) =
-                    (self.draws(seed)?, draw_at(*from).into()..=i128::from(draw_at(*to)) - 1);
-                self.build_set(|bucket, words| draws.buckets[bucket].mark(&range, words))
-            }),
-            Condition::Contacted { days } => set(&|| self.contacted(*days)),
-        }
-    }
-
-    fn measure_source(&self, measure: &Measure, test: &Test) -> Result<Source> {
-        let measure = self.resolve(measure)?;
-        let key = Key::of((measure.key, self.as_of, test));
-        if let Some(set) = self.snapshot.cache().get(key) {
-            return Ok(Source::Set(set));
-        }
-        let mut accept = self.accept(test, measure.value_type, &measure.spellings)?;
-        accept.blank |= measure.zero_of_nothing && !matches!(test, Test::InBin { .. }) && accept.contains(0);
-        if !measure.value_type.is_text() {
-            let values = self.per_user(&measure)?;
-            let age = self.age(key)?;
-            if age == 0 {
-                return Ok(Source::Test(values, accept));
-            }
-            let make = || self.build_set(|bucket, words| values.mark(bucket, &accept, words));
-            let is_quick = matches!(&values, PerUser::Sliced(sliced) if sliced.depth() <= FEW_DIGITS);
-            let set = if age < ONE_SCREEN || is_quick {
-                self.snapshot.cache().get_or_make_briefly(key, RECENT_CROWDS, make)
-            } else {
-                self.cached(key, make)
-            };
-            return set.map(Source::Set);
-        }
-        let groups = self.user_groups(&measure, None)?;
-        let wanted = std::iter::once(accept.blank)
-            .chain((0..measure.spellings.len).map(|place| accept.contains(place.into())));
-        let wanted = Vec::from_iter(wanted);
-        if groups.has_bitmaps() {
-            return Ok(Source::Holders(groups, wanted));
-        }
-        self.cached(key, || self.build_set(|bucket, words| groups.mark(bucket, &wanted, words)))
-            .map(Source::Set)
-    }
-
-    /// Each user's random number under a seed.
-    fn draws(&self, seed: &str) -> Result<Arc<Bsi>> {
-        let dictionary = &self.snapshot.manifest.uids;
-        self.cached(Key::of((seed, dictionary)), || {
-            let uids = self.snapshot.texts(dictionary)?;
-            Ok(Bsi::new(self.map_buckets(|bucket| {
-                let draws = Vec::from_iter(uids.chunks[bucket].iter().map(|uid| draw(seed, uid)));
-                Lanes::from_fn(|place| draws.get(place).map(|draw| (*draw).into()))
-            })?))
+            Ok(everyone)
         })
     }
+
+    fn briefly(&self, what: impl Hash, make: impl FnOnce() -> Result<UserSet>) -> Result<Arc<UserSet>> {
+        self.snapshot.cache().get_or_make_briefly(self.key(what), RECENT_CROWDS, make)
+    }
+
+    pub(crate) fn set(&self, set: &Set) -> Result<Arc<UserSet>> {
+        self.cached(set, || match &**set {
+            SetKind::Uids { passing, .. } => self.uids_passing(passing),
+            SetKind::Crowd(name, users) => {
+                self.users(users).map(Arc::unwrap_or_clone).map_err(|error| error.within(name))
+            }
+            SetKind::List { list, .. } => self.list_members(list),
+            SetKind::Rank { end, size, values, among } => {
+                let values = self.sliced(values)?;
+                let among = values.with_value(&*self.users(among)?);
+                ranked(&values, self, &among, *end, size.of(among.len()))
+            }
+            SetKind::Exported { groups, .. } => {
+                groups.iter().try_fold(UserSet::empty(self.snapshot.buckets()), |all, group| {
+                    Ok(all.joined(Join::Any, &self.frozen_members(group)?))
+                })
+            }
+        })
+    }
+
+    pub(crate) fn marker(&self, check: &Check<OfUser>) -> Result<Marker> {
+        let key = Key::of(check);
+        if let Some(set) = self.snapshot.cache().get(self.key(key)) {
+            return Ok(Marker::Set(set));
+        }
+        match check {
+            Check::In(set) => self.set(set).map(Marker::Set),
+            Check::Passes(values, passing) if values.value_type.is_text() => {
+                self.text_marker(key, values, passing)
+            }
+            // A formula's values are kept only once they come up again, as under a dragged threshold.
+            Check::Passes(values, passing) if is_kept_or_streamed(values) || self.age(values)? > 0 => {
+                self.range_marker(key, values, passing)
+            }
+            Check::Passes(..) | Check::Versus(..) => {
+                let make = || self.snapshot.cache().get_recent(self.key(key)).map(Arc::unwrap_or_clone);
+                let make = || make().map_or_else(|| self.work_out_check(check), Ok);
+                if self.age(key)? < ONE_SCREEN { self.briefly(key, make) } else { self.cached(key, make) }
+                    .map(Marker::Set)
+            }
+        }
+    }
+
+    fn range_marker(&self, key: Key, values: &Values, passing: &Passing) -> Result<Marker> {
+        let (accept, values, age) = (self.accept(passing, values)?, self.per_user(values)?, self.age(key)?);
+        if age == 0 {
+            return Ok(Marker::Test(values, accept));
+        }
+        let make = || self.build_set(|bucket, words| values.mark(bucket, &accept, words));
+        let is_quick = matches!(&values, PerUser::Sliced(sliced) if sliced.depth() <= FEW_DIGITS);
+        if age < ONE_SCREEN || is_quick { self.briefly(key, make) } else { self.cached(key, make) }
+            .map(Marker::Set)
+    }
+
+    fn text_marker(&self, key: Key, values: &Values, passing: &Passing) -> Result<Marker> {
+        let (accept, groups) = (self.accept(passing, values)?, self.user_groups(values, None)?);
+        let places = 0..groups.axis.codes() as i128 - 1;
+        let wanted =
+            Vec::from_iter(std::iter::once(accept.blank).chain(places.map(|place| accept.contains(place))));
+        if groups.has_bitmaps() {
+            return Ok(Marker::Holders(groups, wanted));
+        }
+        self.cached(key, || self.build_set(|bucket, words| groups.mark(bucket, &wanted, words)))
+            .map(Marker::Set)
+    }
+}
+
+fn is_kept_or_streamed(values: &Values) -> bool {
+    matches!(values.step, Step::Input(_)) || streamed(values).is_some()
 }

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Scope;
-use super::per_user::Resolved;
+use super::{Resolved, Scope};
 use crate::bits::Bsi;
 use crate::bits::UserSet;
 use crate::model::{Day, Period, Result, ValueType};
@@ -29,8 +28,8 @@ impl Scope {
         if measure.value_type.is_text() {
             return Ok(None);
         }
-        let edges = self.cached(self.data_key(measure.key), || {
-            let values = self.sliced(measure)?;
+        let edges = self.cached((&measure.plan, self.planner().everyone()?), || {
+            let values = self.sliced(&measure.plan)?;
             let edges = || Ok(automatic(&values, &*self.everyone()?, measure.value_type, ATTRIBUTE_BINS));
             if values.depth() <= 4 { Ok(Vec::new()) } else { edges() }.map(Edges)
         })?;

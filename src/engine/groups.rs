@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::Scope;
 use super::axis::Axis;
-use super::per_user::Resolved;
 use crate::bits::{
     BUCKET_SIZE, BUCKET_WORDS, Bitmap, Lane, Lanes, UserSet, Words, kernel, with_lanes, words,
 };
 use crate::model::Result;
-use crate::table::{Code, Codes, Key, Weigh, with_codes};
+use crate::plan::{OfUser, Step, Summary, Values};
+use crate::table::{Code, Codes, Weigh, with_codes};
 
 /// With more codes than this, the bitmaps would outweigh what they save.
 pub const MAX_BITMAPS: usize = 128;
@@ -33,13 +33,17 @@ impl Weigh for UserGroups {
 
 impl Scope {
     /// A group for each value, or with `edges` for each bin.
-    pub(crate) fn user_groups(&self, measure: &Resolved, edges: Option<&[i128]>) -> Result<Arc<UserGroups>> {
-        self.cached(Key::of((measure.key, edges)), || {
+    pub(crate) fn user_groups(&self, measure: &Values, edges: Option<&[i128]>) -> Result<Arc<UserGroups>> {
+        self.cached((measure, edges), || {
             let values = self.unsliced(measure)?;
             let axis = match edges {
                 Some(edges) => Axis::of_bins(measure.value_type, edges.to_vec()),
                 None if measure.value_type.is_text() => {
-                    Axis::of_text(self, measure.value_type, &measure.spellings)?
+                    let cells = match &measure.step {
+                        Step::Input(OfUser::Aggregate(_, Summary::Of(_, cells))) => Some(cells),
+                        _ => None,
+                    };
+                    Axis::of_text(self, measure.value_type, &self.spellings(measure)?, cells)?
                 }
                 None => {
                     let spans = self.map_buckets(|bucket| values.lanes(bucket).span())?;

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::Scope;
 use super::groups::{MAX_BITMAPS, add_each};
 use crate::bits::{BUCKET_WORDS, Bitmap, Grouped, UserSet, words};
-use crate::model::{ColumnId, Filter, Result, Table};
-use crate::table::{Key, Weigh};
+use crate::model::Result;
+use crate::plan::{Cells, Rows};
+use crate::table::Weigh;
 
 /// With more values than this, the lists' starts would outweigh their users.
 const MAX_LISTS: usize = 1 << 15;
@@ -33,33 +34,16 @@ impl Weigh for RowHolders {
 }
 
 impl Scope {
-    fn holders_key(&self, table: &Table, column: ColumnId, filter: &Filter) -> Key {
-        Key::of((self.snapshot.revision(table), self.as_of, column, filter))
-    }
-
     /// Like [`Self::row_holders`], but `None` the first time that they come up.
-    pub(crate) fn row_holders_again(
-        &self,
-        table: &Table,
-        column: ColumnId,
-        filter: &Filter,
-    ) -> Result<Option<Arc<RowHolders>>> {
-        if self.age(self.holders_key(table, column, filter))? == 0 {
-            return Ok(None);
-        }
-        self.row_holders(table, column, filter)
+    pub(crate) fn row_holders_again(&self, rows: &Rows, cells: &Cells) -> Result<Option<Arc<RowHolders>>> {
+        if self.age((rows, cells))? == 0 { Ok(None) } else { self.row_holders(rows, cells) }
     }
 
     /// `None` where the values are too many.
-    pub(crate) fn row_holders(
-        &self,
-        table: &Table,
-        column: ColumnId,
-        filter: &Filter,
-    ) -> Result<Option<Arc<RowHolders>>> {
-        let axis = self.column_axis(column)?;
+    pub(crate) fn row_holders(&self, rows: &Rows, cells: &Cells) -> Result<Option<Arc<RowHolders>>> {
+        let axis = self.cells_axis(cells)?;
         let make = || {
-            let (rows, cells) = (self.rows(table, filter)?, self.snapshot.column(column)?.cells);
+            let (rows, cells) = (self.row_picker(rows)?, self.cells(cells)?);
             let buckets = self.map_buckets(|bucket| {
                 let mut selection = rows.select(bucket);
                 let (slots, _) = axis.row_slots(&mut selection, cells.bucket(bucket));
@@ -67,9 +51,7 @@ impl Scope {
             })?;
             Ok(RowHolders { slots: axis.len(), buckets })
         };
-        (axis.len() <= MAX_LISTS)
-            .then(|| self.cached(self.holders_key(table, column, filter), make))
-            .transpose()
+        (axis.len() <= MAX_LISTS).then(|| self.cached((rows, cells), make)).transpose()
     }
 }
 

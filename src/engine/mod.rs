@@ -1,23 +1,34 @@
-//! What all questions are made of: selected rows, values per user, crowds and groups.
+//! Runs plans on a snapshot: selected rows, values per user, crowds and groups.
 
 pub mod accept;
 pub mod aggregate;
 pub mod axis;
+mod columns;
 pub mod crowd;
 pub mod edges;
+mod favourite;
+mod formula;
+mod frozen;
+mod group;
 pub mod groups;
 mod holders;
 mod like;
+pub mod lists;
+mod orders;
 pub mod per_user;
 pub mod periods;
 pub mod ranks;
+mod resolving;
 pub mod rows;
 mod scope;
+mod scores;
 mod selection;
+mod spellings;
 mod tags;
 pub mod tally;
 mod text_order;
 pub mod top_sums;
 
-pub use axis::Group;
+pub use group::Group;
+pub use resolving::Resolved;
 pub use scope::Scope;

@@ -1,16 +1,21 @@
 //! A measure's values. The first question adds up rows as it goes; later ones get the slices.
 
 use std::borrow::Cow;
+use std::hash::Hash;
 use std::sync::Arc;
 
 use super::Scope;
 use super::accept::Accept;
 use super::aggregate::Aggregator;
-use crate::bits::{Bsi, Lane, Lanes, Words, with_lanes, words};
-use crate::model::{
-    Aggregate, Decimal, Dictionary, Error, Filter, Function, Measure, Result, RowTest, Value, ValueType,
-};
-use crate::table::{Key, Pool, Weigh};
+use super::columns::{allowed, too_large};
+use super::formula::{Feed, Program, TooLarge, Wanted};
+use crate::bits::{BUCKET_WORDS, Bsi, Lane, Lanes, UserSet, Words, with_lanes, words};
+use crate::model::{DateFunction, Day, Result, ValueType, draw, power_of_ten};
+use crate::plan::{Check, OfUser, Step, Values};
+use crate::table::{Pool, Weigh};
+
+/// A formula's values stay below this many digits, so that those of all users can be added up.
+const MOST_DIGITS: u8 = 28;
 
 impl Weigh for Bsi {
     fn bytes(&self) -> usize {
@@ -38,143 +43,142 @@ impl Weigh for FirstUse {
     }
 }
 
-/// A measure, resolved and checked, with nothing computed yet.
-pub struct Resolved {
-    pub value_type: ValueType,
-    pub spellings: Dictionary,
-    pub zero_of_nothing: bool,
-    pub key: Key,
-    pool: Pool,
-    table: crate::model::TableId,
-    aggregate: Aggregate,
-    filter: Filter,
-    /// The day that `days_since` counts back from.
-    counted_from: Option<i128>,
-}
-
 pub enum PerUser {
-    Live(Box<Aggregator>, Option<i128>),
+    /// With the day that the days since its dates are counted from.
+    Live(Box<Aggregator>, Option<Day>),
+    /// Worked out ahead, as whatever can fail must be.
+    Whole(Vec<Lanes>),
     Sliced(Arc<Bsi>),
 }
 
-impl Scope {
-    pub(crate) fn resolve(&self, measure: &Measure) -> Result<Resolved> {
-        let (snapshot, value_type) = (&self.snapshot, self.snapshot.catalog().measure_type(measure)?);
-        let (plain, counted_from) = match snapshot.library.expand(measure)? {
-            Measure::DaysSince(date) => (*date, Some(self.needed_as_of()?.0.into())),
-            plain => (plain, None),
-        };
-        let (table, aggregate, filter) = match plain {
-            Measure::Attribute(column) => (
-                snapshot.manifest.column(column)?.0.id,
-                Aggregate::Of(Function::Latest, column),
-                Filter::TRUE,
-            ),
-            Measure::Aggregate { table, aggregate, filter } => (table, aggregate, filter),
-            Measure::DaysSince(_) | Measure::Named(_) => {
-                return Err(Error::invalid("days can only be counted since a date"));
-            }
-        };
-        let spellings = match aggregate {
-            Aggregate::Of(_, column) if value_type.is_text() => snapshot.spellings(column)?.clone(),
-            _ => Dictionary::default(),
-        };
-        let source = snapshot.manifest.table(table)?;
-        // An attribute is the same on any date, and so survives a move of the as-of date.
-        let timeless = source.roles.date.is_none() && filter.is_true() && source.counted.is_true();
-        let key = Key::of((
-            snapshot.revision(source),
-            self.as_of.filter(|_| !timeless),
-            aggregate,
-            &filter,
-            counted_from,
-        ));
-        let zero_of_nothing = aggregate.is_zero_of_nothing();
-        let is_of_dates = |test: &&RowTest| matches!(test, RowTest::Cell(column, _) | RowTest::DaysSince(column, _) if Some(*column) == source.roles.date);
-        let pool = if filter.leaves().iter().any(is_of_dates) { Pool::Ranged } else { Pool::Lasting };
-        Ok(Resolved {
-            value_type,
-            spellings,
-            zero_of_nothing,
-            key,
-            pool,
-            table,
-            aggregate,
-            filter,
-            counted_from,
-        })
-    }
+/// An input of a formula, for all buckets.
+enum Loaded {
+    Values(PerUser),
+    Users(Arc<UserSet>),
+}
 
-    /// For a single pass. Slicing pays only for a measure that comes up again.
-    pub(crate) fn per_user(&self, measure: &Resolved) -> Result<PerUser> {
-        if self.age(measure.key)? == 0 {
-            self.unsliced(measure)
-        } else {
-            self.sliced(measure).map(PerUser::Sliced)
+/// The aggregate behind values that can be added up as each bucket is wanted, and the day of their `days_since`.
+pub(super) fn streamed(values: &Values) -> Option<(&OfUser, Option<Day>)> {
+    match &values.step {
+        Step::Input(input @ OfUser::Aggregate(..)) => Some((input, None)),
+        Step::OfDate(DateFunction::DaysSince, as_of, dates) => {
+            streamed(dates).map(|(input, _)| (input, *as_of))
         }
-    }
-
-    /// How many scopes ago a key first came up. What comes up only once is not worth keeping.
-    pub(super) fn age(&self, key: Key) -> Result<u64> {
-        Ok(self.cached(key, || Ok(FirstUse(self.serial)))?.0.abs_diff(self.serial))
-    }
-
-    /// For work that the slices would not speed up: it uses them only where they exist.
-    pub(crate) fn unsliced(&self, measure: &Resolved) -> Result<PerUser> {
-        if let Some(sliced) = self.snapshot.cache().get_in(measure.pool, measure.key) {
-            return Ok(PerUser::Sliced(sliced));
-        }
-        let table = self.snapshot.manifest.table(measure.table)?;
-        Ok(PerUser::Live(
-            Aggregator::new(self, table, measure.aggregate, &measure.filter)?.into(),
-            measure.counted_from,
-        ))
-    }
-
-    pub(crate) fn sliced(&self, measure: &Resolved) -> Result<Arc<Bsi>> {
-        self.progress.check()?;
-        self.snapshot.cache().get_or_make_in(measure.pool, measure.key, || {
-            let values = self.unsliced(measure)?;
-            Ok(Bsi::new(self.map_buckets(|bucket| values.lanes(bucket).into_owned())?))
-        })
+        _ => None,
     }
 }
 
-impl Resolved {
-    pub fn values(&self, scope: &Scope, units: &[Option<i128>]) -> Result<Vec<Option<Value>>> {
-        scope.snapshot.values(self.value_type, &self.spellings, units)
+/// An analyst tries one range of dates after the other, and one formula too.
+fn pool(values: &Values) -> Pool {
+    match (streamed(values), &values.step) {
+        (Some((OfUser::Aggregate(rows, _), _)), _)
+            if rows.days.as_ref().is_none_or(|days| days.first.is_none()) =>
+        {
+            Pool::Lasting
+        }
+        (None, Step::Input(_)) => Pool::Lasting,
+        _ => Pool::Ranged,
     }
+}
 
-    /// A number or a date.
-    pub fn value(&self, units: i128) -> Value {
-        match self.value_type {
-            ValueType::Date => Value::Day(crate::model::Day(units as i32)),
-            _ => Value::Number(self.number(units)),
+impl Scope {
+    /// For a single pass. Slicing pays only for a measure that comes up again.
+    pub(crate) fn per_user(&self, values: &Values) -> Result<PerUser> {
+        if self.age(values)? == 0 && streamed(values).is_some() {
+            self.unsliced(values)
+        } else {
+            self.sliced(values).map(PerUser::Sliced)
         }
     }
 
-    pub fn number(&self, units: i128) -> Decimal {
-        Decimal::new(units, self.value_type.scale())
+    /// How many scopes ago something first came up. What comes up only once is not worth keeping.
+    pub(super) fn age(&self, what: impl Hash) -> Result<u64> {
+        Ok(self.cached(what, || Ok(FirstUse(self.serial)))?.0.abs_diff(self.serial))
     }
 
-    pub fn numeric(self) -> Result<Self> {
-        if !self.value_type.is_number() {
-            return Err(Error::invalid(format!(
-                "this needs a measure that is a number, and this one is {}",
-                self.value_type.name()
-            )));
+    /// For work that the slices would not speed up: it uses them only where they exist.
+    pub(crate) fn unsliced(&self, values: &Values) -> Result<PerUser> {
+        if let Some(sliced) = self.snapshot.cache().get_in(pool(values), self.key(values)) {
+            return Ok(PerUser::Sliced(sliced));
         }
-        Ok(self)
+        let (input, counted_from) = match (streamed(values), &values.step) {
+            (Some(streamed), _) => streamed,
+            (None, Step::Input(input)) => (input, None),
+            (None, _) => return self.work_out(values).map(PerUser::Whole),
+        };
+        Ok(match input {
+            OfUser::Aggregate(rows, summary) => {
+                PerUser::Live(Aggregator::new(self, rows, summary)?.into(), counted_from)
+            }
+            OfUser::Draw { seed, .. } => PerUser::Whole(self.draws(seed)?),
+            OfUser::Score { values, buyers, cuts, best } => {
+                PerUser::Whole(self.scores(values, buyers, *cuts, *best)?)
+            }
+        })
     }
 
-    /// Refuses text, for work that orders or adds values.
-    pub fn ordered(self) -> Result<Self> {
-        if self.value_type.is_text() {
-            return Err(Error::invalid(
-                "this needs a measure that is a number or a date, and this one is text",
-            ));
-        }
-        Ok(self)
+    pub(crate) fn sliced(&self, values: &Values) -> Result<Arc<Bsi>> {
+        self.progress.check()?;
+        self.snapshot.cache().get_or_make_in(pool(values), self.key(values), || {
+            Ok(Bsi::new(match self.unsliced(values)? {
+                PerUser::Whole(buckets) => buckets,
+                values => self.map_buckets(|bucket| values.lanes(bucket).into_owned())?,
+            }))
+        })
+    }
+
+    /// Each user's random number under a seed.
+    fn draws(&self, seed: &str) -> Result<Vec<Lanes>> {
+        let uids = self.snapshot.texts(&self.snapshot.manifest.uids)?;
+        self.map_buckets(|bucket| {
+            let draws = Vec::from_iter(uids.chunks[bucket].iter().map(|uid| draw(seed, uid)));
+            Lanes::from_fn(|place| draws.get(place).map(|draw| (*draw).into()))
+        })
+    }
+
+    fn work_out(&self, formula: &Values) -> Result<Vec<Lanes>> {
+        let (program, wanted) = Program::of(self, formula)?;
+        let allowed = allowed(formula.value_type, power_of_ten(MOST_DIGITS) - 1);
+        self.feeding(wanted, formula.value_type, |feeds| program.lanes(feeds, &allowed))
+    }
+
+    /// The users who pass a check on formulas, whose values are not kept.
+    pub(super) fn work_out_check(&self, check: &Check<OfUser>) -> Result<UserSet> {
+        let (program, wanted) = Program::of_check(self, check)?;
+        let mark = |feeds: &[Feed]| {
+            let mut words = [0; BUCKET_WORDS];
+            program.mark(feeds, &mut words).map(|()| words)
+        };
+        self.feeding(wanted, ValueType::COUNT, mark).map(UserSet::of_buckets)
+    }
+
+    /// Runs a program on each bucket of its inputs, while their lanes are in the processor's cache.
+    fn feeding<T: Send>(
+        &self,
+        wanted: Vec<Wanted<OfUser>>,
+        value_type: ValueType,
+        run: impl Fn(&[Feed]) -> Result<T, TooLarge> + Sync,
+    ) -> Result<Vec<T>> {
+        let load = |wanted: Wanted<OfUser>| match wanted {
+            Wanted::Values(values) if values.value_type.is_text() => {
+                self.unsliced(&values).map(Loaded::Values)
+            }
+            Wanted::Values(values) => self.per_user(&values).map(Loaded::Values),
+            Wanted::Users(users, _) => Ok(Loaded::Users(users)),
+        };
+        let inputs = wanted.into_iter().map(load).collect::<Result<Vec<_>>>()?;
+        let results = self.map_buckets(|bucket| {
+            let lanes = Vec::from_iter(inputs.iter().map(|input| match input {
+                Loaded::Values(values) => Ok(values.lanes(bucket)),
+                Loaded::Users(users) => Err(&users.buckets()[bucket]),
+            }));
+            let feeds = lanes
+                .iter()
+                .map(|lanes| lanes.as_deref().map_or_else(|users| Feed::Users(users), Feed::Lanes));
+            run(&Vec::from_iter(feeds))
+        })?;
+        let results: Result<Vec<T>, TooLarge> = results.into_iter().collect();
+        results.map_err(|TooLarge| too_large("a formula", value_type, MOST_DIGITS))
     }
 }
 
@@ -182,9 +186,10 @@ impl PerUser {
     pub fn lanes(&self, bucket: usize) -> Cow<'_, Lanes> {
         match self {
             Self::Sliced(sliced) => Cow::Borrowed(sliced.buckets[bucket].lanes()),
+            Self::Whole(buckets) => Cow::Borrowed(&buckets[bucket]),
             Self::Live(aggregator, None) => Cow::Owned(aggregator.bucket(bucket)),
             Self::Live(aggregator, Some(as_of)) => {
-                Cow::Owned(aggregator.bucket(bucket).subtracted_from(*as_of as i32))
+                Cow::Owned(aggregator.bucket(bucket).subtracted_from(as_of.0))
             }
         }
     }
@@ -203,7 +208,7 @@ impl PerUser {
                     None => mark_lanes(sliced.buckets[bucket].lanes(), accept, words),
                 }
             }
-            Self::Live(..) => {
+            Self::Live(..) | Self::Whole(_) => {
                 let lanes = self.lanes(bucket);
                 if accept.blank {
                     without_value(&lanes.has_value());

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use super::Scope;
 use super::groups::MAX_BITMAPS;
-use super::rows::RowPlan;
+use super::rows::RowPicker;
 use super::selection::Selection;
 use crate::bits::{BUCKET_WORDS, Bitmap, Words, words};
-use crate::model::{Day, Filter, Result, Table};
-use crate::table::{ByBucket, Key, Weigh};
+use crate::model::{Day, Result};
+use crate::plan::{Cells, Rows};
+use crate::table::{ByBucket, Weigh};
 
 /// Periods that follow one another.
 pub struct Periods {
@@ -19,8 +20,9 @@ pub struct Periods {
 }
 
 impl Periods {
-    pub fn new(scope: &Scope, table: &Table, starts: Vec<Day>) -> Result<Self> {
-        Ok(Self { days: scope.snapshot.column(table.needed_date()?)?.cells, starts })
+    /// `date` is the table's own.
+    pub fn new(scope: &Scope, date: &Cells, starts: Vec<Day>) -> Result<Self> {
+        Ok(Self { days: scope.cells(date)?, starts })
     }
 
     /// For each period, where its rows lie in the selection.
@@ -32,7 +34,7 @@ impl Periods {
 
 /// Who is active in each period. It is kept once the same periods and rows come up again.
 pub enum Active {
-    Live(Periods, RowPlan),
+    Live(Periods, RowPicker),
     Kept(Arc<Kept>),
 }
 
@@ -46,10 +48,10 @@ impl Weigh for Kept {
 }
 
 impl Active {
-    pub fn new(scope: &Scope, table: &Table, filter: &Filter, starts: Vec<Day>) -> Result<Self> {
-        let key = Key::of((scope.snapshot.revision(table), scope.as_of, filter, &starts));
+    pub fn new(scope: &Scope, rows: &Rows, date: &Cells, starts: Vec<Day>) -> Result<Self> {
+        let key = (rows, date, &starts);
         let slots = starts.len().saturating_sub(1);
-        let live = || Ok(Self::Live(Periods::new(scope, table, starts)?, scope.rows(table, filter)?));
+        let live = || Ok(Self::Live(Periods::new(scope, date, starts.clone())?, scope.row_picker(rows)?));
         if slots > MAX_BITMAPS || scope.age(key)? == 0 {
             return live();
         }

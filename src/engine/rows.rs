@@ -3,14 +3,13 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use foldhash::HashMap;
-
 use super::Scope;
 use super::accept::Accept;
 use super::selection::Selection;
 use crate::bits::{UserSet, words};
-use crate::model::{Dictionary, Error, Filter, Join, Logic, Result, RowTest, Rule, Table, Test, ValueType};
-use crate::table::{BLANK, ByBucket, Cells, Key};
+use crate::model::{Join, Logic, Result};
+use crate::plan::{Check, OfRow, Rows, Stored, Users};
+use crate::table::ByBucket;
 
 /// A crowd's and its baseline's, with and without a range of dates.
 const RECENT_CROWD_ROWS: usize = 4;
@@ -18,10 +17,10 @@ const RECENT_CROWD_ROWS: usize = 4;
 enum Leaf {
     Cells(Arc<ByBucket>, Accept),
     /// The users who pass, and whether a row without one does.
-    Users(UserSet, bool),
+    Users(Arc<UserSet>, bool),
 }
 
-pub struct RowPlan {
+pub struct RowPicker {
     users: Arc<ByBucket>,
     /// The date column, the first day if undated rows are out too, and the last day.
     days: Option<(Arc<ByBucket>, Option<i128>, i128)>,
@@ -36,129 +35,41 @@ struct CrowdRows {
 }
 
 impl Scope {
-    /// The rows that count and pass `filter`.
-    pub(crate) fn rows(&self, table: &Table, filter: &Filter) -> Result<RowPlan> {
-        self.plan_rows(table, &table.counted.clone().and(filter.clone()), self.cut_off(table))
+    pub(crate) fn row_picker(&self, rows: &Rows) -> Result<RowPicker> {
+        let days = rows.days.as_ref().map(|days| Ok((self.cells(&days.date)?, days.first, days.last)));
+        let rest = rows.rest.try_map(&mut |check| self.row_leaf(rows.stored, check).map(Logic::Leaf))?;
+        Ok(RowPicker { users: self.row_users(rows.stored)?, days: days.transpose()?, rest, crowd: None })
     }
 
-    /// Those of them that are a crowd's.
-    pub(crate) fn rows_of(&self, crowd: &Rule, table: &Table, filter: &Filter) -> Result<RowPlan> {
+    /// Those of the rows that are a crowd's.
+    pub(crate) fn rows_among(&self, rows: &Rows, crowd: &Users) -> Result<RowPicker> {
         let make = || {
             let masks = vec![OnceLock::new(); self.snapshot.buckets()];
-            Ok(CrowdRows { members: self.members(crowd)?, masks })
+            Ok(CrowdRows { members: self.users(crowd)?, masks })
         };
-        let key = self.rule_key((crowd, table.id, filter));
-        let crowd = (!crowd.is_true())
-            .then(|| self.snapshot.cache().get_or_make_briefly(key, RECENT_CROWD_ROWS, make));
-        Ok(RowPlan { crowd: crowd.transpose()?, ..self.rows(table, filter)? })
+        let crowd = (!crowd.rule.is_true()).then(|| {
+            self.snapshot.cache().get_or_make_briefly(self.key((rows, crowd)), RECENT_CROWD_ROWS, make)
+        });
+        Ok(RowPicker { crowd: crowd.transpose()?, ..self.row_picker(rows)? })
     }
 
-    /// The as-of date, where the table has later rows.
-    fn cut_off(&self, table: &Table) -> Option<i128> {
-        self.as_of.filter(|as_of| table.days().is_some_and(|(_, last)| last > *as_of)).map(|day| day.0.into())
-    }
-
-    /// The rows that pass `filter`, whether they count or not.
-    pub(crate) fn any_rows(&self, table: &Table, filter: &Filter) -> Result<RowPlan> {
-        self.plan_rows(table, filter, None)
-    }
-
-    fn plan_rows(&self, table: &Table, filter: &Filter, mut last: Option<i128>) -> Result<RowPlan> {
-        let (mut first, mut rest) = (None, Vec::new());
-        let mut pending = vec![filter.try_map(&mut |test| Ok::<_, Error>(Logic::Leaf(test.clone())))?];
-        while let Some(part) = pending.pop() {
-            if let Logic::Group(Join::All, parts) = part {
-                pending.extend(parts);
-            } else if let Some(days) = table.roles.date.and_then(|date| part.days(date, self.as_of)) {
-                first = first.max(Some(*days.start()));
-                last = Some(last.map_or(*days.end(), |last| last.min(*days.end())));
-            } else {
-                rest.push(part.try_map(&mut |test| self.row_leaf(table, test).map(Logic::Leaf))?);
-            }
-        }
-        let days = table
-            .roles
-            .date
-            .zip(last)
-            .map(|(date, last)| Ok((self.snapshot.column(date)?.cells, first, last)));
-        Ok(RowPlan {
-            users: self.snapshot.row_users(table)?,
-            days: days.transpose()?,
-            rest: Logic::join(Join::All, rest),
-            crowd: None,
+    /// The users who have one of these rows.
+    pub(crate) fn owners(&self, rows: &RowPicker) -> Result<UserSet> {
+        self.build_set(|bucket, words| {
+            rows.select(bucket).users().iter().for_each(|place| words::insert(words, usize::from(*place)))
         })
     }
 
-    fn row_leaf(&self, table: &Table, test: &RowTest) -> Result<Leaf> {
-        self.progress.check()?;
-        Ok(match test {
-            RowTest::Cell(column, test) => {
-                let data = self.snapshot.column(table.column(*column)?.id)?;
-                Leaf::Cells(data.cells, self.accept(test, data.value_type, &data.spellings)?)
-            }
-            RowTest::DaysSince(column, test) => {
-                let column = table.column(*column)?;
-                if column.value_type != ValueType::Date {
-                    return Err(Error::invalid(format!(
-                        "{} is no date, so no days have passed since it",
-                        column.name
-                    )));
-                }
-                let accept = self.accept(test, ValueType::COUNT, &Dictionary::default())?;
-                Leaf::Cells(
-                    self.snapshot.column(column.id)?.cells,
-                    accept.counted_back_from(self.needed_as_of()?),
-                )
-            }
-            RowTest::Uid(test) => Leaf::Users(self.uids_passing(test)?, *test == Test::Blank),
-            RowTest::Return => match self.order_signs(table)? {
-                Some(signs) => Leaf::Cells(signs, Accept::within(i64::MIN.into()..=-1)),
-                None => Leaf::Users(UserSet::empty(0), false),
-            },
+    fn row_leaf(&self, rows: Stored, check: &Check<OfRow>) -> Result<Leaf> {
+        Ok(match check {
+            Check::Passes(cells, passing) => Leaf::Cells(self.cells(cells)?, self.accept(passing, cells)?),
+            Check::Versus(..) => Leaf::Cells(self.cells(&rows.marks(check))?, Accept::within(1..=1)),
+            Check::In(set) => Leaf::Users(self.set(set)?, set.holds_rows_without_uid()),
         })
     }
-
-    /// Cells that are negative on the rows of returns. An order's amount is that of its rows that count.
-    fn order_signs(&self, table: &Table) -> Result<Option<Arc<ByBucket>>> {
-        let Some(amount) = table.roles.amount else { return Ok(None) };
-        let amounts = self.snapshot.column(amount)?.cells;
-        let Some(order) = table.roles.order else { return Ok(Some(amounts)) };
-        let signs = || {
-            let (users, orders) = (self.snapshot.row_users(table)?, self.snapshot.column(order)?.cells);
-            let counted = self.plan_rows(table, &table.rows_that_make_orders(), self.cut_off(table))?;
-            amounts.map(|bucket, amounts| {
-                Ok(order_signs(
-                    users.bucket(bucket).places(),
-                    &counted.select(bucket),
-                    orders.bucket(bucket),
-                    amounts,
-                ))
-            })
-        };
-        self.cached(Key::of(("signs", self.snapshot.revision(table), self.as_of)), signs).map(Some)
-    }
 }
 
-fn order_signs(users: &[u16], counted: &Selection, orders: &Cells, amounts: &Cells) -> Cells {
-    let order_at = |row: usize| orders.value(row).map(|order| (users[row], order));
-    let is_negative = |row: &usize| amounts.value(*row).is_some_and(|amount| amount < 0);
-    // Only an order with a negative line can be a return, and those are few.
-    let suspects = (0..users.len()).filter(is_negative).filter_map(order_at);
-    let mut totals: HashMap<(u16, i64), i128> = suspects.map(|order| (order, 0)).collect();
-    for row in 0..users.len() {
-        if let Some(total) =
-            order_at(row).and_then(|order| totals.get_mut(&order)).filter(|_| counted.contains(row))
-        {
-            *total += i128::from(amounts.value(row).unwrap_or(0));
-        }
-    }
-    let is_return = |row| {
-        order_at(row).map_or(is_negative(&row), |order| totals.get(&order).is_some_and(|total| *total < 0))
-    };
-    Cells::from_values(&Vec::from_iter((0..users.len()).map(|row| if is_return(row) { -1 } else { BLANK })))
-}
-
-impl RowPlan {
+impl RowPicker {
     pub fn select(&self, bucket: usize) -> Selection<'_> {
         let users = self.users.bucket(bucket).places();
         let range = self.days.as_ref().map_or(0..users.len(), |(days, first, last)| {

@@ -6,13 +6,10 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use crate::analysis::Question;
-use crate::bits::{UserSet, words};
-use crate::model::{Day, Filter, Join, Progress, Result, TableKind, ranges};
+use crate::bits::UserSet;
+use crate::model::{Day, Progress, Result, ranges};
+use crate::plan::{Memo, Planner};
 use crate::table::{Key, Snapshot, Weigh};
-
-/// How many answers of one kind are kept for [`Scope::recall`].
-const RECALLED: usize = 8;
 
 #[derive(Clone)]
 pub struct Scope {
@@ -22,8 +19,7 @@ pub struct Scope {
     pub progress: Progress,
     /// Tells a measure that is used again later from one used twice in the same breath.
     pub(super) serial: u64,
-    /// See [`crate::model::Rule::nested_in`].
-    pub(super) depth: usize,
+    planned: Arc<Memo>,
 }
 
 impl Scope {
@@ -31,7 +27,7 @@ impl Scope {
     pub fn new(snapshot: Arc<Snapshot>, as_of: Option<Day>, progress: Progress) -> Self {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
         let as_of = as_of.or_else(|| snapshot.manifest.latest_day());
-        Self { snapshot, as_of, progress, serial: SERIAL.fetch_add(1, Relaxed), depth: 0 }
+        Self { snapshot, as_of, progress, serial: SERIAL.fetch_add(1, Relaxed), planned: Arc::default() }
     }
 
     /// The same, as of another date.
@@ -39,60 +35,26 @@ impl Scope {
         Self { as_of: Some(as_of), ..self.clone() }
     }
 
-    pub fn ask<Q: Question>(&self, question: &Q) -> Result<Q::Answer> {
-        question.answer(self)
-    }
-
-    /// For a question that comes up again and again, as those about a baseline do.
-    pub fn recall<Q>(&self, question: &Q) -> Result<Q::Answer>
-    where
-        Q: Question<Answer: Clone + Send + Sync + 'static> + Hash,
-    {
-        let key = self.rule_key((std::any::type_name::<Q>(), question));
-        let answer = self.snapshot.cache().get_or_make_briefly(key, RECALLED, || self.ask(question))?;
-        Ok(Arc::unwrap_or_clone(answer))
+    pub(crate) fn planner(&self) -> Planner<'_> {
+        Planner::new(&self.snapshot, self.as_of, &self.planned)
     }
 
     pub fn needed_as_of(&self) -> Result<Day> {
         ranges::needed_as_of(self.as_of)
     }
 
-    /// Each uid with a row that counts.
-    pub fn everyone(&self) -> Result<Arc<UserSet>> {
-        self.cached(self.data_key("everyone"), || {
-            let (manifest, buckets) = (&self.snapshot.manifest, self.snapshot.buckets());
-            let mut everyone = UserSet::empty(buckets);
-            // Users tables come first: they often cover all, and then no other need be loaded.
-            for table in manifest.tables_of(TableKind::Users).chain(manifest.tables_of(TableKind::Activity)) {
-                if everyone.len() == u64::from(manifest.uids.len) {
-                    break;
-                }
-                everyone = everyone.joined(Join::Any, &self.owners(&self.rows(table, &Filter::TRUE)?)?);
-            }
-            Ok(everyone)
-        })
-    }
-
-    /// The users who have one of these rows.
-    pub(crate) fn owners(&self, rows: &super::rows::RowPlan) -> Result<UserSet> {
-        self.build_set(|bucket, words| {
-            rows.select(bucket).users().iter().for_each(|place| words::insert(words, usize::from(*place)))
-        })
-    }
-
-    /// A key for something that may depend on any table.
-    pub(crate) fn data_key(&self, what: impl Hash) -> Key {
-        let revisions = self.snapshot.manifest.tables.iter().map(|table| self.snapshot.revision(table));
-        Key::of((Vec::from_iter(revisions), self.snapshot.manifest.uids.len, self.as_of, what))
+    /// `what` is a node of a plan, with whatever else the value was made from. Sets and lanes span all users too.
+    pub(crate) fn key(&self, what: impl Hash) -> Key {
+        Key::of((Key::of(what), self.snapshot.manifest.uids.len))
     }
 
     pub(crate) fn cached<T: Weigh + Send + Sync + 'static>(
         &self,
-        key: Key,
+        what: impl Hash,
         make: impl FnOnce() -> Result<T>,
     ) -> Result<Arc<T>> {
         self.progress.check()?;
-        self.snapshot.cache().get_or_make(key, make)
+        self.snapshot.cache().get_or_make(self.key(what), make)
     }
 
     pub(crate) fn build_set(&self, fill: impl Fn(usize, &mut crate::bits::Words) + Sync) -> Result<UserSet> {

@@ -42,6 +42,12 @@ impl<'a> Selection<'a> {
         }
     }
 
+    /// The selected rows of the bucket, one by one.
+    pub fn rows(&self) -> impl Iterator<Item = usize> {
+        let range = if self.picked.is_none() { self.range.clone() } else { 0..0 };
+        range.chain(self.picked.iter().flatten().map(|row| *row as usize))
+    }
+
     /// The rows of the bucket, where they are no plain range.
     pub fn picked(&self) -> Option<&[u32]> {
         self.picked.as_deref()

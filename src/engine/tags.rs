@@ -5,19 +5,23 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::Scope;
-use crate::model::{Dictionary, Result, fold_case, split_tags};
-use crate::table::{BLANK, Cells};
+use crate::model::{Result, fold_case, split_tags};
+use crate::plan::Cells;
+use crate::table::Spellings;
 
 pub struct Tags {
     /// For each spelling of a whole cell, the slots of its tags. They count from 1.
     pub of_spelling: Vec<Vec<u32>>,
     /// Each in its commonest letter case.
-    pub names: Vec<String>,
+    pub names: Spellings,
 }
 
 impl Tags {
-    pub fn new(scope: &Scope, spellings: &Dictionary) -> Result<Self> {
-        let (texts, uses) = (scope.snapshot.texts(spellings)?, uses(scope, spellings)?);
+    /// `cells` are those of the column that has the spellings, if one has.
+    pub fn new(scope: &Scope, spellings: &Spellings, cells: Option<&Cells>) -> Result<Self> {
+        let uses = cells.map(|cells| scope.cells(cells)).transpose()?.map(|cells| cells.uses(spellings.len));
+        let (texts, uses) =
+            (scope.snapshot.texts(spellings)?, uses.unwrap_or_else(|| vec![0; spellings.len as usize]));
         let (mut slots, mut of_spelling) = (HashMap::default(), Vec::new());
         // For each slot, the ways that it is written, each with its number of cells.
         let mut cases: Vec<Vec<(&str, u64)>> = Vec::new();
@@ -34,19 +38,9 @@ impl Tags {
             of_spelling.push(Vec::from_iter(BTreeSet::from_iter(split_tags(text).map(slot_of))));
         }
         let commonest = cases.iter().filter_map(|cases| cases.iter().rev().max_by_key(|(_, count)| *count));
-        Ok(Self { of_spelling, names: commonest.map(|(name, _)| (*name).to_owned()).collect() })
+        Ok(Self {
+            of_spelling,
+            names: Spellings::made(&Vec::from_iter(commonest.map(|(name, _)| *name)), false)?,
+        })
     }
-}
-
-/// How many cells of the column that has these spellings hold each.
-fn uses(scope: &Scope, spellings: &Dictionary) -> Result<Vec<u64>> {
-    let mut uses = vec![0; spellings.len as usize];
-    let mut columns = scope.snapshot.manifest.tables.iter().flat_map(|table| &table.columns);
-    if let Some(column) = columns.find(|column| column.value_type.is_text() && column.spellings == *spellings)
-    {
-        let cells = scope.snapshot.column(column.id)?.cells;
-        let places = cells.all().flat_map(Cells::to_values).filter(|place| *place != BLANK);
-        places.for_each(|place| uses[place as usize] += 1);
-    }
-    Ok(uses)
 }

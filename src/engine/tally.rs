@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::Group;
 use super::Scope;
-use super::axis::{Axis, Group};
+use super::axis::Axis;
 use super::groups::{MAX_BITMAPS, add_each};
-use super::rows::RowPlan;
+use super::rows::RowPicker;
 use super::selection::Selection;
 use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Grouped, words};
 use crate::model::{Error, Result, limits};
@@ -20,7 +21,7 @@ const DENSE_KEYS: u128 = 1 << 20;
 const FEW_PLACES: usize = 1024;
 
 pub struct RowTally {
-    rows: RowPlan,
+    rows: RowPicker,
     has_rows_without_uid: bool,
     /// For a single column, the users in each slot, where they are known already.
     pub users: Option<Vec<u64>>,
@@ -77,11 +78,11 @@ fn place_of(places: &mut HashMap<u128, u32>, key: u128) -> u32 {
 
 impl RowTally {
     /// Leaves out the rows without a uid.
-    pub fn of_users(rows: RowPlan) -> Self {
+    pub fn of_users(rows: RowPicker) -> Self {
         Self { rows, has_rows_without_uid: false, users: None, by: Vec::new(), sums: Vec::new() }
     }
 
-    pub fn of_all(rows: RowPlan) -> Self {
+    pub fn of_all(rows: RowPicker) -> Self {
         Self { has_rows_without_uid: true, ..Self::of_users(rows) }
     }
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::Scope;
-use crate::model::{Dictionary, Result, ValueType, fold_case};
-use crate::table::{Key, Weigh};
+use crate::model::{Result, ValueType};
+use crate::table::{Spellings, Weigh};
 
 /// A column's spellings in alphabetical order.
 pub struct TextOrder {
@@ -21,11 +21,10 @@ impl Weigh for TextOrder {
 }
 
 impl Scope {
-    pub(crate) fn text_order(&self, value_type: ValueType, spellings: &Dictionary) -> Result<Arc<TextOrder>> {
-        self.cached(Key::of((value_type, spellings)), || {
-            let (texts, keep_case) =
-                (self.snapshot.texts(spellings)?, value_type == ValueType::Text { keep_case: true });
-            let forms = texts.par_iter().map(|text| if keep_case { text.into() } else { fold_case(text) });
+    pub(crate) fn text_order(&self, value_type: ValueType, spellings: &Spellings) -> Result<Arc<TextOrder>> {
+        self.cached((value_type, spellings), || {
+            let texts = self.snapshot.texts(spellings)?;
+            let forms = texts.par_iter().map(|text| value_type.form_of(text));
             let mut sorted: Vec<_> = forms.zip(0..spellings.len).collect();
             sorted.par_sort_unstable();
             let places = Vec::from_iter(sorted.into_iter().map(|(_, place)| place));

@@ -42,7 +42,7 @@ pub fn cells<'a>(
         columns: rows.columns.iter().filter(|(id, _)| needed.contains(id)).cloned().collect(),
     };
     scratch.add_rows(table, batches.iter().enumerate().map(as_bucket).collect(), &Progress::default())?;
-    let data = scratch.snapshot().written_column(column.id, 0)?;
+    let data = scratch.snapshot().written_column(column.id)?;
     Ok((0..batches.len()).map(|bucket| Cow::Owned(data.cells.bucket(bucket).clone())).collect())
 }
 

@@ -48,12 +48,7 @@ pub fn hide_column(draft: &mut Draft, id: ColumnId, hidden: bool) -> Result<()> 
 
 pub fn set_amount(draft: &mut Draft, id: ColumnId) -> Result<()> {
     let (table, column) = draft.manifest.column(id)?;
-    if !column.value_type.is_number() {
-        return Err(Error::invalid(format!(
-            "{} does not hold numbers, so it cannot be the amount",
-            column.name
-        )));
-    }
+    table.check_amount(column.id)?;
     draft.manifest.table_mut(table.id).map(|table| table.roles.amount = Some(id))
 }
 

@@ -59,13 +59,10 @@ pub fn attach(manifest: &mut Manifest) {
                     Origin::Stored => Some(column.value_type),
                     Origin::LookedUp { key, column } => types.get(key).and(types.get(column).copied()),
                     Origin::Computed(formula) => {
-                        let scale =
-                            formula.scale(&|id| types.get(&id).map_or(0, |value_type| value_type.scale()));
-                        formula
-                            .columns()
-                            .iter()
-                            .all(|id| types.contains_key(id))
-                            .then_some(ValueType::Number { scale })
+                        let type_of = |id| types.get(&id).copied().ok_or(Error::Outdated);
+                        // A formula that its columns no longer suit stays, and says so where it is used.
+                        let value_type = formula.type_given(&type_of).unwrap_or(column.value_type);
+                        formula.columns().iter().all(|id| types.contains_key(id)).then_some(value_type)
                     }
                 };
                 value_type.map(|value_type| column.value_type = value_type).is_some()
@@ -139,7 +136,7 @@ pub fn copy_roles(draft: &Draft, id: TableId, incoming: &mut Incoming) -> Result
     }
     let Some(role) = table.recipe.uid_from else { return Ok(()) };
     let snapshot = draft.snapshot();
-    let source = snapshot.written_column(role.column, 0)?;
+    let source = snapshot.written_column(role.column)?;
     let found = look_up(draft, id, role, &incoming.all())?;
     for (batch, cells) in incoming.batches.iter_mut().zip(found) {
         let cells: Vec<_> = (0..cells.len()).map(|row| cells.value(row).map(i128::from)).collect();
@@ -216,7 +213,7 @@ pub fn unmatched_elsewhere(draft: &Draft, id: TableId) -> Result<Vec<String>> {
             table,
             key,
             lookup,
-            scratch.snapshot().written_column(ColumnId(u32::MAX), 0)?.cells.all(),
+            scratch.snapshot().written_column(ColumnId(u32::MAX))?.cells.all(),
         )?);
     }
     Ok(notes)

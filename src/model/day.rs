@@ -13,6 +13,9 @@ use super::Error;
 const EPOCH: Date = Date::constant(1970, 1, 1);
 const SECONDS_PER_DAY: i64 = 86_400;
 
+/// 1 January of the year 1, to 31 December 9999.
+pub const CALENDAR: RangeInclusive<Day> = Day(-719_162)..=Day(2_932_896);
+
 /// Days since 1 January 1970.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "Date", from = "Date")]

@@ -19,8 +19,17 @@ pub struct Decimal {
     scale: u8,
 }
 
+const POWERS_OF_TEN: [i128; MAX_DIGITS as usize + 1] = {
+    let (mut powers, mut exponent) = ([1; MAX_DIGITS as usize + 1], 1);
+    while exponent < powers.len() {
+        powers[exponent] = powers[exponent - 1] * 10;
+        exponent += 1;
+    }
+    powers
+};
+
 pub const fn power_of_ten(exponent: u8) -> i128 {
-    10_i128.pow(exponent as u32)
+    POWERS_OF_TEN[exponent as usize]
 }
 
 /// Rounds half away from zero.
@@ -91,7 +100,7 @@ impl Decimal {
     /// The quotient rounded to `scale` decimals; `None` for a zero divisor or an overflow.
     pub fn checked_div(self, divisor: Self, scale: u8) -> Option<Self> {
         let shift = i32::from(scale) + i32::from(divisor.scale) - i32::from(self.scale);
-        let factor = 10_i128.checked_pow(shift.unsigned_abs())?;
+        let factor = *POWERS_OF_TEN.get(shift.unsigned_abs() as usize)?;
         let (above, below) = if shift >= 0 {
             (self.units.checked_mul(factor)?, divisor.units)
         } else {
@@ -103,6 +112,16 @@ impl Decimal {
     /// This total shared among `count`, to six decimals; `None` among none.
     pub fn mean_of(self, count: u64) -> Option<Self> {
         self.checked_div(count.into(), MAX_SCALE)
+    }
+
+    /// This many percent, as a fraction.
+    pub fn from_percent(percent: Self) -> Option<Self> {
+        percent.checked_mul(Self::new(1, 2))
+    }
+
+    /// This fraction, in percent.
+    pub fn to_percent(self) -> Option<Self> {
+        self.rounded(self.scale.max(2)).map(|fraction| Self::new(fraction.units, fraction.scale - 2))
     }
 
     /// For drawing only.

@@ -1,19 +1,46 @@
-//! The arithmetic of computed columns.
+//! Formulas: one language, over a row's cells or over a user's measures.
 
 use serde::{Deserialize, Serialize};
 
-use super::{ColumnId, Decimal, Error, Result, limits::MAX_SCALE};
+use super::{
+    ColumnId, Condition, DateFunction, Day, Decimal, Error, Logic, Measure, Result, RowTest, ValueType,
+    limits::MAX_SCALE,
+};
 
 /// Decimals that a quotient or product keeps until the whole result is rounded.
 pub const STEP_SCALE: u8 = 14;
 
+/// A value for each row.
+pub type Formula = Expression<RowValue, RowTest>;
+/// A value for each user. [`Measure::from`] makes a measure of it.
+pub type UserFormula = Expression<Measure, Condition>;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Formula {
-    Column(ColumnId),
+pub enum Expression<Term, Leaf> {
     Number(Decimal),
+    Text(String),
+    Day(Day),
+    /// `NULL`, as a result of `CASE`.
+    Blank,
     /// A leading minus is a product with -1.
-    Apply(Box<Formula>, Operator, Box<Formula>),
+    Apply(Box<Self>, Operator, Box<Self>),
+    /// The result beside the first condition that holds, and else the last.
+    Case(Vec<(Logic<Leaf>, Self)>, Box<Self>),
+    OfDate(DateFunction, Box<Self>),
+    #[serde(untagged)]
+    Term(Term),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RowValue {
+    Column(ColumnId),
+    /// Of the table's own date, which alone keeps its time of day.
+    Hour(ColumnId),
+    /// The place of the row's order among its user's orders that count. A return has none.
+    NthOrder,
+    DaysSinceFirstOrder,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -23,49 +50,183 @@ pub enum Operator {
     Subtract,
     Multiply,
     Divide,
+    /// A part over its whole: a quotient that reads as a percentage.
+    Share,
+    /// The left less the right, over the size of the right. It reads as a percentage too.
+    Change,
 }
 
-impl Formula {
-    pub fn columns(&self) -> Vec<ColumnId> {
-        match self {
-            Self::Column(column) => vec![*column],
-            Self::Number(_) => Vec::new(),
-            Self::Apply(left, _, right) => [left.columns(), right.columns()].concat(),
+impl Operator {
+    /// The type of a step's result, with all the decimals that the step keeps.
+    pub fn result(self, left: ValueType, right: ValueType) -> Result<ValueType> {
+        use ValueType::{Date, Number};
+        let is_sum = matches!(self, Self::Add | Self::Subtract);
+        match (left, self, right) {
+            (Number { scale: a }, _, Number { scale: b }) if is_sum => Ok(Number { scale: a.max(b) }),
+            (Number { scale: a }, Self::Multiply, Number { scale: b }) => {
+                Ok(Number { scale: (a + b).min(STEP_SCALE) })
+            }
+            (Number { .. }, _, Number { .. }) => Ok(Number { scale: STEP_SCALE }),
+            (Date, Self::Subtract, Date) => Ok(ValueType::COUNT),
+            (Date, Self::Add | Self::Subtract, ValueType::COUNT) | (ValueType::COUNT, Self::Add, Date) => {
+                Ok(Date)
+            }
+            _ if left.is_text() || right.is_text() => {
+                Err(Error::invalid("arithmetic takes numbers and dates, and this is text"))
+            }
+            _ => Err(Error::invalid(
+                "a date can only have whole days added to it, or whole days or another date taken from it",
+            )),
+        }
+    }
+}
+
+impl ValueType {
+    /// What a formula's last step gives, once it is rounded.
+    pub fn rounded(self) -> Self {
+        if let Self::Number { scale } = self { Self::Number { scale: scale.min(MAX_SCALE) } } else { self }
+    }
+
+    /// The type that holds all the results of a `CASE`.
+    pub fn common(results: impl IntoIterator<Item = Self>) -> Result<Self> {
+        let mut results = results.into_iter();
+        let first = results.next().ok_or_else(|| Error::invalid("a CASE needs a result that is not NULL"))?;
+        results.try_fold(first, |kept, next| match (kept, next) {
+            (Self::Number { scale: a }, Self::Number { scale: b }) => Ok(Self::Number { scale: a.max(b) }),
+            (Self::Date, Self::Date) => Ok(kept),
+            (Self::Text { keep_case: a }, Self::Text { keep_case: b }) => {
+                Ok(Self::Text { keep_case: a || b })
+            }
+            _ if kept.is_text() && next.is_text() => Ok(Self::Tags),
+            _ => Err(Error::invalid(format!(
+                "the results of a CASE must be of one kind, and these are {} and {}",
+                kept.name(),
+                next.name()
+            ))),
+        })
+    }
+
+    pub fn check_comparable(self, other: Self) -> Result<()> {
+        match (self, other) {
+            (Self::Tags, _) | (_, Self::Tags) => {
+                Err(Error::invalid("tags can only be compared with a value in single quotes"))
+            }
+            _ if self.name() == other.name() => Ok(()),
+            _ => Err(Error::invalid(format!("{} cannot be compared with {}", self.name(), other.name()))),
+        }
+    }
+}
+
+impl<Term, Leaf> Expression<Term, Leaf> {
+    pub fn apply(self, operator: Operator, right: Self) -> Self {
+        Self::Apply(Box::new(self), operator, Box::new(right))
+    }
+
+    /// For each condition in order of priority, its name; and a name for the rest, or else a blank.
+    pub fn labels(named: impl IntoIterator<Item = (Logic<Leaf>, String)>, rest: Option<String>) -> Self {
+        let branches = named.into_iter().map(|(condition, name)| (condition, Self::Text(name)));
+        Self::Case(branches.collect(), Box::new(rest.map_or(Self::Blank, Self::Text)))
+    }
+
+    /// A condition as a value.
+    pub fn yes_or_no(condition: Logic<Leaf>) -> Self {
+        Self::labels([(condition, "yes".to_owned())], Some("no".to_owned()))
+    }
+
+    /// The condition that [`Self::yes_or_no`] was given.
+    pub fn as_yes_or_no(&self) -> Option<&Logic<Leaf>> {
+        let Self::Case(branches, rest) = self else { return None };
+        match (&branches[..], &**rest) {
+            ([(condition, Self::Text(yes))], Self::Text(no)) if yes == "yes" && no == "no" => Some(condition),
+            _ => None,
         }
     }
 
-    /// The decimals that the result needs, given each column's.
-    pub fn scale(&self, scale_of: &impl Fn(ColumnId) -> u8) -> u8 {
-        let scale = match self {
-            Self::Column(column) => scale_of(*column),
-            Self::Number(number) => number.scale(),
-            Self::Apply(_, Operator::Divide, _) => MAX_SCALE,
-            Self::Apply(left, Operator::Multiply, right) => left.scale(scale_of) + right.scale(scale_of),
-            Self::Apply(left, _, right) => left.scale(scale_of).max(right.scale(scale_of)),
-        };
-        scale.min(MAX_SCALE)
+    pub fn as_term(&self) -> Option<&Term> {
+        if let Self::Term(term) = self { Some(term) } else { None }
     }
 
-    /// As in a spreadsheet, adding or subtracting a blank changes nothing, so an empty discount
-    /// loses no sale. A product or quotient with a blank is blank, as is a division by zero.
-    pub fn evaluate(&self, cell: &impl Fn(ColumnId) -> Option<Decimal>) -> Result<Option<Decimal>> {
-        let (left, operator, right) = match self {
-            Self::Column(column) => return Ok(cell(*column)),
-            Self::Number(number) => return Ok(Some(*number)),
-            Self::Apply(left, operator, right) => (left.evaluate(cell)?, operator, right.evaluate(cell)?),
-        };
-        let result = match (left, operator, right) {
-            (None, _, None) => return Ok(None),
-            (a, Operator::Add, b) => a.unwrap_or_default().checked_add(b.unwrap_or_default()),
-            (a, Operator::Subtract, b) => a.unwrap_or_default().checked_add(-b.unwrap_or_default()),
-            (Some(a), Operator::Multiply, Some(b)) => {
-                a.checked_mul(b).and_then(|product| product.rounded(product.scale().min(STEP_SCALE)))
+    /// Itself, or else each result that its `CASE` can give, in order.
+    pub fn results(&self) -> Vec<&Self> {
+        let Self::Case(branches, rest) = self else { return vec![self] };
+        branches.iter().map(|(_, result)| result).chain([&**rest]).flat_map(Self::results).collect()
+    }
+
+    /// The type of its values, given those of its terms, or why it has none.
+    pub fn value_type(&self, type_of: &mut dyn FnMut(&Term) -> Result<ValueType>) -> Result<ValueType> {
+        self.step_type(type_of).map(ValueType::rounded)
+    }
+
+    fn step_type(&self, type_of: &mut dyn FnMut(&Term) -> Result<ValueType>) -> Result<ValueType> {
+        match self {
+            Self::Number(number) => Ok(ValueType::Number { scale: number.scale() }),
+            Self::Text(_) => Ok(ValueType::TEXT),
+            Self::Day(_) => Ok(ValueType::Date),
+            Self::Blank => Err(stray_blank()),
+            Self::Apply(left, operator, right) => {
+                operator.result(left.step_type(type_of)?, right.step_type(type_of)?)
             }
-            (Some(a), Operator::Divide, Some(b)) if b.units() != 0 => {
-                a.checked_div(b, STEP_SCALE).map(|quotient| quotient.trimmed(0))
+            Self::Case(branches, rest) => {
+                let results = branches.iter().map(|(_, result)| result).chain([&**rest]);
+                let results = results.filter(|result| !matches!(result, Self::Blank));
+                ValueType::common(
+                    results.map(|result| result.step_type(type_of)).collect::<Result<Vec<_>>>()?,
+                )
             }
-            _ => return Ok(None),
-        };
-        result.map(Some).ok_or_else(|| Error::invalid("a result has too many digits"))
+            Self::OfDate(function, date) => function.result(date.step_type(type_of)?),
+            Self::Term(term) => type_of(term),
+        }
+    }
+}
+
+pub fn stray_blank() -> Error {
+    Error::invalid("NULL can only be a result of CASE")
+}
+
+impl Formula {
+    pub fn column(column: ColumnId) -> Self {
+        Self::Term(RowValue::Column(column))
+    }
+
+    pub fn as_column(&self) -> Option<ColumnId> {
+        if let Self::Term(RowValue::Column(column)) = self { Some(*column) } else { None }
+    }
+
+    /// The type of its values, given those of the columns.
+    pub fn type_given(&self, type_of: &dyn Fn(ColumnId) -> Result<ValueType>) -> Result<ValueType> {
+        self.value_type(&mut |term| match term {
+            RowValue::Column(column) => type_of(*column),
+            RowValue::Hour(_) | RowValue::NthOrder | RowValue::DaysSinceFirstOrder => Ok(ValueType::COUNT),
+        })
+    }
+}
+
+impl From<UserFormula> for Measure {
+    fn from(formula: UserFormula) -> Self {
+        match formula {
+            Expression::Term(measure) => measure,
+            Expression::OfDate(DateFunction::DaysSince, date) => Self::DaysSince(Box::new((*date).into())),
+            other => Self::Formula(Box::new(other)),
+        }
+    }
+}
+
+impl From<Measure> for UserFormula {
+    fn from(measure: Measure) -> Self {
+        if let Measure::Formula(formula) = measure { *formula } else { Self::Term(measure) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_formula_of_the_first_format_still_reads() {
+        let stored = r#"{"apply":[{"column":7},"multiply",{"number":"1.50"}]}"#;
+        let formula =
+            Formula::column(ColumnId(7)).apply(Operator::Multiply, Formula::Number(Decimal::new(150, 2)));
+        assert_eq!(serde_json::from_str::<Formula>(stored).unwrap(), formula);
+        assert_eq!(serde_json::to_string(&formula).unwrap(), stored);
     }
 }

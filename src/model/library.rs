@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Aggregate, BlobId, Campaigns, ColumnId, Condition, CrowdId, Dictionary, Error, Function, Join, Logic,
-    Manifest, Measure, MeasureId, Result, Rule, ValueType, limits, same_name,
+    BlobId, Campaigns, ColumnId, Composed, Condition, CrowdId, Dictionary, Error, Item, Join, Logic, Measure,
+    MeasureId, Part, Result, Rule, limits, same_name,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -31,6 +31,7 @@ pub struct SavedCrowd {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[expect(clippy::large_enum_variant, reason = "a project has few, and most are rules")]
 pub enum Definition {
     Rule(Rule),
     List(List),
@@ -115,24 +116,12 @@ impl Library {
 
     /// A rule's conditions, and those of all the saved crowds that it leads to.
     pub fn conditions_behind<'a>(&'a self, rule: &'a Rule) -> Vec<&'a Condition> {
-        let (mut all, mut seen, mut next) = (rule.conditions(), std::collections::HashSet::new(), 0);
-        while let Some(condition) = all.get(next) {
-            if let Condition::Saved { id, .. } = condition
-                && seen.insert(*id)
-                && let Ok(SavedCrowd { definition: Definition::Rule(rule), .. }) = self.crowd(*id)
-            {
-                all.extend(rule.conditions());
-            }
-            next += 1;
-        }
-        all
+        self.parts_behind(rule).into_iter().filter_map(Part::condition).collect()
     }
 
     /// Whether a rule depends on a saved crowd or list, however indirectly.
     pub fn leads_to(&self, rule: &Rule, wanted: CrowdId) -> bool {
-        let names_it =
-            |condition: &&Condition| matches!(condition, Condition::Saved { id, .. } if *id == wanted);
-        self.conditions_behind(rule).iter().any(names_it)
+        self.parts_behind(rule).contains(&Part::Named(Item::Crowd(wanted)))
     }
 
     /// The lists that by themselves put their members in the never-contact crowd. One of those who opted in does not.
@@ -180,13 +169,15 @@ impl Library {
 
     /// The saved crowds whose own rules name this one.
     pub fn dependents(&self, id: CrowdId) -> Vec<&SavedCrowd> {
-        self.crowds.iter().filter(|crowd| crowd.uses().contains(&id)).collect()
+        self.crowds.iter().filter(|crowd| crowd.definition.names(Item::Crowd(id))).collect()
     }
 
-    /// Refuses while another crowd, or the never-contact setting, depends on it.
+    /// Refuses while another crowd, a measure or the never-contact setting, depends on it.
     pub fn delete_unused(&mut self, id: CrowdId) -> Result<SavedCrowd> {
         let deleted = self.crowd(id)?.clone();
         let mut users = Vec::from_iter(self.dependents(id).iter().map(|crowd| format!("\"{}\"", crowd.name)));
+        let measures = self.measures.iter().filter(|named| named.measure.names(Item::Crowd(id)));
+        users.extend(measures.map(|named| format!("the measure \"{}\"", named.name)));
         users.extend(
             (self.campaigns.never_contact == Some(id)).then(|| "the never-contact setting".to_owned()),
         );
@@ -228,7 +219,12 @@ impl Library {
                 return Err(Error::invalid(format!("\"{}\" cannot be made from itself", crowd.name)));
             }
         }
-        self.measures.iter().try_for_each(|named| self.expand(&named.measure).map(drop))
+        for named in &self.measures {
+            if self.parts_behind(&named.measure).contains(&Part::Named(Item::Measure(named.id))) {
+                return Err(Error::invalid(format!("\"{}\" cannot be made from itself", named.name)));
+            }
+        }
+        Ok(())
     }
 
     pub fn blobs(&self) -> Vec<BlobId> {
@@ -247,51 +243,4 @@ fn check_names<'a>(what: &str, names: impl Iterator<Item = &'a String>) -> Resul
         }
     }
     Ok(())
-}
-
-impl SavedCrowd {
-    fn uses(&self) -> Vec<CrowdId> {
-        let Definition::Rule(rule) = &self.definition else { return Vec::new() };
-        let saved = |condition: &Condition| match condition {
-            Condition::Saved { id, .. } => Some(*id),
-            _ => None,
-        };
-        rule.conditions().into_iter().filter_map(saved).collect()
-    }
-}
-
-/// All that a name or an id in a rule can refer to.
-#[derive(Clone, Copy)]
-pub struct Catalog<'a> {
-    pub manifest: &'a Manifest,
-    pub library: &'a Library,
-}
-
-impl Catalog<'_> {
-    /// The type of a measure's values, or why it has none.
-    pub fn measure_type(&self, measure: &Measure) -> Result<ValueType> {
-        let (table, function, column) = match measure {
-            Measure::Named(_) => return self.measure_type(&self.library.expand(measure)?),
-            Measure::Attribute(column) => return Ok(self.manifest.column(*column)?.1.value_type),
-            Measure::DaysSince(date) if self.measure_type(date)? == ValueType::Date => {
-                return Ok(ValueType::COUNT);
-            }
-            Measure::DaysSince(_) => return Err(Error::invalid("days can only be counted since a date")),
-            Measure::Aggregate { table, aggregate: Aggregate::Of(function, column), .. } => {
-                (table, function, column)
-            }
-            Measure::Aggregate { .. } => return Ok(ValueType::COUNT),
-        };
-        let column = self.manifest.table(*table)?.column(*column)?;
-        match function {
-            Function::Count | Function::Distinct => Ok(ValueType::COUNT),
-            Function::Sum | Function::Mean if !column.value_type.is_number() => Err(Error::invalid(format!(
-                "{} is a {} column, and only numbers have a sum or a mean",
-                column.name,
-                column.value_type.name()
-            ))),
-            Function::Mean => Ok(ValueType::Number { scale: limits::MAX_SCALE }),
-            _ => Ok(column.value_type),
-        }
-    }
 }

@@ -28,6 +28,11 @@ pub fn check(what: &str, count: usize, limit: usize) -> Result<()> {
     Ok(())
 }
 
+/// Takes one more level of nesting. The deepest that the limits allow needs more stack than a thread starts with.
+pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(512 << 10, 4 << 20, work)
+}
+
 pub fn check_row(bytes: usize) -> Result<()> {
     if bytes > MAX_ROW_BYTES { Err(row_too_long()) } else { Ok(()) }
 }

@@ -1,10 +1,8 @@
-//! What a test means for stored values. The engine and the SQL writer both go by it.
+//! What a test means for stored values.
 
 use std::ops::RangeInclusive;
 
-use super::{
-    ColumnId, Comparison, Day, Error, Filter, Result, RowTest, Test, Value, ValueType, normalize_key,
-};
+use super::{ColumnId, Comparison, Day, Error, Filter, Result, RowTest, Test, Value, ValueType};
 
 /// Beyond any value, and safe to add to.
 const FAR: i128 = i128::MAX / 2;
@@ -51,33 +49,6 @@ impl Test {
             Self::Blank => return Ok(Vec::new()),
         };
         Ok(vec![range])
-    }
-
-    /// Refuses a bound that was saved for a number or date, where the column has since become text.
-    pub fn check_for_text(&self) -> Result<()> {
-        let bounds = match self {
-            Self::Compare(Comparison::Equal, _) => [None, None],
-            Self::Compare(_, bound) => [Some(bound), None],
-            Self::Between(low, high) => [Some(low), Some(high)],
-            Self::InBin { above, up_to } => [above.as_ref(), up_to.as_ref()],
-            _ => [None, None],
-        };
-        match bounds.into_iter().flatten().find(|bound| !matches!(bound, Value::Text(_))) {
-            Some(bound) => {
-                Err(Error::invalid(format!("text cannot be above or below {bound}; check the column's type")))
-            }
-            None => Ok(()),
-        }
-    }
-
-    /// Puts one of its constants in the form that uids are stored in.
-    pub fn as_uid(&self, constant: &str) -> String {
-        match self {
-            // Stored addresses are in lower case.
-            Self::Like(pattern) if pattern.contains('@') => constant.to_lowercase(),
-            Self::Like(_) => constant.to_owned(),
-            _ => normalize_key(constant).into_owned(),
-        }
     }
 }
 

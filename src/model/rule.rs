@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CrowdId, Day, Decimal, Logic, Measure, Period, Result, Value, limits};
+use super::{CrowdId, Day, Decimal, Logic, Measure, Period, Value};
 
 pub type Rule = Logic<Condition>;
 
@@ -10,6 +10,8 @@ pub type Rule = Logic<Condition>;
 #[serde(rename_all = "snake_case")]
 pub enum Condition {
     Measure(Measure, Test),
+    /// One measure against another. It fails where either is blank.
+    Versus(Measure, Comparison, Measure),
     /// A test on the uid itself. Equality goes by [`super::normalize_key`], so it keeps case.
     Uid(Test),
     /// A saved crowd or a list, as of the question's date unless it has its own.
@@ -100,29 +102,31 @@ impl Rule {
     pub fn saved(id: CrowdId) -> Self {
         Self::Leaf(Condition::Saved { id, as_of: None })
     }
+}
 
-    /// The depth of its conditions, where the rule is used at `depth`. Groups, saved crowds and
-    /// `top(…)` each have a limit, and this one keeps them from multiplying past the stack.
-    pub fn nested_in(&self, depth: usize) -> Result<usize> {
-        let depth = depth + self.depth() + 2;
-        limits::check(
-            "the nesting of groups, saved crowds and top lists together",
-            depth,
-            limits::MAX_NESTING,
-        )?;
-        Ok(depth)
+impl Comparison {
+    pub const ALL: [Self; 5] = [Self::Equal, Self::Less, Self::AtMost, Self::Greater, Self::AtLeast];
+
+    /// As crowd text and SQL spell it.
+    pub fn sign(self) -> &'static str {
+        match self {
+            Self::Equal => "=",
+            Self::Less => "<",
+            Self::AtMost => "<=",
+            Self::Greater => ">",
+            Self::AtLeast => ">=",
+        }
     }
 
-    /// Every condition, those inside `top(…)` and samples too.
-    pub fn conditions(&self) -> Vec<&Condition> {
-        let mut all = Vec::new();
-        for condition in self.leaves() {
-            all.push(condition);
-            if let Condition::Rank { among, .. } | Condition::Sample { among, .. } = condition {
-                all.extend(among.conditions());
-            }
+    /// The same with its sides swapped.
+    pub fn mirrored(self) -> Self {
+        match self {
+            Self::Equal => Self::Equal,
+            Self::Less => Self::Greater,
+            Self::AtMost => Self::AtLeast,
+            Self::Greater => Self::Less,
+            Self::AtLeast => Self::AtMost,
         }
-        all
     }
 }
 

@@ -129,16 +129,6 @@ impl Table {
         segments.any(|segment| segment.buckets.iter().any(|(bucket, _)| bucket.is_none()))
     }
 
-    /// The rows whose amounts tell a return from an order: those that count, unless counting
-    /// itself goes by returns.
-    pub fn rows_that_make_orders(&self) -> Filter {
-        if self.counted.leaves().contains(&&super::RowTest::Return) {
-            Filter::TRUE
-        } else {
-            self.counted.clone()
-        }
-    }
-
     pub fn needed_date(&self) -> Result<ColumnId> {
         self.roles
             .date

@@ -52,6 +52,11 @@ impl ValueType {
         matches!(self, Self::Number { .. })
     }
 
+    /// The form in which its texts compare.
+    pub fn form_of(self, text: &str) -> Cow<'_, str> {
+        if self == (Self::Text { keep_case: true }) { Cow::Borrowed(text) } else { fold_case(text) }
+    }
+
     /// Zero for all but numbers.
     pub fn scale(self) -> u8 {
         if let Self::Number { scale } = self { scale } else { 0 }

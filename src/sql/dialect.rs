@@ -1,6 +1,6 @@
 //! All that the three dialects spell differently.
 
-use crate::model::{Day, Decimal, TAG_SEPARATORS, limits::MAX_SCALE};
+use crate::model::{Day, Decimal, TAG_SEPARATORS, ValueType, limits::MAX_SCALE};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
 pub enum Dialect {
@@ -51,6 +51,31 @@ impl Dialect {
 
     pub(super) fn day_literal(self, day: Day) -> String {
         if self == Clickhouse { format!("toDate32('{day}')") } else { format!("DATE '{day}'") }
+    }
+
+    pub(super) fn blank(self, value_type: ValueType) -> String {
+        let sql_type = match (value_type, self) {
+            (ValueType::Number { .. }, Clickhouse) => format!("Decimal256({MAX_SCALE})"),
+            (ValueType::Number { .. }, _) => format!("DECIMAL(38, {MAX_SCALE})"),
+            (ValueType::Date, Clickhouse) => "Date32".to_owned(),
+            (ValueType::Date, _) => "DATE".to_owned(),
+            (ValueType::Text { .. } | ValueType::Tags, _) => "TEXT".to_owned(),
+        };
+        if self == Clickhouse {
+            format!("CAST(NULL AS Nullable({sql_type}))")
+        } else {
+            format!("CAST(NULL AS {sql_type})")
+        }
+    }
+
+    /// ClickHouse fills an unmatched row of a join with zeros, unless a column can be NULL.
+    pub(super) fn nullable(self, cell: &str) -> String {
+        if self == Clickhouse { format!("toNullable({cell})") } else { cell.to_owned() }
+    }
+
+    /// A number's text, without the zeros that end its decimals.
+    pub(super) fn without_last_zeros(self, text: &str) -> String {
+        self.replace_all(text, "([.][0-9]*[1-9])0+$", "\\1")
     }
 
     /// Any cell as trimmed text, or NULL for none.
@@ -188,9 +213,14 @@ impl Dialect {
         format!("(array_agg({value} ORDER BY {}place {place}))[1]", if is_dated { moment } else { "" })
     }
 
-    /// [`crate::model::draw`], as eight hexadecimal digits.
+    /// [`crate::model::draw`] of `uid`.
     pub(super) fn draw(self, seed: &str) -> String {
-        self.bytewise(&format!("substr({}, 1, 8)", self.hash(&format!("{seed}:"), "uid")))
+        let digits = format!("substr({}, 1, 8)", self.hash(&format!("{seed}:"), "uid"));
+        match self {
+            Duckdb => format!("CAST('0x' || {digits} AS BIGINT)"),
+            Postgres => format!("CAST(CAST('x' || {digits} AS bit(32)) AS BIGINT)"),
+            Clickhouse => format!("reinterpretAsUInt32(reverse(unhex({digits})))"),
+        }
     }
 
     /// The SHA-256 of `prefix` and a text, in lower-case hex.

@@ -1,10 +1,14 @@
 //! The [gate](crate::contact::Gate) as the last steps of a query. The warehouse may hold rows and users that the
 //! project lacks or has forgotten, so the rule and the addresses are worked out there.
 
+use super::Writer;
 use super::predicate::one_of;
-use super::{When, Writer};
+use super::rows::RowReader;
 use crate::contact::{AddressBook, BarredAddresses, Departed, on_all_rows, undecidable};
-use crate::model::{GMAIL_DOMAINS, MASKS, MOST_ACCOUNTS_OF_AN_ADDRESS, Result, Rule, Shut, TableKind};
+use crate::model::{
+    Filter, GMAIL_DOMAINS, MASKS, MOST_ACCOUNTS_OF_AN_ADDRESS, Result, Rule, Shut, TableKind,
+};
+use crate::plan::LaterRows;
 
 impl Writer<'_> {
     /// The `SELECT` of those of a step's users who may be contacted.
@@ -47,16 +51,18 @@ impl Writer<'_> {
     fn barred(&mut self) -> Result<Option<String>> {
         let snapshot = &self.scope.snapshot;
         let Some(id) = snapshot.library.campaigns.never_contact else { return Ok(None) };
-        let as_of = snapshot.manifest.latest_day().or(self.scope.as_of);
-        let mut parts = Vec::new();
-        for all_rows in [false].into_iter().chain(on_all_rows(self.scope).map(|_| true)) {
+        let latest =
+            snapshot.manifest.latest_day().map_or_else(|| self.scope.clone(), |day| self.scope.at(day));
+        let (all_rows, mut parts) = (on_all_rows(&latest), Vec::new());
+        for scope in [&latest].into_iter().chain(&all_rows) {
             let members =
-                self.members(&Rule::saved(id), When { as_of, cuts_off: false, all_rows, depth: 0 })?;
+                self.members(&scope.planner().expecting(LaterRows::Counted).users(&Rule::saved(id))?)?;
             parts.push(format!("SELECT uid FROM {members}"));
         }
         let departed = Vec::from_iter(Departed::all(snapshot)?.iter().map(|departed| departed.user));
         if !departed.is_empty() {
-            let everyone = self.everyone(When { as_of, cuts_off: false, all_rows: true, depth: 0 })?;
+            let everyone = self
+                .everyone(&all_rows.unwrap_or(latest).planner().expecting(LaterRows::Counted).everyone()?)?;
             let uids = self.scope.uids(&departed)?.into_iter().map(|uid| self.dialect.literal(&uid));
             parts.push(format!("SELECT uid FROM {everyone} WHERE {}", one_of("uid", uids)));
         }
@@ -66,26 +72,25 @@ impl Writer<'_> {
     /// A step with each uid and its e-mail addresses in normal form; `None` where the project has no addresses.
     fn addresses(&mut self, book: &AddressBook) -> Result<Option<String>> {
         let (snapshot, dialect) = (&self.scope.snapshot, self.dialect);
-        let mut cells = Vec::new();
+        let (mut planner, mut cells) = (self.scope.planner(), Vec::new());
         for column in &book.columns {
-            let (table, _) = snapshot.manifest.column(*column)?;
-            cells.push((self.source(table, 0)?, self.column(table, *column)?));
+            cells.push((snapshot.manifest.column(*column)?.0, Some(planner.written_column(*column)?)));
         }
         if snapshot.texts(&snapshot.manifest.uids)?.iter().any(|uid| uid.contains('@')) {
-            for table in snapshot.manifest.tables.iter().filter(|table| table.kind != TableKind::Lookup) {
-                cells.push((self.source(table, 0)?, "uid".to_owned()));
-            }
+            let tables = snapshot.manifest.tables.iter().filter(|table| table.kind != TableKind::Lookup);
+            cells.extend(tables.map(|table| (table, None)));
         }
-        if cells.is_empty() {
+        let mut parts = Vec::new();
+        for (table, cells) in cells {
+            let mut reader = RowReader::of(table.id);
+            let cell = cells.map_or_else(|| Ok("uid".to_owned()), |cells| reader.column(self, &cells))?;
+            let from = reader.finish(self, &planner.any_rows(table, &Filter::TRUE)?, None)?;
+            parts.push(format!("SELECT DISTINCT uid, {} AS written {from}", dialect.lower(&cell)));
+        }
+        if parts.is_empty() {
             return Ok(None);
         }
-        let of_cell = |(source, cell): &(String, String)| {
-            format!(
-                "SELECT DISTINCT uid, {} AS written FROM {source} WHERE uid IS NOT NULL",
-                dialect.lower(cell)
-            )
-        };
-        let written = self.step("written", Vec::from_iter(cells.iter().map(of_cell)).join("\n  UNION ALL "));
+        let written = self.step("written", parts.join("\n  UNION ALL "));
         let is_gmail = GMAIL_DOMAINS.map(|domain| format!("written LIKE '%@{domain}'")).join(" OR ");
         let mailbox = dialect.replace_all("written", "[+@].*$|[.]", "");
         let unmasked =

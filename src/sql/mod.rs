@@ -1,22 +1,29 @@
-//! Turns a crowd into one query that gives the same uids on a warehouse.
+//! Prints a crowd's plan as one query that gives the same uids on a warehouse.
 //!
 //! Each table becomes a named subquery that cleans its cells as an import does, and each
 //! condition a set of uids. A rule stacks its sets and groups them by uid, which every engine
 //! spreads over a cluster, where `IN` under `OR` can cost a scan per user.
 
-mod crowd;
+mod dates;
 mod dialect;
+mod formula;
 mod gate;
+mod layers;
 mod predicate;
+mod rows;
 mod source;
+mod users;
+mod values;
 
 pub use dialect::Dialect;
 
-use std::collections::BTreeMap;
+use foldhash::HashMap;
 
-use crate::analysis::Scope;
-use crate::model::{CrowdId, Day, Error, Result, Rule, TableId, fold_case};
-use source::Source;
+use crate::engine::Scope;
+use crate::model::{Error, Result, Rule, fold_case, limits};
+use crate::plan::LaterRows;
+use crate::table::Key;
+use layers::{Cell, Layers};
 
 /// One `SELECT` of the crowd's uids, less those who are barred or forgotten.
 pub fn query(scope: &Scope, crowd: &Rule, dialect: Dialect) -> Result<String> {
@@ -24,18 +31,12 @@ pub fn query(scope: &Scope, crowd: &Rule, dialect: Dialect) -> Result<String> {
     while manifest.tables.iter().any(|table| fold_case(&table.name).starts_with(&prefix)) {
         prefix.push('_');
     }
-    let mut writer = Writer {
-        scope,
-        dialect,
-        prefix,
-        sources: BTreeMap::new(),
-        saved: BTreeMap::new(),
-        steps: Vec::new(),
-    };
-    let members =
-        writer.members(crowd, When { as_of: scope.as_of, cuts_off: true, all_rows: false, depth: 0 })?;
+    let (cells, printed, layers) = (HashMap::default(), HashMap::default(), Layers::new(prefix.clone()));
+    let mut writer =
+        Writer { scope, dialect, prefix, layers, cells, printed, steps: Vec::new(), lookups_open: 0 };
+    let members = writer.members(&scope.planner().expecting(LaterRows::Unknown).users(crowd)?)?;
     let select = writer.admitted(&members)?;
-    let steps = writer.source_steps()?.into_iter().chain(writer.steps);
+    let steps = writer.layers.steps(manifest, dialect)?.into_iter().chain(writer.steps);
     let steps = Vec::from_iter(steps.map(|(name, select)| format!("{name} AS (\n  {select}\n)")));
     let query = format!("WITH {}\n{select}", steps.join(",\n"));
     if query.contains('\0') {
@@ -44,28 +45,20 @@ pub fn query(scope: &Scope, crowd: &Rule, dialect: Dialect) -> Result<String> {
     Ok(query)
 }
 
-/// The date that a part of a crowd is worked out for.
-#[derive(Clone, Copy, PartialEq)]
-struct When {
-    as_of: Option<Day>,
-    /// Whether later rows are left out.
-    cuts_off: bool,
-    /// Whether the rows that do not count are in.
-    all_rows: bool,
-    /// See [`Rule::nested_in`].
-    depth: usize,
-}
-
 struct Writer<'a> {
     scope: &'a Scope,
     dialect: Dialect,
     /// Starts the name of every step, and that of no table.
     prefix: String,
-    sources: BTreeMap<TableId, Source>,
-    /// The step of each saved crowd, by its date and whether later rows are left out.
-    saved: BTreeMap<(CrowdId, Option<Day>, bool, bool), String>,
+    layers: Layers,
+    /// The column of each node on rows.
+    cells: HashMap<Key, Cell>,
+    /// The step of each node on users.
+    printed: HashMap<Key, String>,
     /// Each step's name and `SELECT`, after the steps that it reads.
     steps: Vec<(String, String)>,
+    /// How many uids and dates are being traced through lookup tables, one within the other.
+    lookups_open: usize,
 }
 
 impl Writer<'_> {
@@ -77,5 +70,15 @@ impl Writer<'_> {
         let name = format!("{}{what}_{}", self.prefix, self.steps.len() + 1);
         self.steps.push((name.clone(), select));
         name
+    }
+
+    /// The step of a node, which is printed once however many others read it.
+    fn once(&mut self, node: Key, print: impl FnOnce(&mut Self) -> Result<String>) -> Result<String> {
+        if let Some(step) = self.printed.get(&node) {
+            return Ok(step.clone());
+        }
+        let step = limits::with_stack(|| print(self))?;
+        self.printed.insert(node, step.clone());
+        Ok(step)
     }
 }

@@ -1,27 +1,14 @@
 //! Tests and trees as SQL that is true or false, and never NULL.
 
-use std::ops::RangeInclusive;
+use std::ops::{Bound, RangeInclusive};
 
 use super::Dialect;
 use crate::model::limits::MAX_SCALE;
-use crate::model::ranges::{counted_back, needed_as_of, not_a_date};
-use crate::model::{Comparison, Day, Decimal, Join, Logic, Result, Test, Value, ValueType, fold_case};
+use crate::model::{CALENDAR, Day, Decimal, Join, Logic, ValueType};
+use crate::plan::{Passed, Passing, TextTest};
 
-/// Constants are rounded to this, so that no engine meets one that is finer than its numbers.
-const FINEST: ValueType = ValueType::Number { scale: MAX_SCALE };
 /// Past any sum, and within every engine's decimals.
 const FAR: i128 = 10_i128.pow(36);
-/// 1 January of the year 1, and 31 December 9999.
-const CALENDAR: (i128, i128) = (-719_162, 2_932_896);
-
-/// What a test is applied to.
-#[derive(Clone, Copy)]
-pub enum Subject {
-    Uid,
-    Value(ValueType),
-    /// A date, tested by the days from it to the as-of date.
-    DaysSince,
-}
 
 pub fn tree(logic: &Logic<String>) -> String {
     let parts = |parts: &[Logic<String>], separator| Vec::from_iter(parts.iter().map(tree)).join(separator);
@@ -42,78 +29,63 @@ pub fn tree(logic: &Logic<String>) -> String {
     }
 }
 
-/// Whether a test on a number holds for 0.
-pub fn passes_zero(test: &Test) -> Result<bool> {
-    Ok(test.ranges(FINEST, None)?.iter().any(|range| range.contains(&0)))
-}
-
 impl Dialect {
-    pub(super) fn test(
-        self,
-        cell: &str,
-        subject: Subject,
-        test: &Test,
-        as_of: Option<Day>,
-    ) -> Result<String> {
-        let passes = match subject {
-            _ if *test == Test::Blank => return Ok(format!("({cell} IS NULL)")),
-            Subject::Uid => self.text_test(cell, test, &|constant| test.as_uid(constant))?,
-            Subject::Value(ValueType::Text { keep_case: true }) => {
-                self.text_test(cell, test, &str::to_owned)?
-            }
-            Subject::Value(ValueType::Text { .. }) => self.folded_test(cell, test)?,
-            Subject::Value(ValueType::Tags) => self.any_tag(cell, &self.folded_test("tag", test)?),
-            Subject::Value(ValueType::Number { .. }) => {
+    pub(super) fn test(self, cell: &str, value_type: ValueType, passing: &Passing) -> String {
+        let passes = match (&passing.values, value_type) {
+            (Passed::Ranges(days), ValueType::Date) => self.within_days(cell, days),
+            (Passed::Ranges(millionths), _) => {
                 let literal = |units| self.number_literal(Decimal::new(units, MAX_SCALE).trimmed(0));
-                within(cell, &test.ranges(FINEST, as_of)?, (-FAR, FAR), &literal)
+                within(cell, millionths, (-FAR, FAR), &literal)
             }
-            Subject::Value(ValueType::Date) => self.within_days(cell, &test.ranges(ValueType::Date, as_of)?),
-            Subject::DaysSince => {
-                let (today, days) = (needed_as_of(as_of)?, test.ranges(ValueType::COUNT, as_of)?);
-                self.within_days(cell, &Vec::from_iter(days.iter().map(|days| counted_back(days, today))))
-            }
+            (Passed::Text(test), ValueType::Text { keep_case: true }) => self.text_test(cell, test),
+            (Passed::Text(test), ValueType::Tags) => self.any_tag(cell, &self.folded_test("tag", test)),
+            (Passed::Text(test), _) => self.folded_test(cell, test),
         };
-        Ok(format!("({cell} IS NOT NULL AND {passes})"))
+        format!("({cell} {} {passes})", if passing.blank { "IS NULL OR" } else { "IS NOT NULL AND" })
     }
 
-    fn within_days(self, cell: &str, ranges: &[RangeInclusive<i128>]) -> String {
-        within(cell, ranges, CALENDAR, &|day| self.day_literal(Day(day as i32)))
+    pub(super) fn within_days(self, cell: &str, ranges: &[RangeInclusive<i128>]) -> String {
+        let ends = (CALENDAR.start().0.into(), CALENDAR.end().0.into());
+        within(cell, ranges, ends, &|day| self.day_literal(Day(day as i32)))
     }
 
-    /// As [`fold_case`] does.
+    /// As [`crate::model::fold_case`] does.
     pub(super) fn folded(self, text: &str) -> String {
         format!("replace({}, 'ς', 'σ')", self.lower(text))
     }
 
-    fn folded_test(self, cell: &str, test: &Test) -> Result<String> {
-        let spelled = |cell: &str| self.text_test(cell, test, &|text| fold_case(text).into_owned());
-        let plain = spelled(&self.lower(cell))?;
-        if plain.contains('σ') { spelled(&self.folded(cell)) } else { Ok(plain) }
+    /// In the form in which values of its type are sorted and told apart.
+    pub(super) fn comparable(self, cell: &str, value_type: ValueType) -> String {
+        match value_type {
+            ValueType::Text { keep_case: true } => self.bytewise(cell),
+            ValueType::Text { .. } | ValueType::Tags => self.bytewise(&self.folded(cell)),
+            ValueType::Number { .. } | ValueType::Date => cell.to_owned(),
+        }
     }
 
-    /// `form` puts a constant in the form that `cell` is in.
-    fn text_test(self, cell: &str, test: &Test, form: &dyn Fn(&str) -> String) -> Result<String> {
-        test.check_for_text()?;
-        let constant = |value: &Value| self.literal(&form(value.to_string().trim()));
-        let ordered = |sign: &str, value| format!("{} {sign} {}", self.bytewise(cell), constant(value));
-        Ok(match test {
-            Test::Compare(Comparison::Equal, value) => format!("{cell} = {}", constant(value)),
-            Test::Compare(Comparison::Less, value) => ordered("<", value),
-            Test::Compare(Comparison::AtMost, value) => ordered("<=", value),
-            Test::Compare(Comparison::Greater, value) => ordered(">", value),
-            Test::Compare(Comparison::AtLeast, value) => ordered(">=", value),
-            Test::Between(low, high) => format!("{} AND {}", ordered(">=", low), ordered("<=", high)),
-            Test::InBin { above, up_to } => {
-                let edges = above
-                    .iter()
-                    .map(|edge| ordered(">", edge))
-                    .chain(up_to.iter().map(|edge| ordered("<=", edge)));
-                tree(&Logic::Group(Join::All, edges.map(Logic::Leaf).collect()))
+    fn folded_test(self, cell: &str, test: &TextTest) -> String {
+        let plain = self.text_test(&self.lower(cell), test);
+        if plain.contains('σ') { self.text_test(&self.folded(cell), test) } else { plain }
+    }
+
+    fn text_test(self, cell: &str, test: &TextTest) -> String {
+        match test {
+            TextTest::OneOf(values) if let [only] = &values[..] => format!("{cell} = {}", self.literal(only)),
+            TextTest::OneOf(values) => one_of(cell, values.iter().map(|value| self.literal(value))),
+            TextTest::Within(low, high) => {
+                let bounds = [(">", low), ("<", high)].into_iter().filter_map(|(sign, bound)| match bound {
+                    Bound::Included(value) => {
+                        Some(format!("{} {sign}= {}", self.bytewise(cell), self.literal(value)))
+                    }
+                    Bound::Excluded(value) => {
+                        Some(format!("{} {sign} {}", self.bytewise(cell), self.literal(value)))
+                    }
+                    Bound::Unbounded => None,
+                });
+                tree(&Logic::join(Join::All, bounds.map(Logic::Leaf)))
             }
-            Test::In(values) => one_of(cell, values.iter().map(constant)),
-            Test::Like(pattern) => self.like(cell, &portable(&form(pattern))),
-            Test::Blank | Test::InPeriod(..) => return Err(not_a_date()),
-        })
+            TextTest::Like(pattern) => self.like(cell, &portable(pattern)),
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use foldhash::HashMap;
 
 use crate::bits::UserSet;
-use crate::model::Result;
+use crate::model::{Result, limits};
 
 /// What an entry costs beyond its own bytes; it also bounds their number.
 const ENTRY_BYTES: usize = 4096;
@@ -44,8 +44,10 @@ impl Weigh for UserSet {
 pub struct Key(u128);
 
 impl Key {
-    pub fn of(parts: impl Hash) -> Self {
+    /// The type is part of the key, so that unlike things never meet, however alike their bytes.
+    pub fn of<T: Hash>(parts: T) -> Self {
         let mut hasher = xxhash_rust::xxh3::Xxh3Default::new();
+        std::any::type_name::<T>().trim_start_matches('&').hash(&mut hasher);
         parts.hash(&mut hasher);
         Self(hasher.digest128())
     }
@@ -118,7 +120,7 @@ impl Cache {
         if let Pool::Ranged = pool {
             self.state(pool).drop_stale();
         }
-        let value = Arc::new(make()?);
+        let value = Arc::new(limits::with_stack(make)?);
         let bytes = value.bytes() + ENTRY_BYTES;
         let mut state = self.state(pool);
         state.make_room(bytes);
@@ -139,7 +141,7 @@ impl Cache {
         if let Some(value) = self.get_recent(key) {
             return Ok(value);
         }
-        let value = Arc::new(make()?);
+        let value = Arc::new(limits::with_stack(make)?);
         let mut recent = self.recent.lock().unwrap_or_else(PoisonError::into_inner);
         let recent = recent.entry(TypeId::of::<T>()).or_default();
         recent.push((key, value.clone()));

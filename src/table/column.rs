@@ -1,13 +1,14 @@
-//! Loads columns. Stored, computed and looked-up ones all come out alike.
+//! Loads stored columns, bucket by bucket.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Cells, Key, Snapshot, Weigh, derived, segment};
+use super::{BLANK, Cells, Snapshot, Spelled, Spellings, Weigh, codec, segment};
 use crate::model::{
-    Column, ColumnId, Day, Decimal, Dictionary, Origin, Result, Segment, Table, Value, ValueType, limits,
+    Column, ColumnId, Day, Decimal, Dictionary, Formula, Origin, Result, Segment, Table, Value, ValueType,
+    limits,
 };
 
 /// Stands for a bucket where rows have no uid. Every row of a lookup table is there.
@@ -35,6 +36,14 @@ impl ByBucket {
 
     pub fn all(&self) -> impl Iterator<Item = &Cells> {
         self.slots.iter().map(Arc::as_ref)
+    }
+
+    /// How many cells hold each of a text column's spellings.
+    pub fn uses(&self, spellings: u32) -> Vec<u64> {
+        let mut uses = vec![0; spellings as usize];
+        let places = self.all().flat_map(Cells::to_values).filter(|place| *place != BLANK);
+        places.for_each(|place| uses[place as usize] += 1);
+        uses
     }
 
     /// Makes new cells for each bucket, [`NO_UID`] included.
@@ -77,53 +86,39 @@ pub struct ColumnData {
     pub value_type: ValueType,
     pub cells: Arc<ByBucket>,
     /// What a text cell is a place in.
-    pub spellings: Dictionary,
+    pub spellings: Spellings,
 }
 
 impl Snapshot {
     /// Each row's user: see [`Cells::places`].
     pub fn row_users(&self, table: &Table) -> Result<Arc<ByBucket>> {
         let load = || ByBucket::load(table, |segment| segment::read_places(&*self.blobs, segment));
-        self.cache().get_or_make(Key::of(("users", self.rows_revision(table))), load)
+        self.cache().get_or_make(self.rows_revision(table), load)
     }
 
-    /// Changes with anything that could change the column's cells.
-    pub fn column_revision(&self, id: ColumnId) -> Result<Key> {
-        self.manifest.column(id).map(|(table, column)| self.column_key(table, column))
-    }
-
-    /// A column as questions see it: where case is ignored, each value has just one spelling.
-    pub fn column(&self, id: ColumnId) -> Result<ColumnData> {
+    /// A stored column, which is not kept.
+    pub(crate) fn read_column(&self, id: ColumnId) -> Result<ByBucket> {
         let (table, column) = self.manifest.column(id)?;
-        let spellings = self.spellings(id)?.clone();
-        let cells = if column.value_type == ValueType::TEXT {
-            let merge =
-                || derived::merge_spellings(self.load_cells(table, column, 0)?, &self.texts(&spellings)?);
-            self.cache().get_or_make(Key::of(("merged", self.column_key(table, column))), merge)?
-        } else {
-            self.written_column(id, 0)?.cells
-        };
-        Ok(ColumnData { value_type: column.value_type, cells, spellings })
+        ByBucket::load(table, |segment| segment::read_column(&*self.blobs, segment, column))
     }
 
-    /// A column with every text as it was written. `depth` counts the columns that led here.
-    pub fn written_column(&self, id: ColumnId, depth: usize) -> Result<ColumnData> {
-        let (table, column) = self.manifest.column(id)?;
-        let cells = self
-            .cache()
-            .get_or_make(self.column_key(table, column), || self.load_cells(table, column, depth))?;
-        Ok(ColumnData { value_type: column.value_type, cells, spellings: self.spellings(id)?.clone() })
+    /// Each row's milliseconds since midnight, which are not kept.
+    pub(crate) fn read_times(&self, table: &Table) -> Result<ByBucket> {
+        ByBucket::load(table, |segment| match segment.times {
+            Some(times) => codec::decode_cells(&self.blobs.read(times)?, segment.rows()),
+            None => Ok(Cells::blank(segment.rows())),
+        })
     }
 
     /// What cells, or figures in their units, stand for. `spellings` matters only for text.
     pub fn values(
         &self,
         value_type: ValueType,
-        spellings: &Dictionary,
+        spellings: &impl Spelled,
         cells: &[Option<i128>],
     ) -> Result<Vec<Option<Value>>> {
         let places = cells.iter().flatten().filter(|_| value_type.is_text()).map(|place| *place as u32);
-        let mut texts = self.texts_at(spellings, &Vec::from_iter(places))?.into_iter();
+        let mut texts = spellings.at(self, &Vec::from_iter(places))?.into_iter();
         let mut value = |cell: i128| match value_type {
             ValueType::Number { scale } => Value::Number(Decimal::new(cell, scale)),
             ValueType::Date => Value::Day(Day(cell as i32)),
@@ -132,31 +127,30 @@ impl Snapshot {
         Ok(cells.iter().map(|cell| cell.map(&mut value)).collect())
     }
 
-    fn column_key(&self, table: &Table, column: &Column) -> Key {
-        let revision =
-            if column.origin == Origin::Stored { self.rows_revision(table) } else { self.revision(table) };
-        Key::of((revision, column.id, column.value_type, &column.spellings))
+    /// What a stored or looked-up text column's cells are places in.
+    pub fn spellings(&self, id: ColumnId) -> Result<&Dictionary> {
+        self.origin_of(id).map(|(_, column)| &column.spellings)
     }
 
-    /// What a text column's cells are places in.
-    pub fn spellings(&self, id: ColumnId) -> Result<&Dictionary> {
-        let mut column = self.manifest.column(id)?.1;
+    /// At most how many values a text column has, known without loading anything.
+    pub fn values_in(&self, id: ColumnId) -> u32 {
+        let Ok((table, column)) = self.origin_of(id) else { return 0 };
+        let Origin::Computed(formula) = &column.origin else { return column.spellings.len };
+        let of_result = |result: &Formula| match result.as_column() {
+            Some(column) => self.spellings(column).map_or(0, |spellings| spellings.len).max(1),
+            None => table.formula_type(result).is_ok_and(ValueType::is_text).into(),
+        };
+        formula.results().into_iter().map(of_result).fold(0, u32::saturating_add)
+    }
+
+    /// The column itself, or the one that it is looked up from.
+    fn origin_of(&self, id: ColumnId) -> Result<(&Table, &Column)> {
+        let mut found = self.manifest.column(id)?;
         for depth in 0.. {
             limits::check("a chain of lookups", depth, limits::MAX_DEPTH)?;
-            let Origin::LookedUp { column: source, .. } = column.origin else { break };
-            column = self.manifest.column(source)?.1;
+            let Origin::LookedUp { column: source, .. } = found.1.origin else { break };
+            found = self.manifest.column(source)?;
         }
-        Ok(&column.spellings)
-    }
-
-    fn load_cells(&self, table: &Table, column: &Column, depth: usize) -> Result<ByBucket> {
-        limits::check("a chain of computed or looked-up columns", depth, limits::MAX_DEPTH)?;
-        match &column.origin {
-            Origin::Stored => {
-                ByBucket::load(table, |segment| segment::read_column(&*self.blobs, segment, column))
-            }
-            Origin::Computed(formula) => derived::compute(self, table, column, formula, depth + 1),
-            Origin::LookedUp { key, column } => derived::look_up(self, *key, *column, depth + 1),
-        }
+        Ok(found)
     }
 }

@@ -1,15 +1,13 @@
 //! One unchanging state of a project. Its columns load on first use.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::{Cache, Key, Pool, TextChunk, Texts, codec};
+use super::{Cache, Key, Pool, Spelled, TextChunk, Texts, codec};
 use crate::bits::BUCKET_SIZE;
-use crate::model::{
-    BlobId, Catalog, Dictionary, Error, Library, Manifest, Result, Table, TableId, TableKind,
-};
+use crate::model::{BlobId, Catalog, Dictionary, Error, Library, Manifest, Result, Table, TableId};
 
 /// Each pool's budget grows with the project: a base, and bytes for each row and each user.
 const BUDGETS: [(Pool, usize, usize, usize); 3] =
@@ -33,9 +31,9 @@ pub struct Snapshot {
     pub library: Library,
     pub(super) blobs: Arc<dyn Blobs>,
     cache: Arc<Cache>,
-    /// For each table, a key for its stored rows and one for all that its figures depend on.
-    revisions: HashMap<TableId, (Key, Key)>,
-    library_revision: Key,
+    rows_revisions: HashMap<TableId, Key>,
+    uids_revision: Key,
+    revision: OnceLock<Key>,
 }
 
 impl Snapshot {
@@ -44,15 +42,17 @@ impl Snapshot {
         for (pool, base, per_row, per_user) in BUDGETS {
             cache.allow(pool, base + per_row * rows as usize + per_user * manifest.uids.len as usize);
         }
-        let lookups =
-            manifest.tables_of(TableKind::Lookup).map(|table| (&table.runs, &table.columns, &table.roles));
-        let shared = Key::of((lookups.collect::<Vec<_>>(), &manifest.uids));
-        let revisions = manifest.tables.iter().map(|table| {
-            let stored = Key::of((table.id, &table.runs));
-            (table.id, (stored, Key::of((stored, &table.columns, &table.roles, &table.counted, shared))))
-        });
-        let library_revision = Key::of(serde_json::to_vec(&library).ok());
-        Arc::new(Self { revisions: revisions.collect(), library_revision, manifest, library, blobs, cache })
+        let stored = manifest.tables.iter().map(|table| (table.id, Key::of((table.id, &table.runs))));
+        let (rows_revisions, uids_revision) = (stored.collect(), Key::of(&manifest.uids));
+        Arc::new(Self {
+            rows_revisions,
+            uids_revision,
+            revision: OnceLock::new(),
+            manifest,
+            library,
+            blobs,
+            cache,
+        })
     }
 
     /// The state before a project's first import.
@@ -76,17 +76,17 @@ impl Snapshot {
         (self.manifest.uids.len as usize).div_ceil(BUCKET_SIZE)
     }
 
-    /// Changes with anything that could change a figure from this table.
-    pub fn revision(&self, table: &Table) -> Key {
-        self.revisions[&table.id].1
+    /// Changes with anything at all: for whole answers, which have no plan to name what they read.
+    pub fn revision(&self) -> Key {
+        *self.revision.get_or_init(|| Key::of(serde_json::to_vec(&(&self.manifest, &self.library)).ok()))
     }
 
-    pub fn library_revision(&self) -> Key {
-        self.library_revision
+    pub(crate) fn rows_revision(&self, table: &Table) -> Key {
+        self.rows_revisions[&table.id]
     }
 
-    pub(super) fn rows_revision(&self, table: &Table) -> Key {
-        self.revisions[&table.id].0
+    pub(crate) fn uids_revision(&self) -> Key {
+        self.uids_revision
     }
 
     /// One chunk of a dictionary, kept for the next use.
@@ -107,7 +107,11 @@ impl Snapshot {
         codec::decode_texts(&self.blobs.read(*id)?, len)
     }
 
-    pub fn texts(&self, dictionary: &Dictionary) -> Result<Texts> {
+    pub fn texts(&self, spelled: &impl Spelled) -> Result<Texts> {
+        spelled.all(self)
+    }
+
+    pub(super) fn read_texts(&self, dictionary: &Dictionary) -> Result<Texts> {
         let chunks = (0..dictionary.chunks.len()).into_par_iter().map(|index| self.chunk(dictionary, index));
         Ok(Texts { chunks: chunks.collect::<Result<_>>()? })
     }

@@ -111,7 +111,7 @@ impl<'a> View<'a> {
 
     /// How many spellings a text column has, also where it is looked up.
     pub fn values_in(&self, column: ColumnId) -> u32 {
-        self.snapshot.spellings(column).map_or(0, |spellings| spellings.len)
+        self.snapshot.values_in(column)
     }
 
     pub fn send(&self, command: Command) {
@@ -135,7 +135,8 @@ impl<'a> View<'a> {
         work: fn(&Scope, &I) -> Result<T>,
     ) -> Answer<T> {
         let (snapshot, as_of) = (self.snapshot.clone(), self.as_of);
-        let key = Key::of((&input, self.revision, as_of));
+        // The clock is for `contacted`.
+        let key = Key::of((&input, self.revision, as_of, Day::today()));
         self.answers
             .ask(Id::unique(place), key, move |progress| work(&Scope::new(snapshot, as_of, progress), &input))
     }

@@ -1,11 +1,12 @@
 //! Short labels for measures, filters, tests and date ranges.
 
-use super::figures::{counted, day, days, opening_day, value};
-use super::listed;
+use super::figures::{counted, day, days, number, opening_day, value};
+use super::formulas::FormulaWording;
+use super::{listed, rule_label};
 use crate::model::text::REMOVED;
 use crate::model::{
-    Aggregate, Catalog, ColumnId, Comparison, DateRange, Day, Filter, Function, Join, Logic, Measure, Period,
-    RowTest, Table, Test, Value,
+    Aggregate, Catalog, ColumnId, Comparison, DateRange, Day, Decimal, Filter, Formula, Function, Join,
+    Logic, Measure, Period, RowTest, RowValue, Scored, Table, Test, Value, ValueType,
 };
 
 /// Values that are spelled out before "or N more".
@@ -17,6 +18,12 @@ pub fn range_label(range: DateRange) -> String {
         DateRange::AllTime => "all time".to_owned(),
         DateRange::LastDays(1) | DateRange::Period(Period::Day, 0 | -1) => "the last day".to_owned(),
         DateRange::LastDays(count) => format!("last {}", counted(count.into(), "day")),
+        DateRange::DaysAgo(nearest, farthest)
+            if nearest.checked_mul(2) == farthest.checked_add(1) && nearest > 1 =>
+        {
+            format!("the {nearest} days before the last {nearest}")
+        }
+        DateRange::DaysAgo(nearest, farthest) => format!("{nearest} to {farthest} days ago"),
         DateRange::Period(period, 0) => format!("this {}", period.name()),
         DateRange::Period(period, -1) => format!("last complete {}", period.name()),
         DateRange::Period(period, offset) => {
@@ -38,13 +45,19 @@ pub(super) fn range_phrase(range: DateRange, as_of: Option<Day>) -> String {
 
 /// "Sum of gmv", whatever its rows.
 pub fn measure_name(measure: &Measure, catalog: Catalog) -> String {
-    let name = bare_measure(measure, catalog);
+    let name = bare_measure(measure, catalog, None);
+    let starts_with_own_name = |formula: &str| !SMALL_WORDS.iter().any(|word| formula.starts_with(word));
     match measure {
         // The analyst's own names keep their spelling.
         Measure::Attribute(_) | Measure::Named(_) => name,
+        Measure::Formula(_) if starts_with_own_name(&name) => name,
         _ => name[..1].to_uppercase() + &name[1..],
     }
 }
+
+/// What the words for a formula can start with.
+const SMALL_WORDS: [&str; 9] =
+    ["share of ", "change ", "whether ", "sum of ", "number of ", "year", "month of ", "day", "weekday of "];
 
 /// "Sum of gmv, last 30 days, category is 3C".
 pub fn measure_label(measure: &Measure, catalog: Catalog) -> String {
@@ -53,15 +66,47 @@ pub fn measure_label(measure: &Measure, catalog: Catalog) -> String {
         label.extend((range != DateRange::AllTime).then(|| format!(", {}", range_label(range))));
         label.extend((!rest.is_true()).then(|| format!(", {}", filter_label(&rest, table))));
     }
+    label.extend(
+        measure.as_change(catalog.manifest).map(|(_, before)| format!(", against {}", range_label(before))),
+    );
     label
 }
 
-pub(super) fn bare_measure(measure: &Measure, catalog: Catalog) -> String {
+/// "sum of gmv from 2 to 31 Dec 2026 (where category is 3C)".
+pub(super) fn measure_phrase(measure: &Measure, catalog: Catalog, as_of: Option<Day>) -> String {
+    let before = measure
+        .as_change(catalog.manifest)
+        .map(|(_, before)| format!(", against that {},", range_phrase(before, as_of)));
+    bare_measure(measure, catalog, as_of)
+        + &rows_phrase(measure, catalog, as_of)
+        + &before.unwrap_or_default()
+}
+
+/// " from 2 to 31 Dec 2026 (where category is 3C)".
+pub(super) fn rows_phrase(measure: &Measure, catalog: Catalog, as_of: Option<Day>) -> String {
+    let Some((table, range, rest)) = rows_of(measure, catalog) else { return String::new() };
+    let range = (range != DateRange::AllTime).then(|| format!(" {}", range_phrase(range, as_of)));
+    let rest = (!rest.is_true()).then(|| format!(" (where {})", filter_phrase(&rest, table, as_of)));
+    range.into_iter().chain(rest).collect()
+}
+
+fn bare_measure(measure: &Measure, catalog: Catalog, as_of: Option<Day>) -> String {
     let column = |id| catalog.manifest.column(id).map_or(REMOVED, |(_, column)| &column.name);
+    let function_of =
+        |function| function_label(function, catalog.measure_type(measure) == Ok(ValueType::Date));
+    if let Some(((whole, part), (table, ..))) = measure.as_share().zip(rows_of(measure, catalog)) {
+        let whole = bare_measure(whole, catalog, as_of);
+        let whole =
+            ["sum of ", "number of "].iter().find_map(|lead| whole.strip_prefix(lead)).unwrap_or(&whole);
+        return format!("share of {whole} where {}", filter_phrase(&part, table, as_of));
+    }
+    if let Some((now, _)) = measure.as_change(catalog.manifest) {
+        return format!("change in {}", bare_measure(now, catalog, as_of));
+    }
     match measure {
         Measure::Attribute(id) => column(*id).to_owned(),
         Measure::Named(id) => catalog.library.measure(*id).map_or(REMOVED, |named| &named.name).to_owned(),
-        Measure::DaysSince(date) => format!("days since {}", bare_measure(date, catalog)),
+        Measure::DaysSince(date) => format!("days since {}", bare_measure(date, catalog, as_of)),
         Measure::Aggregate { aggregate: Aggregate::Orders, .. } => "number of orders".to_owned(),
         Measure::Aggregate { aggregate: Aggregate::Rows, table, .. } => {
             format!(
@@ -70,36 +115,66 @@ pub(super) fn bare_measure(measure: &Measure, catalog: Catalog) -> String {
             )
         }
         Measure::Aggregate { aggregate: Aggregate::Of(function, id), .. } => {
-            let is_date = catalog.measure_type(measure) == Ok(crate::model::ValueType::Date);
-            let function = match function {
-                Function::Sum => "sum of",
-                Function::Count => "count of",
-                Function::Distinct => "number of different",
-                Function::Mean => "mean",
-                Function::Min if is_date => "earliest",
-                Function::Max if is_date => "last",
-                Function::Min => "lowest",
-                Function::Max => "highest",
-                Function::First => "first",
-                Function::Latest => "latest",
-            };
-            format!("{function} {}", column(*id))
+            format!("{} {}", function_of(*function), column(*id))
         }
+        Measure::OfRows { table, function, formula, .. } => {
+            let formula = catalog
+                .manifest
+                .table(*table)
+                .map_or(REMOVED.to_owned(), |table| formula_label(formula, table));
+            format!("{} {formula}", function_of(*function))
+        }
+        Measure::Formula(formula) => {
+            let term = |term: &Measure| measure_phrase(term, catalog, as_of).trim_end_matches(',').to_owned();
+            FormulaWording { term: &term, condition: &|rule| rule_label(rule, catalog, as_of) }
+                .phrase(formula)
+        }
+        Measure::Score(score) => match score.of {
+            Scored::Recency => "recency score".to_owned(),
+            Scored::Frequency => "frequency score".to_owned(),
+            Scored::Money => "money score".to_owned(),
+        },
+        Measure::Segment(_) => "RFM segment".to_owned(),
     }
 }
 
-/// An aggregate's table, its date range and the rest of its filter.
-pub(super) fn rows_of<'a>(measure: &Measure, catalog: Catalog<'a>) -> Option<(&'a Table, DateRange, Filter)> {
-    match measure {
-        Measure::DaysSince(date) => rows_of(date, catalog),
-        Measure::Aggregate { table, filter, .. } => {
-            let table = catalog.manifest.table(*table).ok()?;
-            let split = table.roles.date.map(|date| DateRange::split(filter, date));
-            let (range, rest) = split.unwrap_or_else(|| (DateRange::AllTime, filter.clone()));
-            Some((table, range, rest))
-        }
-        _ => None,
+fn function_label(function: Function, is_date: bool) -> &'static str {
+    match function {
+        Function::Sum => "sum of",
+        Function::Count => "count of",
+        Function::Distinct => "number of different",
+        Function::Mean => "mean",
+        Function::Min if is_date => "earliest",
+        Function::Max if is_date => "last",
+        Function::Min => "lowest",
+        Function::Max => "highest",
+        Function::First => "first",
+        Function::Latest => "latest",
+        Function::Favourite => "favourite",
     }
+}
+
+/// "weekday of order_date", "Quantity × UnitPrice".
+pub fn formula_label(formula: &Formula, table: &Table) -> String {
+    let name = |id: ColumnId| table.column(id).map_or(REMOVED, |column| &column.name);
+    let term = |term: &RowValue| match term {
+        RowValue::Column(column) => name(*column).to_owned(),
+        RowValue::Hour(column) => format!("hour of {}", name(*column)),
+        RowValue::NthOrder => "order number".to_owned(),
+        RowValue::DaysSinceFirstOrder => "days since first order".to_owned(),
+    };
+    FormulaWording { term: &term, condition: &|filter| filter_label(filter, table) }.phrase(formula)
+}
+
+/// The table of an aggregate, or of a share or change of one, with its date range and the rest of its filter.
+fn rows_of<'a>(measure: &Measure, catalog: Catalog<'a>) -> Option<(&'a Table, DateRange, Filter)> {
+    let inner = measure
+        .as_share()
+        .map(|(whole, _)| whole)
+        .or(measure.as_change(catalog.manifest).map(|(now, _)| now));
+    let aggregate = inner.unwrap_or(measure);
+    let (range, rest) = aggregate.dates(catalog.manifest)?;
+    Some((catalog.manifest.table(aggregate.rows()?.0).ok()?, range, rest))
 }
 
 /// "category is 3C".
@@ -116,6 +191,14 @@ pub(super) fn filter_phrase(filter: &Filter, table: &Table, as_of: Option<Day>) 
         RowTest::Cell(column, test) => format!("{} {}", name(*column), test_phrase(test, negated, as_of)),
         RowTest::DaysSince(column, test) => {
             format!("days since {} {}", name(*column), test_phrase(test, negated, as_of))
+        }
+        RowTest::Formula(formula, test) => {
+            format!("{} {}", formula_label(formula, table), test_phrase(test, negated, as_of))
+        }
+        RowTest::Versus(left, comparison, right) => {
+            let is_number = table.formula_type(left).is_ok_and(ValueType::is_number);
+            let (left, right) = (formula_label(left, table), formula_label(right, table));
+            versus_phrase(&left, (*comparison, negated, is_number), &right)
         }
         RowTest::Uid(test) => format!("uid {}", test_phrase(test, negated, as_of)),
         RowTest::Return => format!("it is {}a return", if negated { "not " } else { "" }),
@@ -169,7 +252,36 @@ pub fn test_label(test: &Test, negated: bool) -> String {
     test_phrase(test, negated, None)
 }
 
+/// "gmv is not over cost".
+pub(super) fn versus_phrase(
+    left: &str,
+    (comparison, negated, is_number): (Comparison, bool, bool),
+    right: &str,
+) -> String {
+    format!(
+        "{left} is {}{}{right}",
+        if negated { "not " } else { "" },
+        comparison_label(comparison, is_number)
+    )
+}
+
 pub(super) fn test_phrase(test: &Test, negated: bool, as_of: Option<Day>) -> String {
+    spelled_test(test, negated, as_of, value)
+}
+
+/// The same for a share or a change.
+pub(super) fn percentage_test_phrase(test: &Test, negated: bool) -> String {
+    let percentage = |bound: &Value| match bound.as_number().and_then(Decimal::to_percent) {
+        Some(percent) => format!("{}%", number(percent)),
+        None => value(bound),
+    };
+    spelled_test(test, negated, None, percentage)
+}
+
+fn spelled_test(test: &Test, negated: bool, as_of: Option<Day>, value: fn(&Value) -> String) -> String {
+    let compared = |comparison, bound: &Value| {
+        format!("{}{}", comparison_label(comparison, bound.as_number().is_some()), value(bound))
+    };
     let state = match test {
         Test::Compare(comparison, bound) => compared(*comparison, bound),
         Test::Between(Value::Day(first), Value::Day(last)) => {
@@ -196,19 +308,18 @@ pub(super) fn test_phrase(test: &Test, negated: bool, as_of: Option<Day>) -> Str
     format!("is {}{state}", if negated { "not " } else { "" })
 }
 
-fn compared(comparison: Comparison, bound: &Value) -> String {
-    let words = match (comparison, bound) {
+fn comparison_label(comparison: Comparison, is_number: bool) -> &'static str {
+    match (comparison, is_number) {
         (Comparison::Equal, _) => "",
-        (Comparison::Less, Value::Number(_)) => "under ",
-        (Comparison::AtMost, Value::Number(_)) => "at most ",
-        (Comparison::Greater, Value::Number(_)) => "over ",
-        (Comparison::AtLeast, Value::Number(_)) => "at least ",
-        (Comparison::Less, _) => "before ",
-        (Comparison::AtMost, _) => "no later than ",
-        (Comparison::Greater, _) => "after ",
-        (Comparison::AtLeast, _) => "no earlier than ",
-    };
-    format!("{words}{}", value(bound))
+        (Comparison::Less, true) => "under ",
+        (Comparison::AtMost, true) => "at most ",
+        (Comparison::Greater, true) => "over ",
+        (Comparison::AtLeast, true) => "at least ",
+        (Comparison::Less, false) => "before ",
+        (Comparison::AtMost, false) => "no later than ",
+        (Comparison::Greater, false) => "after ",
+        (Comparison::AtLeast, false) => "no earlier than ",
+    }
 }
 
 fn like(pattern: &str, negated: bool) -> String {

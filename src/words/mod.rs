@@ -1,11 +1,13 @@
 //! Plain words for figures, dates, measures and crowds, as the window shows them.
 
 mod figures;
+mod formulas;
 mod labels;
 mod sentence;
 
 pub use figures::{count, counted, day, days, number, value};
-pub use labels::{filter_label, measure_label, measure_name, range_label, test_label};
+pub use formulas::date_function_label;
+pub use labels::{filter_label, formula_label, measure_label, measure_name, range_label, test_label};
 pub use sentence::{rule_label, sentence};
 
 /// "a, b or c".

@@ -1,11 +1,13 @@
 //! Says a whole crowd in one sentence, with real dates.
 
 use super::figures::{count, counted, day, number};
-use super::labels::{Wording, bare_measure, filter_phrase, range_phrase, rows_of, test_phrase};
+use super::labels::{
+    Wording, measure_phrase, percentage_test_phrase, rows_phrase, test_phrase, versus_phrase,
+};
 use crate::model::text::REMOVED;
 use crate::model::{
-    Aggregate, Catalog, Comparison, Condition, DateRange, Day, Decimal, End, Join, Logic, Measure, Rule,
-    Size, Test, Value,
+    Aggregate, Catalog, Comparison, Condition, Day, Decimal, End, Join, Logic, Measure, Rule, Size, Test,
+    Value, ValueType,
 };
 
 #[derive(Clone, Copy)]
@@ -69,13 +71,21 @@ impl Speaker<'_> {
             Condition::Measure(measure, test) => {
                 if let Some((what, any)) = self.presence(measure, test) {
                     let amount = if any == negated { "no" } else { "at least one" };
-                    return format!("{who_have}{amount} {what}{}", self.rows(measure));
+                    return format!(
+                        "{who_have}{amount} {what}{}",
+                        rows_phrase(measure, self.catalog, self.as_of)
+                    );
                 }
-                return format!(
-                    "{whose}{} {}",
-                    self.measure(measure),
-                    test_phrase(test, negated, self.as_of)
-                );
+                let test = match self.catalog.is_percentage(measure) {
+                    true => percentage_test_phrase(test, negated),
+                    false => test_phrase(test, negated, self.as_of),
+                };
+                return format!("{whose}{} {test}", self.measure(measure));
+            }
+            Condition::Versus(left, comparison, right) => {
+                let is_number = self.catalog.measure_type(left).is_ok_and(ValueType::is_number);
+                let (left, right) = (self.measure(left), self.measure(right));
+                return format!("{whose}{}", versus_phrase(&left, (*comparison, negated, is_number), &right));
             }
             Condition::Uid(test) => return format!("{whose}uid {}", test_phrase(test, negated, self.as_of)),
             Condition::Saved { id, as_of } => {
@@ -127,14 +137,6 @@ impl Speaker<'_> {
     }
 
     fn measure(self, measure: &Measure) -> String {
-        bare_measure(measure, self.catalog) + &self.rows(measure)
-    }
-
-    /// " from 2 to 31 Dec 2026 (where category is 3C)".
-    fn rows(self, measure: &Measure) -> String {
-        let Some((table, range, rest)) = rows_of(measure, self.catalog) else { return String::new() };
-        let range = (range != DateRange::AllTime).then(|| format!(" {}", range_phrase(range, self.as_of)));
-        let rest = (!rest.is_true()).then(|| format!(" (where {})", filter_phrase(&rest, table, self.as_of)));
-        range.into_iter().chain(rest).collect()
+        measure_phrase(measure, self.catalog, self.as_of)
     }
 }

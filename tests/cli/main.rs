@@ -1,9 +1,11 @@
 //! The questions of the command line, through the real program.
 #![allow(clippy::unwrap_used)]
 
+mod formulas;
 mod manual;
 mod program;
 mod saving;
+mod warm;
 
 use program::{PROJECT, Shop};
 use serde_json::json;

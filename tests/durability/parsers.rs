@@ -95,7 +95,7 @@ pub fn segments(bytes: &[u8]) {
                 .is_none_or(|users| users.bucket(0).places().len() as u64 == table.rows())
         );
         for column in table.columns.iter().filter(|column| column.origin == Origin::Stored) {
-            let cells = snapshot.column(column.id).map(|data| data.cells.bucket(0).to_values());
+            let cells = snapshot.written_column(column.id).map(|data| data.cells.bucket(0).to_values());
             assert!(cells.ok().is_none_or(|cells| cells.len() as u64 == table.rows()));
         }
     }

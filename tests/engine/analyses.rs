@@ -96,7 +96,7 @@ proptest! {
         let (ours, theirs) = (Setting::new(crowd.clone(), None), Setting::new(baseline.clone(), None));
         let fields = ours.scope.ask(&ProfileFields).unwrap();
         let names = Vec::from_iter(fields.iter().map(|field| field.name.as_str()));
-        prop_assert_eq!(names, ["gender", "city", "age", "tags", "balance", "category", "department"]);
+        prop_assert_eq!(names, ["gender", "city", "age", "tags", "balance", "born", "category", "department"]);
         let answer = ours.scope.ask(&Profile { crowd, baseline, fields, most_values: 3 }).unwrap();
         for value in answer.fields.iter().flat_map(|field| &field.values) {
             ours.click(&value.rule, value.users);

@@ -2,7 +2,9 @@
 #![allow(clippy::unwrap_used)]
 
 mod analyses;
+mod arithmetic;
 mod bsi;
+mod formulas;
 mod questions;
 mod reference;
 mod saved;

@@ -178,6 +178,7 @@ fn check_activity(world: &'static World, question: &Activity, as_of: Option<Day>
         let mut combinations = vec![Vec::new()];
         for by in &question.by {
             let parts = match by {
+                GroupBy::Formula(_) => unreachable!("formulas have tests of their own"),
                 GroupBy::Column(column) => keys(row.cells.get(column), *column == LABELS),
                 GroupBy::Period(period) => [row
                     .cells

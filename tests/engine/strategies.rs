@@ -9,7 +9,7 @@ use proptest::sample::select;
 use crate::world::*;
 
 pub fn as_of() -> impl Strategy<Value = Option<Day>> {
-    option::weighted(0.4, select(vec![-3, 20, 47, 90, 130]).prop_map(|day| FIRST_DAY.plus(day)))
+    option::weighted(0.4, select(vec![-3, 20, 47, 90, 112, 130]).prop_map(|day| FIRST_DAY.plus(day)))
 }
 
 /// Finer than, larger than, and equal to what the columns hold.
@@ -23,7 +23,7 @@ pub fn number() -> BoxedStrategy<Value> {
     units_and_scale.prop_map(|(units, scale)| Value::Number(Decimal::new(units, scale))).boxed()
 }
 
-fn day() -> BoxedStrategy<Value> {
+pub fn day() -> BoxedStrategy<Value> {
     (-5..DAYS + 5).prop_map(|day| Value::Day(FIRST_DAY.plus(day))).boxed()
 }
 
@@ -31,7 +31,7 @@ pub fn period() -> impl Strategy<Value = Period> {
     select(Period::ALL.to_vec())
 }
 
-fn test_of(value: BoxedStrategy<Value>) -> BoxedStrategy<Test> {
+pub fn test_of(value: BoxedStrategy<Value>) -> BoxedStrategy<Test> {
     use Comparison::*;
     prop_oneof![
         6 => (select(vec![Equal, Less, AtMost, Greater, AtLeast]), value.clone()).prop_map(|(how, value)| Test::Compare(how, value)),
@@ -43,15 +43,19 @@ fn test_of(value: BoxedStrategy<Value>) -> BoxedStrategy<Test> {
     .boxed()
 }
 
-fn day_test() -> BoxedStrategy<Test> {
+pub fn day_test() -> BoxedStrategy<Test> {
     prop_oneof![3 => test_of(day()), 1 => (period(), -2..1).prop_map(|(period, offset)| Test::InPeriod(period, offset))].boxed()
 }
 
-fn text_test(texts: impl IntoIterator<Item = impl ToString>) -> BoxedStrategy<Test> {
+fn without_bins(tests: BoxedStrategy<Test>) -> impl Strategy<Value = Test> {
+    tests.prop_map(|test| if matches!(test, Test::InBin { .. }) { Test::Blank } else { test })
+}
+
+pub fn text_test(texts: impl IntoIterator<Item = impl ToString>) -> BoxedStrategy<Test> {
     let texts = select(Vec::from_iter(texts.into_iter().map(|text| Value::text(text.to_string())))).boxed();
     let patterns = select(vec!["%a%", "b%", "_C", "%1_", "%E", "v_p", "%"])
         .prop_map(|pattern| Test::Like(pattern.to_owned()));
-    prop_oneof![4 => test_of(texts), 1 => patterns].boxed()
+    prop_oneof![4 => without_bins(test_of(texts)), 1 => patterns].boxed()
 }
 
 fn tag_test() -> BoxedStrategy<Test> {
@@ -59,12 +63,12 @@ fn tag_test() -> BoxedStrategy<Test> {
 }
 
 fn uid_test() -> BoxedStrategy<Test> {
-    test_of(
-        select(vec![3, 17, 65_535, 65_536, 65_590, 131_072]).prop_map(|user| Value::Text(uid(user))).boxed(),
-    )
+    let uids =
+        select(vec![2, 3, 17, 65_535, 65_536, 65_590, 131_072]).prop_map(|user| Value::Text(uid(user)));
+    prop_oneof![5 => without_bins(test_of(uids.boxed())), 1 => select(vec!["U%", "u2%4"]).prop_map(|pattern| Test::Like(pattern.to_owned()))].boxed()
 }
 
-fn tree<Leaf: Clone + std::fmt::Debug + 'static>(
+pub fn tree<Leaf: Clone + std::fmt::Debug + 'static>(
     leaf: impl Strategy<Value = Leaf> + 'static,
     size: u32,
 ) -> BoxedStrategy<Logic<Leaf>> {
@@ -93,19 +97,20 @@ pub fn filter() -> BoxedStrategy<Filter> {
     prop_oneof![1 => Just(Filter::TRUE), 3 => tree(leaf, 4)].boxed()
 }
 
-fn aggregates(functions: &[Function], columns: &[ColumnId]) -> BoxedStrategy<Measure> {
+pub fn aggregates(functions: &[Function], columns: &[ColumnId]) -> BoxedStrategy<Measure> {
     let parts = (select(functions.to_vec()), select(columns.to_vec()), filter());
     parts
         .prop_map(|(function, column, filter)| Measure::of(ORDERS, function, column).filtered(filter))
         .boxed()
 }
 
-const PICKS: [Function; 4] = [Function::Min, Function::Max, Function::First, Function::Latest];
+pub const PICKS: [Function; 4] = [Function::Min, Function::Max, Function::First, Function::Latest];
 
 pub fn number_measure() -> BoxedStrategy<Measure> {
     let counts = (select(vec![Aggregate::Rows, Aggregate::Orders]), filter());
     prop_oneof![
         2 => select(vec![AGE, BALANCE]).prop_map(Measure::Attribute),
+        1 => select(NAMED.to_vec()).prop_map(Measure::Named),
         1 => select(vec![Function::Sum, Function::Mean]).prop_map(|function| Measure::of(USERS, function, BALANCE)),
         5 => aggregates(&[Function::Sum, Function::Sum, Function::Mean], &[GMV, QUANTITY, REVENUE]),
         2 => aggregates(&PICKS, &[GMV, QUANTITY]),
@@ -128,7 +133,7 @@ pub fn end() -> impl Strategy<Value = End> {
     select(vec![End::Top, End::Bottom])
 }
 
-fn plain_condition() -> BoxedStrategy<Condition> {
+pub fn plain_condition() -> BoxedStrategy<Condition> {
     let on = |column| Just(Measure::Attribute(column));
     let measure_and_test = prop_oneof![
         3 => (on(GENDER), text_test(GENDERS)),
@@ -153,7 +158,22 @@ pub fn rule() -> BoxedStrategy<Rule> {
         measure,
         among: among.into(),
     });
-    tree(prop_oneof![6 => plain_condition(), 1 => rank], 8)
+    let seed = || select(vec!["a", "A"]).prop_map(str::to_owned);
+    let sample = (seed(), 0_u64..150, large_crowd()).prop_map(|(seed, size, among)| Condition::Sample {
+        seed,
+        size,
+        among: among.into(),
+    });
+    let split = (seed(), 0..50, 40..=100).prop_map(|(seed, from, to): (_, i32, i32)| Condition::Split {
+        seed,
+        from: from.into(),
+        to: to.into(),
+    });
+    tree(prop_oneof![18 => plain_condition(), 3 => rank, 2 => saved(), 1 => sample, 1 => split], 8)
+}
+
+pub fn saved() -> impl Strategy<Value = Condition> {
+    (select(SAVED.to_vec()), as_of()).prop_map(|(id, as_of)| Condition::Saved { id, as_of })
 }
 
 /// Cheap, and seldom empty: for questions where the crowd is not the point.

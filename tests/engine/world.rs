@@ -19,6 +19,7 @@ pub const AGE: ColumnId = ColumnId(12);
 pub const TAGS: ColumnId = ColumnId(13);
 /// Spans all 64 bits.
 pub const BALANCE: ColumnId = ColumnId(14);
+pub const BORN: ColumnId = ColumnId(15);
 pub const DAY: ColumnId = ColumnId(20);
 pub const CATEGORY: ColumnId = ColumnId(21);
 pub const GMV: ColumnId = ColumnId(22);
@@ -35,6 +36,11 @@ const PRODUCT_DEPARTMENT: ColumnId = ColumnId(31);
 
 pub const FIRST_DAY: Day = Day(20_400);
 pub const DAYS: i32 = 100;
+pub const HOUR: i64 = 3_600_000;
+/// 29 February 2000.
+const LEAP_DAY: Day = Day(11_016);
+pub const SAVED: [CrowdId; 2] = [CrowdId(1), CrowdId(3)];
+pub const NAMED: [MeasureId; 2] = [MeasureId(2), MeasureId(4)];
 pub const GENDERS: [&str; 4] = ["Male", "MALE", "female", "Other"];
 pub const CATEGORIES: [&str; 6] = ["3C", "3c", "Books", "Beauty", "Toys", "cancelled"];
 pub const TAG_CELLS: [&str; 5] = ["vip", "VIP, news", "news;b2b", "b2b, vip, b2b", "sale"];
@@ -62,8 +68,9 @@ pub struct World {
     pub snapshot: Arc<Snapshot>,
 }
 
+/// Neighbours differ only in letter case.
 pub fn uid(user: u32) -> String {
-    format!("u{}", user ^ 0x5555)
+    format!("{}{}", ["u", "U"][user as usize % 2], (user / 2) ^ 0x5555)
 }
 
 impl World {
@@ -109,6 +116,21 @@ impl World {
             let mut spellings = BTreeMap::new();
             cuts.windows(2).for_each(|cut| add(&mut draft, *table, &rows[cut[0]..cut[1]], &mut spellings));
         }
+        // Each leads to the one before.
+        for (name, text) in [
+            ("Big", "SUM(orders.gmv) > 200"),
+            ("Lately", "SUM(orders.gmv) FILTER (WHERE days_since(ds) < 30)"),
+            ("Big or busy", "crowd('Big') XOR measure('Lately') > 50"),
+            ("Weighed", "CASE WHEN crowd('Big or busy') THEN measure('Lately') / 3 ELSE age END"),
+        ] {
+            let before = draft.snapshot();
+            match text::parse_rule(text, before.catalog()) {
+                Ok(rule) => _ = draft.library.save_crowd(name, Definition::Rule(rule)),
+                Err(_) => {
+                    _ = draft.library.save_measure(name, text::parse_measure(text, before.catalog()).unwrap())
+                }
+            }
+        }
         Self { rows, snapshot: draft.snapshot() }
     }
 }
@@ -129,6 +151,7 @@ fn person(random: &mut StdRng, user: u32) -> Row {
         (CITY, Value::text(format!("City {}", random.random_range(0..400)))),
         (AGE, Value::number(random.random_range(18..73))),
         (TAGS, one_of(random, &TAG_CELLS)),
+        (BORN, Value::Day(LEAP_DAY.plus(random.random_range(-2..3) * random.random_range(0..900)))),
         (BALANCE, Value::number(balance[random.random_range(0..5)])),
     ];
     Row { user: Some(user), time: 0, cells: with_blanks(random, cells) }
@@ -172,7 +195,7 @@ fn order_line(random: &mut StdRng, users: &[u32], line: usize, lines: usize) -> 
     cells.extend(department.map(|department| (DEPARTMENT, Value::text(department))));
     Row {
         user: Some(user).filter(|_| !random.random_bool(0.05)),
-        time: random.random_range(0..3) * 1000,
+        time: [BLANK, 0, 9 * HOUR, 24 * HOUR - 1][random.random_range(0..4)],
         cells,
     }
 }
@@ -190,6 +213,7 @@ fn tables(leaves_out_cancelled: bool) -> Vec<Table> {
         (AGE, "age", ValueType::COUNT),
         (TAGS, "tags", ValueType::Tags),
         (BALANCE, "balance", ValueType::COUNT),
+        (BORN, "born", ValueType::Date),
     ];
     let orders = [
         (DAY, "ds", ValueType::Date),
@@ -201,8 +225,7 @@ fn tables(leaves_out_cancelled: bool) -> Vec<Table> {
         (LABELS, "labels", ValueType::Tags),
     ];
     let mut orders = table(ORDERS, "orders", TableKind::Activity, &orders);
-    let product =
-        Formula::Apply(Formula::Column(GMV).into(), Operator::Multiply, Formula::Column(QUANTITY).into());
+    let product = Formula::column(GMV).apply(Operator::Multiply, Formula::column(QUANTITY));
     orders.columns.push(Column::new(REVENUE, "revenue", money, Origin::Computed(product)));
     let looked_up = Origin::LookedUp { key: PRODUCT, column: PRODUCT_DEPARTMENT };
     orders.columns.push(Column::new(DEPARTMENT, "department", ValueType::TEXT, looked_up));

@@ -107,7 +107,7 @@ pub fn rows_of(project: &Project, table: &str) -> Vec<String> {
         let mut rows: Vec<String> =
             users.bucket(bucket).places().iter().map(|place| uid(place).to_owned()).collect();
         for column in &table.columns {
-            let data = snapshot.written_column(column.id, 0).unwrap();
+            let data = snapshot.written_column(column.id).unwrap();
             let cells = Vec::from_iter(
                 (0..rows.len()).map(|row| data.cells.bucket(bucket).value(row).map(i128::from)),
             );

@@ -129,7 +129,7 @@ impl Maker {
         use Operator::*;
         match self.below(if depth == 0 { 2 } else { 5 }) {
             0 => Formula::Number(self.number()),
-            1 => Formula::Column(self.one_of(&orders().columns[3..5]).id),
+            1 => Formula::column(self.one_of(&orders().columns[3..5]).id),
             _ => {
                 let operator = *self.one_of(&[Add, Subtract, Multiply, Divide]);
                 Formula::Apply(Box::new(self.formula(depth - 1)), operator, Box::new(self.formula(depth - 1)))

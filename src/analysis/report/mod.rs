@@ -4,9 +4,9 @@ mod pass;
 
 use super::totals::without_uid;
 use super::{Group, Question, Scope, Total};
+use crate::engine::Resolved;
 use crate::engine::axis::Axis;
 use crate::engine::groups::{Sum, UserGroups};
-use crate::engine::per_user::Resolved;
 use crate::engine::{edges, ranks};
 use crate::model::{
     Aggregate, Decimal, Error, Function, Measure, Result, Rule, Test, UserId, Value, ValueType, limits,
@@ -44,7 +44,7 @@ pub struct ReportAnswer {
     pub histogram: Vec<Bin>,
     pub top: Vec<TopUser>,
     pub top_ties_left_out: u64,
-    /// For each of `by`, its groups with the most users first.
+    /// For each of `by`, its groups with the most users first, or its labels in their own order.
     pub by: Vec<Vec<Share>>,
 }
 
@@ -98,7 +98,7 @@ impl Question for Report {
         let by = self
             .by
             .iter()
-            .map(|by| scope.user_groups(&scope.resolve(by)?, None))
+            .map(|by| scope.user_groups(&scope.resolve(by)?.plan, None))
             .collect::<Result<Vec<_>>>()?;
         let mut answer = ReportAnswer::default();
         let Some(asked) = &self.measure else {
@@ -126,7 +126,7 @@ impl Question for Report {
         let pass = Pass {
             bins,
             crowd: scope.crowd(&self.crowd)?,
-            values: scope.per_user(&measure)?,
+            values: scope.per_user(&measure.plan)?,
             edges: units,
             top: self.top,
             by: &by,
@@ -175,7 +175,7 @@ impl Report {
             return Ok(Vec::new());
         }
         let found = ranks::quantiles(
-            &*scope.sliced(measure)?,
+            &*scope.sliced(&measure.plan)?,
             &*scope.members(&self.crowd)?,
             &self.quantiles,
             measure.value_type.scale(),
@@ -193,7 +193,7 @@ impl Report {
             Some(Bins::Automatic(bins)) => {
                 limits::check("the number of bins", *bins, limits::MAX_BINS)?;
                 let edges = edges::automatic(
-                    &*scope.sliced(measure)?,
+                    &*scope.sliced(&measure.plan)?,
                     &*scope.members(&self.crowd)?,
                     measure.value_type,
                     *bins,
@@ -231,7 +231,7 @@ impl Report {
         };
         let mut shares =
             Vec::from_iter(groups.axis.groups(scope, &slots)?.into_iter().zip(&slots).map(share));
-        shares.sort_by_cached_key(|share| (std::cmp::Reverse(share.users), share.group.sort_key()));
+        shares.sort_by_cached_key(|share| share.group.key_by_size(share.users));
         Ok(shares)
     }
 }

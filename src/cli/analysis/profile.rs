@@ -48,7 +48,7 @@ impl Profile {
     }
 }
 
-/// A crowd by two attributes at once
+/// A crowd by two attributes, labels or other measures at once
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  crowdlens-cli cross shop.crowdlens --rows province --columns gender --measure 'SUM(orders.gmv)'"
@@ -56,9 +56,9 @@ impl Profile {
 pub struct Cross {
     #[command(flatten)]
     asked: AskedOfCrowd,
-    #[arg(long, value_name = "USERS_COL")]
+    #[arg(long, value_name = "M")]
     rows: String,
-    #[arg(long, value_name = "USERS_COL")]
+    #[arg(long, value_name = "M")]
     columns: String,
     /// A measure to add up in each cell
     #[arg(long, value_name = "M")]

@@ -33,7 +33,9 @@ pub fn add_computed(manifest: &mut Manifest, id: TableId, definition: &str) -> R
         Some(own) => own.origin = Origin::Computed(formula),
         None => columns.push(Column::new(column, name, ValueType::COUNT, Origin::Computed(formula))),
     }
+    let amount = manifest.table(id)?.roles.amount;
     lookups::attach(manifest);
+    amount.map(|amount| manifest.table(id)?.check_amount(amount)).transpose()?;
     Ok(column)
 }
 
@@ -55,6 +57,7 @@ pub fn set_up(
         computed.push(add_computed(manifest, id, definition)?);
     }
     let table = manifest.table(id)?;
+    computed.retain(|id| table.check_amount(*id).is_ok());
     let is_named_amount = |id: &&ColumnId| {
         table.column(**id).is_ok_and(|column| names::rank(Role::Amount, &column.name).is_some())
     };
@@ -93,18 +96,7 @@ pub fn set_up(
     }
     let table = manifest.table_mut(id)?;
     table.roles.amount = amount.transpose()?.filter(|_| cast.kind != TableKind::Lookup);
-    if let Some(column) = table
-        .roles
-        .amount
-        .map(|amount| table.column(amount))
-        .transpose()?
-        .filter(|column| !column.value_type.is_number())
-    {
-        return Err(Error::invalid(format!(
-            "{} does not hold numbers, so it cannot be the amount",
-            column.name
-        )));
-    }
+    table.roles.amount.map(|amount| table.check_amount(amount)).transpose()?;
     if let Some(filter) = &choices.count_only {
         table.counted = parse_filter(filter, table).map_err(pointing_at(filter))?;
     }

@@ -1,100 +1,173 @@
-//! Reads and prints the arithmetic of computed columns.
+//! The grammar that formulas on rows and on users share.
+//!
+//! ```text
+//! formula = product {("+" | "-") product}      product = operand {("*" | "/") operand}
+//! operand = constant | "-" operand | "(" formula ")" | function "(" formula ["," formula] ")" | term
+//!         | "CASE" "WHEN" logic "THEN" result {"WHEN" logic "THEN" result} ["ELSE" result] "END"
+//! ```
 
+use std::mem::take;
+
+use super::names::no_such;
 use super::parser::Parser;
-use super::print::column_name;
-use super::resolve::column_in;
-use super::tokens::Kind;
+use super::spellings::{OPERATORS, RATIOS, row_functions, user_functions};
+use super::tokens::{Kind, Token};
 use crate::model::limits::MAX_DEPTH;
-use crate::model::{Error, Formula, Operator, Result, Table};
+use crate::model::{
+    Comparison, DateFunction, Expression, Logic, Operator, Result, Test, ValueType, stray_blank,
+};
 
-/// From the loosest binding to the tightest.
-const LEVELS: [[(&str, Operator); 2]; 2] =
-    [[("+", Operator::Add), ("-", Operator::Subtract)], [("*", Operator::Multiply), ("/", Operator::Divide)]];
+/// What differs between the two: a table's rows, or a catalog's users.
+pub trait Language: Copy {
+    type Term: Clone;
+    type Leaf: Clone;
 
-/// A formula and the depth of its tree.
-type Deep = (Formula, usize);
-
-pub fn parse_formula(text: &str, table: &Table) -> Result<Formula> {
-    Parser::whole(text, |parser| Ok(parser.arithmetic(0, table)?.0))
+    fn term(self, parser: &mut Parser) -> Result<Typed<Self>>;
+    fn logic(self, parser: &mut Parser) -> Result<Logic<Self::Leaf>>;
+    fn eat_uid(self, parser: &mut Parser) -> bool;
+    /// The one way to store a formula that has several.
+    fn plainest(formula: Tree<Self>) -> Tree<Self>;
+    /// A test on a formula, or else on the uid.
+    fn test(formula: Option<Tree<Self>>, test: Test) -> Logic<Self::Leaf>;
+    fn versus(left: Tree<Self>, comparison: Comparison, right: Tree<Self>) -> Logic<Self::Leaf>;
 }
 
-/// `gmv = Quantity * UnitPrice`. The new name needs no quotes for its spaces.
-pub fn parse_computed(text: &str, table: &Table) -> Result<(String, Formula)> {
-    let (name, formula) = Parser::whole(text, |parser| {
-        let first = parser.name("a name, as in gmv = Quantity * UnitPrice")?;
-        let mut name = first.content();
-        while first.kind == Kind::Word && matches!(parser.peek().kind, Kind::Word | Kind::Number) {
-            name.extend([" ", parser.advance().source]);
+pub type Tree<L> = Expression<<L as Language>::Term, <L as Language>::Leaf>;
+
+pub struct Typed<L: Language> {
+    pub formula: Tree<L>,
+    pub value_type: ValueType,
+}
+
+impl<L: Language> Typed<L> {
+    /// Where a date is wanted, text in single quotes is one.
+    fn dated(self) -> Self {
+        match &self.formula {
+            Expression::Text(text) if let Ok(day) = text.parse() => {
+                Self { formula: Expression::Day(day), value_type: ValueType::Date }
+            }
+            _ => self,
         }
-        if !parser.eat("=") {
-            return Err(parser.expected("\"=\", as in gmv = Quantity * UnitPrice"));
-        }
-        Ok((name.trim().to_owned(), parser.arithmetic(0, table)?.0))
-    })?;
-    if name.is_empty() {
-        return Err(Error::invalid("a computed column needs a name"));
     }
-    Ok((name, formula))
 }
 
 impl Parser<'_> {
-    fn arithmetic(&mut self, level: usize, table: &Table) -> Result<Deep> {
-        let Some(operators) = LEVELS.get(level) else { return self.operand(table) };
-        let mut left = self.arithmetic(level + 1, table)?;
-        while let Some(&(_, operator)) = operators.iter().find(|(sign, _)| self.eat(sign)) {
-            let right = self.arithmetic(level + 1, table)?;
-            left = self.apply(left, operator, right)?;
+    pub fn formula<L: Language>(&mut self, language: L) -> Result<Typed<L>> {
+        self.arithmetic(0, language)
+    }
+
+    fn arithmetic<L: Language>(&mut self, level: usize, language: L) -> Result<Typed<L>> {
+        let Some(operators) = OPERATORS.get(level) else { return self.operand(language) };
+        let beside = take(&mut self.steps);
+        let mut left = self.arithmetic(level + 1, language)?;
+        while let Some(&(_, operator)) = operators.iter().find(|(sign, _)| self.peek().is(sign)) {
+            let sign = self.advance();
+            let right = self.arithmetic(level + 1, language)?;
+            left = self.apply(left, (operator, sign), right)?;
         }
+        self.steps = self.steps.max(beside);
         Ok(left)
     }
 
-    fn apply(&self, left: Deep, operator: Operator, right: Deep) -> Result<Deep> {
-        let depth = left.1.max(right.1) + 1;
-        self.check("the number of steps in a formula", depth, MAX_DEPTH)?;
-        Ok((Formula::Apply(Box::new(left.0), operator, Box::new(right.0)), depth))
+    fn apply<L: Language>(
+        &mut self,
+        left: Typed<L>,
+        (operator, sign): (Operator, Token),
+        right: Typed<L>,
+    ) -> Result<Typed<L>> {
+        self.steps += 1;
+        self.check("the number of steps in a formula", self.steps, MAX_DEPTH)?;
+        let (left, right) = (left.dated(), right.dated());
+        let value_type =
+            operator.result(left.value_type, right.value_type).map_err(|error| sign.error(error))?;
+        Ok(Typed { formula: left.formula.apply(operator, right.formula), value_type })
     }
 
-    fn operand(&mut self, table: &Table) -> Result<Deep> {
-        let is_signed = self.peek().is("-") || self.peek().is("+");
-        if self.ahead(is_signed.into()).kind == Kind::Number {
-            return Ok((Formula::Number(self.number("a number")?), 0));
+    fn operand<L: Language>(&mut self, language: L) -> Result<Typed<L>> {
+        let first = self.peek();
+        let number = |number| Typed::<L> {
+            formula: Expression::Number(number),
+            value_type: ValueType::Number { scale: number.scale() },
+        };
+        if self.ahead((first.is("-") || first.is("+")).into()).kind == Kind::Number {
+            return self.fraction("a number").map(number);
+        }
+        if first.is("DATE") && self.ahead(1).kind == Kind::Text {
+            return Ok(Typed { formula: Expression::Day(self.day()?), value_type: ValueType::Date });
+        }
+        if first.kind == Kind::Text {
+            return Ok(Typed {
+                formula: Expression::Text(self.advance().content()),
+                value_type: ValueType::TEXT,
+            });
         }
         if self.eat("-") {
-            let operand = self.nested(|parser| parser.operand(table))?;
-            return self.apply((Formula::Number((-1).into()), 0), Operator::Multiply, operand);
+            let operand = self.nested(|parser| parser.operand(language))?;
+            return self.apply(number((-1).into()), (Operator::Multiply, first), operand);
         }
+        if first.is("CASE") && self.ahead(1).is("WHEN") {
+            return self.nested(|parser| parser.case(language));
+        }
+        let inner = |parser: &mut Self, end: &str| {
+            let inner = parser.nested(|parser| parser.formula(language))?;
+            parser.expect(end).map(|()| inner)
+        };
         if self.eat("(") {
-            let inner = self.nested(|parser| parser.arithmetic(0, table))?;
-            return self.expect(")").map(|()| inner);
+            return inner(self, ")");
         }
-        let path = self.path("a column or a number")?;
-        let column = column_in(path, table)?;
-        if !column.value_type.is_number() {
-            let (name, kind) = (&column.name, column.value_type.name());
-            return Err(path.name.error(format!("{name} is a {kind} column, and a formula takes numbers")));
+        if let Some(&(_, operator)) = RATIOS.iter().find(|(name, _)| self.eat_call(name)) {
+            let (left, right) = (inner(self, ",")?, inner(self, ")")?);
+            return self.apply(left, (operator, first), right);
         }
-        Ok((Formula::Column(column.id), 0))
+        if let Some(function) = DateFunction::ALL.into_iter().find(|function| self.eat_call(function.name()))
+        {
+            let date = inner(self, ")")?.dated();
+            let value_type = function.result(date.value_type).map_err(|error| first.error(error))?;
+            return Ok(Typed {
+                formula: L::plainest(Expression::OfDate(function, Box::new(date.formula))),
+                value_type,
+            });
+        }
+        language.term(self).map_err(|error| if first.is("NULL") { first.error(stray_blank()) } else { error })
     }
-}
 
-pub fn print_formula(formula: &Formula, table: &Table) -> String {
-    print_within(formula, 0, table)
-}
+    fn case<L: Language>(&mut self, language: L) -> Result<Typed<L>> {
+        let first = self.advance();
+        let result = |parser: &mut Self| (!parser.eat("NULL")).then(|| parser.formula(language)).transpose();
+        let (mut conditions, mut results) = (Vec::new(), Vec::new());
+        while self.eat("WHEN") {
+            conditions.push(language.logic(self)?);
+            self.expect("THEN")?;
+            results.push(result(self)?);
+        }
+        let has_rest = self.eat("ELSE");
+        results.push(if has_rest { result(self)? } else { None });
+        if !self.eat("END") {
+            return Err(self.expected(if has_rest { "\"END\"" } else { "\"WHEN\", \"ELSE\" or \"END\"" }));
+        }
+        if results.iter().flatten().any(|result| result.value_type == ValueType::Date) {
+            results = results.into_iter().map(|result| result.map(Typed::dated)).collect();
+        }
+        let value_type = ValueType::common(results.iter().flatten().map(|result| result.value_type));
+        let value_type = value_type.map_err(|error| first.error(error))?;
+        let mut results =
+            results.into_iter().map(|result| result.map_or(Expression::Blank, |typed| typed.formula));
+        let rest = Box::new(results.next_back().unwrap_or(Expression::Blank));
+        Ok(Typed {
+            formula: Expression::Case(conditions.into_iter().zip(results).collect(), rest),
+            value_type,
+        })
+    }
 
-/// In brackets if it binds more loosely than `least_level`.
-fn print_within(formula: &Formula, least_level: usize, table: &Table) -> String {
-    let (left, operator, right) = match formula {
-        Formula::Column(column) => return column_name(*column, table),
-        Formula::Number(number) => return number.to_string(),
-        Formula::Apply(left, operator, right) => (left, operator, right),
-    };
-    let (level, sign) = match operator {
-        Operator::Add => (0, '+'),
-        Operator::Subtract => (0, '-'),
-        Operator::Multiply => (1, '*'),
-        Operator::Divide => (1, '/'),
-    };
-    let text =
-        format!("{} {sign} {}", print_within(left, level, table), print_within(right, level + 1, table));
-    if level < least_level { format!("({text})") } else { text }
+    /// Refuses a call, now that none of the `known` functions has matched.
+    pub fn refuse_call(&self, known: fn() -> Vec<&'static str>) -> Result<()> {
+        let name = self.peek();
+        if name.kind != Kind::Word || !self.ahead(1).is("(") {
+            return Ok(());
+        }
+        if [user_functions(), row_functions()].concat().iter().any(|function| name.is(function)) {
+            return Err(name.error(format!("{}(…) cannot be used here", name.source)));
+        }
+        Err(name.error(no_such("function", name.source, known())))
+    }
 }

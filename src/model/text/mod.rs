@@ -3,18 +3,23 @@
 //! `docs/crowd-text.md` is the reference.
 
 mod formula;
+mod measures;
 mod names;
 mod parse;
 mod parser;
 mod predicate;
 mod print;
+mod print_formula;
 mod resolve;
+mod rows;
+mod spellings;
 mod tokens;
 
-pub use formula::{parse_computed, parse_formula, print_formula};
 pub use names::{find_column, find_table, no_such, quote_name, quote_text, unquoted};
-pub use parse::{parse_filter, parse_measure, parse_rule};
-pub use print::{REMOVED, print_filter, print_measure, print_rule};
+pub use parse::{parse_measure, parse_rule};
+pub use print::{REMOVED, print_filter, print_formula, print_measure, print_rule};
+pub use rows::{parse_computed, parse_filter, parse_formula};
+pub use spellings::{row_functions, user_functions};
 
 use super::Error;
 
@@ -40,6 +45,16 @@ pub fn point_at(error: &Error, text: &str) -> String {
         " ".repeat(lead.chars().map(cells).sum()),
         "^".repeat(marked.max(1)),
     )
+}
+
+/// Of two ways to read a text that both failed, the mistake of the one that got further.
+fn further(first: Error, second: Error) -> Error {
+    match (&first, &second) {
+        (Error::Text { span: here, .. }, Error::Text { span: there, .. }) if there.start > here.start => {
+            second
+        }
+        _ => first,
+    }
 }
 
 /// East Asian characters take two cells of a terminal.

@@ -3,9 +3,9 @@
 use super::tokens::is_word;
 use crate::model::{ColumnId, Error, Manifest, Result, Table, fold_case};
 
-const KEYWORDS: [&str; 15] = [
+const KEYWORDS: [&str; 16] = [
     "and", "or", "xor", "not", "true", "false", "in", "is", "null", "like", "between", "where", "filter",
-    "distinct", "uid",
+    "distinct", "uid", "case",
 ];
 /// Characters of a name that are compared, or repeated in a message.
 const LONGEST_NAME: usize = 80;

@@ -1,44 +1,73 @@
-//! Reads rules, measures and filters, turning their names into ids.
+//! Reads rules and measures, turning their names into ids.
 
-use super::names::no_such;
-use super::parser::{Parser, Path, negate_if};
-use super::predicate::Predicate;
-use super::resolve::{attribute, column_in, column_names, holder, names_uid, table_of_users};
+use super::formula::{Language, Typed};
+use super::names::unquoted;
+use super::parser::{Parser, Path};
+use super::resolve::{attribute, names_uid};
 use super::tokens::{Kind, Token};
 use crate::model::{
-    Aggregate, Catalog, Condition, Decimal, End, Filter, Function, Logic, Manifest, Measure, Result, RowTest,
-    Rule, Size, Table, TableKind, ValueType, same_name,
+    Catalog, Comparison, Condition, Decimal, End, Logic, Measure, Result, Rule, Size, TableKind, Test,
+    UserFormula,
 };
-
-/// `COUNT(DISTINCT …)` is read as a form of `COUNT`.
-pub const FUNCTIONS: [(&str, Function); 7] = [
-    ("SUM", Function::Sum),
-    ("COUNT", Function::Count),
-    ("AVG", Function::Mean),
-    ("MIN", Function::Min),
-    ("MAX", Function::Max),
-    ("FIRST", Function::First),
-    ("LATEST", Function::Latest),
-];
-const RULE_FUNCTIONS: &str = "SUM COUNT AVG MIN MAX FIRST LATEST ORDERS days_since in_period in_bin crowd \
-    list top bottom sample split contacted measure off all any odd";
-const ROW_FUNCTIONS: &str = "days_since in_period in_bin is_return off all any odd";
-const UID: ValueType = ValueType::Text { keep_case: true };
 
 pub fn parse_rule(text: &str, catalog: Catalog) -> Result<Rule> {
     Parser::whole(text, |parser| parser.rule(catalog))
 }
 
-/// A text that is only a name needs no quotes, whatever it holds.
+/// A text that is only a name needs no quotes, whatever it holds. A rule gives "yes" or "no".
 pub fn parse_measure(text: &str, catalog: Catalog) -> Result<Measure> {
-    Parser::whole(text, |parser| Ok(parser.measure(catalog)?.0)).or_else(|error| {
-        let name = Token { kind: Kind::Word, source: text.trim(), start: 0 };
-        attribute(Path { table: None, name }, catalog).map_err(|_| error)
-    })
+    let parsed = Parser::whole(text, |parser| Ok(Measure::from(parser.formula(catalog)?.formula)));
+    if !matches!(parsed, Ok(Measure::Formula(_)) | Err(_)) {
+        return parsed;
+    }
+    let name = Token { kind: Kind::Word, source: text.trim(), start: 0 };
+    let as_rule = |error| match parse_rule(text, catalog) {
+        Ok(rule) => Ok(UserFormula::yes_or_no(rule).into()),
+        Err(other) => Err(super::further(error, other)),
+    };
+    attribute(Path { table: None, name }, catalog).or(parsed).or_else(as_rule)
 }
 
-pub fn parse_filter(text: &str, table: &Table) -> Result<Filter> {
-    Parser::whole(text, |parser| parser.filter(table))
+impl Catalog<'_> {
+    /// Whether a name that was given for a column means the uid, and no attribute.
+    pub fn names_uid(self, name: &str) -> bool {
+        let is_uid = self.manifest.tables.iter().any(|table| names_uid(&unquoted(name), table));
+        is_uid && parse_measure(name, self).is_err()
+    }
+}
+
+impl Language for Catalog<'_> {
+    type Term = Measure;
+    type Leaf = Condition;
+
+    fn term(self, parser: &mut Parser) -> Result<Typed<Self>> {
+        let (first, measure) = (parser.peek(), parser.measure(self)?);
+        let value_type = self.measure_type(&measure).map_err(|error| first.error(error))?;
+        Ok(Typed { formula: measure.into(), value_type })
+    }
+
+    fn logic(self, parser: &mut Parser) -> Result<Rule> {
+        parser.rule(self)
+    }
+
+    fn eat_uid(self, parser: &mut Parser) -> bool {
+        parser.eat_uid(self.manifest.tables.iter(), self.manifest.tables_of(TableKind::Users))
+    }
+
+    fn plainest(formula: UserFormula) -> UserFormula {
+        Measure::from(formula).into()
+    }
+
+    fn test(formula: Option<UserFormula>, test: Test) -> Rule {
+        match formula {
+            Some(formula) => Rule::test(formula.into(), test),
+            None => Logic::Leaf(Condition::Uid(test)),
+        }
+    }
+
+    fn versus(left: UserFormula, comparison: Comparison, right: UserFormula) -> Rule {
+        Logic::Leaf(Condition::Versus(left.into(), comparison, right.into()))
+    }
 }
 
 impl Parser<'_> {
@@ -60,47 +89,10 @@ impl Parser<'_> {
         } else if self.eat_call("contacted") {
             Logic::Leaf(Condition::Contacted { days: self.whole_number("a number of days")? })
         } else {
-            return self.user_test(catalog);
+            return self.predicate(catalog);
         };
         self.expect(")")?;
         Ok(rule)
-    }
-
-    fn user_test(&mut self, catalog: Catalog) -> Result<Rule> {
-        let Predicate { subject, test, negated } = self.predicate(|parser| {
-            let users = catalog.manifest.tables_of(TableKind::Users);
-            if parser.eat_uid(catalog.manifest.tables.iter(), users) {
-                return Ok((None, UID));
-            }
-            parser.measure(catalog).map(|(measure, value_type)| (Some(measure), value_type))
-        })?;
-        let condition = match subject {
-            Some(measure) => Condition::Measure(measure, test),
-            None => Condition::Uid(test),
-        };
-        Ok(negate_if(negated, Logic::Leaf(condition)))
-    }
-
-    /// Takes `uid`, or what one of `tables` calls it, unless that names a column of one of `rivals`.
-    fn eat_uid<'t>(
-        &mut self,
-        mut tables: impl Iterator<Item = &'t Table>,
-        mut rivals: impl Iterator<Item = &'t Table>,
-    ) -> bool {
-        let length = if self.ahead(1).is(".") { 3 } else { 1 };
-        let (first, last) = (self.peek(), self.ahead(length - 1));
-        if !matches!(last.kind, Kind::Word | Kind::Name) || self.ahead(length).is("(") {
-            return false;
-        }
-        let name = last.content();
-        let is_meant = |table: &Table| length == 1 || same_name(&table.name, &first.content());
-        let found = (length == 1 && last.is("uid"))
-            || (tables.any(|table| is_meant(table) && names_uid(&name, table))
-                && !rivals.any(|table| is_meant(table) && table.column_named(&name).is_some()));
-        for _ in 0..length * usize::from(found) {
-            self.advance();
-        }
-        found
     }
 
     fn saved(&mut self, catalog: Catalog) -> Result<Rule> {
@@ -114,11 +106,16 @@ impl Parser<'_> {
         let size = self.size()?;
         self.expect(",")?;
         let first = self.peek();
-        let (measure, value_type) = self.measure(catalog)?;
+        let Typed { formula, value_type } = self.formula(catalog)?;
         if value_type.is_text() {
             return Err(first.error("users are ranked by a number or a date, and this is text"));
         }
-        Ok(Logic::Leaf(Condition::Rank { end, size, measure, among: Box::new(self.among(catalog)?) }))
+        Ok(Logic::Leaf(Condition::Rank {
+            end,
+            size,
+            measure: formula.into(),
+            among: Box::new(self.among(catalog)?),
+        }))
     }
 
     fn sample(&mut self, catalog: Catalog) -> Result<Rule> {
@@ -160,123 +157,5 @@ impl Parser<'_> {
             return Err(token.error("a percentage is from 0% to 100%"));
         }
         Ok(percent)
-    }
-
-    fn measure(&mut self, catalog: Catalog) -> Result<(Measure, ValueType)> {
-        let first = self.peek();
-        let measure = if self.eat_call("days_since") {
-            let (date, _) = self.nested(|parser| parser.measure(catalog))?;
-            self.expect(")")?;
-            Measure::DaysSince(Box::new(date))
-        } else if self.eat_call("measure") {
-            let name = self.take(Kind::Text, "a name in single quotes")?;
-            self.expect(")")?;
-            let known = catalog.library.measures.iter().map(|named| named.name.as_str());
-            let named = catalog.library.measure_named(&name.content());
-            Measure::Named(named.ok_or_else(|| name.error(no_such("measure", &name.content(), known)))?.id)
-        } else if self.eat_call("ORDERS") {
-            let table = self.all_rows(catalog.manifest)?;
-            self.filtered(table, Aggregate::Orders)?
-        } else if let Some(&(_, function)) = FUNCTIONS.iter().find(|(name, _)| self.eat_call(name)) {
-            self.aggregate(function, catalog.manifest)?
-        } else {
-            self.refuse_call(RULE_FUNCTIONS)?;
-            attribute(self.path("a column, or a measure such as SUM(orders.gmv)")?, catalog)?
-        };
-        let value_type = catalog.measure_type(&measure).map_err(|error| first.error(error))?;
-        Ok((measure, value_type))
-    }
-
-    fn refuse_call(&self, functions: &str) -> Result<()> {
-        let name = self.peek();
-        if name.kind != Kind::Word || !self.ahead(1).is("(") {
-            return Ok(());
-        }
-        if RULE_FUNCTIONS.split(' ').chain(ROW_FUNCTIONS.split(' ')).any(|function| name.is(function)) {
-            return Err(name.error(format!("{}(…) cannot be used here", name.source)));
-        }
-        Err(name.error(no_such("function", name.source, functions.split(' '))))
-    }
-
-    fn aggregate(&mut self, mut function: Function, manifest: &Manifest) -> Result<Measure> {
-        if function == Function::Count && (self.peek().is("*") || self.ahead(2).is("*")) {
-            let table = self.all_rows(manifest)?;
-            return self.filtered(table, Aggregate::Rows);
-        }
-        if function == Function::Count && self.eat("DISTINCT") {
-            function = Function::Distinct;
-        }
-        let path = self.path("a column, such as orders.gmv")?;
-        let name = path.name.content();
-        let table = match path.table {
-            Some(table) => table_of_users(table, manifest)?,
-            None => {
-                let tables = || manifest.tables.iter().filter(|table| table.kind != TableKind::Lookup);
-                let unknown = || path.name.error(no_such("column", &name, column_names(tables())));
-                holder(path.name, tables())?.ok_or_else(unknown)?
-            }
-        };
-        if function == Function::Count && table.column_named(&name).is_none() && names_uid(&name, table) {
-            return self.filtered(table, Aggregate::Rows);
-        }
-        self.filtered(table, Aggregate::Of(function, column_in(path, table)?.id))
-    }
-
-    /// `table.*`, or `*` alone where there is one activity table.
-    fn all_rows<'m>(&mut self, manifest: &'m Manifest) -> Result<&'m Table> {
-        if let [only] = manifest.tables_of(TableKind::Activity).collect::<Vec<_>>()[..]
-            && self.eat("*")
-        {
-            return Ok(only);
-        }
-        let table = table_of_users(self.name("a table's rows, such as orders.*")?, manifest)?;
-        self.expect(".")?;
-        self.expect("*")?;
-        Ok(table)
-    }
-
-    /// Closes an aggregate, and reads its filter if it has one.
-    fn filtered(&mut self, table: &Table, aggregate: Aggregate) -> Result<Measure> {
-        self.expect(")")?;
-        let mut filter = Filter::TRUE;
-        if self.eat("FILTER") {
-            self.expect("(")?;
-            self.expect("WHERE")?;
-            filter = self.filter(table)?;
-            self.expect(")")?;
-        }
-        Ok(Measure::Aggregate { table: table.id, aggregate, filter })
-    }
-
-    fn filter(&mut self, table: &Table) -> Result<Filter> {
-        self.logic(&|parser| parser.row_test(table))
-    }
-
-    fn row_test(&mut self, table: &Table) -> Result<Filter> {
-        if self.eat_call("is_return") {
-            return self.expect(")").map(|()| Logic::Leaf(RowTest::Return));
-        }
-        let Predicate { subject, test, negated } = self.predicate(|parser| {
-            if parser.eat_uid(std::iter::once(table), std::iter::once(table)) {
-                return Ok((None, UID));
-            }
-            let days_since = parser.eat_call("days_since");
-            parser.refuse_call(ROW_FUNCTIONS)?;
-            let path = parser.path(&format!("a column of {}", table.name))?;
-            let column = column_in(path, table)?;
-            if !days_since {
-                return Ok((Some((column.id, false)), column.value_type));
-            }
-            if column.value_type != ValueType::Date {
-                return Err(path.name.error("days can only be counted since a date"));
-            }
-            parser.expect(")").map(|()| (Some((column.id, true)), ValueType::COUNT))
-        })?;
-        let leaf = match subject {
-            None => RowTest::Uid(test),
-            Some((column, false)) => RowTest::Cell(column, test),
-            Some((column, true)) => RowTest::DaysSince(column, test),
-        };
-        Ok(negate_if(negated, Logic::Leaf(leaf)))
     }
 }

@@ -10,7 +10,7 @@
 use super::names::shortened;
 use super::tokens::{Kind, Token, tokens};
 use crate::model::limits::{self, MAX_DEPTH, MAX_RULES};
-use crate::model::{Decimal, Error, Join, Logic, Result};
+use crate::model::{Day, Decimal, Error, Join, Logic, Result};
 
 /// Each join, its operator and its function, from the loosest binding to the tightest.
 pub const JOINS: [(Join, &str, &str); 3] =
@@ -23,6 +23,8 @@ pub struct Parser<'a> {
     at: usize,
     depth: usize,
     rules: usize,
+    /// The most steps that lead to any formula read since this was last reset.
+    pub steps: usize,
 }
 
 /// A name as written, with its table's name if one came before it.
@@ -35,7 +37,7 @@ pub struct Path<'a> {
 impl<'a> Parser<'a> {
     /// Reads all of `text` with `read`.
     pub fn whole<T>(text: &'a str, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let mut parser = Self { tokens: tokens(text)?, at: 0, depth: 0, rules: 0 };
+        let mut parser = Self { tokens: tokens(text)?, at: 0, depth: 0, rules: 0, steps: 0 };
         let result = read(&mut parser)?;
         let next = parser.peek();
         match next.kind {
@@ -116,9 +118,26 @@ impl<'a> Parser<'a> {
         decimal(&numeral).map_err(|error| token.error(error))
     }
 
+    /// A number, which may be given in percent.
+    pub fn fraction(&mut self, what: &str) -> Result<Decimal> {
+        let (token, number) = (self.peek(), self.number(what)?);
+        if !self.eat("%") {
+            return Ok(number);
+        }
+        Decimal::from_percent(number).ok_or_else(|| token.error("this number has too many digits"))
+    }
+
     pub fn whole_number<T: std::str::FromStr>(&mut self, what: &str) -> Result<T> {
         let (numeral, token) = self.numeral(what)?;
         numeral.parse().map_err(|_| token.error(format!("{} cannot be {what}", shortened(&numeral))))
+    }
+
+    pub fn day(&mut self) -> Result<Day> {
+        const DATE: &str = "a date in single quotes, like '2026-12-31'";
+        self.eat("DATE");
+        let token = self.take(Kind::Text, DATE)?;
+        let day = token.content().parse().ok();
+        day.ok_or_else(|| token.error(format!("expected {DATE}, but found {}", shortened(token.source))))
     }
 
     /// Reads items up to a closing bracket, with commas between them.
@@ -137,13 +156,54 @@ impl<'a> Parser<'a> {
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.depth += 1;
         self.check("the depth of nesting", self.depth, MAX_DEPTH)?;
-        let result = read(self);
+        let result = limits::with_stack(|| read(self));
         self.depth -= 1;
         result
     }
 
     pub fn check(&self, what: &str, count: usize, limit: usize) -> Result<()> {
         limits::check(what, count, limit).map_err(|error| self.peek().error(error))
+    }
+
+    /// Returns how many have been read in all.
+    pub fn count_rules(&mut self, more: usize) -> Result<usize> {
+        self.rules += more;
+        self.check("the number of rules", self.rules, MAX_RULES).map(|()| self.rules)
+    }
+
+    /// Where the next token is, for [`Self::reread`].
+    pub fn position(&self) -> usize {
+        self.at
+    }
+
+    /// Reads something that was passed over, and comes back.
+    pub fn reread<T>(&mut self, position: usize, read: impl FnOnce(&mut Self) -> T) -> T {
+        let here = std::mem::replace(&mut self.at, position);
+        let result = read(self);
+        self.at = here;
+        result
+    }
+
+    /// How far ahead the bracket closes that is open `from` tokens ahead; or else the text ends.
+    pub fn closing(&self, from: usize) -> usize {
+        let (mut open, mut steps) = (1, from);
+        loop {
+            let token = self.ahead(steps);
+            open += i32::from(token.is("(")) - i32::from(token.is(")"));
+            if open == 0 || token.kind == Kind::End {
+                return steps;
+            }
+            steps += 1;
+        }
+    }
+
+    /// Tells `(a + b) > 1` from `(a > 1)` by what follows the bracket.
+    fn opens_formula(&self) -> bool {
+        let goes_on = |next: Token| {
+            (next.kind == Kind::Sign && !next.is(")") && !next.is(","))
+                || ["IS", "NOT", "IN", "BETWEEN", "LIKE", "ILIKE"].iter().any(|word| next.is(word))
+        };
+        self.peek().is("(") && goes_on(self.ahead(self.closing(1) + 1))
     }
 
     pub fn logic<Leaf>(&mut self, leaf: LeafParser<Leaf>) -> Result<Logic<Leaf>> {
@@ -167,7 +227,7 @@ impl<'a> Parser<'a> {
 
     fn primary<Leaf>(&mut self, leaf: LeafParser<Leaf>) -> Result<Logic<Leaf>> {
         let is_off = self.eat_call("off");
-        if is_off || self.eat("(") {
+        if is_off || (!self.opens_formula() && self.eat("(")) {
             let inner = self.nested(|parser| parser.logic(leaf))?;
             self.expect(")")?;
             return Ok(if is_off { Logic::Off(Box::new(inner)) } else { inner });
@@ -175,8 +235,7 @@ impl<'a> Parser<'a> {
         if let Some(&(join, ..)) = JOINS.iter().find(|(.., function)| self.eat_call(function)) {
             return Ok(Logic::Group(join, self.nested(|parser| parser.list(|parser| parser.logic(leaf)))?));
         }
-        self.rules += 1;
-        self.check("the number of rules", self.rules, MAX_RULES)?;
+        self.count_rules(1)?;
         if self.eat("TRUE") {
             Ok(Logic::TRUE)
         } else if self.eat("FALSE") {

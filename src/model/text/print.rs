@@ -1,12 +1,12 @@
 //! Prints rules, measures and filters as text that reads back as the same tree.
 
 use super::names::{quote_name, quote_text};
-use super::parse::FUNCTIONS;
 use super::parser::JOINS;
-use super::predicate::COMPARISONS;
+use super::print_formula::Printer;
+use super::spellings::{FUNCTIONS, SCORES, spelling};
 use crate::model::{
-    Aggregate, Catalog, ColumnId, Comparison, Condition, Definition, End, Filter, Function, Join, Logic,
-    Measure, RowTest, Rule, Size, Table, TableKind, Test, Value,
+    Aggregate, Catalog, ColumnId, Comparison, Condition, Decimal, Definition, End, Filter, Formula, Function,
+    Join, Logic, Measure, RowTest, RowValue, Rule, Score, Size, Table, TableId, TableKind, Test, Value,
 };
 
 /// Stands for whatever an id no longer names, so that the text is refused and never misread.
@@ -15,6 +15,9 @@ pub const REMOVED: &str = "(removed)";
 /// A leaf is a test on something, or a function of its own.
 enum Printed<'a> {
     Test(String, &'a Test),
+    /// The same, with its numbers in percent.
+    Percentage(String, &'a Test),
+    Versus(String, Comparison, String),
     Call(String),
 }
 
@@ -30,12 +33,38 @@ pub fn print_filter(filter: &Filter, table: &Table) -> String {
         RowTest::DaysSince(column, test) => {
             Printed::Test(format!("days_since({})", column_name(*column, table)), test)
         }
+        RowTest::Formula(formula, test) => Printed::Test(print_formula(formula, table), test),
+        RowTest::Versus(left, comparison, right) => {
+            Printed::Versus(print_formula(left, table), *comparison, print_formula(right, table))
+        }
         RowTest::Uid(test) => Printed::Test("uid".to_owned(), test),
         RowTest::Return => Printed::Call("is_return()".to_owned()),
     })
 }
 
+pub fn print_formula(formula: &Formula, table: &Table) -> String {
+    formula_with(formula, table, &|column| column_name(column, table))
+}
+
+fn formula_with(formula: &Formula, table: &Table, name: &dyn Fn(ColumnId) -> String) -> String {
+    let term = |term: &RowValue| match term {
+        RowValue::Column(column) => name(*column),
+        RowValue::Hour(column) => format!("hour({})", name(*column)),
+        RowValue::NthOrder => "nth_order()".to_owned(),
+        RowValue::DaysSinceFirstOrder => "days_since_first_order()".to_owned(),
+    };
+    Printer { term: &term, condition: &|filter| print_filter(filter, table) }.print(formula)
+}
+
 pub fn print_measure(measure: &Measure, catalog: Catalog) -> String {
+    let table_name =
+        |id: TableId| quote_name(catalog.manifest.table(id).map_or(REMOVED, |table| &table.name));
+    let filtered =
+        |id: TableId, filter: &Filter, call: &dyn Fn(&Table) -> String| match catalog.manifest.table(id) {
+            Err(_) => quote_name(REMOVED),
+            Ok(table) if *filter == Filter::TRUE => call(table),
+            Ok(table) => format!("{} FILTER (WHERE {})", call(table), print_filter(filter, table)),
+        };
     match measure {
         Measure::Attribute(column) => {
             let Ok((table, column)) = catalog.manifest.column(*column) else { return quote_name(REMOVED) };
@@ -47,42 +76,55 @@ pub fn print_measure(measure: &Measure, catalog: Catalog) -> String {
         }
         Measure::DaysSince(date) => format!("days_since({})", print_measure(date, catalog)),
         Measure::Named(id) => {
-            format!(
-                "measure({})",
-                quote_text(catalog.library.measure(*id).map_or(REMOVED, |named| &named.name))
-            )
+            let name = catalog.library.measure(*id).map_or(REMOVED, |named| &named.name);
+            format!("measure({})", quote_text(name))
         }
-        Measure::Aggregate { table, aggregate, filter } => {
-            let Ok(table) = catalog.manifest.table(*table) else { return quote_name(REMOVED) };
-            let call = print_aggregate(*aggregate, table);
-            if *filter == Filter::TRUE {
-                return call;
+        Measure::Aggregate { table, aggregate, filter } => filtered(*table, filter, &|own| match aggregate {
+            Aggregate::Rows => format!("COUNT({}.*)", table_name(*table)),
+            Aggregate::Orders => format!("ORDERS({}.*)", table_name(*table)),
+            Aggregate::Of(function, column) => print_aggregate(*function, &Formula::column(*column), own),
+        }),
+        Measure::OfRows { table, function, formula, filter } => {
+            filtered(*table, filter, &|table| print_aggregate(*function, formula, table))
+        }
+        Measure::Formula(formula) => {
+            let term = |term: &Measure| print_measure(term, catalog);
+            Printer { term: &term, condition: &|rule| print_rule(rule, catalog) }.print(formula)
+        }
+        Measure::Score(Score { table, of, cuts }) => {
+            let cuts = String::from_iter(cuts.iter().flatten().map(|cut| format!(", {cut}")));
+            format!("{}({}.*{cuts})", spelling(&SCORES, *of), table_name(*table))
+        }
+        Measure::Segment(scores) => match &scores[0] {
+            Measure::Score(Score { table, .. }) if *measure == Measure::segment(*table) => {
+                format!("rfm_segment({}.*)", table_name(*table))
             }
-            format!("{call} FILTER (WHERE {})", print_filter(filter, table))
-        }
+            _ => format!(
+                "rfm_segment({})",
+                scores.each_ref().map(|score| print_measure(score, catalog)).join(", ")
+            ),
+        },
     }
 }
 
-fn print_aggregate(aggregate: Aggregate, table: &Table) -> String {
-    let name = quote_name(&table.name);
-    match aggregate {
-        Aggregate::Rows => format!("COUNT({name}.*)"),
-        Aggregate::Orders => format!("ORDERS({name}.*)"),
-        Aggregate::Of(Function::Distinct, column) => {
-            format!("COUNT(DISTINCT {name}.{})", column_name(column, table))
-        }
-        Aggregate::Of(function, column) => {
-            format!("{}({name}.{})", spelling(&FUNCTIONS, function), column_name(column, table))
-        }
+fn print_aggregate(function: Function, formula: &Formula, table: &Table) -> String {
+    let (owner, is_named) = (quote_name(&table.name), std::cell::Cell::new(false));
+    let name = |column| {
+        is_named.set(true);
+        format!("{owner}.{}", column_name(column, table))
+    };
+    let mut argument = formula_with(formula, table, &name);
+    if !is_named.get() {
+        argument = format!("{owner}.*, {argument}");
+    }
+    match function {
+        Function::Distinct => format!("COUNT(DISTINCT {argument})"),
+        _ => format!("{}({argument})", spelling(&FUNCTIONS, function)),
     }
 }
 
-pub fn column_name(column: ColumnId, table: &Table) -> String {
+fn column_name(column: ColumnId, table: &Table) -> String {
     quote_name(table.column(column).map_or(REMOVED, |column| &column.name))
-}
-
-fn spelling<T: PartialEq>(spellings: &[(&'static str, T)], meaning: T) -> &'static str {
-    spellings.iter().find(|(_, known)| *known == meaning).map_or("", |(spelling, _)| spelling)
 }
 
 fn print_condition<'a>(condition: &'a Condition, catalog: Catalog) -> Printed<'a> {
@@ -90,6 +132,12 @@ fn print_condition<'a>(condition: &'a Condition, catalog: Catalog) -> Printed<'a
         if *rule == Rule::TRUE { String::new() } else { format!(", {}", print_rule(rule, catalog)) }
     };
     Printed::Call(match condition {
+        Condition::Measure(measure, test) if catalog.is_percentage(measure) => {
+            return Printed::Percentage(print_measure(measure, catalog), test);
+        }
+        Condition::Versus(left, comparison, right) => {
+            return Printed::Versus(print_measure(left, catalog), *comparison, print_measure(right, catalog));
+        }
         Condition::Measure(measure, test) => return Printed::Test(print_measure(measure, catalog), test),
         Condition::Uid(test) => return Printed::Test("uid".to_owned(), test),
         Condition::Saved { id, as_of } => {
@@ -150,15 +198,18 @@ fn operand<Leaf>(tree: &Logic<Leaf>, leaf: LeafPrinter<Leaf>) -> String {
 
 fn print_leaf(leaf: Printed, negated: bool) -> String {
     let not = if negated { "NOT " } else { "" };
-    let (subject, test) = match leaf {
+    let compared = |left: &str, comparison: Comparison, right: &str| match comparison {
+        Comparison::Equal if negated => format!("{left} <> {right}"),
+        _ => format!("{not}{left} {} {right}", comparison.sign()),
+    };
+    let (subject, test, constant): (_, _, fn(&Value) -> String) = match leaf {
         Printed::Call(call) => return format!("{not}{call}"),
-        Printed::Test(subject, test) => (subject, test),
+        Printed::Versus(left, comparison, right) => return compared(&left, comparison, &right),
+        Printed::Test(subject, test) => (subject, test, constant),
+        Printed::Percentage(subject, test) => (subject, test, percentage),
     };
     match test {
-        Test::Compare(Comparison::Equal, value) if negated => format!("{subject} <> {}", constant(value)),
-        Test::Compare(comparison, value) => {
-            format!("{not}{subject} {} {}", spelling(&COMPARISONS, *comparison), constant(value))
-        }
+        Test::Compare(comparison, value) => compared(&subject, *comparison, &constant(value)),
         Test::Between(from, to) => format!("{subject} {not}BETWEEN {} AND {}", constant(from), constant(to)),
         Test::In(values) => {
             format!("{subject} {not}IN ({})", values.iter().map(constant).collect::<Vec<_>>().join(", "))
@@ -178,4 +229,11 @@ fn constant(value: &Value) -> String {
         Value::Number(number) => number.to_string(),
         other => quote_text(&other.to_string()),
     }
+}
+
+fn percentage(value: &Value) -> String {
+    value
+        .as_number()
+        .and_then(Decimal::to_percent)
+        .map_or_else(|| constant(value), |percent| format!("{percent}%"))
 }

@@ -1,19 +1,35 @@
 //! Works out which table and column a name in crowd text means.
 
-use super::names::{no_column, no_such, no_table, quote_name, unquoted};
-use super::parser::Path;
-use super::tokens::Token;
+use super::names::{no_column, no_such, no_table, quote_name};
+use super::parser::{Parser, Path};
+use super::tokens::{Kind, Token};
 use crate::model::{Catalog, Column, Manifest, Measure, Result, Table, TableKind, same_name};
 
 pub fn names_uid(name: &str, table: &Table) -> bool {
     table.kind != TableKind::Lookup && (same_name(name, "uid") || same_name(name, &table.roles.uid))
 }
 
-impl Catalog<'_> {
-    /// Whether a name that was given for a column means the uid, and no attribute.
-    pub fn names_uid(self, name: &str) -> bool {
-        let is_uid = self.manifest.tables.iter().any(|table| names_uid(&unquoted(name), table));
-        is_uid && super::parse_measure(name, self).is_err()
+impl Parser<'_> {
+    /// Takes `uid`, or what one of `tables` calls it, unless that names a column of one of `rivals`.
+    pub fn eat_uid<'t>(
+        &mut self,
+        mut tables: impl Iterator<Item = &'t Table>,
+        mut rivals: impl Iterator<Item = &'t Table>,
+    ) -> bool {
+        let length = if self.ahead(1).is(".") { 3 } else { 1 };
+        let (first, last) = (self.peek(), self.ahead(length - 1));
+        if !matches!(last.kind, Kind::Word | Kind::Name) || self.ahead(length).is("(") {
+            return false;
+        }
+        let name = last.content();
+        let is_meant = |table: &Table| length == 1 || same_name(&table.name, &first.content());
+        let found = (length == 1 && last.is("uid"))
+            || (tables.any(|table| is_meant(table) && names_uid(&name, table))
+                && !rivals.any(|table| is_meant(table) && table.column_named(&name).is_some()));
+        for _ in 0..length * usize::from(found) {
+            self.advance();
+        }
+        found
     }
 }
 

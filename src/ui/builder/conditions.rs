@@ -7,7 +7,8 @@ use eframe::egui::Ui;
 use super::{behaviour, threshold};
 use crate::analysis::Field;
 use crate::model::{
-    Condition, CrowdId, Day, Decimal, Definition, End, Logic, Measure, Rule, Size, Test, ValueType,
+    Comparison, Condition, CrowdId, Day, Decimal, Definition, End, Logic, Measure, Rule, Size, Test,
+    ValueType,
 };
 use crate::ui::format;
 use crate::ui::rules::{Subject, UID, first_test, function_ui, measure_ui, rows_ui, test_ui};
@@ -23,6 +24,12 @@ pub fn body_ui(ui: &mut Ui, view: &View, rule: &mut Rule, negated: &mut bool, am
     let Logic::Leaf(condition) = rule else { return };
     widgets::chips(ui, |ui| match condition {
         Condition::Measure(measure, test) => measure_test_ui(ui, view, measure, test, negated, among),
+        Condition::Versus(left, comparison, right) => {
+            measure_ui(ui, view, left);
+            ui.end_row();
+            widgets::choice(ui, "Comparison", comparison, Comparison::ALL.map(|own| (own, own.sign())));
+            ui.push_id("other", |ui| measure_ui(ui, view, right));
+        }
         Condition::Uid(test) => {
             subject_ui(ui, "uid");
             test_ui(ui, view, &Subject { name: "uid", value_type: UID, field: None, among }, test, negated);

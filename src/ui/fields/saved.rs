@@ -4,10 +4,10 @@ use eframe::egui::{Align2, Color32, Id, Response, Role, Ui, WidgetInfo};
 
 use super::pane::section_ui;
 use crate::analysis::Count;
-use crate::model::{Definition, Measure, NamedMeasure, Rule, SavedCrowd, ValueType, fold_case};
+use crate::model::{Definition, Item, Measure, NamedMeasure, Rule, SavedCrowd, ValueType, fold_case};
 use crate::ui::builder::add_card;
 use crate::ui::format;
-use crate::ui::library::{Item, Request};
+use crate::ui::library::Request;
 use crate::ui::rules::first_rule;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};

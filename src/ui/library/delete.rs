@@ -2,9 +2,8 @@
 
 use eframe::egui::Ui;
 
-use super::Item;
 use super::naming::confirm_ui;
-use crate::model::{Condition, Definition, Measure, Rule};
+use crate::model::{Composed, Item};
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Look, Tone};
 use crate::words::listed;
@@ -17,18 +16,15 @@ pub fn delete_ui(ui: &Ui, view: &View, item: Item) -> bool {
     };
     let Ok(name) = name else { return false };
     widgets::modal(ui, &format!("Delete “{name}”?"), 440.0, |ui| {
-        let users = library
-            .crowds
-            .iter()
-            .filter(|saved| matches!(&saved.definition, Definition::Rule(rule) if uses(rule, item)));
-        let measures = library.measures.iter().filter(|named| measure_uses(&named.measure, item));
+        let users = library.crowds.iter().filter(|saved| saved.definition.names(item));
+        let measures = library.measures.iter().filter(|named| named.measure.names(item));
         let mut dependents = Vec::from_iter(
             users
                 .map(|saved| &saved.name)
                 .chain(measures.map(|named| &named.name))
                 .map(|name| format!("“{name}”")),
         );
-        dependents.extend(uses(&view.crowd, item).then(|| "the crowd on show".to_owned()));
+        dependents.extend(view.crowd.names(item).then(|| "the crowd on show".to_owned()));
         if dependents.is_empty() {
             widgets::muted(ui, "No rule depends on it. Undo brings it back.");
         } else {
@@ -55,20 +51,4 @@ pub fn delete_ui(ui: &Ui, view: &View, item: Item) -> bool {
             ui.close();
         }
     })
-}
-
-fn uses(rule: &Rule, item: Item) -> bool {
-    rule.conditions().into_iter().any(|condition| match condition {
-        Condition::Saved { id, .. } => Item::Crowd(*id) == item,
-        Condition::Measure(measure, _) | Condition::Rank { measure, .. } => measure_uses(measure, item),
-        _ => false,
-    })
-}
-
-fn measure_uses(measure: &Measure, item: Item) -> bool {
-    match measure {
-        Measure::Named(id) => Item::Measure(*id) == item,
-        Measure::DaysSince(date) => measure_uses(date, item),
-        _ => false,
-    }
 }

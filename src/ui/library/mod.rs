@@ -8,13 +8,7 @@ use eframe::egui::Ui;
 
 use super::view::View;
 use super::work::Work;
-use crate::model::{CrowdId, Definition, Library, Measure, MeasureId};
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Item {
-    Crowd(CrowdId),
-    Measure(MeasureId),
-}
+use crate::model::{Definition, Item, Library, Measure};
 
 #[derive(Clone, Debug)]
 pub enum Request {
@@ -35,7 +29,7 @@ pub fn unused_name(library: &Library, stem: &str) -> String {
 }
 
 pub enum Dialog {
-    Naming(naming::Naming),
+    Naming(Box<naming::Naming>),
     List(Box<list::NewList>),
     Delete(Item),
 }
@@ -61,7 +55,7 @@ impl Dialog {
             (Request::NewList, _) => return Some(Self::List(Box::default())),
             (Request::Delete(item), _) => return Some(Self::Delete(item)),
         };
-        Some(Self::Naming(Naming::new(subject, library)))
+        Some(Self::Naming(Naming::new(subject, library).into()))
     }
 
     /// Returns false once it is closed.

@@ -9,7 +9,7 @@ use crate::model::{ColumnId, Comparison, Filter, Join, Logic, RowTest, Rule, Tab
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look};
-use crate::words::filter_label;
+use crate::words::{filter_label, formula_label};
 
 const EDITOR_WIDTH: f32 = 340.0;
 const MENU_WIDTH: f32 = 290.0;
@@ -119,6 +119,16 @@ fn leaf_ui(ui: &mut Ui, view: &View, table: &Table, leaf: &mut RowTest, negated:
         }
         RowTest::DaysSince(id, test) => {
             (format!("days since {}", column(*id).0), ValueType::COUNT, None, test)
+        }
+        RowTest::Formula(formula, test) => (
+            formula_label(formula, table),
+            table.formula_type(formula).unwrap_or(ValueType::COUNT),
+            None,
+            test,
+        ),
+        RowTest::Versus(..) => {
+            widgets::word(ui, &filter_label(&Logic::Leaf(leaf.clone()), table));
+            return;
         }
         RowTest::Uid(test) => ("uid".to_owned(), UID, None, test),
         RowTest::Return => {

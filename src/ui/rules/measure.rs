@@ -70,7 +70,7 @@ fn rows(measure: &Measure) -> Option<(TableId, Aggregate, &Filter)> {
     match measure {
         Measure::Aggregate { table, aggregate, filter } => Some((*table, *aggregate, filter)),
         Measure::DaysSince(date) => rows(date),
-        Measure::Attribute(_) | Measure::Named(_) => None,
+        _ => None,
     }
 }
 
@@ -222,12 +222,10 @@ pub fn function_ui(ui: &mut Ui, view: &View, measure: &mut Measure) -> bool {
 
 /// The chips for an aggregate's dates and row filter.
 pub fn rows_ui(ui: &mut Ui, view: &View, measure: &mut Measure) {
-    let (table, filter) = match measure {
-        Measure::Aggregate { table, filter, .. } => (view.snapshot.manifest.table(*table), filter),
-        Measure::DaysSince(date) => return rows_ui(ui, view, date),
-        Measure::Attribute(_) | Measure::Named(_) => return,
+    let Some(Ok(table)) = measure.rows().map(|(table, _)| view.snapshot.manifest.table(table)) else {
+        return;
     };
-    let Ok(table) = table else { return };
+    let Some(filter) = measure.filter_mut() else { return };
     let (before, mut rest) = split(filter, table);
     let mut range = before;
     if let Some(as_of) = view.as_of.filter(|_| table.roles.date.is_some()) {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Sheet;
-use crate::model::{ColumnId, Condition, CrowdId, Day, Measure, Value};
+use crate::model::{ColumnId, Composed, CrowdId, Day, Item, Measure, Value};
 use crate::ui::analysis;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,9 +45,7 @@ pub struct OverviewSettings {
 impl Work {
     /// Whether the saved crowd is open, is the baseline, or is in a rule.
     pub fn refers_to(&self, crowd: CrowdId) -> bool {
-        let is_it = |condition: &Condition| matches!(condition, Condition::Saved { id, .. } if *id == crowd);
-        [self.saved_as, self.baseline].contains(&Some(crowd))
-            || self.sheet.rule().conditions().into_iter().any(is_it)
+        [self.saved_as, self.baseline].contains(&Some(crowd)) || self.sheet.rule().names(Item::Crowd(crowd))
     }
 
     /// Typed bin edges belong to what is measured, so only a change of its rows keeps them.

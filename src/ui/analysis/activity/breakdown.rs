@@ -48,7 +48,7 @@ pub fn ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
         Key::Period(period) => GroupBy::Period(*period),
     }));
     let caption =
-        format!("Activity by {}", Vec::from_iter(by.iter().map(|by| key_name(table, *by))).join(", "));
+        format!("Activity by {}", Vec::from_iter(by.iter().map(|by| key_name(table, by))).join(", "));
     let is_by_time = matches!(keys.first(), Some(Key::Period(_)));
     let chosen = settings.largest_first.filter(|chosen| subject.tallies.all().any(|tally| tally == *chosen));
     let largest_first = chosen.or((!is_by_time && !settings.in_key_order).then_some(Tally::Users));
@@ -93,9 +93,12 @@ fn usual_key(view: &View, table: &Table) -> Option<Key> {
         .or(table.roles.date.map(|_| Key::Period(Period::Month)))
 }
 
-fn key_name(table: &Table, by: GroupBy) -> String {
+fn key_name(table: &Table, by: &GroupBy) -> String {
     match by {
-        GroupBy::Column(column) => table.column(column).map(|column| column.name.clone()).unwrap_or_default(),
+        GroupBy::Formula(formula) => crate::words::formula_label(formula, table),
+        GroupBy::Column(column) => {
+            table.column(*column).map(|column| column.name.clone()).unwrap_or_default()
+        }
         GroupBy::Period(period) => period.name().to_owned(),
     }
 }
@@ -144,7 +147,7 @@ fn answer(scope: &Scope, request: &Request) -> Result<Breakdown> {
     };
     Ok(Breakdown {
         request: request.clone(),
-        names: question.by.iter().map(|by| key_name(table, *by)).collect(),
+        names: question.by.iter().map(|by| key_name(table, by)).collect(),
         groups: ours.into_iter().map(beside).collect(),
         active: (users(scope.ask(&counting(&question.crowd, &[]))?), users(of_baseline(&[])?)),
     })
@@ -157,7 +160,7 @@ impl Breakdown {
 
     fn rule(&self, table: &Table, group: &ActivityGroup) -> Result<Rule> {
         let question = &self.request.question;
-        let test = |(by, part): (&GroupBy, &Group)| Ok(Filter::cell(by.column(table)?, part.test.clone()));
+        let test = |(by, part): (&GroupBy, &Group)| Ok(Filter::test(by.formula(table)?, part.test.clone()));
         let tests = question.by.iter().zip(&group.key).map(test).collect::<Result<Vec<_>>>()?;
         Ok(active_rule(question, Filter::join(Join::All, tests)))
     }

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::Scope;
 use crate::bits::{BUCKET_SIZE, UserSet};
-use crate::model::{Day, Frozen, Join, Result, UserId};
+use crate::model::{Frozen, Join, Result, UserId};
 
 impl Scope {
     /// In everyone or not. Those who have been forgotten since are left out.
@@ -39,14 +39,5 @@ impl Scope {
             return Ok(members);
         }
         Ok(members.joined(Join::Any, &self.uids_where(&|uid| moved.contains(uid))?))
-    }
-
-    /// The users, in everyone or not, who were in a campaign on one of the last `days` dates.
-    pub fn contacted(&self, days: u32) -> Result<UserSet> {
-        let since = Day(Day::today().0.saturating_sub_unsigned(days)).plus(1);
-        let mut groups = self.snapshot.library.campaigns.contacted_since(since);
-        groups.try_fold(UserSet::empty(self.snapshot.buckets()), |all, frozen| {
-            Ok(all.joined(Join::Any, &self.frozen_members(frozen)?))
-        })
     }
 }

@@ -1,0 +1,99 @@
+//! What each row is to its user's orders: a return, the nth, or so many days from the first.
+
+use foldhash::HashMap;
+
+use super::Scope;
+use super::selection::Selection;
+use crate::bits::{BUCKET_SIZE, Grouped};
+use crate::model::Result;
+use crate::plan::{self, Rows};
+use crate::table::{BLANK, ByBucket, Cells, NO_UID};
+
+impl Scope {
+    pub(super) fn returns(&self, rows: &Rows, order: &plan::Cells, amount: &plan::Cells) -> Result<ByBucket> {
+        let (counted, orders, amounts) = (self.row_picker(rows)?, self.cells(order)?, self.cells(amount)?);
+        self.row_users(rows.stored)?.map(|bucket, users| {
+            Ok(returns(
+                users.places(),
+                &counted.select(bucket),
+                orders.bucket(bucket),
+                amounts.bucket(bucket),
+            ))
+        })
+    }
+
+    pub(super) fn nth_orders(&self, purchases: &Rows, order: Option<&plan::Cells>) -> Result<ByBucket> {
+        let orders = order.map(|order| self.cells(order)).transpose()?;
+        self.for_owned_rows(purchases, |bucket, users, purchases| {
+            nth_orders(users, purchases, orders.as_ref().map(|orders| orders.bucket(bucket)))
+        })
+    }
+
+    pub(super) fn first_order_days(&self, purchases: &Rows, date: &plan::Cells) -> Result<ByBucket> {
+        let dates = self.cells(date)?;
+        self.for_owned_rows(purchases, |bucket, users, purchases| {
+            let (dates, mut first) = (dates.bucket(bucket), vec![BLANK; BUCKET_SIZE]);
+            for row in purchases.rows() {
+                let first = &mut first[usize::from(users[row])];
+                if *first == BLANK {
+                    *first = dates.get(row);
+                }
+            }
+            users.iter().map(|user| first[usize::from(*user)]).collect()
+        })
+    }
+
+    /// Rows without a uid are nobody's orders, and stay blank.
+    fn for_owned_rows(
+        &self,
+        purchases: &Rows,
+        cells_of: impl Fn(usize, &[u16], &Selection) -> Vec<i64> + Sync,
+    ) -> Result<ByBucket> {
+        let picker = self.row_picker(purchases)?;
+        self.row_users(purchases.stored)?.map(|bucket, users| {
+            self.progress.check()?;
+            Ok(match bucket {
+                NO_UID => Cells::blank(users.len()),
+                _ => Cells::from_values(&cells_of(bucket, users.places(), &picker.select(bucket))),
+            })
+        })
+    }
+}
+
+/// An order's amount is that of its rows that count.
+fn returns(users: &[u16], counted: &Selection, orders: &Cells, amounts: &Cells) -> Cells {
+    let order_at = |row: usize| orders.value(row).map(|order| (users[row], order));
+    let is_negative = |row: &usize| amounts.value(*row).is_some_and(|amount| amount < 0);
+    // Only an order with a negative line can be a return, and those are few.
+    let suspects = (0..users.len()).filter(is_negative).filter_map(order_at);
+    let mut totals: HashMap<(u16, i64), i128> = suspects.map(|order| (order, 0)).collect();
+    for row in counted.rows() {
+        if let Some(total) = order_at(row).and_then(|order| totals.get_mut(&order)) {
+            *total += i128::from(amounts.value(row).unwrap_or(0));
+        }
+    }
+    let is_return = |row| {
+        order_at(row).map_or(is_negative(&row), |order| totals.get(&order).is_some_and(|total| *total < 0))
+    };
+    Cells::from_values(&Vec::from_iter((0..users.len()).map(|row| if is_return(row) { 1 } else { BLANK })))
+}
+
+/// Rows lie in the order of date, time and row, so an order's place is settled by its first.
+fn nth_orders(users: &[u16], purchases: &Selection, orders: Option<&Cells>) -> Vec<i64> {
+    let (mut places, mut known) = (vec![BLANK; users.len()], HashMap::default());
+    let by_user =
+        Grouped::of(purchases.rows().map(|row| row as u32), &purchases.users(), BUCKET_SIZE, usize::from);
+    for rows in by_user.runs() {
+        let mut so_far = 0;
+        known.clear();
+        known.shrink_to(rows.len().max(64));
+        for row in rows.iter().map(|row| *row as usize) {
+            let next = so_far + 1;
+            places[row] = orders
+                .and_then(|orders| orders.value(row))
+                .map_or(next, |order| *known.entry(order).or_insert(next));
+            so_far = so_far.max(places[row]);
+        }
+    }
+    places
+}

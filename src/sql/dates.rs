@@ -1,0 +1,66 @@
+//! Date arithmetic in the three dialects. Each number here is a whole one.
+
+use super::Dialect::{self, Clickhouse};
+use crate::model::{DateFunction, Day};
+
+/// A month and a day, as in 229.
+const LEAP_DAY: i32 = 229;
+
+impl Dialect {
+    pub(super) fn days_between(self, from: &str, to: &str) -> String {
+        if self == Clickhouse { format!("dateDiff('day', {from}, {to})") } else { format!("({to} - {from})") }
+    }
+
+    pub(super) fn plus_days(self, date: &str, days: &str) -> String {
+        match self {
+            Clickhouse => format!("addDays({date}, toInt32({days}))"),
+            _ => format!("({date} + CAST({days} AS INTEGER))"),
+        }
+    }
+
+    /// Of a date or a time in any type. A date alone has none.
+    pub(super) fn hour(self, moment: &str) -> String {
+        let digits = format!("NULLIF(substr({}, 12, 2), '')", self.text(moment));
+        if self == Clickhouse {
+            format!("toInt32OrNull({digits})")
+        } else {
+            format!("CAST({digits} AS INTEGER)")
+        }
+    }
+
+    /// As [`DateFunction::of`] does.
+    pub(super) fn of_date(self, function: DateFunction, date: &str, as_of: Option<Day>) -> String {
+        let part = |standard: &str, own: &str| match self {
+            Clickhouse => format!("toInt32({own}({date}))"),
+            _ => format!("CAST(EXTRACT({standard} FROM {date}) AS INTEGER)"),
+        };
+        let (year, month, day) =
+            (part("YEAR", "toYear"), part("MONTH", "toMonth"), part("DAY", "toDayOfMonth"));
+        let (as_of, month_and_day) = (as_of.unwrap_or(Day(0)), format!("({month} * 100 + {day})"));
+        let (today, this_year) = (as_of.date(), as_of.date().year());
+        let now = i32::from(today.month()) * 100 + i32::from(today.day());
+        match function {
+            DateFunction::Year => year,
+            DateFunction::Month => month,
+            DateFunction::Day => day,
+            DateFunction::Weekday => part("ISODOW", "toDayOfWeek"),
+            DateFunction::DaysSince => self.days_between(date, &self.day_literal(as_of)),
+            DateFunction::YearsSince => {
+                let reached = if now == LEAP_DAY - 1 && !today.in_leap_year() { LEAP_DAY } else { now };
+                format!("({this_year} - {year} - CASE WHEN {month_and_day} > {reached} THEN 1 ELSE 0 END)")
+            }
+            DateFunction::DaysToAnniversary => {
+                let make = if self == Clickhouse { "makeDate32" } else { "make_date" };
+                let in_year = |year: i16| {
+                    let last = if Day::from_ymd(year, 2, 29).is_some() { 29 } else { 28 };
+                    format!(
+                        "{make}({year}, {month}, CASE WHEN {month_and_day} = {LEAP_DAY} THEN {last} ELSE {day} END)"
+                    )
+                };
+                let (this, next) = (in_year(this_year), in_year(this_year + 1));
+                let coming = format!("CASE WHEN {month_and_day} < {now} THEN {next} ELSE {this} END");
+                self.days_between(&self.day_literal(as_of), &coming)
+            }
+        }
+    }
+}
