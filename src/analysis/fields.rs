@@ -4,35 +4,45 @@ use std::sync::Arc;
 
 use super::{Facet, Field, Question, Scope};
 use crate::bits::BUCKET_SIZE;
-use crate::model::{Column, ColumnId, Filter, Result, Rule, Table, TableId, TableKind, Test, ValueType};
-use crate::table::{BLANK, Weigh};
+use crate::model::{
+    Catalog, Column, ColumnId, Filter, Measure, Result, Rule, Table, TableKind, Test, ValueType,
+};
+use crate::table::{BLANK, Snapshot, Weigh};
+use crate::words::measure_name;
 
 /// The most tags of a long table that become attributes.
 const MOST_TAGS: usize = 2000;
 
 /// Every column of a users table; an activity table's columns that describe the customer rather
 /// than the row, by their latest value; and each tag of a long (uid, tag, value) table.
+/// Then the labels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Attributes;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct NamedField {
     pub name: String,
-    pub table: TableId,
-    pub column: ColumnId,
+    /// `None` for a label or another measure that is worked out.
+    pub column: Option<ColumnId>,
     pub value_type: ValueType,
     pub field: Field,
 }
 
 impl NamedField {
-    pub fn new(table: &Table, column: &Column, field: Field) -> Self {
-        Self {
-            name: column.name.clone(),
-            table: table.id,
-            column: column.id,
-            value_type: column.value_type,
-            field,
-        }
+    pub fn new(column: &Column, field: Field) -> Self {
+        Self { name: column.name.clone(), column: Some(column.id), value_type: column.value_type, field }
+    }
+
+    /// `None` for a measure that needs mending.
+    pub fn of_measure(measure: Measure, catalog: Catalog) -> Option<Self> {
+        let (name, value_type) = (measure_name(&measure, catalog), catalog.measure_type(&measure).ok()?);
+        Some(Self { name, column: None, value_type, field: Field::PerUser(measure) })
+    }
+
+    /// About how many values a text field has, known without loading anything.
+    pub fn values(&self, snapshot: &Snapshot) -> u32 {
+        const USUAL_LABELS: u32 = 10;
+        self.column.map_or(USUAL_LABELS, |column| snapshot.values_in(column))
     }
 }
 
@@ -44,7 +54,7 @@ impl Question for Attributes {
         let mut fields = Vec::new();
         for table in manifest.tables_of(TableKind::Users).chain(manifest.tables_of(TableKind::Activity)) {
             if let Some((tag, value)) = table.roles.tag_and_value {
-                fields.extend(tags(scope, table, tag, table.column(value)?)?);
+                fields.extend(tags(scope, tag, table.column(value)?)?);
                 continue;
             }
             let has_users_table = manifest.tables_of(TableKind::Users).next().is_some();
@@ -52,20 +62,24 @@ impl Question for Attributes {
                 if table.kind == TableKind::Users
                     || !has_users_table && describes_customer(scope, table, column)?.0
                 {
-                    fields.push(NamedField::new(table, column, Field::PerUser(table.attribute(column.id))));
+                    fields.push(NamedField::new(column, Field::PerUser(table.attribute(column.id))));
                 }
             }
         }
+        let named = scope.snapshot.library.measures.iter().map(|named| Measure::Named(named.id));
+        let sound = named.filter(|measure| scope.planner().measure(measure).is_ok());
+        let named = sound.filter_map(|measure| NamedField::of_measure(measure, scope.snapshot.catalog()));
+        fields.extend(named.filter(|named| named.value_type.is_text()));
         Ok(fields)
     }
 }
 
-fn tags(scope: &Scope, table: &Table, tag: ColumnId, value: &Column) -> Result<Vec<NamedField>> {
+fn tags(scope: &Scope, tag: ColumnId, value: &Column) -> Result<Vec<NamedField>> {
     let field = Field::OnRows(tag, Filter::TRUE);
     let found = scope.ask(&Facet { crowd: Rule::TRUE, field, search: String::new(), limit: MOST_TAGS })?;
     let named = found.values.into_iter().filter_map(|found| found.group.value).map(|name| NamedField {
         name: name.to_string(),
-        ..NamedField::new(table, value, Field::OnRows(value.id, Filter::cell(tag, Test::is(Some(name)))))
+        ..NamedField::new(value, Field::OnRows(value.id, Filter::cell(tag, Test::is(Some(name)))))
     });
     Ok(named.collect())
 }

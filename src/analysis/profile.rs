@@ -27,16 +27,15 @@ impl Question for ProfileFields {
         let manifest = &scope.snapshot.manifest;
         let mut fields = scope.ask(&Attributes)?;
         fields.retain(|named| {
-            let values = scope.snapshot.values_in(named.column);
+            let values = named.values(&scope.snapshot);
             matches!(named.field, Field::OnRows(..)) || values <= MANY_VALUES.max(manifest.uids.len / 2)
         });
         for table in
             manifest.tables_of(TableKind::Activity).filter(|table| table.roles.tag_and_value.is_none())
         {
             let bought = table.product_columns().into_iter().take(3);
-            fields.extend(
-                bought.map(|column| NamedField::new(table, column, Field::OnRows(column.id, Filter::TRUE))),
-            );
+            fields
+                .extend(bought.map(|column| NamedField::new(column, Field::OnRows(column.id, Filter::TRUE))));
         }
         Ok(fields)
     }
@@ -89,8 +88,19 @@ impl Question for Profile {
         let sizes = (scope.members(&self.crowd)?.len(), scope.members(&self.baseline)?.len());
         let own_parts = scope.snapshot.library.active_parts_behind(&self.crowd);
         let own_columns = HashSet::from_iter(own_parts.into_iter().filter_map(Part::column));
-        let profile =
-            |named: &NamedField| self.field(scope, named, sizes, !own_columns.contains(&named.column));
+        let profile = |named: &NamedField| {
+            let columns = match (&named.field, named.column) {
+                (Field::PerUser(measure), None) => scope
+                    .snapshot
+                    .library
+                    .active_parts_behind(measure)
+                    .into_iter()
+                    .filter_map(Part::column)
+                    .collect(),
+                (_, column) => Vec::from_iter(column),
+            };
+            self.field(scope, named, sizes, !columns.iter().any(|column| own_columns.contains(column)))
+        };
         // A thread that waits on one field takes up another on top of its stack, so only a few go side by side.
         let batches =
             self.fields.chunks(16).map(|fields| fields.par_iter().map(profile).collect::<Result<Vec<_>>>());

@@ -1,6 +1,24 @@
-//! Shares and changes: the formulas that are put together from one aggregate, and taken apart again.
+//! Ready-made measures: shares and changes, which are put together from one aggregate and taken apart again, and labels.
 
-use super::{DateRange, Expression, Filter, Join, Manifest, Measure, Operator, TableId};
+use super::{
+    Catalog, DateRange, Expression, Filter, Function, Join, Manifest, Measure, Operator, Rule, SavedCrowd,
+    TableId, UserFormula,
+};
+
+impl Catalog<'_> {
+    /// What sorts users into groups with no further choice: RFM's segment, favourites, and each saved crowd.
+    pub fn ready_labels(self) -> Vec<Measure> {
+        let mut labels = Vec::new();
+        if let Some(table) = self.manifest.main_activity() {
+            labels.extend(table.roles.date.map(|_| Measure::segment(table.id)));
+            let bought = table.product_columns().into_iter().take(3);
+            labels.extend(bought.map(|column| Measure::of(table.id, Function::Favourite, column.id)));
+        }
+        let is_in = |saved: &SavedCrowd| Measure::from(UserFormula::yes_or_no(Rule::saved(saved.id)));
+        labels.extend(self.library.crowds.iter().map(is_in));
+        labels
+    }
+}
 
 impl Measure {
     /// The table and the filter of an aggregate, or of the days since one.

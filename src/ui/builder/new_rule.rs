@@ -91,7 +91,7 @@ fn sections(view: &View) -> Vec<(String, Vec<(String, Choice)>)> {
             rules.into_iter().map(|(words, rule)| (format!("{words} {}", table.name), Choice::Rule(rule)));
         let texts = table.columns.iter().filter(|column| column.value_type.is_text() && !column.hidden).map(
             |column| {
-                let named = NamedField::new(table, column, Field::OnRows(column.id, Filter::TRUE));
+                let named = NamedField::new(column, Field::OnRows(column.id, Filter::TRUE));
                 (format!("Has a row with {}…", column.name), Choice::Text(named))
             },
         );

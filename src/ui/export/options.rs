@@ -217,6 +217,7 @@ fn column_choices(view: &View) -> Vec<(Measure, String)> {
     };
     let on_screen = view.measure.clone().map(labelled).into_iter();
     let all = on_screen.chain(attributes(TableKind::Users)).chain(rules::ready_measures(view.catalog()));
+    let all = all.chain(view.catalog().ready_labels().into_iter().map(labelled));
     let mut seen = foldhash::HashSet::default();
     all.chain(attributes(TableKind::Activity)).filter(|(measure, _)| seen.insert(measure.clone())).collect()
 }

@@ -29,7 +29,7 @@ pub fn activity_field(table: &Table, column: &Column) -> NamedField {
         ValueType::Date => Field::PerUser(Measure::DaysSince(Box::new(of(Function::Max)))),
         _ => Field::OnRows(column.id, Filter::TRUE),
     };
-    NamedField::new(table, column, field)
+    NamedField::new(column, field)
 }
 
 /// Returns whether it was clicked.
@@ -61,8 +61,9 @@ pub fn line_ui(ui: &mut Ui, view: &View, named: &NamedField, is_open: bool) -> b
 }
 
 fn summary(view: &View, named: &NamedField) -> String {
+    let Some(column) = named.column else { return "label".to_owned() };
     let is_small =
-        view.snapshot.manifest.table(named.table).is_ok_and(|table| table.rows() <= MOST_ROWS_SUMMED_UP);
+        view.snapshot.manifest.column(column).is_ok_and(|(table, _)| table.rows() <= MOST_ROWS_SUMMED_UP);
     let place = ("summary", &named.field);
     let found = match (&named.field, named.value_type) {
         _ if !is_small => None,

@@ -24,12 +24,13 @@ pub struct Fields {
 }
 
 /// Names a field in the saved workspace. The tags of a long table share a column, and differ by name.
-type FieldKey = (ColumnId, String);
+type FieldKey = (Option<ColumnId>, String);
 
 fn key(named: &NamedField) -> FieldKey {
     let part = match &named.field {
         Field::OnRows(_, filter) if filter.is_true() => "rows",
         Field::OnRows(..) => &named.name,
+        Field::PerUser(_) if named.column.is_none() => &named.name,
         Field::PerUser(_) => "",
     };
     (named.column, part.to_owned())
@@ -65,8 +66,8 @@ impl Fields {
             let columns = table.columns.iter().filter(|column| !column.hidden);
             let mut fields = Vec::from_iter(columns.map(|column| activity_field(table, column)));
             fields.sort_by_key(|named| {
-                let is = |role| role == Some(named.column);
-                let is_empty = table.column(named.column).is_ok_and(|column| {
+                let is = |role| role == named.column;
+                let is_empty = named.column.and_then(|id| table.column(id).ok()).is_some_and(|column| {
                     column.origin == Origin::Stored
                         && column.value_type.is_text()
                         && column.spellings.len == 0
@@ -86,7 +87,7 @@ impl Fields {
             let fields = texts().map(|named| (named.column, named.field.clone()));
             view.ask_with("field_search", (Vec::from_iter(fields), search.to_owned()), fields_holding)
         });
-        let has_few = |named: &&NamedField| (2..=FEW_VALUES).contains(&view.values_in(named.column));
+        let has_few = |named: &&NamedField| (2..=FEW_VALUES).contains(&named.values(view.snapshot));
         let before = workspace.unfolded.clone().unwrap_or_else(|| {
             let mut columns = std::collections::HashSet::new();
             texts()
@@ -140,14 +141,19 @@ pub fn section_ui(ui: &mut Ui, title: &str) {
     ui.add_space(6.0);
 }
 
-fn fields_holding(scope: &Scope, (fields, search): &(Vec<(ColumnId, Field)>, String)) -> Result<Vec<Field>> {
+fn fields_holding(
+    scope: &Scope,
+    (fields, search): &(Vec<(Option<ColumnId>, Field)>, String),
+) -> Result<Vec<Field>> {
     let (mut holding, folded) = (Vec::new(), fold_case(search));
     for (column, field) in fields {
         scope.progress.check()?;
         // Its spellings rule most columns out, and cost far less to load than its cells.
-        let spellings = scope.snapshot.spellings(*column)?;
+        let spellings = column.map(|column| scope.snapshot.spellings(column)).transpose()?;
         let holds = |text: &str| fold_case(text).contains(&*folded);
-        if spellings.len > 0 && !scope.snapshot.texts(spellings)?.par_iter().any(holds) {
+        if let Some(spellings) = spellings.filter(|spellings| spellings.len > 0)
+            && !scope.snapshot.texts(spellings)?.par_iter().any(holds)
+        {
             continue;
         }
         let facet = Facet { crowd: Rule::TRUE, field: field.clone(), search: search.clone(), limit: 0 };

@@ -12,7 +12,7 @@ pub struct Workspace {
     pub work: Work,
     pub tab: analysis::Tab,
     /// The fields that are unfolded; `None` until the analyst folds or unfolds one.
-    pub unfolded: Option<Vec<(ColumnId, String)>>,
+    pub unfolded: Option<Vec<(Option<ColumnId>, String)>>,
 }
 
 /// All that undo covers.
@@ -39,7 +39,7 @@ pub struct OverviewSettings {
     pub edges: Vec<Value>,
     pub top: u32,
     /// The breakdown's column, and its name among the fields of that column.
-    pub by: Option<(ColumnId, String)>,
+    pub by: Option<(Option<ColumnId>, String)>,
 }
 
 impl Work {

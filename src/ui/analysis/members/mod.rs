@@ -106,10 +106,11 @@ impl MembersTab {
 /// A few attributes, the measure, and the number and last date of orders.
 fn usual_columns(scope: &Scope, measure: &Option<Measure>) -> Result<Vec<Measure>> {
     let uids = scope.snapshot.manifest.uids.len;
-    let groups_people = |column| scope.snapshot.spellings(column).is_ok_and(|values| values.len <= uids / 2);
-    let attributes = scope.ask(&Attributes)?.into_iter().filter_map(|named| match named.field {
-        Field::PerUser(attribute) if !named.value_type.is_text() || groups_people(named.column) => {
-            Some(attribute)
+    let attributes = scope.ask(&Attributes)?.into_iter().filter_map(|named| match &named.field {
+        Field::PerUser(attribute)
+            if !named.value_type.is_text() || named.values(&scope.snapshot) <= uids / 2 =>
+        {
+            Some(attribute.clone())
         }
         _ => None,
     });

@@ -56,6 +56,8 @@ fn groups(
 
 fn options(view: &View) -> Vec<NamedField> {
     let mut options = view.ask("attributes", Attributes).get().cloned().unwrap_or_default();
+    let labels = view.catalog().ready_labels().into_iter();
+    options.extend(labels.filter_map(|label| NamedField::of_measure(label, view.catalog())));
     for table in view
         .snapshot
         .manifest
@@ -67,7 +69,7 @@ fn options(view: &View) -> Vec<NamedField> {
         });
         options.extend(columns.map(|column| NamedField {
             name: format!("{} (any row)", column.name),
-            ..NamedField::new(table, column, Field::OnRows(column.id, Filter::TRUE))
+            ..NamedField::new(column, Field::OnRows(column.id, Filter::TRUE))
         }));
     }
     options
@@ -75,9 +77,10 @@ fn options(view: &View) -> Vec<NamedField> {
 
 /// At first, the attribute that comes nearest to filling the card without overflowing it.
 fn likeliest<'a>(view: &View, options: &'a [NamedField]) -> Option<&'a NamedField> {
-    let values = |named: &NamedField| view.values_in(named.column);
+    let values = |named: &NamedField| named.values(view.snapshot);
     options.iter().min_by_key(|named| {
         (
+            named.column.is_none(),
             !matches!(named.field, Field::PerUser(_)),
             !(2..=100).contains(&values(named)),
             values(named).abs_diff(6),
@@ -89,7 +92,7 @@ pub fn breakdown_ui(
     ui: &mut Ui,
     view: &View,
     measure: Option<&Measure>,
-    by: &mut Option<(ColumnId, String)>,
+    by: &mut Option<(Option<ColumnId>, String)>,
 ) -> Drawn {
     let options = options(view);
     let on_column =

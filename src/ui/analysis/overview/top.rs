@@ -95,7 +95,7 @@ pub fn place_attribute(view: &View) -> Option<Measure> {
     let (attributes, manifest) = (view.ask("attributes", Attributes), &view.snapshot.manifest);
     let most = (manifest.uids.len / 5).min(1_000);
     let candidates = attributes.get()?.iter().filter_map(|named| {
-        let (table, column) = manifest.column(named.column).ok()?;
+        let (table, column) = manifest.column(named.column?).ok()?;
         let Field::PerUser(measure) = &named.field else { return None };
         (1..=most).contains(&column.spellings.len).then_some((
             table.kind == TableKind::Users,

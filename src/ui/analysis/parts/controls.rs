@@ -71,8 +71,12 @@ fn any_measure_ui(ui: &mut Ui, view: &View) -> Option<Measure> {
         });
         measures.map(|measure| (measure.clone(), words::measure_name(&measure, catalog)))
     };
-    let options =
-        texts(TableKind::Users).chain(rules::ready_measures(catalog)).chain(texts(TableKind::Activity));
+    let labels =
+        catalog.ready_labels().into_iter().map(|label| (label.clone(), words::measure_name(&label, catalog)));
+    let options = texts(TableKind::Users)
+        .chain(rules::ready_measures(catalog))
+        .chain(labels)
+        .chain(texts(TableKind::Activity));
     widgets::option_list(ui, &Vec::from_iter(options), None)
 }
 

@@ -159,7 +159,7 @@ fn traits_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer) {
 
 fn field_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer, first: &FieldProfile) -> Drawn {
     let field = &first.field;
-    let table = view.snapshot.manifest.table(field.table).ok();
+    let table = field.column.and_then(|id| view.snapshot.manifest.column(id).ok()).map(|(table, _)| table);
     let bought_in =
         table.filter(|table| matches!(field.field, Field::OnRows(..)) && table.roles.tag_and_value.is_none());
     let hint = bought_in.map(|table| format!("on any row of {}", table.name)).unwrap_or_default();
