@@ -6,8 +6,10 @@ use serde_json::json;
 
 use super::{Output, ProjectPath, Session, question};
 use crate::analysis::{Count, ListMatch};
-use crate::model::{Aggregate, Catalog, ColumnId, Day, Definition, Error, Measure, Progress, Result, Rule};
-use crate::project::{ListSource, Project};
+use crate::model::{
+    Aggregate, Catalog, ColumnId, Day, Definition, Error, List, Measure, Progress, Result, Rule,
+};
+use crate::project::{ListSource, Project, best_column, entries_with};
 use crate::words;
 
 /// How many of a list's unmatched entries are named.
@@ -36,9 +38,12 @@ pub struct Save {
     /// A file whose first column holds the entries, or a Roaring bitmap of uids
     #[arg(long, value_name = "FILE")]
     list: Option<PathBuf>,
-    /// The users column that the entries are values of [default: the uid]
+    /// The users column that the entries are values of [default: the uid, or the column that holds such e-mail addresses]
     #[arg(long = "match", value_name = "COL", conflicts_with_all = ["crowd", "measure"])]
     column: Option<String>,
+    /// Add the entries to the list of this name, and keep those that it has
+    #[arg(long, requires = "list")]
+    add: bool,
     /// A measure, to be used as measure('NAME')
     #[arg(long, value_name = "M")]
     measure: Option<String>,
@@ -54,13 +59,15 @@ impl Save {
             return Ok(Output::new(json!({ "name": name }), move || format!("Saved the measure \"{name}\"")));
         }
         let id = if let Some(file) = &self.list {
-            let column =
-                self.column.as_deref().map(|name| matched_column(snapshot.catalog(), name)).transpose()?;
-            project.save_list(
-                &name,
-                &ListSource::Texts(&project.read_list(file)?, column.flatten()),
-                Some(file),
-            )?
+            let mut entries = project.read_list(file)?;
+            let column = match &self.column {
+                Some(name) => matched_column(snapshot.catalog(), name)?,
+                None => addresses_column(&project, &name, &entries)?,
+            };
+            if self.add {
+                entries = entries_with(&snapshot, &name, &entries, column)?;
+            }
+            project.save_list(&name, &ListSource::Texts(&entries, column), Some(file))?
         } else {
             let rule = question::rule(snapshot.catalog(), self.crowd.as_deref().unwrap_or_default())?;
             // A crowd that cannot be worked out is not saved.
@@ -95,6 +102,19 @@ impl Save {
             Ok(Output::new(json, move || text))
         })
     }
+}
+
+/// For a list of e-mail addresses: the column that it was matched on before, or else the one that has most of them.
+fn addresses_column(project: &Project, name: &str, entries: &[String]) -> Result<Option<ColumnId>> {
+    if entries.iter().filter(|entry| entry.contains('@')).count() * 2 < entries.len() {
+        return Ok(None);
+    }
+    project.ask(None, &Progress::default(), |scope| {
+        match scope.snapshot.library.crowd_named(name).map(|saved| &saved.definition) {
+            Some(Definition::List(List { values: Some((column, _)), .. })) => Ok(Some(*column)),
+            _ => best_column(scope, entries),
+        }
+    })
 }
 
 /// `None` for the uid itself.

@@ -1,24 +1,41 @@
 //! The users who are barred in their own right.
 
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
 use crate::analysis::Scope;
 use crate::bits::UserSet;
+use crate::model::recipe::departed_user;
 use crate::model::{Error, Filter, Join, Result, Rule, Table, TableId, UserId};
-use crate::table::{Draft, Snapshot};
+use crate::table::{Draft, Key, Snapshot};
 
 /// Those for whom the never-contact rule holds on the rows that count or on all rows, wherever the as-of date
 /// stands, and those for whom it held until their rows were removed.
 pub fn barred(scope: &Scope) -> Result<UserSet> {
     let snapshot = &scope.snapshot;
-    let Some(id) = snapshot.library.campaigns.never_contact else {
-        return Ok(UserSet::empty(snapshot.buckets()));
-    };
+    let later_accounts = later_accounts(snapshot)?;
+    let Some(id) = snapshot.library.campaigns.never_contact else { return Ok(later_accounts) };
     let departed = Departed::all(snapshot)?.into_iter().map(|departed| departed.user);
-    let mut barred = UserSet::of(snapshot.buckets(), departed);
+    let mut barred = UserSet::of(snapshot.buckets(), departed).joined(Join::Any, &later_accounts);
     let latest = snapshot.manifest.latest_day().map_or_else(|| scope.clone(), |latest| scope.at(latest));
     for scope in on_all_rows(&latest).into_iter().chain([latest]) {
         barred = barred.joined(Join::Any, &*scope.members(&Rule::saved(id)).map_err(undecidable)?);
     }
     Ok(barred)
+}
+
+/// Those who came with the address of someone forgotten, and had rows already or in another table.
+fn later_accounts(snapshot: &Snapshot) -> Result<UserSet> {
+    let (catalog, uids) = (snapshot.catalog(), &snapshot.manifest.uids);
+    let hashes = Vec::from_iter(catalog.later_accounts());
+    let found = snapshot.cache().get_or_make(Key::of((&hashes, uids)), || {
+        let uids = if hashes.is_empty() { Default::default() } else { snapshot.texts(uids)? };
+        let kept_out = uids.par_iter().enumerate().filter(|(_, uid)| catalog.keeps_out(uid));
+        let users: Vec<UserId> = kept_out.map(|(user, _)| UserId(user as u32)).collect();
+        Ok(UserSet::of(snapshot.buckets(), users))
+    });
+    found.map(Arc::unwrap_or_clone)
 }
 
 /// Those of `users` who are barred. Where the rule needs mending, which an import or a forgetting does not wait for,
@@ -64,9 +81,8 @@ impl Departed {
 
     pub fn of(snapshot: &Snapshot, table: &Table) -> Result<Vec<Self>> {
         let read = |entry: &str| {
-            let mut words = entry.split(' ');
-            let user = words.next()?.parse().ok().filter(|user| *user < snapshot.manifest.uids.len)?;
-            Some(Self { user: UserId(user), addresses: words.map(str::to_owned).collect() })
+            let user = departed_user(entry).filter(|user| user.0 < snapshot.manifest.uids.len)?;
+            Some(Self { user, addresses: entry.split(' ').skip(1).map(str::to_owned).collect() })
         };
         let damaged = || Error::Damaged("a barred user cannot be read".to_owned());
         snapshot.texts(&table.recipe.departed)?.iter().map(|entry| read(entry).ok_or_else(damaged)).collect()

@@ -10,7 +10,7 @@ use super::phone::{Country, phone_forms};
 use crate::bits::{UserSet, user_at};
 use crate::model::{
     Aggregate, Column, ColumnId, Decimal, Dictionary, Error, List, Measure, Result, Table, TableKind, UserId,
-    fold_case, normal_email,
+    emails_in, fold_case, normal_email,
 };
 use crate::table::Snapshot;
 
@@ -45,7 +45,7 @@ pub fn shown_column(snapshot: &Snapshot, measure: &Measure) -> Option<ColumnId> 
     }
 }
 
-fn is_phone(name: &str) -> bool {
+pub(super) fn is_phone(name: &str) -> bool {
     const WORDS: [&str; 4] = ["tel", "cell", "handy", "sms"];
     const PARTS: [&str; 9] =
         ["phone", "mobil", "telefon", "teléfono", "celular", "whatsapp", "手机", "电话", "電話"];
@@ -69,9 +69,9 @@ impl<'a> AddressBook<'a> {
             let spellings = snapshot.spellings(column.id)?;
             let first = (spellings.len > 0).then(|| snapshot.chunk(spellings, 0)).transpose()?;
             let mut values = first.iter().flat_map(|chunk| chunk.iter().take(VALUES_TRIED));
-            let is_named_so =
-                fold_case(&column.name).contains("mail") && spellings.len as usize > VALUES_TRIED;
-            if is_named_so || values.any(|text| normal_email(text).is_some()) {
+            let is_named_so = fold_case(&column.name).contains("mail");
+            let holds_one = |text: &str| normal_email(text).is_some() || is_named_so && text.contains('@');
+            if is_named_so && spellings.len as usize > VALUES_TRIED || values.any(holds_one) {
                 columns.push(column.id);
             }
         }
@@ -100,11 +100,11 @@ impl<'a> AddressBook<'a> {
         (are_here || self.phones.is_none()).then_some(entries)
     }
 
-    /// The forms under which a text is the same address as another. An e-mail address has one.
+    /// The forms under which a text is the same address as another. A cell may hold several addresses.
     pub fn forms(&self, text: &str) -> Vec<String> {
         match self.phones {
             Some(phones) => phone_forms(text, phones.country.as_ref()),
-            None => Vec::from_iter(normal_email(text)),
+            None => Vec::from_iter(emails_in(text)),
         }
     }
 

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use crate::model::{
-    Column, Definition, Join, Library, Result, Rule, Table, TableKind, Test, Value, ValueType, fold_case,
+    Column, CrowdId, Definition, Join, Library, Result, Rule, Table, TableKind, Test, Value, ValueType,
+    fold_case,
 };
 use crate::table::Snapshot;
 
@@ -53,15 +54,23 @@ impl Consent {
 
     /// Adds them to the never-contact crowd, as a rule that follows the data.
     pub fn bar(&self, library: &mut Library) {
-        let mut save =
-            |name: &str, rule: Rule| library.save_crowd(&library.free_name(name), Definition::Rule(rule));
-        let refusers = save("Has not agreed", self.has_not_agreed.clone());
-        let both = |barred| Rule::join(Join::Any, [barred, refusers].map(Rule::saved));
-        let chosen = library.campaigns.never_contact.map_or(refusers, |barred| {
-            library.save_crowd(&library.free_name("Never contact"), Definition::Rule(both(barred)))
-        });
-        library.campaigns.never_contact = Some(chosen);
+        let refusers = Definition::Rule(self.has_not_agreed.clone());
+        library.campaigns.refusers = Some(library.save_crowd(&library.free_name("Has not agreed"), refusers));
+        choose_never_contact(library, library.campaigns.never_contact.or(library.campaigns.refusers));
     }
+}
+
+/// Those who were barred for not having agreed stay so beside any other crowd, until none is chosen.
+pub fn choose_never_contact(library: &mut Library, chosen: Option<CrowdId>) {
+    let refusers = library.campaigns.refusers.filter(|id| chosen.is_some() && library.crowd(*id).is_ok());
+    let apart =
+        chosen.zip(refusers).filter(|(chosen, refusers)| !library.leads_to(&Rule::saved(*chosen), *refusers));
+    let both = apart.map(|both| {
+        let both = Definition::Rule(Rule::join(Join::Any, <[_; 2]>::from(both).map(Rule::saved)));
+        let known = library.crowds.iter().find(|saved| saved.definition == both).map(|saved| saved.id);
+        known.unwrap_or_else(|| library.save_crowd(&library.free_name("Never contact"), both))
+    });
+    (library.campaigns.never_contact, library.campaigns.refusers) = (both.or(chosen), refusers);
 }
 
 fn has_not_agreed(snapshot: &Arc<Snapshot>, table: &Table, column: &Column) -> Result<Option<Rule>> {

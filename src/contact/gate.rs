@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
+use super::book::is_phone;
+use super::phone::phone_forms;
 use super::{AddressBook, Departed, Phones, barred};
 use crate::analysis::Scope;
 use crate::bits::UserSet;
-use crate::model::{Forgotten, Grid, MOST_ACCOUNTS_OF_AN_ADDRESS, Result, Shut, UserId, Value, normal_email};
+use crate::model::{Forgotten, Grid, MOST_ACCOUNTS_OF_AN_ADDRESS, Result, Shut, UserId, Value, emails_in};
 use crate::table::{Key, Snapshot, Weigh};
 
 #[derive(Clone)]
@@ -162,11 +164,10 @@ impl Gate {
         Admitted { linked: crowd.len() - users.len() - barred, barred, users }
     }
 
-    /// Whether a text is a barred e-mail address, wherever it stands.
+    /// Whether a text holds a barred e-mail address, wherever it stands.
     pub fn bars(&self, text: &str) -> bool {
         let Links { addresses, placeholders, .. } = &*self.emails;
-        normal_email(text)
-            .is_some_and(|address| addresses.contains(&address) && !placeholders.contains(&address))
+        emails_in(text).any(|address| addresses.contains(&address) && !placeholders.contains(&address))
     }
 
     fn bars_cell(&self, cell: &Value) -> bool {
@@ -180,14 +181,27 @@ impl Gate {
         Cleared::of(grid, &Vec::from_iter(users.iter().map(|user| self.admits(*user))))
     }
 
-    /// Any other table. A row that names a barred address, as in a breakdown by e-mail, is left out.
+    fn bars_phone(&self, cell: &Value) -> bool {
+        self.phones.as_deref().is_some_and(|Links { addresses, placeholders, .. }| {
+            let forms = phone_forms(&cell.to_string(), None);
+            forms.iter().any(|form| addresses.contains(form) && !placeholders.contains(form))
+        })
+    }
+
+    /// Any other table. A row that names a barred address, as in a breakdown by e-mail or phone, is left out.
     pub fn clear(scope: &Scope, grid: Grid) -> Result<Cleared> {
-        let is_address = |cell: &Value| matches!(cell, Value::Text(text) if normal_email(text).is_some());
+        let is_address = |cell: &Value| matches!(cell, Value::Text(text) if emails_in(text).next().is_some());
+        let are_phones = Vec::from_iter(grid.headers().map(is_phone));
+        let phones = are_phones.contains(&true).then(Phones::default);
         // Plain figures go out even while the never-contact crowd needs mending.
-        let gate =
-            grid.rows().flatten().flatten().any(is_address).then(|| Self::new(scope, None)).transpose()?;
-        let is_barred = |cell: &Value| gate.as_ref().is_some_and(|gate| gate.bars_cell(cell));
-        let stays = Vec::from_iter(grid.rows().map(|row| !row.flatten().any(is_barred)));
+        let names_people = phones.is_some() || grid.rows().flatten().flatten().any(is_address);
+        let gate = names_people.then(|| Self::new(scope, phones.as_ref())).transpose()?;
+        let is_barred = |(cell, is_phone): (Option<&Value>, &bool)| {
+            gate.as_ref()
+                .zip(cell)
+                .is_some_and(|(gate, cell)| gate.bars_cell(cell) || *is_phone && gate.bars_phone(cell))
+        };
+        let stays = Vec::from_iter(grid.rows().map(|row| !row.zip(&are_phones).any(is_barred)));
         Ok(Cleared::of(grid, &stays))
     }
 }

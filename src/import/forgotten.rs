@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use super::incoming::{Incoming, cell_of};
 use crate::model::{
-    Column, ColumnId, Decimal, Manifest, Origin, Result, Shut, Table, TableId, TableKind, UserId, limits,
-    normal_email, normalize_key, same_name,
+    Catalog, Column, ColumnId, Decimal, Manifest, Origin, Result, Shut, Table, TableId, TableKind, UserId,
+    limits, normal_email, normalize_key, same_name,
 };
 use crate::table::{BLANK, Draft, Rows, Snapshot};
 
@@ -19,6 +19,8 @@ pub struct Sifted {
     pub rows: Vec<Rows>,
     /// Cells of other users' rows that named a forgotten one, as "referred by" may, and are now blank.
     pub cells: u64,
+    /// The users whose rows went for having the address of someone forgotten.
+    accounts: Vec<UserId>,
 }
 
 impl Sifted {
@@ -70,7 +72,8 @@ pub fn sift(
         })?;
         draft.manifest.table_mut(id)?.recipe.forgotten_keys.extend(keys.into_iter().map(|(_, hash)| hash));
     }
-    Ok(Sifted { rows: removed, cells: blank_mentions(&snapshot, table, batches)? })
+    let accounts = with_sign.into_iter().filter(|user| *user != UserId::NONE).collect();
+    Ok(Sifted { rows: removed, accounts, cells: blank_mentions(&snapshot, table, batches)? })
 }
 
 /// The same for the rows of an import, whose uids are not settled yet.
@@ -79,10 +82,14 @@ pub(super) fn sift_incoming(draft: &mut Draft, id: TableId, incoming: &mut Incom
     if forgotten.is_empty() {
         return Ok(Sifted::default());
     }
+    let catalog = Catalog { manifest: &draft.manifest, library: &draft.library };
     let is_forgotten: Vec<bool> =
-        (0..uids.len()).into_par_iter().map(|number| forgotten.contains(uids.get(number))).collect();
+        (0..uids.len()).into_par_iter().map(|number| catalog.keeps_out(uids.get(number))).collect();
     let mut batches = Vec::from_iter(incoming.batches.iter_mut().map(|batch| &mut batch.rows));
     let sifted = sift(draft, id, &mut batches, |user| is_forgotten.get(user.0 as usize) == Some(&true))?;
+    let forgotten = &draft.library.campaigns.forgotten;
+    let accounts = sifted.accounts.iter().map(|user| forgotten.hash(uids.get(user.0 as usize)));
+    draft.manifest.table_mut(id)?.recipe.forgotten_keys.extend(accounts);
     incoming.batches.retain(|batch| !batch.rows.is_empty());
     incoming.has_unused |= sifted.row_count() > 0;
     Ok(sifted)

@@ -83,7 +83,7 @@ impl Job<'_> {
         let (id, known) = (plan.table, self.before.table(plan.table).ok());
         let mut summary = Summary::default();
         let table = draft.manifest.table_mut(id)?;
-        let novelty = known::skip_files(&table.recipe, self.files, &mut incoming, choices, &mut summary);
+        let novelty = known::skip_files(table, self.files, &mut incoming, choices, &mut summary);
         if summary.files > 0 && incoming.rows() == 0 && table.rows() == 0 {
             return refuse(format!("{} has a header and no rows", self.files[0].source.name));
         }

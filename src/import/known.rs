@@ -5,8 +5,8 @@ use foldhash::{HashMap, HashSet};
 use super::incoming::Incoming;
 use super::read::File;
 use super::{Choices, Source, Summary};
-use crate::model::BlobId;
 use crate::model::recipe::{Mode, Recipe};
+use crate::model::{BlobId, Table, TableKind};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Novelty {
@@ -18,13 +18,13 @@ pub enum Novelty {
 
 /// Drops the rows of the files that could change nothing, or would only add rows twice.
 pub fn skip_files(
-    recipe: &Recipe,
+    table: &Table,
     files: &[File],
     incoming: &mut Incoming,
     choices: &Choices,
     summary: &mut Summary,
 ) -> Vec<Novelty> {
-    let novelty = sort_out(recipe, files, &incoming.hashes, choices);
+    let novelty = sort_out(table, files, &incoming.hashes, choices);
     let is_taken = |file: usize| novelty[file] != Novelty::Skipped;
     let skipped = files.iter().enumerate().filter(|(index, _)| !is_taken(*index));
     summary.skipped_files = skipped.map(|(_, file)| file.source.name.clone()).collect();
@@ -37,14 +37,19 @@ pub fn skip_files(
     novelty
 }
 
-fn sort_out(recipe: &Recipe, files: &[File], contents: &[BlobId], choices: &Choices) -> Vec<Novelty> {
+fn sort_out(table: &Table, files: &[File], contents: &[BlobId], choices: &Choices) -> Vec<Novelty> {
+    let recipe = &table.recipe;
     let mut in_turn = Vec::from_iter(0..files.len());
     in_turn.sort_by_key(|index| (files[*index].source.turn, files[*index].source.stamp.modified));
     let last_with: HashMap<BlobId, usize> =
         in_turn.into_iter().map(|index| (contents[index], index)).collect();
     let standing = HashSet::from_iter(recipe.files().map(|file| file.contents));
     let ever = HashSet::from_iter(recipe.known_files().map(|file| file.contents));
+    // Another order or another answer can give other rows from the same files.
+    let is_reordered = table.kind != TableKind::Activity
+        && files.iter().any(|file| file.source.turn != files[0].source.turn);
     let skips_known = match choices.mode {
+        None if is_reordered || choices.answers.absent.is_some() || !choices.newest_by.is_empty() => false,
         None => !may_be_overwritten(recipe, &HashSet::from_iter(contents.iter().copied())),
         Some(mode) => mode == Mode::Append,
     };

@@ -41,5 +41,5 @@ pub use prepare::{Prepared, prepare};
 pub use question::{Answer, Question};
 pub use read::ENCODINGS;
 pub use report::{Outcome, Preview, PreviewColumn, Role, Status, StatusValue, Summary};
-pub use source::{EXTENSIONS, MAX_EXPANSION, Source, fingerprint, leave_out_exports};
+pub use source::{EXTENSIONS, MAX_EXPANSION, Source, fingerprint, heading_print, leave_out_exports};
 pub use undo::undo;

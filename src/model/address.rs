@@ -34,6 +34,12 @@ pub fn normal_email(text: &str) -> Option<String> {
     (!name.is_empty()).then(|| [&name, "@", domain].concat())
 }
 
+/// Each address in a cell that may hold several, or a name beside one, in normal form.
+pub fn emails_in(cell: &str) -> impl Iterator<Item = String> {
+    let cell = if cell.contains('@') { cell } else { "" };
+    cell.split(|c: char| c.is_whitespace() || ",;|<>()\"".contains(c)).filter_map(normal_email)
+}
+
 impl Column {
     /// Whether its name says that it is about another person than the row's user, such as a referrer.
     fn is_about_someone_else(&self) -> bool {
@@ -41,12 +47,16 @@ impl Column {
             "refer", "invit", "agent", "staff", "employee", "seller", "vendor", "supplier", "merchant",
             "manager", "gift", "friend", "cashier",
         ];
-        const WORDS: [&str; 4] = ["rep", "by", "store", "shop"];
+        const WORDS: [&str; 2] = ["rep", "by"];
+        const PLACES: [&str; 2] = ["store", "shop"];
+        const OWN: [&str; 5] = ["customer", "buyer", "user", "member", "client"];
         const PARTS: [&str; 5] = ["推荐", "邀请", "客服", "卖家", "商家"];
         let name = fold_case(&self.name);
         let mut words = name.split(|c: char| !c.is_alphanumeric());
-        words.any(|word| WORDS.contains(&word) || STARTS.iter().any(|start| word.starts_with(start)))
-            || PARTS.iter().any(|part| name.contains(part))
+        let is_place = |word: &str| PLACES.contains(&word) && !OWN.iter().any(|own| name.contains(own));
+        words.any(|word| {
+            WORDS.contains(&word) || is_place(word) || STARTS.iter().any(|start| word.starts_with(start))
+        }) || PARTS.iter().any(|part| name.contains(part))
     }
 }
 

@@ -12,6 +12,8 @@ use super::{BlobId, CrowdId, Day, Dictionary, Error, Forgotten, Result, Rule, sa
 pub struct Campaigns {
     /// Left out of every export. It stays named when that crowd is deleted, so that exports fail.
     pub never_contact: Option<CrowdId>,
+    /// The crowd of those who have not agreed, once they have been made a part of it.
+    pub refusers: Option<CrowdId>,
     /// Oldest first.
     pub exports: Vec<Campaign>,
     /// The highest number at the last deletion, so that none is given out twice.
@@ -24,8 +26,9 @@ pub struct Campaigns {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Written {
     pub path: PathBuf,
-    /// Format version 1 kept none.
+    /// Of its bytes, and of its first line. Format version 1 kept neither.
     pub fingerprint: Option<BlobId>,
+    pub heading: Option<BlobId>,
 }
 
 /// The record of one export.

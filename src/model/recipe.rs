@@ -35,7 +35,7 @@ pub struct Recipe {
     pub waiting: Option<Absentees>,
     /// The barred users who lost their last row here: a user id each, then their addresses, with spaces between.
     pub departed: Dictionary,
-    /// In a lookup table, the hashes of the keys whose rows were those of forgotten users.
+    /// The hashes of the keys, or else of the uids, whose rows were kept out as those of someone forgotten.
     pub forgotten_keys: BTreeSet<String>,
 }
 
@@ -229,4 +229,9 @@ impl Reading {
             header_line: self.header_line.or(other.header_line),
         }
     }
+}
+
+/// Whom an entry of [`Recipe::departed`] is about.
+pub fn departed_user(entry: &str) -> Option<super::UserId> {
+    entry.split(' ').next()?.parse().ok().map(super::UserId)
 }

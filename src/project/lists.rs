@@ -13,7 +13,7 @@ use crate::analysis::{ListMatch, Scope};
 use crate::bits::UserSet;
 use crate::contact::{cells_of, cells_passing};
 use crate::model::{
-    ColumnId, CrowdId, Day, Definition, Dictionary, Error, Forgotten, List, Progress, Result, Rule,
+    ColumnId, CrowdId, Day, Definition, Dictionary, Error, Forgotten, List, Manifest, Progress, Result, Rule,
     TableKind, UserId, fold_case, normal_email, normalize_key, split_tags,
 };
 use crate::table::{Draft, Snapshot};
@@ -71,7 +71,7 @@ pub fn add_list(draft: &Draft, source: &ListSource) -> Result<List> {
             Some(column) => List { values: Some((column, stored)), ..List::default() },
         })
     };
-    if entries.first().is_some_and(|first| reads_as_heading(draft, first))
+    if entries.first().is_some_and(|first| reads_as_heading(&draft.manifest, first))
         && scope_of(draft.snapshot(), None).list_members(&store(&entries[..1])?)?.is_empty()
     {
         entries.remove(0);
@@ -108,6 +108,25 @@ pub fn save_list(draft: &mut Draft, name: &str, source: &ListSource, file: Optio
     list.file =
         file.and_then(|file| Some(std::path::absolute(file).ok()?.to_string_lossy().into_owned().into()));
     Ok(draft.library.save_crowd(name, Definition::List(list)))
+}
+
+/// The entries of the list of this name, if there is one, and then `more`.
+pub fn entries_with(
+    snapshot: &Snapshot,
+    name: &str,
+    more: &[String],
+    column: Option<ColumnId>,
+) -> Result<Vec<String>> {
+    let Some(saved) = snapshot.library.crowd_named(name) else { return Ok(more.to_vec()) };
+    let entries = match &saved.definition {
+        Definition::List(List { values: Some((own, entries)), .. }) if column == Some(*own) => entries,
+        Definition::List(List { values: None, uids, .. }) if column.is_none() => uids,
+        _ => return Err(Error::invalid(format!("\"{name}\" is no list that is matched on the same column"))),
+    };
+    let more = more
+        .iter()
+        .skip(more.first().is_some_and(|first| reads_as_heading(&snapshot.manifest, first)).into());
+    Ok(snapshot.texts(entries)?.iter().map(str::to_owned).chain(more.cloned()).collect())
 }
 
 /// Notes whom each list matched before a draft overwrote rows. One whose column has gone matches nobody new.
@@ -175,9 +194,9 @@ pub(super) fn with_matches(draft: &Draft, list: &List, matches: Matches) -> Resu
     Ok(List { uids: draft.add_list(&uids)?, matched_by: draft.add_list(&entries)?, ..list.clone() })
 }
 
-fn reads_as_heading(draft: &Draft, entry: &str) -> bool {
+fn reads_as_heading(manifest: &Manifest, entry: &str) -> bool {
     let plain = |name: &str| fold_case(name).replace([' ', '_', '-'], "");
-    let tables = draft.manifest.tables.iter();
+    let tables = manifest.tables.iter();
     let mut names =
         tables.flat_map(|table| table.columns.iter().map(|column| &column.name).chain([&table.roles.uid]));
     crate::import::names_a_user(entry) || names.any(|name| plain(name) == plain(entry))

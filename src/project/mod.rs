@@ -6,11 +6,13 @@ pub mod exporting;
 pub mod forgetting;
 pub mod importing;
 mod list_files;
+mod list_trial;
 mod lists;
 mod open;
 mod synced;
 
 pub use crate::store::History;
-pub use lists::{ListSource, add_list, save_list};
+pub use list_trial::{best_column, list_columns, try_list};
+pub use lists::{ListSource, add_list, entries_with, save_list};
 pub use open::{EXTENSION, Project};
 pub use synced::sync_warning;

@@ -115,3 +115,62 @@ fn several_files_appear_together_or_not_at_all() {
     shop.refuses("export -o out.csv --part-rows 1", "out-2-of-2.csv");
     assert_eq!(shop.count("contacted(1)"), 0);
 }
+
+#[test]
+fn another_never_contact_list_frees_nobody_who_has_not_agreed() {
+    let shop = Shop::of_users("uid,accepts_marketing\na,no\nb,yes\nc,yes\n");
+    shop.run("never-contact --no-consent");
+    shop.bar("uid = 'b'");
+    assert_eq!(shop.exported(""), "c");
+    shop.run("never-contact --clear");
+    shop.run("never-contact Never");
+    assert_eq!(shop.exported(""), "a c");
+}
+
+#[test]
+fn a_list_of_addresses_finds_its_column_and_can_be_added_to() {
+    let shop = Shop::of_users(
+        "uid,Shop Customer Email\na,a@example.com\nb,b@example.com\nc,c@example.com\nd,d@example.com\n",
+    );
+    shop.write("week1.csv", "email\na@example.com\n");
+    shop.write("week2.csv", "email\nb@example.com\n");
+    shop.run("save Gone --list week1.csv");
+    assert_eq!(shop.run("save Gone --list week2.csv --add")["entries"], 2);
+    shop.run("never-contact Gone");
+    shop.write(
+        "users.csv",
+        "uid,Shop Customer Email\na,a2@example.com\nc,\"B <b@example.com>;c@example.com\"\n",
+    );
+    shop.run("import users.csv");
+    assert_eq!(shop.exported(""), "d");
+    assert_eq!(shop.run("forget --uid a@example.com")["users"], 1);
+}
+
+#[test]
+fn a_later_account_with_a_forgotten_address_leaves_by_no_table() {
+    let shop = Shop::of_users("uid,email\nann01,a@example.com\nbob02,b@example.com\n");
+    shop.run("forget --uid a@example.com");
+    shop.write("orders.csv", "uid,date,amount\nann09,2026-01-01,5\n");
+    shop.run("import orders.csv");
+    shop.write("users.csv", "uid,email\nann09,a@example.com\n");
+    shop.run("import users.csv");
+    assert_eq!(shop.exported(""), "bob02");
+    shop.write("orders.csv", "uid,date,amount\nann09,2026-01-02,5\nbob02,2026-01-02,1\n");
+    assert_eq!(shop.run("import orders.csv")["tables"][0]["added"], 1);
+}
+
+#[test]
+fn an_older_file_does_not_bring_back_a_barred_user_who_was_removed() {
+    let shop = Shop::empty();
+    std::fs::create_dir(shop.path("in")).unwrap();
+    shop.write("in/users.csv", "uid,ok\na,no\nb,yes\n");
+    shop.run("import in");
+    shop.bar("ok = 'no'");
+    shop.write("new.csv", "uid,ok\nb,yes\n");
+    shop.run("import new.csv --table users --mode replace");
+    shop.write("in/users-old.csv", "uid,ok\na,yes\nb,yes\n");
+    let old = std::fs::File::options().write(true).open(shop.path("in/users-old.csv")).unwrap();
+    old.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_000_000_000)).unwrap();
+    shop.run("refresh");
+    assert_eq!(shop.exported(""), "b");
+}

@@ -39,6 +39,8 @@ struct Reference {
     forgotten: BTreeSet<Uid>,
     /// Given to `forget`, so that no account with one comes in.
     erased: BTreeSet<Address>,
+    /// Those that have come with one since.
+    later_accounts: BTreeSet<Uid>,
     /// Of those who were barred and then forgotten.
     shut: BTreeSet<Address>,
 }
@@ -58,6 +60,7 @@ impl Reference {
     fn is_barred(&self, uid: Uid) -> bool {
         self.accounts.get(&uid).is_some_and(|account| !account.agrees)
             || self.matched.iter().any(|(_, matched)| *matched == uid)
+            || self.later_accounts.contains(&uid)
     }
 
     fn note_matches(&mut self) {
@@ -78,10 +81,13 @@ impl Reference {
     }
 
     fn forget(&mut self, uid: Uid) {
+        let is_later = self.later_accounts.contains(&uid);
         let listed = self.matched.iter().any(|(address, own)| {
             *own == uid && self.accounts.get(&uid).is_some_and(|account| account.address != *address)
         });
-        if let Some(account) = self.accounts.remove(&uid).filter(|account| listed || !account.agrees) {
+        if let Some(account) =
+            self.accounts.remove(&uid).filter(|account| listed || is_later || !account.agrees)
+        {
             self.shut.insert(account.address);
         }
         self.shut.extend(self.departed.remove(&uid));
@@ -115,7 +121,8 @@ impl Game {
             let address = kept.unwrap_or_else(|| random.random_range(0..ADDRESSES));
             let agrees = random.random_bool(0.85);
             csv += &format!("{uid},{},{}\n", as_typed(address, random), if agrees { "yes" } else { "no" });
-            if !reference.forgotten.contains(&uid) && !reference.erased.contains(&address) {
+            reference.later_accounts.extend(reference.erased.contains(&address).then_some(uid));
+            if !reference.forgotten.contains(&uid) && !reference.later_accounts.contains(&uid) {
                 reference.accounts.insert(uid, Account { address, agrees });
             }
         }
@@ -152,8 +159,9 @@ impl Game {
                 self.run(&format!("forget --uid {uid}"));
             }
             6 => {
-                let Reference { accounts, departed, .. } = &self.reference;
+                let Reference { accounts, departed, matched, .. } = &self.reference;
                 let all = accounts.iter().map(|(uid, own)| (*uid, own.address)).chain(departed.clone());
+                let all = all.chain(matched.iter().map(|(entry, uid)| (*uid, *entry)));
                 for (uid, _) in Vec::from_iter(all.filter(|(_, own)| *own == address)) {
                     self.reference.forget(uid);
                 }

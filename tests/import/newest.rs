@@ -158,3 +158,59 @@ fn a_copied_folder_refreshes_from_its_own_files() {
     );
     copy.refuses("export -o in/orders_1.csv", &["orders_1.csv"]);
 }
+
+#[test]
+fn a_file_much_older_than_the_table_overrules_nothing_unasked() {
+    let desk = Desk::new();
+    desk.write("customers.csv", "uid,ok\nu1,no\nu2,yes\nu3,yes\n");
+    desk.import("customers.csv");
+    desk.write_aged("old.csv", "uid,ok\nu1,yes\n", 30);
+    desk.refuses("import old.csv --table customers", &["Which is newer", "--newest-by age"]);
+}
+
+#[test]
+fn the_same_files_in_another_order_or_with_an_answer_are_taken_again() {
+    let desk = Desk::new();
+    desk.write("a.csv", "uid,ok\nu1,no\nu2,yes\n");
+    desk.write("b.csv", "uid,ok\nu1,yes\nu2,yes\nu3,yes\n");
+    desk.import("a.csv b.csv --table customers");
+    desk.import("b.csv a.csv --table customers --mode update");
+    assert_eq!(desk.rows("customers"), ["u1|no", "u2|yes", "u3|yes"]);
+    desk.import("a.csv --table customers --absent remove");
+    assert_eq!(desk.rows("customers"), ["u1|no", "u2|yes"]);
+}
+
+#[test]
+fn another_shops_older_customers_are_not_taken_for_gone() {
+    let desk = Desk::new();
+    desk.write("customers.csv", "uid,joined\nu1,2026-03-01\nu2,2026-03-01\n");
+    desk.import("customers.csv --absent remove");
+    desk.write("north.csv", "uid,joined\nn1,2026-01-01\nn2,2026-01-01\n");
+    assert_eq!(desk.import("north.csv --table customers")["added"], 2);
+}
+
+#[test]
+fn overlapping_files_are_known_though_a_column_or_a_status_differs() {
+    let first = "uid,date,amount,status\nu1,2026-01-01,5,paid\nu2,2026-01-02,7,open\n";
+    for second in [
+        "uid,date,amount,status\nu2,2026-01-02,7,paid\nu2,2026-01-04,1,open\n",
+        "uid,date,amount,status,channel\nu2,2026-01-02,7,open,web\nu2,2026-01-04,1,open,web\n",
+    ] {
+        let desk = Desk::new();
+        desk.write_aged("in/a.csv", first, 2);
+        desk.write("in/b.csv", second);
+        desk.refuses("import in --table orders", &["dated 2026-01-02", "--mode replace-dates"]);
+        assert_eq!(desk.import("in --table orders --mode replace-dates")["table_rows"], 3);
+    }
+}
+
+#[test]
+fn a_real_file_under_an_old_exports_name_is_taken() {
+    let desk = Desk::new();
+    desk.write("in/orders.csv", "uid,date,amount\nu1,2026-01-01,5\n");
+    desk.import("in");
+    desk.run("export -o in/export.csv");
+    desk.write("in/export.csv", "uid,date,amount\nu2,2026-01-08,5\n");
+    desk.run("refresh");
+    assert_eq!(desk.rows("orders").len(), 2);
+}

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::cli::{Output, ProjectPath, Session};
-use crate::contact::{Consent, barred};
+use crate::contact::{Consent, barred, choose_never_contact};
 use crate::model::{Error, Progress, Result};
 use crate::words;
 
@@ -32,7 +32,8 @@ impl NeverContact {
         if self.clear || self.name.is_some() {
             project.edit(|draft| {
                 let find = |name| draft.library.find_crowd(name).map(|crowd| crowd.id);
-                draft.library.campaigns.never_contact = self.name.as_deref().map(find).transpose()?;
+                let chosen = self.name.as_deref().map(find).transpose()?;
+                choose_never_contact(&mut draft.library, chosen);
                 Ok(())
             })?;
         }

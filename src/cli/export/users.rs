@@ -101,7 +101,7 @@ impl Export {
         if let Some(warning) = exported.selection.consent_warning() {
             warn(format!("{warning} `never-contact --no-consent` leaves them out of every export."));
         }
-        if self.phone.is_some() && self.country.is_none() {
+        if self.phone.is_some() && self.country.is_none() && exported.selection.no_address > 0 {
             warn("phone numbers without a country code are left out; give their country with --country");
         }
         Ok(output(exported))

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 
 use super::{Output, ProjectPath, Session, warn};
 use crate::import::Source;
+use crate::model::recipe::Absent;
 use crate::model::text::find_table;
 use crate::model::{Manifest, Progress, Result};
 use crate::project::{Project, sync_warning};
@@ -94,7 +95,10 @@ impl Command {
                 let choices = refresh.answers.choices();
                 let imported =
                     summary::with_progress(&progress, || project.refresh_tables(only, &choices, &progress))?;
-                Ok(summary::output(imported).then(waiting(&project.snapshot().manifest)))
+                let now = project.snapshot();
+                Ok(summary::output(imported)
+                    .then(removed(&snapshot.manifest, &now.manifest))
+                    .then(waiting(&now.manifest)))
             }
             Self::Undo(undo) => {
                 session.open(&undo.path)?.undo_import()?;
@@ -105,6 +109,18 @@ impl Command {
             Self::Table(edit) => edit.run(session),
         }
     }
+}
+
+/// Says what the answer to a waiting question has removed.
+fn removed(before: &Manifest, now: &Manifest) -> Output {
+    let lines = before.tables.iter().filter_map(|table| {
+        let (waited, now) = (table.recipe.waiting.as_ref()?, now.table(table.id).ok()?);
+        let users = words::counted(waited.count, "user");
+        (now.recipe.answers.absent == Some(Absent::Remove))
+            .then(|| format!("Removed from {} the {users} that {} lacked.", table.name, waited.file))
+    });
+    let text = Vec::from_iter(lines).join("\n");
+    Output::new(serde_json::json!({}), move || text)
 }
 
 /// Warns of each question that waits.

@@ -6,7 +6,7 @@ use super::Merge;
 use super::recency::{Layer, Recency};
 use crate::import::incoming::Incoming;
 use crate::import::question::{Question, Step, quoted};
-use crate::model::recipe::{Absent, Absentees};
+use crate::model::recipe::{Absent, Absentees, departed_user};
 use crate::model::{Progress, Result, TableId, UserId};
 use crate::table::{Draft, Rows};
 use crate::words;
@@ -122,18 +122,37 @@ impl Merge<'_> {
             .answer("No, keep them", "--absent keep", |c| c.answers.absent = Some(Absent::Keep)))
     }
 
-    /// A file that is older than the table brings back nobody whom a later export has removed.
-    pub(super) fn drop_the_long_gone(&self, incoming: &mut Incoming, old: &[Rows], recency: &Recency) {
+    /// A file that is older than the table brings back nobody whom a later export has removed: no barred user, and
+    /// nobody at all if it is a whole export itself.
+    pub(super) fn drop_the_long_gone(
+        &self,
+        incoming: &mut Incoming,
+        old: &[Rows],
+        coverage: &Coverage,
+        recency: &Recency,
+    ) -> Step<()> {
         let is_older =
             Vec::from_iter((0..self.files.len()).map(|file| !recency.likely_newer(file, Layer::WHOLE_TABLE)));
         if old.is_empty() || !is_older.contains(&true) {
-            return;
+            return Ok(());
         }
-        let present = users_of(old);
+        let (present, recipe) = (users_of(old), &self.table()?.recipe);
+        let departed = RoaringBitmap::from_iter(
+            self.draft
+                .snapshot()
+                .texts(&recipe.departed)?
+                .iter()
+                .filter_map(|entry| Some(departed_user(entry)?.0)),
+        );
         for batch in incoming.batches.iter_mut().filter(|batch| is_older[batch.file]) {
-            let stays = |user: UserId| user == UserId::NONE || present.contains(user.0);
-            batch.rows = batch.rows.filtered(|row| stays(batch.rows.users[row]));
+            let is_outdated = coverage.is_whole[batch.file] && recipe.answers.absent == Some(Absent::Remove);
+            let is_gone =
+                |user: UserId| !present.contains(user.0) && (is_outdated || departed.contains(user.0));
+            batch.rows = batch
+                .rows
+                .filtered(|row| batch.rows.users[row] == UserId::NONE || !is_gone(batch.rows.users[row]));
         }
+        Ok(())
     }
 }
 

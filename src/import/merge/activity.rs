@@ -66,7 +66,7 @@ impl Merge<'_> {
     fn replace_dates(&mut self, mut incoming: Incoming) -> Step<()> {
         let (date, recency) = (self.table()?.roles.date, Recency::new(self, &incoming)?);
         let mut owners: HashMap<i64, usize> = HashMap::default();
-        for (file, day) in by_day::days(&incoming, date, None).into_keys() {
+        for (file, day) in by_day::days(&incoming, date, None, &[]).into_keys() {
             let owner = owners.entry(day).or_insert(file);
             if *owner != file && recency.likely_newer(file, Layer::File(*owner)) {
                 *owner = file;

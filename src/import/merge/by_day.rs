@@ -7,11 +7,11 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::recency::Layer;
-use super::{Bag, Merge, cell, row_hash};
+use super::{Bag, Merge, cell, hash_of_cells};
 use crate::import::incoming::{Batch, Incoming, cell_of, occurrences};
 use crate::import::known::Novelty;
 use crate::import::question::Step;
-use crate::model::{ColumnId, Day};
+use crate::model::{Column, ColumnId, Day, Table};
 use crate::table::{BLANK, Cells, Draft, Rows};
 
 /// For each file and day, the hashes of its first and last row. A blank stands for no date.
@@ -28,7 +28,12 @@ struct Held {
 type DayOf<'a> = &'a dyn Fn(&Rows, usize) -> Option<i64>;
 
 /// The days of the rows that have nothing in the column `unless`.
-pub fn days(incoming: &Incoming, date: Option<ColumnId>, unless: Option<ColumnId>) -> Days {
+pub fn days(
+    incoming: &Incoming,
+    date: Option<ColumnId>,
+    unless: Option<ColumnId>,
+    lasting: &[ColumnId],
+) -> Days {
     let of_batch = |batch: &Batch| {
         let (rows, undated) = (&batch.rows, Cells::blank(batch.rows.len()));
         let orders = unless.and_then(|id| rows.column(id));
@@ -36,7 +41,11 @@ pub fn days(incoming: &Incoming, date: Option<ColumnId>, unless: Option<ColumnId
             cell_of(orders, row) == BLANK
         });
         let ends = found.into_iter().map(|(day, seen)| {
-            ((batch.file, day), [seen.first, seen.last].map(|row| row_hash(rows, row as usize)))
+            (
+                (batch.file, day),
+                [seen.first, seen.last]
+                    .map(|row| hash_of_cells(rows, row as usize, |id| lasting.contains(&id))),
+            )
         });
         ends.collect::<Vec<_>>()
     };
@@ -49,20 +58,26 @@ pub fn days(incoming: &Incoming, date: Option<ColumnId>, unless: Option<ColumnId
 
 /// Files may share days, as one per shop would. Two that overlap, wherever they are cut, have one's
 /// first or last row of a day somewhere in the other.
-fn overlap(incoming: &Incoming, days: &Days, date: Option<ColumnId>) -> Option<((usize, usize), i64)> {
+fn overlap(incoming: &Incoming, days: &Days, date: Option<ColumnId>, lasting: &[ColumnId]) -> bool {
     let mut files_on: HashMap<i64, usize> = HashMap::default();
     days.keys().for_each(|(_, day)| *files_on.entry(*day).or_default() += 1);
     files_on.retain(|_, files| *files > 1);
     let shared = days.iter().filter(|((_, day), _)| files_on.contains_key(day));
     let ends: HashMap<u64, usize> =
         shared.flat_map(|((file, _), ends)| ends.map(|hash| (hash, *file))).collect();
-    incoming.batches.par_iter().filter(|_| !ends.is_empty()).find_map_first(|Batch { file, rows }| {
+    incoming.batches.par_iter().filter(|_| !ends.is_empty()).any(|Batch { file, rows }| {
         let days = date.and_then(|id| rows.column(id));
-        (0..rows.len()).filter(|row| files_on.contains_key(&cell_of(days, *row))).find_map(|row| {
-            let other = ends.get(&row_hash(rows, row)).filter(|other| *other != file)?;
-            Some(((*other, *file), cell_of(days, row)))
-        })
+        let hashes = (0..rows.len()).filter(|row| files_on.contains_key(&cell_of(days, *row)));
+        let mut hashes = hashes.map(|row| hash_of_cells(rows, row, |id| lasting.contains(&id)));
+        hashes.any(|hash| ends.get(&hash).is_some_and(|other| other != file))
     })
+}
+
+/// The columns that a row would have unchanged in two of the files. Beside an amount, a text may be a status.
+fn lasting_columns(table: &Table, incoming: &Incoming) -> Vec<ColumnId> {
+    let is_in_all = |column: &&Column| incoming.all().iter().all(|rows| rows.column(column.id).is_some());
+    let lasts = |column: &&Column| table.roles.amount.is_none() || !column.value_type.is_text();
+    table.columns.iter().filter(is_in_all).filter(lasts).map(|column| column.id).collect()
 }
 
 fn said(day: i64) -> String {
@@ -73,11 +88,12 @@ impl Merge<'_> {
     /// Drops the rows that the table or another file has, and asks where a day's rows cannot be matched.
     pub(super) fn drop_restated_days(&mut self, incoming: &mut Incoming) -> Step<()> {
         let (date, order) = (self.table()?.roles.date, self.table()?.roles.order);
-        let days = days(incoming, date, order);
+        let lasting = lasting_columns(self.table()?, incoming);
+        let days = days(incoming, date, order, &lasting);
         let day_of =
             |rows: &Rows, row: usize| (cell(rows, order, row) == BLANK).then(|| cell(rows, date, row));
         let mut held = self.held_by_table(&BTreeSet::from_iter(days.keys().map(|(_, day)| *day)), &day_of)?;
-        let are_apart = self.files.len() == 1 || overlap(incoming, &days, date).is_none();
+        let are_apart = self.files.len() == 1 || !overlap(incoming, &days, date, &lasting);
         if are_apart && held.is_empty() {
             return Ok(());
         }

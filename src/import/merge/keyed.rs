@@ -5,7 +5,7 @@ use super::recency::{Layer, Recency};
 use super::{Merge, keyless};
 use crate::import::incoming::{Incoming, cell_of};
 use crate::import::question::{Question, Step, quoted, refuse};
-use crate::model::recipe::{Absent, Duplicates, Mode};
+use crate::model::recipe::{Duplicates, Mode};
 use crate::model::{ColumnId, Dictionary, Origin, TableKind, UserId};
 use crate::table::{BLANK, Cells, Rows};
 use crate::words;
@@ -67,9 +67,7 @@ impl Merge<'_> {
         }
         let is_gone = |key: usize| removes && coverage.absent.contains(key as u32);
         let mut new = guests.new_rows(&incoming);
-        if self.table()?.recipe.answers.absent == Some(Absent::Remove) {
-            self.drop_the_long_gone(&mut incoming, &old, &recency);
-        }
+        self.drop_the_long_gone(&mut incoming, &old, &coverage, &recency)?;
 
         // One row for each key that comes.
         let (mut place_of, mut users) = (vec![NOWHERE; keys.len as usize], Vec::<UserId>::new());

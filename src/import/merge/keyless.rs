@@ -1,7 +1,10 @@
 //! The rows of a users or lookup table that have no uid or key. One restates another that has the same cells
 //! or, in a whole export, the same texts.
 
-use foldhash::HashMap;
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
 
 use super::absent::Coverage;
 use super::recency::{Layer, Recency};
@@ -51,39 +54,53 @@ pub fn match_up(
             is_absent: coverage.outdates(file),
         }));
     }
-    let mut start = all.partition_point(|guest| guest.file.is_none());
-    while let Some(file) = all.get(start).and_then(|guest| guest.file) {
-        let (earlier, rest) = all.split_at_mut(start);
-        let count = rest.partition_point(|guest| guest.file == Some(file));
-        let ways = if coverage.is_whole[file] { 2 } else { 1 };
-        pair(earlier, &mut rest[..count], ways, |held| {
-            recency.likely_newer(file, held.map_or(Layer::WHOLE_TABLE, Layer::File))
-        });
-        start += count;
+    let (mut start, mut standing) = (0, Standing::default());
+    while let Some(file) = all.get(start).map(|guest| guest.file) {
+        let own = start..start + all[start..].partition_point(|guest| guest.file == file);
+        if let Some(file) = file {
+            let ways = if coverage.is_whole[file] { 2 } else { 1 };
+            pair(&mut all, own.clone(), &mut standing, ways, |held| {
+                recency.likely_newer(file, held.map_or(Layer::WHOLE_TABLE, Layer::File))
+            });
+        }
+        start = own.end;
+        for at in own.filter(|at| all[*at].stands) {
+            (0..).zip(all[at].hashes).for_each(|hash| standing.entry(hash).or_default().push_back(at));
+        }
     }
     Guests { all, removed: 0 }
 }
 
+/// The places of the guests so far, by the number of a way and their hash in it. Some may have ceased to stand.
+type Standing = HashMap<(usize, u64), VecDeque<usize>>;
+
 /// Of each pair that matches by one of the first `ways` of their hashes, only the newer goes on standing.
 fn pair(
-    earlier: &mut [Guest],
-    own: &mut [Guest],
+    all: &mut [Guest],
+    own: Range<usize>,
+    standing: &mut Standing,
     ways: usize,
     is_newer_than: impl Fn(Option<usize>) -> bool,
 ) {
-    let mut single = Vec::from_iter(earlier.iter_mut().filter(|guest| guest.stands));
-    let mut own = Vec::from_iter(own);
+    let (mut single, mut paired, mut taken) = (Vec::from_iter(own), HashSet::default(), Vec::new());
     for way in 0..ways {
-        let mut by_hash: HashMap<u64, Vec<&mut Guest>> = HashMap::default();
-        single.drain(..).rev().for_each(|guest| by_hash.entry(guest.hashes[way]).or_default().push(guest));
-        own.retain_mut(|guest| {
-            let Some(held) = by_hash.get_mut(&guest.hashes[way]).and_then(Vec::pop) else { return true };
-            guest.stands = is_newer_than(held.file);
-            (held.stands, held.is_absent) = (!guest.stands, held.is_absent && guest.is_absent);
+        single.retain(|&at| {
+            let key = (way, all[at].hashes[way]);
+            let Some(earlier) = standing.get_mut(&key) else { return true };
+            let popped = std::iter::from_fn(|| earlier.pop_front()).filter(|held| all[*held].stands);
+            let Some(held) =
+                popped.inspect(|held| taken.push((key, *held))).find(|held| paired.insert(*held))
+            else {
+                return true;
+            };
+            let (stands, is_absent) =
+                (is_newer_than(all[held].file), all[held].is_absent && all[at].is_absent);
+            (all[at].stands, all[held].stands, all[held].is_absent) = (stands, !stands, is_absent);
             false
         });
-        single.extend(by_hash.into_values().flatten());
-        single.sort_by_key(|guest| (guest.file, guest.place));
+    }
+    for (key, held) in taken.into_iter().rev().filter(|(_, held)| all[*held].stands) {
+        standing.entry(key).or_default().push_front(held);
     }
 }
 

@@ -16,6 +16,9 @@ use crate::model::recipe::{FileRecord, Mode};
 use crate::model::{Column, ColumnId, Day, Origin, Table, TableKind, ValueType};
 use crate::table::BLANK;
 
+/// Files that were saved within this many nanoseconds may have been downloaded in any order.
+const SAME_SITTING: u64 = 3_600_000_000_000;
+
 /// Where a version of a row comes from.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Layer {
@@ -125,6 +128,11 @@ impl<'a> Recency<'a> {
             (Less, Greater) => (Less, [NewestBy::Dates, second]),
             // The table does not know which of its files a row came in.
             (Equal, Less) if is_table => (Less, [NewestBy::Age, NewestBy::Order]),
+            (Equal, Greater)
+                if is_table && own.modified > 0 && own.modified + SAME_SITTING < other.modified =>
+            {
+                (Greater, [NewestBy::Age, NewestBy::Order])
+            }
             (Less, _) if self.has_older_file(held, own) => (Less, [NewestBy::Dates, NewestBy::Order]),
             (Greater, Less) => (Greater, [second, NewestBy::Dates]),
             (dates, second) => return sure(dates.then(second)),

@@ -10,7 +10,7 @@ use std::{fmt, fs, io};
 use super::read::Found;
 use crate::model::recipe::Stamp;
 use crate::model::{Error, Result};
-pub use exports::{fingerprint, leave_out_exports};
+pub use exports::{fingerprint, heading_print, leave_out_exports};
 use unpack::Entry;
 pub use unpack::MAX_EXPANSION;
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::contact::Cleared;
 use crate::export::{Format, Staged, write_grid};
-use crate::import::fingerprint;
+use crate::import::{fingerprint, heading_print};
 use crate::model::recipe::Stamp;
 use crate::model::{Campaigns, Catalog, Error, Result, Written};
 use crate::project::{EXTENSION, Project};
@@ -40,9 +40,11 @@ impl Project {
 }
 
 pub(super) fn written(staged: &mut Staged, path: &Path) -> Result<Written> {
-    let found = std::path::absolute(path).and_then(|path| Ok((path, fingerprint(staged.file()?)?)));
-    let (path, fingerprint) = found.map_err(|error| Error::file(path, error))?;
-    Ok(Written { path: path.to_string_lossy().into_owned().into(), fingerprint: Some(fingerprint) })
+    let found = std::path::absolute(path).and_then(|path| {
+        let (file, path) = (staged.file()?, path.to_string_lossy().into_owned().into());
+        Ok(Written { path, heading: Some(heading_print(file)?), fingerprint: Some(fingerprint(file)?) })
+    });
+    found.map_err(|error| Error::file(path, error))
 }
 
 pub(super) fn add_written(campaigns: &mut Campaigns, files: &[Written]) {

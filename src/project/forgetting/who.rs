@@ -10,6 +10,8 @@ use crate::contact::{AddressBook, on_all_rows};
 use crate::model::{
     Day, Error, Join, MOST_ACCOUNTS_OF_AN_ADDRESS, Result, Rule, UserId, normal_email, normalize_key,
 };
+use crate::project::lists::stored_matches;
+use crate::table::Snapshot;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Forget {
@@ -29,6 +31,21 @@ pub struct Found {
     pub addresses: BTreeSet<String>,
     /// The uids of other accounts with one of those addresses, which stay.
     pub others: Vec<String>,
+}
+
+/// The uids that a list has matched by one of these addresses, which they may no longer have.
+fn former_holders(snapshot: &Snapshot, addresses: &HashSet<String>) -> Result<Vec<String>> {
+    let mut uids = Vec::new();
+    for list in snapshot.library.lists().filter(|list| list.values.is_some() && !addresses.is_empty()) {
+        let is_given = |entry: &str| normal_email(entry).is_some_and(|address| addresses.contains(&address));
+        uids.extend(
+            stored_matches(snapshot, list)?
+                .into_iter()
+                .filter(|(_, entry)| is_given(entry))
+                .map(|(uid, _)| uid),
+        );
+    }
+    Ok(uids)
 }
 
 impl Forget {
@@ -57,7 +74,12 @@ impl Forget {
             let is_news = !known.contains(uid) && !snapshot.library.campaigns.forgotten.contains(uid);
             unknown += u64::from(is_news && accounts.is_none());
         }
-        users = users.joined(Join::Any, &UserSet::of(snapshot.buckets(), holding));
+        let (_, formerly) = Self::Uids(former_holders(snapshot, &given)?).named(scope)?;
+        unknown = unknown.saturating_sub(
+            formerly.clone().without(&UserSet::of(snapshot.buckets(), holding.clone())).len(),
+        );
+        users =
+            users.joined(Join::Any, &UserSet::of(snapshot.buckets(), holding)).joined(Join::Any, &formerly);
         uids.extend(scope.uids(&Vec::from_iter(users.iter()))?);
         let theirs = HashSet::from_iter(book.entries_of(&users)?.into_iter().map(|(_, address)| address));
         let mut holders =
@@ -79,6 +101,9 @@ impl Forget {
     /// The texts that were given, and the users whom they or the crowd name.
     fn named(&self, scope: &Scope) -> Result<(HashSet<String>, UserSet)> {
         match self {
+            Self::Uids(uids) if uids.is_empty() => {
+                Ok((HashSet::default(), UserSet::empty(scope.snapshot.buckets())))
+            }
             Self::Uids(uids) => {
                 let uids =
                     uids.iter().map(|uid| normalize_key(uid).into_owned()).filter(|uid| !uid.is_empty());

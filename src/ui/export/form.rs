@@ -2,6 +2,7 @@
 
 use eframe::egui::{Align, Align2, Layout, Sense, Ui, vec2};
 
+use crate::contact::choose_never_contact;
 use crate::model::{Day, Rule};
 use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
@@ -49,7 +50,7 @@ pub fn never_contact_ui(ui: &mut Ui, view: &View) {
             [(None, "no list chosen")].into_iter().chain(deleted).chain(saved),
         ) {
             view.send(Command::edit(move |draft| {
-                draft.library.campaigns.never_contact = chosen;
+                choose_never_contact(&mut draft.library, chosen);
                 Ok(Vec::new())
             }));
         }
