@@ -54,7 +54,10 @@ impl Question for Attributes {
         let mut fields = Vec::new();
         for table in manifest.tables_of(TableKind::Users).chain(manifest.tables_of(TableKind::Activity)) {
             if let Some((tag, value)) = table.roles.tag_and_value {
-                fields.extend(tags(scope, tag, table.column(value)?)?);
+                let wide = manifest.tables.iter().find(|wide| wide.recipe.made_from == Some(table.id));
+                let is_long =
+                    |tag: &NamedField| wide.is_none_or(|wide| wide.column_named(&tag.name).is_none());
+                fields.extend(tags(scope, tag, table.column(value)?)?.into_iter().filter(is_long));
                 continue;
             }
             let has_users_table = manifest.tables_of(TableKind::Users).next().is_some();

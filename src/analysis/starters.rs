@@ -2,8 +2,8 @@
 
 use super::{Facet, Field, Question, Scope};
 use crate::model::{
-    Aggregate, Comparison, Condition, End, Filter, Function, Join, Logic, Measure, Result, RowTest, Rule,
-    Size, Table, Test, Value, ValueType,
+    Aggregate, Comparison, Condition, End, Filter, Function, Join, Logic, Measure, Result, Rule, Size, Table,
+    Test, Value, ValueType,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,8 +28,7 @@ impl Question for Starters {
         };
         let orders = || Measure::aggregate(table.id, Aggregate::Orders);
         let days_since = |function| {
-            let purchases = Measure::of(table.id, function, table.roles.date?)
-                .filtered(Logic::Leaf(RowTest::Return).negated());
+            let purchases = Measure::of(table.id, function, table.roles.date?).filtered(table.purchases());
             Some(Measure::DaysSince(Box::new(purchases)))
         };
         let top = |percent: u32| {

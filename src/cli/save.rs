@@ -35,7 +35,7 @@ pub struct Save {
     /// The date to freeze or count the crowd at [default: the latest date in the data]
     #[arg(long, value_name = "DATE")]
     as_of: Option<Day>,
-    /// A file whose first column holds the entries, or a Roaring bitmap of uids
+    /// A file with a column of the entries, or a Roaring bitmap of uids
     #[arg(long, value_name = "FILE")]
     list: Option<PathBuf>,
     /// The users column that the entries are values of [default: the uid, or the column that holds such e-mail addresses]

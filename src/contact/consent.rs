@@ -48,7 +48,9 @@ impl Consent {
             }
         }
         // Consent to text messages is another matter, and counts only where there is no other.
-        let best = found.into_iter().min_by_key(|(_, column, _)| fold_case(&column.name).contains("sms"));
+        let best = found.into_iter().min_by_key(|(table, column, _)| {
+            (table.recipe.consent != Some(column.id), fold_case(&column.name).contains("sms"))
+        });
         Ok(best.map(|(_, column, has_not_agreed)| Self { column: column.name.clone(), has_not_agreed }))
     }
 

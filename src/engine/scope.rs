@@ -26,7 +26,7 @@ impl Scope {
     /// `as_of` defaults to the latest date in the data.
     pub fn new(snapshot: Arc<Snapshot>, as_of: Option<Day>, progress: Progress) -> Self {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
-        let as_of = as_of.or_else(|| snapshot.manifest.latest_day());
+        let as_of = as_of.or_else(|| snapshot.manifest.default_as_of());
         Self { snapshot, as_of, progress, serial: SERIAL.fetch_add(1, Relaxed), planned: Arc::default() }
     }
 

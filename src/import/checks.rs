@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::guess::names;
 use super::incoming::Incoming;
-use super::question::{Question, Step, flag, quoted};
+use super::question::{Need, Question, Step, flag, quoted};
 use super::read::File;
 use super::{Choices, Summary};
 use crate::model::recipe::FarDates;
@@ -112,6 +112,7 @@ pub fn placeholders(table: &mut Table, incoming: &mut Incoming, choices: &Choice
             );
             let (none, real) = (uid.clone(), uid.clone());
             let question = Question::new(text)
+                .with(Need::Likely)
                 .answer("No, it stands for no uid", flag("no-uid", &uid), move |choices| {
                     choices.answers.no_uid.push(none.clone())
                 })
@@ -167,6 +168,7 @@ pub fn far_dates(
                 "{name} is {from} or later on {rows}, over a year past the rest. The latest date becomes the as-of date, the project's \"today\"."
             );
             let question = Question::new(text)
+                .with(Need::Likely)
                 .answer("Keep those rows without a date", "--far-dates blank", |c| {
                     c.answers.far_dates = Some(FarDates::Blank)
                 })

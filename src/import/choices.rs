@@ -25,13 +25,29 @@ pub struct Choices {
     pub amount: Option<String>,
     pub order: Option<String>,
     pub key: Option<String>,
+    /// Whether an activity table is one of uid, tag and value.
+    pub is_long: Option<bool>,
+    pub tag: Option<String>,
+    pub value: Option<String>,
+    /// They may be between any of the tables, whichever part has them.
+    pub joins: Vec<Join>,
     pub reading: Reading,
     /// A number's decimals come from its cells. A later entry overrules an earlier one.
     pub types: Vec<(String, ValueType)>,
+    /// New headings, each with the table's column that it is, or an empty name for none.
+    pub same_columns: Vec<(String, String)>,
     /// Each like `gmv = Quantity * UnitPrice`.
     pub compute: Vec<String>,
     /// The rows that count, as crowd text.
     pub count_only: Option<String>,
+    /// Whether the rows with a status count, whatever it reads like.
+    pub statuses: Vec<(String, bool)>,
+    /// The rows that are sales, as crowd text.
+    pub sales: Option<String>,
+    /// The amount is spend as it stands: no refunds come off it, and it is in no smaller unit.
+    pub plain_amount: bool,
+    /// Whether to swap back the days and months that a spreadsheet seems to have mistaken.
+    pub swap_dates: Option<bool>,
     pub mode: Option<Mode>,
     pub answers: Answers,
     /// The columns whose bad cells are read as blank. No table remembers this.
@@ -46,6 +62,20 @@ pub struct Choices {
     pub refresh: bool,
     /// Nobody is there to say whether absent users are gone, so that question waits.
     pub unattended: bool,
+}
+
+/// A table finds the rows of a lookup by one of its columns. An empty name says that it does not.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Join {
+    pub table: String,
+    pub column: String,
+    pub lookup: String,
+}
+
+impl Join {
+    pub fn has_the_ends_of(&self, other: &Self) -> bool {
+        same_name(&self.table, &other.table) && same_name(&self.lookup, &other.lookup)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
@@ -68,18 +98,26 @@ impl Choices {
             Role::Amount => &self.amount,
             Role::Order => &self.order,
             Role::Key => &self.key,
+            Role::Tag => &self.tag,
+            Role::Value => &self.value,
         }
         .as_deref()
     }
 
     pub fn set_role(&mut self, role: Role, column: &str) {
-        *match role {
+        *self.role_mut(role) = Some(column.to_owned());
+    }
+
+    pub(super) fn role_mut(&mut self, role: Role) -> &mut Option<String> {
+        match role {
             Role::Uid => &mut self.uid,
             Role::Date => &mut self.date,
             Role::Amount => &mut self.amount,
             Role::Order => &mut self.order,
             Role::Key => &mut self.key,
-        } = Some(column.to_owned());
+            Role::Tag => &mut self.tag,
+            Role::Value => &mut self.value,
+        }
     }
 
     pub(super) fn type_of(&self, column: &str) -> Option<ValueType> {

@@ -1,6 +1,6 @@
 //! Amounts in several currencies are converted or left blank, and never added as they are.
 
-use super::guess::names;
+use super::guess::{Export, names};
 use super::incoming::{Incoming, cell_of};
 use super::load::widen_column;
 use super::question::{Question, Step, flag, refuse};
@@ -86,8 +86,14 @@ pub fn convert(
 ) -> Step<()> {
     let table = manifest.table_mut(id)?;
     let inputs = amount_inputs(table);
-    let is_currency =
-        |column: &&Column| names::is_currency(table.recipe.name_of(column.id).unwrap_or(&column.name));
+    let in_files = |id: ColumnId| table.recipe.name_of(id).unwrap_or_default();
+    let amount = inputs.last().map_or("", |input| in_files(*input));
+    let is_one_currency = Export::of_table(table).is_some_and(|export| export.is_one_currency);
+    let is_currency = |column: &&Column| {
+        !is_one_currency
+            && names::is_currency_of(table.recipe.name_of(column.id).unwrap_or(&column.name), amount)
+            || (table.recipe.name_of(column.id).is_none() && names::is_currency(&column.name))
+    };
     let found = table
         .columns
         .iter()

@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 
+use super::lookups;
+use super::shape::add_computed;
 use crate::bits::user_at;
-use crate::model::{Column, ColumnId, Origin, Progress, Result, TableId};
-use crate::table::{Cells, Draft, Rows};
+use crate::model::{Column, ColumnId, Decimal, Origin, Progress, Result, TableId};
+use crate::table::{BLANK, Cells, Draft, Rows};
 
 /// A column's cells in each batch of settled rows. It need not be one of the table's own.
 pub fn cells<'a>(
@@ -50,4 +52,15 @@ pub fn cells<'a>(
 pub fn amounts<'a>(draft: &Draft, table: TableId, batches: &[&'a Rows]) -> Result<Vec<Cow<'a, Cells>>> {
     let own = draft.manifest.table(table)?;
     own.roles.amount.map_or(Ok(Vec::new()), |amount| cells(draft, table, own.column(amount)?, batches))
+}
+
+/// What a formula adds up to on the batches.
+pub fn total(draft: &Draft, table: TableId, formula: &str, batches: &[&Rows]) -> Result<Decimal> {
+    let mut scratch = Draft::new(draft.snapshot());
+    let name = lookups::free_name(draft.manifest.table(table)?, "sum_so_far".to_owned());
+    let id = add_computed(&mut scratch.manifest, table, &format!("{name} = {formula}"))?;
+    let column = scratch.manifest.table(table)?.column(id)?;
+    let all = cells(&scratch, table, column, batches)?;
+    let filled = all.iter().flat_map(|cells| cells.to_values()).filter(|cell| *cell != BLANK);
+    Ok(Decimal::new(filled.map(i128::from).sum(), column.value_type.scale()))
 }

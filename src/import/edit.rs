@@ -1,12 +1,14 @@
 //! Changes to tables that need no new import.
 
 use super::guess::{Evidence, Spellings};
+use super::incoming::Incoming;
 use super::load::Interner;
 use super::question::quoted;
-use super::{Choices, cell, lookups};
+use super::{Choices, cell, lookups, spend};
 use crate::model::text::{parse_filter, point_at};
 use crate::model::{
-    Column, ColumnId, Decimal, Dictionary, Error, Origin, Progress, Result, Table, TableId, Value, ValueType,
+    Column, ColumnId, Decimal, Dictionary, Error, Filter, Origin, Progress, Result, Table, TableId, Value,
+    ValueType,
 };
 use crate::table::{BLANK, Cells, Draft};
 
@@ -60,6 +62,17 @@ pub fn set_counted(draft: &mut Draft, id: TableId, filter: &str) -> Result<()> {
     Ok(())
 }
 
+/// Where spend is a formula of the import's, it follows.
+pub fn set_sales(draft: &mut Draft, id: TableId, filter: Filter) -> Result<()> {
+    let table = draft.manifest.table_mut(id)?;
+    (table.sales, table.recipe.money.sales) = (filter, None);
+    if table.has_guessed_amount() {
+        table.roles.amount = table.recipe.money.paid;
+        spend::settle(draft, id, &Incoming::default())?;
+    }
+    Ok(())
+}
+
 /// The folder that a refresh looks in.
 pub fn set_folder(draft: &mut Draft, id: TableId, folder: Option<&std::path::Path>) -> Result<()> {
     let checked = |folder: &std::path::Path| {
@@ -80,15 +93,7 @@ fn duty(draft: &Draft, table: &Table, id: ColumnId) -> Option<String> {
         .into_iter()
         .find(|(column, _)| *column == Some(id))
         .map(|(_, role)| format!("it is the {role} of {}", table.name));
-    let is_counted = |other: &Table| {
-        other.counted.leaves().iter().any(|test| {
-            let (crate::model::RowTest::Cell(column, _) | crate::model::RowTest::DaysSince(column, _)) = test
-            else {
-                return false;
-            };
-            *column == id
-        })
-    };
+    let is_counted = |other: &Table| [other.counted.columns(), other.sales.columns()].concat().contains(&id);
     let needs = |other: &Table| {
         let copies = [other.recipe.uid_from, other.recipe.date_from]
             .into_iter()
@@ -104,7 +109,8 @@ fn duty(draft: &Draft, table: &Table, id: ColumnId) -> Option<String> {
         copies
             .then(|| format!("{} takes its uid or date through it", other.name))
             .or(computed.map(|column| format!("{} is computed from it", column.name)))
-            .or(is_counted(other).then(|| format!("the rows that count in {} go by it", other.name)))
+            .or(is_counted(other)
+                .then(|| format!("the rows that count, or are sales, in {} go by it", other.name)))
             .or_else(|| looked_up.find_map(|column| duty(draft, other, column.id)))
     };
     role.or_else(|| draft.manifest.tables.iter().find_map(needs))
@@ -137,6 +143,10 @@ pub fn remove_column(draft: &mut Draft, id: ColumnId) -> Result<()> {
 pub fn remove_table(draft: &mut Draft, id: TableId) -> Result<()> {
     let table = draft.manifest.table(id)?.clone();
     draft.manifest.tables.retain(|other| other.id != id);
+    let made = draft.manifest.tables.iter().filter(|other| other.recipe.made_from == Some(id));
+    for made in Vec::from_iter(made.map(|made| made.id)) {
+        remove_table(draft, made)?;
+    }
     let bare = Table::new(id, "", table.kind);
     if let Some((column, reason)) =
         table.columns.iter().find_map(|column| Some((column, duty(draft, &bare, column.id)?)))

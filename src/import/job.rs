@@ -4,14 +4,17 @@ use std::time::SystemTime;
 
 use rayon::prelude::*;
 
-use super::guess::{self, Evidence, Survey, names};
+use super::guess::{self, Evidence, Setting, Survey, names};
 use super::incoming::Incoming;
 use super::known::{self, Novelty};
 use super::merge::Merge;
-use super::question::{Step, Stop, quoted, refuse};
+use super::question::{Question, Step, Stop, quoted, refuse};
 use super::read::File;
-use super::shape::{Plan, Shaper};
-use super::{Choices, Preview, Summary, checks, currency, forgotten, load, lookups, misfits, orders, totals};
+use super::shape::{self, Plan, Shaper};
+use super::{
+    Choices, Preview, Summary, checks, companions, currency, forgotten, load, lookups, misfits, orders,
+    spend, totals,
+};
 use crate::model::recipe::{FileRecord, ImportRecord, Mode};
 use crate::model::{Manifest, Progress, Table, TableKind, UserId, ValueType};
 use crate::table::Draft;
@@ -22,7 +25,7 @@ const NOTES_SHOWN: usize = 5;
 pub struct Job<'a> {
     pub before: &'a Manifest,
     pub files: &'a [File],
-    pub names_elsewhere: &'a [String],
+    pub setting: &'a Setting,
     pub progress: &'a Progress,
     /// The size of these files and of those after them.
     pub left: u64,
@@ -35,15 +38,11 @@ impl Job<'_> {
         mut survey: Survey,
         mut choices: Choices,
         show: &mut dyn FnMut(Preview),
-    ) -> Step<Summary> {
+    ) -> Step<(Summary, Vec<Question>)> {
         loop {
             draft.manifest = self.before.clone();
-            let shaper = Shaper {
-                files: self.files,
-                survey: &survey,
-                choices: &choices,
-                names_elsewhere: self.names_elsewhere,
-            };
+            let shaper =
+                Shaper { files: self.files, survey: &survey, choices: &choices, setting: self.setting };
             let plan = shaper.plan(draft)?;
             show(plan.preview.clone());
             if survey.is_whole || !plan.is_open {
@@ -56,7 +55,7 @@ impl Job<'_> {
                     Err(stop) => return Err(stop),
                     Ok(incoming) if !survey.is_whole && is_mistyped(table, &plan, &incoming) => {}
                     Ok(incoming)
-                        if choices.kind.is_none()
+                        if choices.kind.or(self.setting.place.kind).is_none()
                             && !plan.preview.known
                             && !survey.is_whole
                             && is_activity(table, &incoming) =>
@@ -65,7 +64,13 @@ impl Job<'_> {
                         self.progress.start(self.left + self.left / 4);
                         continue;
                     }
-                    Ok(incoming) => return self.take_in(draft, plan, incoming, &choices),
+                    Ok(incoming) => {
+                        let (id, mut preview) = (plan.table, plan.preview.clone());
+                        let taken = self.take_in(draft, plan, incoming, &choices)?;
+                        shape::show_money(&mut preview, draft.manifest.table(id)?);
+                        show(preview);
+                        return Ok(taken);
+                    }
                 }
             }
             self.progress.start(self.left * 2 + self.left / 4);
@@ -79,7 +84,7 @@ impl Job<'_> {
         plan: Plan,
         mut incoming: Incoming,
         choices: &Choices,
-    ) -> Step<Summary> {
+    ) -> Step<(Summary, Vec<Question>)> {
         let (id, known) = (plan.table, self.before.table(plan.table).ok());
         let mut summary = Summary::default();
         let table = draft.manifest.table_mut(id)?;
@@ -113,13 +118,15 @@ impl Job<'_> {
         summary.new_users = (draft.manifest.uids.len - self.before.uids.len).into();
         self.progress.check()?;
 
+        let questions = totals::weigh_rivals(draft, id, &plan.rivals, &incoming, summary.users)?;
+        summary.spend = spend::settle(draft, id, &incoming)?;
         totals::add_up(draft, id, &incoming, &mut summary)?;
         // Or else the first rows are not those of the preview.
         if forgotten == 0 {
             summary.computed = totals::first_computed(draft, draft.manifest.table(id)?, &incoming);
         }
         if summary.files > 0 {
-            summary.notes.extend(lookups::unmatched(draft, id, &incoming)?);
+            summary.links.extend(lookups::unmatched(draft, id, &incoming)?);
         }
         if known.is_none() {
             summary.warnings.extend(checks::stranger_uids(draft, id, self.before.uids.len, &summary)?);
@@ -150,9 +157,12 @@ impl Job<'_> {
         self.note_files(table, records, &novelty, choices, &summary);
         if table.kind == TableKind::Lookup && summary.files > 0 {
             lookups::copy_roles_again(draft, id, self.progress)?;
-            summary.notes.extend(lookups::unmatched_elsewhere(draft, id)?);
+            summary.links.extend(lookups::unmatched_elsewhere(draft, id)?);
         }
-        Ok(summary)
+        if summary.files > 0 {
+            companions::rebuild_all_of(draft, id, self.progress)?;
+        }
+        Ok((summary, questions))
     }
 
     fn note_files(
@@ -189,11 +199,17 @@ impl Job<'_> {
     fn reading_notes(&self, incoming: &Incoming, choices: &Choices) -> Vec<String> {
         let sheet = &self.files[0].sheet;
         let mut notes = Vec::new();
-        if let Some(name) =
-            sheet.sheet.as_ref().filter(|_| sheet.sheets.len() > 1 && choices.reading.sheet.is_none())
-        {
-            let others: Vec<String> = sheet.sheets.iter().filter(|other| *other != name).cloned().collect();
-            notes.push(format!("Read the sheet {name}, and not {}.", words::listed(&others, "or")));
+        if sheet.sheets.len() > 1 && choices.reading.sheet.is_none() {
+            let is_read =
+                |name: &String| self.files.iter().any(|file| file.sheet.sheet.as_ref() == Some(name));
+            let (read, others): (Vec<_>, Vec<_>) = sheet.sheets.iter().cloned().partition(is_read);
+            let others = if others.is_empty() {
+                String::new()
+            } else {
+                format!(", and not {}", words::listed(&others, "or"))
+            };
+            let sheets = if read.len() == 1 { "sheet" } else { "sheets" };
+            notes.push(format!("Read the {sheets} {}{others}.", words::listed(&read, "and")));
         }
         match sheet.header_line {
             0 => notes.push("There is no header, so the first line is a row.".to_owned()),

@@ -1,11 +1,11 @@
-//! A file as a list: its first column.
+//! A file as a list: its column of uids or addresses.
 
 use super::question::{Step, Stop};
 use super::{Source, cell, guess, read};
 use crate::model::recipe::Reading;
 use crate::model::{Progress, Result};
 
-/// The filled cells of the first column, without a header that names a uid or an address.
+/// The filled cells of the first column whose heading names a uid or an address, or else of the very first.
 pub fn first_column(source: &Source, reading: &Reading) -> Result<Vec<String>> {
     read_first_column(source, reading).map_err(Stop::refusal)
 }
@@ -13,16 +13,19 @@ pub fn first_column(source: &Source, reading: &Reading) -> Result<Vec<String>> {
 fn read_first_column(source: &Source, reading: &Reading) -> Step<Vec<String>> {
     let mut sheet = source.open(reading)?;
     let is_header = |name: &String| guess::names::names_a_user(name);
-    if sheet.header_line > 0 && !sheet.names.first().is_some_and(is_header) && sheet.starts_with_its_header()
-    {
+    let is_telling = |name: &String| guess::names::as_uid(name) >= Some(guess::names::UidName::Email);
+    let named =
+        sheet.names.first().is_some_and(is_header).then_some(0).or(sheet.names.iter().position(is_telling));
+    let column = named.unwrap_or(0);
+    if sheet.header_line > 0 && named.is_none() && sheet.starts_with_its_header() {
         sheet = source.open(&Reading { header_line: Some(0), ..reading.clone() })?;
     }
     let mut texts = Vec::new();
     let files = [read::File { source: source.clone(), sheet, pad_short_rows: true }];
     let first_cells = |body: &read::Body| {
-        let cells = body.cells(0).enumerate().map(|(row, cell)| match cell::key(cell) {
+        let cells = body.cells(column).enumerate().map(|(row, cell)| match cell::key(cell) {
             Some(_) => Ok(cell::text(cell).to_owned()),
-            None => Err(body.destroyed_id(row, 0)),
+            None => Err(body.destroyed_id(row, column).into()),
         });
         cells.collect::<Result<Vec<_>, _>>()
     };

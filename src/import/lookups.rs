@@ -4,14 +4,15 @@ use foldhash::HashMap;
 
 use super::guess::names;
 use super::incoming::{Batch, Incoming};
-use super::{cell, derived};
+use super::{Join, Link, cell, derived};
+use crate::bits::BUCKET_SIZE;
 use crate::model::recipe::LookedUpRole;
+use crate::model::text::find_column;
 use crate::model::{
     Column, ColumnId, Error, Manifest, Origin, Progress, Result, Table, TableId, TableKind, UserId,
     ValueType, limits, same_name,
 };
-use crate::table::{BLANK, Cells, Draft, Rows};
-use crate::words;
+use crate::table::{BLANK, Cells, Draft, Rows, Snapshot};
 
 /// Which of these columns is named for a lookup's key: like it, or as `product_id` is for the `id` of `products`.
 pub fn key_among<'a>(mut columns: impl Iterator<Item = &'a String> + Clone, lookup: &Table) -> Option<usize> {
@@ -21,15 +22,65 @@ pub fn key_among<'a>(mut columns: impl Iterator<Item = &'a String> + Clone, look
     referring.flatten().or_else(|| columns.position(|name| same_name(name, key)))
 }
 
-/// The key column of `table` that leads to `lookup`: the one that has so far, or else the one named for it.
+/// The key column of `table` that leads to `lookup`: the one recorded, the one that has so far, or the one named for it.
 fn link(table: &Table, lookup: &Table) -> Option<ColumnId> {
     let linked = table.columns.iter().find_map(|column| match column.origin {
         Origin::LookedUp { key, column } if lookup.column(column).is_ok() => Some(key),
         _ => None,
     });
     let stored = Vec::from_iter(table.columns.iter().filter(|column| column.origin == Origin::Stored));
-    let named = || key_among(stored.iter().map(|column| &column.name), lookup).map(|at| stored[at].id);
-    linked.or_else(named).filter(|key| table.id != lookup.id && Some(*key) != table.roles.key)
+    let is_kin = lookup.recipe.made_from.is_some() || table.recipe.made_from.is_some();
+    let named = || {
+        key_among(stored.iter().map(|column| &column.name), lookup)
+            .filter(|_| !is_kin)
+            .map(|at| stored[at].id)
+    };
+    match table.recipe.links.iter().find(|(to, _)| *to == lookup.id) {
+        Some((_, key)) => key.filter(|key| table.column(*key).is_ok()),
+        None => linked.or_else(named).filter(|key| table.id != lookup.id && Some(*key) != table.roles.key),
+    }
+}
+
+/// Records the joins whose two tables are there by now, and attaches all. A guess changes no link.
+pub fn record(manifest: &mut Manifest, chosen: &[Join], guessed: &[Join]) -> Result<()> {
+    let joins = chosen.iter().map(|join| (join, true)).chain(guessed.iter().map(|join| (join, false)));
+    for (join, is_chosen) in joins {
+        let lookup = manifest.table_named(&join.lookup).filter(|lookup| lookup.roles.key.is_some());
+        let Some((table, lookup)) = manifest.table_named(&join.table).zip(lookup) else { continue };
+        let in_files = table.recipe.columns.iter().find(|(name, _)| same_name(name, &join.column));
+        let key = in_files.map_or_else(|| find_column(&join.column, table), |(_, id)| Ok(*id));
+        let is_settled =
+            table.recipe.links.iter().any(|(to, _)| *to == lookup.id) || gets_columns(table, lookup);
+        if !is_chosen && (is_settled || key.is_err()) {
+            continue;
+        }
+        let key = if join.column.is_empty() { None } else { Some(key?) };
+        let (id, lookup) = (table.id, lookup.clone());
+        let table = manifest.table_mut(id)?;
+        let is_stale = |role: &LookedUpRole| lookup.column(role.column).is_ok() && Some(role.key) != key;
+        if [table.recipe.uid_from, table.recipe.date_from].iter().flatten().any(is_stale) {
+            let (table, lookup) = (&table.name, &lookup.name);
+            return Err(Error::invalid(format!(
+                "{table} takes its uid or date through {lookup}; to change that, replace the table"
+            )));
+        }
+        table.columns.retain_mut(|column| match &mut column.origin {
+            Origin::LookedUp { key: own, column } if lookup.column(*column).is_ok() => {
+                key.map(|key| *own = key).is_some()
+            }
+            _ => true,
+        });
+        table.recipe.links.retain(|(to, _)| *to != lookup.id);
+        table.recipe.links.push((lookup.id, key));
+    }
+    attach(manifest);
+    Ok(())
+}
+
+fn gets_columns(table: &Table, lookup: &Table) -> bool {
+    let is_from_it =
+        |own: &Column| matches!(own.origin, Origin::LookedUp { column, .. } if lookup.column(column).is_ok());
+    table.columns.iter().any(is_from_it)
 }
 
 /// Whether a table reads any column of another, however indirectly.
@@ -184,21 +235,21 @@ pub fn copy_roles_again(draft: &mut Draft, lookup: TableId, progress: &Progress)
 }
 
 /// Says, for each link that involves this table, how many rows find no row in the lookup.
-pub fn unmatched(draft: &Draft, id: TableId, incoming: &Incoming) -> Result<Vec<String>> {
-    let mut notes = Vec::new();
+pub fn unmatched(draft: &Draft, id: TableId, incoming: &Incoming) -> Result<Vec<Link>> {
+    let mut links = Vec::new();
     let table = draft.manifest.table(id)?;
     for lookup in draft.manifest.tables_of(TableKind::Lookup) {
         let (Some(key), Some(column)) = (link(table, lookup), lookup.roles.key) else { continue };
         let found = look_up(draft, id, LookedUpRole { key, column }, &incoming.all())?;
-        notes.push(link_note(table, key, lookup, found.iter())?);
+        links.push(measured(table, key, lookup, found.iter())?);
     }
-    Ok(notes)
+    Ok(links)
 }
 
 /// The same for the tables that a lookup has just been attached to.
-pub fn unmatched_elsewhere(draft: &Draft, id: TableId) -> Result<Vec<String>> {
+pub fn unmatched_elsewhere(draft: &Draft, id: TableId) -> Result<Vec<Link>> {
     let lookup = draft.manifest.table(id)?;
-    let mut notes = Vec::new();
+    let mut links = Vec::new();
     for table in &draft.manifest.tables {
         let (Some(key), Some(column)) = (link(table, lookup), lookup.roles.key) else { continue };
         let mut scratch = Draft::new(draft.snapshot());
@@ -209,14 +260,14 @@ pub fn unmatched_elsewhere(draft: &Draft, id: TableId) -> Result<Vec<String>> {
             Origin::LookedUp { key, column },
         );
         scratch.manifest.table_mut(table.id)?.columns.push(found);
-        notes.push(link_note(
+        links.push(measured(
             table,
             key,
             lookup,
             scratch.snapshot().written_column(ColumnId(u32::MAX))?.cells.all(),
         )?);
     }
-    Ok(notes)
+    Ok(links)
 }
 
 /// A note for a lookup table that no table is attached to.
@@ -229,17 +280,42 @@ pub fn unattached(manifest: &Manifest, name: &str) -> Option<String> {
     })
 }
 
-fn link_note<'a>(
+fn measured<'a>(
     table: &Table,
     key: ColumnId,
     lookup: &Table,
     found: impl Iterator<Item = &'a Cells>,
-) -> Result<String> {
-    let start = format!("{} gets the columns of {} by {}", table.name, lookup.name, table.column(key)?.name);
-    Ok(match found.flat_map(Cells::to_values).filter(|cell| *cell == BLANK).count() {
-        0 => format!("{start}; every row has a match."),
-        count => {
-            format!("{start}; {} unmatched, and kept with blanks there.", words::counted(count as u64, "row"))
-        }
+) -> Result<Link> {
+    let cells = found.flat_map(Cells::to_values);
+    let (rows, unmatched) =
+        cells.fold((0, 0), |(rows, blank), cell| (rows + 1, blank + u64::from(cell == BLANK)));
+    let own_key = lookup.roles.key.map(|key| lookup.column(key)).transpose()?;
+    Ok(Link {
+        table: table.name.clone(),
+        column: table.column(key)?.name.clone(),
+        to: lookup.name.clone(),
+        key: own_key.map(|key| key.name.clone()).unwrap_or_default(),
+        is_by_uid: false,
+        rows,
+        unmatched,
+    })
+}
+
+/// How many rows of an activity table have their user in a table of users.
+pub fn by_uid(snapshot: &Snapshot, table: &Table, users: &Table) -> Result<Link> {
+    let (own, known) = (snapshot.row_users(table)?, snapshot.row_users(users)?);
+    let matched = |bucket: usize| {
+        let mut is_known = vec![false; BUCKET_SIZE];
+        known.bucket(bucket).places().iter().for_each(|user| is_known[usize::from(*user)] = true);
+        own.bucket(bucket).places().iter().filter(|user| is_known[usize::from(**user)]).count() as u64
+    };
+    Ok(Link {
+        table: table.name.clone(),
+        column: table.roles.uid.clone(),
+        to: users.name.clone(),
+        key: users.roles.uid.clone(),
+        is_by_uid: true,
+        rows: table.rows(),
+        unmatched: table.rows() - (0..snapshot.buckets()).map(matched).sum::<u64>(),
     })
 }

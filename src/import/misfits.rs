@@ -167,6 +167,11 @@ fn ask(columns: &[(&Field, Misfits)]) -> Question {
         let flags = Vec::from_iter(names.iter().map(|name| flag("blank-bad-cells", name))).join(" ");
         question.answer(label, flags, move |choices| choices.blank_bad_cells.extend(names.clone()))
     };
+    if (2..=COLUMNS_NAMED).contains(&columns.len()) {
+        let names = named().map(|(field, _)| field.name.clone()).collect();
+        let all = if total == 2 { "both".to_owned() } else { format!("all {}", words::count(total)) };
+        question = blank(question, format!("Read {all} as blank"), names);
+    }
     let label = format!("Read {} of {name} as blank", words::counted(*count, "cell"));
     question = offer_text(blank(question, label, vec![name.clone()]), field);
     if matches!(cell.fault, Fault::Percentage | Fault::NoPercentage) {
@@ -175,11 +180,6 @@ fn ask(columns: &[(&Field, Misfits)]) -> Question {
             flag("mixed-percentages", &name),
             move |choices| choices.answers.mixed_percentages.push(name.clone()),
         );
-    }
-    if (2..=COLUMNS_NAMED).contains(&columns.len()) {
-        let names = named().map(|(field, _)| field.name.clone()).collect();
-        let all = if total == 2 { "both".to_owned() } else { format!("all {}", words::count(total)) };
-        question = blank(question, format!("Read {all} as blank"), names);
     }
     question
 }

@@ -2,7 +2,7 @@
 
 use super::guess::names;
 use super::incoming::{Incoming, cell_of};
-use super::question::{Question, Step};
+use super::question::{Need, Question, Step};
 use super::{Choices, Summary};
 use crate::model::recipe::OrderTotal;
 use crate::model::{ColumnId, Decimal, Origin, Table, UserId, ValueType};
@@ -178,6 +178,7 @@ fn count_totals_once(
                 amount.name
             );
             let question = Question::new(text)
+                .with(Need::Likely)
                 .answer("Yes, count it once per order", "--order-total once", |c| {
                     c.answers.order_total = Some(OrderTotal::Once)
                 })
@@ -189,7 +190,7 @@ fn count_totals_once(
         (Some(OrderTotal::Once), Some(_)) => {
             let is_total = |name: &str| {
                 names::is_money(name)
-                    && names::price_rank(name).is_none()
+                    && !names::is_price(name)
                     && !names::has(name, "item line lineitem unit")
             };
             let totals = stored().filter(|column| matches!(column.value_type, ValueType::Number { .. }));

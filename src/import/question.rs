@@ -14,6 +14,21 @@ pub struct Question {
     pub currencies: Vec<String>,
     /// The first of the cells that it is about.
     pub cells: Vec<BadCell>,
+    pub need: Need,
+}
+
+/// How much an answer is needed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Need {
+    /// The first answer stands unless another is given.
+    Optional,
+    /// The first answer is the likeliest, and is there to be confirmed.
+    Likely,
+    /// Nothing tells. The first answer is tried, but only to find what else there is to ask.
+    #[default]
+    Open,
+    /// What else there is to ask depends on the answer.
+    First,
 }
 
 #[derive(Clone)]
@@ -29,6 +44,10 @@ pub struct Answer {
 impl Question {
     pub(super) fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
+    }
+
+    pub(super) fn with(self, need: Need) -> Self {
+        Self { need, ..self }
     }
 
     pub(super) fn answer(
@@ -50,8 +69,12 @@ impl Question {
         self
     }
 
-    /// The question as the command line's refusal, which names the flags.
+    /// The question as the command line's refusal.
     pub fn refusal(&self) -> Error {
+        Error::Invalid(self.with_flags())
+    }
+
+    pub fn with_flags(&self) -> String {
         const WIDEST_ALIGNED: usize = 44;
         let mut text = self.text.clone();
         text.extend(self.cells.iter().skip(1).map(|cell| format!("\n  also {}", cell.place)));
@@ -67,7 +90,7 @@ impl Question {
                 flag("rate", &format!("{currency}=0.9"))
             );
         }
-        Error::Invalid(text)
+        text
     }
 }
 

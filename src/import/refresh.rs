@@ -24,7 +24,7 @@ pub fn changed_files(catalog: Catalog, table: &Table, unasked: bool) -> Result<O
         Choices { table: Some(table.name.clone()), refresh: true, unattended: unasked, ..Choices::default() };
     let mut sources = Vec::new();
     stamp_of(folder)?;
-    for path in files_in(folder)? {
+    for path in files_in(folder)?.0 {
         let Ok(stamp) = stamp_of(&path) else { continue };
         if known.contains(&(Path::new(&*path.to_string_lossy()), stamp))
             || stamp.bytes == 0
@@ -35,13 +35,18 @@ pub fn changed_files(catalog: Catalog, table: &Table, unasked: bool) -> Result<O
         sources.extend(Source::in_file(path, Some(folder.clone()))?);
     }
     leave_out_exports(catalog, &mut sources);
+    sources.iter_mut().for_each(|source| source.settle_name(&table.recipe.reading));
     // A file that cannot be read stays in, so that the analyst hears of it.
     sources.retain(|source| {
         let best = |table: &Table| guess::fits(table, source, &choices);
         let is_readable = source.open(&table.recipe.reading).is_ok();
         match best(table) {
             Some(own) => manifest.tables.iter().filter_map(best).all(|other| other <= own),
-            None => !is_readable && manifest.tables.iter().all(|other| best(other).is_none()),
+            None => {
+                !is_readable
+                    && !source.may_be_no_table()
+                    && manifest.tables.iter().all(|other| best(other).is_none())
+            }
         }
     });
     Ok((!sources.is_empty()).then_some(Part { sources, choices }))

@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-use super::Question;
+use super::{Need, Question};
 use crate::model::{Day, Decimal, TableKind, ValueType};
+use crate::words;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -13,14 +14,19 @@ pub enum Role {
     Amount,
     Order,
     Key,
+    Tag,
+    Value,
 }
 
 /// How one table's import went.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Outcome {
     /// `None` where the files cannot be read at all.
     pub preview: Option<Preview>,
-    pub result: Result<Summary, Question>,
+    /// All that there is to ask, as far as that can be known.
+    pub questions: Vec<Question>,
+    /// What comes of the first answer to each. `None` where the rows cannot be read that way.
+    pub summary: Option<Summary>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +35,8 @@ pub struct Preview {
     /// Whether the project has the table already.
     pub known: bool,
     pub kind: TableKind,
+    /// The shop or tool whose export the files are.
+    pub export: Option<String>,
     /// The sheet that is read, and all that the workbook has.
     pub sheet: Option<String>,
     pub sheets: Vec<String>,
@@ -42,6 +50,10 @@ pub struct Preview {
     /// Columns that lookup tables add.
     pub looked_up: Vec<(String, ValueType)>,
     pub roles: Vec<(Role, String)>,
+    /// The column that the amount starts from, where it is a formula for spend.
+    pub paid: Option<String>,
+    /// Whether a time zone can change its dates.
+    pub has_instants: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -77,6 +89,11 @@ pub struct Summary {
     pub removed: u64,
     pub table_rows: u64,
     pub status: Option<Status>,
+    /// What the amount is, and how it comes from the source's own total.
+    pub spend: Option<Spend>,
+    /// Where not all the table's rows count.
+    pub counted: Option<Counted>,
+    pub links: Vec<Link>,
     /// What was left out or read in a particular way.
     pub notes: Vec<String>,
     /// What is likely to be a mistake.
@@ -84,6 +101,35 @@ pub struct Summary {
     /// The computed columns, on the rows of the preview.
     #[serde(skip)]
     pub computed: Vec<PreviewColumn>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Spend {
+    pub words: String,
+    /// The total as written, and what each step changes it by.
+    pub steps: Vec<(String, Decimal)>,
+}
+
+/// Of the whole table, after the import.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Counted {
+    pub words: String,
+    pub rows: u64,
+    pub amount: Option<Decimal>,
+    pub amount_of_all: Option<Decimal>,
+}
+
+/// How the rows of a table find those of another.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Link {
+    pub table: String,
+    pub column: String,
+    pub to: String,
+    pub key: String,
+    /// Two tables of users need no more than that.
+    pub is_by_uid: bool,
+    pub rows: u64,
+    pub unmatched: u64,
 }
 
 /// The rows read, by the values of a status column.
@@ -98,12 +144,13 @@ pub struct StatusValue {
     pub value: Option<String>,
     pub rows: u64,
     pub sum: Option<Decimal>,
-    /// Whether it reads like a cancelled or test order.
+    /// Whether it is taken for that of cancelled, failed, test or refunded orders.
     pub cancelled: bool,
 }
 
 impl Role {
-    pub const ALL: [Self; 5] = [Self::Uid, Self::Date, Self::Amount, Self::Order, Self::Key];
+    pub const ALL: [Self; 7] =
+        [Self::Uid, Self::Date, Self::Amount, Self::Order, Self::Key, Self::Tag, Self::Value];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -112,6 +159,8 @@ impl Role {
             Self::Amount => "amount",
             Self::Order => "order id",
             Self::Key => "key",
+            Self::Tag => "tag",
+            Self::Value => "value",
         }
     }
 
@@ -121,6 +170,41 @@ impl Role {
             TableKind::Users => &[Self::Uid, Self::Amount],
             TableKind::Activity => &[Self::Uid, Self::Date, Self::Amount, Self::Order],
             TableKind::Lookup => &[Self::Key],
+        }
+    }
+}
+
+impl Outcome {
+    /// The questions that the command line stops at.
+    pub fn needed(&self) -> impl Iterator<Item = &Question> {
+        self.questions.iter().filter(|question| question.need > Need::Optional)
+    }
+
+    /// The summary, unless it rests on an answer that nothing speaks for.
+    pub fn settled(&self) -> Option<&Summary> {
+        self.summary.as_ref().filter(|_| self.questions.iter().all(|question| question.need <= Need::Likely))
+    }
+}
+
+impl Spend {
+    /// The steps on one line.
+    pub fn reckoning(&self) -> String {
+        let steps = self.steps.iter().map(|(label, sum)| format!("{label}: {}", words::number(*sum)));
+        Vec::from_iter(steps).join("; ") + "."
+    }
+}
+
+impl Link {
+    pub fn said(&self) -> String {
+        let Self { table, column, to, .. } = self;
+        match words::counted(self.unmatched, "row") {
+            rows if self.is_by_uid => format!("{table} has {rows} whose {column} is not in {to}."),
+            _ if self.unmatched == 0 => {
+                format!("{table} gets the columns of {to} by {column}; every row has a match.")
+            }
+            rows => format!(
+                "{table} gets the columns of {to} by {column}; {rows} unmatched, and kept with blanks there."
+            ),
         }
     }
 }

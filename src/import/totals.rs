@@ -2,17 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::guess::names;
 use super::incoming::{Incoming, cell_of};
-use super::{Preview, PreviewColumn, Status, StatusValue, Summary, derived};
-use crate::model::{
-    Column, Decimal, Origin, Result, Table, TableId, TableKind, UserId, ValueType, same_name,
-};
+use super::question::{Need, Question, flag};
+use super::{Preview, PreviewColumn, Role, Status, StatusValue, Summary, counting, derived};
+use crate::model::text::quote_name;
+use crate::model::{Column, Decimal, Origin, Result, Table, TableId, TableKind, UserId, same_name};
 use crate::table::{BLANK, Cells, Draft};
 use crate::words;
-
-/// A column with more values than this is no status.
-const MOST_STATUSES: u32 = 40;
 
 /// The rows are settled.
 pub fn add_up(draft: &Draft, id: TableId, incoming: &Incoming, summary: &mut Summary) -> Result<()> {
@@ -26,23 +22,19 @@ pub fn add_up(draft: &Draft, id: TableId, incoming: &Incoming, summary: &mut Sum
         .transpose()?
         .map(|column| column.value_type.scale());
     let amount = |units: i128| scale.map(|scale| Decimal::new(units, scale));
-    let statuses = table.columns.iter().filter(|column| {
-        table.kind == TableKind::Activity
-            && column.origin == Origin::Stored
-            && column.value_type == ValueType::TEXT
-            && (1..=MOST_STATUSES).contains(&column.spellings.len)
-    });
-    let status = statuses
-        .filter_map(|column| Some((names::status_rank(&column.name)?, column)))
-        .min_by_key(|(rank, _)| *rank);
-    let status = status.map(|(_, column)| column);
+    let snapshot = draft.snapshot();
+    let status = counting::status_columns(&snapshot, table).into_iter().next();
+    let spellings =
+        status.map(|column| snapshot.spellings(column.id)).transpose()?.cloned().unwrap_or_default();
+    let statuses =
+        status.map(|column| derived::cells(draft, id, column, &batches)).transpose()?.unwrap_or_default();
 
     // The rows and amount of each status, then of no status, and last of no uid.
-    let blank = status.map_or(0, |column| column.spellings.len as usize);
+    let blank = spellings.len as usize;
     let add_batch = |(index, rows): (usize, &&crate::table::Rows)| {
         let mut sums = vec![(0_u64, 0_i128); blank + 2];
         let (amounts, statuses) =
-            (amounts.get(index).map(|cells| &**cells), status.and_then(|column| rows.column(column.id)));
+            (amounts.get(index).map(|cells| &**cells), statuses.get(index).map(|cells| &**cells));
         let has_strays = rows.users.contains(&UserId::NONE);
         if statuses.is_none() && !has_strays {
             let cells = amounts.map(Cells::to_values).unwrap_or_default();
@@ -78,7 +70,7 @@ pub fn add_up(draft: &Draft, id: TableId, incoming: &Incoming, summary: &mut Sum
             (sums[blank + 1].0, amount(sums[blank + 1].1));
     }
     let Some(column) = status else { return Ok(()) };
-    let texts = draft.snapshot().texts(&column.spellings)?;
+    let texts = snapshot.texts(&spellings)?;
     let mut values: Vec<(Option<&str>, u64, i128)> = Vec::new();
     for (text, &(rows, units)) in
         texts.iter().map(Some).chain([None]).zip(&sums).filter(|(_, (rows, _))| *rows > 0)
@@ -93,11 +85,62 @@ pub fn add_up(draft: &Draft, id: TableId, incoming: &Incoming, summary: &mut Sum
         value: text.map(str::to_owned),
         rows,
         sum: amount(units),
-        cancelled: text.is_some_and(names::is_cancelled),
+        cancelled: text.is_some_and(|text| counting::undoing(table, column, text).is_some()),
     };
     summary.status =
         Some(Status { column: column.name.clone(), values: values.into_iter().map(value).collect() });
     Ok(())
+}
+
+/// Asks between the candidates for a role, wherever their totals differ. The rows are settled.
+pub fn weigh_rivals(
+    draft: &Draft,
+    id: TableId,
+    rivals: &[(Role, Vec<String>)],
+    incoming: &Incoming,
+    users: u64,
+) -> Result<Vec<Question>> {
+    let (table, mut questions) = (draft.manifest.table(id)?, Vec::new());
+    for &(role, ref ranking) in rivals {
+        let text = match role {
+            Role::Uid => format!("Which column of {} tells one customer from another?", table.name),
+            _ => format!("Which is what the customer paid in {}?", table.name),
+        };
+        let (mut question, mut totals) = (Question::new(text).with(Need::Likely), Vec::new());
+        for name in ranking.iter().cloned() {
+            let column = table.column_named(&name);
+            let total = match role {
+                Role::Uid => words::counted(
+                    column
+                        .filter(|own| own.value_type.is_text())
+                        .map_or(users, |own| different(incoming, own)),
+                    "user",
+                ),
+                _ => {
+                    let formula = column.map_or(name.clone(), |column| quote_name(&column.name));
+                    words::number(derived::total(draft, id, &formula, &incoming.all())?.trimmed(2))
+                }
+            };
+            if totals.contains(&total) {
+                continue;
+            }
+            question = match column.is_some() || role == Role::Uid {
+                true => question.answer(name.clone(), flag(role.name(), &name), move |choices| {
+                    choices.set_role(role, &name)
+                }),
+                false => {
+                    let definition = format!("gmv = {name}");
+                    question.answer(name, flag("compute", &definition), move |choices| {
+                        choices.compute.push(definition.clone())
+                    })
+                }
+            };
+            question = question.showing(total.clone());
+            totals.push(total);
+        }
+        questions.extend((totals.len() > 1).then_some(question));
+    }
+    Ok(questions)
 }
 
 /// How many different values a text column has among settled rows.

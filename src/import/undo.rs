@@ -25,20 +25,26 @@ fn keep_settings(table: &mut Table, later: &Table) {
         let types = table.column(id).ok().zip(later.column(id).ok());
         types.is_some_and(|(old, new)| old.value_type.name() == new.value_type.name())
     };
+    let guessed = &later.recipe.money;
+    let is_guessed =
+        |id| later.has_guessed_amount() && guessed.spend.as_ref().is_some_and(|(spend, _)| *spend == id);
     for column in &later.columns {
         let is_name_free = !lookups::is_taken(table, &column.name);
         let can_be_computed = matches!(&column.origin, Origin::Computed(formula) if formula.columns().iter().all(|input| is_alike(table, *input)));
         match table.columns.iter_mut().find(|own| own.id == column.id) {
             Some(own) if is_name_free => (own.name, own.hidden) = (column.name.clone(), column.hidden),
             Some(own) => own.hidden = column.hidden,
-            None if is_name_free && can_be_computed => table.columns.push(column.clone()),
+            None if is_name_free && can_be_computed && !is_guessed(column.id) => {
+                table.columns.push(column.clone())
+            }
             None => {}
         }
     }
     table.roles.amount = later.roles.amount.filter(|amount| is_alike(table, *amount)).or(table.roles.amount);
     table.recipe.folder = later.recipe.folder.clone();
     let mut undone = later.recipe.imports.iter().skip(table.recipe.imports.len());
-    let came_with_it = undone.any(|import| import.counted.as_ref() == Some(&later.counted));
+    let came_with_it = undone.any(|import| import.counted.as_ref() == Some(&later.counted))
+        || guessed.counted.as_ref() == Some(&later.counted);
     let still_applies = later.counted.leaves().into_iter().all(|test| match test {
         RowTest::Cell(column, _) | RowTest::DaysSince(column, _) => is_alike(table, *column),
         _ => true,

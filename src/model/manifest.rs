@@ -84,7 +84,13 @@ impl Manifest {
         found.ok_or_else(|| Error::invalid("this uses a column that is no longer in the project"))
     }
 
-    /// The default as-of date: the latest in any activity table, counted or not.
+    /// The as-of date unless another is chosen.
+    pub fn default_as_of(&self) -> Option<Day> {
+        let in_step = self.tables.iter().filter(|table| !table.recipe.ends_late);
+        in_step.filter_map(Table::days).map(|(_, last)| last).max().or_else(|| self.latest_day())
+    }
+
+    /// The latest date in any activity table, counted or not.
     pub fn latest_day(&self) -> Option<Day> {
         self.tables.iter().filter_map(Table::days).map(|(_, last)| last).max()
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BlobId, ColumnId, Day, Decimal, Dictionary, Filter};
+use super::{BlobId, ColumnId, Day, Decimal, Dictionary, Filter, Formula, TableId};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -37,6 +37,33 @@ pub struct Recipe {
     pub departed: Dictionary,
     /// The hashes of the keys, or else of the uids, whose rows were kept out as those of someone forgotten.
     pub forgotten_keys: BTreeSet<String>,
+    /// The columns of ids with no role, which lose their wrapping as uids do.
+    pub ids: Vec<ColumnId>,
+    pub money: GuessedMoney,
+    /// The column that leads to each lookup, or none where none does. Other lookups attach by name.
+    pub links: Vec<(TableId, Option<ColumnId>)>,
+    /// The table that this one's rows are made from, in place of files.
+    pub made_from: Option<TableId>,
+    /// The column in which a known export says who has agreed to marketing.
+    pub consent: Option<ColumnId>,
+    /// Its dates run long past the orders', and leave the as-of date where it is.
+    pub ends_late: bool,
+}
+
+/// What imports have worked out about a table's money. Later files may bring new statuses and kinds of row, so
+/// each import works it out again, unless the analyst has since set it otherwise.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct GuessedMoney {
+    /// The column that spend starts from. `None` where the amount is taken as it stands.
+    pub paid: Option<ColumnId>,
+    pub refunded: Option<ColumnId>,
+    /// The column that was computed from those.
+    pub spend: Option<(ColumnId, Formula)>,
+    pub sales: Option<Filter>,
+    pub counted: Option<Filter>,
+    /// Statuses of which the analyst has said whether they count.
+    pub statuses: Vec<(String, bool)>,
 }
 
 /// The users whom a whole export lacked, while nobody has said whether they are gone.
@@ -67,6 +94,8 @@ pub struct Answers {
     pub real_uids: Vec<String>,
     /// What one unit of each currency is worth in the table's amounts.
     pub rates: Vec<(String, Decimal)>,
+    /// Whether dates long past the orders' move the as-of date.
+    pub moves_as_of: Option<bool>,
 }
 
 /// How a file becomes rows of cells. What is not given is found from the file.
@@ -79,6 +108,10 @@ pub struct Reading {
     pub delimiter: Option<char>,
     /// From 1; 0 where there is no header.
     pub header_line: Option<u64>,
+    /// The time zone that Unix times are read in.
+    pub zone: Option<String>,
+    /// That of the names in an archive, where they are not UTF-8.
+    pub name_encoding: Option<String>,
 }
 
 /// A lookup table's `column`, on the row whose key equals this table's `key`.
@@ -120,7 +153,7 @@ pub enum OrderTotal {
     EachLine,
 }
 
-/// Which of a uid's rows a users table keeps.
+/// Which of a uid's or a key's rows a users or lookup table keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Duplicates {
@@ -227,6 +260,8 @@ impl Reading {
             sheet: self.sheet.clone().or_else(|| other.sheet.clone()),
             delimiter: self.delimiter.or(other.delimiter),
             header_line: self.header_line.or(other.header_line),
+            zone: self.zone.clone().or_else(|| other.zone.clone()),
+            name_encoding: self.name_encoding.clone().or_else(|| other.name_encoding.clone()),
         }
     }
 }

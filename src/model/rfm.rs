@@ -4,9 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Aggregate, Decimal, Error, Filter, Function, Logic, Measure, Result, RowTest, Rule, Table, TableId, Test,
-};
+use super::{Aggregate, Decimal, Error, Function, Measure, Result, Rule, Table, TableId, Test};
 
 /// Each with its recency scores and its other scores. Together they cover the grid once.
 pub const SEGMENTS: [(&str, RangeInclusive<usize>, RangeInclusive<usize>); 10] = [
@@ -46,9 +44,8 @@ impl Scored {
             || Error::invalid(format!("this needs an amount, and {} has no amount column", table.name));
         match self {
             Self::Recency => {
-                let purchases: Filter = Logic::Leaf(RowTest::Return).negated();
                 let last_order =
-                    Measure::of(table.id, Function::Max, table.needed_date()?).filtered(purchases);
+                    Measure::of(table.id, Function::Max, table.needed_date()?).filtered(table.purchases());
                 Ok(Measure::DaysSince(Box::new(last_order)))
             }
             Self::Frequency => Ok(Measure::aggregate(table.id, Aggregate::Orders)),

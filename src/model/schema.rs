@@ -29,6 +29,9 @@ pub struct Table {
     pub roles: Roles,
     /// The rows that count.
     pub counted: Filter,
+    /// Those of them that are sales. The others are activity, and no orders.
+    #[serde(default)]
+    pub sales: Filter,
     pub recipe: Recipe,
     /// The stored rows, oldest first.
     pub runs: Vec<Run>,
@@ -97,6 +100,7 @@ impl Table {
             columns: Vec::new(),
             roles: Roles::default(),
             counted: Filter::TRUE,
+            sales: Filter::TRUE,
             recipe: Recipe::default(),
             runs: Vec::new(),
         }
@@ -127,6 +131,21 @@ impl Table {
     pub fn has_rows_without_uid(&self) -> bool {
         let mut segments = self.runs.iter().flat_map(|run| &run.segments);
         segments.any(|segment| segment.buckets.iter().any(|(bucket, _)| bucket.is_none()))
+    }
+
+    /// The rows of orders: sales that are no returns.
+    pub fn purchases(&self) -> Filter {
+        self.sales.clone().and(Filter::Leaf(super::RowTest::Return).negated())
+    }
+
+    /// Whether the amount is still what the last import made it.
+    pub fn has_guessed_amount(&self) -> bool {
+        let money = &self.recipe.money;
+        let is_as_made = |(id, formula): &(ColumnId, Formula)| {
+            self.roles.amount == Some(*id)
+                && self.column(*id).is_ok_and(|column| column.origin == Origin::Computed(formula.clone()))
+        };
+        money.paid.is_some() && money.spend.as_ref().map_or(self.roles.amount == money.paid, is_as_made)
     }
 
     pub fn needed_date(&self) -> Result<ColumnId> {

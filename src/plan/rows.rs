@@ -74,9 +74,9 @@ impl Planner<'_> {
         self.choose_rows(table, filter, None)
     }
 
-    /// The rows of orders that count and pass `filter`. A return is no order.
+    /// The rows of orders that count and pass `filter`.
     pub(super) fn purchases(&mut self, table: &Table, counted: Filter, filter: &Filter) -> Result<Rows> {
-        self.rows_so_far(table, &counted.and(filter.clone()).and(Logic::Leaf(RowTest::Return).negated()))
+        self.rows_so_far(table, &counted.and(filter.clone()).and(table.purchases()))
     }
 
     fn returns(&mut self, table: &Table) -> Result<Logic<Check<OfRow>>> {

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Dialect;
+use super::{Dialect, made};
 use crate::model::{Manifest, Result, TableId};
 
 /// An expression on a table's rows, and how many layers come before it can be read.
@@ -116,10 +116,10 @@ impl Layers {
                     format!("{before} AS earlier")
                 }
                 None => {
-                    let own = dialect.identifier(&manifest.table(table)?.name);
+                    let own = made::relation(manifest, manifest.table(table)?, dialect)?;
                     match layer.outputs.contains_key(PLACE) {
                         true => format!(
-                            "(SELECT *, row_number() OVER () AS {}{PLACE} FROM {own}) AS source",
+                            "(SELECT *, row_number() OVER () AS {}{PLACE} FROM {own} AS own) AS source",
                             self.prefix
                         ),
                         false => format!("{own} AS source"),

@@ -9,6 +9,7 @@ mod dialect;
 mod formula;
 mod gate;
 mod layers;
+mod made;
 mod predicate;
 mod rows;
 mod source;

@@ -33,7 +33,9 @@ impl Writer<'_> {
             ValueType::Number { .. } => dialect.number(cell),
             ValueType::Date => dialect.day(cell),
             ValueType::Tags => dialect.tag_list(&dialect.text(cell)),
-            ValueType::Text { .. } if table.roles.order == Some(id) => dialect.key(&dialect.text(cell)),
+            ValueType::Text { .. } if table.roles.order == Some(id) || table.recipe.ids.contains(&id) => {
+                dialect.key(&dialect.text(cell))
+            }
             ValueType::Text { .. } => dialect.text(cell),
         });
         let name = fold_case(&column.name);

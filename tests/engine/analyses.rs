@@ -157,7 +157,7 @@ proptest! {
         let setting = Setting::new(crowd.clone(), as_of);
         let answer = setting.scope.ask(&Rfm { table: ORDERS, crowd, against, cuts: RfmCuts::default() }).unwrap();
         let purchases = setting.reference.rows(ORDERS, &Filter::TRUE).into_iter();
-        let dated = purchases.filter(|row| !setting.reference.is_return(row) && row.cells.contains_key(&DAY));
+        let dated = purchases.filter(|row| setting.reference.is_purchase(row) && row.cells.contains_key(&DAY));
         let buyers = Users::from_iter(dated.filter_map(|row| row.user).filter(|user| setting.members.contains(user)));
         prop_assert_eq!(answer.unscored, (setting.members.len() - buyers.len()) as u64);
         setting.click(&answer.unscored_rule, answer.unscored);

@@ -108,7 +108,9 @@ impl Reference {
         }
         amounts.retain(|_, lines| total(lines.iter().copied()) < Decimal::ZERO);
         reference.returns = amounts.into_keys().collect();
-        for row in reference.rows(ORDERS, &Logic::Leaf(RowTest::Return).negated()) {
+        for row in Vec::from_iter(
+            reference.rows(ORDERS, &Filter::TRUE).into_iter().filter(|row| reference.is_purchase(row)),
+        ) {
             row.user.into_iter().for_each(|user| reference.purchases.entry(user).or_default().push(row));
         }
         let rows = [USERS, ORDERS].into_iter().flat_map(|table| reference.rows(table, &Filter::TRUE));
@@ -206,7 +208,12 @@ impl Reference {
         }
     }
 
-    pub fn is_return(&self, row: &Row) -> bool {
+    pub fn is_purchase(&self, row: &Row) -> bool {
+        let sales = &self.world.snapshot.manifest.table(ORDERS).unwrap().sales;
+        holds(sales, &mut |test| self.row_passes(row, test)).unwrap_or(true) && !self.is_return(row)
+    }
+
+    fn is_return(&self, row: &Row) -> bool {
         match row.cells.get(&ORDER) {
             Some(order) => self.returns.contains(&(row.user, order.clone())),
             None => total(row.cells.get(&GMV)) < Decimal::ZERO,
@@ -246,7 +253,7 @@ impl Reference {
             }
             Measure::Aggregate { table, aggregate: Aggregate::Orders, filter } => {
                 by_user(table, filter, &|rows| {
-                    let orders = rows.iter().enumerate().filter(|(_, row)| !self.is_return(row));
+                    let orders = rows.iter().enumerate().filter(|(_, row)| self.is_purchase(row));
                     count(BTreeSet::from_iter(orders.map(|(at, row)| row.cells.get(&ORDER).ok_or(at))).len())
                 })
             }

@@ -231,6 +231,7 @@ fn tables(leaves_out_cancelled: bool) -> Vec<Table> {
     orders.columns.push(Column::new(DEPARTMENT, "department", ValueType::TEXT, looked_up));
     orders.roles = Roles { date: Some(DAY), amount: Some(GMV), order: Some(ORDER), ..Roles::default() };
     if leaves_out_cancelled {
+        orders.sales = Filter::cell(QUANTITY, Test::is(Some(Value::number(2)))).negated();
         orders.counted = Filter::cell(CATEGORY, Test::is(Some(Value::text("cancelled")))).negated();
     }
     let products = [(PRODUCT_KEY, "product", key), (PRODUCT_DEPARTMENT, "department", ValueType::TEXT)];

@@ -89,6 +89,21 @@ impl Desk {
         self.run(&format!("report --crowd {}", shlex::try_quote(crowd).unwrap()))["users"].as_u64().unwrap()
     }
 
+    /// The sum of a measure over everyone.
+    #[track_caller]
+    pub fn sum(&self, measure: &str) -> String {
+        let report = self.run(&format!("report --measure {}", shlex::try_quote(measure).unwrap()));
+        report["measure"]["sum"].as_str().unwrap().to_owned()
+    }
+
+    /// The sum of a table's amount over the rows that count.
+    #[track_caller]
+    pub fn spend(&self, table: &str) -> String {
+        let tables = self.run("info")["tables"].as_array().unwrap().clone();
+        let own = tables.iter().find(|own| own["name"] == table).unwrap();
+        self.sum(&format!("SUM({table}.{})", own["roles"]["amount"]))
+    }
+
     /// Each row's uid and cells with bars between them, sorted.
     pub fn rows(&self, table: &str) -> Vec<String> {
         rows_of(&Project::open(&self.project_path()).unwrap(), table)

@@ -6,12 +6,16 @@ mod bad_cells;
 mod desk;
 mod encodings;
 mod exports;
+mod folders;
 mod formats;
 mod forms;
 mod history;
 mod layouts;
+mod links;
+mod money;
 mod newest;
 mod packing;
+mod questions;
 mod roles;
 mod shapes;
 mod spellings;
@@ -19,6 +23,7 @@ mod spellings;
 #[path = "../window/support.rs"]
 mod support;
 mod tables;
+mod tags;
 mod updates;
 #[cfg(feature = "gui")]
 mod window;

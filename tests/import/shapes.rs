@@ -23,10 +23,12 @@ fn a_lookup_is_recognised_beside_its_orders_and_can_give_the_price() {
 }
 
 #[test]
-fn a_repeated_key_is_refused() {
+fn a_repeated_key_is_asked_about_unless_its_rows_are_the_same() {
     let desk = Desk::new();
-    desk.write("products.csv", "sku,name\nA,Wax\nB,Strap\nA,Wax\n");
-    desk.refuses("import products.csv --kind lookup --key sku", &["\"A\" is repeated"]);
+    desk.write("products.csv", "sku,name\nB,Strap\nB,Strap\nA,Wax\nA,Polish\n");
+    desk.refuses("import products.csv --kind lookup --key sku", &["\"A\" is repeated", "1 row in all"]);
+    desk.import("products.csv --kind lookup --key sku --duplicates last");
+    assert_eq!(desk.rows("products"), ["|A|Polish", "|B|Strap"]);
 }
 
 #[test]

@@ -65,16 +65,70 @@ fn questions_are_answered_and_guesses_corrected_by_mouse() {
 }
 
 #[test]
-fn the_rows_that_count_must_be_chosen_with_both_totals_in_view() {
-    let desk = Desk::with("uid,status,amount\nu1,paid,10\nu2,Cancelled,4\n");
+fn cancelled_rows_are_left_out_with_both_totals_in_view() {
+    let desk = Desk::with("uid,status,amount\nu1,paid,10\nu2,Cancelled,4\nu3,on hold,1\n");
     let mut window = opening(&desk, &["orders.csv"]);
-    window.expect("Every row: 14 in 2 rows");
+    window.expect("Rows that count: 11 in 2 rows");
+    window.expect("Every row: 15 in 3 rows");
+    window.click("Count every row");
+    window.expect("orders: 15 in 3 rows");
+    window.clicks(&["Leave out cancelled and refunded ones", "on hold (1 in 1 row)"]);
+    window.expect("orders: 10 in 1 row that count");
     window.click("Import");
-    assert!(window.harness.state().project().is_none());
-    window.clicks(&["All but Cancelled: 10 in 1 row", "Import"]);
     window.send(Command::ShowData(true));
     window.expect("amount 10");
-    window.expect("amount 14");
+    window.expect("amount 15");
+}
+
+#[test]
+fn the_questions_of_all_tables_are_on_one_screen_and_the_totals_follow() {
+    let desk = Desk::with("uid,date,amount,revenue\nu1,03/04/2026,10,7\nu2,04/04/2026,20,9\n");
+    desk.write("customers.csv", "uid,age\nu1,30\nu1,31\n");
+    let mut window = opening(&desk, &["orders.csv", "customers.csv"]);
+    for text in ["does the day or the month come first", "what the customer paid", "more than one row"] {
+        window.expect(text);
+    }
+    window.click("Import");
+    assert!(window.harness.state().project().is_none());
+    window.clicks(&["Keep each uid's last row", "Day first", "orders"]);
+    window.expect("orders: 30 in 2 rows");
+    window.clicks(&["revenue", "Month first"]);
+    window.expect("orders: 16 in 2 rows");
+    window.click("Import");
+    assert_eq!(rows_of(&window.project(), "orders"), ["u1|2026-03-04|10|7", "u2|2026-04-04|20|9"]);
+    assert_eq!(rows_of(&window.project(), "customers"), ["u1|31"]);
+}
+
+#[test]
+fn links_show_their_matches_and_can_be_changed() {
+    let desk = Desk::with("uid,sku,gift,amount\nu1,A1,B2,5\nu2,C3,B2,6\n");
+    desk.write("products.csv", "sku,colour\nA1,red\nB2,blue\n");
+    let mut window = opening(&desk, &["orders.csv", "products.csv"]);
+    window.expect("50% match: 1 of 2 rows");
+    window.clicks(&["Link from orders to products: sku", "no link"]);
+    assert!(!window.shows("% match"));
+    window.clicks(&["Link to: products", "by gift"]);
+    window.expect("100% match: 2 of 2 rows");
+    window.click("Import");
+    assert_eq!(rows_of(&window.project(), "orders"), ["u1|A1|B2|5|blue", "u2|C3|B2|6|blue"]);
+}
+
+#[test]
+fn any_table_can_be_one_of_tags() {
+    let desk = Desk::new();
+    desk.write("facts.csv", "uid,what,said\nu1,city,Oslo\nu1,pet,cat\nu2,city,Rome\n");
+    let mut window = opening(&desk, &["facts.csv"]);
+    window.clicks(&["Kind: many rows*", "a row per user, tag and value", "Import"]);
+    assert_eq!(rows_of(&window.project(), "facts_by_user"), ["u1|Oslo|cat", "u2|Rome|"]);
+}
+
+#[test]
+fn the_names_in_an_archive_are_asked_about_and_then_make_its_tables() {
+    let desk = Desk::new();
+    desk.write("export.zip", crate::folders::archive_in_gbk());
+    let mut window = opening(&desk, &["export.zip"]);
+    window.clicks(&["Simplified Chinese", "Import"]);
+    assert_eq!(rows_of(&window.project(), "退款"), ["a|2026-01-02|4"]);
 }
 
 #[test]

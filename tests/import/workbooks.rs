@@ -77,3 +77,37 @@ fn dates_that_lost_their_format_count_from_the_workbooks_own_first_day() {
         sheet(r#"date1904="1""#, &[&["uid", "date"], &["a", "44621"], &["b", formatted], &["c", "44623"]]);
     assert_eq!(read(book, ""), ["a|2026-03-02", "b|2026-03-03", "c|2026-03-04"]);
 }
+
+#[test]
+fn sheets_that_continue_a_table_are_read_with_it() {
+    let mut book = Workbook::new();
+    for (name, row) in [("Jan", ["a", "2026-01-01", "10"]), ("Feb", ["b", "2026-02-01", "500"])] {
+        let sheet = book.add_worksheet().set_name(name).unwrap();
+        sheet.write_row(0, 0, ["uid", "date", "amount"]).unwrap().write_row(1, 0, row).unwrap();
+    }
+    book.add_worksheet().set_name("Notes").unwrap().write(0, 0, "By Ann").unwrap();
+    let desk = Desk::with(book.save_to_buffer().unwrap());
+    let summary = desk.import("orders.csv");
+    assert!(
+        summary["notes"].to_string().contains("Read the sheets Jan and Feb, and not Notes."),
+        "{summary}"
+    );
+    assert_eq!(summary["amount"], "510");
+    assert_eq!(desk.import("orders.csv")["files"], 0);
+}
+
+#[test]
+fn an_amount_that_was_never_worked_out_is_asked_about() {
+    let desk = Desk::with(sheet("", &[&["uid", "amount"], &["a", "10"], &["b", "<c><f>2*3</f></c>"]]));
+    desk.refuses("import orders.csv", &["1 formula with no stored result", "--blank-bad-cells amount"]);
+    assert_eq!(desk.import("orders.csv --blank-bad-cells amount")["amount"], "10");
+}
+
+#[test]
+fn dates_that_a_spreadsheet_has_half_swapped_are_asked_about() {
+    let third_of_february = r#"<c s="1"><v>46056</v></c>"#;
+    let book = sheet("", &[&["uid", "date"], &["a", third_of_february], &["b", "25/03/2026"]]);
+    Desk::with(&book).refuses("import orders.csv", &["--swap-dates yes"]);
+    assert_eq!(read(&book, "--swap-dates yes"), ["a|2026-03-02", "b|2026-03-25"]);
+    assert_eq!(read(&book, "--swap-dates no"), ["a|2026-02-03", "b|2026-03-25"]);
+}

@@ -76,7 +76,7 @@ fn a_list_is_loaded_from_a_file_and_named_after_it() {
     let file = shop.home.path().join("Complaints.csv");
     std::fs::write(&file, "uid,reason\nu003,late\nu010,broken\nstranger,late\n").unwrap();
     shop.window.click("+ List…");
-    shop.window.type_in("Or a file: its first column is read", file.to_str().unwrap());
+    shop.window.type_in("Or a file with a column of them", file.to_str().unwrap());
     shop.window.enter();
     shop.window.expect("2 of 3 match: 2 users.");
     shop.window.clicks(&["Save the list", "Complaints (list)", "Keep only these"]);

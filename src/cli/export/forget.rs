@@ -24,7 +24,7 @@ pub struct Forget {
     /// A uid, or an e-mail address for every account that has it; may be repeated
     #[arg(long = "uid", value_name = "UID", group = "who", allow_hyphen_values = true)]
     uids: Vec<String>,
-    /// A file whose first column is uids or e-mail addresses
+    /// A file with a column of uids or e-mail addresses
     #[arg(long, value_name = "FILE", group = "who")]
     list: Option<PathBuf>,
     /// Everyone in a crowd

@@ -1,8 +1,8 @@
 //! The flags that say how files are read.
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 
-use crate::import::{Choices, NewestBy};
+use crate::import::{Choices, Join, NewestBy};
 use crate::model::recipe::{
     self, Absent, DateOrder, DecimalMark, Duplicates, FarDates, Mode, OrderTotal, Reading,
 };
@@ -20,24 +20,39 @@ pub struct Layout {
     /// The table to make or update [default: a known one with these columns, else the file's name]
     #[arg(long, value_name = "NAME")]
     table: Option<String>,
-    /// One row per uid, any number of rows per uid, or one row per key
-    #[arg(long, value_parser = one_of::<TableKind>(&["users", "activity", "lookup"]))]
-    kind: Option<TableKind>,
+    /// One row per uid, any number of rows per uid, one row per key, or rows of uid, tag and value
+    #[arg(long, value_parser = ["users", "activity", "lookup", "tags"])]
+    kind: Option<String>,
     /// The column that tells one user from another; it may be a looked-up one
     #[arg(long, value_name = "COL")]
     uid: Option<String>,
     /// The date of each row; it may be a looked-up column, or '' for none
     #[arg(long, value_name = "COL")]
     date: Option<String>,
-    /// The money on each row, or '' for none
+    /// What was paid on each row, or '' for none
     #[arg(long, value_name = "COL")]
     amount: Option<String>,
+    /// Take the amount as it stands: with no refunds off, on every row, and in no smaller unit
+    #[arg(long)]
+    plain_amount: bool,
     /// The order id, or '' for none
     #[arg(long, value_name = "COL")]
     order: Option<String>,
     /// A lookup table's key; it attaches to the tables with a column of this name
     #[arg(long, value_name = "COL")]
     key: Option<String>,
+    /// In a table of tags, the column of their names
+    #[arg(long, value_name = "COL")]
+    tag: Option<String>,
+    /// In a table of tags, the column of their values
+    #[arg(long, value_name = "COL")]
+    value: Option<String>,
+    /// The column by which a table finds a lookup's rows, as in orders.item=products; orders.=products for none
+    #[arg(long, value_name = "TABLE.COL=LOOKUP", value_parser = join)]
+    join: Vec<Join>,
+    /// The time zone for Unix times, such as Asia/Shanghai or +08:00 [default: UTC]
+    #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
+    zone: Option<String>,
     /// The sheet of a workbook
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
@@ -50,9 +65,12 @@ pub struct Layout {
     /// Add a column, such as 'gmv = Quantity * UnitPrice'
     #[arg(long, value_name = "FORMULA")]
     compute: Vec<String>,
-    /// The rows that count, such as "status <> 'cancelled'" [default: all]
+    /// The rows that count, such as "status <> 'cancelled'"; TRUE for all [default: all but cancelled, failed, test and refunded ones]
     #[arg(long, value_name = "FILTER")]
     count_only: Option<String>,
+    /// The rows that are sales, such as "event = 'purchase'"; TRUE for all
+    #[arg(long, value_name = "FILTER")]
+    sales: Option<String>,
 }
 
 #[derive(clap::Args)]
@@ -76,9 +94,21 @@ pub struct Answers {
     /// For text that is not UTF-8, such as windows-1252 or gbk
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
+    /// For the names in a zip file that are not UTF-8
+    #[arg(long, value_name = "NAME")]
+    name_encoding: Option<String>,
+    /// Swap back the days and months that a spreadsheet has mistaken
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    swap_dates: Option<bool>,
+    /// Whether a table that ends long after the orders moves the as-of date [default: no]
+    #[arg(long, value_name = "yes|no", value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    moves_as_of: Option<bool>,
     /// A column's type: text, number, date, tags, or exact-text to keep letter case apart
     #[arg(long = "type", value_name = "COL=TYPE", value_parser = typed_column)]
     types: Vec<(String, ValueType)>,
+    /// A new heading is a column that the table has; with nothing after the sign, it is none
+    #[arg(long, value_name = "HEADING=COL", value_parser = pair)]
+    same_column: Vec<(String, String)>,
     /// Read the cells that break this column of numbers or dates as blank, and say which
     #[arg(long, value_name = "COL")]
     blank_bad_cells: Vec<String>,
@@ -100,7 +130,7 @@ pub struct Answers {
     /// How often an amount counts that stands on every line of its order
     #[arg(long, value_name = "HOW", value_parser = one_of::<OrderTotal>(&["once", "each-line"]))]
     order_total: Option<OrderTotal>,
-    /// Which of a uid's rows a users table keeps
+    /// Which of a uid's or a key's rows a users or lookup table keeps
     #[arg(long, value_name = "WHICH", value_parser = one_of::<Duplicates>(&["first", "last"]))]
     duplicates: Option<Duplicates>,
     /// A placeholder that stands for no user, such as 0 or guest
@@ -138,6 +168,13 @@ pub fn typed_column(text: &str) -> Result<(String, ValueType), String> {
     Ok((column, value_type.ok_or("the type is text, number, date, tags or exact-text")?))
 }
 
+fn join(text: &str) -> Result<Join, String> {
+    let (from, lookup) = pair(text)?;
+    let (table, column) =
+        from.split_once('.').ok_or("a point is missing between the table and its column")?;
+    Ok(Join { table: table.to_owned(), column: column.to_owned(), lookup })
+}
+
 fn rate(text: &str) -> Result<(String, Decimal), String> {
     let (currency, rate) = pair(text)?;
     Ok((
@@ -153,8 +190,14 @@ impl Answers {
             newest_by: self.newest_by,
             join_orders: self.join_orders,
             separate: self.separate,
-            reading: Reading { encoding: self.encoding, ..Reading::default() },
+            reading: Reading {
+                encoding: self.encoding,
+                name_encoding: self.name_encoding,
+                ..Reading::default()
+            },
             types: self.types,
+            same_columns: self.same_column,
+            swap_dates: self.swap_dates,
             answers: recipe::Answers {
                 date_order: self.date_order,
                 decimal_mark: self.decimal,
@@ -167,6 +210,7 @@ impl Answers {
                 no_uid: self.no_uid,
                 real_uids: self.real_uid,
                 rates: self.rate,
+                moves_as_of: self.moves_as_of,
             },
             blank_bad_cells: self.blank_bad_cells,
             currency: self.currency,
@@ -177,21 +221,15 @@ impl Answers {
 
 impl Layout {
     pub fn onto(self, choices: Choices) -> Choices {
-        let Self {
-            table,
-            kind,
-            uid,
-            date,
-            amount,
-            order,
-            key,
-            sheet,
-            delimiter,
-            header_line,
-            compute,
-            count_only,
-        } = self;
-        let reading = Reading { sheet, delimiter, header_line, ..choices.reading };
-        Choices { table, kind, uid, date, amount, order, key, reading, compute, count_only, ..choices }
+        let Self { table, uid, date, amount, order, key, tag, value, compute, count_only, sales, .. } = self;
+        let Self { sheet, delimiter, header_line, zone, plain_amount, join: joins, .. } = self;
+        let kinds = [TableKind::Users, TableKind::Activity, TableKind::Lookup];
+        let is_long = (self.kind.as_deref() == Some("tags")).then_some(true);
+        let kind = self
+            .kind
+            .map(|word| kinds.into_iter().find(|kind| kind.name() == word).unwrap_or(TableKind::Activity));
+        let reading = Reading { sheet, delimiter, header_line, zone, ..choices.reading.clone() };
+        let roles = Choices { table, kind, uid, date, amount, order, key, is_long, tag, value, ..choices };
+        Choices { reading, joins, compute, count_only, sales, plain_amount, ..roles }
     }
 }

@@ -57,13 +57,17 @@ fn as_json(Imported { preview, summary }: &Imported) -> Value {
         .computed
         .iter()
         .map(|(name, formula)| json!({ "name": name, "type": "number", "formula": formula }));
-    let [uid, date, amount, order, key] = Role::ALL.map(|role| preview.role(role));
+    let [uid, date, amount, order, key, tag, value] = Role::ALL.map(|role| preview.role(role));
     let mut table = json!({
         "table": preview.table,
         "kind": preview.kind,
+        "export": preview.export,
         "roles": { "uid": uid, "date": date, "amount": amount, "order": order, "key": key },
         "columns": Vec::from_iter(columns.chain(computed)),
     });
+    if tag.is_some() {
+        (table["roles"]["tag"], table["roles"]["value"]) = (tag.into(), value.into());
+    }
     if let (Value::Object(table), Value::Object(summary)) = (&mut table, json!(summary)) {
         table.extend(summary);
     }
@@ -89,6 +93,7 @@ fn as_text(Imported { preview, summary }: &Imported) -> String {
     if summary.files == 0 {
         return lines.join("\n");
     }
+    lines.extend(preview.export.iter().map(|export| format!("Recognised: {export}.")));
     let role = |name: &str| {
         preview.roles.iter().find(|(_, own)| own == name).map_or("", |(role, _)| role.name()).to_owned()
     };
@@ -128,7 +133,21 @@ fn as_text(Imported { preview, summary }: &Imported) -> String {
     }
     rows.extend(summary.changes().into_iter().map(|(label, count)| row(label, count, None)));
     rows.push(row("in the table", summary.table_rows, None));
+    if let Some(counted) = &summary.counted {
+        rows.pop();
+        rows.push(row("in the table", summary.table_rows, counted.amount_of_all));
+        rows.push(row("  that count", counted.rows, counted.amount));
+    }
     lines.extend([output::table(&["", "rows", amount], 1, rows), String::new()]);
+    if let Some(spend) = &summary.spend {
+        lines.extend([spend.words.clone(), spend.reckoning()]);
+    }
+    lines.extend(
+        summary
+            .counted
+            .iter()
+            .map(|counted| format!("Rows count where {}. --count-only TRUE counts them all.", counted.words)),
+    );
     if preview.kind != TableKind::Lookup {
         let orders = summary
             .orders

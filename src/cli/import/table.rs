@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::flags::{pair, typed_column};
 use crate::cli::{Output, ProjectPath, Session};
 use crate::import::edit;
-use crate::model::text::{find_column, find_table};
-use crate::model::{Result, ValueType};
+use crate::model::text::{find_column, find_table, parse_filter, point_at};
+use crate::model::{Error, Result, ValueType};
 use crate::table::Draft;
 
 /// Rename, retype, hide or remove columns, choose the rows that count, or remove a table
@@ -37,6 +37,9 @@ pub struct Edit {
     /// The rows that count; TRUE for all
     #[arg(long, value_name = "FILTER")]
     count_only: Option<String>,
+    /// The rows that are sales; TRUE for all
+    #[arg(long, value_name = "FILTER")]
+    sales: Option<String>,
     /// Leave a column out of the window's lists
     #[arg(long, value_name = "COL")]
     hide: Vec<String>,
@@ -79,6 +82,10 @@ impl Edit {
         }
         if let Some(filter) = &self.count_only {
             edit::set_counted(draft, id, filter)?;
+        }
+        if let Some(text) = &self.sales {
+            let filter = parse_filter(text, draft.manifest.table(id)?);
+            edit::set_sales(draft, id, filter.map_err(|error| Error::Invalid(point_at(&error, text)))?)?;
         }
         for (name, hidden) in
             self.hide.iter().map(|name| (name, true)).chain(self.show.iter().map(|name| (name, false)))

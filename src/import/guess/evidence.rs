@@ -1,20 +1,15 @@
-//! What the cells of each column could be, from the start of the files or from all of them.
+//! What the cells of each column could be.
 
 use std::collections::BTreeSet;
 
-use foldhash::HashMap;
-use rayon::prelude::*;
-
-use crate::import::cell;
-use crate::import::question::Step;
-use crate::import::read::{self, Body, File};
+use crate::import::cell::{self, Moment};
 use crate::model::recipe::{DateOrder, DecimalMark};
-use crate::model::{Day, Progress, TAG_SEPARATORS, fold_case, same_name};
+use crate::model::{Day, TAG_SEPARATORS};
 
 pub const MARKS: [DecimalMark; 2] = [DecimalMark::Point, DecimalMark::Comma];
 pub const ORDERS: [DateOrder; 3] = [DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst];
-const FILES_SAMPLED: usize = 6;
-const CELLS_KEPT: usize = 2000;
+/// Unix times from 2001 to 2039, in seconds.
+const UNIX_TIMES: std::ops::Range<u64> = 1_000_000_000..2_200_000_000;
 
 /// Counts of cells.
 #[derive(Clone, Default)]
@@ -43,21 +38,47 @@ pub struct Evidence {
     pub long_fractions: u64,
     /// Like `65+` and `18-24`.
     pub bands: u64,
+    /// Like `B1003`, `12 bis` and `XL`.
+    pub alphanumerics: u64,
+    /// Like `1.23457E+17`.
+    pub rounded: u64,
+    unix_times: u64,
+    /// Dates written year first, and the others.
+    iso_dates: Dates,
+    other_dates: Dates,
+    /// Like `[vip, new]`.
+    pub bracketed: u64,
     pub lists: u64,
     pub emails: u64,
     pub currencies: BTreeSet<&'static str>,
 }
 
-pub struct Survey {
-    /// The columns of all the files, in order of first appearance.
-    pub names: Vec<String>,
-    /// For each file, which of `names` each of its columns is.
-    pub columns: Vec<Vec<usize>>,
-    pub evidence: Vec<Evidence>,
-    /// The first cells of each column.
-    pub cells: Vec<Vec<String>>,
-    /// Whether the evidence is of every cell.
-    pub is_whole: bool,
+/// Dates, for telling whether a spreadsheet has mistaken their days for months.
+#[derive(Clone, Copy, Default)]
+struct Dates {
+    /// Those that would be another date with day and month swapped, and those that would be none.
+    swappable: u64,
+    certain: u64,
+    span: Option<(Day, Day)>,
+    swapped_span: Option<(Day, Day)>,
+}
+
+impl Dates {
+    fn see(&mut self, moment: Moment) {
+        let (day, swapped) = (moment.day, moment.swapped().map(|swapped| swapped.day));
+        self.add(Self {
+            swappable: u64::from(swapped.is_some_and(|swapped| swapped != day)),
+            certain: u64::from(swapped.is_none()),
+            span: Some((day, day)),
+            swapped_span: swapped.zip(swapped),
+        });
+    }
+
+    fn add(&mut self, other: Self) {
+        (self.swappable, self.certain) = (self.swappable + other.swappable, self.certain + other.certain);
+        (self.span, self.swapped_span) =
+            (union(self.span, other.span), union(self.swapped_span, other.swapped_span));
+    }
 }
 
 impl Evidence {
@@ -68,8 +89,11 @@ impl Evidence {
         }
         self.filled += 1;
         self.lists += u64::from(text.contains(TAG_SEPARATORS));
+        self.bracketed += u64::from(cell::bracketed(text).is_some());
         self.emails += u64::from(text.contains('@'));
         if text.len() > 64 || !text.contains(char::is_numeric) {
+            self.alphanumerics +=
+                u64::from(text.len() <= 3 && text.bytes().all(|byte| byte.is_ascii_uppercase()));
             return;
         }
         let numbers = MARKS.map(|mark| cell::number(cell, mark));
@@ -83,12 +107,18 @@ impl Evidence {
             number.is_percent().iter().for_each(|is| self.by_percent[usize::from(*is)] += 1);
             self.long_fractions += u64::from(text.len() > 18 && text.contains('.'));
             self.codes += u64::from(is_code(text));
+            self.rounded += u64::from(cell::is_rounded(text));
+            let is_unix_time =
+                |number: u64| [1, 1000].iter().any(|unit| UNIX_TIMES.contains(&(number / unit)));
+            self.unix_times += u64::from(text.parse().is_ok_and(is_unix_time));
             self.long += u64::from(text.len() > 15 && text.bytes().all(|byte| byte.is_ascii_digit()));
         } else {
             let is_band = text.ends_with('+')
                 || text.starts_with(['<', '>', '≤', '≥'])
                 || text.matches('-').count() == 1;
             self.bands += u64::from(is_band);
+            self.alphanumerics +=
+                u64::from(text.starts_with(char::is_alphanumeric) && text.contains(char::is_alphabetic));
         }
         let dates =
             ORDERS.map(|order| numbers[0].is_none().then(|| cell::written_date(text, order)).flatten());
@@ -98,6 +128,8 @@ impl Evidence {
                 *count += u64::from(moment.is_some());
                 *span = union(*span, moment.map(|moment| (moment.day, moment.day)));
             }
+            let kind = if cell::is_iso(text) { &mut self.iso_dates } else { &mut self.other_dates };
+            dates[0].or(dates[1]).into_iter().for_each(|moment| kind.see(moment));
             let days = || dates.iter().flatten().map(|moment| moment.day);
             if self.two_dates.is_none() && days().min() != days().max() {
                 self.two_dates = Some(text.to_owned());
@@ -108,7 +140,7 @@ impl Evidence {
         }
     }
 
-    fn add(&mut self, other: Self) {
+    pub(super) fn add(&mut self, other: Self) {
         self.filled += other.filled;
         self.numbers += other.numbers;
         self.dates += other.dates;
@@ -119,6 +151,12 @@ impl Evidence {
         self.long_fractions += other.long_fractions;
         self.by_percent.iter_mut().zip(other.by_percent).for_each(|(count, more)| *count += more);
         self.bands += other.bands;
+        self.alphanumerics += other.alphanumerics;
+        self.rounded += other.rounded;
+        self.unix_times += other.unix_times;
+        self.iso_dates.add(other.iso_dates);
+        self.other_dates.add(other.other_dates);
+        self.bracketed += other.bracketed;
         self.lists += other.lists;
         self.emails += other.emails;
         self.by_mark.iter_mut().zip(other.by_mark).for_each(|(count, more)| *count += more);
@@ -128,6 +166,25 @@ impl Evidence {
         self.two_numbers = self.two_numbers.take().or(other.two_numbers);
         self.two_dates = self.two_dates.take().or(other.two_dates);
         self.currencies.extend(other.currencies);
+    }
+
+    pub fn is_unix_times(&self) -> bool {
+        self.filled > 0 && self.unix_times == self.filled
+    }
+
+    /// Whether a spreadsheet may have made dates of `02/03/2026`, the wrong way round, and left `25/03/2026` as text.
+    pub fn may_be_half_swapped(&self) -> bool {
+        let (made, left) = (self.iso_dates, self.other_dates);
+        made.swappable > 0 && made.certain == 0 && left.certain > 0 && left.swappable == 0
+    }
+
+    /// Whether it has: swapped back, its dates lie closer to those that it left.
+    pub fn is_half_swapped(&self) -> bool {
+        let length = |span| union(span, self.other_dates.span).map_or(0, |(first, last)| last.0 - first.0);
+        let (now, swapped) = (length(self.iso_dates.span), length(self.iso_dates.swapped_span));
+        // Over whole years the two are about as long.
+        self.may_be_half_swapped()
+            && (swapped < now || (self.iso_dates.swappable >= 10 && swapped <= now + 12 && now > 300))
     }
 
     /// Whether this many are nearly all the cells.
@@ -147,62 +204,4 @@ pub fn is_code(text: &str) -> bool {
 
 fn union(a: Option<(Day, Day)>, b: Option<(Day, Day)>) -> Option<(Day, Day)> {
     a.into_iter().chain(b).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
-}
-
-fn evidence_of(body: &Body) -> Vec<Evidence> {
-    let column = |column| {
-        let mut evidence = Evidence::default();
-        body.cells(column).for_each(|cell| evidence.see(cell));
-        evidence
-    };
-    (0..body.file.sheet.names.len()).into_par_iter().map(column).collect()
-}
-
-impl Survey {
-    /// Looks at the start of a few of the files.
-    pub fn sample(files: &[File]) -> Step<Self> {
-        let (mut names, mut places) = (Vec::new(), HashMap::default());
-        let mut place = |name: &String| {
-            *places.entry(fold_case(name).into_owned()).or_insert_with(|| {
-                names.push(name.clone());
-                names.len() - 1
-            })
-        };
-        let columns = files.iter().map(|file| file.sheet.names.iter().map(&mut place).collect()).collect();
-        let (evidence, cells) = (vec![Evidence::default(); names.len()], vec![Vec::new(); names.len()]);
-        let mut survey = Self { names, columns, evidence, cells, is_whole: files.len() <= FILES_SAMPLED };
-        for (index, file) in files.iter().enumerate().step_by(files.len().div_ceil(FILES_SAMPLED).max(1)) {
-            let (body, is_all) = file.head(index)?;
-            survey.is_whole &= is_all;
-            survey.add(index, evidence_of(&body));
-            if survey.cells.iter().all(Vec::is_empty) {
-                for (own, column) in survey.columns[index].iter().enumerate() {
-                    survey.cells[*column] =
-                        body.cells(own).take(CELLS_KEPT).map(|cell| cell::text(cell).to_owned()).collect();
-                }
-            }
-        }
-        Ok(survey)
-    }
-
-    pub fn widen_to_all(&mut self, files: &[File], progress: &Progress) -> Step<()> {
-        self.evidence.fill(Evidence::default());
-        read::scan(files, progress, |wave| {
-            for (file, evidence) in read::each_body(files, wave, |body| Ok((body.index, evidence_of(body))))?
-            {
-                self.add(file, evidence);
-            }
-            Ok(())
-        })?;
-        self.is_whole = true;
-        Ok(())
-    }
-
-    fn add(&mut self, file: usize, evidence: Vec<Evidence>) {
-        self.columns[file].iter().zip(evidence).for_each(|(column, more)| self.evidence[*column].add(more));
-    }
-
-    pub fn find(&self, name: &str) -> Option<usize> {
-        self.names.iter().position(|own| same_name(own, name.trim()))
-    }
 }

@@ -5,8 +5,10 @@ use std::path::Path;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
+use super::Export;
 use super::names::{self, Kinship, kinship};
 use crate::import::{Choices, Part, Source};
+use crate::model::recipe::Reading;
 use crate::model::{Manifest, Table, fold_case, same_name};
 
 type Headings = HashSet<String>;
@@ -24,7 +26,7 @@ fn likeness(a: &Headings, b: &Headings) -> f64 {
 
 /// How well a file suits a table when read by its recipe, if it does at all. Higher is better.
 pub fn fits(table: &Table, source: &Source, choices: &Choices) -> Option<(Kinship, u32)> {
-    let recipe = &table.recipe;
+    let recipe = Some(&table.recipe).filter(|recipe| recipe.made_from.is_none())?;
     let mut reading = choices.reading.or(&recipe.reading);
     // Such a file raises a question, which garbled headings would keep from being asked of this table.
     if choices.reading.encoding.is_none() && source.is_utf8_despite(&reading) {
@@ -34,7 +36,7 @@ pub fn fits(table: &Table, source: &Source, choices: &Choices) -> Option<(Kinshi
     let uid = Some(&table.roles.uid).filter(|uid| !uid.is_empty() && recipe.uid_from.is_none());
     let known = headings(recipe.columns.iter().map(|(name, _)| name).chain(&recipe.left_out).chain(uid));
     let own = headings(&sheet.names);
-    let stem = table_name(&source.name);
+    let stem = stem_of(source);
     let earlier = recipe.files().rev().take(3).map(|file| table_name(&file.name));
     let telling = earlier.filter(|name| *name == stem || !names::telling_words(name).is_empty());
     let mut kinship = telling.chain([table.name.clone()]).map(|name| kinship(&stem, &name)).max()?;
@@ -74,7 +76,7 @@ impl Group {
             return (self.table == other.table).then_some(Kinship::Namesakes);
         }
         let (own, first) = (&self.sources[0], &other.sources[0]);
-        let (stem, other_stem) = (table_name(&own.name), table_name(&first.name));
+        let (stem, other_stem) = (stem_of(own), stem_of(first));
         let is_alike = match (&self.headings, &other.headings) {
             (Some(own), Some(others)) => likeness(own, others) >= if stem == other_stem { 0.5 } else { 0.8 },
             _ => stem == other_stem,
@@ -88,10 +90,21 @@ impl Group {
 }
 
 /// Each part names its table. Files that cannot be read yet stay together, to be asked about once.
-pub fn group(manifest: &Manifest, sources: Vec<Source>, choices: &Choices) -> Vec<Part> {
+pub fn group(manifest: &Manifest, mut sources: Vec<Source>, choices: &Choices) -> Vec<Part> {
+    let name_encoding = manifest.tables.iter().find_map(|table| table.recipe.reading.name_encoding.clone());
+    let naming = choices.reading.or(&Reading { name_encoding, ..Reading::default() });
+    let is_unnamed = |source: &Source| source.raw_name.is_some();
+    if choices.table.is_some()
+        || naming.name_encoding.is_some()
+        || naming.encoding.is_some()
+        || sources.iter().filter(|source| is_unnamed(source)).count() < 2
+    {
+        sources.iter_mut().for_each(|source| source.settle_name(&naming));
+    }
     if choices.table.is_some() {
         return vec![Part { sources, choices: choices.clone() }];
     }
+    let (unnamed, sources): (Vec<_>, Vec<_>) = sources.into_iter().partition(is_unnamed);
     let alone = |source: Source| {
         let tables =
             manifest.tables.iter().filter(|table| choices.kind.is_none_or(|kind| kind == table.kind));
@@ -125,6 +138,7 @@ pub fn group(manifest: &Manifest, sources: Vec<Source>, choices: &Choices) -> Ve
             _ => groups.push(own),
         }
     }
+    groups.extend((!unnamed.is_empty()).then(|| Group { sources: unnamed, ..Group::default() }));
     let mut parts: Vec<Part> = Vec::new();
     for Group { table, like_table, like_group, sources, .. } in groups {
         let is_free = |name: &String| {
@@ -132,27 +146,41 @@ pub fn group(manifest: &Manifest, sources: Vec<Source>, choices: &Choices) -> Ve
             manifest.table_named(name).is_none() && !coming.any(|other| same_name(other, name))
         };
         let table = table.or_else(|| {
-            let stem = group_name(&sources);
+            let stem = group_name(&sources, &choices.reading);
             std::iter::once(stem.clone()).chain((2..).map(|count| format!("{stem}_{count}"))).find(is_free)
         });
         let like = like_table.or_else(|| parts[like_group?].choices.table.clone());
         parts.push(Part { sources, choices: Choices { table, like, ..choices.clone() } });
     }
+    if parts.len() > 1 {
+        super::shares::share_out(&mut parts);
+    }
     parts
 }
 
-/// Looks again for the known table of files that had got a new one, since they could not be read.
-pub fn regroup(manifest: &Manifest, part: &mut Part) {
+/// Looks again for the tables of files that had got a new one, since they or their names could not be read.
+pub fn regroup(manifest: &Manifest, mut part: Part) -> Vec<Part> {
     let is_known =
         |choices: &Choices| choices.table.as_ref().is_some_and(|name| manifest.table_named(name).is_some());
     if is_known(&part.choices) {
-        return;
+        return vec![part];
     }
-    match &group(manifest, part.sources.clone(), &Choices { table: None, ..part.choices.clone() })[..] {
+    let found = group(manifest, part.sources.clone(), &Choices { table: None, ..part.choices.clone() });
+    match &found[..] {
+        _ if part.sources.iter().any(|source| source.raw_name.is_some()) => return found,
         [found] if is_known(&found.choices) => part.choices = found.choices.clone(),
         [found] if found.choices.like.is_some() => part.choices.like = found.choices.like.clone(),
         _ => {}
     }
+    vec![part]
+}
+
+/// What a file is called. One such as `refunds/part-0.parquet` goes by its folder within the drop.
+fn stem_of(source: &Source) -> String {
+    let own = table_name(&source.name);
+    let is_nested = source.within.iter().count() > source.partitions().len();
+    let around = source.container().filter(|_| is_nested && names::telling_words(&own).is_empty());
+    around.map_or(own, |around| table_name(&around))
 }
 
 /// A file's name without extensions, dates and counters, as a word that crowd text needs no quotes for.
@@ -170,17 +198,20 @@ fn table_name(file: &str) -> String {
     words.collect::<Vec<_>>().join("_").trim_matches(|c: char| c.is_ascii_digit() || c == '_').to_owned()
 }
 
-fn group_name(sources: &[Source]) -> String {
+fn group_name(sources: &[Source], reading: &Reading) -> String {
     let first = &sources[0];
+    let headings = first.open(reading).map(|sheet| sheet.names.clone()).unwrap_or_default();
+    if let Some(name) = Export::of(headings.iter().map(String::as_str))
+        .and_then(|export| export.table.clone())
+        .filter(|_| sources.len() > 1)
+    {
+        return name;
+    }
     let own = table_name(&first.name);
     let is_telling = own.len() > 2
         && !names::is(&own, "part data day week file")
         && sources.iter().all(|other| table_name(&other.name) == own);
-    let container = first
-        .path
-        .as_deref()
-        .and_then(|path| if path.ends_with(&first.name) { path.parent() } else { Some(path) });
-    let container = container.and_then(Path::file_name).map(|name| table_name(&name.to_string_lossy()));
+    let container = first.container().map(|name| table_name(&name));
     let container = container.filter(|_| first.folder.is_some() || own.is_empty());
     let shared: Vec<&str> = own
         .split('_')

@@ -1,257 +1,192 @@
-//! A new table's kind and roles.
+//! A new table's uid, date and order id: each candidate is weighed by its name and by its values.
 
 use foldhash::HashSet;
 
-use super::names::{self, LOOSE};
-use crate::import::{Choices, Role};
-use crate::model::{TableKind, ValueType, same_name};
-
-/// A column that could take a role: the file's own, or one that a lookup table adds.
-pub struct Candidate<'a> {
-    pub name: &'a str,
-    pub value_type: ValueType,
-    /// The first cells; none for a looked-up column.
-    pub cells: &'a [String],
-    pub is_looked_up: bool,
-    pub is_emails: bool,
-}
+use super::names::{self, UidName};
+use super::{Candidate, Export};
+use crate::import::Role;
+use crate::model::{ValueType, same_name};
 
 pub struct Guesser<'a> {
     pub table: &'a str,
     pub columns: Vec<Candidate<'a>>,
     pub has_header: bool,
-    /// The uids and columns of the project's other tables, and of those that come with this one.
-    pub names_elsewhere: &'a [String],
+    pub export: Option<&'static Export>,
+    pub elsewhere: &'a Elsewhere,
 }
 
-impl Candidate<'_> {
-    fn real_cells(&self) -> impl Iterator<Item = &String> {
-        self.cells.iter().filter(|cell| !names::is_placeholder(cell))
-    }
+/// What the project's other tables, and those that come with this one, know their users by.
+#[derive(Default)]
+pub struct Elsewhere {
+    pub names: Vec<String>,
+    /// Some of the uids.
+    pub uids: HashSet<String>,
+}
 
-    /// The share of its cells that repeat an earlier one.
-    fn repeats(&self) -> f64 {
-        let (all, distinct) = (self.real_cells().count(), HashSet::from_iter(self.real_cells()).len());
-        (all - distinct) as f64 / all.max(1) as f64
-    }
+/// The likeliest first. More than one are rivals, which the analyst is asked about.
+pub type Ranking<T> = Vec<T>;
 
-    fn is_mostly_blank(&self) -> bool {
-        self.cells.iter().filter(|cell| cell.is_empty()).count() * 2 > self.cells.len()
-    }
+/// What speaks for a uid, the weightiest first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct UidWeight {
+    is_usable: bool,
+    is_shared: bool,
+    name: UidName,
+    is_own: bool,
+}
 
-    pub fn has_decimals(&self) -> bool {
-        self.value_type.is_number()
-            && self.cells.iter().any(|cell| cell.trim_end_matches(".0").contains(['.', ',']))
-    }
+/// How surely a date is that of the row's own event.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum DateWeight {
+    /// Of shipping, cancelling and the like.
+    Aftermath,
+    UnixTime,
+    Unnamed,
+    Named,
+    OfAnEvent,
 }
 
 impl<'a> Guesser<'a> {
-    fn named(&self, name: &str) -> Option<&Candidate<'a>> {
+    pub fn named(&self, name: &str) -> Option<&Candidate<'a>> {
         self.columns.iter().find(|column| same_name(column.name, name))
     }
 
-    fn is_elsewhere(&self, name: &str) -> bool {
-        self.names_elsewhere.iter().any(|other| same_name(other, name))
+    pub fn own(&self) -> impl Iterator<Item = &Candidate<'a>> + Clone {
+        self.columns.iter().filter(|column| !column.is_looked_up)
     }
 
-    /// The best by `rank`, and the file's own before any that is looked up.
-    fn best(&self, rank: impl Fn(&Candidate) -> Option<usize>) -> Option<&Candidate<'a>> {
-        let ranked =
-            self.columns.iter().filter_map(|column| Some(((column.is_looked_up, rank(column)?), column)));
-        ranked.min_by_key(|(rank, _)| *rank).map(|(_, column)| column)
+    /// The heaviest, and of equals the first.
+    pub(super) fn best<W: Ord>(&self, weigh: impl Fn(&Candidate<'a>) -> Option<W>) -> Option<&Candidate<'a>> {
+        let weighed = self.columns.iter().rev().filter_map(|column| Some((weigh(column)?, column)));
+        weighed.max_by(|a, b| a.0.cmp(&b.0)).map(|(_, column)| column)
     }
 
-    fn is_shopify(&self) -> bool {
-        ["Name", "Lineitem quantity"].iter().all(|name| self.named(name).is_some())
+    /// The columns that a known export has for a role.
+    pub(super) fn exported(&self, role: Role) -> impl Iterator<Item = &Candidate<'a>> + Clone {
+        self.export
+            .into_iter()
+            .flat_map(move |export| export.columns(role))
+            .filter_map(|name| self.named(name))
     }
 
-    /// Amazon's `item-price` is that of the whole line, whatever the quantity.
-    fn amazons_amount(&self) -> Option<&'a str> {
-        let is_amazon =
-            ["amazon-order-id", "order-item-id", "asin"].iter().any(|name| self.named(name).is_some());
-        self.named("item-price")
-            .filter(|price| is_amazon && price.value_type.is_number())
-            .map(|price| price.name)
+    /// What a column's name, or failing that its cells, make it as a uid.
+    pub fn uid_name(&self, column: &Candidate) -> Option<UidName> {
+        let bare_id = match () {
+            _ if !names::is(column.name, "id") => None,
+            _ if names::file_of_users(self.table) => Some(UidName::Id),
+            _ if names::file_of_things(self.table) => None,
+            _ if names::file_of_activity(self.table) && column.repeats() == 0.0 => None,
+            _ => Some(UidName::BareId),
+        };
+        let name =
+            names::as_uid(column.name).or(bare_id).or(column.is_emails().then_some(UidName::Contact))?;
+        let is_staffs = names::file_of_things(self.table) && name <= UidName::Email;
+        let is_a_figure =
+            column.value_type == ValueType::Date || (name < UidName::Email && column.has_decimals());
+        (!is_staffs && !is_a_figure).then_some(name)
+    }
+
+    fn weigh_uid(&self, column: &Candidate) -> Option<UidWeight> {
+        let known = column.values().iter().filter(|value| self.elsewhere.uids.contains(*value)).count();
+        // Small whole numbers are in any column.
+        let has_known_uids = known * 2 > column.values().len() && known > 1 && !column.is_whole_numbers();
+        let name = self.uid_name(column).or(has_known_uids.then_some(UidName::BareId))?;
+        let is_named_elsewhere =
+            name >= UidName::Email && self.elsewhere.names.iter().any(|other| same_name(other, column.name));
+        let is_the_shops_own = column.cells.len() > 20 && column.values().len() == 1;
+        Some(UidWeight {
+            is_usable: column.fullness() > 0.0 && !column.is_masked() && !is_the_shops_own,
+            is_shared: has_known_uids || is_named_elsewhere,
+            name,
+            is_own: !column.is_looked_up,
+        })
+    }
+
+    pub fn uids(&self) -> Ranking<&Candidate<'a>> {
+        let mut exported = self.exported(Role::Uid);
+        let fullest = exported.clone().max_by(|a, b| a.fullness().total_cmp(&b.fullness()));
+        if let Some(uid) = exported.find(|column| column.fullness() >= 0.5).or(fullest) {
+            return vec![uid];
+        }
+        let weight = |column: &Candidate| self.weigh_uid(column);
+        let by_rank = |column: &Candidate| std::cmp::Reverse(names::uid_rank(column.name));
+        let Some(best) = self.best(|column| Some((weight(column)?, by_rank(column)))) else {
+            let is_plain =
+                |column: &&Candidate| column.value_type != ValueType::Date && !column.has_decimals();
+            let first = self.own().find(is_plain).filter(|_| !self.has_header || self.columns.len() == 1);
+            return Vec::from_iter(first);
+        };
+        // Some shops give all guests the customer id 0, but have everyone's address.
+        let has_guests = !names::is(best.name, "uid userid")
+            && weight(best).is_some_and(|weight| !weight.is_shared)
+            && best.cells.iter().any(|cell| cell == "0")
+            && self.order(None).is_some();
+        let is_fuller = |email: &&Candidate| {
+            names::is_email(email.name) && email.real_cells().count() > best.real_cells().count()
+        };
+        if let Some(email) = self.own().find(is_fuller).filter(|_| has_guests) {
+            return vec![email];
+        }
+        let is_rival = |other: &&Candidate| {
+            weight(other) == weight(best)
+                && self.uid_name(other) == Some(UidName::Id)
+                && other.fullness() >= 0.5
+                && other.values().len() != best.values().len()
+        };
+        std::iter::once(best).chain(self.own().filter(is_rival)).collect()
+    }
+
+    pub fn uid(&self) -> Option<&Candidate<'a>> {
+        self.uids().first().copied()
     }
 
     /// A column that could be the uid, and tells the user on many rows where `uid` is blank.
     pub fn fuller_uid(&self, uid: &str) -> Option<&'a str> {
         let uid = self.named(uid)?;
-        let rank = |column: &Candidate| {
-            let rank = names::rank(Role::Uid, column.name).filter(|rank| *rank < 300)?;
-            let gained =
-                uid.cells.iter().zip(column.cells).filter(|(own, other)| own.is_empty() && !other.is_empty());
-            (gained.count() * 10 > uid.cells.len()).then_some(rank)
+        let weigh = |column: &Candidate| {
+            let rows = uid.cells.iter().zip(column.cells);
+            let gained = rows.filter(|(own, other)| own.is_empty() && !other.is_empty()).count();
+            names::as_uid(column.name).filter(|name| *name >= UidName::Email && gained * 10 > uid.cells.len())
         };
-        self.best(rank).map(|column| column.name)
+        self.best(weigh).map(|column| column.name)
     }
 
-    pub fn uid(&self) -> Option<&'a str> {
-        let rank = |column: &Candidate| {
-            let is_id = names::is(column.name, "id")
-                && !(names::file_of_activity(self.table)
-                    || names::file_of_things(self.table)
-                    || self.is_shopify());
-            let rank = names::rank(Role::Uid, column.name)
-                .or(is_id.then(|| if names::file_of_users(self.table) { 150 } else { 500 }))
-                .or(column.is_emails.then_some(400))?;
-            let is_empty = !column.is_looked_up && column.cells.iter().all(String::is_empty);
-            Some(
-                rank + if self.is_elsewhere(column.name) && rank < 300 { 0 } else { LOOSE }
-                    + usize::from(is_empty) * 2 * LOOSE,
-            )
+    pub fn date(&self) -> Option<&Candidate<'a>> {
+        let weigh = |column: &Candidate| {
+            let weight = match column.name {
+                _ if column.value_type != ValueType::Date => {
+                    let is_unix_time = column.value_type.is_number() && column.evidence.is_unix_times();
+                    (is_unix_time && names::money(column.name).is_none()).then_some(DateWeight::UnixTime)?
+                }
+                name if names::date_rank(name).is_some() => DateWeight::OfAnEvent,
+                name if names::is_profile_date(name) => return None,
+                name if names::is_aftermath(name) => DateWeight::Aftermath,
+                name if names::is_of_an_event(name) => DateWeight::OfAnEvent,
+                name if names::is_date(name) => DateWeight::Named,
+                _ => DateWeight::Unnamed,
+            };
+            let rank = std::cmp::Reverse(names::date_rank(column.name).unwrap_or(usize::MAX));
+            let is_own_event = !column.is_looked_up && weight >= DateWeight::Named;
+            Some((column.fullness() >= 0.5, is_own_event, weight, rank))
         };
-        let Some(best) = self.best(rank) else {
-            let is_plain =
-                |column: &&Candidate| column.value_type != ValueType::Date && !column.has_decimals();
-            let first = self.columns.iter().find(is_plain);
-            return first.filter(|_| !self.has_header || self.columns.len() == 1).map(|column| column.name);
-        };
-        // WooCommerce gives all guests the customer id 0, but has everyone's address.
-        let has_guests = self.order().is_some()
-            && !names::is(best.name, "uid userid")
-            && best.cells.iter().any(|cell| cell == "0");
-        let email = self.best(|column| names::is_email(column.name).then_some(0));
-        let is_fuller = |email: &&Candidate| email.real_cells().count() > best.real_cells().count();
-        Some(
-            email
-                .filter(is_fuller)
-                .filter(|_| has_guests && !self.is_elsewhere(best.name))
-                .unwrap_or(best)
-                .name,
-        )
+        self.exported(Role::Date).find(|column| column.fullness() > 0.0).or_else(|| self.best(weigh))
     }
 
-    pub fn date(&self) -> Option<&'a str> {
-        let rank = |column: &Candidate| {
-            let unnamed = (!names::is_profile_date(column.name)).then_some(2 * LOOSE);
-            names::rank(Role::Date, column.name).or(unnamed).filter(|_| column.value_type == ValueType::Date)
-        };
-        self.best(rank).map(|column| column.name)
-    }
-
-    pub fn order(&self) -> Option<&'a str> {
-        let rank = |column: &Candidate| {
-            let is_shopify = column.name.eq_ignore_ascii_case("name") && self.is_shopify();
+    /// Its values are whole, and none is shared by several users as the "2" of second orders is.
+    pub fn order(&self, uid: Option<&Candidate>) -> Option<&Candidate<'a>> {
+        let is_whole = |column: &&Candidate| column.evidence.rounded == 0;
+        if self.export.is_some_and(|export| !export.columns(Role::Order).is_empty()) {
+            return self.exported(Role::Order).find(is_whole);
+        }
+        let weigh = |column: &Candidate| {
             let is_id =
                 names::is(column.name, "id") && names::file_of_orders(self.table) && column.repeats() == 0.0;
-            let rank =
-                is_shopify.then_some(0).or(names::rank(Role::Order, column.name)).or(is_id.then_some(500))?;
-            (!column.is_looked_up).then(|| rank + usize::from(column.is_mostly_blank()) * LOOSE)
+            let rank = names::order_rank(column.name).or(is_id.then_some(names::LOOSE))?;
+            let (again, with_another_user) = uid.map_or((0, 0), |uid| uid.changes_within(column));
+            let is_one_users = with_another_user < 3 || with_another_user * 2 < again;
+            let fits = !column.is_looked_up && is_whole(&column) && is_one_users && !column.has_decimals();
+            fits.then_some((column.fullness() >= 0.5, std::cmp::Reverse(rank)))
         };
-        self.best(rank).map(|column| column.name)
+        self.best(weigh)
     }
-
-    /// `None` too where the amount is better made by [`product`].
-    pub fn amount(&self, kind: TableKind, uid: Option<&str>) -> Option<&'a str> {
-        let numbers = |rank: &dyn Fn(&Candidate) -> Option<usize>| {
-            let is_free = |column: &Candidate| {
-                column.value_type.is_number() && !column.is_looked_up && Some(column.name) != uid
-            };
-            self.best(|column| rank(column).filter(|_| is_free(column))).map(|column| column.name)
-        };
-        let has_product =
-            product(self.columns.iter().map(|column| (column.name, column.value_type))).is_some();
-        let named = numbers(&|column| {
-            names::rank(Role::Amount, column.name).filter(|rank| *rank < LOOSE || !has_product)
-        });
-        let named = named.or(self.amazons_amount());
-        if named.is_some() || has_product || kind != TableKind::Activity {
-            return named;
-        }
-        let is_of_orders = names::file_of_orders(self.table) && self.tag_and_value().is_none();
-        numbers(&|column| names::price_rank(column.name))
-            .or_else(|| numbers(&|column| (is_of_orders && names::is(column.name, "value")).then_some(0)))
-            .or_else(|| numbers(&|column| (!self.has_header).then(|| usize::from(!column.has_decimals()))))
-    }
-
-    /// A column with one row for each of its values, which another table holds too.
-    pub fn key(&self, is_lookup: bool) -> Option<&'a str> {
-        let rank = |column: &Candidate| {
-            let is_id = names::rank(Role::Key, column.name).is_some();
-            // Many a table of things has an `id` of its own.
-            let is_shared = match names::is(column.name, "id") && names::file_of_things(self.table) {
-                true => self.names_elsewhere.iter().any(|other| names::refers_to(other, self.table)),
-                false => self.is_elsewhere(column.name),
-            };
-            let fits = !column.is_looked_up
-                && (is_lookup || (is_shared && (is_id || column.repeats() == 0.0) && column.repeats() < 0.3));
-            fits.then_some(
-                usize::from(column.repeats() > 0.0) * 2 + usize::from(!is_shared) * 3 + usize::from(!is_id),
-            )
-        };
-        self.best(rank).map(|column| column.name)
-    }
-
-    /// The tag and the value of a long table.
-    pub fn tag_and_value(&self) -> Option<(&'a str, &'a str)> {
-        let own = || self.columns.iter().filter(|column| !column.is_looked_up);
-        let find = |is: fn(&str) -> bool| own().find(|column| is(column.name)).map(|column| column.name);
-        find(names::is_tag).zip(find(names::is_value)).filter(|_| own().count() <= 4)
-    }
-
-    pub fn kind(&self, choices: &Choices) -> TableKind {
-        let is_given = |role| choices.role(role).is_some_and(|name| !name.is_empty());
-        let uid = choices.uid.as_deref().or(self.uid()).and_then(|name| self.named(name));
-        let is_weak = |uid: &Candidate| {
-            uid.is_looked_up || names::rank(Role::Uid, uid.name).is_none_or(|rank| rank >= 300)
-        };
-        let is_of_things = !is_given(Role::Uid)
-            && uid.is_none_or(is_weak)
-            && !names::file_of_users(self.table)
-            && !names::file_of_activity(self.table);
-        let is_catalog = names::file_of_things(self.table) && uid.is_none() && self.named("id").is_some();
-        if is_given(Role::Key)
-            || (is_of_things && is_catalog)
-            || (is_of_things && self.key(false).is_some_and(|key| uid.is_none_or(|uid| uid.name != key)))
-        {
-            return TableKind::Lookup;
-        }
-        let repeats = uid.map_or(0.0, Candidate::repeats);
-        let has_profile = self.columns.iter().any(|column| names::is_profile(column.name));
-        let is_event =
-            |date: &str| !has_profile || names::rank(Role::Date, date).is_some_and(|rank| rank < 15);
-        let has_amount = self.amount(TableKind::Users, None).is_some();
-        let is_activity = match () {
-            _ if is_given(Role::Date) || is_given(Role::Order) || self.tag_and_value().is_some() => true,
-            _ if self.order().is_some()
-                || names::file_of_activity(self.table)
-                || uid.is_some_and(|uid| uid.is_looked_up) =>
-            {
-                true
-            }
-            _ if names::file_of_users(self.table) => {
-                !has_profile && (repeats > 0.34 || (repeats > 0.0 && self.has_pairs()))
-            }
-            _ if self.date().is_some_and(is_event) => true,
-            _ => {
-                repeats
-                    > if has_profile {
-                        0.34
-                    } else if has_amount {
-                        0.0
-                    } else {
-                        0.02
-                    }
-            }
-        };
-        if is_activity { TableKind::Activity } else { TableKind::Users }
-    }
-
-    /// Whether its rows pair each user with something, as a shop's customers do.
-    fn has_pairs(&self) -> bool {
-        self.columns.iter().any(|column| names::has(column.name, "shop store 店铺"))
-            || self.date().is_some_and(|date| names::is(date, "date ds day"))
-    }
-}
-
-/// The quantity and the price among these columns.
-pub fn product<'a>(
-    columns: impl Iterator<Item = (&'a str, ValueType)> + Clone,
-) -> Option<(&'a str, &'a str)> {
-    let numbers = columns.filter(|(_, value_type)| value_type.is_number()).map(|(name, _)| name);
-    let best = |rank: fn(&str) -> Option<usize>| {
-        numbers.clone().filter(|name| rank(name).is_some()).min_by_key(|name| rank(name))
-    };
-    best(names::quantity_rank).zip(best(names::price_rank))
 }

@@ -3,15 +3,14 @@
 use super::evidence::{Evidence, MARKS, ORDERS};
 use super::names;
 use crate::import::question::{Question, quoted};
-use crate::import::{Choices, Role, cell};
+use crate::import::{Choices, cell};
 use crate::model::ValueType;
 use crate::model::recipe::{DateOrder, DecimalMark, Recipe};
 use crate::words;
 
 pub fn value_type(name: &str, cells: &Evidence) -> ValueType {
     let most = |count: u64| count > 0 && count * 2 >= cells.filled;
-    let is_amount =
-        names::rank(Role::Amount, name).or(names::price_rank(name)).or(names::quantity_rank(name)).is_some();
+    let is_amount = names::is_amount(name) || names::is_price(name) || names::quantity_rank(name).is_some();
     let is_id = names::is_id(name) || names::is_code(name);
     let is_date = if names::is_date(name) && !is_amount {
         most(cells.dates) || cells.nearly_all(cells.dates + cells.numeric_dates)
@@ -19,15 +18,12 @@ pub fn value_type(name: &str, cells: &Evidence) -> ValueType {
         cells.nearly_all(cells.dates + if is_id || is_amount { 0 } else { cells.compact_dates })
     };
     let is_number = if is_amount {
-        most(cells.numbers)
-            && !(cells.bands > 0 && names::price_rank(name).is_some() && !cells.nearly_all(cells.numbers))
-    } else if is_id {
-        cells.numbers == cells.filled
-            && cells.filled > 0
-            && cells.codes + cells.long + cells.long_fractions == 0
-            && !names::is_code(name)
+        most(cells.numbers) && !(cells.bands > 0 && names::is_price(name) && !cells.nearly_all(cells.numbers))
     } else {
-        cells.nearly_all(cells.numbers)
+        !is_id
+            && cells.nearly_all(cells.numbers)
+            && cells.alphanumerics == 0
+            && (cells.long_fractions == 0 || names::as_uid(name).is_none())
             && cells.codes == 0
             && cells.long < cells.filled
             && cells.bands * 50 <= cells.filled
@@ -36,7 +32,10 @@ pub fn value_type(name: &str, cells: &Evidence) -> ValueType {
     match () {
         _ if is_date => ValueType::Date,
         _ if is_number => ValueType::COUNT,
-        _ if names::is(name, "tags") || (cells.lists > 0 && names::has(name, "tag label interest 标签")) => {
+        _ if names::is(name, "tags")
+            || cells.nearly_all(cells.bracketed)
+            || (cells.lists > 0 && names::has(name, "tag label interest 标签")) =>
+        {
             ValueType::Tags
         }
         _ => ValueType::TEXT,
@@ -81,6 +80,7 @@ impl Spellings<'_> {
         let order = |cells: &&Evidence| cells.two_dates.is_some() && fitting_orders(cells).len() > 1;
         (self.choices.answers.decimal_mark.is_none() && self.numbers.iter().any(mark))
             || (self.choices.answers.date_order.is_none() && self.dates.iter().any(order))
+            || self.dates.iter().any(|cells| cells.may_be_half_swapped())
     }
 
     /// The mark that the columns agree on, for files to come.

@@ -7,7 +7,7 @@ use super::{Field, Parse};
 use crate::bits::kernel;
 use crate::import::cell::Short;
 use crate::import::misfits::{Fault, Misfits};
-use crate::import::question::Step;
+use crate::import::question::{Step, Stop};
 use crate::import::read::{Body, RawCells};
 use crate::import::{cell, guess};
 use crate::model::limits::MAX_SCALE;
@@ -32,6 +32,19 @@ pub fn encode(body: &Body, column: usize, field: &Field, interner: &Interner) ->
         Parse::Text => texts(body, column, interner, |_| true, |cell| Some(cell::text(cell).into())),
         Parse::Tags => texts(body, column, interner, |_| true, |cell| Some(cell::tags(cell))),
         Parse::Key => texts(body, column, interner, Short::is_plain_key, cell::key),
+        Parse::Order => {
+            texts(body, column, interner, Short::is_plain_key, cell::key).map_err(|stop| match stop {
+                Stop::Ask(question) => {
+                    Stop::Doubt(question.answer("Do without an order id", "--order ''", |choices| {
+                        choices.order = Some(String::new())
+                    }))
+                }
+                stop => stop,
+            })
+        }
+        Parse::Id => texts(body, column, interner, Short::is_plain_key, |cell| {
+            cell::key(cell).or(Some(cell::text(cell).into()))
+        }),
         Parse::Currency(mark) => texts(
             body,
             column,
@@ -181,6 +194,9 @@ fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time:
             {
                 return Err(Fault::Unforeseen.stop(body, row, column, field));
             }
+            let is_swapped = field.is_half_swapped && cell::is_iso(text);
+            let moment =
+                moment.map(|moment| if is_swapped { moment.swapped().unwrap_or(moment) } else { moment });
             let moment =
                 moment.map(|moment| if field.is_birthday { moment.in_the_past(text) } else { moment });
             last = (bytes, moment);

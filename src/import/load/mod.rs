@@ -36,6 +36,8 @@ pub struct Field {
     pub is_percent: Option<bool>,
     /// The sample had no date that tells the day from the month.
     pub is_order_open: bool,
+    /// A spreadsheet has taken the day for the month wherever it could, and left the other cells as text.
+    pub is_half_swapped: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,6 +45,10 @@ pub enum Parse {
     Text,
     Tags,
     Key,
+    /// A key that the table can do without.
+    Order,
+    /// Spelled as a key, but nothing rests on it, so one that has been rounded stays as written.
+    Id,
     Number(DecimalMark),
     /// The currency written beside a number.
     Currency(DecimalMark),

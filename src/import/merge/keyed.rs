@@ -1,9 +1,11 @@
 //! Users and lookup tables: one row for each uid or key. An absent column keeps its values.
 
+use foldhash::HashSet;
+
 use super::absent::Coverage;
 use super::recency::{Layer, Recency};
-use super::{Merge, keyless};
-use crate::import::incoming::{Incoming, cell_of};
+use super::{Merge, keyless, row_hash};
+use crate::import::incoming::{Batch, Incoming, cell_of};
 use crate::import::question::{Question, Step, quoted, refuse};
 use crate::model::recipe::{Duplicates, Mode};
 use crate::model::{ColumnId, Dictionary, Origin, TableKind, UserId};
@@ -157,14 +159,9 @@ impl Merge<'_> {
         key: Option<ColumnId>,
         keys: &Dictionary,
     ) -> Step<bool> {
-        let choice = self
-            .choices
-            .answers
-            .duplicates
-            .or(self.table()?.recipe.answers.duplicates)
-            .filter(|_| key.is_none());
+        let choice = self.choices.answers.duplicates.or(self.table()?.recipe.answers.duplicates);
         let mut file_of = vec![NOWHERE; keys.len as usize];
-        let (mut repeats, mut example, mut comes_again) = (0, None, false);
+        let (mut repeats, mut comes_again) = (Vec::new(), false);
         let in_turn = |count: usize| {
             (0..count).map(move |at| if choice == Some(Duplicates::Last) { count - 1 - at } else { at })
         };
@@ -175,8 +172,8 @@ impl Merge<'_> {
                 let at = key_of(&batch.rows, key, row);
                 let Some(file) = file_of.get_mut(at) else { continue };
                 if *file == batch.file as u32 {
-                    (is_kept[row], repeats, example) =
-                        (false, repeats + 1, example.or(Some((batch.file, at))));
+                    is_kept[row] = false;
+                    repeats.push((batch.file, at, row_hash(&batch.rows, row)));
                 } else {
                     comes_again |= std::mem::replace(file, batch.file as u32) != NOWHERE;
                 }
@@ -190,20 +187,38 @@ impl Merge<'_> {
                 "Where several files have a row for the same one, the newest file's values stand.".to_owned(),
             );
         }
-        let Some((file, at)) = example else { return Ok(comes_again) };
-        let (file, text, rows) =
-            (&self.files[file].source.name, self.key_text(keys, at)?, words::counted(repeats, "row"));
+        let copies = drop_copies(&mut repeats, incoming, key);
+        if copies > 0 {
+            let rows = words::counted(copies, "row");
+            self.summary.notes.push(format!("Left out {rows} that only repeated another."));
+        }
+        let Some(&(file, at, _)) = repeats.first() else { return Ok(comes_again) };
+        let (file, text, rows) = (
+            &self.files[file].source.name,
+            self.key_text(keys, at)?,
+            words::counted(repeats.len() as u64, "row"),
+        );
+        let what = if key.is_some() { "key" } else { "uid" };
         let Some(choice) = choice else {
-            if let Some(key) = key {
-                let name = &self.table()?.column(key)?.name;
-                return refuse(format!(
-                    "{file}: the key {text} is repeated in {name} ({rows} in all), and a lookup table holds one row for each key"
-                ));
-            }
-            let mut question = Question::new(format!("{file} has more than one row for the uid {text} ({rows} too many in all), and a users table holds one for each."))
-                .answer("Keep each uid's last row", "--duplicates last", |c| c.answers.duplicates = Some(Duplicates::Last))
-                .answer("Keep each uid's first row", "--duplicates first", |c| c.answers.duplicates = Some(Duplicates::First));
-            if self.known.is_none() {
+            let cause = match key {
+                Some(key) => {
+                    let name = &self.table()?.column(key)?.name;
+                    format!(
+                        "{file}: the key {text} is repeated in {name} ({rows} in all), and a lookup table holds one row for each key."
+                    )
+                }
+                None => format!(
+                    "{file} has more than one row for the uid {text} ({rows} too many in all), and a users table holds one for each."
+                ),
+            };
+            let mut question = Question::new(cause)
+                .answer(format!("Keep each {what}'s last row"), "--duplicates last", |c| {
+                    c.answers.duplicates = Some(Duplicates::Last)
+                })
+                .answer(format!("Keep each {what}'s first row"), "--duplicates first", |c| {
+                    c.answers.duplicates = Some(Duplicates::First)
+                });
+            if self.known.is_none() && key.is_none() {
                 question = question.answer("Keep all, as an activity table", "--kind activity", |c| {
                     c.kind = Some(TableKind::Activity)
                 });
@@ -213,8 +228,21 @@ impl Merge<'_> {
         self.draft.manifest.table_mut(self.id)?.recipe.answers.duplicates = Some(choice);
         let which = if choice == Duplicates::First { "first" } else { "last" };
         self.summary.notes.push(format!(
-            "Left out {rows} of uids that have several, such as {text}; the {which} of each is kept."
+            "Left out {rows} of {what}s that have several, such as {text}; the {which} of each is kept."
         ));
         Ok(comes_again)
     }
+}
+
+/// Takes the repeats that are just like the row kept out of those to ask about. Each is a file, a key and a hash.
+fn drop_copies(repeats: &mut Vec<(usize, usize, u64)>, incoming: &Incoming, key: Option<ColumnId>) -> u64 {
+    let keys = HashSet::from_iter(repeats.iter().map(|(_, key, _)| *key));
+    let mut kept = HashSet::default();
+    for Batch { file, rows } in incoming.batches.iter().filter(|_| !keys.is_empty()) {
+        let repeated = (0..rows.len()).filter(|row| keys.contains(&key_of(rows, key, *row)));
+        kept.extend(repeated.map(|row| (*file, key_of(rows, key, row), row_hash(rows, row))));
+    }
+    let all = repeats.len();
+    repeats.retain(|repeat| !kept.contains(repeat));
+    (all - repeats.len()) as u64
 }

@@ -6,9 +6,8 @@ use super::grid::{RawCells, Row};
 use super::header::{is_date, is_figure, is_rule};
 use super::json_list::Layout;
 use super::{Content, File, Format, Grid, Piece, json};
-use crate::import::question::{Question, Step, Stop, quoted, refuse};
+use crate::import::question::{Question, Step, quoted, refuse};
 use crate::import::{cell, guess};
-use crate::model::Error;
 
 const TOTALS: &str = "total|totals|grand total|subtotal|sub total|sum|average|summe|gesamt|gesamtsumme|totaal|totale|\
     total général|合计|总计|小计|汇总|平均|合計";
@@ -20,12 +19,22 @@ pub struct Body<'a> {
     pub index: usize,
     grid: Arc<Grid>,
     rows: Vec<Row>,
+    /// The sheet's row of given cells, once for each of `rows`.
+    given_rows: Vec<Row>,
     /// The line and text of each row that was left out as a total or a note.
     pub left_out: Vec<(u64, String)>,
 }
 
 impl<'a> Body<'a> {
     pub(super) fn new(file: &'a File, piece: Piece) -> Step<Self> {
+        let mut body = Self::of_own_cells(file, piece)?;
+        if let Some(row) = file.sheet.given.rows.first().filter(|row| row.len > 0) {
+            body.given_rows = vec![*row; body.len()];
+        }
+        Ok(body)
+    }
+
+    fn of_own_cells(file: &'a File, piece: Piece) -> Step<Self> {
         let sheet = &*file.sheet;
         let grid = match (piece.content, &sheet.format) {
             (Content::Cells(grid), _) => grid,
@@ -34,8 +43,8 @@ impl<'a> Body<'a> {
                 Arc::new(json::split(&file.source, &sheet.header, &text, line)?)
             }
         };
-        let mut body =
-            Self { file, index: piece.file, grid: grid.clone(), rows: Vec::new(), left_out: Vec::new() };
+        let (rows, given_rows, left_out) = Default::default();
+        let mut body = Self { file, index: piece.file, grid: grid.clone(), rows, given_rows, left_out };
         let mut rows = &grid.rows[grid.rows.partition_point(|row| row.line < sheet.first_line)..];
         // In a list, any line at all may be a uid.
         let is_list = sheet.width == 1 && rows.iter().all(|row| row.len <= 1);
@@ -75,20 +84,32 @@ impl<'a> Body<'a> {
         self.rows.len()
     }
 
+    /// The grid and the rows that have a column, and its position in them.
+    #[inline(always)]
+    fn column(&self, column: usize) -> (&Grid, &[Row], usize) {
+        let sheet = &*self.file.sheet;
+        match sheet.positions.get(column) {
+            Some(position) => (&self.grid, &self.rows, *position),
+            None => (&sheet.given, &self.given_rows, column - sheet.positions.len()),
+        }
+    }
+
     /// The cells of one of the sheet's named columns.
     #[inline(always)]
     pub fn cells(&self, column: usize) -> impl ExactSizeIterator<Item = &str> {
-        let (grid, position) = (&*self.grid, self.file.sheet.positions[column]);
-        self.rows.iter().map(move |row| grid.cell(*row, position))
+        let (grid, rows, position) = self.column(column);
+        rows.iter().map(move |row| grid.cell(*row, position))
     }
 
     pub fn raw_cells(&self, column: usize) -> RawCells<'_> {
-        self.grid.raw_cells(&self.rows, self.file.sheet.positions[column])
+        let (grid, rows, position) = self.column(column);
+        grid.raw_cells(rows, position)
     }
 
     #[inline(always)]
     pub fn cell(&self, row: usize, column: usize) -> &str {
-        self.grid.cell(self.rows[row], self.file.sheet.positions[column])
+        let (grid, rows, position) = self.column(column);
+        grid.cell(rows[row], position)
     }
 
     /// The file, line, column and text of a cell.
@@ -101,12 +122,12 @@ impl<'a> Body<'a> {
         self.rows[row].line
     }
 
-    pub fn destroyed_id(&self, row: usize, column: usize) -> Stop {
-        Stop::Fail(Error::invalid(format!(
+    pub fn destroyed_id(&self, row: usize, column: usize) -> Question {
+        Question::new(format!(
             "{} is an id that a spreadsheet has rounded, so its last digits are lost. \
              Export the file again, and import it without saving it in Excel.",
             self.place(row, column)
-        )))
+        ))
     }
 
     fn line(&self, row: Row) -> String {

@@ -6,8 +6,8 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_rw::DecodingReader;
 use rayon::prelude::*;
 
-use crate::import::Source;
-use crate::import::question::{Question, Step, Stop, clipped, flag, refuse};
+use crate::import::question::{Need, Question, Step, Stop, clipped, flag, refuse};
+use crate::import::{Choices, Source};
 use crate::model::recipe::Reading;
 use crate::model::{Error, Progress};
 
@@ -73,6 +73,14 @@ impl Source {
         reading.encoding.as_deref().is_some_and(is_other) && self.as_utf8() == AsUtf8::WellFormed
     }
 
+    /// Reads a name that its archive gives no encoding in the one chosen, or else leaves it as it is.
+    pub(in crate::import) fn settle_name(&mut self, reading: &Reading) {
+        let encoding = reading.name_encoding.as_ref().or(reading.encoding.as_ref());
+        if let Some((raw, encoding)) = self.raw_name.take().zip(encoding.and_then(|name| named(name).ok())) {
+            self.name = encoding.decode(&raw).0.into_owned();
+        }
+    }
+
     /// The first lines that are more than ASCII.
     fn unusual_lines(&self) -> Vec<u8> {
         let lines = self.read(&Progress::default(), |bytes| {
@@ -87,6 +95,11 @@ impl Source {
 /// Stops where UTF-8 would be read in the encoding that its table remembers. One that `is_chosen` for these
 /// very files stands, with a warning.
 pub fn check(sources: &[Source], reading: &Reading, is_chosen: bool) -> Step<Option<String>> {
+    reading.name_encoding.as_deref().map(named).transpose()?;
+    let raw_names = Vec::from_iter(sources.iter().filter_map(|source| source.raw_name.as_deref()).take(20));
+    if !raw_names.is_empty() {
+        return Err(ask_for_names(&raw_names.join(&b' ')).into());
+    }
     let source = sources.par_iter().find_first(|source| source.is_utf8_despite(reading));
     let (Some(source), Some(encoding)) = (source, &reading.encoding) else { return Ok(None) };
     let name = &source.name;
@@ -109,12 +122,11 @@ pub fn check(sources: &[Source], reading: &Reading, is_chosen: bool) -> Step<Opt
     Err(offer(question, encoding, &named(encoding)?.decode(&lines).0).into())
 }
 
-/// Asks for the encoding, among those that can read the start of the file's unusual text.
-pub fn not_text(source: &Source, tried: &'static Encoding, line: u64) -> Stop {
-    let lines = source.unusual_lines();
+/// The other encodings that can read some lines, each with what it makes of them.
+fn readings(lines: &[u8], tried: &'static Encoding) -> Vec<(&'static str, String)> {
     let readings = ENCODINGS.iter().filter_map(|(name, _)| {
         let encoding = named(name).ok().filter(|encoding| *encoding != tried)?;
-        let (text, _, has_errors) = encoding.decode(&lines);
+        let (text, _, has_errors) = encoding.decode(lines);
         let is_wide = name.starts_with("utf-16");
         let is_unreadable = has_errors || text.contains(|c| ('\u{80}'..='\u{9f}').contains(&c));
         (is_wide == lines.contains(&0)).then_some((*name, text, is_wide || !is_unreadable))
@@ -123,12 +135,33 @@ pub fn not_text(source: &Source, tried: &'static Encoding, line: u64) -> Stop {
     if readings.iter().any(|(.., is_readable)| *is_readable) {
         readings.retain(|(.., is_readable)| *is_readable);
     }
+    readings.into_iter().map(|(name, text, _)| (name, text.into_owned())).collect()
+}
+
+fn ask_for_names(names: &[u8]) -> Question {
+    let text = "The names in the archive tell its tables apart, and are not UTF-8. Choose the encoding that reads right.";
+    readings(names, UTF_8).into_iter().fold(
+        Question::new(text).with(Need::First),
+        |question, (name, text)| {
+            let choose = move |choices: &mut Choices| choices.reading.name_encoding = Some(name.to_owned());
+            question.answer(whose(name), flag("name-encoding", name), choose).showing(clipped(&text))
+        },
+    )
+}
+
+fn whose(encoding: &str) -> &str {
+    ENCODINGS.iter().find(|(name, _)| *name == encoding).map_or(encoding, |(_, whose)| whose)
+}
+
+/// Asks for the encoding, among those that can read the start of the file's unusual text.
+pub fn not_text(source: &Source, tried: &'static Encoding, line: u64) -> Stop {
     let question = Question::new(format!(
         "{}, line {line}: this is not {} text. Choose the encoding that reads right.",
         source.name,
         tried.name()
     ));
-    readings.into_iter().fold(question, |question, (name, text, _)| offer(question, name, &text)).into()
+    let readings = readings(&source.unusual_lines(), tried).into_iter();
+    readings.fold(question, |question, (name, text)| offer(question, name, &text)).into()
 }
 
 /// Adds an encoding as an answer, with some of the words in the `text` that it gives which are more than ASCII.
@@ -138,9 +171,10 @@ fn offer(question: Question, name: &str, text: &str) -> Question {
     let words = text.split(|c: char| c.is_control() || " ,;|\"".contains(c));
     let unusual = words.filter(|word| !word.is_empty() && word.is_ascii() == is_ascii && seen.insert(*word));
     let example = Vec::from_iter(unusual.take(WORDS_SHOWN)).join(", ");
-    let (whose, chosen) =
-        (ENCODINGS.iter().find(|(own, _)| *own == name).map_or(name, |(_, whose)| whose), name.to_owned());
+    let chosen = name.to_owned();
     question
-        .answer(whose, flag("encoding", name), move |choices| choices.reading.encoding = Some(chosen.clone()))
+        .answer(whose(name), flag("encoding", name), move |choices| {
+            choices.reading.encoding = Some(chosen.clone())
+        })
         .showing(clipped(&example))
 }

@@ -21,6 +21,7 @@ mod workbook;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use encoding_rs::Encoding;
+use jiff::tz::TimeZone;
 
 pub use body::Body;
 pub use encoding::{ENCODINGS, check as check_encoding};
@@ -28,9 +29,10 @@ pub use scan::{each_body, scan};
 
 use super::Source;
 use super::cell::Epochs;
+use super::guess::Export;
 use super::question::{Step, refuse};
 use crate::model::recipe::Reading;
-use crate::model::{Error, Progress, Result, limits};
+use crate::model::{Error, Progress, Result, limits, same_name};
 use dialect::Dialect;
 use grid::Grid;
 pub use grid::RawCells;
@@ -62,6 +64,8 @@ pub struct Sheet {
     /// The columns that have formulas with no stored result, each with how many.
     pub uncalculated: Vec<(String, u64)>,
     pub epochs: Epochs,
+    /// One row, with the cells of the last columns: those that the names of the file and its folders give.
+    given: Grid,
 }
 
 enum Format {
@@ -128,7 +132,7 @@ impl Source {
                 .map(|start| start[..start.len().min(16)].to_vec())
                 .map_err(|error| self.error(error))
         })?;
-        let sheet = match start.as_slice() {
+        let mut sheet = match start.as_slice() {
             [b'P', b'A', b'R', b'1', ..] => parquet::open(self)?,
             [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => workbook::open(self, reading)?,
             b"SQLite format 3\0" => {
@@ -139,6 +143,11 @@ impl Source {
         if sheet.names.is_empty() {
             return refuse(format!("{} is empty", self.name));
         }
+        let in_name = Export::of(sheet.names.iter().map(String::as_str))
+            .and_then(|export| export.in_file_name(&self.name));
+        let given = Vec::from_iter(self.partitions().into_iter().chain(in_name));
+        let zone = reading.zone.as_deref().map(parquet_zones::chosen_zone).transpose()?;
+        sheet.complete(&given, &zone);
         self.check_columns(sheet.names.len())?;
         Ok(opened.insert((reading.clone(), Arc::new(sheet))).1.clone())
     }
@@ -160,7 +169,29 @@ impl Sheet {
             continued: Vec::new(),
             uncalculated: Vec::new(),
             epochs: Epochs::default(),
+            given: Grid::default(),
         }
+    }
+
+    /// Adds what is known from outside the file.
+    fn complete(&mut self, given: &[(String, String)], zone: &Option<TimeZone>) {
+        for (name, cell) in given {
+            if !self.names.iter().any(|own| same_name(own, name)) {
+                self.names.push(name.clone());
+                self.given.push_cell(cell);
+            }
+        }
+        self.given.end_row(0);
+        self.epochs.zone = zone.clone();
+        self.continued.iter_mut().filter_map(Arc::get_mut).for_each(|sheet| sheet.complete(given, zone));
+    }
+
+    pub fn is_workbook(&self) -> bool {
+        matches!(self.format, Format::Workbook(_))
+    }
+
+    pub fn is_parquet(&self) -> bool {
+        matches!(self.format, Format::Parquet)
     }
 
     pub fn delimiter(&self) -> Option<char> {
@@ -178,6 +209,18 @@ impl Sheet {
 }
 
 impl File {
+    /// A source, and as files of their own the sheets that continue its table.
+    pub fn all_in(source: &Source, reading: &Reading, pad_short_rows: bool) -> Step<Vec<Self>> {
+        let first = source.open(reading)?;
+        let continued = first.continued.iter().map(|sheet| {
+            let mut source = source.clone();
+            source.name = format!("{}, sheet {}", source.name, sheet.sheet.as_deref().unwrap_or_default());
+            Self { source, sheet: sheet.clone(), pad_short_rows }
+        });
+        let own = Self { source: source.clone(), sheet: first.clone(), pad_short_rows };
+        Ok(std::iter::once(own).chain(continued).collect())
+    }
+
     fn stream(&self, progress: &Progress, sink: Sink) -> Step<()> {
         match &self.sheet.format {
             Format::Text(encoding, dialect) => text::stream(&self.source, encoding, dialect, progress, sink),

@@ -8,9 +8,17 @@ use parquet::file::metadata::FileMetaData;
 use polars_arrow_format::ipc::planus::ReadAsRoot;
 use polars_arrow_format::ipc::{FieldRef, MessageHeaderRef, MessageRef, TypeRef};
 
+use crate::model::{Error, Result};
+
 /// A zone such as `Asia/Shanghai` or `+08:00`.
-pub fn zone_named(name: &str) -> Option<TimeZone> {
+fn zone_named(name: &str) -> Option<TimeZone> {
     DateTimeParser::new().parse_time_zone(name.trim()).ok()
+}
+
+pub fn chosen_zone(name: &str) -> Result<TimeZone> {
+    zone_named(name).ok_or_else(|| {
+        Error::invalid(format!("\"{name}\" is no time zone; try one like Asia/Shanghai or +08:00"))
+    })
 }
 
 /// By the names of the columns. UTC is what writers put for want of a zone, so it is none.

@@ -38,6 +38,7 @@ pub fn scan(
                 if !file.sheet.can_lack_header() {
                     file.sheet.names.iter().for_each(|name| hash.update(name.as_bytes()));
                 }
+                hash.update(file.sheet.given.text.as_bytes());
                 hashes.push(BlobId(hash.digest128()));
             }
             Step::Ok(hashes)

@@ -8,7 +8,7 @@ use super::cells::{self, Extent};
 use super::hints::Hints;
 use super::{Format, Sheet, header};
 use crate::import::Source;
-use crate::import::guess::names;
+use crate::import::guess::{Export, names};
 use crate::import::question::{Question, Step, flag};
 use crate::model::recipe::Reading;
 use crate::model::{Error, Result, fold_case, same_name};
@@ -78,7 +78,8 @@ pub fn open(source: &Source, reading: &Reading) -> Step<Sheet> {
 /// A cover or a summary may come before the sheet with the customers. Failing one, the widest is best.
 fn promise(sheet: &Sheet) -> usize {
     let has_users = sheet.names.len() > 1 && sheet.names.iter().any(|name| names::names_a_user(name));
-    if has_users { usize::MAX } else { sheet.names.len() }
+    let is_export = Export::of(sheet.names.iter().map(String::as_str)).is_some();
+    if has_users || is_export { usize::MAX } else { sheet.names.len() }
 }
 
 /// Whether a sheet goes on with the table of another, as one for each month does.

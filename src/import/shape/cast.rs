@@ -33,12 +33,20 @@ pub struct Cast {
     pub uid_name: Option<String>,
     /// The amount may be a computed column, so it goes by name. Empty for none, and `None` where open.
     pub amount: Option<String>,
+    /// The guess for an amount that is no column.
+    pub formula: Option<String>,
+    /// What a line comes to, and whether the amount is not that but its whole order's.
+    pub line_amount: Option<(String, bool)>,
+    /// The column of what was refunded of the amount.
+    pub refunded: Option<String>,
+    pub rivals: Vec<(Role, Vec<String>)>,
     pub tag_and_value: Option<(usize, usize)>,
     /// Whether the table has rows, which fix its roles.
     pub is_fixed: bool,
     pub question: Option<Question>,
     /// Where a guess may not be what the analyst wants.
     pub warnings: Vec<String>,
+    pub notes: Vec<String>,
 }
 
 impl Cast {

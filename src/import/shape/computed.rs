@@ -1,10 +1,12 @@
 //! Computed columns, the amount and the rows that count.
 
 use super::Cast;
-use crate::import::guess::{self, names};
-use crate::import::{Choices, Role, lookups};
-use crate::model::text::{self, find_column, parse_computed, parse_filter, quote_name};
-use crate::model::{Column, ColumnId, Error, Manifest, Origin, Result, Table, TableId, TableKind, ValueType};
+use crate::import::guess::names;
+use crate::import::{Choices, lookups};
+use crate::model::text::{self, find_column, parse_computed, parse_filter};
+use crate::model::{
+    Column, ColumnId, Error, Filter, Manifest, Origin, Result, Table, TableId, TableKind, ValueType,
+};
 
 fn pointing_at(text: &str) -> impl Fn(Error) -> Error {
     move |error| Error::Invalid(text::point_at(&error, text))
@@ -52,15 +54,20 @@ pub fn set_up(
     choices: &Choices,
     is_known: bool,
 ) -> Result<()> {
+    let table = manifest.table_mut(id)?;
+    // Spend is worked out again once the rows are read.
+    let follows_the_guess = !is_known || table.has_guessed_amount();
+    if follows_the_guess {
+        table.roles.amount = table.recipe.money.paid;
+    }
     let mut computed = Vec::new();
     for definition in &choices.compute {
         computed.push(add_computed(manifest, id, definition)?);
     }
     let table = manifest.table(id)?;
     computed.retain(|id| table.check_amount(*id).is_ok());
-    let is_named_amount = |id: &&ColumnId| {
-        table.column(**id).is_ok_and(|column| names::rank(Role::Amount, &column.name).is_some())
-    };
+    let is_named_amount =
+        |id: &&ColumnId| table.column(**id).is_ok_and(|column| names::is_amount(&column.name));
     let mut amount = match cast.amount.as_deref() {
         Some("") => None,
         Some(name) => {
@@ -76,29 +83,42 @@ pub fn set_up(
             table.roles.amount.or(computed.iter().find(is_named_amount).or(computed.first()).copied()).map(Ok)
         }
     };
-    let product =
-        guess::product(table.columns.iter().map(|column| (column.name.as_str(), column.value_type)));
-    if let Some((quantity, price)) = product.filter(|_| !is_known && cast.kind == TableKind::Activity) {
-        let mut formula = format!("{} * {}", quote_name(quantity), quote_name(price));
-        let discount = table.column_named("Lineitem discount").filter(|column| column.value_type.is_number());
-        formula.extend(discount.map(|column| format!(" - {}", quote_name(&column.name))));
-        let is_asked_for = matches!(amount, Some(Err(_))) && cast.amount.as_deref() == Some("gmv");
-        if (amount.is_none() && cast.amount.is_none()) || is_asked_for {
-            let definition = format!("{} = {formula}", lookups::free_name(table, "gmv".to_owned()));
-            amount = Some(add_computed(manifest, id, &definition));
-        } else if names::has(price, "lineitem item")
-            && cast.amount.as_deref() != Some(price)
-            && !lookups::is_taken(table, "line_revenue")
-        {
-            // The amount is the whole order's, so a filter on products needs one for each line.
-            add_computed(manifest, id, &format!("line_revenue = {formula}"))?;
-        }
+    let is_asked_for = matches!(amount, Some(Err(_))) && cast.amount.as_deref() == Some("gmv");
+    let guessed = cast.formula.as_ref().filter(|_| amount.is_none());
+    if let Some(formula) =
+        guessed.or(cast.line_amount.as_ref().map(|(formula, _)| formula).filter(|_| is_asked_for))
+    {
+        let definition = format!("{} = {formula}", lookups::free_name(table, "gmv".to_owned()));
+        amount = Some(add_computed(manifest, id, &definition));
+    } else if let Some((formula, true)) =
+        cast.line_amount.as_ref().filter(|_| !lookups::is_taken(table, "line_revenue"))
+    {
+        // The amount is the whole order's, so a filter on products needs one for each line.
+        add_computed(manifest, id, &format!("line_revenue = {formula}"))?;
     }
     let table = manifest.table_mut(id)?;
     table.roles.amount = amount.transpose()?.filter(|_| cast.kind != TableKind::Lookup);
     table.roles.amount.map(|amount| table.check_amount(amount)).transpose()?;
+    let refunded = cast.refunded.as_ref().and_then(|name| Some(table.column_named(name)?.id));
+    let money = &mut table.recipe.money;
+    let is_spend = money.spend.as_ref().is_some_and(|(spend, _)| table.roles.amount == Some(*spend));
+    if choices.plain_amount || cast.kind != TableKind::Activity || !follows_the_guess {
+        money.paid = None;
+    } else if !is_spend {
+        (money.paid, money.refunded) = (table.roles.amount, money.refunded.or(refunded));
+    }
+    if !is_known && cast.kind == TableKind::Activity {
+        (money.sales, money.counted) = (Some(Filter::TRUE), Some(Filter::TRUE));
+    }
+    money.statuses.retain(|(status, _)| choices.statuses.iter().all(|(chosen, _)| chosen != status));
+    money.statuses.extend_from_slice(&choices.statuses);
     if let Some(filter) = &choices.count_only {
         table.counted = parse_filter(filter, table).map_err(pointing_at(filter))?;
+        table.recipe.money.counted = None;
+    }
+    if let Some(filter) = &choices.sales {
+        table.sales = parse_filter(filter, table).map_err(pointing_at(filter))?;
+        table.recipe.money.sales = None;
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! How the cells of each column are to be read.
 
-use super::{Cast, Shaper};
+use super::{Cast, Shaper, doubts};
 use crate::import::guess::{Spellings, names};
 use crate::import::load::{Field, Parse};
 use crate::import::question::Question;
@@ -42,7 +42,13 @@ impl Shaper<'_> {
             let parse = match types[at] {
                 None if cast.own(Role::Uid) == Some(at) => Parse::Key,
                 None => continue,
+                Some(_) if table.roles.order == columns[at] && !cast.is_fixed => Parse::Order,
                 Some(_) if [table.roles.order, table.roles.key].contains(&columns[at]) => Parse::Key,
+                Some(ValueType::Text { .. })
+                    if columns[at].is_some_and(|id| table.recipe.ids.contains(&id)) =>
+                {
+                    Parse::Id
+                }
                 Some(ValueType::Text { .. }) => Parse::Text,
                 Some(ValueType::Tags) => Parse::Tags,
                 Some(ValueType::Number { .. }) => {
@@ -53,6 +59,12 @@ impl Shaper<'_> {
                     with_time: table.roles.date == columns[at],
                 },
             };
+            let is_half_swapped = types[at] == Some(ValueType::Date)
+                && self.files[0].sheet.is_workbook()
+                && cells.is_half_swapped();
+            if is_half_swapped && self.choices.swap_dates.is_none() {
+                ask(doubts::ask_about_swapped(name));
+            }
             let [day_first, month_first, _] = cells.by_order.map(|(count, _)| count);
             let is_mixed = table.recipe.answers.mixed_percentages.iter().any(|own| same_name(own, name));
             fields.push(Field {
@@ -67,6 +79,7 @@ impl Shaper<'_> {
                     || (cells.numeric_dates > 1 && cells.numeric_dates * 4 > cells.dates),
                 is_birthday: names::has(name, "birth birthday birthdate dob born 生日 出生"),
                 is_percent: (!is_mixed).then_some(cells.by_percent[1] > cells.by_percent[0]),
+                is_half_swapped: is_half_swapped && self.choices.swap_dates == Some(true),
                 is_order_open: !survey.is_whole
                     && day_first == month_first
                     && self.choices.answers.date_order.is_none(),

@@ -7,17 +7,18 @@ mod fields;
 mod preview;
 mod roles;
 
-use super::guess::{self, Evidence, Survey};
+use super::guess::{self, Evidence, Setting, Survey, names};
 use super::load::Field;
 use super::question::{Question, Step, refuse};
 use super::read::File;
 use super::{Choices, Preview, Role, edit, lookups};
-use crate::model::recipe::Mode;
-use crate::model::text::no_such;
+use crate::model::recipe::{Mode, OrderTotal};
+use crate::model::text::{find_column, no_such};
 use crate::model::{Column, ColumnId, Origin, Table, TableId, TableKind, ValueType, fold_case, same_name};
 use crate::table::Draft;
 use cast::Cast;
 pub use computed::add_computed;
+pub use preview::show_money;
 
 const KEY: ValueType = ValueType::Text { keep_case: true };
 
@@ -25,8 +26,7 @@ pub struct Shaper<'a> {
     pub files: &'a [File],
     pub survey: &'a Survey,
     pub choices: &'a Choices,
-    /// The uids and columns of the other tables.
-    pub names_elsewhere: &'a [String],
+    pub setting: &'a Setting,
 }
 
 pub struct Plan {
@@ -41,6 +41,8 @@ pub struct Plan {
     pub guessed_text: Vec<ColumnId>,
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
+    /// The columns or formulas that could as well have a role.
+    pub rivals: Vec<(Role, Vec<String>)>,
 }
 
 impl Shaper<'_> {
@@ -67,19 +69,20 @@ impl Shaper<'_> {
                 return Err(no_such("column", name, self.survey.names.iter().map(String::as_str)).into());
             }
         }
+        for (_, old) in self.choices.same_columns.iter().filter(|(_, old)| !old.is_empty()) {
+            find_column(old, draft.manifest.table(id)?)?;
+        }
         let mixed = &mut draft.manifest.table_mut(id)?.recipe.answers.mixed_percentages;
         mixed.retain(|name| !answers.mixed_percentages.contains(name));
         mixed.extend_from_slice(&answers.mixed_percentages);
-        let typed = self.survey.names.iter().zip(&self.survey.evidence);
-        let types: Vec<_> = typed
-            .map(|(name, cells)| self.choices.type_of(name).unwrap_or_else(|| guess::value_type(name, cells)))
-            .collect();
+        let types = self.survey.types(self.choices);
         let cast = self.cast(&draft.manifest, id, known.is_some(), &types)?;
 
-        let mut notes = Vec::new();
+        let renamed = known.as_ref().and_then(|table| self.ask_if_renamed(draft, table));
+        let mut notes = cast.notes.clone();
         let columns = self.columns(draft, id, &cast, &types, known.is_some().then_some(&mut notes))?;
         cast.apply(&mut draft.manifest, id, &columns)?;
-        lookups::attach(&mut draft.manifest);
+        lookups::record(&mut draft.manifest, &self.setting.chosen_joins, &self.setting.guessed_joins)?;
         computed::set_up(&mut draft.manifest, id, &cast, self.choices, known.is_some())?;
         if self.choices.mode == Some(Mode::Replace) && cast.question.is_none() {
             notes.extend(drop_absent_columns(draft, id, &columns)?);
@@ -89,7 +92,13 @@ impl Shaper<'_> {
         let table = draft.manifest.table_mut(id)?;
         table.recipe.reading = self.choices.reading.or(&table.recipe.reading);
         table.recipe.answers.pad_short_rows |= self.choices.answers.pad_short_rows;
-        let question = self.ask_which_table().or(cast.question.clone()).or(question);
+        if let Some(export) = self.survey.export().filter(|_| known.is_none()) {
+            table.recipe.consent = export.consent.iter().find_map(|name| columns[self.survey.find(name)?]);
+            table.recipe.answers.no_uid = export.no_uid.clone();
+            table.recipe.answers.order_total = export.amount_is_the_orders.then_some(OrderTotal::Once);
+        }
+        let (unsolved, warnings) = self.uncalculated(&fields);
+        let question = self.ask_which_table().or(question).or(cast.question.clone()).or(renamed).or(unsolved);
         if question.is_none() {
             self.check_files_have_roles(table, &fields)?;
         }
@@ -124,7 +133,8 @@ impl Shaper<'_> {
             is_open,
             guessed_text,
             notes,
-            warnings: cast.warnings,
+            warnings: [cast.warnings, warnings].concat(),
+            rivals: cast.rivals,
         })
     }
 
@@ -169,6 +179,7 @@ impl Shaper<'_> {
             };
             let existing = cast
                 .stands_for(at)
+                .or_else(|| self.said_to_be(name, table))
                 .or(known.get(&*fold_case(name)).copied())
                 .or_else(|| notes.as_ref().and_then(|_| renamed()).map(|column| column.id));
             let column = match existing {
@@ -200,6 +211,12 @@ impl Shaper<'_> {
                         chosen.unwrap_or(types[at]),
                         Origin::Stored,
                     ));
+                    let cells = &self.survey.evidence[at];
+                    let is_id = chosen.is_none()
+                        && types[at] == ValueType::TEXT
+                        && names::is_id(name)
+                        && cells.nearly_all(cells.numbers);
+                    table.recipe.ids.extend(is_id.then_some(column));
                     notes.iter_mut().for_each(|notes| notes.push(format!("{name} is a new column.")));
                     column
                 }
@@ -215,6 +232,12 @@ impl Shaper<'_> {
             columns.push(Some(column));
         }
         Ok(columns)
+    }
+
+    /// The table's column that the analyst has said a heading is.
+    fn said_to_be(&self, heading: &str, table: &Table) -> Option<ColumnId> {
+        let (_, old) = self.choices.same_columns.iter().rfind(|(new, _)| same_name(new, heading))?;
+        table.column_named(old).filter(|column| column.origin == Origin::Stored).map(|column| column.id)
     }
 
     fn check_files_have_roles(&self, table: &Table, fields: &[Field]) -> Step<()> {
@@ -243,8 +266,10 @@ impl Shaper<'_> {
 /// Whether a later file's cells would lose something in the type that earlier files gave their column.
 fn needs_wider_type(held: ValueType, guessed: ValueType, cells: &Evidence) -> bool {
     match (held, guessed) {
-        (ValueType::TEXT, ValueType::Tags) => true,
-        (ValueType::Number { .. }, ValueType::TEXT) => cells.codes + cells.long + cells.long_fractions > 0,
+        (ValueType::TEXT | ValueType::Number { .. }, ValueType::Tags) => true,
+        (ValueType::Number { .. }, ValueType::TEXT) => {
+            cells.codes + cells.alphanumerics + cells.long + cells.long_fractions > 0
+        }
         _ => false,
     }
 }

@@ -22,13 +22,7 @@ impl Shaper<'_> {
                 .map_or(KEY, |column| column.value_type),
             cells: self.survey.cells[at].iter().take(Preview::ROWS).map(|cell| clipped(cell)).collect(),
         };
-        let computed = table.columns.iter().filter_map(|column| match &column.origin {
-            Origin::Computed(formula) => Some((column.name.clone(), print_formula(formula, table))),
-            _ => None,
-        });
-        let name = |id: Option<ColumnId>| {
-            Some(table.recipe.name_of(id?).unwrap_or(&table.column(id?).ok()?.name).to_owned())
-        };
+        let name = |id| name_in_files(table, id);
         let uid = cast
             .own(Role::Uid)
             .map(|at| self.survey.names[at].clone())
@@ -39,6 +33,8 @@ impl Shaper<'_> {
             name(table.roles.amount),
             name(table.roles.order),
             name(table.roles.key),
+            name(table.roles.tag_and_value.map(|(tag, _)| tag)),
+            name(table.roles.tag_and_value.map(|(_, value)| value)),
         ];
         Preview {
             table: table.name.clone(),
@@ -49,9 +45,38 @@ impl Shaper<'_> {
             delimiter: sheet.delimiter(),
             header_line: sheet.header_line,
             columns: self.survey.names.iter().enumerate().map(column).collect(),
-            computed: computed.collect(),
+            computed: computed(table),
+            export: self.survey.export().map(|export| export.name.clone()),
+            paid: None,
+            has_instants: sheet.is_parquet()
+                || cast.own(Role::Date).is_some_and(|at| self.survey.evidence[at].is_unix_times()),
             looked_up: cast.offers.iter().map(|offer| (offer.name.clone(), offer.value_type)).collect(),
             roles: Role::ALL.into_iter().zip(roles).filter_map(|(role, name)| Some((role, name?))).collect(),
         }
     }
+}
+
+fn name_in_files(table: &Table, id: Option<ColumnId>) -> Option<String> {
+    Some(table.recipe.name_of(id?).unwrap_or(&table.column(id?).ok()?.name).to_owned())
+}
+
+fn computed(table: &Table) -> Vec<(String, String)> {
+    let formulas = table.columns.iter().filter_map(|column| match &column.origin {
+        Origin::Computed(formula) => Some((column.name.clone(), print_formula(formula, table))),
+        _ => None,
+    });
+    formulas.collect()
+}
+
+/// Brings a preview up to date with the formula for spend, which is known only when the rows are read.
+pub fn show_money(preview: &mut Preview, table: &Table) {
+    if table.recipe.money.paid.is_some_and(|paid| table.roles.amount != Some(paid))
+        && table.has_guessed_amount()
+    {
+        for (_, name) in preview.roles.iter_mut().filter(|(role, _)| *role == Role::Amount) {
+            preview.paid =
+                name_in_files(table, table.roles.amount).map(|spend| std::mem::replace(name, spend));
+        }
+    }
+    preview.computed = computed(table);
 }

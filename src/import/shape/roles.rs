@@ -4,13 +4,13 @@ use super::Shaper;
 use super::cast::{Cast, Offer, Player};
 use crate::import::guess::{Candidate, Guesser, names};
 use crate::import::question::{Step, refuse};
-use crate::import::{Role, lookups};
+use crate::import::{Choices, Join, Role, lookups};
 use crate::model::text::no_such;
 use crate::model::{ColumnId, Manifest, Table, TableId, TableKind, ValueType, same_name};
 
 fn column_of(table: &Table, role: Role) -> Option<ColumnId> {
     match role {
-        Role::Uid => None,
+        Role::Uid | Role::Tag | Role::Value => None,
         Role::Date => table.roles.date,
         Role::Amount => table.roles.amount,
         Role::Order => table.roles.order,
@@ -27,10 +27,23 @@ fn known_name(table: &Table, role: Role) -> Option<&str> {
 }
 
 impl Shaper<'_> {
+    /// Which of the files' columns leads to a lookup.
+    fn key_to(&self, table: &Table, lookup: &Table) -> Option<usize> {
+        let named = |joins: &[Join]| {
+            let is_it =
+                |join: &&Join| same_name(&join.table, &table.name) && same_name(&join.lookup, &lookup.name);
+            joins.iter().find(is_it).map(|join| self.survey.find(&join.column))
+        };
+        let recorded = table.recipe.links.iter().find(|(to, _)| *to == lookup.id);
+        let recorded = recorded.map(|(_, key)| self.survey.find(table.recipe.name_of((*key)?)?));
+        let said = named(&self.setting.chosen_joins).or(recorded).or(named(&self.setting.guessed_joins));
+        said.unwrap_or_else(|| lookups::key_among(self.survey.names.iter(), lookup))
+    }
+
     fn offers(&self, manifest: &Manifest, id: TableId) -> Vec<Offer> {
         let lookups = manifest.tables_of(TableKind::Lookup).filter(|lookup| lookup.id != id);
-        let linked = lookups
-            .filter_map(|lookup| Some((lookup, lookups::key_among(self.survey.names.iter(), lookup)?)));
+        let linked =
+            lookups.filter_map(|lookup| Some((lookup, self.key_to(manifest.table(id).ok()?, lookup)?)));
         let offers = linked.flat_map(|(lookup, key)| {
             let columns = lookup.columns.iter().filter(|column| self.survey.find(&column.name).is_none());
             columns.map(move |column| Offer {
@@ -44,25 +57,14 @@ impl Shaper<'_> {
     }
 
     fn guesser<'a>(&'a self, table: &'a Table, types: &[ValueType], offers: &'a [Offer]) -> Guesser<'a> {
-        let own = self.survey.names.iter().enumerate().map(|(at, name)| Candidate {
-            name,
-            value_type: types[at],
-            cells: &self.survey.cells[at],
-            is_looked_up: false,
-            is_emails: self.survey.evidence[at].nearly_all(self.survey.evidence[at].emails),
-        });
-        let looked_up = offers.iter().map(|offer| Candidate {
-            name: &offer.name,
-            value_type: offer.value_type,
-            cells: &[],
-            is_looked_up: true,
-            is_emails: false,
-        });
+        let mut columns = self.survey.candidates(types);
+        columns.extend(offers.iter().map(|offer| Candidate::looked_up(&offer.name, offer.value_type)));
         Guesser {
             table: &table.name,
-            columns: own.chain(looked_up).collect(),
+            columns,
             has_header: self.files[0].sheet.header_line > 0,
-            names_elsewhere: self.names_elsewhere,
+            export: self.survey.export(),
+            elsewhere: &self.setting.elsewhere,
         }
     }
 
@@ -76,11 +78,11 @@ impl Shaper<'_> {
         let (table, offers) = (manifest.table(id)?, self.offers(manifest, id));
         let guesser = self.guesser(table, types, &offers);
         let is_fixed = table.rows() > 0;
-        let kind = self
-            .choices
-            .kind
-            .or(is_known.then_some(table.kind))
-            .unwrap_or_else(|| guesser.kind(self.choices));
+        let place = &self.setting.place;
+        let linked_uid = place.uid.as_deref().and_then(|uid| guesser.named(uid));
+        let kind = self.choices.kind.or(is_known.then_some(table.kind)).or(place.kind).unwrap_or_else(|| {
+            guesser.kind(self.choices, self.choices.uid.as_deref().or(linked_uid.map(|uid| uid.name)))
+        });
         if is_fixed && kind != table.kind {
             return refuse(format!(
                 "the kind of {} is {}; to change that, replace the table or name a new one",
@@ -94,7 +96,9 @@ impl Shaper<'_> {
             self.survey.find(name).map(Player::Own).or_else(offer)
         };
         let missing = |name: &str| no_such("column", name, guesser.columns.iter().map(|column| column.name));
-        let (mut players, mut stand_ins, mut question, mut uid_name) = (Vec::new(), Vec::new(), None, None);
+        let (mut players, mut stand_ins, mut question, mut uid_name) =
+            (Vec::new(), Vec::new(), None, None::<String>);
+        let mut rivals = Vec::new();
         for role in [Role::Uid, Role::Key, Role::Date, Role::Order] {
             let chosen = self.choices.role(role);
             if !Role::of(kind).contains(&role) {
@@ -109,20 +113,27 @@ impl Shaper<'_> {
                 continue;
             }
             let known = known_name(table, role).filter(|_| is_known && kind == table.kind);
-            let guess = || match role {
-                Role::Uid => guesser.uid(),
-                Role::Key => guesser.key(true),
+            let mut guess = || match role {
+                Role::Uid if linked_uid.is_some() => linked_uid,
+                Role::Uid => {
+                    let uids = guesser.uids();
+                    rivals.push((role, uids.iter().map(|uid| uid.name.to_owned()).collect()));
+                    uids.first().copied()
+                }
+                Role::Key => {
+                    place.key.as_deref().and_then(|key| guesser.named(key)).or_else(|| guesser.key(true))
+                }
                 Role::Date => guesser.date(),
-                _ => guesser.order(),
+                _ => guesser.order(uid_name.as_deref().and_then(|uid| guesser.named(uid))),
             };
             let player = match (chosen, known) {
                 (Some(""), _) => None,
                 (Some(name), _) => Some(find(name).ok_or_else(|| missing(name))?),
                 (None, Some(name)) if is_fixed || find(name).is_some() => find(name),
                 (None, None) if is_known && kind == table.kind => None,
-                (None, _) => {
-                    guess().and_then(find).filter(|player| players.iter().all(|(_, other)| other != player))
-                }
+                (None, _) => guess()
+                    .and_then(|column| find(column.name))
+                    .filter(|player| players.iter().all(|(_, other)| other != player)),
             };
             let name = player.map(|player| match player {
                 Player::Own(at) => self.survey.names[at].as_str(),
@@ -166,11 +177,51 @@ impl Shaper<'_> {
         }
 
         let is_guessing = !is_known && kind != TableKind::Lookup;
-        let guessed = is_guessing
-            .then(|| guesser.amount(kind, uid_name.as_deref()))
-            .flatten()
-            .filter(|_| !self.computes_the_amount());
-        let amount = self.choices.amount.clone().or(guessed.map(str::to_owned));
+        let name_of = |(_, player): &(Role, Player)| match *player {
+            Player::Own(at) => self.survey.names[at].as_str(),
+            Player::LookedUp(at) => offers[at].name.as_str(),
+        };
+        let taken = Vec::from_iter(players.iter().map(name_of));
+        let order = players.iter().find(|(role, _)| *role == Role::Order).map(name_of);
+        let tag_and_value = match kind == TableKind::Activity && !is_fixed {
+            true => self.tag_and_value(&guesser, uid_name.as_deref(), is_known.then_some(table))?,
+            false => None,
+        };
+        let is_amount_open = is_guessing
+            && self.choices.amount.is_none()
+            && tag_and_value.is_none()
+            && !self.computes_the_amount();
+        let amounts = if is_amount_open { guesser.amounts(kind, &taken, order) } else { Vec::new() };
+        let (guessed, formula) = match amounts.first() {
+            Some(best) if guesser.named(best).is_none() => (None, Some(best.clone())),
+            best => (best.cloned(), None),
+        };
+        let mut warnings =
+            Vec::from_iter(self.warn_of_blank_uids(&guesser, uid_name.as_deref()).filter(|_| is_guessing));
+        let mut notes = Vec::new();
+        if is_guessing && kind == TableKind::Activity && tag_and_value.is_none() {
+            // Beside a table of orders, visits with no amount are nothing to worry about.
+            let has_orders = manifest.main_activity().is_some_and(|main| main.roles.amount.is_some());
+            let said = if has_orders { &mut notes } else { &mut warnings };
+            let is_undated = players.iter().all(|(role, _)| *role != Role::Date);
+            said.extend(self.warn_of_no_date(&guesser).filter(|_| is_undated));
+            said.extend(
+                self.warn_of_no_amount(&guesser, &taken).filter(|_| is_amount_open && amounts.is_empty()),
+            );
+        }
+        // The analyst's own formula comes before any guess at one.
+        rivals.extend(
+            (formula.is_none() || self.choices.compute.is_empty()).then_some((Role::Amount, amounts)),
+        );
+        rivals.retain(|(_, ranking): &(Role, Vec<String>)| ranking.len() > 1);
+        let amount = self.choices.amount.clone().or(guessed);
+        let is_of_items = |price: &Candidate| {
+            names::has(price.name, "lineitem item") && amount.as_deref() != Some(price.name)
+        };
+        let line_amount = guesser.line_amount().filter(|_| !is_known && kind == TableKind::Activity);
+        let line_amount = line_amount.map(|formula| (formula, guesser.price().is_some_and(is_of_items)));
+        let paid = amount.as_deref().or(table.recipe.money.paid.and_then(|paid| table.recipe.name_of(paid)));
+        let refunded = guesser.refunded(paid.unwrap_or_default()).map(|column| column.name.to_owned());
         let own_amount = amount.as_deref().and_then(|name| self.survey.find(name));
         if let Some(at) = own_amount {
             if players.iter().any(|(_, player)| *player == Player::Own(at)) {
@@ -186,14 +237,6 @@ impl Shaper<'_> {
             };
             stand_ins.extend(table.roles.amount.filter(is_renamed).map(|column| (at, column)));
         }
-        let tag_and_value = guesser
-            .tag_and_value()
-            .filter(|_| kind == TableKind::Activity && !is_fixed && own_amount.is_none());
-        let tag_and_value =
-            tag_and_value.and_then(|(tag, value)| self.survey.find(tag).zip(self.survey.find(value)));
-        let is_undated = kind == TableKind::Activity && players.iter().all(|(role, _)| *role != Role::Date);
-        let warnings =
-            if is_guessing { self.warnings(&guesser, uid_name.as_deref(), is_undated) } else { Vec::new() };
         drop(guesser);
         Ok(Cast {
             kind,
@@ -202,17 +245,61 @@ impl Shaper<'_> {
             stand_ins,
             uid_name,
             amount,
+            formula,
+            line_amount,
+            refunded,
+            rivals,
             tag_and_value,
             is_fixed,
             question,
             warnings,
+            notes,
         })
     }
 
-    fn computes_the_amount(&self) -> bool {
-        let is_amount = |text: &String| {
-            text.split('=').next().is_some_and(|name| names::rank(Role::Amount, name).is_some())
+    /// Which of the survey's columns they are, in a long table.
+    fn tag_and_value(
+        &self,
+        guesser: &Guesser,
+        uid: Option<&str>,
+        known: Option<&Table>,
+    ) -> Step<Option<(usize, usize)>> {
+        let Choices { tag, value, is_long, amount, .. } = self.choices;
+        let was_long = known.is_some_and(|table| table.roles.tag_and_value.is_some());
+        let is_chosen = is_long.unwrap_or(tag.is_some() || value.is_some() || was_long);
+        if !is_chosen && (is_long.is_some() || amount.as_ref().is_some_and(|amount| !amount.is_empty())) {
+            return Ok(None);
+        }
+        let guess = guesser.tag_and_value(uid, is_chosen).map(|(first, second)| {
+            if tag.as_deref() == Some(second) || value.as_deref() == Some(first) {
+                (second, first)
+            } else {
+                (first, second)
+            }
+        });
+        let names = tag
+            .as_deref()
+            .or(guess.map(|(tag, _)| tag))
+            .zip(value.as_deref().or(guess.map(|(_, value)| value)));
+        let find = |name| {
+            self.survey
+                .find(name)
+                .ok_or_else(|| no_such("column", name, self.survey.names.iter().map(String::as_str)))
         };
+        match names {
+            Some((tag, value)) if tag != value && ![Some(tag), Some(value)].contains(&uid) => {
+                Ok(Some((find(tag)?, find(value)?)))
+            }
+            _ if is_chosen => {
+                refuse("a table of tags needs a column each for the uid, the tag and the value")
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn computes_the_amount(&self) -> bool {
+        let is_amount =
+            |text: &String| text.split('=').next().is_some_and(|name| names::is_amount(name.trim()));
         self.choices.compute.iter().any(is_amount)
     }
 }

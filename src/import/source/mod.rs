@@ -1,6 +1,7 @@
 //! Where bytes come from: files, folders, zip archives and memory.
 
 mod exports;
+mod folders;
 mod unpack;
 
 use std::path::{Path, PathBuf};
@@ -11,13 +12,14 @@ use super::read::Found;
 use crate::model::recipe::Stamp;
 use crate::model::{Error, Result};
 pub use exports::{fingerprint, heading_print, leave_out_exports};
+pub(super) use folders::files_in;
 use unpack::Entry;
 pub use unpack::MAX_EXPANSION;
 
 /// The files that are taken from a folder or an archive.
-pub const EXTENSIONS: [&str; 16] = [
+pub const EXTENSIONS: [&str; 17] = [
     "csv", "tsv", "txt", "tab", "psv", "xlsx", "xlsm", "xlsb", "xls", "ods", "parquet", "pq", "jsonl",
-    "ndjson", "gz", "zip",
+    "ndjson", "json", "gz", "zip",
 ];
 
 /// One file's worth of rows. Clones share what has been found out about it.
@@ -34,6 +36,12 @@ pub struct Source {
     pub turn: usize,
     /// It came with others in no order, so that its age counts.
     pub is_unordered: bool,
+    /// The folders between the chosen one, or the archive, and the file.
+    pub(super) within: PathBuf,
+    /// The bytes of its name in an archive, while their encoding is not known.
+    pub(super) raw_name: Option<Vec<u8>>,
+    /// What else was found with it, and is no data.
+    pub(super) passed_over: Arc<[String]>,
     memory: Option<Arc<[u8]>>,
     entry: Option<Entry>,
     pub(super) found: Arc<Found>,
@@ -47,8 +55,22 @@ impl Source {
     }
 
     fn new(name: String, stamp: Stamp) -> Self {
-        let (turn, is_unordered, found) = Default::default();
-        Self { name, path: None, folder: None, stamp, turn, is_unordered, memory: None, entry: None, found }
+        let (path, folder, turn, is_unordered, within, raw_name, passed_over, found) = Default::default();
+        let (memory, entry) = (None, None);
+        Self {
+            name,
+            path,
+            folder,
+            stamp,
+            turn,
+            is_unordered,
+            within,
+            raw_name,
+            passed_over,
+            memory,
+            entry,
+            found,
+        }
     }
 
     /// The data files at these paths, in folders and archives too, in the order given.
@@ -58,7 +80,8 @@ impl Source {
             let path = std::path::absolute(given).map_err(|error| Error::file(given, error))?;
             stamp_of(given)?;
             let folder = path.is_dir().then(|| path.clone());
-            let mut files = if folder.is_some() { files_in(&path)? } else { vec![path] };
+            let (mut files, passed_over) =
+                if folder.is_some() { files_in(&path)? } else { (vec![path], Vec::new()) };
             // A day without orders may leave a file with nothing in it.
             files.retain(|file| folder.is_none() || !stamp_of(file).is_ok_and(|stamp| stamp.bytes == 0));
             if files.is_empty() {
@@ -67,10 +90,13 @@ impl Source {
                     "this folder holds no CSV, Excel, Parquet or JSON Lines files",
                 ));
             }
+            let first = sources.len();
             for file in files.into_iter().filter(|file| seen.insert(file.clone())) {
-                sources.extend(
-                    Self::in_file(file, folder.clone())?.into_iter().map(|source| Self { turn, ..source }),
-                );
+                let found = Self::in_file(file, folder.clone())?;
+                sources.extend(found.into_iter().map(|source| Self { turn, ..source }));
+            }
+            if let Some(source) = sources.get_mut(first) {
+                source.passed_over = [&source.passed_over, &*passed_over].concat().into();
             }
         }
         Ok(sources)
@@ -92,8 +118,10 @@ impl Source {
     /// The file itself, or the entries of an archive.
     pub(super) fn in_file(path: PathBuf, folder: Option<PathBuf>) -> Result<Vec<Self>> {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let within = folder.as_ref().and_then(|folder| path.parent()?.strip_prefix(folder).ok());
         let whole = Self {
             is_unordered: folder.is_some(),
+            within: within.unwrap_or(Path::new("")).to_owned(),
             folder,
             path: Some(path.clone()),
             ..Self::new(name, stamp_of(&path)?)
@@ -105,18 +133,42 @@ impl Source {
             return Ok(vec![whole]);
         }
         let mut entries = whole.entries(&path)?;
-        entries.retain(|(inner, _)| is_data(inner) && !inner.iter().any(is_hidden));
+        let passed_over = folders::keep_data(&path, &mut entries, |(inner, _)| inner)?;
         if entries.is_empty() {
             return Err(whole.error("this archive holds no CSV, Excel, Parquet or JSON Lines files"));
         }
         entries.sort_by(|a, b| a.0.cmp(&b.0));
         let source = |(inner, entry): (PathBuf, Entry)| Self {
             name: inner.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            within: whole.within.join(inner.parent().unwrap_or(Path::new(""))),
+            raw_name: entry.raw_name.clone(),
             entry: Some(entry),
             found: Arc::default(),
             ..whole.clone()
         };
-        Ok(entries.into_iter().map(source).collect())
+        let mut sources = Vec::from_iter(entries.into_iter().map(source));
+        sources[0].passed_over = passed_over.into();
+        Ok(sources)
+    }
+
+    /// The columns that folders such as `dt=2026-01-31` give its rows.
+    pub(super) fn partitions(&self) -> Vec<(String, String)> {
+        let chosen = self.folder.iter().flat_map(|folder| folder.iter().rev()).map_while(folders::partition);
+        chosen.chain(self.within.iter().filter_map(folders::partition)).collect()
+    }
+
+    /// The name of the nearest folder or archive around it that is no partition.
+    pub(super) fn container(&self) -> Option<String> {
+        let path = self.path.as_deref()?;
+        let outer = if self.entry.is_some() { path } else { path.parent()? };
+        let inner = self.within.iter().rev().filter(|_| self.entry.is_some());
+        let name = inner.chain(outer.iter().rev()).find(|name| folders::partition(name).is_none())?;
+        Some(name.to_string_lossy().into_owned())
+    }
+
+    /// Whether its name leaves open that it holds no table at all.
+    pub(super) fn may_be_no_table(&self) -> bool {
+        (self.folder.is_some() || self.entry.is_some()) && folders::has_unsure_ending(Path::new(&self.name))
     }
 
     /// The steps of progress that reading it takes.
@@ -154,30 +206,4 @@ fn unreadable(path: &Path, error: &io::Error) -> Error {
 
 pub(super) fn stamp_of(path: &Path) -> Result<Stamp> {
     Ok(Stamp::of(&fs::metadata(path).map_err(|error| unreadable(path, &error))?))
-}
-
-/// Hidden files, Excel's lock files and what macOS adds to an archive.
-fn is_hidden(name: &std::ffi::OsStr) -> bool {
-    let name = name.to_string_lossy();
-    name.starts_with('.') || name.starts_with("~$") || name == "__MACOSX"
-}
-
-fn is_data(path: &Path) -> bool {
-    let is_about =
-        |stem: &std::ffi::OsStr| ["readme", "license"].iter().any(|name| stem.eq_ignore_ascii_case(name));
-    path.extension().is_some_and(|own| EXTENSIONS.iter().any(|known| own.eq_ignore_ascii_case(known)))
-        && !path.file_stem().is_some_and(is_about)
-}
-
-pub(super) fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    let walk = walkdir::WalkDir::new(folder).into_iter();
-    for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name())) {
-        let entry = entry.map_err(|error| Error::file(folder, error))?;
-        if is_data(entry.path()) && entry.path().is_file() {
-            files.push(entry.path().to_owned());
-        }
-    }
-    files.sort();
-    Ok(files)
 }

@@ -25,6 +25,8 @@ pub struct Entry {
     index: usize,
     /// Unpacked.
     pub size: u64,
+    /// Its name, where that is not UTF-8.
+    pub raw_name: Option<Vec<u8>>,
 }
 
 /// A file that is opened when it is first used, by each clone for itself.
@@ -64,7 +66,9 @@ impl Source {
             let file = archive.by_index(index).map_err(|error| self.error(error))?;
             let name = PathBuf::from(&*file.name().map_err(|error| self.error(error))?);
             if file.is_file() {
-                entries.push((name, Entry { archive: closed.clone(), index, size: file.size() }));
+                let raw_name = file.name_raw().rsplit(|byte| *byte == b'/').next();
+                let raw_name = raw_name.filter(|raw| str::from_utf8(raw).is_err()).map(<[u8]>::to_vec);
+                entries.push((name, Entry { archive: closed.clone(), index, size: file.size(), raw_name }));
             }
         }
         Ok(entries)

@@ -187,6 +187,7 @@ impl Eraser {
         }
         for table in &mut manifest.tables {
             scrubber.scrub(&mut table.counted)?;
+            scrubber.scrub(&mut table.sales)?;
             scrubber.scrub(&mut table.recipe.imports)?;
             scrubber.scrub(&mut table.recipe.copies)?;
             scrubber.scrub(&mut table.recipe.waiting)?;

@@ -6,10 +6,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{History, Project, lists};
-use crate::import::{self, Choices, Part, Prepared, Preview, Source, Summary};
+use crate::analysis::{Scope, Totals};
+use crate::import::{self, Choices, Counted, Outcome, Part, Prepared, Preview, Question, Source, Summary};
 use crate::model::recipe::Absent;
 use crate::model::{Error, Progress, Result, Table, TableId, TableKind};
 use crate::table::{Draft, Snapshot};
+use crate::words;
 
 /// How one table's files were read, and what they held.
 #[derive(Clone, Debug)]
@@ -18,16 +20,49 @@ pub struct Imported {
     pub summary: Summary,
 }
 
-/// Prepares parts for callers who cannot answer: a question is a refusal that names its flags.
-fn unasked(base: Arc<Snapshot>, parts: &[Part], progress: &Progress) -> Result<(Prepared, Vec<Imported>)> {
-    let prepared = import::prepare(base, parts, progress, |_, _| {})?;
-    if let Some(question) = prepared.question() {
-        return Err(question.refusal());
+/// [`import::prepare`], with the totals of the rows that count.
+pub fn prepare(
+    base: Arc<Snapshot>,
+    parts: &[Part],
+    progress: &Progress,
+    show: impl FnMut(usize, &Preview),
+) -> Result<Prepared> {
+    let mut prepared = import::prepare(base, parts, progress, show)?;
+    let snapshot = prepared.draft.snapshot();
+    let scope = Scope::new(snapshot.clone(), snapshot.manifest.latest_day(), progress.clone());
+    for Outcome { preview, summary, .. } in &mut prepared.outcomes {
+        let table = preview.as_ref().and_then(|preview| snapshot.manifest.table_named(&preview.table));
+        let Some((table, summary)) = table.zip(summary.as_mut()) else { continue };
+        if summary.files > 0 && !table.counted.is_true() {
+            let (totals, words) = (scope.ask(&Totals(table.id))?, words::filter_label(&table.counted, table));
+            let (counted, amount_of_all) = (totals.counted, totals.all.amount);
+            summary.counted =
+                Some(Counted { words, rows: counted.rows, amount: counted.amount, amount_of_all });
+        }
     }
-    let outcomes = prepared.outcomes.iter().cloned();
-    let imported = outcomes
-        .filter_map(|outcome| Some(Imported { preview: outcome.preview?, summary: outcome.result.ok()? }));
-    let imported = imported.collect();
+    Ok(prepared)
+}
+
+/// Prepares parts for callers who cannot answer: questions are a refusal that names their flags.
+fn unasked(base: Arc<Snapshot>, parts: &[Part], progress: &Progress) -> Result<(Prepared, Vec<Imported>)> {
+    let prepared = prepare(base, parts, progress, |_, _| {})?;
+    if let Some(refusal) = prepared.refusal() {
+        return Err(refusal);
+    }
+    let (mut imported, mut of_no_table) = (Vec::new(), Vec::new());
+    for Outcome { preview, questions, summary } in prepared.outcomes.iter().cloned() {
+        let mut summary = summary.unwrap_or_default();
+        summary.warnings.extend(questions.iter().map(Question::with_flags));
+        match preview.filter(|preview| prepared.draft.manifest.table_named(&preview.table).is_some()) {
+            Some(preview) => imported.push(Imported { preview, summary }),
+            None => of_no_table.append(&mut summary.warnings),
+        }
+    }
+    match imported.last_mut() {
+        Some(last) => last.summary.warnings.append(&mut of_no_table),
+        None if !of_no_table.is_empty() => return Err(Error::Invalid(of_no_table.join("\n"))),
+        None => {}
+    }
     Ok((prepared, imported))
 }
 

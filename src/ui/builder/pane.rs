@@ -151,7 +151,7 @@ fn foot_ui(ui: &mut Ui, view: &View, sheet: &Sheet) {
         let words = RichText::new(sentence(&view.crowd, view.catalog(), view.as_of));
         ui.label(words.color(palette(ui).muted).line_height(Some(19.5)));
     }
-    if view.has_timeless() && view.as_of < view.snapshot.manifest.latest_day() {
+    if view.has_timeless() && view.as_of < view.snapshot.manifest.default_as_of() {
         widgets::note(
             ui,
             "Users tables and lists have no history: they read as they are now, not as of that date.",

@@ -32,8 +32,8 @@ enum Asking {
 pub struct DataScreen {
     shown: Option<TableId>,
     asking: Option<Asking>,
-    /// The rows that count as they are being edited, which may be ahead of the project; and as it had them.
-    counted: Option<(TableId, Filter, Filter)>,
+    counted: Option<Edited>,
+    sales: Option<Edited>,
     search: String,
     imports: imports::Imports,
 }
@@ -139,12 +139,7 @@ impl DataScreen {
 
     fn counted_ui(&mut self, ui: &mut Ui, view: &View, table: &Table) {
         let id = table.id;
-        // While its edits are on their way, the project shows older filters than the editor has.
-        self.counted.take_if(|(own, _, saved)| {
-            *own != id || (*saved != table.counted && !widgets::is_any_menu_open(ui))
-        });
-        let (_, filter, _) =
-            self.counted.get_or_insert_with(|| (id, table.counted.clone(), table.counted.clone()));
+        let filter = Edited::of(&mut self.counted, ui, id, &table.counted);
         widgets::chips(ui, |ui| {
             widgets::strong(ui, "Rows that count");
             widgets::muted(ui, if filter.is_true() { "all of them" } else { "those where" });
@@ -155,6 +150,17 @@ impl DataScreen {
                 });
             }
         });
+        if table.kind == TableKind::Activity {
+            widgets::chips(ui, |ui| {
+                let sales = Edited::of(&mut self.sales, ui, id, &table.sales);
+                widgets::strong(ui, "Rows that are sales");
+                widgets::muted(ui, if sales.is_true() { "all that count" } else { "those where" });
+                if ui.push_id("sales", |ui| filter_ui(ui, view, table, sales)).inner {
+                    let sales = sales.clone();
+                    change(view, move |draft| edit::set_sales(draft, id, sales.clone()));
+                }
+            });
+        }
         let amount = table.roles.amount.and_then(|amount| table.column(amount).ok());
         view.ask(("table totals", id), Totals(id)).show(ui, |ui, totals| {
             let figure = |title: &str, total: &Total| {
@@ -175,6 +181,21 @@ impl DataScreen {
                 ],
             );
         });
+    }
+}
+
+/// A table's filter as its editor has it, and as the project had it when the editor took it.
+struct Edited {
+    table: TableId,
+    shown: Filter,
+    saved: Filter,
+}
+
+impl Edited {
+    /// While its edits are on their way, the project shows older filters than the editor has.
+    fn of<'a>(held: &'a mut Option<Self>, ui: &Ui, table: TableId, saved: &Filter) -> &'a mut Filter {
+        held.take_if(|own| own.table != table || (own.saved != *saved && !widgets::is_any_menu_open(ui)));
+        &mut held.get_or_insert_with(|| Self { table, shown: saved.clone(), saved: saved.clone() }).shown
     }
 }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use eframe::egui::{Align, Align2, Layout, Rect, ScrollArea, Sense, Stroke, Ui, UiBuilder, vec2};
 
-use crate::import::{BadCell, Choices, Preview, PreviewColumn, Question, Role, Summary};
+use crate::import::{BadCell, Choices, Outcome, Preview, PreviewColumn, Role};
 use crate::model::limits::MAX_SCALE;
 use crate::model::{Decimal, ValueType, normalize_key, same_name};
 use crate::ui::theme::{self, palette};
@@ -44,12 +44,12 @@ pub fn type_choice(ui: &mut Ui, column: &str, value_type: ValueType) -> Option<V
     widgets::choice(ui, &format!("Type of {column}"), &mut chosen, types).then_some(chosen)
 }
 
-pub fn ui(ui: &mut Ui, preview: &Preview, result: Option<&Result<Summary, Question>>, choices: &mut Choices) {
-    let (computed, bad): (&[PreviewColumn], &[BadCell]) = match result {
-        Some(Ok(summary)) => (&summary.computed, &[]),
-        Some(Err(question)) => (&[], &question.cells),
-        None => (&[], &[]),
-    };
+pub fn ui(ui: &mut Ui, preview: &Preview, outcome: Option<&Outcome>, choices: &mut Choices) {
+    let computed: &[PreviewColumn] =
+        outcome.and_then(Outcome::settled).map_or(&[], |summary| &summary.computed);
+    let mut with_cells =
+        outcome.iter().flat_map(|outcome| &outcome.questions).map(|question| &question.cells[..]);
+    let bad = with_cells.find(|cells| !cells.is_empty()).unwrap_or_default();
     let mut bad_rows = Vec::from_iter(bad.iter().take(BAD_ROWS));
     bad_rows.sort_by_key(|cell| (cell.file, cell.line));
     bad_rows.dedup_by_key(|cell| (cell.file, cell.line));

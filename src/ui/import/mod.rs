@@ -1,8 +1,9 @@
 //! The import flow: choose files, check the preview, import, read the summary.
 
 mod choose;
-mod counting;
 mod grid;
+mod links;
+mod money;
 mod page;
 mod question;
 mod review;

@@ -2,22 +2,23 @@
 
 use std::sync::{Arc, mpsc};
 
-use eframe::egui::{Align, Context, Layout, ScrollArea, Ui, vec2};
+use eframe::egui::{Context, Label, RichText, ScrollArea, Ui, vec2};
 
 use super::page::Page;
-use super::{Request, summary};
-use crate::import::{self, Outcome, Part, Prepared, Preview};
+use super::{Request, links, summary};
+use crate::import::{self, Choices, Outcome, Part, Prepared, Preview};
 use crate::model::{Error, Manifest};
-use crate::project::Project;
+use crate::project::{Project, importing};
 use crate::table::{Draft, Snapshot};
 use crate::ui::job::Job;
+use crate::ui::theme;
 use crate::ui::view::{Command, Shell};
 use crate::ui::widgets::{self, Tone};
 
 const WIDTH: f32 = 980.0;
 const HEIGHT: f32 = 590.0;
 /// The height of the dialog's title, tabs, buttons and margins.
-const AROUND: f32 = 250.0;
+const AROUND: f32 = 236.0;
 
 pub enum Next {
     Stay,
@@ -36,7 +37,8 @@ enum Stage {
 pub struct Review {
     request: Request,
     pages: Vec<Page>,
-    shown: usize,
+    /// Until the analyst or the first reading has chosen, the first.
+    shown: Option<usize>,
     stage: Stage,
     /// Import was clicked before the files were read, so the summary is still to be seen.
     is_early: bool,
@@ -56,7 +58,7 @@ impl Review {
             .map(|earlier| earlier.pages)
             .unwrap_or_default();
         let pages = parts.into_iter().map(|part| Page::new(part, &earlier)).collect();
-        let mut review = Self { request, pages, shown: 0, stage: Stage::Done, is_early: false };
+        let mut review = Self { request, pages, shown: None, stage: Stage::Done, is_early: false };
         review.read(ctx, shell);
         review
     }
@@ -71,16 +73,22 @@ impl Review {
     }
 
     fn read(&mut self, ctx: &Context, shell: &Shell) {
-        let (mut parts, regroup): (Vec<Part>, Vec<bool>) =
-            self.pages.iter().map(|page| (page.part.clone(), page.needs_regrouping())).unzip();
+        let part = |page: &Page| Part { sources: page.part.sources.clone(), choices: page.choices() };
+        let parts = Vec::from_iter(self.pages.iter().map(|page| (part(page), page.needs_regrouping())));
         let (project, (sender, previews)) = (shell.project.clone(), mpsc::channel());
         let job = Job::spawn(ctx, move |progress| {
             let base = project.map_or_else(|| Ok(Snapshot::empty()), |project| project.refresh())?;
-            for (part, _) in parts.iter_mut().zip(regroup).filter(|(_, regroup)| *regroup) {
-                import::regroup(&base.manifest, part);
-            }
-            let show = |index, preview: &Preview| drop(sender.send((index, preview.clone())));
-            import::prepare(base, &parts, progress, show).map(|prepared| (parts, prepared))
+            let count = parts.len();
+            let regroup = |(part, is_needed)| {
+                if is_needed { import::regroup(&base.manifest, part) } else { vec![part] }
+            };
+            let parts = Vec::from_iter(parts.into_iter().flat_map(regroup));
+            let show = |index, preview: &Preview| {
+                if parts.len() == count {
+                    drop(sender.send((index, preview.clone())));
+                }
+            };
+            importing::prepare(base, &parts, progress, show).map(|prepared| (parts, prepared))
         });
         self.pages.iter_mut().for_each(|page| page.outcome = None);
         (self.stage, self.is_early) = (Stage::Reading(job, previews), false);
@@ -93,14 +101,20 @@ impl Review {
                 previews.try_iter().for_each(|(index, preview)| self.pages[index].preview = Some(preview));
                 match job.poll() {
                     Some(Ok((parts, Prepared { outcomes, draft }))) => {
+                        let is_renamed =
+                            |(page, part): (&Page, &Part)| page.part.sources[0].name != part.sources[0].name;
+                        if parts.len() != self.pages.len() || self.pages.iter().zip(&parts).any(is_renamed) {
+                            self.pages = parts.iter().map(|part| Page::new(part.clone(), &[])).collect();
+                        }
+                        self.is_early &= outcomes.iter().all(|outcome| outcome.needed().next().is_none());
                         for ((page, part), outcome) in self.pages.iter_mut().zip(parts).zip(outcomes) {
                             page.finish(part.choices, outcome);
                         }
+                        let main = draft.manifest.main_activity().filter(|_| self.shown.is_none());
+                        let main =
+                            main.and_then(|main| self.pages.iter().position(|page| page.name() == main.name));
+                        self.shown = self.shown.or(self.pages.iter().position(Page::is_waiting)).or(main);
                         self.stage = Stage::Ready(Box::new(draft));
-                        let waiting = self.pages.iter().position(Page::is_waiting);
-                        self.shown =
-                            waiting.filter(|_| !self.pages[self.shown].is_waiting()).unwrap_or(self.shown);
-                        self.is_early &= waiting.is_none();
                         if self.is_early {
                             self.save(ctx, shell);
                         }
@@ -132,12 +146,8 @@ impl Review {
     }
 
     fn save(&mut self, ctx: &Context, shell: &Shell) {
-        let Stage::Ready(mut draft) = std::mem::replace(&mut self.stage, Stage::Done) else { return };
+        let Stage::Ready(draft) = std::mem::replace(&mut self.stage, Stage::Done) else { return };
         let outcomes: Vec<Outcome> = self.pages.iter().filter_map(|page| page.outcome.clone()).collect();
-        self.pages
-            .iter()
-            .zip(&outcomes)
-            .for_each(|(page, outcome)| page.counting.apply(&mut draft.manifest, outcome));
         let (project, places, name) =
             (shell.project.clone(), shell.places.clone(), project_name(&draft.manifest));
         self.stage = Stage::Saving(Job::spawn(ctx, move |progress| match project {
@@ -155,18 +165,14 @@ impl Review {
         let mut next = Next::Stay;
         let title = if matches!(self.stage, Stage::Done) { "Imported" } else { "Import data" };
         let is_open = widgets::modal(ui, title, WIDTH, |ui| {
-            self.tabs_ui(ui);
-            let (height, is_editable) =
-                ((ui.content_rect().height() - AROUND).min(HEIGHT), self.open_request().is_some());
-            let (snapshot, page) =
-                (shell.project.as_ref().map(|project| project.snapshot()), &mut self.pages[self.shown]);
-            let before = page.part.choices.clone();
-            let manifest = snapshot.as_ref().map(|snapshot| &snapshot.manifest);
+            let height = (ui.content_rect().height() - AROUND).min(HEIGHT);
+            let snapshot = shell.project.as_ref().map(|project| project.snapshot());
+            let before = self.choices();
             // One height for every state, so that nothing moves under the mouse as the files are read.
             let area =
-                ScrollArea::vertical().id_salt(self.shown).max_height(height).min_scrolled_height(height);
-            area.auto_shrink(false).show(ui, |ui| page.ui(ui, manifest, is_editable));
-            if page.part.choices != before {
+                ScrollArea::vertical().max_height(height).min_scrolled_height(height).auto_shrink(false);
+            area.show(ui, |ui| self.pages_ui(ui, snapshot.as_ref().map(|snapshot| &snapshot.manifest)));
+            if self.choices() != before {
                 self.read(ui, shell);
             }
             match &self.stage {
@@ -177,7 +183,18 @@ impl Review {
                 }
                 _ => drop(ui.allocate_space(vec2(0.0, 6.0))),
             }
-            next = widgets::dialog_buttons(ui, |ui| self.buttons_ui(ui, shell));
+            let totals = self.pages[self.shown.unwrap_or(0)].totals();
+            ui.add_space(-theme::GAP);
+            widgets::sides(ui, |ui| self.actions_ui(ui, shell, &mut next), |_| ());
+            let clicked = widgets::dialog_buttons(ui, |ui| {
+                let clicked = self.buttons_ui(ui, shell);
+                ui.add_space(theme::GAP);
+                ui.add(Label::new(RichText::new(totals).font(theme::bold(theme::BODY))).truncate());
+                clicked
+            });
+            if !matches!(clicked, Next::Stay) {
+                next = clicked;
+            }
         });
         match &self.stage {
             // It may be too late to cancel, and then the project must still be shown.
@@ -188,6 +205,30 @@ impl Review {
         next
     }
 
+    fn choices(&self) -> Vec<Choices> {
+        self.pages.iter().map(Page::choices).collect()
+    }
+
+    /// The questions of all the tables come first, and then the one table that is shown.
+    fn pages_ui(&mut self, ui: &mut Ui, manifest: Option<&Manifest>) {
+        let (is_editable, are_several) = (self.open_request().is_some(), self.pages.len() > 1);
+        ui.add_enabled_ui(is_editable, |ui| {
+            for (index, page) in self.pages.iter_mut().enumerate() {
+                ui.push_id(index, |ui| page.questions_ui(ui, are_several));
+            }
+        });
+        self.tabs_ui(ui);
+        let shown = self.shown.unwrap_or(0);
+        ui.push_id(shown, |ui| {
+            ui.add_enabled_ui(is_editable, |ui| {
+                self.pages[shown].settings_ui(ui, manifest);
+                links::ui(ui, &mut self.pages, shown, manifest);
+                self.pages[shown].rows_ui(ui);
+            });
+            self.pages[shown].summary_ui(ui, !is_editable);
+        });
+    }
+
     fn tabs_ui(&mut self, ui: &mut Ui) {
         if self.pages.len() < 2 {
             return;
@@ -195,10 +236,10 @@ impl Review {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing.x = 22.0;
             for (index, page) in self.pages.iter().enumerate() {
-                let name = page.part.choices.table.as_deref().unwrap_or_default();
+                let name = page.name();
                 let label = if page.is_waiting() { format!("{name} (needs you)") } else { name.to_owned() };
-                if widgets::tab(ui, &label, index == self.shown).clicked() {
-                    self.shown = index;
+                if widgets::tab(ui, &label, index == self.shown.unwrap_or(0)).clicked() {
+                    self.shown = Some(index);
                 }
             }
         });
@@ -226,43 +267,37 @@ impl Review {
         if widgets::button(ui, "Cancel").clicked() {
             ui.close();
         }
-        let has_fault = self
-            .pages
-            .iter()
-            .any(|page| page.outcome.as_ref().is_some_and(|outcome| outcome.result.is_err()));
-        if (has_fault || matches!(self.stage, Stage::Failed(_)))
+        if (is_waiting || matches!(self.stage, Stage::Failed(_)))
             && widgets::button(ui, "Read again").clicked()
         {
             return Next::Begin(self.request.clone());
         }
-        if is_waiting && !has_fault {
-            widgets::muted(ui, "Choose which rows count first.");
+        Next::Stay
+    }
+
+    fn actions_ui(&mut self, ui: &mut Ui, shell: &Shell, next: &mut Next) {
+        let is_reading = matches!(self.stage, Stage::Reading(..));
+        if matches!(self.stage, Stage::Done) {
+            return;
         }
-        let links = ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-            if self.is_saving() || self.is_early {
-                widgets::muted(
-                    ui,
-                    if self.is_early && is_reading { "Reading every row…" } else { "Saving…" },
-                );
-                return Next::Stay;
-            }
-            ui.spacing_mut().item_spacing.x = 18.0;
-            if matches!(self.request, Request::Paths(..)) && widgets::link(ui, "Add files…").clicked() {
-                return Next::Begin(Request::Paths(Vec::new(), None));
-            }
-            let page = &mut self.pages[self.shown];
-            if page.has_choices() && widgets::link(ui, "Back to the guesses").clicked() {
-                page.back_to_guesses();
-                self.read(ui, shell);
-            }
-            if self.pages.len() > 1 && widgets::link(ui, "Leave this table out").clicked() {
-                self.pages.remove(self.shown);
-                self.shown = 0;
-                self.read(ui, shell);
-            }
-            Next::Stay
-        });
-        links.inner
+        if self.is_saving() || self.is_early {
+            widgets::muted(ui, if self.is_early && is_reading { "Reading every row…" } else { "Saving…" });
+            return;
+        }
+        ui.spacing_mut().item_spacing.x = 18.0;
+        if matches!(self.request, Request::Paths(..)) && widgets::link(ui, "Add files…").clicked() {
+            *next = Next::Begin(Request::Paths(Vec::new(), None));
+        }
+        let page = &mut self.pages[self.shown.unwrap_or(0)];
+        if page.has_choices() && widgets::link(ui, "Back to the guesses").clicked() {
+            page.back_to_guesses();
+            self.read(ui, shell);
+        }
+        if self.pages.len() > 1 && widgets::link(ui, "Leave this table out").clicked() {
+            self.pages.remove(self.shown.unwrap_or(0));
+            self.shown = None;
+            self.read(ui, shell);
+        }
     }
 }
 

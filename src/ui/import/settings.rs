@@ -2,18 +2,20 @@
 
 use eframe::egui::{Align, Align2, Layout, Sense, Ui, vec2};
 
-use crate::import::{Choices, ENCODINGS, Part, Preview, Role};
-use crate::model::recipe::Mode;
+use crate::import::{Choices, ENCODINGS, Preview, Role, Source};
+use crate::model::recipe::{Mode, Reading};
 use crate::model::{Manifest, TableKind, ValueType};
 use crate::ui::theme;
 use crate::ui::widgets::{self, Icon};
 use crate::words;
 
 const TITLE_WIDTH: f32 = 72.0;
-const KINDS: [(TableKind, &str); 3] = [
-    (TableKind::Activity, "many rows per user, such as orders"),
-    (TableKind::Users, "one row per user"),
-    (TableKind::Lookup, "one row per product, store or the like"),
+/// Each with whether it is a long table.
+const KINDS: [((TableKind, bool), &str); 4] = [
+    ((TableKind::Activity, false), "many rows per user, such as orders"),
+    ((TableKind::Users, false), "one row per user"),
+    ((TableKind::Lookup, false), "one row per product, store or the like"),
+    ((TableKind::Activity, true), "a row per user, tag and value"),
 ];
 const DELIMITERS: [(char, &str); 5] =
     [(',', "commas"), (';', "semicolons"), ('\t', "tabs"), ('|', "bars"), (' ', "aligned spaces")];
@@ -29,11 +31,12 @@ impl Settings {
     pub fn ui(
         &mut self,
         ui: &mut Ui,
-        part: &mut Part,
+        sources: &[Source],
+        choices: &mut Choices,
         preview: Option<&Preview>,
         manifest: Option<&Manifest>,
     ) {
-        let files = match &part.sources[..] {
+        let files = match sources {
             [only] => only.name.clone(),
             all => format!(
                 "{}, {} to {}",
@@ -42,9 +45,11 @@ impl Settings {
                 all[all.len() - 1].name
             ),
         };
-        let choices = &mut part.choices;
         line_ui(ui, "From", |ui| {
             widgets::strong(ui, &files);
+            if let Some(export) = preview.and_then(|preview| preview.export.as_ref()) {
+                ui.colored_label(theme::palette(ui).good, format!("recognised as {export}"));
+            }
             reading_ui(ui, choices, preview, manifest);
         });
         line_ui(ui, "Into", |ui| self.table_ui(ui, choices, preview, manifest));
@@ -105,11 +110,18 @@ impl Settings {
                 choices.table = self.name.take().map(|name| name.trim().to_owned());
             }
         }
-        let Some(mut kind) = preview.map(|preview| preview.kind).or(choices.kind) else { return };
+        let shown = preview.map(|preview| (preview.kind, preview.role(Role::Tag).is_some()));
+        let Some(mut kind) = shown.or(choices.kind.map(|kind| (kind, choices.is_long == Some(true)))) else {
+            return;
+        };
         if known.is_none() || choices.mode == Some(Mode::Replace) {
             widgets::muted(ui, "with");
             if widgets::choice(ui, "Kind", &mut kind, KINDS) {
-                (choices.kind, choices.date, choices.order, choices.key) = (Some(kind), None, None, None);
+                (choices.kind, choices.is_long) = (Some(kind.0), Some(kind.1));
+                if kind.0 != TableKind::Activity {
+                    (choices.date, choices.order) = (None, None);
+                }
+                choices.key.take_if(|_| kind.0 != TableKind::Lookup);
             }
         }
     }
@@ -121,8 +133,14 @@ impl Settings {
                 .iter()
                 .any(|text| text.split('=').next().is_some_and(|own| own.trim().trim_matches('"') == name))
         };
-        for (name, formula) in
-            preview.iter().flat_map(|preview| &preview.computed).filter(|(name, _)| !is_chosen(name))
+        // Spend is said in words below.
+        let is_spend = |name: &str| {
+            preview.is_some_and(|preview| preview.paid.is_some() && preview.role(Role::Amount) == Some(name))
+        };
+        for (name, formula) in preview
+            .iter()
+            .flat_map(|preview| &preview.computed)
+            .filter(|(name, _)| !is_chosen(name) && !is_spend(name))
         {
             ui.label(format!("{name} = {formula}"));
             ui.add_space(theme::GAP);
@@ -198,7 +216,25 @@ fn reading_ui(ui: &mut Ui, choices: &mut Choices, preview: Option<&Preview>, man
             choices.reading.header_line = line;
         }
     }
-    if choices.reading != before {
+    if preview.is_some_and(|preview| preview.has_instants) {
+        let mut zone = reading.zone.unwrap_or("UTC".to_owned());
+        let zones = jiff::tz::db().available().map(|name| name.to_string()).filter(|name| name.contains('/'));
+        widgets::muted(ui, "in the time zone");
+        if widgets::choice(
+            ui,
+            "Time zone",
+            &mut zone,
+            ["UTC".to_owned()].into_iter().chain(zones).map(|name| (name.clone(), name)),
+        ) {
+            choices.reading.zone = Some(zone);
+        }
+    }
+    let layout = |reading: &Reading| (reading.sheet.clone(), reading.delimiter, reading.header_line);
+    let has_plain_headings =
+        preview.is_some_and(|preview| preview.columns.iter().all(|column| column.name.is_ascii()));
+    if layout(&choices.reading) != layout(&before)
+        || (choices.reading.encoding != before.encoding && !has_plain_headings)
+    {
         // The columns may be others now.
         *choices = Choices {
             table: choices.table.take(),
@@ -211,21 +247,29 @@ fn reading_ui(ui: &mut Ui, choices: &mut Choices, preview: Option<&Preview>, man
 }
 
 fn roles_ui(ui: &mut Ui, choices: &mut Choices, preview: &Preview) {
-    for &role in Role::of(preview.kind) {
+    let long = preview.role(Role::Tag).map(|_| &[Role::Uid, Role::Tag, Role::Value, Role::Date][..]);
+    let spend = preview.paid.as_ref().and(preview.role(Role::Amount));
+    for &role in long.unwrap_or(Role::of(preview.kind)) {
         let own = preview.columns.iter().map(|column| &column.name);
-        let computed = preview.computed.iter().filter(|_| role == Role::Amount).map(|(name, _)| name);
+        let computed = preview
+            .computed
+            .iter()
+            .map(|(name, _)| name)
+            .filter(|name| role == Role::Amount && Some(name.as_str()) != spend);
         let looked_up = preview.looked_up.iter().filter(|(_, value_type)| match role {
             Role::Uid => *value_type != ValueType::Date,
             Role::Date => *value_type == ValueType::Date,
             Role::Amount => value_type.is_number(),
-            Role::Order | Role::Key => false,
+            _ => false,
         });
-        let none = (!matches!(role, Role::Uid | Role::Key)).then(|| (String::new(), "none".to_owned()));
+        let none = matches!(role, Role::Date | Role::Amount | Role::Order)
+            .then(|| (String::new(), "none".to_owned()));
         let columns = computed
             .chain(own)
             .chain(looked_up.map(|(name, _)| name))
             .map(|name| (name.clone(), name.clone()));
-        let mut current = preview.role(role).unwrap_or_default().to_owned();
+        let paid = preview.paid.as_deref().filter(|_| role == Role::Amount);
+        let mut current = paid.or(preview.role(role)).unwrap_or_default().to_owned();
         ui.label(if role == Role::Uid { "customer id (uid)" } else { role.name() });
         if widgets::choice(
             ui,
@@ -235,7 +279,8 @@ fn roles_ui(ui: &mut Ui, choices: &mut Choices, preview: &Preview) {
         ) {
             // A column has one role, so it leaves the one that it had.
             for (other, _) in preview.roles.iter().filter(|(_, name)| *name == current) {
-                choices.set_role(*other, "");
+                let swapped = preview.role(role).filter(|_| long.is_some() && *other != Role::Date);
+                choices.set_role(*other, swapped.unwrap_or_default());
             }
             choices.set_role(role, &current);
         }

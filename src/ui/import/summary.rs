@@ -2,6 +2,7 @@
 
 use eframe::egui::{RichText, Ui};
 
+use super::money;
 use crate::import::{Outcome, Preview, Role, Summary};
 use crate::model::TableKind;
 use crate::ui::theme;
@@ -22,16 +23,40 @@ pub fn figures_ui(ui: &mut Ui, figures: &[(String, String, String)]) {
     });
 }
 
-pub fn ui(ui: &mut Ui, preview: &Preview, summary: &Summary, is_done: bool) {
-    if summary.files == 0 {
-        widgets::notice(ui, Tone::Info, "The contents of these files are in already, so nothing changes.");
-        return;
-    }
+pub fn warnings_ui(ui: &mut Ui, summary: &Summary) {
     summary.warnings.iter().for_each(|warning| drop(widgets::notice(ui, Tone::Warning, warning)));
     if summary.warnings.is_empty() && summary.rows_without_uid * 3 > summary.rows {
         let rows = words::counted(summary.rows_without_uid, "row");
         let text = format!("There is no customer id on {rows}. They are kept, and belong to no crowd.");
         widgets::notice(ui, Tone::Warning, text);
+    }
+}
+
+/// The totals that stay beside the button Import.
+pub fn line(preview: &Preview, summary: &Summary) -> String {
+    let table = &preview.table;
+    let total = match &summary.counted {
+        _ if summary.files == 0 => return format!("{table}: nothing to take in"),
+        Some(counted) if !preview.known => {
+            format!("{} that count", money::total(counted.rows, counted.amount))
+        }
+        _ => money::total(summary.rows, summary.amount),
+    };
+    let users = (preview.kind != TableKind::Lookup).then(|| words::counted(summary.users, "user"));
+    let days = summary.days.map(|(first, last)| words::days(first, last));
+    format!("{table}: {}", Vec::from_iter([Some(total), users, days].into_iter().flatten()).join("  ·  "))
+}
+
+pub fn ui(ui: &mut Ui, preview: &Preview, summary: &Summary, is_done: bool) {
+    if summary.files == 0 {
+        if !summary.skipped_files.is_empty() {
+            widgets::notice(
+                ui,
+                Tone::Info,
+                "The contents of these files are in already, so nothing changes.",
+            );
+        }
+        return;
     }
     let split = |with: String, without: String| match summary.rows_without_uid {
         0 if preview.kind == TableKind::Lookup => String::new(),
@@ -74,7 +99,8 @@ pub fn ui(ui: &mut Ui, preview: &Preview, summary: &Summary, is_done: bool) {
                 ),
             );
         }
-        summary.notes.iter().for_each(|note| drop(widgets::muted(ui, note)));
+        let is_drawn = |note: &String| summary.links.iter().any(|link| link.said() == *note);
+        summary.notes.iter().filter(|note| !is_drawn(note)).for_each(|note| drop(widgets::muted(ui, note)));
     });
 }
 
@@ -82,7 +108,7 @@ pub fn ui(ui: &mut Ui, preview: &Preview, summary: &Summary, is_done: bool) {
 pub fn headline<'a>(outcomes: impl Iterator<Item = &'a Outcome>) -> String {
     let said = outcomes.filter_map(|outcome| {
         let (preview, summary) =
-            (outcome.preview.as_ref()?, outcome.result.as_ref().ok().filter(|summary| summary.files > 0)?);
+            (outcome.preview.as_ref()?, outcome.summary.as_ref().filter(|summary| summary.files > 0)?);
         Some(format!("{} into {}", words::counted(summary.rows, "row"), preview.table))
     });
     match Vec::from_iter(said).as_slice() {

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use eframe::egui::Context;
 
 use super::summary;
-use crate::import::{self, Part};
+use crate::import::{self, Outcome, Part};
 use crate::model::{Error, Progress, Result};
 use crate::project::Project;
 use crate::table::Key;
@@ -62,7 +62,7 @@ fn look(project: &Project, earlier: Found, progress: &Progress) -> (Found, Optio
     }
     let imported = parts.and_then(|parts| {
         let prepared = import::prepare(snapshot, &parts, progress, |_, _| {})?;
-        if let Some(question) = prepared.question() {
+        if let Some(question) = prepared.outcomes.iter().flat_map(Outcome::needed).next() {
             return Err(Error::invalid(&question.text));
         }
         let headline = prepared.takes_files().then(|| summary::headline(prepared.outcomes.iter()));

@@ -49,7 +49,7 @@ impl Default for NewList {
         Self {
             name: String::new(),
             pasted: String::new(),
-            file: PathBox::new("Or a file: its first column is read", Pick::File),
+            file: PathBox::new("Or a file with a column of them", Pick::File),
             reading: None,
             entries: Ok(Entries::new(Vec::new())),
             column: None,

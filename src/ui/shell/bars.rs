@@ -58,7 +58,7 @@ impl TopBar<'_> {
                 self.actions.push(action);
             }
         }
-        let (Some(mut day), Some(latest)) = (self.view.as_of, self.view.snapshot.manifest.latest_day())
+        let (Some(mut day), Some(latest)) = (self.view.as_of, self.view.snapshot.manifest.default_as_of())
         else {
             return;
         };

@@ -60,7 +60,7 @@ impl Screens {
             shell,
             project,
             snapshot,
-            as_of: snapshot.manifest.latest_day().map(|latest| work.as_of.unwrap_or(latest)),
+            as_of: snapshot.manifest.default_as_of().map(|latest| work.as_of.unwrap_or(latest)),
             crowd,
             crowd_name: saved.map_or(unsaved_name, |saved| &saved.name).to_owned(),
             measure: work.measure.clone().or_else(|| main_measure(&snapshot.manifest)),

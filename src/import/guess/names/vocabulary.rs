@@ -2,23 +2,27 @@
 
 pub const UIDS: &str = "uid customeruniqueid userid customerid custid clientid memberid buyerid \
     householdid householdkey customerkey customerno customernumber customercode membernumber memberno \
-    accountid contactid subscriberid shopperid visitorid playerid studentid personid distinctid \
-    userpseudoid customeruser openid 用户id 会员id 客户id 买家id 顾客id 用户编号 会员编号 客户编号 \
+    shopperid customeruser \
+    用户id 会员id 客户id 买家id 顾客id 用户编号 会员编号 客户编号 \
     会员卡号 会员号 买家会员名 买家昵称 买家账号 买家旺旺 kundennummer kundennr kundenid idclient \
     idcliente clienteid kdnr nclient nºclient noclient numéroclient numérodeclient codeclient \
     référenceclient iddecliente iddelcliente númerodecliente códigocliente codicecliente klantnummer \
     顧客id 顧客番号 顧客コード 会員id 会員番号 ユーザーid";
+pub const HANDLES: &str = "accountid contactid subscriberid visitorid playerid studentid personid distinctid \
+    userpseudoid openid accountno accountnumber loyaltyid loyaltycard loyaltynumber 用户标识";
+pub const ID_WORDS: &str = "id no nr num number key code ref uuid guid 编号 单号 番号 번호";
+pub const PHONES: &str = "phone mobile phonenumber customerphone 手机号 手机";
 pub const EMAILS: &str = "email customeremail buyeremail billingemail emailbilling billingemailaddress \
     emailaddress useremail contactemail mail 邮箱 电子邮箱 fromemailaddress emailadresse adresseemail \
     courriel correo correoelectrónico メールアドレス";
 pub const PERSONS: &str = "customer user buyer client member username login 用户 客户 会员 买家 顾客 \
-    用户名 会员名 交易对方 kunde cliente customername buyername clientname 客户名称 客户姓名 phone mobile \
-    手机号 手机 klant 顧客名 注文者名 氏名";
+    用户名 会员名 交易对方 kunde cliente customername buyername clientname 客户名称 客户姓名 \
+    klant 顧客名 注文者名 氏名";
 pub const ORDERS: &str = "orderid orderno ordernumber ordernum ordernr invoiceno invoiceid invoicenumber \
     invoice basketid transactionid transactionno amazonorderid orderref orderreference ordername order \
     receiptid 订单编号 订单号 主订单编号 订单id 交易订单号 交易单号 交易号 bestellnummer rechnungsnummer \
     bestellnr auftragsnummer auftragsnr rechnungsnr ndecommande nºdecommande ncommande numérodecommande \
-    numérocommande nfacture númerodepedido nºdepedido númerodopedido numeroordine ordernummer 注文番号 \
+    numérocommande nfacture númerodepedido númerodeorden nºdepedido númerodopedido numeroordine ordernummer 注文番号 \
     注文id 受注番号 伝票番号";
 pub const DATES: &str = "orderdate invoicedate purchasedate transactiondate orderpurchasetimestamp \
     ordertime transactiontimestamp transactiontime orderedat purchasedat saledate ds date datetime \

@@ -1,0 +1,46 @@
+//! What a table is in the warehouse. One that an import makes from another is a query on that.
+
+use super::Dialect;
+use crate::model::{Column, Manifest, Result, Table, ValueType, fold_case};
+
+pub fn relation(manifest: &Manifest, table: &Table, dialect: Dialect) -> Result<String> {
+    let Some(source) = table.recipe.made_from else { return Ok(dialect.identifier(&table.name)) };
+    let source = manifest.table(source)?;
+    let from = dialect.identifier(&source.name);
+    let name = |table: &Table, id| table.column(id).map(|column| dialect.identifier(&column.name));
+    let Some((tag, value)) = source.roles.tag_and_value else {
+        let key = table.roles.key.map(|key| name(table, key)).transpose()?.unwrap_or_default();
+        let numbered = format!("SELECT *, row_number() OVER (PARTITION BY {key}) AS made_place FROM {from}");
+        return Ok(format!("(SELECT * FROM ({numbered}) AS made WHERE made_place = 1)"));
+    };
+    let uid = dialect.key(&dialect.text(&dialect.identifier(&source.roles.uid)));
+    let (tag, value) =
+        (dialect.lower(&dialect.text(&name(source, tag)?)), dialect.text(&name(source, value)?));
+    let place = match source.roles.date {
+        Some(date) => format!(
+            "rank() OVER (PARTITION BY {uid}, {tag} ORDER BY {} DESC NULLS LAST)",
+            dialect.day(&name(source, date)?)
+        ),
+        None => "1".to_owned(),
+    };
+    let rows = format!(
+        "SELECT {uid} AS made_uid, {tag} AS made_tag, {value} AS made_value, {place} AS made_place FROM {from}"
+    );
+    let of_tag = |column: &Column| {
+        let tag = dialect.literal(&fold_case(table.recipe.name_of(column.id)?));
+        let own = format!("CASE WHEN made_tag = {tag} THEN made_value END");
+        let all = match (column.value_type, dialect) {
+            (ValueType::Tags, Dialect::Clickhouse) => {
+                format!("arrayStringConcat(groupUniqArray({own}), ', ')")
+            }
+            (ValueType::Tags, _) => format!("string_agg(DISTINCT {own}, ', ')"),
+            _ => format!("MAX({own})"),
+        };
+        Some(format!(", {all} AS {}", dialect.identifier(&column.name)))
+    };
+    let (uid, columns) =
+        (dialect.identifier(&table.roles.uid), String::from_iter(table.columns.iter().filter_map(of_tag)));
+    Ok(format!(
+        "(SELECT made_uid AS {uid}{columns} FROM ({rows}) AS made WHERE made_place = 1 GROUP BY made_uid)"
+    ))
+}
