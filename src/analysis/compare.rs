@@ -159,7 +159,7 @@ impl Question for CrowdTable {
     fn answer(&self, scope: &Scope) -> Result<CrowdRows> {
         let row = |(name, crowd): &(String, Rule)| {
             let users = match scope.members(crowd) {
-                Err(error @ (Error::Invalid(_) | Error::Limit { .. })) => {
+                Err(error) if error.needs_mending() => {
                     return Ok(CrowdRow { name: name.clone(), figures: Err(error) });
                 }
                 members => members?.len(),

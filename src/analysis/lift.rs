@@ -1,5 +1,7 @@
 //! Compares the groups of a campaign with its hold-out.
 
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
 use crate::analysis::{Question, Scope, UserValues};
 use crate::bits::UserSet;
 use crate::model::{Aggregate, DateRange, Day, Decimal, Error, Grid, Measure, Result};
@@ -187,12 +189,12 @@ impl Outcome {
         let interval = Estimate::around(ours.0 - theirs.0, Z * (ours.1 + theirs.1).sqrt());
         self.extra_buyers = Some(Estimate { value: self.buyer_share() - control.buyer_share(), ..interval });
 
-        // Welch's interval, with Student's t from its series in the degrees of freedom.
+        // Welch's interval.
         let variance = self.variance + control.variance;
         let share_of_error = |group: &Self| group.variance.powi(2) / (group.users - 1) as f64;
         let per_degree =
             (share_of_error(self) + share_of_error(control)) / variance.powi(2).max(f64::MIN_POSITIVE);
-        let t = Z + per_degree * (2.372_272 + per_degree * (2.822_499 + per_degree * 2.555_850));
+        let t = students_t(1.0 / per_degree);
         self.extra_spend = Some(Estimate::around(self.mean() - control.mean(), t * variance.sqrt()));
 
         // Fieller's interval for a ratio. It has no ends unless the hold-out clearly spent something.
@@ -203,5 +205,23 @@ impl Outcome {
             value: ours / theirs - 1.0,
             ..Estimate::around(ours * theirs / scale - 1.0, root / scale)
         });
+    }
+}
+
+/// Standard errors on each side of a 95% interval.
+fn students_t(degrees: f64) -> f64 {
+    /// From here on it equals [`Z`] to five decimals.
+    const AS_GOOD_AS_NORMAL: f64 = 1e6;
+    let distribution = StudentsT::new(0.0, 1.0, degrees).ok().filter(|_| degrees < AS_GOOD_AS_NORMAL);
+    distribution.map_or(Z, |distribution| distribution.inverse_cdf(0.975))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn students_t_is_that_of_the_tables() {
+        let found = [1.0, 2.0, 10.0, 1000.0, 999_999.0, f64::INFINITY]
+            .map(|degrees| format!("{:.3}", super::students_t(degrees)));
+        assert_eq!(found, ["12.706", "4.303", "2.228", "1.962", "1.960", "1.960"]);
     }
 }

@@ -98,7 +98,7 @@ fn plan(scope: &Scope, rule: &Rule, path: &mut Vec<usize>, answer: &mut StepsAns
             begin();
             match scope.planner().condition(condition).and_then(|check| scope.marker(&check)) {
                 Ok(marker) => Body::Leaf(marker),
-                Err(error @ (Error::Invalid(_) | Error::Limit { .. })) => {
+                Err(error) if error.needs_mending() => {
                     answer.steps.truncate(index);
                     answer.errors.push((path.clone(), error));
                     return Ok(None);

@@ -1,11 +1,11 @@
 //! A table's totals, split so that they reconcile with its files.
 
 use super::activity::grouped;
-use super::{ActivityGroup, GroupBy, Question, Scope};
+use super::total::without_uid;
+use super::{ActivityGroup, GroupBy, Question, Scope, Total};
 use crate::engine::rows::RowPicker;
 use crate::engine::tally::RowTally;
-use crate::model::{ColumnId, Decimal, Filter, Result, Table, TableId};
-use crate::table::NO_UID;
+use crate::model::{ColumnId, Decimal, Filter, Result, TableId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Totals(pub TableId);
@@ -18,14 +18,6 @@ pub struct TotalsAnswer {
     pub counted: Total,
     /// The part of `counted` that belongs to no crowd.
     pub without_uid: Total,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Total {
-    pub rows: u64,
-    pub users: u64,
-    /// `None` where there is no amount column.
-    pub amount: Option<Decimal>,
 }
 
 impl Question for Totals {
@@ -52,23 +44,6 @@ impl Question for Totals {
             without_uid: without_uid(scope, table, &Filter::TRUE, table.roles.amount)?,
         })
     }
-}
-
-/// The rows that count and pass `filter` but have no uid.
-pub(super) fn without_uid(
-    scope: &Scope,
-    table: &Table,
-    filter: &Filter,
-    amount: Option<ColumnId>,
-) -> Result<Total> {
-    let rows = scope.rows(table, filter)?;
-    let selection = rows.select(NO_UID);
-    let sum = |column| {
-        let data = scope.column(column)?;
-        let units = selection.sum(data.cells.bucket(NO_UID), 0..selection.len());
-        Ok::<_, crate::model::Error>(Decimal::new(units, data.value_type.scale()))
-    };
-    Ok(Total { rows: selection.len() as u64, users: 0, amount: amount.map(sum).transpose()? })
 }
 
 /// Every stored row by a column, such as a status: counted or not, with a uid or without.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::analysis::Scope;
 use crate::bits::UserSet;
+use crate::engine::Scope;
 use crate::model::recipe::departed_user;
 use crate::model::{Error, Filter, Join, Result, Rule, Table, TableId, UserId};
 use crate::table::{Draft, Key, Snapshot};
@@ -43,7 +43,7 @@ fn later_accounts(snapshot: &Snapshot) -> Result<UserSet> {
 pub fn maybe_barred(scope: &Scope, users: UserSet) -> Result<UserSet> {
     match barred(scope) {
         Ok(barred) => Ok(users.joined(Join::All, &barred)),
-        Err(Error::Invalid(_)) => Ok(users),
+        Err(error) if error.needs_mending() => Ok(users),
         Err(error) => Err(error),
     }
 }
@@ -59,7 +59,7 @@ pub fn on_all_rows(scope: &Scope) -> Option<Scope> {
 
 pub fn undecidable(error: Error) -> Error {
     match error {
-        Error::Invalid(_) | Error::Limit { .. } => Error::invalid(format!(
+        _ if error.needs_mending() => Error::invalid(format!(
             "nothing is exported while the never-contact crowd cannot be worked out: {error}"
         )),
         other => other,

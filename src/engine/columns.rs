@@ -122,8 +122,8 @@ pub(super) fn allowed(value_type: ValueType, largest: i128) -> RangeInclusive<i1
 }
 
 pub(super) fn too_large(what: &str, value_type: ValueType, digits: u8) -> Error {
-    Error::invalid(match value_type {
-        ValueType::Date => format!("a date of {what} lies outside the years 1 to 9999"),
-        _ => format!("a value of {what} is too large: a number has at most {digits} digits"),
-    })
+    match value_type {
+        ValueType::Date => Error::invalid(format!("a date of {what} lies outside the years 1 to 9999")),
+        _ => Error::TooLarge { what: what.to_owned(), digits },
+    }
 }

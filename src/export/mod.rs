@@ -3,6 +3,7 @@
 mod addresses;
 pub mod bitmap;
 mod cells;
+mod format;
 mod request;
 mod selection;
 mod sheet;
@@ -11,7 +12,8 @@ mod users;
 
 pub use addresses::{AddressField, Addresses};
 pub use cells::unescaped;
-pub use request::{Format, Request};
+pub use format::Format;
+pub use request::Request;
 pub use selection::{Recipients, Selection};
 pub use sheet::{SHEET_ROWS, clipboard_text, write_grid};
 pub use staged::Staged;

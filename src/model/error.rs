@@ -15,6 +15,11 @@ pub enum Error {
     Text { message: String, span: Range<usize> },
     #[error("{what} is past the limit of {limit}")]
     Limit { what: String, limit: u64 },
+    #[error("a value of {what} is too large: a number has at most {digits} digits")]
+    TooLarge { what: String, digits: u8 },
+    /// What is to be deleted is still needed.
+    #[error("\"{name}\" is used by {}", by.join(", and by "))]
+    InUse { name: String, by: Vec<String> },
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: String },
     #[error("{}: there is already a file of this name", .0.display())]
@@ -35,6 +40,11 @@ pub enum Error {
 impl Error {
     pub fn invalid(message: impl Into<String>) -> Self {
         Self::Invalid(message.into())
+    }
+
+    /// Whether the fault lies in a rule, a measure or a formula, so that other questions can still be answered.
+    pub fn needs_mending(&self) -> bool {
+        matches!(self, Self::Invalid(_) | Self::Text { .. } | Self::Limit { .. } | Self::TooLarge { .. })
     }
 
     /// Says which saved crowd a mistake lies in.

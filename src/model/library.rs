@@ -182,11 +182,7 @@ impl Library {
             (self.campaigns.never_contact == Some(id)).then(|| "the never-contact setting".to_owned()),
         );
         if !users.is_empty() {
-            return Err(Error::invalid(format!(
-                "\"{}\" is used by {}",
-                deleted.name,
-                crate::words::listed(&users, "and")
-            )));
+            return Err(Error::InUse { name: deleted.name, by: users });
         }
         self.crowds.retain(|crowd| crowd.id != id);
         Ok(deleted)

@@ -19,6 +19,6 @@ pub use cells::{BLANK, Cells, Code, Codes, looking_ahead};
 pub use column::{ByBucket, ColumnData, NO_UID};
 pub use draft::{Draft, NewBlobs};
 pub use rows::Rows;
-pub use snapshot::{Blobs, Snapshot};
-pub use spellings::{Spelled, Spellings};
+pub use snapshot::{Blobs, Snapshot, Spelled};
+pub use spellings::Spellings;
 pub use texts::{TextChunk, Texts};

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::{Cache, Key, Pool, Spelled, TextChunk, Texts, codec};
+use super::{Cache, Key, Pool, Spellings, TextChunk, Texts, codec};
 use crate::bits::BUCKET_SIZE;
 use crate::model::{BlobId, Catalog, Dictionary, Error, Library, Manifest, Result, Table, TableId};
 
@@ -136,5 +136,32 @@ impl Snapshot {
             chunks[wanted.partition_point(|index| *index < place / BUCKET_SIZE)].get(place % BUCKET_SIZE)
         };
         Ok(places.iter().map(|place| text(*place as usize).to_owned()).collect())
+    }
+}
+
+/// Texts that a snapshot can read.
+pub trait Spelled {
+    fn all(&self, snapshot: &Snapshot) -> Result<Texts>;
+    fn at(&self, snapshot: &Snapshot, places: &[u32]) -> Result<Vec<String>>;
+}
+
+impl Spelled for Dictionary {
+    fn all(&self, snapshot: &Snapshot) -> Result<Texts> {
+        snapshot.read_texts(self)
+    }
+
+    fn at(&self, snapshot: &Snapshot, places: &[u32]) -> Result<Vec<String>> {
+        snapshot.texts_at(self, places)
+    }
+}
+
+impl Spelled for Spellings {
+    fn all(&self, snapshot: &Snapshot) -> Result<Texts> {
+        self.as_made().map_or_else(|| self.as_stored().all(snapshot), |texts| Ok(texts.clone()))
+    }
+
+    fn at(&self, snapshot: &Snapshot, places: &[u32]) -> Result<Vec<String>> {
+        let Some(texts) = self.as_made() else { return self.as_stored().at(snapshot, places) };
+        Ok(places.iter().map(|place| texts.get(*place as usize).to_owned()).collect())
     }
 }

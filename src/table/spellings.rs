@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::{Key, Snapshot, TextChunk, Texts, Weigh};
+use super::{Key, TextChunk, Texts, Weigh};
 use crate::bits::BUCKET_SIZE;
 use crate::model::{Dictionary, Error, Result};
 
@@ -35,6 +35,14 @@ impl Spellings {
         Ok(Self { len: texts.len() as u32, stored: Dictionary::default(), made: Some(made) })
     }
 
+    pub(super) fn as_stored(&self) -> &Dictionary {
+        &self.stored
+    }
+
+    pub(super) fn as_made(&self) -> Option<&Texts> {
+        self.made.as_ref().map(|made| &made.texts)
+    }
+
     /// Labels sort as they are listed, and other texts by the alphabet.
     pub fn are_labels(&self) -> bool {
         self.made.as_ref().is_some_and(|made| made.are_labels)
@@ -50,32 +58,5 @@ impl Hash for Spellings {
 impl Weigh for Spellings {
     fn bytes(&self) -> usize {
         self.made.iter().flat_map(|made| &made.texts.chunks).map(|chunk| chunk.bytes()).sum()
-    }
-}
-
-/// Texts that a snapshot can read.
-pub trait Spelled {
-    fn all(&self, snapshot: &Snapshot) -> Result<Texts>;
-    fn at(&self, snapshot: &Snapshot, places: &[u32]) -> Result<Vec<String>>;
-}
-
-impl Spelled for Dictionary {
-    fn all(&self, snapshot: &Snapshot) -> Result<Texts> {
-        snapshot.read_texts(self)
-    }
-
-    fn at(&self, snapshot: &Snapshot, places: &[u32]) -> Result<Vec<String>> {
-        snapshot.texts_at(self, places)
-    }
-}
-
-impl Spelled for Spellings {
-    fn all(&self, snapshot: &Snapshot) -> Result<Texts> {
-        self.made.as_ref().map_or_else(|| self.stored.all(snapshot), |made| Ok(made.texts.clone()))
-    }
-
-    fn at(&self, snapshot: &Snapshot, places: &[u32]) -> Result<Vec<String>> {
-        let Some(made) = &self.made else { return self.stored.at(snapshot, places) };
-        Ok(places.iter().map(|place| made.texts.get(*place as usize).to_owned()).collect())
     }
 }

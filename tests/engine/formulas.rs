@@ -148,7 +148,7 @@ fn user_formulas() -> Formulas<Measure, Condition> {
 
 /// `None` where a number has too many digits for either.
 fn both<T, U>(found: Result<T>, reference: &Reference, expected: impl FnOnce() -> U) -> Option<(T, U)> {
-    if found.as_ref().is_err_and(|error| error.to_string().contains("is too large")) {
+    if matches!(found, Err(Error::TooLarge { .. })) {
         return None;
     }
     Some((found.unwrap(), expected())).filter(|_| !reference.calculator.has_given_up.get())

@@ -1,6 +1,7 @@
 //! Crowd text: parsing, printing and plain words, on a catalog shaped like the sample.
 #![allow(clippy::unwrap_used)]
 
+mod folders;
 mod parsing;
 mod round_trip;
 mod words;

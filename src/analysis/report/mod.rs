@@ -2,7 +2,7 @@
 
 mod pass;
 
-use super::totals::without_uid;
+use super::total::without_uid;
 use super::{Group, Question, Scope, Total};
 use crate::engine::Resolved;
 use crate::engine::axis::Axis;
