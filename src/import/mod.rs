@@ -3,48 +3,33 @@
 //! [`group`] sorts files into the tables they belong to. [`prepare`] reads each group into a
 //! draft: it guesses from a sample, loads every cell under that guess, and surveys the whole of
 //! the files only when a cell casts doubt on it. What it cannot know it asks as a [`Question`].
+//!
+//! Each folder uses only those before it: `cell`, `terms`, `names`, `source`, `read`, `guess`, `load`, `shape`,
+//! `clean`, `merge` and `run`.
 
-mod arrange;
-mod as_of;
 pub mod cell;
-mod checks;
-mod choices;
-mod companions;
-mod counting;
-mod currency;
-mod derived;
-pub mod edit;
-pub mod forgotten;
+mod clean;
 mod guess;
-mod incoming;
-mod job;
-mod known;
-mod list;
 mod load;
-mod lookups;
 mod merge;
-mod misfits;
-mod orders;
-mod prepare;
-mod question;
+mod names;
 mod read;
-pub mod refresh;
-mod report;
+mod run;
 mod shape;
 mod source;
-mod spend;
-mod totals;
-mod undo;
+mod terms;
 
-pub use choices::{Choices, Join, NewestBy, Part};
-pub use guess::names::names_a_user;
+pub use clean::forgotten;
 pub use guess::{group, regroup};
-pub use list::first_column;
 pub use merge::settle_absent;
-pub use misfits::BadCell;
-pub use prepare::{Prepared, prepare};
-pub use question::{Answer, Need, Question};
+pub use names::names_a_user;
 pub use read::ENCODINGS;
-pub use report::{Counted, Link, Outcome, Preview, PreviewColumn, Role, Spend, Status, StatusValue, Summary};
-pub use source::{EXTENSIONS, MAX_EXPANSION, Source, fingerprint, heading_print, leave_out_exports};
-pub use undo::undo;
+pub use read::list::first_column;
+pub use run::prepare::{Prepared, prepare};
+pub use run::undo::undo;
+pub use run::{edit, refresh};
+pub use source::{EXTENSIONS, MAX_EXPANSION, Part, Source, fingerprint, heading_print, leave_out_exports};
+pub use terms::{
+    Answer, BadCell, Choices, Counted, Join, Link, Need, NewestBy, Outcome, Preview, PreviewColumn, Question,
+    Role, Spend, Status, StatusValue, Summary,
+};

@@ -19,6 +19,7 @@ mod questions;
 mod roles;
 mod shapes;
 mod spellings;
+mod stages;
 #[cfg(feature = "gui")]
 #[path = "../window/support.rs"]
 mod support;

@@ -2,11 +2,12 @@
 
 use foldhash::HashSet;
 
-use super::names::{self, Money};
 use super::roles::Ranking;
 use super::sums::{Sums, Verdict};
 use super::{Candidate, Guesser};
-use crate::import::Role;
+use crate::import::names;
+use crate::import::names::Money;
+use crate::import::terms::Role;
 use crate::model::TableKind;
 use crate::model::text::quote_name;
 

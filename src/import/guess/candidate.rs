@@ -4,8 +4,8 @@ use std::sync::{LazyLock, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Evidence, names};
-use crate::import::cell;
+use super::Evidence;
+use crate::import::{cell, names};
 use crate::model::recipe::DecimalMark;
 use crate::model::{ValueType, normalize_key};
 

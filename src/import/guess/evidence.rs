@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::import::cell::{self, Moment};
+use crate::import::cell;
+use crate::import::cell::Moment;
 use crate::model::recipe::{DateOrder, DecimalMark};
 use crate::model::{Day, TAG_SEPARATORS};
 

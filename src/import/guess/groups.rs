@@ -5,9 +5,10 @@ use std::path::Path;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::Export;
-use super::names::{self, Kinship, kinship};
-use crate::import::{Choices, Part, Source};
+use crate::import::names;
+use crate::import::names::{Export, Kinship, kinship};
+use crate::import::source::{EXTENSIONS, Part, Source};
+use crate::import::terms::Choices;
 use crate::model::recipe::Reading;
 use crate::model::{Manifest, Table, fold_case, same_name};
 
@@ -186,9 +187,10 @@ fn stem_of(source: &Source) -> String {
 /// A file's name without extensions, dates and counters, as a word that crowd text needs no quotes for.
 fn table_name(file: &str) -> String {
     let mut stem = Path::new(file);
-    while stem.extension().is_some_and(|extension| {
-        crate::import::EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
-    }) {
+    while stem
+        .extension()
+        .is_some_and(|extension| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)))
+    {
         stem = Path::new(stem.file_stem().unwrap_or_default());
     }
     let stem = stem.to_string_lossy();

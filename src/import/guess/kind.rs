@@ -2,9 +2,10 @@
 
 use foldhash::HashMap;
 
-use super::names::{self, UidName};
 use super::{Candidate, Guesser};
-use crate::import::{Choices, Role};
+use crate::import::names;
+use crate::import::names::UidName;
+use crate::import::terms::{Choices, Role};
 use crate::model::{TableKind, ValueType, same_name};
 
 impl<'a> Guesser<'a> {

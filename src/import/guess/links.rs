@@ -1,8 +1,9 @@
 //! How the tables of one drop, and those that the project has, hang together.
 
-use super::names::{self, Money, UidName};
 use super::{Candidate, Elsewhere, Guesser};
-use crate::import::{Choices, Join, Role};
+use crate::import::names;
+use crate::import::names::{Money, UidName};
+use crate::import::terms::{Choices, Join, Role};
 use crate::model::{TableKind, ValueType, same_name};
 
 /// One table, by its own columns alone.

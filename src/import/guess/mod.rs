@@ -1,13 +1,12 @@
 //! Guesses from names and cells: which files make a table, its kind, roles, types and links.
 
 mod amount;
+pub mod arrange;
 mod candidate;
 mod evidence;
-mod exports;
 mod groups;
 mod kind;
 pub mod links;
-pub mod names;
 mod roles;
 mod shares;
 mod sums;
@@ -16,7 +15,6 @@ mod types;
 
 pub use candidate::Candidate;
 pub use evidence::{Evidence, is_code};
-pub use exports::Export;
 pub use groups::{fits, group, regroup};
 pub use links::Setting;
 pub use roles::{Elsewhere, Guesser};

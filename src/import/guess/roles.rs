@@ -2,9 +2,10 @@
 
 use foldhash::HashSet;
 
-use super::names::{self, UidName};
-use super::{Candidate, Export};
-use crate::import::Role;
+use super::Candidate;
+use crate::import::names;
+use crate::import::names::{Export, UidName};
+use crate::import::terms::Role;
 use crate::model::{ValueType, same_name};
 
 pub struct Guesser<'a> {

@@ -1,7 +1,8 @@
 //! What is said once about the columns of several tables, as flags are, applies to the tables that have them.
 
-use super::names;
-use crate::import::{Part, Role};
+use crate::import::names;
+use crate::import::source::Part;
+use crate::import::terms::Role;
 use crate::model::same_name;
 
 /// Takes each choice away from the parts that it is not about. One that is about none stays, and is refused.

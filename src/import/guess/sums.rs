@@ -1,7 +1,8 @@
 //! Which columns add up to which, as in paid = goods − discount + tax.
 
 use super::Candidate;
-use super::names::{self, Money};
+use crate::import::names;
+use crate::import::names::Money;
 
 const ROWS_TRIED: usize = 200;
 const MOST_PARTS: usize = 6;

@@ -3,10 +3,11 @@
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::{Candidate, Evidence, Export, value_type};
-use crate::import::question::Step;
-use crate::import::read::{self, Body, File};
-use crate::import::{Choices, cell};
+use super::{Candidate, Evidence, value_type};
+use crate::import::names::Export;
+use crate::import::read::{Body, File};
+use crate::import::terms::{Choices, Step};
+use crate::import::{cell, read};
 use crate::model::{Progress, ValueType, fold_case, same_name};
 
 const FILES_SAMPLED: usize = 6;

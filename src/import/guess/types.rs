@@ -1,9 +1,8 @@
 //! A column's type and spelling, from its name and all that is known of its cells.
 
 use super::evidence::{Evidence, MARKS, ORDERS};
-use super::names;
-use crate::import::question::{Question, quoted};
-use crate::import::{Choices, cell};
+use crate::import::terms::{Choices, Question, quoted};
+use crate::import::{cell, names};
 use crate::model::ValueType;
 use crate::model::recipe::{DateOrder, DecimalMark, Recipe};
 use crate::words;

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 use super::interner::{INLINE_BYTES, Interner, Misses, Print};
+use super::misfits::{Fault, Misfits};
 use super::{Field, Parse};
 use crate::bits::kernel;
 use crate::import::cell::Short;
-use crate::import::misfits::{Fault, Misfits};
-use crate::import::question::{Step, Stop};
 use crate::import::read::{Body, RawCells};
+use crate::import::terms::{Step, Stop};
 use crate::import::{cell, guess};
 use crate::model::limits::MAX_SCALE;
 use crate::model::recipe::{DateOrder, DecimalMark};

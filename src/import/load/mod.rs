@@ -1,7 +1,9 @@
 //! Reads every row of the files into cells. Texts get numbers of this import's own, for now.
 
 mod encode;
+pub mod incoming;
 mod interner;
+pub mod misfits;
 
 use std::borrow::Cow;
 
@@ -9,9 +11,10 @@ use rayon::prelude::*;
 
 pub use interner::Interner;
 
-use super::incoming::{Batch, Incoming};
-use super::question::Step;
-use super::read::{self, Body, File};
+use crate::import::load::incoming::{Batch, Incoming};
+use crate::import::read;
+use crate::import::read::{Body, File};
+use crate::import::terms::Step;
 use crate::model::recipe::{DateOrder, DecimalMark};
 use crate::model::{ColumnId, Error, Progress, Result, Table, UserId, ValueType};
 use crate::table::{BLANK, Cells, Code, Rows, with_codes};

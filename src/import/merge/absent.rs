@@ -4,8 +4,8 @@ use roaring::RoaringBitmap;
 
 use super::Merge;
 use super::recency::{Layer, Recency};
-use crate::import::incoming::Incoming;
-use crate::import::question::{Question, Step, quoted};
+use crate::import::load::incoming::Incoming;
+use crate::import::terms::{Question, Step, quoted};
 use crate::model::recipe::{Absent, Absentees, departed_user};
 use crate::model::{Progress, Result, TableId, UserId};
 use crate::table::{Draft, Rows};

@@ -4,8 +4,8 @@ use foldhash::HashMap;
 
 use super::recency::{Layer, Recency};
 use super::{Bag, Merge, by_day, cell, into_rows};
-use crate::import::incoming::Incoming;
-use crate::import::question::{Step, refuse};
+use crate::import::load::incoming::Incoming;
+use crate::import::terms::{Step, refuse};
 use crate::model::recipe::Mode;
 use crate::model::{ColumnId, Day};
 use crate::table::{BLANK, Cells, Rows};

@@ -6,11 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::known::Novelty;
 use super::recency::Layer;
 use super::{Bag, Merge, cell, hash_of_cells};
-use crate::import::incoming::{Batch, Incoming, cell_of, occurrences};
-use crate::import::known::Novelty;
-use crate::import::question::Step;
+use crate::import::load::incoming::{Batch, Incoming, cell_of, occurrences};
+use crate::import::terms::Step;
 use crate::model::{Column, ColumnId, Day, Table};
 use crate::table::{BLANK, Cells, Draft, Rows};
 

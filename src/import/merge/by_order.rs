@@ -6,10 +6,10 @@ use foldhash::HashSet;
 
 use super::recency::{Layer, Recency};
 use super::{Merge, cell, row_hash};
-use crate::import::derived;
-use crate::import::guess::names;
-use crate::import::incoming::Incoming;
-use crate::import::question::{Step, quoted};
+use crate::import::load::incoming::Incoming;
+use crate::import::names;
+use crate::import::shape::derived;
+use crate::import::terms::{Step, quoted};
 use crate::model::recipe::Mode;
 use crate::model::{Column, ColumnId, Origin, Table, UserId};
 use crate::table::{BLANK, Rows};

@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use super::absent::Coverage;
 use super::recency::{Layer, Recency};
 use super::{cell, hash_of_cells, row_hash};
-use crate::import::incoming::Incoming;
+use crate::import::load::incoming::Incoming;
 use crate::model::{ColumnId, Table, UserId};
 use crate::table::{BLANK, Rows};
 

@@ -7,8 +7,10 @@ mod absent;
 mod activity;
 mod by_day;
 mod by_order;
+pub mod companions;
 mod keyed;
 mod keyless;
+pub mod known;
 mod recency;
 
 use std::hash::BuildHasher;
@@ -16,11 +18,10 @@ use std::hash::BuildHasher;
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
-use super::incoming::{Incoming, cell_of};
-use super::known::Novelty;
-use super::question::{Question, Step};
-use super::read::File;
-use super::{Choices, Summary};
+use crate::import::load::incoming::{Incoming, cell_of};
+use crate::import::merge::known::Novelty;
+use crate::import::read::File;
+use crate::import::terms::{Choices, Question, Step, Summary};
 use crate::model::recipe::Mode;
 use crate::model::{ColumnId, Progress, Table, TableId, TableKind};
 use crate::table::{Draft, Rows};

@@ -7,11 +7,10 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 use foldhash::HashMap;
 
 use super::Merge;
-use crate::import::guess::names;
-use crate::import::incoming::Incoming;
-use crate::import::question::{Question, Step};
+use crate::import::load::incoming::Incoming;
+use crate::import::names;
 use crate::import::read::File;
-use crate::import::{Choices, NewestBy};
+use crate::import::terms::{Choices, NewestBy, Question, Step};
 use crate::model::recipe::{FileRecord, Mode};
 use crate::model::{Column, ColumnId, Day, Origin, Table, TableKind, ValueType};
 use crate::table::BLANK;

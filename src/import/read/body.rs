@@ -6,8 +6,8 @@ use super::grid::{RawCells, Row};
 use super::header::{is_date, is_figure, is_rule};
 use super::json_list::Layout;
 use super::{Content, File, Format, Grid, Piece, json};
-use crate::import::question::{Question, Step, quoted, refuse};
-use crate::import::{cell, guess};
+use crate::import::terms::{Choices, Question, Step, quoted, refuse};
+use crate::import::{cell, names};
 
 const TOTALS: &str = "total|totals|grand total|subtotal|sub total|sum|average|summe|gesamt|gesamtsumme|totaal|totale|\
     total général|合计|总计|小计|汇总|平均|合計";
@@ -205,7 +205,7 @@ impl<'a> Body<'a> {
                 row.len,
                 quoted(&filled.join(", "))
             );
-            let pad = |choices: &mut crate::import::Choices| choices.answers.pad_short_rows = true;
+            let pad = |choices: &mut Choices| choices.answers.pad_short_rows = true;
             return Err(Question::new(text)
                 .answer("Read the missing last cells as blank", "--pad-short-rows", pad)
                 .into());
@@ -216,7 +216,7 @@ impl<'a> Body<'a> {
     /// Whether a row names the totals that stand on the row under it, as at the end of a bill.
     fn heads_sums(&self, rows: &[Row], at: usize) -> bool {
         let (labels, sums) = (self.filled(rows[at]), rows.get(at + 1).map(|row| self.filled(*row)));
-        let is_label = |cell: &&str| !is_figure(cell) && guess::names::has(cell, "total sum 总 合计");
+        let is_label = |cell: &&str| !is_figure(cell) && names::has(cell, "total sum 总 合计");
         (2..self.file.sheet.positions.len()).contains(&labels.len())
             && labels.iter().all(is_label)
             && sums.is_some_and(|sums| sums.len() == labels.len() && sums.into_iter().all(is_figure))

@@ -8,10 +8,11 @@ use std::sync::Arc;
 use calamine::{Data, DataRef, Dimensions, Reader, Sheets, Style, Xlsx, XlsxError};
 use foldhash::HashMap;
 
-use super::hints::{self, Hints};
+use super::hints::Hints;
 use super::workbook::Workbook;
-use super::{Grid, HEAD_BYTES, PIECE_BYTES};
-use crate::import::{Source, cell};
+use super::{Grid, HEAD_BYTES, PIECE_BYTES, hints};
+use crate::import::cell;
+use crate::import::source::Source;
 use crate::model::{Error, Result, limits};
 
 /// Cells in a sheet, blank ones between the filled included.

@@ -2,8 +2,8 @@
 
 use super::Grid;
 use super::aligned::Alignment;
-use crate::import::question::{Step, refuse};
-use crate::import::{cell, guess};
+use crate::import::terms::{Step, refuse};
+use crate::import::{cell, names};
 use crate::model::limits::MAX_COLUMNS;
 
 /// Parts nothing: each line is one cell.
@@ -60,11 +60,10 @@ impl Dialect {
             .filter(|len| *len > 1)
             .max_by_key(|len| (with_width(*len), *len))?;
         let mut wide = rows.iter().filter(|row| row.len > 1).take(40);
-        let has_header = wide.any(|row| {
-            grid.cells(**row).take(MAX_COLUMNS).any(|name| guess::names::is_known(cell::text(name)))
-        });
+        let has_header =
+            wide.any(|row| grid.cells(**row).take(MAX_COLUMNS).any(|name| names::is_known(cell::text(name))));
         let agreeing = with_width(width);
-        let is_list = rows[0].len == 1 && guess::names::is_heading(cell::text(grid.cell(*rows[0], 0)));
+        let is_list = rows[0].len == 1 && names::is_heading(cell::text(grid.cell(*rows[0], 0)));
         let is_table = match self {
             Self::Aligned(_) => agreeing * 4 >= rows.len() * 3 && (has_header || head.contains("  ")),
             _ => agreeing * 2 > rows.len(),

@@ -6,8 +6,8 @@ use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_rw::DecodingReader;
 use rayon::prelude::*;
 
-use crate::import::question::{Need, Question, Step, Stop, clipped, flag, refuse};
-use crate::import::{Choices, Source};
+use crate::import::source::Source;
+use crate::import::terms::{Choices, Need, Question, Step, Stop, clipped, flag, refuse};
 use crate::model::recipe::Reading;
 use crate::model::{Error, Progress};
 
@@ -64,7 +64,10 @@ impl Source {
                 }
             }
         };
-        *self.found.as_utf8.get_or_init(|| self.read(&Progress::default(), read).unwrap_or(AsUtf8::Moot))
+        *self
+            .found::<super::Found>()
+            .as_utf8
+            .get_or_init(|| self.read(&Progress::default(), read).unwrap_or(AsUtf8::Moot))
     }
 
     /// The older encodings take any bytes, UTF-8 among them, and so never fail on what they garble.

@@ -3,8 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::{Format, Grid, Sheet};
-use crate::import::cell;
-use crate::import::guess::names;
+use crate::import::{cell, names};
 use crate::model::fold_case;
 use crate::model::recipe::{DateOrder, DecimalMark};
 

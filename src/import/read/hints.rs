@@ -7,7 +7,7 @@ use calamine::{DataRef, Xlsx, XlsxError, XlsxFormulaMetadata};
 use memchr::memmem;
 
 use super::cells::Position;
-use crate::import::Source;
+use crate::import::source::Source;
 use crate::model::Result;
 
 const CHUNK_BYTES: u64 = 256 << 10;

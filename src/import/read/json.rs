@@ -7,10 +7,11 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde_json::{Map, Value};
 
-use super::json_list::{self, Layout};
-use super::{Content, Dialect, Format, Grid, Sheet, Sink, text};
-use crate::import::question::Step;
-use crate::import::{Source, cell};
+use super::json_list::Layout;
+use super::{Content, Dialect, Format, Grid, Sheet, Sink, json_list, text};
+use crate::import::cell;
+use crate::import::source::Source;
+use crate::import::terms::Step;
 use crate::model::recipe::Reading;
 use crate::model::{Error, Progress, Result, limits};
 

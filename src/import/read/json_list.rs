@@ -10,9 +10,9 @@ use serde_json::{Deserializer, Map, Value};
 
 use super::encoding::not_text;
 use super::{Content, HEAD_BYTES, PIECE_BYTES, Sink};
-use crate::import::Source;
-use crate::import::guess::names;
-use crate::import::question::Step;
+use crate::import::names;
+use crate::import::source::Source;
+use crate::import::terms::Step;
 use crate::model::recipe::Reading;
 use crate::model::{Progress, same_name};
 

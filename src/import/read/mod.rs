@@ -11,6 +11,7 @@ mod header;
 mod hints;
 mod json;
 mod json_list;
+pub mod list;
 mod parquet;
 mod parquet_sizes;
 mod parquet_zones;
@@ -27,10 +28,10 @@ pub use body::Body;
 pub use encoding::{ENCODINGS, check as check_encoding};
 pub use scan::{each_body, scan};
 
-use super::Source;
-use super::cell::Epochs;
-use super::guess::Export;
-use super::question::{Step, refuse};
+use crate::import::cell::Epochs;
+use crate::import::names::Export;
+use crate::import::source::Source;
+use crate::import::terms::{Step, refuse};
 use crate::model::recipe::Reading;
 use crate::model::{Error, Progress, Result, limits, same_name};
 use dialect::Dialect;
@@ -102,7 +103,7 @@ type Sink<'a> = &'a mut dyn FnMut(Content, bool) -> Step<bool>;
 
 /// What has been found out about a source.
 #[derive(Default)]
-pub struct Found {
+struct Found {
     opened: Mutex<Option<(Reading, Arc<Sheet>)>>,
     as_utf8: OnceLock<encoding::AsUtf8>,
 }
@@ -121,7 +122,7 @@ impl Source {
 
     /// Finds the format and the header.
     pub(super) fn open(&self, reading: &Reading) -> Step<Arc<Sheet>> {
-        let mut opened = self.found.opened.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut opened = self.found::<Found>().opened.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, sheet)) = opened.as_ref().filter(|(earlier, _)| earlier == reading) {
             return Ok(sheet.clone());
         }

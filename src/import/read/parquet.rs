@@ -9,13 +9,13 @@ use parquet::data_type::DataType;
 use parquet::errors::Result as ParquetResult;
 use parquet::schema::types::ColumnDescriptor;
 
-use super::parquet_sizes::{self, reader};
+use super::parquet_sizes::reader;
 use super::parquet_zones::zones;
-use super::{Content, Format, Grid, PIECE_BYTES, Sheet, Sink};
+use super::{Content, Format, Grid, PIECE_BYTES, Sheet, Sink, parquet_sizes};
 use crate::import::cell::Epochs;
-use crate::import::guess::names;
-use crate::import::question::Step;
-use crate::import::{Source, cell};
+use crate::import::source::Source;
+use crate::import::terms::Step;
+use crate::import::{cell, names};
 use crate::model::{Day, Decimal, Progress, Result, limits};
 
 /// What a cell is taken to need, until some have been seen.

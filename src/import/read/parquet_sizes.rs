@@ -8,7 +8,7 @@ use parquet::errors::{ParquetError, Result as ParquetResult};
 use parquet::file::metadata::ParquetMetaData;
 use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReader};
 
-use crate::import::Source;
+use crate::import::source::Source;
 use crate::model::{Result, limits};
 
 pub fn reader(source: &Source) -> Result<Box<dyn FileReader>> {

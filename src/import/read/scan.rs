@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Body, Content, File, Piece};
-use crate::import::question::Step;
+use crate::import::terms::Step;
 use crate::model::{BlobId, Progress};
 
 /// Hands `work` all the pieces in order, some at a time. Returns the hash of each file's contents.

@@ -5,11 +5,13 @@ use std::io::Read;
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_rw::{DecodingReader, MalformedError};
 
-use super::encoding::{self, not_text};
+use super::encoding::not_text;
 use super::grid::{Quoted, quoted_cells};
-use super::{Content, Dialect, Format, HEAD_BYTES, PIECE_BYTES, Sheet, Sink, escapes, header, json};
-use crate::import::Source;
-use crate::import::question::{Step, refuse};
+use super::{
+    Content, Dialect, Format, HEAD_BYTES, PIECE_BYTES, Sheet, Sink, encoding, escapes, header, json,
+};
+use crate::import::source::Source;
+use crate::import::terms::{Step, refuse};
 use crate::model::recipe::Reading;
 use crate::model::{Error, Progress, limits};
 

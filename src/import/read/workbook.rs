@@ -4,12 +4,13 @@ use std::io::Cursor;
 
 use calamine::{Ods, OdsError, Reader, SheetType, SheetVisible, Sheets};
 
-use super::cells::{self, Extent};
+use super::cells::Extent;
 use super::hints::Hints;
-use super::{Format, Sheet, header};
-use crate::import::Source;
-use crate::import::guess::{Export, names};
-use crate::import::question::{Question, Step, flag};
+use super::{Format, Sheet, cells, header};
+use crate::import::names;
+use crate::import::names::Export;
+use crate::import::source::Source;
+use crate::import::terms::{Question, Step, flag};
 use crate::model::recipe::Reading;
 use crate::model::{Error, Result, fold_case, same_name};
 

@@ -1,8 +1,7 @@
 //! The roles that the files' columns have been given, and how they enter the table.
 
-use super::KEY;
-use crate::import::question::Question;
-use crate::import::{Role, lookups};
+use super::{KEY, lookups};
+use crate::import::terms::{Question, Role};
 use crate::model::recipe::LookedUpRole;
 use crate::model::{
     Column, ColumnId, Error, Manifest, Origin, Result, TableId, TableKind, ValueType, same_name,

@@ -1,8 +1,8 @@
 //! Computed columns, the amount and the rows that count.
 
-use super::Cast;
-use crate::import::guess::names;
-use crate::import::{Choices, lookups};
+use super::{Cast, lookups};
+use crate::import::names;
+use crate::import::terms::Choices;
 use crate::model::text::{self, find_column, parse_computed, parse_filter};
 use crate::model::{
     Column, ColumnId, Error, Filter, Manifest, Origin, Result, Table, TableId, TableKind, ValueType,
@@ -121,4 +121,12 @@ pub fn set_up(
         table.recipe.money.sales = None;
     }
     Ok(())
+}
+
+/// The stored columns that the amount is, or is computed from.
+pub fn amount_inputs(table: &Table) -> Vec<ColumnId> {
+    match table.roles.amount.and_then(|amount| table.column(amount).ok()) {
+        Some(Column { origin: Origin::Computed(formula), .. }) => formula.columns(),
+        amount => amount.map(|column| column.id).into_iter().collect(),
+    }
 }

@@ -1,10 +1,10 @@
 //! What is asked or said where a table or a role cannot be guessed for sure.
 
 use super::Shaper;
-use crate::import::guess::{Candidate, Guesser, names};
+use crate::import::guess::{Candidate, Guesser};
 use crate::import::load::Field;
-use crate::import::question::{Need, Question, flag, quoted};
-use crate::import::{Choices, Role};
+use crate::import::names;
+use crate::import::terms::{Choices, Need, Question, Role, flag, quoted};
 use crate::model::recipe::Mode;
 use crate::model::text::{print_rule, quote_name};
 use crate::model::{Catalog, Definition, Table, TableKind, ValueType, same_name};

@@ -1,10 +1,10 @@
 //! How the cells of each column are to be read.
 
-use super::{Cast, Shaper, doubts};
-use crate::import::guess::{Spellings, names};
+use super::{Cast, Shaper, amount_inputs, doubts, lookups};
+use crate::import::guess::Spellings;
 use crate::import::load::{Field, Parse};
-use crate::import::question::Question;
-use crate::import::{Role, currency, lookups};
+use crate::import::names;
+use crate::import::terms::{Question, Role};
 use crate::model::recipe::{DateOrder, DecimalMark};
 use crate::model::{Column, ColumnId, Manifest, Origin, Result, TableId, ValueType, same_name};
 
@@ -35,7 +35,7 @@ impl Shaper<'_> {
             dates: of_type(|value_type| value_type == ValueType::Date),
             delimiter: self.files[0].sheet.delimiter(),
         };
-        let inputs = currency::amount_inputs(table);
+        let inputs = amount_inputs(table);
         let (mut fields, mut question) = (Vec::new(), None);
         for (at, (name, cells)) in survey.names.iter().zip(&survey.evidence).enumerate() {
             let mut ask = |asked| question = question.take().or(Some(asked));

@@ -1,23 +1,26 @@
 //! Gives the table its columns and roles, and says how each column of the files is to be read.
 
 mod cast;
+pub mod columns;
 mod computed;
+pub mod derived;
 mod doubts;
 mod fields;
+pub mod lookups;
 mod preview;
 mod roles;
 
-use super::guess::{self, Evidence, Setting, Survey, names};
-use super::load::Field;
-use super::question::{Question, Step, refuse};
-use super::read::File;
-use super::{Choices, Preview, Role, edit, lookups};
+use crate::import::guess::{Evidence, Setting, Survey};
+use crate::import::load::Field;
+use crate::import::read::File;
+use crate::import::terms::{Choices, Preview, Question, Role, Step, refuse};
+use crate::import::{guess, names};
 use crate::model::recipe::{Mode, OrderTotal};
 use crate::model::text::{find_column, no_such};
 use crate::model::{Column, ColumnId, Origin, Table, TableId, TableKind, ValueType, fold_case, same_name};
 use crate::table::Draft;
 use cast::Cast;
-pub use computed::add_computed;
+pub use computed::{add_computed, amount_inputs};
 pub use preview::show_money;
 
 const KEY: ValueType = ValueType::Text { keep_case: true };
@@ -194,9 +197,9 @@ impl Shaper<'_> {
                             types[at],
                             &self.survey.evidence[at],
                         )
-                        && edit::why_type_is_fixed(draft, column)?.is_none();
+                        && columns::why_type_is_fixed(draft, column)?.is_none();
                     if let Some(value_type) = chosen.or((is_untold || is_widened).then_some(types[at])) {
-                        edit::convert(draft, id, column, value_type)?;
+                        columns::convert(draft, id, column, value_type)?;
                     }
                     column
                 }
@@ -243,7 +246,7 @@ impl Shaper<'_> {
     fn check_files_have_roles(&self, table: &Table, fields: &[Field]) -> Step<()> {
         let mut needed = vec![table.roles.date, table.roles.order, table.roles.key];
         if table.kind == TableKind::Activity {
-            needed.extend(super::currency::amount_inputs(table).into_iter().map(Some));
+            needed.extend(amount_inputs(table).into_iter().map(Some));
         }
         needed.extend([table.recipe.uid_from, table.recipe.date_from].map(|role| role.map(|role| role.key)));
         let uid = fields.iter().find(|field| field.column.is_none()).map(|field| field.name.as_str());
@@ -285,7 +288,7 @@ fn drop_absent_columns(draft: &mut Draft, id: TableId, columns: &[Option<ColumnI
     let recipe = draft.manifest.table(id)?.recipe.clone();
     let mut notes = Vec::new();
     for (name, column) in recipe.columns.iter().filter(|(_, column)| !columns.contains(&Some(*column))) {
-        if let Err(error) = edit::remove_column(draft, *column) {
+        if let Err(error) = columns::remove_column(draft, *column) {
             return refuse(format!("the files have no column {name}, and {error}"));
         }
         notes.push(format!("The files have no column {name}, so the table loses it."));

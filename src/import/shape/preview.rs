@@ -1,8 +1,7 @@
 //! The table as the analyst gets to check it.
 
 use super::{Cast, KEY, Shaper};
-use crate::import::question::clipped;
-use crate::import::{Preview, PreviewColumn, Role};
+use crate::import::terms::{Preview, PreviewColumn, Role, clipped};
 use crate::model::text::print_formula;
 use crate::model::{ColumnId, Origin, Table};
 

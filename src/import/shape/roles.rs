@@ -1,10 +1,10 @@
 //! Who plays each role: by the analyst's choice, else as in the known table, else by a guess.
 
-use super::Shaper;
 use super::cast::{Cast, Offer, Player};
-use crate::import::guess::{Candidate, Guesser, names};
-use crate::import::question::{Step, refuse};
-use crate::import::{Choices, Join, Role, lookups};
+use super::{Shaper, lookups};
+use crate::import::guess::{Candidate, Guesser};
+use crate::import::names;
+use crate::import::terms::{Choices, Join, Role, Step, refuse};
 use crate::model::text::no_such;
 use crate::model::{ColumnId, Manifest, Table, TableId, TableKind, ValueType, same_name};
 

@@ -4,11 +4,12 @@ mod exports;
 mod folders;
 mod unpack;
 
+use std::any::Any;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::{fmt, fs, io};
 
-use super::read::Found;
+use crate::import::terms::Choices;
 use crate::model::recipe::Stamp;
 use crate::model::{Error, Result};
 pub use exports::{fingerprint, heading_print, leave_out_exports};
@@ -44,7 +45,14 @@ pub struct Source {
     pub(super) passed_over: Arc<[String]>,
     memory: Option<Arc<[u8]>>,
     entry: Option<Entry>,
-    pub(super) found: Arc<Found>,
+    found: Arc<OnceLock<Box<dyn Any + Send + Sync>>>,
+}
+
+/// The files of one table.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub sources: Vec<Source>,
+    pub choices: Choices,
 }
 
 impl Source {
@@ -108,6 +116,14 @@ impl Source {
         sources.iter_mut().for_each(|source| (source.turn, source.is_unordered) = (0, true));
         sources.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(sources)
+    }
+
+    /// What a later stage has found out about it. Only one type can be kept.
+    pub(super) fn found<T: Any + Default + Send + Sync>(&self) -> &T {
+        self.found
+            .get_or_init(|| Box::new(T::default()))
+            .downcast_ref()
+            .expect("only the reader keeps anything")
     }
 
     /// Its path as a project can store it.

@@ -2,11 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::guess::names;
-use super::incoming::Incoming;
-use super::question::{Need, Question, Step, flag, quoted};
-use super::read::File;
-use super::{Choices, Summary};
+use crate::import::load::incoming::Incoming;
+use crate::import::names;
+use crate::import::read::File;
+use crate::import::terms::{Choices, Need, Question, Step, Summary, flag, quoted};
 use crate::model::recipe::FarDates;
 use crate::model::{Day, Decimal, Result, Table, TableId, TableKind, UserId, normalize_key, same_name};
 use crate::table::{BLANK, Draft};

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::incoming::{Incoming, cell_of};
+use crate::import::load::incoming::{Incoming, cell_of};
 use crate::model::{
     Catalog, Column, ColumnId, Decimal, Manifest, Origin, Result, Shut, Table, TableId, TableKind, UserId,
     limits, normal_email, normalize_key, same_name,
@@ -77,7 +77,11 @@ pub fn sift(
 }
 
 /// The same for the rows of an import, whose uids are not settled yet.
-pub(super) fn sift_incoming(draft: &mut Draft, id: TableId, incoming: &mut Incoming) -> Result<Sifted> {
+pub(in crate::import) fn sift_incoming(
+    draft: &mut Draft,
+    id: TableId,
+    incoming: &mut Incoming,
+) -> Result<Sifted> {
     let (forgotten, uids) = (&draft.library.campaigns.forgotten, &incoming.uids);
     if forgotten.is_empty() {
         return Ok(Sifted::default());

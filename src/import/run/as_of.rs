@@ -1,6 +1,6 @@
 //! Keeps a table that ends long after the orders from making every customer look lapsed.
 
-use super::question::{Need, Question};
+use crate::import::terms::{Need, Question};
 use crate::model::{Manifest, Table};
 use crate::words;
 

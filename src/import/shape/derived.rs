@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::lookups;
-use super::shape::add_computed;
+use super::{add_computed, lookups};
 use crate::bits::user_at;
 use crate::model::{Column, ColumnId, Decimal, Origin, Progress, Result, TableId};
 use crate::table::{BLANK, Cells, Draft, Rows};

@@ -2,9 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::incoming::{Incoming, cell_of};
-use super::question::{Need, Question, flag};
-use super::{Preview, PreviewColumn, Role, Status, StatusValue, Summary, counting, derived};
+use super::counting;
+use crate::import::load::incoming::{Incoming, cell_of};
+use crate::import::shape::derived;
+use crate::import::terms::{
+    Need, Preview, PreviewColumn, Question, Role, Status, StatusValue, Summary, flag,
+};
 use crate::model::text::quote_name;
 use crate::model::{Column, Decimal, Origin, Result, Table, TableId, TableKind, UserId, same_name};
 use crate::table::{BLANK, Cells, Draft};

@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use super::source::{files_in, leave_out_exports, stamp_of};
-use super::{Choices, Part, Source, guess};
+use crate::import::guess;
+use crate::import::source::{EXTENSIONS, Part, Source, files_in, leave_out_exports, stamp_of};
+use crate::import::terms::Choices;
 use crate::model::recipe::Stamp;
 use crate::model::{Catalog, Result, Table};
 
@@ -56,9 +57,8 @@ fn is_settled(path: &Path, stamp: Stamp) -> bool {
     use std::io::{Read, Seek, SeekFrom};
     let age = (SystemTime::UNIX_EPOCH + Duration::from_nanos(stamp.modified)).elapsed().unwrap_or_default();
     // The other formats end in an index or a checksum, without which they cannot be read at all.
-    let is_text = path
-        .extension()
-        .is_some_and(|own| super::EXTENSIONS[..5].iter().any(|text| own.eq_ignore_ascii_case(text)));
+    let is_text =
+        path.extension().is_some_and(|own| EXTENSIONS[..5].iter().any(|text| own.eq_ignore_ascii_case(text)));
     let ends_a_line = || {
         let (mut file, mut end) = (std::fs::File::open(path).ok()?, [0; 2]);
         file.seek(SeekFrom::End(-2)).and_then(|_| file.read_exact(&mut end)).ok()?;

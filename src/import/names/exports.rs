@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::import::Role;
+use crate::import::terms::Role;
 use crate::model::text::{quote_name, quote_text};
 use crate::model::{Table, TableKind, same_name};
 

@@ -1,10 +1,10 @@
 //! Spend is what was paid, less what was refunded. Works out the formula for that, and the rows that are sales.
 
-use super::guess::Export;
-use super::guess::names::{self, Event};
-use super::incoming::Incoming;
-use super::shape::add_computed;
-use super::{Spend, derived, lookups};
+use crate::import::load::incoming::Incoming;
+use crate::import::names;
+use crate::import::names::{Event, Export};
+use crate::import::shape::{add_computed, derived, lookups};
+use crate::import::terms::Spend;
 use crate::model::text::{parse_filter, print_filter, quote_name, quote_text};
 use crate::model::{Column, ColumnId, Filter, Origin, Result, Table, TableId, ValueType, same_name};
 use crate::table::Draft;

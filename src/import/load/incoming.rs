@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use super::load::Interner;
+use super::Interner;
 use super::misfits::Misfits;
 use crate::model::{BlobId, ColumnId, Day, Result, TableId, UserId};
 use crate::table::{BLANK, Cells, Code, Draft, Rows, with_codes};

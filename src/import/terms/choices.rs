@@ -1,15 +1,8 @@
 //! What the analyst says about an import. All that is left open is guessed.
 
-use super::{Role, Source};
+use super::Role;
 use crate::model::recipe::{Answers, Mode, Reading};
 use crate::model::{TableKind, ValueType, same_name};
-
-/// The files of one table.
-#[derive(Clone, Debug)]
-pub struct Part {
-    pub sources: Vec<Source>,
-    pub choices: Choices,
-}
 
 /// Columns go by name. An empty name for a role says that the table has none.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -108,7 +101,7 @@ impl Choices {
         *self.role_mut(role) = Some(column.to_owned());
     }
 
-    pub(super) fn role_mut(&mut self, role: Role) -> &mut Option<String> {
+    pub(in crate::import) fn role_mut(&mut self, role: Role) -> &mut Option<String> {
         match role {
             Role::Uid => &mut self.uid,
             Role::Date => &mut self.date,
@@ -120,7 +113,7 @@ impl Choices {
         }
     }
 
-    pub(super) fn type_of(&self, column: &str) -> Option<ValueType> {
+    pub(in crate::import) fn type_of(&self, column: &str) -> Option<ValueType> {
         self.types.iter().rfind(|(name, _)| same_name(name, column)).map(|(_, value_type)| *value_type)
     }
 }

@@ -1,9 +1,8 @@
 //! Orders of several lines: cells written on the first line only, and totals repeated on each.
 
-use super::guess::names;
-use super::incoming::{Incoming, cell_of};
-use super::question::{Need, Question, Step};
-use super::{Choices, Summary};
+use crate::import::load::incoming::{Incoming, cell_of};
+use crate::import::names;
+use crate::import::terms::{Choices, Need, Question, Step, Summary};
 use crate::model::recipe::OrderTotal;
 use crate::model::{ColumnId, Decimal, Origin, Table, UserId, ValueType};
 use crate::table::{BLANK, Cells, Rows};

@@ -4,17 +4,16 @@ use std::time::SystemTime;
 
 use rayon::prelude::*;
 
-use super::guess::{self, Evidence, Setting, Survey, names};
-use super::incoming::Incoming;
-use super::known::{self, Novelty};
-use super::merge::Merge;
-use super::question::{Question, Step, Stop, quoted, refuse};
-use super::read::File;
-use super::shape::{self, Plan, Shaper};
-use super::{
-    Choices, Preview, Summary, checks, companions, currency, forgotten, load, lookups, misfits, orders,
-    spend, totals,
-};
+use crate::import::clean::{checks, currency, forgotten, looked_up, orders, spend, totals};
+use crate::import::guess::{Evidence, Setting, Survey};
+use crate::import::load::incoming::Incoming;
+use crate::import::load::misfits;
+use crate::import::merge::known::Novelty;
+use crate::import::merge::{Merge, companions, known};
+use crate::import::read::File;
+use crate::import::shape::{Plan, Shaper, lookups};
+use crate::import::terms::{Choices, Preview, Question, Step, Stop, Summary, quoted, refuse};
+use crate::import::{guess, load, names, shape};
 use crate::model::recipe::{FileRecord, ImportRecord, Mode};
 use crate::model::{Manifest, Progress, Table, TableKind, UserId, ValueType};
 use crate::table::Draft;
@@ -104,7 +103,7 @@ impl Job<'_> {
         lookups::attach(&mut draft.manifest);
 
         incoming.settle_texts(draft, id)?;
-        lookups::copy_roles(draft, id, &mut incoming)?;
+        looked_up::copy_roles(draft, id, &mut incoming)?;
         checks::placeholders(draft.manifest.table_mut(id)?, &mut incoming, choices)?;
         let sifted = forgotten::sift_incoming(draft, id, &mut incoming)?;
         let forgotten = sifted.row_count();
@@ -126,7 +125,7 @@ impl Job<'_> {
             summary.computed = totals::first_computed(draft, draft.manifest.table(id)?, &incoming);
         }
         if summary.files > 0 {
-            summary.links.extend(lookups::unmatched(draft, id, &incoming)?);
+            summary.links.extend(looked_up::unmatched(draft, id, &incoming)?);
         }
         if known.is_none() {
             summary.warnings.extend(checks::stranger_uids(draft, id, self.before.uids.len, &summary)?);
@@ -156,8 +155,8 @@ impl Job<'_> {
         let table = draft.manifest.table_mut(id)?;
         self.note_files(table, records, &novelty, choices, &summary);
         if table.kind == TableKind::Lookup && summary.files > 0 {
-            lookups::copy_roles_again(draft, id, self.progress)?;
-            summary.links.extend(lookups::unmatched_elsewhere(draft, id)?);
+            looked_up::copy_roles_again(draft, id, self.progress)?;
+            summary.links.extend(looked_up::unmatched_elsewhere(draft, id)?);
         }
         if summary.files > 0 {
             companions::rebuild_all_of(draft, id, self.progress)?;

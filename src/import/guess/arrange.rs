@@ -1,9 +1,10 @@
 //! Looks at the tables of a drop and of the project together, before any is read.
 
-use super::guess::links::{self, Member, Place};
-use super::guess::{Candidate, Elsewhere, Guesser, Setting, Survey};
-use super::read::File;
-use super::{Choices, Join, Part};
+use super::links::{Member, Place};
+use super::{Candidate, Elsewhere, Guesser, Setting, Survey, links};
+use crate::import::read::File;
+use crate::import::source::Part;
+use crate::import::terms::{Choices, Join};
 use crate::model::{Column, Dictionary, Origin, Result, Table, TableKind, same_name};
 use crate::table::Snapshot;
 

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::guess::Export;
-use super::guess::names::{self, Undoing};
-use super::incoming::cell_of;
+use crate::import::load::incoming::cell_of;
+use crate::import::names;
+use crate::import::names::{Export, Undoing};
 use crate::model::text::{parse_filter, quote_name, quote_text};
 use crate::model::{Column, ColumnId, Origin, Result, Table, TableId, TableKind, ValueType, same_name};
 use crate::table::{BLANK, Cells, Draft, NO_UID, Snapshot};

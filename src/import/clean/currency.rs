@@ -1,22 +1,15 @@
 //! Amounts in several currencies are converted or left blank, and never added as they are.
 
-use super::guess::{Export, names};
-use super::incoming::{Incoming, cell_of};
-use super::load::widen_column;
-use super::question::{Question, Step, flag, refuse};
-use super::{Choices, Summary, lookups};
+use crate::import::load::incoming::{Incoming, cell_of};
+use crate::import::load::widen_column;
+use crate::import::names;
+use crate::import::names::Export;
+use crate::import::shape::{amount_inputs, lookups};
+use crate::import::terms::{Choices, Question, Step, Summary, flag, refuse};
 use crate::model::limits::MAX_SCALE;
 use crate::model::{Column, ColumnId, Decimal, Error, Manifest, Origin, Table, TableId};
 use crate::table::{BLANK, Cells};
 use crate::words;
-
-/// The stored columns that the amount is, or is computed from.
-pub fn amount_inputs(table: &Table) -> Vec<ColumnId> {
-    match table.roles.amount.and_then(|amount| table.column(amount).ok()) {
-        Some(Column { origin: Origin::Computed(formula), .. }) => formula.columns(),
-        amount => amount.map(|column| column.id).into_iter().collect(),
-    }
-}
 
 /// Settles the rate of each currency that the rows have. `None` is no rate.
 fn rates(table: &mut Table, currencies: &[String], choices: &Choices) -> Step<Vec<Option<Decimal>>> {

@@ -1,7 +1,8 @@
 //! A file as a list: its column of uids or addresses.
 
-use super::question::{Step, Stop};
-use super::{Source, cell, guess, read};
+use crate::import::source::Source;
+use crate::import::terms::{Step, Stop};
+use crate::import::{cell, names, read};
 use crate::model::recipe::Reading;
 use crate::model::{Progress, Result};
 
@@ -12,8 +13,8 @@ pub fn first_column(source: &Source, reading: &Reading) -> Result<Vec<String>> {
 
 fn read_first_column(source: &Source, reading: &Reading) -> Step<Vec<String>> {
     let mut sheet = source.open(reading)?;
-    let is_header = |name: &String| guess::names::names_a_user(name);
-    let is_telling = |name: &String| guess::names::as_uid(name) >= Some(guess::names::UidName::Email);
+    let is_header = |name: &String| names::names_a_user(name);
+    let is_telling = |name: &String| names::as_uid(name) >= Some(names::UidName::Email);
     let named =
         sheet.names.first().is_some_and(is_header).then_some(0).or(sheet.names.iter().position(is_telling));
     let column = named.unwrap_or(0);

@@ -2,9 +2,10 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::incoming::Incoming;
-use super::read::File;
-use super::{Choices, Source, Summary};
+use crate::import::load::incoming::Incoming;
+use crate::import::read::File;
+use crate::import::source::Source;
+use crate::import::terms::{Choices, Summary};
 use crate::model::recipe::{Mode, Recipe};
 use crate::model::{BlobId, Table, TableKind};
 

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{BadCell, Choices};
+use super::Choices;
+use crate::import::cell;
 use crate::model::Error;
 
 #[derive(Clone, Default)]
@@ -41,16 +42,29 @@ pub struct Answer {
     change: Arc<dyn Fn(&mut Choices) + Send + Sync>,
 }
 
+#[derive(Clone)]
+pub struct BadCell {
+    /// Its file, line, column and text, in words.
+    pub place: String,
+    /// Which of the import's files.
+    pub file: usize,
+    pub line: u64,
+    pub column: String,
+    pub text: String,
+    /// The cells of its row, by their columns' names.
+    pub row: Vec<(String, String)>,
+}
+
 impl Question {
-    pub(super) fn new(text: impl Into<String>) -> Self {
+    pub(in crate::import) fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
     }
 
-    pub(super) fn with(self, need: Need) -> Self {
+    pub(in crate::import) fn with(self, need: Need) -> Self {
         Self { need, ..self }
     }
 
-    pub(super) fn answer(
+    pub(in crate::import) fn answer(
         mut self,
         label: impl Into<String>,
         flag: impl Into<String>,
@@ -62,7 +76,7 @@ impl Question {
     }
 
     /// Gives the last answer an example.
-    pub(super) fn showing(mut self, example: String) -> Self {
+    pub(in crate::import) fn showing(mut self, example: String) -> Self {
         if let Some(answer) = self.answers.last_mut() {
             answer.example = Some(example);
         }
@@ -101,28 +115,28 @@ impl Answer {
 }
 
 /// A flag and its value, as typed in a shell.
-pub(super) fn flag(name: &str, value: &str) -> String {
+pub fn flag(name: &str, value: &str) -> String {
     let plain = !value.is_empty() && value.chars().all(|c| c.is_alphanumeric() || "=_.-".contains(c));
     let quoted = shlex::try_quote(value).ok().filter(|_| !plain);
     format!("--{name} {}", quoted.as_deref().unwrap_or(value))
 }
 
 /// A cell in a message: in quotes, on one line, and not too long.
-pub(super) fn quoted(cell: &str) -> String {
+pub fn quoted(cell: &str) -> String {
     format!("\"{}\"", clipped(cell))
 }
 
 /// The start of a cell, on one line.
-pub(super) fn clipped(cell: &str) -> String {
+pub fn clipped(cell: &str) -> String {
     const SHOWN: usize = 80;
-    let cell = cell.trim_start_matches(super::cell::NATIVE);
+    let cell = cell.trim_start_matches(cell::NATIVE);
     let start: String = cell.chars().take(SHOWN).map(|c| if c.is_control() { ' ' } else { c }).collect();
     start + if cell.chars().nth(SHOWN).is_some() { "…" } else { "" }
 }
 
-pub(super) type Step<T> = Result<T, Stop>;
+pub type Step<T> = Result<T, Stop>;
 
-pub(super) enum Stop {
+pub enum Stop {
     Ask(Question),
     /// A cell does not fit. Asked only if a survey of all the cells leads to the same guess.
     Doubt(Question),
@@ -150,6 +164,6 @@ impl Stop {
     }
 }
 
-pub(super) fn refuse<T>(message: impl Into<String>) -> Step<T> {
+pub fn refuse<T>(message: impl Into<String>) -> Step<T> {
     Err(Stop::Fail(Error::invalid(message)))
 }

@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::guess::{self, Evidence, names};
-use super::load::Interner;
-use super::{edit, lookups};
 use crate::bits::user_at;
 use crate::engine::Scope;
+use crate::import::clean::looked_up;
+use crate::import::guess::Evidence;
+use crate::import::load::Interner;
+use crate::import::shape::{columns, lookups};
+use crate::import::{guess, names};
 use crate::model::{
     Column, ColumnId, Dictionary, Origin, Progress, Result, Table, TableId, TableKind, UserId, ValueType,
     same_name,
@@ -63,7 +65,7 @@ pub fn rebuild_all_of(draft: &mut Draft, id: TableId, progress: &Progress) -> Re
             type_tags(draft, made)?;
         }
         lookups::attach(&mut draft.manifest);
-        lookups::copy_roles_again(draft, made, progress)?;
+        looked_up::copy_roles_again(draft, made, progress)?;
     }
     Ok(())
 }
@@ -209,7 +211,7 @@ fn type_tags(draft: &mut Draft, id: TableId) -> Result<()> {
         let mut evidence = Evidence::default();
         draft.snapshot().texts(&column.spellings)?.iter().for_each(|text| evidence.see(text));
         let before = draft.manifest.clone();
-        if edit::convert(draft, id, column.id, guess::value_type(&column.name, &evidence)).is_err() {
+        if columns::convert(draft, id, column.id, guess::value_type(&column.name, &evidence)).is_err() {
             draft.manifest = before;
         }
     }

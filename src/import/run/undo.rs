@@ -1,6 +1,6 @@
 //! Takes an import back, and keeps what the analyst has set since.
 
-use super::lookups;
+use crate::import::shape::lookups;
 use crate::model::{Manifest, Origin, RowTest, Table};
 
 pub fn undo(manifest: &mut Manifest, before: Manifest) {

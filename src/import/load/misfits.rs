@@ -1,9 +1,8 @@
 //! Cells that break a column of numbers or dates: all are counted, and the analyst says what becomes of them.
 
-use super::Choices;
-use super::load::Field;
-use super::question::{Question, Step, Stop, clipped, flag, quoted};
-use super::read::{Body, File};
+use super::Field;
+use crate::import::read::{Body, File};
+use crate::import::terms::{BadCell, Choices, Question, Step, Stop, clipped, flag, quoted};
 use crate::model::recipe::{DateOrder, DecimalMark};
 use crate::model::{ValueType, same_name};
 use crate::words;
@@ -25,25 +24,13 @@ pub enum Fault {
     Unforeseen,
 }
 
-#[derive(Clone)]
-pub struct BadCell {
-    /// Its file, line, column and text, in words.
-    pub place: String,
-    /// Which of the import's files.
-    pub file: usize,
-    pub line: u64,
-    pub column: String,
-    pub text: String,
-    /// The cells of its row, by their columns' names.
-    pub row: Vec<(String, String)>,
-    fault: Fault,
-}
-
 /// The bad cells of one column in one file, or in a piece of it.
 #[derive(Default)]
 pub struct Misfits {
     count: u64,
     first: Vec<BadCell>,
+    /// That of the very first.
+    fault: Option<Fault>,
 }
 
 impl Fault {
@@ -80,7 +67,7 @@ impl Misfits {
         if field.foreseen.is_some() {
             return Err(fault.stop(body, row, column, field));
         }
-        self.count += 1;
+        (self.count, self.fault) = (self.count + 1, self.fault.or(Some(fault)));
         if self.first.len() < CELLS_KEPT {
             let text = |column| clipped(body.cell(row, column).trim());
             let names = body.file.sheet.names.iter().take(NEIGHBOURS_KEPT).enumerate();
@@ -91,7 +78,6 @@ impl Misfits {
                 column: field.name.clone(),
                 text: text(column),
                 row: names.map(|(column, name)| (name.clone(), text(column))).collect(),
-                fault,
             });
         }
         Ok(())
@@ -108,7 +94,7 @@ pub fn settle(found: Vec<Misfits>, files: &[File], fields: &[Field], choices: &C
     let mut by_column: foldhash::HashMap<String, Misfits> = foldhash::HashMap::default();
     for misfits in found {
         let all = by_column.entry(misfits.first[0].column.clone()).or_default();
-        all.count += misfits.count;
+        (all.count, all.fault) = (all.count + misfits.count, all.fault.or(misfits.fault));
         all.first.extend(misfits.first.into_iter().take(CELLS_KEPT - all.first.len()));
     }
     let columns = fields.iter().filter_map(|field| Some((field, by_column.remove(&field.name)?)));
@@ -121,7 +107,7 @@ pub fn settle(found: Vec<Misfits>, files: &[File], fields: &[Field], choices: &C
         [_] => format!("{} on line {}", quoted(&cell.text), cell.line),
         _ => format!("{} on line {} of {}", quoted(&cell.text), cell.line, files[cell.file].source.name),
     };
-    let note = |(field, Misfits { count, first }): (&Field, Misfits)| {
+    let note = |(field, Misfits { count, first, .. }): (&Field, Misfits)| {
         let mut cells = Vec::from_iter(first.iter().map(said));
         let more = count - first.len() as u64;
         cells.extend((more > 0).then(|| format!("{} more", words::count(more))));
@@ -136,7 +122,7 @@ pub fn settle(found: Vec<Misfits>, files: &[File], fields: &[Field], choices: &C
 }
 
 fn ask(columns: &[(&Field, Misfits)]) -> Question {
-    let (field, Misfits { count, first }) = &columns[0];
+    let (field, Misfits { count, first, fault }) = &columns[0];
     let (cell, name) = (&first[0], field.name.clone());
     let total: u64 = columns.iter().map(|(_, misfits)| misfits.count).sum();
     let named = || columns.iter().take(COLUMNS_NAMED);
@@ -161,7 +147,7 @@ fn ask(columns: &[(&Field, Misfits)]) -> Question {
     };
     let mut question = Question {
         cells: named().flat_map(|(_, misfits)| misfits.first.clone()).collect(),
-        ..Question::new(format!("{} {}. {advice}", cell.place, cell.fault.said()))
+        ..Question::new(format!("{} {}. {advice}", cell.place, fault.map_or("", Fault::said)))
     };
     let blank = |question: Question, label: String, names: Vec<String>| {
         let flags = Vec::from_iter(names.iter().map(|name| flag("blank-bad-cells", name))).join(" ");
@@ -174,7 +160,7 @@ fn ask(columns: &[(&Field, Misfits)]) -> Question {
     }
     let label = format!("Read {} of {name} as blank", words::counted(*count, "cell"));
     question = offer_text(blank(question, label, vec![name.clone()]), field);
-    if matches!(cell.fault, Fault::Percentage | Fault::NoPercentage) {
+    if matches!(fault, Some(Fault::Percentage | Fault::NoPercentage)) {
         question = question.answer(
             "Keep both, with 15% as 0.15",
             flag("mixed-percentages", &name),

@@ -2,12 +2,14 @@
 //!
 //! Lists are parted by spaces.
 
+mod exports;
 mod files;
 mod money;
 mod roles;
 mod values;
 mod vocabulary;
 
+pub use exports::Export;
 pub use files::*;
 pub use money::*;
 pub use roles::*;

@@ -1,0 +1,10 @@
+//! Takes files through the stages, and changes tables afterwards.
+
+mod as_of;
+pub mod edit;
+mod finish;
+mod job;
+mod opening;
+pub mod prepare;
+pub mod refresh;
+pub mod undo;
