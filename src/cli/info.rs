@@ -8,7 +8,7 @@ use super::{Output, Session};
 use crate::analysis::{CrowdTable, Scope, Total, Totals};
 use crate::model::text;
 use crate::model::{Column, ColumnId, Definition, Grid, Origin, Result, Table};
-use crate::words;
+use crate::words::{self, scores};
 
 /// A project's tables, columns and totals, and its saved crowds and measures
 #[derive(clap::Args)]
@@ -92,9 +92,14 @@ fn crowds(scope: &Scope) -> Result<Grid> {
 }
 
 fn measures(scope: &Scope) -> Grid {
-    let named = || scope.snapshot.library.measures.iter();
-    Grid::default().texts("measure", named().map(|named| &named.name)).texts(
-        "definition",
-        named().map(|named| text::print_measure(&named.measure, scope.snapshot.catalog())),
-    )
+    let (named, catalog) = (|| scope.snapshot.library.measures.iter(), scope.snapshot.catalog());
+    let definition = |named: &crate::model::NamedMeasure| match &named.learnt {
+        Some(learnt) => {
+            format!("{}. {}", scores::goal_label(&learnt.goal, catalog), scores::learnt_label(learnt))
+        }
+        None => text::print_measure(&named.measure, catalog),
+    };
+    Grid::default()
+        .texts("measure", named().map(|named| &named.name))
+        .texts("definition", named().map(definition))
 }

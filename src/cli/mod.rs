@@ -7,6 +7,7 @@ mod check;
 mod export;
 mod import;
 mod info;
+mod learn;
 mod output;
 mod question;
 mod report;
@@ -43,6 +44,8 @@ enum Command {
     Activity(activity::Activity),
     Save(save::Save),
     Delete(save::Delete),
+    Predict(learn::Predict),
+    Lookalike(learn::Lookalike),
     #[command(flatten)]
     Analysis(analysis::Command),
     #[command(flatten)]
@@ -75,6 +78,8 @@ impl Command {
             Self::Analysis(command) => command.run(session),
             Self::Save(command) => command.run(session),
             Self::Delete(command) => command.run(session),
+            Self::Predict(command) => command.run(session),
+            Self::Lookalike(command) => command.run(session),
             Self::Check(command) => command.run(session),
             Self::Copy(command) => command.run(session),
             Self::Completions { shell } => {

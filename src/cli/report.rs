@@ -55,6 +55,7 @@ impl Report {
             let edges = self.edges.iter().map(edge).collect::<Result<Vec<_>>>()?;
             let bins = self.has_bins().then(|| self.bins.map_or(Bins::Edges(edges), Bins::Automatic));
             let (by, quantiles) = (question::measures(catalog, &self.by)?, self.quantiles.clone());
+            let is_predicted = measure.as_ref().is_some_and(|measure| catalog.library.is_predicted(measure));
             let answer = scope.ask(&Question {
                 crowd,
                 measure,
@@ -66,7 +67,13 @@ impl Report {
             })?;
             let (names, fractions) =
                 (Vec::from_iter(self.by.iter().map(|name| unquoted(name))), self.quantiles.clone());
-            Ok(Output::new(self.json(&answer, &names), move || text(&answer, &names, &fractions)))
+            let output = Output::new(self.json(&answer, &names), move || text(&answer, &names, &fractions));
+            let mark = || "The measure is predicted, so its figures are estimates.".to_owned();
+            Ok(if is_predicted {
+                Output::new(json!({ "predicted": true }), mark).then(output)
+            } else {
+                output
+            })
         })
     }
 

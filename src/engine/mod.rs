@@ -3,6 +3,7 @@
 pub mod accept;
 pub mod aggregate;
 pub mod axis;
+pub mod chosen;
 mod columns;
 pub mod crowd;
 pub mod edges;

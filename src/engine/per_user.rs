@@ -17,6 +17,9 @@ use crate::table::{Pool, Weigh};
 /// A formula's values stay below this many digits, so that those of all users can be added up.
 const MOST_DIGITS: u8 = 28;
 
+/// A formula with more inputs keeps none of them, as they would push all else out of the cache.
+const MOST_INPUTS_KEPT: usize = 8;
+
 impl Weigh for Bsi {
     fn bytes(&self) -> usize {
         self.bytes()
@@ -159,8 +162,9 @@ impl Scope {
         value_type: ValueType,
         run: impl Fn(&[Feed]) -> Result<T, TooLarge> + Sync,
     ) -> Result<Vec<T>> {
+        let are_many = wanted.len() > MOST_INPUTS_KEPT;
         let load = |wanted: Wanted<OfUser>| match wanted {
-            Wanted::Values(values) if values.value_type.is_text() => {
+            Wanted::Values(values) if are_many || values.value_type.is_text() => {
                 self.unsliced(&values).map(Loaded::Values)
             }
             Wanted::Values(values) => self.per_user(&values).map(Loaded::Values),

@@ -77,7 +77,9 @@ fn spellings<Input: HasSpellings>(
             let make = || joined(scope, results, formula.value_type);
             Ok(Spellings::clone(&*scope.cached(formula, make)?))
         }
-        Step::Apply(..) | Step::OrZero(_) | Step::Rounded(_) | Step::OfDate(..) => Ok(Spellings::default()),
+        Step::Apply(..) | Step::OrZero(_) | Step::Rounded(_) | Step::OfDate(..) | Step::OfNumber(..) => {
+            Ok(Spellings::default())
+        }
     }
 }
 

@@ -96,8 +96,13 @@ impl<'a> Catalog<'a> {
         shown
     }
 
-    /// Whether its values read as percentages: it is a share, or a change.
+    /// Whether its values read as percentages: it is a share, a change or a chance.
     pub fn is_percentage(&self, measure: &Measure) -> bool {
+        if let Measure::Named(id) = measure
+            && let Some(learnt) = self.library.learnt(*id)
+        {
+            return !learnt.goal.is_amount();
+        }
         let Ok(measure) = self.library.expand(measure) else { return false };
         measure.as_share().is_some()
             || matches!(&measure, Measure::Formula(formula)

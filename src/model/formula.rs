@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ColumnId, Condition, DateFunction, Day, Decimal, Error, Logic, Measure, Result, RowTest, ValueType,
-    limits::MAX_SCALE,
+    ColumnId, Condition, DateFunction, Day, Decimal, Error, Logic, Measure, NumberFunction, Result, RowTest,
+    ValueType, limits::MAX_SCALE,
 };
 
 /// Decimals that a quotient or product keeps until the whole result is rounded.
@@ -28,6 +28,8 @@ pub enum Expression<Term, Leaf> {
     /// The result beside the first condition that holds, and else the last.
     Case(Vec<(Logic<Leaf>, Self)>, Box<Self>),
     OfDate(DateFunction, Box<Self>),
+    /// Its result is rounded to 6 decimals at once.
+    OfNumber(NumberFunction, Box<Self>),
     #[serde(untagged)]
     Term(Term),
 }
@@ -174,6 +176,7 @@ impl<Term, Leaf> Expression<Term, Leaf> {
                 )
             }
             Self::OfDate(function, date) => function.result(date.step_type(type_of)?),
+            Self::OfNumber(function, number) => function.result(number.step_type(type_of)?),
             Self::Term(term) => type_of(term),
         }
     }

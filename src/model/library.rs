@@ -1,12 +1,13 @@
 //! What the analyst has named and kept: crowds, lists and measures.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BlobId, Campaigns, ColumnId, Composed, Condition, CrowdId, Dictionary, Error, Item, Join, Logic, Measure,
-    MeasureId, Part, Result, Rule, limits, same_name,
+    BlobId, Campaigns, ColumnId, Composed, Condition, CrowdId, Dictionary, Error, Item, Join, Learnt, Logic,
+    Measure, MeasureId, Part, Result, Rule, limits, same_name,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -56,6 +57,18 @@ pub struct NamedMeasure {
     pub id: MeasureId,
     pub name: String,
     pub measure: Measure,
+    /// Where the measure is a score's formula.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub learnt: Option<Arc<Learnt>>,
+}
+
+impl NamedMeasure {
+    /// A score's proof holds for its own formula alone.
+    pub fn redefine(&mut self, measure: Measure) {
+        if self.measure != measure {
+            (self.measure, self.learnt) = (measure, None);
+        }
+    }
 }
 
 impl List {
@@ -105,12 +118,12 @@ impl Library {
     /// Replaces the measure of that name, which keeps its id, or adds one.
     pub fn save_measure(&mut self, name: &str, measure: Measure) -> MeasureId {
         if let Some(named) = self.measures.iter_mut().find(|named| same_name(&named.name, name.trim())) {
-            named.measure = measure;
+            named.redefine(measure);
             return named.id;
         }
         self.last_id += 1;
         let id = MeasureId(self.last_id);
-        self.measures.push(NamedMeasure { id, name: name.trim().to_owned(), measure });
+        self.measures.push(NamedMeasure { id, name: name.trim().to_owned(), measure, learnt: None });
         id
     }
 

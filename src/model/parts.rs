@@ -145,7 +145,7 @@ impl<Term: Composed, Leaf: Composed> Composed for Expression<Term, Leaf> {
                 }
                 rest.walk(walk);
             }
-            Self::OfDate(_, date) => date.walk(walk),
+            Self::OfDate(_, inner) | Self::OfNumber(_, inner) => inner.walk(walk),
             Self::Term(term) => term.walk(walk),
         }
     }

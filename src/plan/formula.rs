@@ -52,6 +52,11 @@ impl Planner<'_> {
                 let date = self.nested(1, |planner| planner.steps(terms, date))?;
                 self.of_date(*function, date)
             }
+            Expression::OfNumber(function, number) => {
+                let number = self.nested(1, |planner| planner.steps(terms, number))?;
+                let value_type = function.result(number.value_type)?;
+                Ok(Step::OfNumber(*function, number).typed(value_type))
+            }
             Expression::Term(term) => terms.term(self, term),
         }
     }

@@ -4,8 +4,8 @@ use std::hash::Hash;
 
 use super::{Node, Passing};
 use crate::model::{
-    ColumnId, Comparison, DateFunction, Day, Dictionary, End, Frozen, Function, List, Logic, Size, TableId,
-    Value, ValueType,
+    ColumnId, Comparison, DateFunction, Day, Dictionary, End, Frozen, Function, List, Logic, NumberFunction,
+    Size, TableId, Value, ValueType,
 };
 use crate::table::Key;
 
@@ -36,6 +36,7 @@ pub enum Step<Input> {
     Case(Vec<(Logic<Check<Input>>, Formula<Input>)>, Formula<Input>),
     /// With the as-of date, where the function reads it.
     OfDate(DateFunction, Option<Day>, Formula<Input>),
+    OfNumber(NumberFunction, Formula<Input>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -122,7 +122,9 @@ impl Planner<'_> {
                 self.can_lack_all(left, measures)? && self.can_lack_all(right, measures)?
             }
             Expression::Case(..) => false,
-            Expression::OfDate(_, date) => self.can_lack_all(date, measures)?,
+            Expression::OfDate(_, inner) | Expression::OfNumber(_, inner) => {
+                self.can_lack_all(inner, measures)?
+            }
             Expression::Term(measure) => {
                 let Measured { shown, compared } = self.measure(measure)?;
                 measures.push(shown.clone());

@@ -5,6 +5,7 @@ mod campaign_uids;
 pub mod exporting;
 pub mod forgetting;
 pub mod importing;
+mod learning;
 mod list_files;
 mod list_trial;
 mod lists;

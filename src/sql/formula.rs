@@ -1,9 +1,9 @@
 //! Formulas and checks, on rows and on users alike.
 
-use super::Writer;
 use super::predicate::tree;
+use super::{Dialect, Writer};
 use crate::model::limits::{self, MAX_SCALE};
-use crate::model::{Logic, Result, STEP_SCALE, Value, ValueType};
+use crate::model::{Decimal, Logic, NumberFunction, Result, STEP_SCALE, Value, ValueType};
 use crate::plan::{Arithmetic, Check, Formula, Step};
 
 /// A part that a formula uses twice is written out twice.
@@ -133,7 +133,33 @@ impl Writer<'_> {
                 dialect.rounded(&dialect.of_date(*function, &self.formula(reader, date)?, *as_of), usual),
                 usual,
             ),
+            Step::OfNumber(function, number) => {
+                let number = self.formula(reader, number)?;
+                (self.of_number(*function, &number), usual)
+            }
         })
+    }
+
+    fn of_number(&self, function: NumberFunction, number: &str) -> String {
+        let (dialect, far) = (self.dialect, NumberFunction::LARGEST_EXPONENT);
+        let x = match dialect {
+            Dialect::Clickhouse => format!("toFloat64({number})"),
+            _ => format!("CAST({number} AS DOUBLE PRECISION)"),
+        };
+        // PostgreSQL refuses a power that is too small for a float, as well as one too large.
+        let result = match function {
+            NumberFunction::Ln => format!("CASE WHEN {x} > 0 THEN ln({x}) END"),
+            NumberFunction::Exp => {
+                format!("CASE WHEN {x} < -{far} THEN 0 WHEN {x} <= {far} THEN exp({x}) END")
+            }
+            NumberFunction::Logistic => {
+                format!("CASE WHEN {x} < -{far} THEN 0 WHEN {x} > {far} THEN 1 ELSE 1 / (1 + exp(-{x})) END")
+            }
+        };
+        // ClickHouse cuts a float short where it becomes a decimal, so it does so in whole millionths.
+        let millionths = dialect.rounded(&format!("round(({result}) * 1000000)"), 0);
+        let millionth = dialect.rounded(&dialect.number_literal(Decimal::new(1, MAX_SCALE)), MAX_SCALE);
+        format!("({millionths} * {millionth})")
     }
 
     fn arithmetic(&self, [(a, of_a), (b, of_b)]: [Scaled; 2], arithmetic: Arithmetic) -> Scaled {

@@ -43,6 +43,7 @@ impl<Term, Leaf> FormulaWording<'_, Term, Leaf> {
             Expression::OfDate(function, date) => {
                 format!("{} {}", date_function_label(*function), self.side(date))
             }
+            Expression::OfNumber(function, number) => format!("{}({})", function.name(), self.phrase(number)),
             Expression::Term(term) => (self.term)(term),
         }
     }

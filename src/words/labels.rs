@@ -105,7 +105,10 @@ fn bare_measure(measure: &Measure, catalog: Catalog, as_of: Option<Day>) -> Stri
     }
     match measure {
         Measure::Attribute(id) => column(*id).to_owned(),
-        Measure::Named(id) => catalog.library.measure(*id).map_or(REMOVED, |named| &named.name).to_owned(),
+        Measure::Named(id) => {
+            let name = catalog.library.measure(*id).map_or(REMOVED, |named| &named.name);
+            format!("{name}{}", if catalog.library.is_predicted(measure) { " (predicted)" } else { "" })
+        }
         Measure::DaysSince(date) => format!("days since {}", bare_measure(date, catalog, as_of)),
         Measure::Aggregate { aggregate: Aggregate::Orders, .. } => "number of orders".to_owned(),
         Measure::Aggregate { aggregate: Aggregate::Rows, table, .. } => {

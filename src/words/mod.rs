@@ -3,6 +3,7 @@
 mod figures;
 mod formulas;
 mod labels;
+pub mod scores;
 mod sentence;
 
 pub use figures::{count, counted, day, days, number, value};

@@ -5,6 +5,7 @@ mod formulas;
 mod manual;
 mod program;
 mod saving;
+mod scores;
 mod warm;
 
 use program::{PROJECT, Shop};

@@ -39,7 +39,7 @@ fn each_question_has_an_example_in_its_help_that_runs() {
     let shop = sample();
     shop.json("import sample_data/customers.csv");
     shop.json("import sample_data/orders.csv");
-    let commands = "info report activity orders profile cross trend retention rfm compare movement crowds members user check copy";
+    let commands = "info report activity orders profile cross trend retention rfm compare movement crowds members user predict lookalike check copy";
     for command in commands.split(' ') {
         let examples = Vec::from_iter(shop.text(&format!("{command} --help")).lines().filter_map(in_batch));
         assert!(!examples.is_empty(), "{command}");

@@ -90,6 +90,15 @@ impl Calculator {
             Expression::OfDate(function, date) => {
                 Some(Value::number(self.of_date(*function, part(date)?.as_day()?)))
             }
+            Expression::OfNumber(function, number) => {
+                let x = part(number)?.as_number()?.to_f64();
+                let result = match function {
+                    NumberFunction::Ln => Some(x.ln()).filter(|_| x > 0.0),
+                    NumberFunction::Exp => Some(x.exp()).filter(|_| x <= 27.0),
+                    NumberFunction::Logistic => Some(1.0 / (1.0 + (-x).exp())),
+                };
+                Some(Value::Number(Decimal::new((result? * 1e6).round() as i128, 6)))
+            }
             Expression::Apply(left, operator, right) => {
                 let (a, b) = (part(left), part(right));
                 let is_sum =

@@ -82,6 +82,7 @@ impl<Term: Clone + Debug + 'static, Leaf: Clone + Debug + 'static> Formulas<Term
                 2 => self.numbers.clone(),
                 6 => (self.numbers.clone(), operator, operand.clone()).prop_map(|(a, operator, b)| a.apply(operator, b)),
                 2 => case(operand.boxed()),
+                1 => (select(NumberFunction::ALL.to_vec()), self.numbers.clone()).prop_map(|(function, number)| Expression::OfNumber(function, number.into())),
                 2 => (functions, self.dates.clone()).prop_map(|(function, date)| Expression::OfDate(function, date.into())),
                 1 => (self.dates.clone(), self.dates.clone()).prop_map(|(a, b)| a.apply(Subtract, b)),
             ]

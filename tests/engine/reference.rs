@@ -288,7 +288,7 @@ impl Reference {
         while let Some(part) = parts.pop() {
             match part {
                 Expression::Apply(left, _, right) => parts.extend([&**left, &**right]),
-                Expression::OfDate(_, date) => parts.push(date),
+                Expression::OfDate(_, inner) | Expression::OfNumber(_, inner) => parts.push(inner),
                 Expression::Case(..) => return None,
                 Expression::Term(measure) => {
                     having.get_or_insert_with(Users::new).extend(self.values(measure).into_keys())

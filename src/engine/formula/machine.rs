@@ -6,7 +6,7 @@ use super::number::Number;
 use super::{Operation, Program, Register};
 use crate::bits::{BUCKET_SIZE, Lane, Lanes, Words, kernel, with_lanes, words};
 use crate::engine::accept::Accept;
-use crate::model::{Comparison, DateFunction, Day, Join};
+use crate::model::{Comparison, DateFunction, Day, Join, NumberFunction, limits::MAX_SCALE};
 use crate::table::{BLANK, Cells, Code, with_codes};
 
 /// The numbers in all of a short program's registers: about what the nearest cache holds.
@@ -163,6 +163,9 @@ fn operate<N: Number>(
             return N::calculate(*calculation, read(left), read(right), results);
         }
         Operation::Rescale { values, from, to } => return N::rescale(read(values), *from, *to, results),
+        Operation::OfNumber(function, scale, numbers) => {
+            return of_numbers(*function, *scale, read(numbers), results);
+        }
         Operation::Constant(_) => {}
         Operation::OrZero(values) => {
             map(read(values), results, |value| if value.is_blank() { N::ZERO } else { value })
@@ -282,6 +285,20 @@ fn passes<N: Number>(accept: &Accept, values: &[N], results: &mut [N]) {
             *result = if (low <= *value) & (*value <= high) { N::ONE } else { *result };
         }
     }
+}
+
+/// Whether every result fitted.
+#[inline(always)]
+fn of_numbers<N: Number>(function: NumberFunction, scale: u8, numbers: &[N], results: &mut [N]) -> bool {
+    let ([one, one_after], mut fits) = ([scale, MAX_SCALE].map(|scale| 10_f64.powi(scale.into())), true);
+    map(numbers, results, |number| {
+        let result = if number.is_blank() { None } else { function.of(number.units() as f64 / one) };
+        let units =
+            result.map_or(Some(N::BLANK), |result| N::of(((result * one_after).round() as i64).into()));
+        fits &= units.is_some();
+        units.unwrap_or(N::BLANK)
+    });
+    fits
 }
 
 fn of_dates<N: Number>(function: DateFunction, as_of: Day, dates: &[N], results: &mut [N]) {

@@ -16,7 +16,9 @@ use super::Scope;
 use super::accept::Accept;
 use super::spellings::{HasSpellings, joint_ranks, translations};
 use crate::bits::UserSet;
-use crate::model::{Comparison, DateFunction, Day, Join, Logic, Result, Value, ValueType, limits};
+use crate::model::{
+    Comparison, DateFunction, Day, Join, Logic, NumberFunction, Result, Value, ValueType, limits,
+};
 use crate::plan::{Check, Formula, Step};
 use crate::table::Key;
 
@@ -40,6 +42,8 @@ enum Operation {
     /// From places in one list of texts to places in another.
     Translate(Register, Vec<u32>),
     OfDate(DateFunction, Day, Register),
+    /// With the decimals of its argument.
+    OfNumber(NumberFunction, u8, Register),
     Passes(Register, Accept),
     Compare(Register, Comparison, Register),
     Join(Register, Join, Register),
@@ -139,6 +143,9 @@ impl<'a, Input: HasSpellings> Layout<'a, Input> {
             Step::Case(branches, rest) => return self.case(formula, branches, rest),
             Step::OfDate(function, as_of, date) => {
                 Operation::OfDate(*function, as_of.unwrap_or(Day(0)), self.formula(date)?)
+            }
+            Step::OfNumber(function, number) => {
+                Operation::OfNumber(*function, number.value_type.scale(), self.formula(number)?)
             }
         };
         Ok(self.push(operation))

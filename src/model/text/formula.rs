@@ -14,7 +14,8 @@ use super::spellings::{OPERATORS, RATIOS, row_functions, user_functions};
 use super::tokens::{Kind, Token};
 use crate::model::limits::MAX_DEPTH;
 use crate::model::{
-    Comparison, DateFunction, Expression, Logic, Operator, Result, Test, ValueType, stray_blank,
+    Comparison, DateFunction, Expression, Logic, NumberFunction, Operator, Result, Test, ValueType,
+    stray_blank,
 };
 
 /// What differs between the two: a table's rows, or a catalog's users.
@@ -125,6 +126,16 @@ impl Parser<'_> {
             let value_type = function.result(date.value_type).map_err(|error| first.error(error))?;
             return Ok(Typed {
                 formula: L::plainest(Expression::OfDate(function, Box::new(date.formula))),
+                value_type,
+            });
+        }
+        if let Some(function) =
+            NumberFunction::ALL.into_iter().find(|function| self.eat_call(function.name()))
+        {
+            let number = inner(self, ")")?;
+            let value_type = function.result(number.value_type).map_err(|error| first.error(error))?;
+            return Ok(Typed {
+                formula: Expression::OfNumber(function, Box::new(number.formula)),
                 value_type,
             });
         }

@@ -46,6 +46,7 @@ impl<Term, Leaf> Printer<'_, Term, Leaf> {
                 text + " END"
             }
             Expression::OfDate(function, date) => format!("{}({})", function.name(), self.print(date)),
+            Expression::OfNumber(function, number) => format!("{}({})", function.name(), self.print(number)),
             Expression::Term(term) => (self.term)(term),
         }
     }

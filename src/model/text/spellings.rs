@@ -1,6 +1,6 @@
 //! The names of crowd text's functions and signs, for reading, printing and completing.
 
-use crate::model::{DateFunction, Function, Operator, Scored};
+use crate::model::{DateFunction, Function, NumberFunction, Operator, Scored};
 
 /// From the loosest binding to the tightest.
 pub const OPERATORS: [[(&str, Operator); 2]; 2] =
@@ -36,6 +36,7 @@ fn shared_functions() -> impl Iterator<Item = &'static str> {
     DateFunction::ALL
         .map(DateFunction::name)
         .into_iter()
+        .chain(NumberFunction::ALL.map(NumberFunction::name))
         .chain(ratios)
         .chain("in_period in_bin off all any odd".split(' '))
 }

@@ -43,7 +43,10 @@ fn apply(
         Subject::Saved(id) => Some(library.crowd(*id)?.id),
         Subject::Measure(id, measure) => {
             match library.measures.iter_mut().find(|named| Some(named.id) == *id) {
-                Some(named) => (named.name, named.measure) = (name.trim().to_owned(), measure.clone()),
+                Some(named) => {
+                    name.trim().clone_into(&mut named.name);
+                    named.redefine(measure.clone());
+                }
                 None => drop(library.save_measure(name, measure.clone())),
             }
             None

@@ -1,0 +1,29 @@
+//! Learns a score and saves it.
+
+use super::Project;
+use crate::analysis::{Learn, LearntScore};
+use crate::model::{Day, Error, Goal, MeasureId, Progress, Result};
+
+impl Project {
+    /// In place of any score of that name. A failure leaves that one as it was.
+    pub fn learn(
+        &self,
+        name: &str,
+        goal: &Goal,
+        as_of: Option<Day>,
+        progress: &Progress,
+    ) -> Result<MeasureId> {
+        if let Some(named) =
+            self.refresh()?.library.measure_named(name).filter(|named| named.learnt.is_none())
+        {
+            return Err(Error::invalid(format!(
+                "there is already a measure named \"{}\" that is no score; choose another name",
+                named.name
+            )));
+        }
+        let LearntScore { formula, learnt } =
+            self.ask(as_of, progress, |scope| scope.ask(&Learn(goal.clone())))?;
+        progress.check()?;
+        self.edit(|draft| Ok(draft.library.save_score(name, formula.clone(), learnt.clone())))
+    }
+}
