@@ -77,3 +77,25 @@ fn flags_go_to_the_tables_that_they_are_about_and_a_stray_is_named() {
     assert!(answer.to_string().contains("Left out weather.csv"), "{answer}");
     assert_eq!((desk.spend("orders"), desk.users("age = 30")), ("6".to_owned(), 1));
 }
+
+#[test]
+fn orders_may_know_their_customer_by_phone_and_products_may_be_listed_many_times() {
+    let desk = Desk::with(
+        "order_id,order_date,customer_phone\n1,2026-01-02,+4712345678\n2,2026-01-03,+4712345679\n",
+    );
+    desk.write("order_details.csv", "order_id,sku,amount\n1,A1,5\n2,B2,6\n");
+    desk.write("products.csv", "sku,colour\nA1,red\nA1,red\nB2,blue\n");
+    desk.write("campaigns.csv", "campaign,date,spend\nspring,2026-01-01,900\n");
+    let answer = desk.run("import orders.csv order_details.csv products.csv campaigns.csv");
+    assert!(answer.to_string().contains("Left out campaigns.csv"), "{answer}");
+    assert_eq!(desk.users("SUM(order_details.amount) FILTER (WHERE colour = 'red') = 5"), 1);
+}
+
+#[test]
+fn orders_with_no_uid_in_sight_are_asked_about_and_then_linked() {
+    let desk = Desk::with("order_id,order_date,who\n1,2026-01-02,ann\n2,2026-01-03,bob\n");
+    desk.write("order_details.csv", "order_id,amount\n1,5\n2,6\n");
+    desk.refuses("import orders.csv order_details.csv", &["--uid who"]);
+    desk.run("import orders.csv order_details.csv --uid who");
+    assert_eq!(desk.users("SUM(order_details.amount) > 0"), 2);
+}

@@ -168,3 +168,21 @@ fn known_exports_say_what_their_money_is() {
         assert_eq!(desk.spend("orders"), expected, "{export}");
     }
 }
+
+#[test]
+fn a_price_is_the_lines_only_where_the_quantity_divides_it() {
+    let file = |price: &dyn Fn(usize, usize) -> usize| {
+        let row =
+            |row: usize| format!("u{row},{},{}", 20 + row % 30, price(row, 20 + row % 30) as f64 / 100.0);
+        guessed("orders.csv", &format!("uid,quantity,price\n{}", many(900, row)))
+    };
+    assert_eq!(file(&|row, quantity| quantity * (199 + row % 7 * 100)), "activity: uid, -, price, -");
+    assert_eq!(file(&|row, _| 3001 + row * 7), "activity: uid, -, gmv, -");
+}
+
+#[test]
+fn an_order_of_one_row_that_is_there_twice_counts_once() {
+    let file = format!("order_id,uid,amount\n{}A7,u7,2\n", many(60, |row| format!("A{row},u{row},2")));
+    assert_eq!([spend(&file, ""), spend(&file, "--order-total each-line")], ["120", "122"]);
+    assert_eq!(spend(&format!("{file}A8,u8,5\n"), ""), "127");
+}

@@ -95,8 +95,40 @@ pub fn tidy(
     if later.is_empty() {
         return Ok(());
     }
+    if table.recipe.answers.order_total.is_none() && drop_copies(table, incoming, &later, summary) {
+        return Ok(());
+    }
     fill_down(table, incoming, &later, summary);
     count_totals_once(table, incoming, &later, summary)
+}
+
+/// Where each order is one row, but for a few that are there twice to the letter, those are no second lines.
+fn drop_copies(
+    table: &Table,
+    incoming: &mut Incoming,
+    later: &[(Place, Place)],
+    summary: &mut Summary,
+) -> bool {
+    const FEWEST_ROWS: u64 = 50;
+    let columns = table.columns.iter().map(|column| Slot::Column(column.id));
+    let is_copied = |slot: Slot| {
+        let read = slot.reader(incoming);
+        later.iter().all(|(line, first)| read(*line) == read(*first))
+    };
+    let are_few = incoming.rows() >= FEWEST_ROWS.max(later.len() as u64 * 10);
+    if !are_few || ![Slot::Uid, Slot::Time].into_iter().chain(columns).all(is_copied) {
+        return false;
+    }
+    for copies in later.chunk_by(|a, b| a.0.0 == b.0.0) {
+        let rows = &mut incoming.batches[copies[0].0.0 as usize].rows;
+        *rows = rows.filtered(|row| copies.binary_search_by_key(&(row as u32), |(line, _)| line.1).is_err());
+    }
+    incoming.batches.retain(|batch| !batch.rows.is_empty());
+    summary.warnings.push(format!(
+        "Left out {} that only repeated another, order id and all; no order has different lines. To keep them, import with --order-total each-line.",
+        words::counted(later.len() as u64, "row")
+    ));
+    true
 }
 
 fn fill_down(table: &Table, incoming: &mut Incoming, later: &[(Place, Place)], summary: &mut Summary) {

@@ -152,17 +152,15 @@ impl<'a> Guesser<'a> {
         })
     }
 
-    /// Whether a price is that of the whole line: divided by the quantity, it has far fewer values.
+    /// Whether a price is that of the whole line: the quantity divides it into whole cents, of far fewer values.
     fn is_the_lines(&self, price: &Candidate) -> bool {
         let Some(quantity) = self.quantity() else { return false };
-        let rows = price
-            .numbers()
-            .iter()
-            .zip(quantity.numbers())
-            .filter_map(|(price, quantity)| price.zip(*quantity));
-        let cents = |money: f64| (money * 100.0).round() as i64;
-        let each: HashSet<i64> = rows.map(|(price, quantity)| cents(price / quantity)).collect();
-        price.cells.len() >= 30 && each.len() * 3 < price.values().len() * 2
+        let rows = price.numbers().iter().zip(quantity.numbers());
+        let cents =
+            Vec::from_iter(rows.filter_map(|(price, quantity)| Some((*price)? * 100.0 / (*quantity)?)));
+        let uneven = cents.iter().filter(|cents| (*cents - cents.round()).abs() > 0.01).count();
+        let each: HashSet<i64> = cents.iter().map(|cents| cents.round() as i64).collect();
+        cents.len() >= 30 && uneven * 10 <= cents.len() && each.len() * 3 < price.values().len() * 2
     }
 
     /// The quantity times the price. Some files call their quantity the amount.

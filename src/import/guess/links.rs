@@ -75,7 +75,9 @@ impl<'a> Member<'a> {
     /// A guess counts only where its name is that of an id or an address.
     pub fn uid(&self) -> Option<&Candidate<'a>> {
         let is_sure = |uid: &&Candidate| {
-            self.guesser.export.is_some() || self.guesser.uid_name(uid) >= Some(UidName::Name)
+            let least =
+                if names::file_of_activity(self.guesser.table) { UidName::Contact } else { UidName::Name };
+            self.guesser.export.is_some() || self.guesser.uid_name(uid) >= Some(least)
         };
         let guess =
             || self.guesser.uid().filter(is_sure).filter(|_| self.is_new && self.choices.uid.is_none());
@@ -111,9 +113,17 @@ impl<'a> Member<'a> {
         if !self.is_new || self.chosen(Role::Key).is_some() {
             return [Role::Key, Role::Order].into_iter().filter_map(|role| self.chosen(role)).collect();
         }
+        // A list of things that was cut from a table of sales has each many times over.
+        let tells_the_rest = |key: &Candidate| {
+            names::file_of_things(self.guesser.table)
+                && self.guesser.own().all(|other| other.changes_within(key).1 == 0)
+        };
         let is_key = |(at, column): &(usize, &Candidate)| {
             let is_id = names::is_id(column.name) || names::is_code(column.name);
-            (is_id || *at == 0) && is_code_like(column) && column.fullness() > 0.9 && column.repeats() <= 0.02
+            (is_id || *at == 0)
+                && is_code_like(column)
+                && column.fullness() > 0.9
+                && (column.repeats() <= 0.02 || tells_the_rest(column))
         };
         self.guesser.own().enumerate().filter(is_key).map(|(_, column)| column).collect()
     }
@@ -268,6 +278,8 @@ impl<'a> Web<'a> {
     /// What else has no users is a lookup, by the key that others hold or else by its own.
     fn find_lookups(&mut self) {
         let has_users = (0..self.members.len()).any(|at| self.members[at].is_new && self.uid(at).is_some());
+        let with_users = Vec::from_iter((0..self.members.len()).filter(|at| self.uid(*at).is_some()));
+        let has_sales = with_users.iter().any(|at| self.members[*at].has_money());
         for (at, member) in self.members.iter().enumerate().filter(|(_, member)| member.is_new) {
             let links = self.links.iter().filter(|link| link.to == at);
             let key = links
@@ -280,10 +292,12 @@ impl<'a> Web<'a> {
             match key {
                 Some(key) if member.is_lookup() => self.make_lookup(at, key),
                 _ if !is_nobodys || names::file_of_users(self.name(at)) => {}
+                _ if with_users.is_empty() && names::file_of_activity(self.name(at)) => {}
                 Some(key) if !could_be_sales || !names::file_of_activity(self.name(at)) => {
                     self.make_lookup(at, key)
                 }
-                _ if !has_users || could_be_sales || member.guesser.uid().is_some() => {}
+                _ if !has_users || member.guesser.uid().is_some() => {}
+                _ if could_be_sales && (!has_sales || names::file_of_activity(self.name(at))) => {}
                 _ => match member.keys().first().filter(|_| names::file_of_things(self.name(at))) {
                     Some(key) => self.make_lookup(at, key),
                     None => self.places[at].is_stray = true,

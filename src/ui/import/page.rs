@@ -93,7 +93,11 @@ impl Page {
 
     pub fn questions_ui(&mut self, ui: &mut Ui, is_one_of_several: bool) {
         let name = self.name().to_owned();
-        self.questions.ui(ui, is_one_of_several.then_some(&name), &mut self.part.choices);
+        if !self.questions.is_empty() {
+            ui.push_id(&name, |ui| {
+                self.questions.ui(ui, is_one_of_several.then_some(&name), &mut self.part.choices)
+            });
+        }
     }
 
     pub fn settings_ui(&mut self, ui: &mut Ui, manifest: Option<&Manifest>) {

@@ -29,6 +29,10 @@ impl Questions {
         choices
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.asked.is_empty()
+    }
+
     pub fn forget_answered(&mut self) {
         self.asked.retain(|(_, chosen)| chosen.is_none());
     }
@@ -50,7 +54,7 @@ impl Questions {
             let is_named = |table: &&str| question.text.contains(*table);
             let text = table
                 .filter(|table| !is_named(table))
-                .map_or(question.text.clone(), |table| format!("In {table}: {}", question.text));
+                .map_or(question.text.clone(), |table| format!("Table {table}. {}", question.text));
             if question.answers.is_empty() {
                 widgets::notice(ui, Tone::Error, text);
                 continue;

@@ -113,7 +113,12 @@ impl Review {
                         let main = draft.manifest.main_activity().filter(|_| self.shown.is_none());
                         let main =
                             main.and_then(|main| self.pages.iter().position(|page| page.name() == main.name));
-                        self.shown = self.shown.or(self.pages.iter().position(Page::is_waiting)).or(main);
+                        self.shown = self
+                            .shown
+                            .or(self.pages.iter().position(|page| {
+                                page.outcome.as_ref().is_some_and(|outcome| outcome.summary.is_none())
+                            }))
+                            .or(main);
                         self.stage = Stage::Ready(Box::new(draft));
                         if self.is_early {
                             self.save(ctx, shell);
@@ -212,11 +217,9 @@ impl Review {
     /// The questions of all the tables come first, and then the one table that is shown.
     fn pages_ui(&mut self, ui: &mut Ui, manifest: Option<&Manifest>) {
         let (is_editable, are_several) = (self.open_request().is_some(), self.pages.len() > 1);
-        ui.add_enabled_ui(is_editable, |ui| {
-            for (index, page) in self.pages.iter_mut().enumerate() {
-                ui.push_id(index, |ui| page.questions_ui(ui, are_several));
-            }
-        });
+        for page in self.pages.iter_mut().filter(|_| is_editable) {
+            page.questions_ui(ui, are_several);
+        }
         self.tabs_ui(ui);
         let shown = self.shown.unwrap_or(0);
         ui.push_id(shown, |ui| {

@@ -47,10 +47,10 @@ impl Settings {
         };
         line_ui(ui, "From", |ui| {
             widgets::strong(ui, &files);
+            reading_ui(ui, choices, preview, manifest);
             if let Some(export) = preview.and_then(|preview| preview.export.as_ref()) {
                 ui.colored_label(theme::palette(ui).good, format!("recognised as {export}"));
             }
-            reading_ui(ui, choices, preview, manifest);
         });
         line_ui(ui, "Into", |ui| self.table_ui(ui, choices, preview, manifest));
         if let Some(preview) = preview {
