@@ -9,7 +9,7 @@ use super::groups::UserGroups;
 use super::per_user::{PerUser, streamed};
 use super::ranks::ranked;
 use crate::bits::{BUCKET_WORDS, UserSet, Words, words};
-use crate::model::{Join, Logic, Result};
+use crate::model::{Error, Join, Logic, Result};
 use crate::plan::{Check, Everyone, OfUser, Passing, Set, SetKind, Step, Users, Values};
 use crate::table::Key;
 
@@ -158,16 +158,22 @@ impl Scope {
                 self.text_marker(key, values, passing)
             }
             // A formula's values are kept only once they come up again, as under a dragged threshold.
-            Check::Passes(values, passing) if is_kept_or_streamed(values) || self.age(values)? > 0 => {
-                self.range_marker(key, values, passing)
+            Check::Passes(values, passing) if is_kept_at_once(values) || self.age(values)? > 0 => {
+                match self.range_marker(key, values, passing) {
+                    // Values that are too long to keep can still be compared, as they were the first time.
+                    Err(Error::TooLarge { .. }) => self.formula_marker(key, check),
+                    marker => marker,
+                }
             }
-            Check::Passes(..) | Check::Versus(..) => {
-                let make = || self.snapshot.cache().get_recent(self.key(key)).map(Arc::unwrap_or_clone);
-                let make = || make().map_or_else(|| self.work_out_check(check), Ok);
-                if self.age(key)? < ONE_SCREEN { self.briefly(key, make) } else { self.cached(key, make) }
-                    .map(Marker::Set)
-            }
+            Check::Passes(..) | Check::Versus(..) => self.formula_marker(key, check),
         }
+    }
+
+    fn formula_marker(&self, key: Key, check: &Check<OfUser>) -> Result<Marker> {
+        let make = || self.snapshot.cache().get_recent(self.key(key)).map(Arc::unwrap_or_clone);
+        let make = || make().map_or_else(|| self.work_out_check(check), Ok);
+        if self.age(key)? < ONE_SCREEN { self.briefly(key, make) } else { self.cached(key, make) }
+            .map(Marker::Set)
     }
 
     fn range_marker(&self, key: Key, values: &Values, passing: &Passing) -> Result<Marker> {
@@ -194,6 +200,15 @@ impl Scope {
     }
 }
 
-fn is_kept_or_streamed(values: &Values) -> bool {
-    matches!(values.step, Step::Input(_)) || streamed(values).is_some()
+/// It needs no working out, or else is a score, which takes too long to work out twice.
+fn is_kept_at_once(values: &Values) -> bool {
+    matches!(values.step, Step::Input(_)) || streamed(values).is_some() || ends_in_a_curve(values)
+}
+
+fn ends_in_a_curve(values: &Values) -> bool {
+    match &values.step {
+        Step::Rounded(inner) => ends_in_a_curve(inner),
+        Step::Case(branches, _) => branches.first().is_some_and(|(_, result)| ends_in_a_curve(result)),
+        step => matches!(step, Step::OfNumber(..)),
+    }
 }
