@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use crate::analysis::facet::largest;
-use crate::analysis::{Group, Question, Scope};
+use crate::analysis::{Both, Group, Question, Scope, index, percent, sort_bands};
 use crate::bits::{BUCKET_SIZE, Lanes, UserSet, kernel, with_lanes, words};
 use crate::engine::Resolved;
 use crate::engine::groups::{Sum, UserGroups, add_each, sum_by};
@@ -26,7 +26,8 @@ pub struct CrossTable {
 pub struct CrossAnswer {
     pub rows: CrossSide,
     pub columns: CrossSide,
-    /// Row by row. A cell's rule is its row's and its column's together.
+    /// Row by row. A cell's rule is its row's and its column's together. One more row and column are the
+    /// margins, which take in the groups that are left out too.
     pub cells: Vec<Vec<CellFigures>>,
 }
 
@@ -68,6 +69,7 @@ impl Question for CrossTable {
             named.sort_by_cached_key(|(group, slot)| {
                 group.key_by_size(resolved.value_type.is_text().then_some(counts[*slot]))
             });
+            sort_bands(&mut named, |(group, _)| group);
             let slots = Vec::from_iter(named.iter().map(|(_, slot)| *slot));
             let with_rule = |(group, slot): (Group, usize)| {
                 let mut rule = Rule::test(attribute.clone(), group.test.clone());
@@ -94,7 +96,8 @@ impl Question for CrossTable {
     }
 }
 
-/// One side's codes, sorted into classes by the chosen slots that they count in. Only tags count in several.
+/// One side's codes, sorted into classes by the chosen slots that they count in, and the margin after them.
+/// Only tags count in several slots.
 struct Classes {
     of_code: Vec<u32>,
     places: Vec<Vec<usize>>,
@@ -110,7 +113,7 @@ impl Classes {
             // Codes of one byte are each their own class, and need no looking up.
             let own = (groups.axis.codes() <= 256).then_some(code);
             *known.entry((own, chosen)).or_insert_with_key(|(_, chosen)| {
-                places.push(chosen.clone());
+                places.push(chosen.iter().copied().chain([slots.len()]).collect());
                 places.len() as u32 - 1
             })
         };
@@ -118,7 +121,7 @@ impl Classes {
     }
 }
 
-/// The members and their sums for each pair of the chosen slots.
+/// The members and their sums for each pair of the chosen slots, and then for the margins.
 pub(super) fn cross(
     scope: &Scope,
     members: &UserSet,
@@ -152,7 +155,7 @@ pub(super) fn cross(
     };
     let start = || (vec![Sum::default(); down.places.len() * width], Vec::new());
     let (by_class, _) = scope.fold_buckets(start, visit, |all, more| add_each(&mut all.0, &more.0))?;
-    let mut cells = vec![vec![Sum::default(); columns.1.len()]; rows.1.len()];
+    let mut cells = vec![vec![Sum::default(); columns.1.len() + 1]; rows.1.len() + 1];
     for (class, sum) in by_class.into_iter().enumerate() {
         for row in &down.places[class / width] {
             across.places[class % width].iter().for_each(|column| cells[*row][*column] += sum);
@@ -178,9 +181,73 @@ fn add_members<C: Code>(places: &[u16], cells: &[C], lanes: Option<&Lanes>, sums
     }
 }
 
+/// The figure in each cell of a grid.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Shown {
+    #[default]
+    Users,
+    Percent,
+    Index,
+    Total,
+    Mean,
+    Median,
+}
+
+impl CrossTable {
+    /// On each side of a saved table, and of a baseline's.
+    pub const MOST_GROUPS: usize = 500;
+}
+
+impl Both<CrossTable> {
+    /// Row by row, with the margins last.
+    pub fn figures(&self, shown: Shown) -> Vec<Vec<Option<Decimal>>> {
+        let (ours, theirs) = (&self.ours, self.usual());
+        let places = |ours: &CrossSide, theirs: &CrossSide| {
+            let known: HashMap<&Group, usize> =
+                theirs.groups.iter().map(|(group, ..)| group).zip(0..).collect();
+            let places = ours.groups.iter().map(|(group, ..)| known.get(group).copied());
+            Vec::from_iter(places.chain([Some(theirs.groups.len())]))
+        };
+        let (down, across) = (places(&ours.rows, &theirs.rows), places(&ours.columns, &theirs.columns));
+        let figure = |row: usize, column: usize| {
+            let cell = ours.cells[row][column];
+            match shown {
+                Shown::Percent => percent(cell.users, ours.cells[row][across.len() - 1].users),
+                Shown::Index => {
+                    let usual = theirs.cells[down[row]?][across[column]?].users;
+                    index((cell.users, ours.users()), (usual, theirs.users()))
+                }
+                Shown::Total => cell.sum,
+                Shown::Mean => cell.mean,
+                Shown::Users | Shown::Median => Some(cell.users.into()),
+            }
+        };
+        (0..down.len()).map(|row| (0..across.len()).map(|column| figure(row, column)).collect()).collect()
+    }
+
+    /// As a pivot table.
+    pub fn pivot(&self, rows_name: &str, shown: Shown) -> Grid {
+        let names = |side: &CrossSide| {
+            let name = |(group, ..): &(Group, _, _)| {
+                group.label().map_or("(blank)".to_owned(), |label| label.to_string())
+            };
+            Vec::from_iter(side.groups.iter().map(name).chain(["All".to_owned()]))
+        };
+        let (figures, grid) = (self.figures(shown), Grid::default().texts(rows_name, names(&self.ours.rows)));
+        let columns = names(&self.ours.columns).into_iter().enumerate();
+        columns.fold(grid, |grid, (at, name)| grid.numbers(name, figures.iter().map(|row| row[at])))
+    }
+}
+
 impl CrossAnswer {
+    pub fn users(&self) -> u64 {
+        self.cells[self.rows.groups.len()][self.columns.groups.len()].users
+    }
+
     pub fn rule(&self, row: usize, column: usize) -> Rule {
-        self.rows.groups[row].2.clone().and(self.columns.groups[column].2.clone())
+        let groups = [self.rows.groups.get(row), self.columns.groups.get(column)];
+        groups.into_iter().flatten().fold(Rule::TRUE, |all, (.., rule)| all.and(rule.clone()))
     }
 
     /// A line for each cell that has users.

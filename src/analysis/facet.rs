@@ -7,7 +7,9 @@ use super::{Group, Question, Scope};
 use crate::engine::axis::Axis;
 use crate::engine::groups::UserGroups;
 use crate::engine::tally::RowTally;
-use crate::model::{Aggregate, ColumnId, Filter, Measure, Result, Rule, Test, Value};
+use crate::model::{
+    Aggregate, Column, ColumnId, Filter, Focus, Manifest, Measure, Reach, Result, Rule, Table, Test, Value,
+};
 use crate::plan::{Cells, Rows, Values};
 use crate::table::{Key, Weigh};
 
@@ -32,7 +34,7 @@ pub struct Facet {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FacetAnswer {
-    /// The commonest among everyone first, so that a tick does not reorder them; the blank last.
+    /// The commonest among everyone first, so that a tick does not reorder them, or bands in order; the blank last.
     pub values: Vec<FacetValue>,
     /// How many values, the blank aside, would be listed without the limit.
     pub matching: usize,
@@ -46,8 +48,29 @@ pub struct FacetValue {
 }
 
 impl Field {
+    /// A column of activity, by any row that has each value; what was bought, by the purchases alone.
+    pub fn of_rows(table: &Table, column: &Column) -> Self {
+        Self::OnRows(column.id, if table.is_product(column.id) { table.purchases() } else { Filter::TRUE })
+    }
+
+    /// Within the dates and the filter of a focus, as far as it can be.
+    pub fn narrowed(&self, focus: &Focus, manifest: &Manifest) -> (Self, Reach) {
+        match self {
+            Self::PerUser(measure) => {
+                let (measure, reach) = focus.narrow(measure);
+                (Self::PerUser(measure), reach)
+            }
+            Self::OnRows(column, filter) => match manifest.column(*column) {
+                Ok((table, _)) => {
+                    (Self::OnRows(*column, focus.rows_of(table).and(filter.clone())), focus.reach_on(table))
+                }
+                Err(_) => (self.clone(), Reach::default()),
+            },
+        }
+    }
+
     /// The rule that a user passes by having a value that passes `test`.
-    pub fn rule(&self, manifest: &crate::model::Manifest, test: Test) -> Result<Rule> {
+    pub fn rule(&self, manifest: &Manifest, test: Test) -> Result<Rule> {
         Ok(match self {
             Self::PerUser(measure) => Rule::test(measure.clone(), test),
             Self::OnRows(column, filter) => {
@@ -82,6 +105,7 @@ impl Question for Facet {
         values.sort_by_cached_key(|value| {
             (value.group.value.is_none(), value.group.key_by_size(value.everyone))
         });
+        super::sort_bands(&mut values, |value| &value.group);
         Ok(FacetAnswer { values, matching: named().count() })
     }
 }

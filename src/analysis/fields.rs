@@ -2,10 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Facet, Field, Question, Scope};
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::{Facet, FacetValue, Field, Question, Scope};
 use crate::bits::BUCKET_SIZE;
 use crate::model::{
-    Catalog, Column, ColumnId, Filter, Measure, Result, Rule, Table, TableKind, Test, ValueType,
+    Catalog, Column, ColumnId, Filter, Manifest, Measure, Result, Rule, Table, TableKind, Test, ValueType,
+    fold_case,
 };
 use crate::table::{BLANK, Snapshot, Weigh};
 use crate::words::measure_name;
@@ -85,6 +89,73 @@ fn tags(scope: &Scope, tag: ColumnId, value: &Column) -> Result<Vec<NamedField>>
         ..NamedField::new(value, Field::OnRows(value.id, Filter::cell(tag, Test::is(Some(name)))))
     });
     Ok(named.collect())
+}
+
+/// Gives fields of one name their tables' too.
+pub fn told_apart(mut fields: Vec<NamedField>, manifest: &Manifest) -> Vec<NamedField> {
+    let mut uses: HashMap<String, u32> = HashMap::default();
+    fields.iter().for_each(|named| *uses.entry(fold_case(&named.name).into_owned()).or_default() += 1);
+    for named in fields.iter_mut().filter(|named| uses[&*fold_case(&named.name)] > 1) {
+        named.name.extend(
+            named
+                .column
+                .and_then(|id| manifest.column(id).ok())
+                .map(|(table, _)| format!(" in {}", table.name)),
+        );
+    }
+    fields
+}
+
+/// The text fields that have a value which holds `search`, each with the commonest such values.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FindValues {
+    pub fields: Vec<NamedField>,
+    pub search: String,
+    pub most_fields: usize,
+    pub most_values: usize,
+}
+
+impl Question for FindValues {
+    type Answer = Vec<(NamedField, Vec<FacetValue>)>;
+
+    fn answer(&self, scope: &Scope) -> Result<Self::Answer> {
+        let (mut found, folded) = (Vec::new(), fold_case(&self.search));
+        for named in &self.fields {
+            scope.progress.check()?;
+            // Its spellings rule most columns out, and cost far less to load than its cells.
+            let spellings = named.column.map(|column| scope.snapshot.spellings(column)).transpose()?;
+            if let Some(spellings) = spellings.filter(|spellings| spellings.len > 0)
+                && !scope.snapshot.texts(spellings)?.par_iter().any(|text| fold_case(text).contains(&*folded))
+            {
+                continue;
+            }
+            let (field, search) = (named.field.clone(), self.search.clone());
+            let facet = scope.ask(&Facet { crowd: Rule::TRUE, field, search, limit: self.most_values })?;
+            found.extend((facet.matching > 0).then(|| (named.clone(), facet.values)));
+            if found.len() == self.most_fields {
+                break;
+            }
+        }
+        Ok(found)
+    }
+}
+
+/// The place of the first of these fields that tells users apart on the rows that count.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FirstThatVaries(pub Vec<Field>);
+
+impl Question for FirstThatVaries {
+    type Answer = Option<usize>;
+
+    fn answer(&self, scope: &Scope) -> Result<Option<usize>> {
+        for (place, field) in self.0.iter().enumerate() {
+            let facet = Facet { crowd: Rule::TRUE, field: field.clone(), search: String::new(), limit: 0 };
+            if scope.ask(&facet)?.matching > 1 {
+                return Ok(Some(place));
+            }
+        }
+        Ok(None)
+    }
 }
 
 struct Verdict(bool);

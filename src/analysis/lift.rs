@@ -14,7 +14,7 @@ const Z: f64 = 1.959_964;
 pub struct Lift {
     /// The export's number.
     pub campaign: u32,
-    /// By default the first day that the export's data did not reach.
+    /// By default the campaign's first new day.
     pub from: Option<Day>,
 }
 
@@ -22,6 +22,8 @@ pub struct Lift {
 pub struct LiftAnswer {
     pub from: Day,
     pub to: Day,
+    /// The day of the export, where orders up to it are counted.
+    pub exported_later: Option<Day>,
     /// In the campaign's order.
     pub groups: Vec<Outcome>,
 }
@@ -83,10 +85,14 @@ impl Question for Lift {
         let from = self.from.unwrap_or_else(|| campaign.first_new_day());
         let to = table.days().map(|(_, last)| last).min(scope.as_of).filter(|to| *to >= from).ok_or_else(
             || {
-                Error::invalid(format!(
-                    "there are no orders from {} on yet; import newer ones to see results",
-                    words::day(from)
-                ))
+                let (day, has_come) = (words::day(from), from <= Day::today());
+                Error::invalid(match table.days().is_some_and(|(_, last)| last >= from) {
+                    true => format!("results count from {day}, which is after the as-of date"),
+                    false if has_come => {
+                        format!("there are no orders from {day} on yet; import newer ones to see results")
+                    }
+                    false => format!("there are no orders from {day} on yet, since that day has not come"),
+                })
             },
         )?;
         let measures = [spend, Measure::aggregate(table.id, Aggregate::Orders)]
@@ -100,7 +106,7 @@ impl Question for Lift {
             let treated = groups.iter_mut().filter(|group| !group.held_out && group.users > 1);
             treated.for_each(|group| group.compare(&control));
         }
-        Ok(LiftAnswer { from, to, groups })
+        Ok(LiftAnswer { from, to, exported_later: Some(campaign.day).filter(|day| from <= *day), groups })
     }
 }
 
@@ -142,6 +148,10 @@ impl LiftAnswer {
         verdicts.push(String::from(match verdicts.len() {
             0 => "Without a hold-out of at least two users, there is nothing to compare against.",
             _ => "Brackets give the 95% confidence interval.",
+        }));
+        verdicts.extend(self.exported_later.map(|day| {
+            let orders = if self.to <= day { "These orders" } else { "The earlier of these orders" };
+            format!("{orders} came before the export, on {}, so they are not its doing.", words::day(day))
         }));
         verdicts
     }

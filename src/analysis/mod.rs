@@ -1,6 +1,9 @@
 //! A question and a snapshot give an answer. Questions and answers are plain data.
 
 mod activity;
+mod against;
+mod bands;
+mod breakdown;
 mod compare;
 mod concentration;
 mod cross;
@@ -17,6 +20,7 @@ mod recall;
 mod report;
 mod retention;
 mod rfm;
+mod split;
 mod starters;
 mod steps;
 mod total;
@@ -27,6 +31,9 @@ mod user_values;
 
 pub use crate::engine::{Group, Scope};
 pub use activity::*;
+pub use against::*;
+pub use bands::*;
+pub use breakdown::*;
 pub use compare::*;
 pub use concentration::*;
 pub use cross::*;
@@ -42,6 +49,7 @@ pub use profile::*;
 pub use report::*;
 pub use retention::*;
 pub use rfm::*;
+pub use split::*;
 pub use starters::*;
 pub use steps::*;
 pub use total::*;

@@ -33,6 +33,7 @@ pub struct OrderFigures {
     /// Net of returns.
     pub spend: Option<Decimal>,
     pub order_value: Option<Decimal>,
+    pub spend_per_buyer: Option<Decimal>,
     pub orders_per_buyer: Option<Decimal>,
     /// In percent.
     pub repeat_rate: Option<Decimal>,
@@ -117,6 +118,7 @@ impl Orders {
             repeat_buyers,
             spend,
             order_value: spend.and_then(|spend| spend.mean_of(orders)),
+            spend_per_buyer: spend.and_then(|spend| spend.mean_of(buyers)),
             orders_per_buyer: Decimal::from(orders).mean_of(buyers),
             repeat_rate: percent(repeat_buyers, buyers),
             buyers_rule: more_than(0),
@@ -144,5 +146,6 @@ impl OrdersAnswer {
             .numbers("order value", rows().map(|row| row.order_value))
             .numbers("orders per buyer", rows().map(|row| row.orders_per_buyer))
             .numbers("repeat percent", rows().map(|row| row.repeat_rate))
+            .numbers("spend per buyer", rows().map(|row| row.spend_per_buyer))
     }
 }

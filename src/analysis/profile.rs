@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use super::percent;
 use crate::analysis::facet::{Counter, largest};
-use crate::analysis::{Attributes, Field, Group, NamedField, Question, Scope};
-use crate::model::{Decimal, Filter, Grid, Part, Result, Rule, TableKind, ValueType};
+use crate::analysis::{Attributes, Field, Group, MOST_BANDS, NamedField, Question, Scope, sort_bands};
+use crate::model::{Decimal, Grid, Part, Result, Rule, TableKind, ValueType};
 
 /// What sets a crowd apart is this many standard errors from the baseline, or more.
 const CONFIDENCE: f64 = 2.5;
@@ -34,8 +34,7 @@ impl Question for ProfileFields {
             manifest.tables_of(TableKind::Activity).filter(|table| table.roles.tag_and_value.is_none())
         {
             let bought = table.product_columns().into_iter().take(3);
-            fields
-                .extend(bought.map(|column| NamedField::new(column, Field::OnRows(column.id, Filter::TRUE))));
+            fields.extend(bought.map(|column| NamedField::new(column, Field::of_rows(table, column))));
         }
         Ok(fields)
     }
@@ -63,7 +62,7 @@ pub struct ProfileAnswer {
 #[derive(Clone, Debug, PartialEq)]
 pub struct FieldProfile {
     pub field: NamedField,
-    /// Text with the most users first; numbers and dates in bins, in order.
+    /// Text with the most users first; bands, and numbers and dates in bins, in order.
     pub values: Vec<ValueShare>,
     pub values_left_out: usize,
 }
@@ -140,11 +139,15 @@ impl Profile {
             counter.axis().groups(scope, slots)?.into_iter().zip(slots).map(share).collect()
         };
         let present = || (0..ours.0.len()).filter(|slot| ours.0[*slot] + theirs.0[*slot] > 0);
-        let most = Some(self.most_values).filter(|_| edges.is_none());
+        let may_be_bands = named.value_type.is_text() && present().count() <= MOST_BANDS;
+        let most = Some(self.most_values).filter(|_| edges.is_none() && !may_be_bands);
         let mut values = shares(&largest(present(), |slot| ours.0[slot], most))?;
         values.sort_by_cached_key(|value| {
             value.group.key_by_size(named.value_type.is_text().then_some(value.users))
         });
+        if may_be_bands && !sort_bands(&mut values, |value| &value.group) {
+            values.truncate(self.most_values);
+        }
         let values_left_out = present().count() - values.len();
 
         // A crowd that is only better known than the baseline would otherwise stand out in every value.

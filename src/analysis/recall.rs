@@ -4,8 +4,8 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use super::{
-    ActivityGroup, CrossAnswer, CrowdRows, OrdersAnswer, Question, ReportAnswer, RetentionAnswer, RfmAnswer,
-    Scope, TrendAnswer,
+    ActivityGroup, CrossAnswer, CrowdRows, Curve, OrdersAnswer, Question, ReportAnswer, RetentionAnswer,
+    RfmAnswer, Scope, TrendAnswer,
 };
 use crate::model::{Day, Result};
 use crate::table::Weigh;
@@ -38,6 +38,7 @@ macro_rules! weigh_by_lines {
 weigh_by_lines! {
     Vec<ActivityGroup> => |groups| groups.len(),
     CrossAnswer => |cross| (cross.rows.groups.len() + 1) * (cross.columns.groups.len() + 1),
+    Curve => |curve| curve.0.len(),
     CrowdRows => |rows| rows.0.len(),
     OrdersAnswer => |orders| 4 * (1 + orders.before.iter().len()),
     ReportAnswer => |report| report.histogram.len() + report.top.len() + report.by.iter().map(Vec::len).sum::<usize>(),

@@ -137,7 +137,8 @@ impl Question for Rfm {
                     segment,
                     recency: down,
                     other: across,
-                    figures: CellFigures::new(total, spend.as_ref()),
+                    // One whose orders have no amounts is a buyer all the same.
+                    figures: CellFigures::new(Sum { valued: total.users, ..total }, spend.as_ref()),
                     rule,
                 }
             };

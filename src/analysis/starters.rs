@@ -2,9 +2,10 @@
 
 use super::{Facet, Field, Question, Scope};
 use crate::model::{
-    Aggregate, Comparison, Condition, End, Filter, Function, Join, Logic, Measure, Result, Rule, Size, Table,
-    Test, Value, ValueType,
+    Aggregate, Comparison, Condition, End, Function, Join, Logic, Measure, Result, Rule, Size, Table, Test,
+    Value, ValueType,
 };
+use crate::words::Deed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Starters;
@@ -35,22 +36,41 @@ impl Question for Starters {
             let (size, among) = (Size::Percent(percent.into()), Box::new(Rule::TRUE));
             table.spend().map(|measure| Logic::Leaf(Condition::Rank { end: End::Top, size, measure, among }))
         };
-        let is_new = days_since(Function::Min).map(|days| compare(days, Comparison::Less, 30));
-        let has_lapsed = days_since(Function::Max).map(|days| compare(days, Comparison::Greater, 90));
-        let all = [
-            ("Best customers", "The top 10% by spend", vec![top(10)]),
-            ("New customers", "First order in the last 30 days", vec![is_new]),
-            ("Repeat buyers", "Two orders or more", vec![Some(compare(orders(), Comparison::AtLeast, 2))]),
-            ("One-time buyers", "Exactly one order", vec![Some(compare(orders(), Comparison::Equal, 1))]),
-            (
-                "Lapsed big spenders",
-                "The top 20% by spend, with no order for more than 90 days",
-                vec![top(20), has_lapsed],
+        // A shop with a month of data has nobody who is 90 days gone, and everybody would be new.
+        let history = table.days().map_or(0, |(first, last)| last.0.abs_diff(first.0));
+        let fitting = |spans: &[u32]| spans.iter().copied().find(|days| days * 2 <= history);
+        let (new_days, lapsed_days) = (fitting(&[30, 7]), fitting(&[90, 30, 7]));
+        let is_new =
+            days_since(Function::Min).zip(new_days).map(|(days, n)| compare(days, Comparison::Less, n));
+        let has_lapsed =
+            days_since(Function::Max).zip(lapsed_days).map(|(days, n)| compare(days, Comparison::Greater, n));
+        let (deed, new_days, lapsed_days) =
+            (Deed::of(table), new_days.unwrap_or(0), lapsed_days.unwrap_or(0));
+        let (noun, doer) = (deed.noun(), deed.doer());
+        let people = if deed == Deed::Bought { "customer" } else { doer };
+        let times = |comparison, times| (deed != Deed::Listed).then(|| compare(orders(), comparison, times));
+        let lapsed = match top(20) {
+            Some(big) => (
+                "Lapsed big spenders".to_owned(),
+                format!("The top 20% by spend, with no order for more than {lapsed_days} days"),
+                vec![Some(big), has_lapsed],
             ),
+            None => (
+                format!("Lapsed {people}s"),
+                format!("No {noun} for more than {lapsed_days} days"),
+                vec![has_lapsed],
+            ),
+        };
+        let all = [
+            ("Best customers".to_owned(), "The top 10% by spend".to_owned(), vec![top(10)]),
+            (format!("New {people}s"), format!("First {noun} in the last {new_days} days"), vec![is_new]),
+            (format!("Repeat {doer}s"), format!("Two {noun}s or more"), vec![times(Comparison::AtLeast, 2)]),
+            (format!("One-time {doer}s"), format!("Exactly one {noun}"), vec![times(Comparison::Equal, 1)]),
+            lapsed,
         ];
         let fitted = all.into_iter().filter_map(|(name, about, parts)| {
             let rule = Logic::Group(Join::All, parts.into_iter().collect::<Option<_>>()?);
-            Some(Starter { name: name.to_owned(), about: about.to_owned(), rule })
+            Some(Starter { name, about, rule })
         });
         Ok(fitted.chain(bought_one_but_not_another(scope, table)?).collect())
     }
@@ -58,12 +78,12 @@ impl Question for Starters {
 
 /// Takes the two commonest values of the column that is most likely to say what was bought.
 fn bought_one_but_not_another(scope: &Scope, table: &Table) -> Result<Option<Starter>> {
-    let Some(column) =
-        table.product_columns().into_iter().find(|column| column.value_type != ValueType::Tags)
-    else {
+    let Some(column) = table.product_columns().into_iter().find(|column| {
+        column.value_type != ValueType::Tags && table.is_product(column.id) && Deed::of(table) == Deed::Bought
+    }) else {
         return Ok(None);
     };
-    let field = Field::OnRows(column.id, Filter::TRUE);
+    let field = Field::of_rows(table, column);
     let found =
         scope.ask(&Facet { crowd: Rule::TRUE, field: field.clone(), search: String::new(), limit: 2 })?;
     let mut values = found.values.into_iter().filter_map(|value| value.group.value);

@@ -111,10 +111,10 @@ pub fn measures(catalog: Catalog, written: &[String]) -> Result<Vec<Measure>> {
     written.iter().map(|written| measure(catalog, written)).collect()
 }
 
-/// The measure given, or else the sum of the main table's amount.
+/// The measure given, or else the project's main one.
 pub fn measure_or_spend(catalog: Catalog, written: Option<&str>) -> Result<Measure> {
-    let spend = || catalog.manifest.main_activity().and_then(Table::spend);
-    let missing = || Error::invalid("the project has no amount column; name a measure with --measure");
+    let spend = || catalog.manifest.main_measure();
+    let missing = || Error::invalid("the project has no number to measure; name a measure with --measure");
     written.map_or_else(|| spend().ok_or_else(missing), |written| measure(catalog, written))
 }
 

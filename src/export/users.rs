@@ -13,7 +13,7 @@ use crate::analysis::{Scope, UserValues};
 use crate::bits::{BUCKET_SIZE, UserSet, user_at, words};
 use crate::contact::Gate;
 use crate::model::{Error, Grid, Result, UserId, Value, limits};
-use crate::words::measure_label;
+use crate::words::measure_heading;
 
 const BUCKETS_PER_THREAD: usize = 2;
 const MAX_FILES: usize = 10_000;
@@ -162,7 +162,7 @@ fn rows(scope: &Scope, request: &Request, users: &[UserId]) -> Result<Grid> {
     let grid =
         Grid::default().values("uid", scope.uids(users)?.into_iter().map(|uid| Some(Value::Text(uid))));
     let columns = scope.ask(&UserValues { users: users.to_vec(), measures: request.columns.clone() })?;
-    let names = request.columns.iter().map(|measure| measure_label(measure, scope.snapshot.catalog()));
+    let names = request.columns.iter().map(|measure| measure_heading(measure, scope.snapshot.catalog()));
     Ok(names.zip(columns).fold(grid, |grid, (name, cells)| grid.values(name, cells)))
 }
 

@@ -40,6 +40,9 @@ pub struct Campaign {
     /// By the clock.
     pub day: Day,
     pub as_of: Option<Day>,
+    /// Whether that was the latest date in the data. Format version 1 did not say.
+    #[serde(default)]
+    pub is_as_of_latest: bool,
     pub crowd: Rule,
     pub seed: String,
     pub groups: Vec<CampaignGroup>,
@@ -65,9 +68,12 @@ pub struct Frozen {
 }
 
 impl Campaign {
-    /// The first day that the project's figures did not cover when it was exported.
+    /// The first day whose orders can be its doing. With the as-of date moved back, it is a trial on the past.
     pub fn first_new_day(&self) -> Day {
-        self.as_of.map_or(self.day, |as_of| as_of.plus(1))
+        match self.as_of {
+            Some(as_of) if !self.is_as_of_latest => as_of.plus(1),
+            as_of => as_of.map_or(self.day, |as_of| as_of.max(self.day)).plus(1),
+        }
     }
 
     /// How many were exported, or else held out.

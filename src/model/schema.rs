@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::recipe::Recipe;
 use super::{
-    ColumnId, Day, Dictionary, Error, Filter, Formula, Function, Measure, Result, Run, TableId, ValueType,
-    same_name,
+    ColumnId, Day, Dictionary, Error, Filter, Formula, Function, Join, Measure, Result, RowTest, Run,
+    TableId, ValueType, same_name,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -135,7 +135,8 @@ impl Table {
 
     /// The rows of orders: sales that are no returns.
     pub fn purchases(&self) -> Filter {
-        self.sales.clone().and(Filter::Leaf(super::RowTest::Return).negated())
+        let kept = self.roles.amount.map_or(Filter::TRUE, |_| Filter::Leaf(RowTest::Return).negated());
+        self.sales.clone().and(kept)
     }
 
     /// Whether the amount is still what the last import made it.
@@ -192,6 +193,22 @@ impl Table {
         );
         hinted.sort_by_key(|column| (hint(column), column.spellings.len));
         hinted
+    }
+
+    /// Whether a column says what was bought, and not where.
+    pub fn is_product(&self, column: ColumnId) -> bool {
+        let is_place = |name: &str| ["shop", "店铺"].iter().any(|hint| super::fold_case(name).contains(hint));
+        self.product_columns().iter().any(|own| own.id == column && !is_place(&own.name))
+    }
+
+    /// Whether a filter takes only [`Self::purchases`], and what else it says.
+    pub fn without_purchases(&self, filter: &Filter) -> (bool, Filter) {
+        let (purchases, mut parts) = (self.purchases().into_conjuncts(), filter.clone().into_conjuncts());
+        if purchases.is_empty() || !purchases.iter().all(|part| parts.contains(part)) {
+            return (false, filter.clone());
+        }
+        parts.retain(|part| !purchases.contains(part));
+        (true, Filter::join(Join::All, parts))
     }
 
     /// The sum of its amount column.

@@ -6,9 +6,10 @@ use serde_json::{Value as Json, json};
 
 use super::file::Failure;
 use super::record::{self, Record};
+use crate::model::Filter;
 
 /// The first turns a record of version 1 into one of version 2, and so on.
-const STEPS: [fn(Record, &mut Json); 1] = [note_exported_files];
+const STEPS: [fn(Record, &mut Json); 1] = [from_version_1];
 
 pub const FORMAT_VERSION: i32 = STEPS.len() as i32 + 1;
 
@@ -35,11 +36,31 @@ pub fn upgrade_file(db: &Connection) -> Result<(), Failure> {
     Ok(db.pragma_update(None, "user_version", FORMAT_VERSION)?)
 }
 
+fn from_version_1(record: Record, json: &mut Json) {
+    match record {
+        Record::Library => note_exported_files(json),
+        Record::Workspace => gather_the_lens(json),
+        Record::Manifest | Record::Previous => {}
+    }
+}
+
+/// The Activity tab had dates and a filter of its own. They become everyone's if it was on show.
+fn gather_the_lens(workspace: &mut Json) {
+    let is_on_activity = workspace["tab"] == "activity";
+    let Some(Json::Object(work)) = workspace.get_mut("work") else { return };
+    let mut lens = json!({ "measure": work.remove("measure"), "baseline": work.remove("baseline") });
+    let activity = work.get("analysis").map(|analysis| &analysis["activity"]).filter(|_| is_on_activity);
+    if let Some(activity) = activity.filter(|own| !own["range"].is_null() && !own["filter"].is_null()) {
+        let rows = json!({ "aggregate": { "table": activity["table"], "aggregate": "rows", "filter": Filter::TRUE } });
+        lens["measure"] = if activity["table"].is_null() { Json::Null } else { rows };
+        (lens["dates"], lens["filter"]) = (activity["range"].clone(), activity["filter"].clone());
+    }
+    work.insert("lens".to_owned(), lens);
+}
+
 /// Version 1 kept no list of its files. It named a campaign after its file, which by default lay beside the project.
-fn note_exported_files(record: Record, json: &mut Json) {
-    let (Record::Library, Some(Json::Object(campaigns))) = (record, json.get_mut("campaigns")) else {
-        return;
-    };
+fn note_exported_files(library: &mut Json) {
+    let Some(Json::Object(campaigns)) = library.get_mut("campaigns") else { return };
     let mut written = Vec::new();
     for campaign in campaigns.get("exports").and_then(Json::as_array).into_iter().flatten() {
         let name = campaign["name"].as_str().unwrap_or_default();

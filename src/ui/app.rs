@@ -8,7 +8,7 @@ use eframe::egui::{Context, Ui, ViewportCommand};
 use super::import::Importer;
 use super::job::{Busy, Job};
 use super::places::{Places, Settings, project_name};
-use super::shell::{Action, FileDialog, Messages, Screens, paint_drop_hint, start_ui};
+use super::shell::{Action, FileDialog, Help, Messages, Screens, open_sample, paint_drop_hint, start_ui};
 use super::theme;
 use super::view::{Command, Shell};
 use super::work::{OpenProject, Saving, Workspace};
@@ -26,6 +26,7 @@ pub struct App {
     opening: Option<Job<Opened>>,
     importer: Importer,
     file_dialog: Option<FileDialog>,
+    help: Option<Help>,
     messages: Messages,
     /// Closing with unsaved work is held back once.
     has_warned_of_loss: bool,
@@ -45,6 +46,7 @@ impl App {
             opening: None,
             importer: Importer::default(),
             file_dialog: None,
+            help: None,
             messages: Messages::default(),
             has_warned_of_loss: false,
         };
@@ -130,10 +132,14 @@ impl App {
                     ctx.send_viewport_cmd(ViewportCommand::Title("Crowdlens".to_owned()));
                 }
             }
-            (Action::TrySample, _) => {
-                let places = self.shell.places.clone();
-                self.load(ctx, move |progress| super::shell::open_sample(&places, progress).map(Arc::new));
+            (sample @ (Action::TrySample | Action::FreshSample), _) => {
+                let (places, is_fresh) = (self.shell.places.clone(), sample == Action::FreshSample);
+                if self.may_leave() {
+                    self.load(ctx, move |progress| open_sample(&places, is_fresh, progress).map(Arc::new));
+                }
             }
+            (Action::Help, _) => self.help = Some(Help::manual()),
+            (Action::About, _) => self.help = Some(Help::About),
             (Action::Forget(path), _) => self.settings.recent.retain(|recent| *recent != path),
             (Action::Import, _) => self.importer.open(Vec::new()),
             (Action::ChooseProject, _) => self.file_dialog = Some(FileDialog::open(ctx)),
@@ -221,6 +227,7 @@ impl eframe::App for App {
         }
         self.importer.ui(ui, &self.shell);
         self.file_dialog.take_if(|dialog| !dialog.ui(ui, &self.shell));
+        self.help.take_if(|help| !help.ui(ui));
         self.messages.ui(ui);
         paint_drop_hint(ui);
 

@@ -17,9 +17,19 @@ pub fn value_or_blank(cell: Option<&Value>) -> String {
     cell.map_or(BLANK.to_owned(), value)
 }
 
-/// A sum or a median, exactly, but without the zeros that only a few finer cells of its column ask for.
+/// A sum or a median as it is shown: to the cent, unless it is whole by its type or is a small fraction.
 pub fn figure(figure: Decimal) -> String {
-    number(figure.trimmed(CENTS))
+    number(shown(figure))
+}
+
+pub fn shown(figure: Decimal) -> Decimal {
+    let is_kept = figure.scale() == 0 || figure.to_f64().abs() < 1.0 && figure.scale() >= CENTS;
+    if is_kept { figure.trimmed(CENTS) } else { figure.rounded(CENTS).unwrap_or(figure) }
+}
+
+/// The same with every decimal that it has, for tooltips.
+pub fn exact(figure: Decimal) -> String {
+    number(if figure.scale() == 1 { shown(figure) } else { figure.trimmed(CENTS) })
 }
 
 /// A mean, to two decimals; a small one keeps all those of its column.
@@ -98,8 +108,9 @@ mod tests {
     fn short_forms_never_mislead() {
         let short = ["1500", "1234", "2000000", "0.50", "-5000"].map(|text| compact(text.parse().unwrap()));
         assert_eq!(short, ["1.5k", "1,234", "2M", "0.5", "-5k"]);
-        let figures = ["279489.020", "648.075", "5.000", "1200"].map(|text| figure(text.parse().unwrap()));
-        assert_eq!(figures, ["279,489.02", "648.075", "5.00", "1,200"]);
+        let figures = ["279489.020", "648.075", "5.5", "0.1250", "1200"].map(|text| text.parse().unwrap());
+        assert_eq!(figures.map(figure), ["279,489.02", "648.08", "5.50", "0.125", "1,200"]);
+        assert_eq!(figures.map(exact), ["279,489.02", "648.075", "5.50", "0.125", "1,200"]);
         let shares = [0.0, 1.0, 180.0, 9_999.0, 10_000.0].map(|part| percent(part, 10_000.0));
         assert_eq!(shares, ["0%", "<0.1%", "1.8%", ">99.9%", "100%"]);
     }

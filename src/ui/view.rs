@@ -9,9 +9,11 @@ use eframe::egui::{AsIdSalt, Id};
 
 use super::library::Request;
 use super::places::Places;
-use super::work::{Answer, Answers, Edit, Workspace};
-use crate::analysis::{Question, Scope};
-use crate::model::{Catalog, ColumnId, Day, Definition, Error, Measure, Result, Rule, SavedCrowd, TableKind};
+use super::work::{self, Answer, Answers, Edit, Workspace};
+use crate::analysis::{Against, Question, Scope};
+use crate::model::{
+    Catalog, ColumnId, CrowdId, Day, Definition, Error, Focus, Measure, Result, Rule, SavedCrowd, TableKind,
+};
 use crate::project::Project;
 use crate::table::{Draft, Key, Snapshot};
 
@@ -20,8 +22,12 @@ pub enum Command {
     Keep(Rule),
     /// Adds an exclusion.
     LeaveOut(Rule),
-    /// Starts a new, unsaved crowd.
+    /// Starts a new, unsaved crowd. This and the next two keep the one on show as a draft.
     SetCrowd(Rule),
+    OpenCrowd(CrowdId),
+    OpenDraft(Box<work::Draft>),
+    /// Makes this the measure of the bar above the tabs.
+    Measure(Measure),
     /// See [`Command::change`].
     Change(Box<dyn FnOnce(&mut Workspace) + Send>),
     /// See [`Command::edit`].
@@ -88,7 +94,9 @@ pub struct View<'a> {
     pub as_of: Option<Day>,
     pub crowd: Rule,
     pub crowd_name: String,
-    /// What the figures are about; `None` where the project has no number to measure.
+    /// The dates and rows of the bar above the tabs.
+    pub focus: Focus<'a>,
+    /// What the figures are about, within those; `None` where the project has no number to measure.
     pub measure: Option<Measure>,
     /// Whom the crowd is compared against.
     pub baseline: Rule,
@@ -116,6 +124,22 @@ impl<'a> View<'a> {
 
     pub fn send(&self, command: Command) {
         self.shell.send(command);
+    }
+
+    /// Changes whenever an answer arrives.
+    pub fn answers_so_far(&self) -> u64 {
+        self.answers.so_far()
+    }
+
+    /// The baseline, unless the crowd is the baseline itself and there is nothing to compare.
+    pub fn other_baseline(&self) -> Option<&Rule> {
+        let is_same = self.crowd == self.baseline || self.crowd.is_true() && self.baseline.is_true();
+        (!is_same).then_some(&self.baseline)
+    }
+
+    /// A question about the crowd, and the same about the baseline.
+    pub fn against<Q>(&self, question: Q) -> Against<Q> {
+        Against { question, baseline: self.other_baseline().cloned() }
     }
 
     /// Asks on the worker; call it in every pass that shows the answer. `place` names the spot on screen. The

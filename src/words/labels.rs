@@ -1,12 +1,13 @@
 //! Short labels for measures, filters, tests and date ranges.
 
+use super::deeds::{Deed, in_table};
 use super::figures::{counted, day, days, number, opening_day, value};
 use super::formulas::FormulaWording;
 use super::{listed, rule_label};
 use crate::model::text::REMOVED;
 use crate::model::{
     Aggregate, Catalog, ColumnId, Comparison, DateRange, Day, Decimal, Filter, Formula, Function, Join,
-    Logic, Measure, Period, RowTest, RowValue, Scored, Table, Test, Value, ValueType,
+    Logic, Measure, Period, Reach, RowTest, RowValue, Scored, Table, TableKind, Test, Value, ValueType,
 };
 
 /// Values that are spelled out before "or N more".
@@ -39,13 +40,19 @@ pub(super) fn range_phrase(range: DateRange, as_of: Option<Day>) -> String {
     match as_of.and_then(|as_of| range.days(as_of)).map(|days| days.into_inner()) {
         Some((first, last)) if first == last => format!("on {}", day(last)),
         Some((first, last)) => format!("from {} to {}", opening_day(first, last), day(last)),
-        None => format!("in {}", range_label(range)),
+        None => match range_label(range) {
+            label if label.starts_with("last ") => format!("in the {label}"),
+            label => format!("in {label}"),
+        },
     }
 }
 
 /// "Sum of gmv", whatever its rows.
 pub fn measure_name(measure: &Measure, catalog: Catalog) -> String {
-    let name = bare_measure(measure, catalog, None);
+    capitalised(measure, told_apart(measure, catalog, None))
+}
+
+fn capitalised(measure: &Measure, name: String) -> String {
     let starts_with_own_name = |formula: &str| !SMALL_WORDS.iter().any(|word| formula.starts_with(word));
     match measure {
         // The analyst's own names keep their spelling.
@@ -61,7 +68,56 @@ const SMALL_WORDS: [&str; 9] =
 
 /// "Sum of gmv, last 30 days, category is 3C".
 pub fn measure_label(measure: &Measure, catalog: Catalog) -> String {
-    let mut label = measure_name(measure, catalog);
+    with_rows(measure_name(measure, catalog), measure, catalog)
+}
+
+/// The same at the head of an exported column, where other tools rely on it whatever tables come later.
+pub fn measure_heading(measure: &Measure, catalog: Catalog) -> String {
+    with_rows(capitalised(measure, bare_measure(measure, catalog, None)), measure, catalog)
+}
+
+/// A column's name, with its table's where another table has one of that name.
+pub fn column_label(id: ColumnId, catalog: Catalog) -> String {
+    catalog.manifest.column(id).map_or(REMOVED, |(_, column)| &column.name).to_owned() + &home_of(id, catalog)
+}
+
+fn home_of(id: ColumnId, catalog: Catalog) -> String {
+    let Ok((table, column)) = catalog.manifest.column(id) else { return String::new() };
+    let mut others = catalog
+        .manifest
+        .tables
+        .iter()
+        .filter(|other| other.id != table.id && other.kind != TableKind::Lookup);
+    let has_namesake = others.any(|other| other.column_named(&column.name).is_some_and(|own| !own.hidden));
+    if has_namesake { format!(" in {}", table.name) } else { String::new() }
+}
+
+fn told_apart(measure: &Measure, catalog: Catalog, as_of: Option<Day>) -> String {
+    match measure {
+        Measure::DaysSince(date) => format!("days since {}", told_apart(date, catalog, as_of)),
+        Measure::Aggregate { aggregate: Aggregate::Orders, table, .. }
+            if let Ok(table) = catalog.manifest.table(*table) =>
+        {
+            format!("number of {}s{}", Deed::of(table).noun(), in_table(table, catalog))
+        }
+        Measure::Attribute(id) | Measure::Aggregate { aggregate: Aggregate::Of(_, id), .. } => {
+            bare_measure(measure, catalog, as_of) + &home_of(*id, catalog)
+        }
+        _ => bare_measure(measure, catalog, as_of),
+    }
+}
+
+/// What a card says of the parts of the bar that it cannot obey.
+pub fn ignoring(ignored: Reach) -> Option<&'static str> {
+    match (ignored.dates, ignored.filter) {
+        (true, true) => Some("ignores the dates and the row filter"),
+        (true, false) => Some("ignores the dates"),
+        (false, true) => Some("ignores the row filter"),
+        (false, false) => None,
+    }
+}
+
+fn with_rows(mut label: String, measure: &Measure, catalog: Catalog) -> String {
     if let Some((table, range, rest)) = rows_of(measure, catalog) {
         label.extend((range != DateRange::AllTime).then(|| format!(", {}", range_label(range))));
         label.extend((!rest.is_true()).then(|| format!(", {}", filter_label(&rest, table))));
@@ -77,13 +133,11 @@ pub(super) fn measure_phrase(measure: &Measure, catalog: Catalog, as_of: Option<
     let before = measure
         .as_change(catalog.manifest)
         .map(|(_, before)| format!(", against that {},", range_phrase(before, as_of)));
-    bare_measure(measure, catalog, as_of)
-        + &rows_phrase(measure, catalog, as_of)
-        + &before.unwrap_or_default()
+    told_apart(measure, catalog, as_of) + &rows_phrase(measure, catalog, as_of) + &before.unwrap_or_default()
 }
 
 /// " from 2 to 31 Dec 2026 (where category is 3C)".
-pub(super) fn rows_phrase(measure: &Measure, catalog: Catalog, as_of: Option<Day>) -> String {
+fn rows_phrase(measure: &Measure, catalog: Catalog, as_of: Option<Day>) -> String {
     let Some((table, range, rest)) = rows_of(measure, catalog) else { return String::new() };
     let range = (range != DateRange::AllTime).then(|| format!(" {}", range_phrase(range, as_of)));
     let rest = (!rest.is_true()).then(|| format!(" (where {})", filter_phrase(&rest, table, as_of)));

@@ -1,14 +1,19 @@
 //! Plain words for figures, dates, measures and crowds, as the window shows them.
 
+mod deeds;
 mod figures;
 mod formulas;
 mod labels;
 pub mod scores;
 mod sentence;
 
+pub use deeds::{Deed, in_table, products_label};
 pub use figures::{count, counted, day, days, number, value};
 pub use formulas::date_function_label;
-pub use labels::{filter_label, formula_label, measure_label, measure_name, range_label, test_label};
+pub use labels::{
+    column_label, filter_label, formula_label, ignoring, measure_heading, measure_label, measure_name,
+    range_label, test_label,
+};
 pub use sentence::{rule_label, sentence};
 
 /// "a, b or c".

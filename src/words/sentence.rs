@@ -1,14 +1,10 @@
 //! Says a whole crowd in one sentence, with real dates.
 
+use super::deeds::deed_phrase;
 use super::figures::{count, counted, day, number};
-use super::labels::{
-    Wording, measure_phrase, percentage_test_phrase, rows_phrase, test_phrase, versus_phrase,
-};
+use super::labels::{Wording, measure_phrase, percentage_test_phrase, test_phrase, versus_phrase};
 use crate::model::text::REMOVED;
-use crate::model::{
-    Aggregate, Catalog, Comparison, Condition, Day, Decimal, End, Join, Logic, Measure, Rule, Size, Test,
-    Value, ValueType,
-};
+use crate::model::{Catalog, Condition, Day, End, Join, Logic, Measure, Rule, Size, ValueType};
 
 #[derive(Clone, Copy)]
 struct Speaker<'a> {
@@ -16,7 +12,7 @@ struct Speaker<'a> {
     as_of: Option<Day>,
 }
 
-/// "Users whose gender is Male and whose sum of gmv from 2 to 31 Dec 2026 is over 300, except
+/// "Users whose gender is Male and who spent over 300 from 2 to 31 Dec 2026, except
 /// those in Unsubscribed."
 pub fn sentence(rule: &Rule, catalog: Catalog, as_of: Option<Day>) -> String {
     let speaker = Speaker { catalog, as_of };
@@ -48,16 +44,16 @@ pub fn rule_label(rule: &Rule, catalog: Catalog, as_of: Option<Day>) -> String {
     if rule.is_true() {
         return "everyone".to_owned();
     }
-    Speaker { catalog, as_of }.say(rule, ["", "", "has "])
+    Speaker { catalog, as_of }.say(rule, ["", "", ""])
 }
 
-/// What leads into a value, a state and a possession.
+/// What leads into a value, a state and a deed.
 type Openings = [&'static str; 3];
 
 impl Speaker<'_> {
     /// Follows "users".
     fn clause(self, rule: &Rule) -> String {
-        self.say(rule, ["whose ", "who are ", "who have "])
+        self.say(rule, ["whose ", "who are ", "who "])
     }
 
     fn say(self, rule: &Rule, openings: Openings) -> String {
@@ -66,15 +62,13 @@ impl Speaker<'_> {
         Wording { leaf: &leaf, always: "of any kind", never: "of no kind", odd }.phrase(rule, false)
     }
 
-    fn condition(self, condition: &Condition, negated: bool, [whose, who_are, who_have]: Openings) -> String {
+    fn condition(self, condition: &Condition, negated: bool, [whose, who_are, who]: Openings) -> String {
         let state = match condition {
             Condition::Measure(measure, test) => {
-                if let Some((what, any)) = self.presence(measure, test) {
-                    let amount = if any == negated { "no" } else { "at least one" };
-                    return format!(
-                        "{who_have}{amount} {what}{}",
-                        rows_phrase(measure, self.catalog, self.as_of)
-                    );
+                if let Some((phrase, is_state)) =
+                    deed_phrase((measure, test, negated), self.catalog, self.as_of)
+                {
+                    return format!("{}{phrase}", if is_state { who_are } else { who });
                 }
                 let test = match self.catalog.is_percentage(measure) {
                     true => percentage_test_phrase(test, negated),
@@ -112,24 +106,6 @@ impl Speaker<'_> {
             }
         };
         format!("{who_are}{}{state}", if negated { "not " } else { "" })
-    }
-
-    /// What a count is of, where the test only asks whether there is any, or none.
-    fn presence(self, measure: &Measure, test: &Test) -> Option<(String, bool)> {
-        let Measure::Aggregate { table, aggregate, .. } = measure else { return None };
-        let table = &self.catalog.manifest.table(*table).ok()?.name;
-        let any = match test {
-            Test::Compare(Comparison::Equal, Value::Number(bound)) if *bound == Decimal::ZERO => false,
-            Test::Compare(Comparison::Greater, Value::Number(bound)) if *bound == Decimal::ZERO => true,
-            Test::Compare(Comparison::AtLeast, Value::Number(bound)) if *bound == 1.into() => true,
-            Test::Blank => false,
-            _ => return None,
-        };
-        match aggregate {
-            Aggregate::Rows => Some((format!("row in {table}"), any)),
-            Aggregate::Orders => Some(("order".to_owned(), any)),
-            Aggregate::Of(..) => None,
-        }
     }
 
     fn among(self, rule: &Rule) -> String {

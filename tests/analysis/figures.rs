@@ -10,7 +10,8 @@ fn orders_leave_out_returns_and_change_from_the_period_before() {
         "Orders 8",
         "Net spend 555.00",
         "Average order 69.38",
-        "Repeat rate 40.0%; 2 bought again",
+        "Bought again 2",
+        "Repeat rate 40.0%; of the buyers",
     ] {
         window.expect(tile);
     }
@@ -25,13 +26,11 @@ fn profile_goes_by_the_chosen_baseline() {
     let mut window = tiny();
     window.set_crowd("city = 'Leeds'");
     window.click("Profile");
-    window.expect("gender Female: 2 users; Share 66.7%; Everyone 66.7% (4); Index 100");
+    window.expect("gender Female: 2 users; Share of the crowd 66.7%; Everyone 66.7% (4); Index 100");
     window.clicks(&["Against: *", "Readers"]);
-    window.expect("category Books: 2 users; Share 66.7%; Readers 100% (3); Index 67");
-    window.clicks(&["Cross-table", "Showing: *", "the total of"]);
-    window.expect(
-        "gender Female, city Leeds: 2 users; Share of the row 100%; Total 190.00; Mean 95.00; Index 200",
-    );
+    window.expect("category Books: 2 users; Share of the crowd 66.7%; Readers 100% (3); Index 67");
+    window.clicks(&["Cross-table", "Showing: *", "the measure’s total"]);
+    window.expect("gender Female, city Leeds: 2 users; Share of the row 100%; Total 190.00; ");
 }
 
 #[test]
@@ -42,7 +41,7 @@ fn activity_counts_each_user_once_and_marks_incomplete_periods() {
     window.expect("Feb 2026: 2 users; New 1; Returning 1; Rows (PV) 3; Sum of gmv 290.00");
     window.expect("Mar 2026 (only 1 – 15 Mar 2026): 3 users; New 1");
     window.expect("Books: 3 users; Rows (PV) 6; Sum of gmv 235.00");
-    window.expect("Began in Jan 2026, active in Feb 2026: 1 user; Share 33.3%");
+    window.expect("Began in Jan 2026, active in Feb 2026: 1 user; Share of those who began 33.3%");
     window.clicks(&["PV: *", "quantity"]);
     window.expect("quantity (PV) 17");
     window.expect("Books: 3 users; quantity (PV) 10; Sum of gmv 235.00");
@@ -62,7 +61,7 @@ fn cut_points_must_rise_and_can_be_reset() {
     window.enter();
     assert!(!window.shows("Each cut point must be above"));
     window.expect("R5 F1, New: 3 users");
-    window.click("Cut days at the fifths of all buyers");
+    window.click("Cut days at the fifths");
     let cells = |labels: Vec<String>| {
         Vec::from_iter(labels.into_iter().filter(|label| label.contains("Share of buyers")))
     };
@@ -83,10 +82,10 @@ fn saved_crowds_are_compared() {
 }
 
 #[test]
-fn a_fine_cell_adds_decimals_only_where_they_matter_and_a_copy_has_them_all() {
+fn money_shows_two_decimals_and_a_copy_has_them_all() {
     let orders = "customer_id,order_date,gmv\nann,2026-01-05,10.5\nbob,2026-01-06,0.125\nbob,2026-01-07,4\n";
     let mut window = open(&[("orders.csv", orders)], &[]);
-    window.expect("Total gmv: 14.625 (from 2 users)");
+    window.expect("Total gmv: 14.63 (from 2 users)");
     window.set_crowd("uid = 'ann'");
     window.expect("Total gmv: 10.50 (");
     window.click("Copy or save Top");

@@ -7,6 +7,8 @@ mod figures;
 mod marks;
 mod members;
 mod projects;
+mod routes;
 mod saving;
+mod scopes;
 #[path = "../window/support.rs"]
 mod support;

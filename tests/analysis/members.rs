@@ -64,7 +64,7 @@ fn a_search_tells_why_a_user_is_not_in_the_crowd() {
     for text in [
         "Not in this crowd",
         "Passes: city is Leeds",
-        "Fails: sum of gmv",
+        "Fails: spent over 100",
         "their value: 75.00",
         "A9, 15 Mar 2026, Books",
     ] {

@@ -110,8 +110,10 @@ proptest! {
     fn cross_table(crowd in large_crowd(), rows in attribute(), columns in attribute()) {
         let setting = Setting::new(crowd.clone(), None);
         let answer = setting.scope.ask(&CrossTable { crowd, rows, columns, measure: Some(spend()), most: 3 }).unwrap();
+        for (_, users, rule) in &answer.rows.groups {
+            setting.click(rule, *users);
+        }
         for (row, cells) in answer.cells.iter().enumerate() {
-            setting.click(&answer.rows.groups[row].2, answer.rows.groups[row].1);
             for (column, cell) in cells.iter().enumerate() {
                 prop_assert_eq!(cell.sum, setting.sum(&spend(), &setting.click(&answer.rule(row, column), cell.users)));
             }

@@ -100,14 +100,16 @@ fn lift_compares_the_treated_with_the_hold_out() {
     shop.write("orders.csv", "uid,date,amount\nu1,2026-01-31,999.00\n");
     shop.run("import orders.csv --kind activity --uid uid --date date --amount amount");
     shop.run("export -o spring.csv --hold-out 50%");
-    shop.refuses("lift spring", "no orders from 1 Feb 2026 on yet");
     let treated = shop.lines("spring.csv");
     let control =
         Vec::from_iter((0..400).map(|user| format!("u{user}")).filter(|uid| !treated.contains(uid)));
     let orders = treated[..80].iter().chain(&control[..40]).map(|uid| format!("{uid},2026-02-05,10.00\n"));
     shop.write("february.csv", "uid,date,amount\n".to_owned() + &String::from_iter(orders));
     shop.run("import february.csv --table orders");
-    let groups = shop.run("lift spring")["groups"].clone();
+    // February's orders came long before the export, so by default they are not its doing.
+    let tomorrow = crowdlens::words::day(Day::today().plus(1));
+    shop.refuses("lift spring", &format!("no orders from {tomorrow} on yet, since that day has not come"));
+    let groups = shop.run("lift spring --from 2026-02-01")["groups"].clone();
     assert_eq!([&groups[0]["buyers"], &groups[1]["buyers"]], [80, 40]);
     assert_eq!(groups[0]["spend"], "800.00");
 

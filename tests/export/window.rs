@@ -59,7 +59,7 @@ fn the_clipboard_gets_the_same_users() {
     shop.run("save Young --crowd 'age < 25'");
     shop.run("never-contact Young");
     let mut window = open(&shop);
-    window.click("Export 3 users…");
+    window.click("Export…");
     window.find("Copy to clipboard").click();
     let copied = std::iter::repeat_n((), 10_000).find_map(|()| {
         window.harness.step();

@@ -38,7 +38,7 @@ fn a_sentence_says_the_crowd_with_real_dates() {
         ),
         (
             "ORDERS(orders.*) FILTER (WHERE in_period(order_date, 'month', -2)) = 0 OR email NOT LIKE '%\\_x'",
-            "Users who have no order from 1 to 30 Nov 2026 or whose email does not end with “_x”.",
+            "Users who did not order from 1 to 30 Nov 2026 or whose email does not end with “_x”.",
         ),
         (
             "age < 20 OR NOT (gender = 'Male' OR top(10%, age))",

@@ -12,8 +12,10 @@ fn did(user: &User, week: Option<u32>, step: &str) -> bool {
 fn conditions_on_one_card_hold_on_the_same_row() {
     let mut shop = Shop::open();
     shop.window.click("Beijing");
-    shop.window.add_rule("+ Rule", "Has a row in known_at");
-    shop.window.clicks(&["+ where", "shop", "A", "Only rows where…", "type", "Fresh"]);
+    shop.window.add_rule("+ Rule", "Listed in known_at");
+    shop.window.clicks(&["+ where", "shop", "A"]);
+    shop.window.escape();
+    shop.window.clicks(&["Only rows where…", "type", "Fresh"]);
     shop.expect_crowd(|user| user.city == "Beijing" && user.known_at.contains(&("A", "Fresh")));
 }
 
@@ -21,7 +23,8 @@ fn conditions_on_one_card_hold_on_the_same_row() {
 fn visiting_without_buying_is_not_the_same_as_not_visiting() {
     let mut shop = Shop::open();
     shop.window.click("Beijing");
-    shop.window.add_rule("+ Rule", "Has rows that sum to zero in visits");
+    shop.window.add_rule("+ Rule", "Bought in visits");
+    shop.window.clicks(&["Did: Bought", "Came, and spent nothing"]);
     shop.window.clicks(&["Dates: all time", "Last 7 days", "+ where", "shop", "A"]);
     let paid = |user: &User| {
         Vec::from_iter(
@@ -29,18 +32,21 @@ fn visiting_without_buying_is_not_the_same_as_not_visiting() {
         )
     };
     shop.expect_crowd(|user| user.city == "Beijing" && paid(user).iter().max() == Some(&0));
-    shop.window.clicks(&["Did: Has rows that sum to zero", "Has no row"]);
+    shop.window.clicks(&["Did: Came, and spent nothing", "Not listed in"]);
     shop.expect_crowd(|user| user.city == "Beijing" && paid(user).is_empty());
-    shop.window.clicks(&["Did: Has no row", "Has a number of rows…"]);
+    shop.window.clicks(&["Did: Not listed in", "A number of times…"]);
     shop.expect_crowd(|user| user.city == "Beijing" && paid(user).len() >= 2);
 }
 
 #[test]
 fn watched_week_one_but_did_not_hand_it_in() {
     let mut shop = Shop::open();
-    for (rule, step) in [("Has a row in course", "watched"), ("Has no row in course", "handed in")] {
+    for (rule, step) in [("Listed in course", "watched"), ("Not listed in course", "handed in")] {
         shop.window.add_rule("+ Rule", rule);
-        shop.window.clicks(&["+ where", "week", "week 1", "Only rows where…", "step", step]);
+        shop.window.clicks(&["+ where", "week", "week 1"]);
+        shop.window.escape();
+        shop.window.clicks(&["Only rows where…", "step", step]);
+        shop.window.escape();
     }
     shop.expect_crowd(|user| did(user, Some(1), "watched") && !did(user, Some(1), "handed in"));
 }
@@ -49,8 +55,9 @@ fn watched_week_one_but_did_not_hand_it_in() {
 fn all_any_or_none_of_four_things() {
     let mut shop = Shop::open();
     for step in &STEPS[..4] {
-        shop.window.add_rule("+ Rule", "Has a row with step…");
+        shop.window.add_rule("+ Rule", "In course, by step…");
         shop.window.click(step);
+        shop.window.escape();
     }
     let done = |user: &User| STEPS[..4].iter().filter(|step| did(user, None, step)).count();
     shop.expect_crowd(|user| done(user) == 4);
@@ -72,13 +79,13 @@ fn big_recent_spenders_less_a_list() {
     shop.window.click("+ List…");
     shop.window.type_in("Name", "Unsubscribed");
     shop.window.type_in("Paste uids or e-mail addresses, one a line", &pasted);
-    shop.window.clicks(&["Match on: uid", "email"]);
+    shop.window.expect("Match on: email");
     shop.window.expect("match when they arrive: stranger@example.com.");
     shop.window.click("Save the list");
 
-    shop.window.add_rule("+ Rule", "Sum of gmv in orders");
+    shop.window.add_rule("+ Rule", "Spent in orders");
     shop.window.clicks(&["Dates: all time", "Last 30 days", "+ where", "category", "3C"]);
-    shop.window.type_in("Sum of gmv value", "1,000");
+    shop.window.type_in("Spent value", "1,000");
     shop.window.add_rule("+ Exclusion", "In list Unsubscribed");
     let spent = |user: &User| {
         user.orders
@@ -118,8 +125,7 @@ fn a_drag_of_the_slider_is_one_step_to_undo() {
     shop.window.set_crowd("SUM(orders.gmv) > 500");
     let (before, handle) = (shop.window.crowd(), shop.window.find("Threshold").rect().center());
     shop.window.drag(handle, handle + vec2(90.0, 0.0));
-    let threshold: u32 =
-        shop.window.find("Sum of gmv value").value().unwrap().replace(',', "").parse().unwrap();
+    let threshold: u32 = shop.window.find("Spent value").value().unwrap().replace(',', "").parse().unwrap();
     assert!(threshold > 500);
     shop.expect_crowd(|user| user.spend() > threshold);
     let after = shop.window.crowd();

@@ -8,7 +8,7 @@ use crate::support::Window;
 #[test]
 fn a_new_threshold_takes_what_is_typed_next_and_undo_still_works() {
     let mut shop = Shop::open();
-    shop.window.add_rule("+ Rule", "Sum of gmv in orders");
+    shop.window.add_rule("+ Rule", "Spent in orders");
     shop.window.type_on("900");
     shop.expect_crowd(|user| user.spend() > 900);
     shop.window.clicks(&["+ where", "gmv"]);

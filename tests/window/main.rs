@@ -5,6 +5,7 @@
 
 mod building;
 mod choosing;
+mod finding;
 mod keeping;
 mod overview;
 mod sharing;

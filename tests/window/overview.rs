@@ -41,7 +41,7 @@ fn a_click_or_a_drag_on_bars_gives_the_users_that_they_counted() {
     let [from, to] = ["1k–2k: *", "> 2k: *"].map(|bar| shop.window.find(bar).rect().center());
     shop.window.drag(from, to);
     shop.expect_crowd(|user| user.spend() > 1_000);
-    shop.window.expect("Sum of gmv test: over");
+    shop.window.expect("Spent test: over");
 }
 
 #[test]

@@ -33,6 +33,8 @@ pub struct Report {
 pub enum Bins {
     /// At most this many, at round edges that suit the crowd's values.
     Automatic(usize),
+    /// The same at edges that suit everyone's, and so hold still as the crowd changes.
+    Steady(usize),
     /// In any order.
     Edges(Vec<Value>),
 }
@@ -203,6 +205,11 @@ impl Report {
                     day => day,
                 };
                 Ok(edges.into_iter().map(plain).collect())
+            }
+            Some(Bins::Steady(bins)) => {
+                let (measure, bins) = (self.measure.clone(), Some(Bins::Automatic(*bins)));
+                let everyone = scope.recall(&Self { measure, bins, ..Self::default() })?;
+                Ok(everyone.histogram.into_iter().filter_map(|bin| bin.up_to).collect())
             }
             Some(Bins::Edges(edges)) => {
                 limits::check("the number of bins", edges.len() + 1, limits::MAX_BINS)?;

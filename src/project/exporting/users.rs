@@ -135,6 +135,7 @@ impl Project {
                 name: name.trim().to_owned(),
                 day: Day::today(),
                 as_of: selection.as_of,
+                is_as_of_latest: selection.as_of >= scope.snapshot.manifest.latest_day(),
                 crowd: request.crowd.clone(),
                 seed: request.seed.clone(),
                 groups,

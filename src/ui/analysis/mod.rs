@@ -18,6 +18,7 @@ pub use settings::Settings;
 
 use super::theme::{self, palette};
 use super::view::View;
+use super::widgets;
 use super::work::Work;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -48,11 +49,6 @@ impl Tab {
             Self::Members => "Members",
         }
     }
-
-    /// Whether the "Measure" chips stand above it.
-    pub fn has_measure(self) -> bool {
-        matches!(self, Self::Overview | Self::Compare)
-    }
 }
 
 /// What lasts while a project is open, and is not saved.
@@ -63,19 +59,15 @@ pub struct Analysis {
 }
 
 impl Analysis {
-    /// The tab's own chips, on the line of the "Against" chip.
-    pub fn chips_ui(&mut self, ui: &mut Ui, view: &View, tab: Tab, settings: &mut Settings) {
+    /// Fills the pane under the tabs. It does its own scrolling.
+    pub fn tab_ui(&mut self, ui: &mut Ui, view: &View, tab: Tab, work: &mut Work) {
         match tab {
-            Tab::Profile => profile::chips_ui(ui, &mut settings.cross),
-            Tab::Activity => activity::chips_ui(ui, view, &mut settings.activity),
-            Tab::Rfm => rfm::chips_ui(ui, view, &mut settings.rfm),
-            Tab::Members => self.members.search_ui(ui),
+            Tab::Profile => widgets::chips(ui, |ui| profile::chips_ui(ui, &mut work.analysis.cross)),
+            Tab::Activity => activity::chips_ui(ui, view),
+            Tab::Rfm => widgets::chips(ui, |ui| rfm::chips_ui(ui, view, &mut work.analysis.rfm)),
+            Tab::Members => widgets::chips(ui, |ui| self.members.search_ui(ui)),
             Tab::Overview | Tab::Compare => {}
         }
-    }
-
-    /// Fills the pane under the tabs and chips. It does its own scrolling.
-    pub fn tab_ui(&mut self, ui: &mut Ui, view: &View, tab: Tab, work: &mut Work) {
         let settings = &mut work.analysis;
         match tab {
             Tab::Overview => scrolled(ui, |ui| overview::ui(ui, view, &mut work.overview)),
@@ -110,8 +102,7 @@ fn scrolled(ui: &mut Ui, cards: impl FnOnce(&mut Ui)) {
 
 /// The baseline's name, unless the crowd is the baseline itself and there is nothing to compare.
 fn baseline_name<'a>(view: &'a View) -> Option<&'a str> {
-    let is_same = view.crowd == view.baseline || view.crowd.is_true() && view.baseline.is_true();
-    (!is_same).then_some(&view.baseline_name)
+    view.other_baseline().map(|_| &*view.baseline_name)
 }
 
 /// For a chart of the crowd beside the baseline; empty where there is none.

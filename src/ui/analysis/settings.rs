@@ -3,8 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::{RfmCuts, RfmSide};
-use crate::model::{ColumnId, CrowdId, DateRange, Day, Filter, Measure, Period, TableId};
+pub use crate::analysis::Shown;
+use crate::analysis::{Ranking, RfmCuts, RfmSide};
+use crate::model::{ColumnId, CrowdId, Day, Measure, Period};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -16,19 +17,6 @@ pub struct Settings {
     pub members: MembersSettings,
 }
 
-/// The figure in each cell of a grid.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Shown {
-    #[default]
-    Users,
-    Percent,
-    Index,
-    Total,
-    Mean,
-    Median,
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct CrossSettings {
@@ -37,24 +25,17 @@ pub struct CrossSettings {
     pub rows: Option<Measure>,
     pub columns: Option<Measure>,
     pub shown: Shown,
-    pub measure: Option<Measure>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ActivitySettings {
-    pub table: Option<TableId>,
-    pub range: DateRange,
-    pub filter: Filter,
     /// The column whose sum is PV, in place of the number of rows.
     pub count: Option<ColumnId>,
-    pub sum: Option<ColumnId>,
     pub period: Option<Period>,
     pub plotted: Tally,
     pub by: Option<Vec<Key>>,
-    pub largest_first: Option<Tally>,
-    /// In place of the largest first.
-    pub in_key_order: bool,
+    pub order: Option<Ranking>,
     pub cohort_period: Option<Period>,
     pub retention_shown: Option<Shown>,
 }
@@ -80,7 +61,6 @@ pub enum Key {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct RfmSettings {
-    pub table: Option<TableId>,
     pub against: RfmSide,
     pub cuts: RfmCuts,
     pub shown: Shown,

@@ -1,4 +1,4 @@
-//! The card for what users did: has a row, has none, or has rows that sum to zero.
+//! The card for what users did: bought or visited, did not, or came and spent nothing.
 
 use eframe::egui::Ui;
 
@@ -6,9 +6,10 @@ use crate::model::{
     Aggregate, ColumnId, Comparison, Condition, Filter, Function, Join, Logic, Measure, Rule, Table, TableId,
     TableKind, Test, Value,
 };
-use crate::ui::rules::rows_ui;
+use crate::ui::rules::deed_rows_ui;
 use crate::ui::view::View;
 use crate::ui::widgets::{self, word};
+use crate::words::{self, Deed};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Did {
@@ -34,6 +35,18 @@ impl Did {
                 )
             }
         }
+    }
+
+    pub fn label(self, table: &Table, negated: bool) -> String {
+        let is_amount = |column| table.roles.amount == Some(column);
+        String::from(match (self, negated) {
+            (Self::Any, _) => Deed::of(table).verb(negated),
+            (Self::Times, _) => "A number of times…",
+            (Self::SumsToZero(column), false) if is_amount(column) => "Came, and spent nothing",
+            (Self::SumsToZero(column), true) if is_amount(column) => "Spent something, or never came",
+            (Self::SumsToZero(_), false) => "Has rows that sum to zero",
+            (Self::SumsToZero(_), true) => "Has no rows, or a sum other than zero",
+        })
     }
 
     pub fn sums_to_zero(table: &Table) -> Option<Self> {
@@ -64,50 +77,63 @@ pub fn behaviour_ui(ui: &mut Ui, view: &View, rule: &mut Rule, negated: &mut boo
     let stays_other = is_held && ui.data(|data| data.get_temp(id)) == Some(true);
     let found = read(rule).filter(|(did, ..)| !(stays_other && *did == Did::Any));
     ui.data_mut(|data| data.insert_temp(id, found.is_none()));
-    let Some((did, table_id, filter)) = found else { return false };
+    let Some((did, table_id, found_filter)) = found else { return false };
 
     let manifest = &view.snapshot.manifest;
-    let table = manifest.table(table_id).ok();
-    let mut rows = Measure::Aggregate { table: table_id, aggregate: Aggregate::Rows, filter: filter.clone() };
-    let mut chosen = (did, *negated);
+    let Ok(table) = manifest.table(table_id) else { return false };
+    // The verb says that returns are left out, so no chip need.
+    let (was_bought, filter) = table.without_purchases(found_filter);
+    let unedited = filter.clone();
+    let mut rows = Measure::Aggregate { table: table_id, aggregate: Aggregate::Rows, filter };
+    let mut chosen = (did, *negated, was_bought);
     widgets::chips(ui, |ui| {
-        let zero = Some(did).filter(|did| *did != Did::Any).or(table.and_then(Did::sums_to_zero));
-        let mut options = vec![
-            ((Did::Any, false), "Has a row"),
-            ((Did::Any, true), "Has no row"),
-            ((Did::Times, false), "Has a number of rows…"),
-        ];
-        options.extend(zero.map(|zero| ((zero, false), "Has rows that sum to zero")));
-        options.extend(
-            zero.filter(|zero| chosen == (*zero, true))
-                .map(|zero| ((zero, true), "Has no rows, or a sum other than zero")),
-        );
-        widgets::choice(ui, "Did", &mut chosen, options);
-        word(ui, "in");
-        let mut other = table_id;
-        let tables =
-            manifest.tables.iter().filter(|table| table.kind == TableKind::Activity || table.id == table_id);
-        if widgets::choice(ui, "Table", &mut other, tables.map(|table| (table.id, &table.name))) {
+        widgets::choice(ui, "Did", &mut chosen, verbs(table, (did, *negated, was_bought)));
+        let is_plain = did == Did::Any && !was_bought && !table.purchases().is_true();
+        let ends_in_table = did == Did::Any && (is_plain || Deed::of(table).names_its_table());
+        let (mut other, tables) = (table_id, Vec::from_iter(manifest.tables_of(TableKind::Activity)));
+        if ends_in_table || !words::in_table(table, view.catalog()).is_empty() {
+            (!ends_in_table).then(|| word(ui, "in"));
+            widgets::choice(ui, "Table", &mut other, tables.iter().map(|table| (table.id, &table.name)));
+        }
+        if other != table_id {
             rows = Measure::aggregate(other, Aggregate::Rows);
             let zero = manifest.table(other).ok().and_then(Did::sums_to_zero);
             chosen.0 = zero.filter(|_| did != Did::Any).unwrap_or(Did::Any);
         }
-        rows_ui(ui, view, &mut rows);
-        if let (Did::SumsToZero(column), Some(table)) = (&mut chosen.0, table) {
-            word(ui, "summing");
-            let numbers = table.columns.iter().filter(|column| column.value_type.is_number());
-            widgets::choice(ui, "Column", column, numbers.map(|column| (column.id, &column.name)));
+        deed_rows_ui(ui, view, &mut rows, was_bought.then_some(""));
+        if let Did::SumsToZero(column) = &mut chosen.0 {
+            let numbers = Vec::from_iter(table.columns.iter().filter(|column| column.value_type.is_number()));
+            if numbers.len() > 1 || table.roles.amount != Some(*column) {
+                word(ui, "summing");
+                widgets::choice(ui, "Column", column, numbers.iter().map(|column| (column.id, &column.name)));
+            }
         }
     });
-    match chosen {
-        (Did::Any, true) => drop(widgets::note(ui, "Users with no such row at all.")),
-        (Did::SumsToZero(_), false) => {
-            drop(widgets::note(ui, "They came, and it adds up to nothing. Users with no such row are out."))
-        }
-        _ => {}
+    if let (Did::SumsToZero(_), false, _) = chosen {
+        widgets::note(ui, "They came, and it adds up to nothing. Users with no such row are out.");
     }
-    if let Measure::Aggregate { table, filter, .. } = rows {
-        (*rule, *negated) = (chosen.0.rule(table, filter), chosen.1);
+    if let Measure::Aggregate { table: id, filter, .. } = rows
+        && (chosen != (did, *negated, was_bought) || (id, &filter) != (table_id, &unedited))
+    {
+        let purchases = manifest.table(id).ok().filter(|_| chosen.2).map(Table::purchases);
+        (*rule, *negated) = (chosen.0.rule(id, purchases.unwrap_or_default().and(filter)), chosen.1);
     }
     true
+}
+
+/// What was done, whether that is negated, and whether only purchases count.
+type Verb = (Did, bool, bool);
+
+fn verbs(table: &Table, current: Verb) -> Vec<(Verb, String)> {
+    let sells = !table.purchases().is_true();
+    let zero = Some(current.0).filter(|did| *did != Did::Any).or(Did::sums_to_zero(table));
+    let mut verbs = vec![(Did::Any, false, sells), (Did::Any, true, sells), (Did::Times, false, sells)];
+    verbs.extend([false, true].map(|negated| (Did::Any, negated, false)).into_iter().filter(|_| sells));
+    verbs.extend(zero.map(|zero| (zero, false, false)));
+    verbs.extend(Some(current).filter(|current| !verbs.contains(current)));
+    let label = |verb @ (did, negated, is_bought): Verb| match did == Did::Any && sells && !is_bought {
+        true => (verb, Deed::Listed.verb(negated).to_owned()),
+        false => (verb, did.label(table, negated)),
+    };
+    verbs.into_iter().map(label).collect()
 }

@@ -1,10 +1,10 @@
 //! The frame of a rule card: its counts, its warnings, and the cards inside a group.
 
 use eframe::egui::text::LayoutJob;
-use eframe::egui::{Frame, Id, Margin, Sides, Stroke, TextFormat, Ui, UiBuilder, vec2};
+use eframe::egui::{Context, Frame, Id, Margin, Sides, Stroke, TextFormat, Ui, UiBuilder, vec2};
 
 use super::structure::{Change, Path, RULES, inner_cards, others};
-use super::{behaviour, conditions, fit, new_rule};
+use super::{behaviour, conditions, fit, new_rule, same_row};
 use crate::analysis::{Step, StepsAnswer};
 use crate::model::{Condition, Join, Logic, Measure, Rule};
 use crate::ui::format;
@@ -41,7 +41,7 @@ fn card_id(path: &[usize]) -> Id {
 }
 
 /// Adds a rule that every member must pass, ready for its threshold to be typed.
-pub fn add_card(ui: &Ui, sheet: &mut Sheet, rule: Rule) {
+pub fn add_card(ui: &Context, sheet: &mut Sheet, rule: Rule) {
     let rules = sheet.required();
     widgets::focus_first_value_in(ui, card_id(&[RULES, &[rules.len()]].concat()));
     rules.push(rule);
@@ -74,10 +74,13 @@ impl Cards<'_> {
                 if let Some(rule) =
                     widgets::menu(ui, Button::new(Look::Link, label), label, 300.0, menu).flatten()
                 {
-                    let rule = if place == 0 { rule } else { Logic::Group(Join::Any, vec![rule]) };
+                    let rule =
+                        if place == 0 { rule } else { rule.map(|rule| Logic::Group(Join::Any, vec![rule])) };
+                    if !rule.is_again {
+                        *self.active = [parent, &[end]].concat();
+                        widgets::focus_first_value_in(ui, card_id(self.active));
+                    }
                     self.change = Some(Change::Add(parent.to_vec(), Box::new(rule)));
-                    *self.active = [parent, &[end]].concat();
-                    widgets::focus_first_value_in(ui, card_id(self.active));
                 }
             }
         });
@@ -118,6 +121,9 @@ impl Cards<'_> {
                 }
                 if empties {
                     widgets::notice(ui, Tone::Warning, "Nobody is left after this rule.");
+                }
+                if let Some(rules) = same_row::switch_ui(ui, self.view, self.sheet, path) {
+                    self.change = Some(Change::Require(rules));
                 }
                 self.counts_ui(ui, rule, path, &mut switches);
             });

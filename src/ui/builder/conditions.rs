@@ -11,7 +11,7 @@ use crate::model::{
     ValueType,
 };
 use crate::ui::format;
-use crate::ui::rules::{Subject, UID, first_test, function_ui, measure_ui, rows_ui, test_ui};
+use crate::ui::rules::{Subject, UID, deed_rows_ui, first_test, function_ui, measure_ui, rows_ui, test_ui};
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look, MenuItem, word};
@@ -86,6 +86,13 @@ fn measure_test_ui(
     let is_aggregate = function_ui(ui, view, measure);
     if !is_aggregate {
         subject_ui(ui, &measure_name(measure, catalog));
+    }
+    if let (Some(_), Some(value_type)) =
+        (catalog.manifest.spent_in(measure), before.filter(|own| own.is_number()))
+    {
+        let field = Some(Field::PerUser(measure.clone()));
+        test_ui(ui, view, &Subject { name: "Spent", value_type, field, among }, test, negated);
+        return deed_rows_ui(ui, view, measure, Some("on"));
     }
     rows_ui(ui, view, measure);
     let Some(value_type) = type_of(measure) else {

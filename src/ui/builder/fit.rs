@@ -24,6 +24,9 @@ pub fn fit_ui(ui: &mut Ui, view: &View, sheet: &Sheet, path: &[usize], rule: &mu
         return;
     }
     widgets::menu(ui, Button::new(Look::Quiet, "Fit to a size…").small(), "fit", 280.0, |ui| {
+        if ui.is_sizing_pass() {
+            widgets::focus_first_value_in(ui, ui.layer_id().id);
+        }
         Frame::new().inner_margin(6).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 6.0;
             let id = ui.make_persistent_id("size");

@@ -3,18 +3,22 @@
 use eframe::egui::Ui;
 
 use super::behaviour::Did;
-use crate::analysis::{Attributes, Field, NamedField};
-use crate::model::{Condition, Definition, End, Filter, Logic, Measure, Rule, Size, TableKind, fold_case};
+use crate::analysis::{Attributes, Field, NamedField, Starters, told_apart};
+use crate::model::{
+    Aggregate, Condition, Definition, End, Filter, Function, Join, Logic, Measure, Rule, Size, Table,
+    TableKind, fold_case,
+};
 use crate::ui::library::Request;
-use crate::ui::rules::{Subject, UID, first_rule, first_test, first_value_ui, ready_measures};
+use crate::ui::rules::{Made, Subject, UID, first_rule, first_test, first_value_ui, ready_measures};
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, MenuItem};
+use crate::words::{self, Deed};
 
 /// More are found by searching.
 const MOST_IN_SECTION: usize = 60;
 
 #[derive(Clone)]
-enum Choice {
+pub enum Choice {
     Rule(Rule),
     /// Its value is chosen in a second step, so that no rule is ever half made.
     Text(NamedField),
@@ -22,40 +26,71 @@ enum Choice {
     NewList,
 }
 
+pub struct Offer {
+    pub label: String,
+    /// Other words that someone may look for it by.
+    aliases: String,
+    pub choice: Choice,
+}
+
+impl Offer {
+    fn new(label: impl Into<String>, choice: Choice) -> Self {
+        Self { label: label.into(), aliases: String::new(), choice }
+    }
+
+    fn rule(label: impl Into<String>, rule: Rule) -> Self {
+        Self::new(label, Choice::Rule(rule))
+    }
+
+    fn also(self, aliases: &str) -> Self {
+        Self { aliases: format!("{} {aliases}", self.aliases), ..self }
+    }
+
+    /// `search` has its case folded.
+    pub fn matches(&self, search: &str) -> bool {
+        let text = format!("{} {}", self.label, self.aliases);
+        let text = fold_case(&text);
+        search.split_whitespace().all(|word| text.contains(word))
+    }
+}
+
 /// `among` gives the users whose counts stand beside values.
-pub fn menu_ui(ui: &mut Ui, view: &View, among: &dyn Fn() -> Rule) -> Option<Rule> {
-    let rule = match widgets::two_steps(ui, |ui| choices_ui(ui, view))? {
-        Choice::Rule(rule) => Some(rule),
+pub fn menu_ui(ui: &mut Ui, view: &View, among: &dyn Fn() -> Rule) -> Option<Made<Rule>> {
+    match widgets::two_steps(ui, |ui| choices_ui(ui, view))? {
+        Choice::Rule(rule) => {
+            ui.close();
+            Some(Made::once(rule))
+        }
         Choice::Text(NamedField { name, value_type, field, .. }) => {
             let subject = Subject { name: &name, value_type, field: Some(field.clone()), among };
-            field.rule(&view.snapshot.manifest, first_value_ui(ui, view, &subject)?).ok()
+            let Made { value, is_again } = first_value_ui(ui, view, &subject)?;
+            Some(Made { value: field.rule(&view.snapshot.manifest, value).ok()?, is_again })
         }
         Choice::Uid => {
             let subject = Subject { name: "uid", value_type: UID, field: None, among };
-            Some(Logic::Leaf(Condition::Uid(first_value_ui(ui, view, &subject)?)))
+            Some(first_value_ui(ui, view, &subject)?.map(|test| Logic::Leaf(Condition::Uid(test))))
         }
         Choice::NewList => {
             view.send(Command::Library(Request::NewList));
+            ui.close();
             None
         }
-    };
-    ui.close();
-    rule
+    }
 }
 
 fn choices_ui(ui: &mut Ui, view: &View) -> Option<Choice> {
     let search = fold_case(&widgets::menu_search(ui, "Search rules")).into_owned();
     widgets::scrolling(ui, 400.0, |ui| {
         let (mut chosen, mut is_empty) = (None, true);
-        for (title, mut choices) in sections(view) {
-            choices.retain(|(label, _)| fold_case(label).contains(&search));
-            if !choices.is_empty() {
+        for (title, mut offers) in offers(view) {
+            offers.retain(|offer| offer.matches(&search));
+            if !offers.is_empty() {
                 widgets::menu_section(ui, &title);
                 is_empty = false;
             }
-            for (label, choice) in choices.into_iter().take(MOST_IN_SECTION) {
-                if MenuItem::new(&label).show(ui) {
-                    chosen = Some(choice);
+            for offer in offers.into_iter().take(MOST_IN_SECTION) {
+                if MenuItem::new(&offer.label).show(ui) {
+                    chosen = Some(offer.choice);
                 }
             }
         }
@@ -66,52 +101,85 @@ fn choices_ui(ui: &mut Ui, view: &View) -> Option<Choice> {
     })
 }
 
-fn sections(view: &View) -> Vec<(String, Vec<(String, Choice)>)> {
+/// Under their headings.
+pub fn offers(view: &View) -> Vec<(String, Vec<Offer>)> {
     let catalog = view.catalog();
-    let on_measure = |(measure, label)| (label, Choice::Rule(first_rule(view, measure)));
     let on_field =
-        |named: &NamedField| match named.field.rule(catalog.manifest, first_test(view, named.value_type)) {
-            Ok(rule) if !named.value_type.is_text() => (named.name.clone(), Choice::Rule(rule)),
-            _ => (named.name.clone(), Choice::Text(named.clone())),
+        |named: NamedField| match named.field.rule(catalog.manifest, first_test(view, named.value_type)) {
+            Ok(rule) if !named.value_type.is_text() => Offer::rule(named.name, rule),
+            _ => Offer::new(named.name.clone(), Choice::Text(named)),
         };
-    let attributes = view.ask("attributes", Attributes);
-    let users = attributes.get().into_iter().flatten().map(on_field).chain([("uid".to_owned(), Choice::Uid)]);
+    let attributes = view.ask("attributes", Attributes).get().cloned().unwrap_or_default();
+    let users = told_apart(attributes, catalog.manifest).into_iter().map(on_field);
     let measures =
         ready_measures(catalog).into_iter().filter(|(measure, _)| !matches!(measure, Measure::Attribute(_)));
     let mut sections = vec![
-        ("Who they are".to_owned(), users.collect()),
-        ("How much, how often".to_owned(), measures.map(on_measure).collect()),
+        ("Who they are".to_owned(), users.chain([Offer::new("uid", Choice::Uid)]).collect()),
+        ("How much, how often".to_owned(), measures.map(|named| on_measure(view, named)).collect()),
     ];
-
-    for table in catalog.manifest.tables_of(TableKind::Activity) {
-        let did = |did: Did| did.rule(table.id, Filter::TRUE);
-        let mut rules = vec![("Has a row in", did(Did::Any)), ("Has no row in", did(Did::Any).negated())];
-        rules.extend(Did::sums_to_zero(table).map(|zero| ("Has rows that sum to zero in", did(zero))));
-        let rules =
-            rules.into_iter().map(|(words, rule)| (format!("{words} {}", table.name), Choice::Rule(rule)));
-        let texts = table.columns.iter().filter(|column| column.value_type.is_text() && !column.hidden).map(
-            |column| {
-                let named = NamedField::new(column, Field::OnRows(column.id, Filter::TRUE));
-                (format!("Has a row with {}…", column.name), Choice::Text(named))
-            },
-        );
-        sections.push((table.name.clone(), rules.chain(texts).collect()));
-    }
+    let tables = catalog.manifest.tables_of(TableKind::Activity);
+    sections.extend(tables.map(|table| (table.name.clone(), on_rows(view, table))));
 
     let saved = catalog.library.crowds.iter().map(|saved| {
         let kind = if matches!(saved.definition, Definition::List(_)) { "list" } else { "crowd" };
-        (format!("In {kind} {}", saved.name), Choice::Rule(Rule::saved(saved.id)))
+        Offer::rule(format!("In {kind} {}", saved.name), Rule::saved(saved.id))
     });
-    sections.push((
-        "Saved crowds and lists".to_owned(),
-        saved.chain([("New list…".to_owned(), Choice::NewList)]).collect(),
-    ));
+    let new_list = Offer::new("New list…", Choice::NewList).also("paste upload");
+    sections.push(("Saved crowds and lists".to_owned(), saved.chain([new_list]).collect()));
+    sections.push(("Ranks and samples".to_owned(), ranks_and_samples(view)));
+    let starters = view.ask("starters", Starters).get().cloned().unwrap_or_default().into_iter();
+    let starters = starters
+        .map(|starter| Offer::rule(starter.name, Rule::join(Join::All, starter.rule.into_conjuncts())));
+    sections.push(("Ready-made".to_owned(), starters.collect()));
+    sections
+}
 
+fn on_measure(view: &View, (measure, name): (Measure, String)) -> Offer {
+    let rule = first_rule(view, measure.clone());
+    if let Some(table) = view.snapshot.manifest.spent_in(&measure) {
+        let label = format!("Spent{}", words::in_table(table, view.catalog()));
+        return Offer::rule(label, rule).also(&name).also("spend revenue total money value gmv");
+    }
+    Offer::rule(name, rule).also(match &measure {
+        Measure::Aggregate { aggregate: Aggregate::Orders, .. } => "ordered bought times frequency repeat",
+        Measure::DaysSince(date) => match **date {
+            Measure::Aggregate { aggregate: Aggregate::Of(Function::Max, _), .. } => {
+                "lapsed inactive dormant churned recency"
+            }
+            _ => "new tenure",
+        },
+        _ => "",
+    })
+}
+
+fn on_rows(view: &View, table: &Table) -> Vec<Offer> {
+    let (deed, place) = (Deed::of(table), words::in_table(table, view.catalog()));
+    let place = if deed.names_its_table() { format!(" {}", table.name) } else { place };
+    let did = |did: Did| did.rule(table.id, if did == Did::Any { table.purchases() } else { Filter::TRUE });
+    let [yes, no] = [false, true].map(|negated| format!("{}{place}", deed.verb(negated)));
+    let mut offers = vec![
+        Offer::rule(&yes, did(Did::Any)).also("has a row did ordered purchased"),
+        Offer::rule(no, did(Did::Any).negated()).also("has no row never bought visited"),
+    ];
+    let zero = Did::sums_to_zero(table).map(|zero| Offer::rule(zero.label(table, false), did(zero)));
+    offers.extend(zero.map(|offer| offer.also("rows that sum to zero")));
+    for column in table.columns.iter().filter(|column| column.value_type.is_text() && !column.hidden) {
+        let field = Field::of_rows(table, column);
+        let label = match &field {
+            Field::OnRows(_, filter) if !filter.is_true() => format!("{yes}, by {}…", column.name),
+            _ => format!("In {}, by {}…", table.name, column.name),
+        };
+        offers.push(Offer::new(label, Choice::Text(NamedField::new(column, field))).also(&yes));
+    }
+    offers
+}
+
+fn ranks_and_samples(view: &View) -> Vec<Offer> {
     let (seed, among) = (|| "A".to_owned(), Box::<Rule>::default);
     let rank = |end, size| {
         view.measure.clone().map(|measure| Condition::Rank { end, size, measure, among: among() })
     };
-    let others = [
+    let all = [
         ("Top N by a measure", rank(End::Top, Size::Users(100))),
         ("Top N% by a measure", rank(End::Top, Size::Percent(10.into()))),
         ("Bottom N by a measure", rank(End::Bottom, Size::Users(100))),
@@ -119,9 +187,5 @@ fn sections(view: &View) -> Vec<(String, Vec<(String, Choice)>)> {
         ("A random N%", Some(Condition::Split { seed: seed(), from: 0.into(), to: 10.into() })),
         ("Contacted lately", Some(Condition::Contacted { days: 14 })),
     ];
-    let others = others
-        .into_iter()
-        .filter_map(|(label, rule)| Some((label.to_owned(), Choice::Rule(Logic::Leaf(rule?)))));
-    sections.push(("Ranks and samples".to_owned(), others.collect()));
-    sections
+    all.into_iter().filter_map(|(label, rule)| Some(Offer::rule(label, Logic::Leaf(rule?)))).collect()
 }

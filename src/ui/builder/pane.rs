@@ -44,10 +44,10 @@ impl Builder {
         });
     }
 
-    fn header_ui(&mut self, ui: &mut Ui, view: &View, work: &Work, more_menu: impl FnOnce(&mut Ui)) {
+    fn header_ui(&mut self, ui: &mut Ui, view: &View, work: &mut Work, more_menu: impl FnOnce(&mut Ui)) {
         let saved = work.saved_as.and_then(|id| view.snapshot.library.crowd(id).ok());
         let is_saved = saved.is_some_and(|saved| work.sheet.is(saved));
-        let name = |ui: &mut Ui| widgets::heading(ui, &view.crowd_name);
+        let name = |ui: &mut Ui| super::switcher::title_ui(ui, view, work);
         let buttons = |ui: &mut Ui| {
             ui.spacing_mut().item_spacing.x = 6.0;
             let more = Button::new(Look::Plain, "Crowd menu").only(Icon::Ellipsis);

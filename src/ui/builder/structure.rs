@@ -1,6 +1,7 @@
 //! Adding, moving and removing cards. A card is found by its path in [`Sheet::tree`].
 
 use crate::model::{Condition, Join, Logic, Rule};
+use crate::ui::rules::Made;
 use crate::ui::rules::tree::{Switches, core, core_mut};
 use crate::ui::work::Sheet;
 
@@ -11,7 +12,9 @@ pub const RULES: &[usize] = &[0];
 
 pub enum Change {
     /// At the end of the list at this path.
-    Add(Path, Box<Rule>),
+    Add(Path, Box<Made<Rule>>),
+    /// In place of all the rules that every member must pass.
+    Require(Vec<Rule>),
     Remove(Path),
     Duplicate(Path),
     /// Puts a card in a new group of its own.
@@ -75,7 +78,8 @@ impl Change {
     /// `None` where a path leads nowhere, which changes nothing.
     pub fn apply(self, sheet: &mut Sheet) -> Option<()> {
         match self {
-            Self::Add(path, rule) => list(sheet, &path)?.push(*rule),
+            Self::Add(path, rule) => rule.add_to(list(sheet, &path)?),
+            Self::Require(rules) => *sheet.required() = rules,
             Self::Remove(path) => remove(sheet, &path)?,
             Self::Duplicate(path) => {
                 let (list, place) = slot(sheet, &path)?;

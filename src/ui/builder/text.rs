@@ -50,7 +50,9 @@ impl TextView {
             .desired_width(f32::INFINITY)
             .margin(Margin::same(10))
             .layouter(&mut layouter);
-        if widgets::scrolling(ui, 240.0, |ui| ui.add(edit)).accessible_name("Crowd text").changed() {
+        let typed = widgets::scrolling(ui, 240.0, |ui| ui.add(edit)).accessible_name("Crowd text");
+        widgets::focus_at_first(ui, &typed);
+        if typed.changed() {
             let parsed = if self.text.trim().is_empty() {
                 Ok(Rule::TRUE)
             } else {

@@ -8,13 +8,14 @@ use eframe::egui::{
 use super::slider::Scale;
 use crate::analysis::Bin;
 use crate::model::{Comparison, Day, Decimal, Measure, Rule, Test, Value, ValueType};
-
-use crate::ui::theme::palette;
+use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::{bins, format, widgets};
 
 const BARS: usize = 26;
 const BARS_HEIGHT: f32 = 38.0;
+const AXIS_HEIGHT: f32 = 13.0;
+const AXIS_GAP: f32 = 22.0;
 const HANDLE_RADIUS: f32 = 6.5;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -77,7 +78,8 @@ pub fn threshold_ui(
     if handles.is_empty() || value_type.is_text() {
         return;
     }
-    let (_, rect) = ui.allocate_space(vec2(ui.available_width(), BARS_HEIGHT + 21.0));
+    let (_, all) = ui.allocate_space(vec2(ui.available_width(), BARS_HEIGHT + 21.0 + AXIS_HEIGHT));
+    let (rect, axis) = all.split_top_bottom_at_y(all.bottom() - AXIS_HEIGHT);
     let id = ui.make_persistent_id("threshold");
     let answer =
         ui.is_rect_visible(rect).then(|| bins::steady_histogram(view, id, measure, BARS, |_| among()));
@@ -136,6 +138,7 @@ pub fn threshold_ui(
         }
     }
     paint(ui, rect, bins, kept, negated, rail_y);
+    paint_axis(ui, axis, bins);
     for x in places {
         let colors = palette(ui);
         ui.painter().circle(
@@ -202,5 +205,20 @@ fn paint(ui: &Ui, rect: Rect, bins: &[Bin], kept: eframe::egui::Rangef, negated:
     ui.painter().hline(rect.x_range(), rail_y, Stroke::new(3.0, outside));
     if kept.span() > 0.0 {
         ui.painter().hline(kept, rail_y, Stroke::new(3.0, inside));
+    }
+}
+
+/// Labels as many of the bars' edges as have room.
+fn paint_axis(ui: &Ui, axis: Rect, bins: &[Bin]) {
+    let (ink, mut free_from) = (palette(ui).muted, axis.left());
+    for (place, edge) in (1..).zip(bins::edges(bins)) {
+        let text = edge.as_number().map_or_else(|| format::value(&edge), format::compact);
+        let galley = widgets::one_line(ui, &text, theme::regular(10.5), ink, axis.width());
+        let x = axis.left() + axis.width() * place as f32 / bins.len() as f32;
+        let (left, right) = (x - galley.size().x / 2.0, x + galley.size().x / 2.0);
+        if left >= free_from && right <= axis.right() {
+            free_from = right + AXIS_GAP;
+            ui.painter().galley(pos2(left, axis.top()), galley, ink);
+        }
     }
 }

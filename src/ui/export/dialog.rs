@@ -144,6 +144,7 @@ impl ExportDialog {
         }
         let before = self.path.text.clone();
         widgets::muted(ui, "Save to");
+        let was_browsing = self.path.is_browsing();
         let confirmed = self.path.ui(ui).is_some();
         if let Some(path) = self.path.path().filter(|_| before != self.path.text) {
             let typed = Format::of_path(&path);
@@ -154,7 +155,7 @@ impl ExportDialog {
                 self.options.format = typed;
             }
         }
-        confirmed && before == self.path.text && ui.input(|input| input.key_pressed(eframe::egui::Key::Enter))
+        confirmed && !was_browsing
     }
 
     fn start(&mut self, ui: &Ui, view: &View, request: Request, mut destination: Destination) {

@@ -55,7 +55,8 @@ impl ForgetDialog {
             widgets::muted(ui, words::sentence(&view.crowd, view.catalog(), view.as_of));
             Forget::Crowd(view.crowd.clone().into(), view.as_of)
         } else {
-            widgets::text_area(ui, &mut self.pasted, "Uids or addresses, one a line", 5);
+            let typed = widgets::text_area(ui, &mut self.pasted, "Uids or addresses, one a line", 5);
+            widgets::focus_at_first(ui, &typed);
             Forget::Uids(self.pasted.lines().map(str::to_owned).collect())
         };
         let answer = view.ask_with("forget", who.clone(), |scope, who| who.find(scope));

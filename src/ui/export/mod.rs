@@ -11,7 +11,7 @@ mod sql;
 use eframe::egui::Ui;
 
 use super::view::View;
-use super::widgets::{self, Icon};
+use super::widgets;
 use crate::model::Measure;
 
 #[derive(Default)]
@@ -40,21 +40,16 @@ impl Exporter {
         self.open.get_or_insert(Dialog::Asked(columns));
     }
 
-    /// Items in the project's menu.
-    pub fn project_menu_ui(&mut self, ui: &mut Ui, _view: &View) {
-        if widgets::menu_item(ui, Icon::Megaphone, "Campaigns…") {
-            self.open = Some(Dialog::Campaigns(Default::default()));
-        }
-        if widgets::menu_item(ui, Icon::UserX, "Forget users…") {
-            self.open = Some(Dialog::Forget(Default::default()));
-        }
+    pub fn open_campaigns(&mut self) {
+        self.open = Some(Dialog::Campaigns(Default::default()));
     }
 
-    /// Items in the crowd's menu.
-    pub fn crowd_menu_ui(&mut self, ui: &mut Ui, _view: &View) {
-        if widgets::menu_item(ui, Icon::Database, "Copy as SQL…") {
-            self.open = Some(Dialog::Sql(Default::default()));
-        }
+    pub fn open_forgetting(&mut self) {
+        self.open = Some(Dialog::Forget(Default::default()));
+    }
+
+    pub fn open_sql(&mut self) {
+        self.open = Some(Dialog::Sql(Default::default()));
     }
 
     /// Called in every pass while a project is open.

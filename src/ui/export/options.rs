@@ -35,6 +35,7 @@ pub struct Options {
     part_rows: Option<u64>,
     /// `None` until the analyst has said: a file then counts, and a copy does not.
     counts_as_contact: Option<bool>,
+    shows_campaign: bool,
 }
 
 impl Options {
@@ -78,17 +79,6 @@ impl Options {
     pub fn ui(&mut self, ui: &mut Ui, view: &View) {
         line(ui, "Format", |ui| {
             widgets::choice(ui, "Format", &mut self.format, FORMATS);
-            let parts = self.part_rows.or(Some(100_000));
-            widgets::choice(
-                ui,
-                "Parts",
-                &mut self.part_rows,
-                [(None, "in one file"), (parts, "in files of")],
-            );
-            if let Some(rows) = &mut self.part_rows {
-                widgets::count_box(ui, "Users in a file", rows, 1..=u64::MAX);
-                ui.label("users");
-            }
         });
         if self.format.takes_columns() {
             line(ui, "Columns", |ui| self.columns_ui(ui, view));
@@ -96,6 +86,16 @@ impl Options {
         if self.format.is_hashed() {
             self.addresses_ui(ui, view);
         }
+        never_contact_ui(ui, view);
+        if self.shows_campaign {
+            self.campaign_ui(ui);
+        } else {
+            let unfold = Button::new(Look::Link, "Sample, groups, hold-out and more…");
+            line(ui, "Campaign", |ui| self.shows_campaign = ui.add(unfold).clicked());
+        }
+    }
+
+    fn campaign_ui(&mut self, ui: &mut Ui) {
         line(ui, "Who", |ui| self.sample_ui(ui));
         line(ui, "Groups", |ui| self.groups_ui(ui));
         if self.sample.is_some() || !self.groups.is_empty() || self.hold_out > Decimal::ZERO {
@@ -106,7 +106,14 @@ impl Options {
                 widgets::note(ui, "Under one seed, a user always falls in the same group.");
             });
         }
-        never_contact_ui(ui, view);
+        line(ui, "Parts", |ui| {
+            let parts = [(None, "in one file"), (self.part_rows.or(Some(100_000)), "in files of")];
+            widgets::choice(ui, "Parts", &mut self.part_rows, parts);
+            if let Some(rows) = &mut self.part_rows {
+                widgets::count_box(ui, "Users in a file", rows, 1..=u64::MAX);
+                ui.label("users");
+            }
+        });
         line(ui, "Record", |ui| {
             let mut is_recorded = self.is_recorded(true);
             if widgets::checkbox(ui, &mut is_recorded, "Count these users as contacted today").changed() {

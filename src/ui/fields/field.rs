@@ -4,7 +4,7 @@ use eframe::egui::{Align2, Id, Role, Ui, WidgetInfo, vec2};
 
 use super::ticks::Ticks;
 use crate::analysis::{ColumnSpan, Facet, Field, NamedField};
-use crate::model::{Aggregate, Column, Error, Filter, Function, Measure, Rule, Table, Test, ValueType};
+use crate::model::{Aggregate, Column, Error, Function, Measure, Roles, Rule, Table, Test, ValueType};
 use crate::ui::builder::add_card;
 use crate::ui::rules::{first_rule, listed_values};
 use crate::ui::theme::{self, palette};
@@ -27,7 +27,7 @@ pub fn activity_field(table: &Table, column: &Column) -> NamedField {
     let field = match column.value_type {
         ValueType::Number { .. } => Field::PerUser(of(Function::Sum)),
         ValueType::Date => Field::PerUser(Measure::DaysSince(Box::new(of(Function::Max)))),
-        _ => Field::OnRows(column.id, Filter::TRUE),
+        _ => Field::of_rows(table, column),
     };
     NamedField::new(column, field)
 }
@@ -57,7 +57,15 @@ pub fn line_ui(ui: &mut Ui, view: &View, named: &NamedField, is_open: bool) -> b
             colors.text,
         );
     }
-    row.clicked()
+    row.clicked() || !is_open && widgets::is_taken_as_first(ui)
+}
+
+/// Ticks a value, unless it is ticked.
+pub fn tick(sheet: &mut Sheet, view: &View, named: &NamedField, test: &Test) {
+    let ticks = Ticks::read(sheet, view.catalog(), &named.field, named.value_type, &[]);
+    if !ticks.has(test) {
+        ticks.toggle(test, sheet);
+    }
 }
 
 fn summary(view: &View, named: &NamedField) -> String {
@@ -89,8 +97,12 @@ pub fn values_ui(ui: &mut Ui, view: &View, named: &NamedField, search: &str, she
             bins_ui(ui, view, id, named, measure, sheet)
         }
         field => {
-            if matches!(field, Field::OnRows(_, filter) if filter.is_true()) {
-                caption_ui(ui, "Users with any row of");
+            let table =
+                named.column.and_then(|id| view.snapshot.manifest.column(id).ok()).map(|(table, _)| table);
+            if let (Field::OnRows(_, filter), Some(Table { roles: Roles { tag_and_value: None, .. }, .. })) =
+                (field, table)
+            {
+                caption_ui(ui, if filter.is_true() { "Users with a row of" } else { "Users who bought" });
             }
             list_ui(ui, view, id, named, search, sheet);
         }
@@ -146,7 +158,7 @@ fn list_ui(ui: &mut Ui, view: &View, id: Id, named: &NamedField, search: &str, s
     let limit = shown + MORE_SHOWN;
     let answer = view.ask(
         id,
-        Facet { crowd: ticks.others(sheet), field: named.field.clone(), search: search.to_owned(), limit },
+        Facet { crowd: ticks.others(sheet), field: ticks.counted(), search: search.to_owned(), limit },
     );
     if failure_ui(ui, &answer.error) {
         return;

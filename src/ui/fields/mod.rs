@@ -5,4 +5,5 @@ mod pane;
 mod saved;
 mod ticks;
 
-pub use pane::Fields;
+pub use field::tick;
+pub use pane::{Fields, sections};

@@ -1,12 +1,11 @@
 //! The pane itself: the search box, and the fields under their tables.
 
 use eframe::egui::{Frame, Margin, ScrollArea, Ui};
-use rayon::prelude::*;
 
 use super::field::{activity_field, line_ui, values_ui};
 use super::saved::saved_ui;
-use crate::analysis::{Attributes, Facet, Field, NamedField, Scope};
-use crate::model::{ColumnId, Origin, Result, Rule, TableKind, fold_case};
+use crate::analysis::{Attributes, Field, FindValues, NamedField, told_apart};
+use crate::model::{ColumnId, Origin, TableKind, fold_case};
 use crate::ui::view::View;
 use crate::ui::widgets;
 use crate::ui::work::Workspace;
@@ -28,7 +27,7 @@ type FieldKey = (Option<ColumnId>, String);
 
 fn key(named: &NamedField) -> FieldKey {
     let part = match &named.field {
-        Field::OnRows(_, filter) if filter.is_true() => "rows",
+        Field::OnRows(_, filter) if filter.columns().is_empty() => "rows",
         Field::OnRows(..) => &named.name,
         Field::PerUser(_) if named.column.is_none() => &named.name,
         Field::PerUser(_) => "",
@@ -37,6 +36,15 @@ fn key(named: &NamedField) -> FieldKey {
 }
 
 impl Fields {
+    /// Brings a field to the top of the pane, unfolded.
+    pub fn reveal(&mut self, named: &NamedField, workspace: &mut Workspace) {
+        self.search.clone_from(&named.name);
+        let unfolded = workspace.unfolded.get_or_insert_default();
+        if !unfolded.contains(&key(named)) {
+            unfolded.push(key(named));
+        }
+    }
+
     pub fn ui(&mut self, ui: &mut Ui, view: &View, workspace: &mut Workspace) {
         Frame::new().inner_margin(Margin { left: 12, right: 12, top: 12, bottom: 0 }).show(ui, |ui| {
             let search =
@@ -44,6 +52,7 @@ impl Fields {
             if std::mem::take(&mut self.wants_search) {
                 search.request_focus();
             }
+            widgets::take_first_on_enter(ui, &search, &self.search);
         });
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             Frame::new().inner_margin(Margin { left: 12, right: 12, top: 0, bottom: 12 }).show(ui, |ui| {
@@ -59,33 +68,14 @@ impl Fields {
         let attributes = view.ask("attributes", Attributes);
         attributes.show(ui, |_, _| ());
         let Some(attributes) = attributes.get() else { return };
-        let manifest = &view.snapshot.manifest;
-        let tables =
-            manifest.tables_of(TableKind::Activity).filter(|table| table.roles.tag_and_value.is_none());
-        let activity = Vec::from_iter(tables.map(|table| {
-            let columns = table.columns.iter().filter(|column| !column.hidden);
-            let mut fields = Vec::from_iter(columns.map(|column| activity_field(table, column)));
-            fields.sort_by_key(|named| {
-                let is = |role| role == named.column;
-                let is_empty = named.column.and_then(|id| table.column(id).ok()).is_some_and(|column| {
-                    column.origin == Origin::Stored
-                        && column.value_type.is_text()
-                        && column.spellings.len == 0
-                });
-                (!is(table.roles.amount), !is(table.roles.date), is_empty, is(table.roles.order))
-            });
-            (table.name.as_str(), fields)
-        }));
-        let sections = Vec::from_iter(
-            [("Users", attributes)].into_iter().chain(activity.iter().map(|(name, fields)| (*name, fields))),
-        );
+        let sections = sections(view, attributes);
         let texts =
-            || sections.iter().flat_map(|(_, fields)| *fields).filter(|named| named.value_type.is_text());
+            || sections.iter().flat_map(|(_, fields)| fields).filter(|named| named.value_type.is_text());
 
         let search = self.search.trim();
         let hits = (!search.is_empty()).then(|| {
-            let fields = texts().map(|named| (named.column, named.field.clone()));
-            view.ask_with("field_search", (Vec::from_iter(fields), search.to_owned()), fields_holding)
+            let (fields, search) = (texts().cloned().collect(), search.to_owned());
+            view.ask("field_search", FindValues { fields, search, most_fields: MOST_HOLDING, most_values: 0 })
         });
         let has_few = |named: &&NamedField| (2..=FEW_VALUES).contains(&named.values(view.snapshot));
         let before = workspace.unfolded.clone().unwrap_or_else(|| {
@@ -99,10 +89,12 @@ impl Fields {
         let (mut unfolded, mut is_empty) = (before.clone(), true);
         for (title, fields) in &sections {
             let mut title = Some(title);
-            for named in *fields {
+            for named in fields {
                 let is_named = fold_case(&named.name).contains(&*fold_case(search));
-                let holds_it =
-                    hits.as_ref().and_then(|hits| hits.get()).is_some_and(|hits| hits.contains(&named.field));
+                let holds_it = hits
+                    .as_ref()
+                    .and_then(|hits| hits.get())
+                    .is_some_and(|hits| hits.iter().any(|(own, _)| own == named));
                 if !is_named && !holds_it {
                     continue;
                 }
@@ -141,26 +133,21 @@ pub fn section_ui(ui: &mut Ui, title: &str) {
     ui.add_space(6.0);
 }
 
-fn fields_holding(
-    scope: &Scope,
-    (fields, search): &(Vec<(Option<ColumnId>, Field)>, String),
-) -> Result<Vec<Field>> {
-    let (mut holding, folded) = (Vec::new(), fold_case(search));
-    for (column, field) in fields {
-        scope.progress.check()?;
-        // Its spellings rule most columns out, and cost far less to load than its cells.
-        let spellings = column.map(|column| scope.snapshot.spellings(column)).transpose()?;
-        let holds = |text: &str| fold_case(text).contains(&*folded);
-        if let Some(spellings) = spellings.filter(|spellings| spellings.len > 0)
-            && !scope.snapshot.texts(spellings)?.par_iter().any(holds)
-        {
-            continue;
-        }
-        let facet = Facet { crowd: Rule::TRUE, field: field.clone(), search: search.clone(), limit: 0 };
-        holding.extend((scope.ask(&facet)?.matching > 0).then(|| field.clone()));
-        if holding.len() == MOST_HOLDING {
-            break;
-        }
-    }
-    Ok(holding)
+/// Every field under its heading: the users' attributes, then each activity table's columns.
+pub fn sections<'a>(view: &View<'a>, attributes: &[NamedField]) -> Vec<(&'a str, Vec<NamedField>)> {
+    let tables = view.snapshot.manifest.tables_of(TableKind::Activity);
+    let activity = tables.filter(|table| table.roles.tag_and_value.is_none()).map(|table| {
+        let mut columns = Vec::from_iter(table.columns.iter().filter(|column| !column.hidden));
+        columns.sort_by_key(|column| {
+            let is = |role| role == Some(column.id);
+            let is_empty =
+                column.origin == Origin::Stored && column.value_type.is_text() && column.spellings.len == 0;
+            (!is(table.roles.amount), !is(table.roles.date), is_empty, is(table.roles.order))
+        });
+        (table.name.as_str(), columns.into_iter().map(|column| activity_field(table, column)).collect())
+    });
+    [("Users", told_apart(attributes.to_vec(), &view.snapshot.manifest))]
+        .into_iter()
+        .chain(activity)
+        .collect()
 }

@@ -12,7 +12,7 @@ use crate::ui::rules::first_rule;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Icon, Look, menu_item, paint_text};
-use crate::ui::work::{Sheet, Work};
+use crate::ui::work::Work;
 use crate::words::{measure_label, sentence};
 
 /// `search` has its case folded.
@@ -69,8 +69,8 @@ fn crowd_ui(ui: &mut Ui, view: &View, work: &mut Work, saved: &SavedCrowd) {
         if error.is_some() { ("needs a fix".to_owned(), colors.error) } else { (figure, colors.muted) }
     });
     widgets::popup(ui, &row, id, 250.0, |ui| {
-        if let Some(rule) = rule.filter(|_| menu_item(ui, Icon::FolderOpen, "Open")) {
-            (work.sheet, work.saved_as) = (Sheet::of(rule.clone()), Some(saved.id));
+        if rule.is_some() && menu_item(ui, Icon::FolderOpen, "Open") {
+            view.send(Command::OpenCrowd(saved.id));
         }
         if menu_item(ui, Icon::Funnel, "Keep only these") {
             view.send(Command::Keep(Rule::saved(saved.id)));
@@ -79,7 +79,7 @@ fn crowd_ui(ui: &mut Ui, view: &View, work: &mut Work, saved: &SavedCrowd) {
             view.send(Command::LeaveOut(Rule::saved(saved.id)));
         }
         if menu_item(ui, Icon::Scale, "Compare against these") {
-            work.baseline = Some(saved.id);
+            work.lens.baseline = Some(saved.id);
         }
         manage_ui(
             ui,
@@ -107,7 +107,7 @@ fn measure_ui(ui: &mut Ui, view: &View, work: &mut Work, named: &NamedMeasure) {
             add_card(ui, &mut work.sheet, first_rule(view, measure.clone()));
         }
         if !value_type.is_text() && menu_item(ui, Icon::ChartColumn, "Show its figures") {
-            work.set_measure(measure);
+            work.set_measure(measure, view.catalog());
         }
         manage_ui(ui, view, Item::Measure(named.id), "Rename or change…");
     });

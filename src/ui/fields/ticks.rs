@@ -1,9 +1,12 @@
-//! Turns a field's ticked values into one rule of the crowd, and finds them in it again.
+//! Turns a field's ticked values into one rule of the crowd, and finds them in it again. Ticks on the columns of one
+//! activity table share a rule, and so hold on the same row.
 
 use crate::analysis::{Bin, Field};
-use crate::model::{Catalog, Condition, Join, Logic, Measure, RowTest, Rule, Test, ValueType};
+use crate::model::{
+    Catalog, ColumnId, Condition, Filter, Join, Logic, Measure, RowTest, Rule, TableId, Test, ValueType,
+};
 use crate::ui::bins::band;
-use crate::ui::rules::{folded, listed_values, test_of_values};
+use crate::ui::rules::{RowCard, folded, listed_values, test_of_values, ticks_in};
 use crate::ui::work::Sheet;
 
 pub struct Ticks<'a> {
@@ -13,6 +16,8 @@ pub struct Ticks<'a> {
     bins: &'a [Bin],
     /// The place of their rule among the sheet's.
     place: Option<usize>,
+    /// That rule without these ticks, where they are on the rows of an activity table.
+    card: Option<RowCard>,
     /// One test for each ticked value, bin or blank.
     pub ticked: Vec<Test>,
 }
@@ -26,12 +31,62 @@ impl<'a> Ticks<'a> {
         value_type: ValueType,
         bins: &'a [Bin],
     ) -> Self {
-        let none = Self { catalog, field, value_type, bins, place: None, ticked: Vec::new() };
-        let Logic::Group(Join::All, rules) = &sheet.rules else { return none };
+        let none = Self { catalog, field, value_type, bins, place: None, card: None, ticked: Vec::new() };
+        let rules = if let Logic::Group(Join::All, rules) = &sheet.rules { &rules[..] } else { &[] };
+        if let Field::OnRows(column, filter) = field
+            && let Ok((table, _)) = catalog.manifest.column(*column)
+            && table.roles.tag_and_value.is_none()
+        {
+            return none.on_rows(RowCard::all_on(table, rules), table.id, (*column, filter));
+        }
         match rules.iter().enumerate().find_map(|(place, rule)| Some((place, none.ticks_in(rule)?))) {
             Some((place, ticked)) => Self { place: Some(place), ticked, ..none },
             None => none,
         }
+    }
+
+    /// They go in the card that has them, or else in the table's only card, or else in a new one.
+    fn on_rows(
+        self,
+        mut cards: Vec<(usize, RowCard)>,
+        table: TableId,
+        (column, filter): (ColumnId, &Filter),
+    ) -> Self {
+        for (place, card) in &mut cards {
+            let own =
+                |(at, part)| ticks_in(part).filter(|(own, _)| *own == column).map(|(_, ticked)| (at, ticked));
+            if let Some((at, ticked)) = card.parts.iter().enumerate().find_map(own) {
+                card.parts.remove(at);
+                return Self { place: Some(*place), card: Some(card.clone()), ticked, ..self };
+            }
+        }
+        let (place, card) = cards.pop().filter(|_| cards.is_empty()).unzip();
+        let mut card = card.unwrap_or(RowCard { table, parts: Vec::new() });
+        let missing = filter.clone().into_conjuncts().into_iter().filter(|part| !card.parts.contains(part));
+        card.parts.extend(Vec::from_iter(missing));
+        Self { place, card: Some(card), ..self }
+    }
+
+    /// The field as its values are counted: on the rows that the other ticks of its table allow.
+    pub fn counted(&self) -> Field {
+        match (self.field, &self.card) {
+            (Field::OnRows(column, _), Some(card)) => Field::OnRows(*column, card.filter()),
+            (field, _) => field.clone(),
+        }
+    }
+
+    fn rule_of(&self, tests: Vec<Test>) -> Option<Rule> {
+        let (Field::OnRows(column, _), Some(mut card)) = (self.field, self.card.clone()) else {
+            let is_any = !tests.is_empty();
+            return is_any
+                .then(|| Rule::join(Join::Any, tests.into_iter().filter_map(|test| self.rule(test))));
+        };
+        if !tests.is_empty() {
+            card.parts
+                .push(Filter::join(Join::Any, tests.into_iter().map(|test| Filter::cell(*column, test))));
+        }
+        let purchases = self.catalog.manifest.table(card.table).ok()?.purchases().into_conjuncts();
+        card.parts.iter().any(|part| !purchases.contains(part)).then(|| card.rule())
     }
 
     fn ticks_in(&self, rule: &Rule) -> Option<Vec<Test>> {
@@ -99,9 +154,7 @@ impl<'a> Ticks<'a> {
         tests.extend(
             runs.filter_map(|run| self.band(run)).chain(self.has(&Test::Blank).then_some(Test::Blank)),
         );
-        let rule = (!tests.is_empty())
-            .then(|| Rule::join(Join::Any, tests.into_iter().filter_map(|test| self.rule(test))));
-        let rules = sheet.required();
+        let (rule, rules) = (self.rule_of(tests), sheet.required());
         rules.splice(self.place.map_or(rules.len()..rules.len(), |place| place..place + 1), rule);
     }
 }

@@ -58,9 +58,13 @@ impl Chooser {
             ui.vertical_centered(|ui| {
                 let (icon, _) = ui.allocate_exact_size(vec2(28.0, 28.0), Sense::hover());
                 widgets::paint_icon(ui, icon.center(), Icon::FileUp, 26.0, colors.accent);
+                let (verb, place) = if widgets::takes_drops() { ("Drop", " here") } else { ("Choose", "") };
                 match &self.table {
-                    Some(table) => widgets::strong(ui, format!("Drop newer files for {table} here")),
-                    None => widgets::strong(ui, "Drop customer and order files here, or a folder of them"),
+                    Some(table) => widgets::strong(ui, format!("{verb} newer files for {table}{place}")),
+                    None => widgets::strong(
+                        ui,
+                        format!("{verb} customer and order files{place}, or a folder of them"),
+                    ),
                 };
                 widgets::note(
                     ui,

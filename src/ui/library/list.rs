@@ -4,17 +4,18 @@ use std::sync::Arc;
 
 use eframe::egui::Ui;
 
-use super::naming::{confirm_ui, replacing_ui};
+use super::naming::{replacing_ui, saving_button};
 
-use crate::analysis::{ListMatch, ListMatchAnswer, Scope};
-use crate::model::{ColumnId, Result, TableKind};
-use crate::project::{ListSource, add_list, save_list};
-use crate::table::{Draft, Key};
+use crate::analysis::ListMatchAnswer;
+use crate::model::{ColumnId, Definition, Result};
+use crate::project::{ListSource, best_column, entries_with, list_columns, save_list, try_list};
+use crate::table::Key;
 use crate::ui::format;
 use crate::ui::job::Job;
 use crate::ui::places::project_name;
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Icon, Look, PathBox, Pick, Tone};
+use crate::words;
 
 /// The most unmatched entries that can be seen and copied.
 pub const EXAMPLES: usize = 10_000;
@@ -41,7 +42,8 @@ pub struct NewList {
     file: PathBox,
     reading: Option<Job<Entries>>,
     entries: Result<Entries>,
-    column: Option<ColumnId>,
+    /// The analyst's own choice of a column, or of the uid.
+    column: Option<Option<ColumnId>>,
 }
 
 impl Default for NewList {
@@ -63,36 +65,43 @@ impl NewList {
             let name = widgets::text_box(ui, &mut self.name, "Name", ui.available_width());
             widgets::focus_at_first(ui, &name);
             self.entries_ui(ui, view);
-            widgets::chips(ui, |ui| {
-                widgets::word(ui, "Match them on");
-                let tables =
-                    view.snapshot.manifest.tables.iter().filter(|table| table.kind != TableKind::Lookup);
-                let columns = tables.flat_map(|table| {
-                    table
-                        .columns
-                        .iter()
-                        .filter(|column| table.kind == TableKind::Users || column.value_type.is_text())
-                });
-                let options =
-                    [(None, "uid")].into_iter().chain(columns.map(|column| (Some(column.id), &*column.name)));
-                widgets::choice(ui, "Match on", &mut self.column, options);
-            });
             let entries =
-                self.entries.clone().inspect_err(|error| drop(widgets::notice(ui, Tone::Error, error)));
-            let entries = entries.ok().filter(|entries| !entries.1.is_empty() && self.reading.is_none());
-            if let Some(entries) = &entries {
-                view.ask_with("new_list", (entries.clone(), self.column), try_out).show(ui, matches_ui);
+                self.entries.clone().ok().filter(|entries| !entries.1.is_empty() && self.reading.is_none());
+            let column = self.column_ui(ui, view, entries.as_ref());
+            if let Err(error) = &self.entries {
+                widgets::notice(ui, Tone::Error, error);
             }
-            let replaces = view.snapshot.library.crowd_named(&self.name).is_some();
-            if replaces {
+            if let Some(tried) = entries.clone().zip(column) {
+                let found = view.ask_with("new_list", tried, |scope, (entries, column)| {
+                    try_list(scope, &entries.1, *column, EXAMPLES)
+                });
+                found.show(ui, matches_ui);
+            }
+            let saved = view.snapshot.library.crowd_named(&self.name).map(|saved| &saved.definition);
+            let can_add = matches!(saved, Some(Definition::List(list)) if Some(list.values.as_ref().map(|own| own.0)) == column);
+            if can_add {
+                widgets::note(
+                    ui,
+                    "There is a list of this name. Replacing it drops the entries that it has now.",
+                );
+            } else if saved.is_some() {
                 replacing_ui(ui, &self.name);
             }
-            let button = Button::new(Look::Primary, if replaces { "Replace" } else { "Save the list" });
-            let is_confirmed = confirm_ui(ui, button, entries.is_some() && !self.name.trim().is_empty());
-            if let Some(Entries(_, entries)) = entries.filter(|_| is_confirmed) {
-                let (name, column, file) = (self.name.trim().to_owned(), self.column, self.file.path());
+            let is_ready = entries.is_some() && column.is_some() && !self.name.trim().is_empty();
+            let (adds, saves) = widgets::dialog_buttons(ui, |ui| {
+                let adds =
+                    can_add && ui.add_enabled(is_ready, Button::new(Look::Primary, "Add to it")).clicked();
+                let saves =
+                    ui.add_enabled(is_ready, saving_button(saved.is_some(), "Save the list")).clicked();
+                widgets::button(ui, "Cancel").clicked().then(|| ui.close());
+                (adds, saves)
+            });
+            if let Some(Entries(_, entries)) = entries.filter(|_| adds || saves) {
+                let (name, column, file) = (self.name.trim().to_owned(), column.flatten(), self.file.path());
                 view.send(Command::edit(move |draft| {
-                    save_list(draft, &name, &ListSource::Texts(&entries, column), file.as_deref())?;
+                    let all = adds.then(|| entries_with(&draft.base, &name, &entries, column)).transpose()?;
+                    let source = ListSource::Texts(all.as_ref().unwrap_or(&entries), column);
+                    save_list(draft, &name, &source, file.as_deref())?;
                     Ok(vec![Command::Notify(format!(
                         "Saved “{name}”. It is under Saved crowds, on the left."
                     ))])
@@ -100,6 +109,24 @@ impl NewList {
                 ui.close();
             }
         })
+    }
+
+    /// Gives what the entries are matched on, once that is known.
+    fn column_ui(&mut self, ui: &mut Ui, view: &View, entries: Option<&Entries>) -> Option<Option<ColumnId>> {
+        let best = entries.filter(|_| self.column.is_none()).map(|entries| {
+            view.ask_with("list column", entries.clone(), |scope, entries| best_column(scope, &entries.1))
+        });
+        let mut shown = self.column.or(best.as_ref().and_then(|best| best.get().copied())).flatten();
+        widgets::chips(ui, |ui| {
+            widgets::word(ui, "Match them on");
+            let columns = list_columns(&view.snapshot.manifest)
+                .map(|column| (Some(column.id), words::column_label(column.id, view.catalog())));
+            let options = [(None, "uid".to_owned())].into_iter().chain(columns);
+            if widgets::choice(ui, "Match on", &mut shown, options) {
+                self.column = Some(shown);
+            }
+        });
+        best.is_none_or(|best| best.is_current).then_some(shown)
     }
 
     fn entries_ui(&mut self, ui: &mut Ui, view: &View) {
@@ -126,13 +153,6 @@ impl NewList {
         }
         self.reading.iter().for_each(|job| widgets::progress_bar(ui, job.progress()));
     }
-}
-
-fn try_out(scope: &Scope, (entries, column): &(Entries, Option<ColumnId>)) -> Result<ListMatchAnswer> {
-    let draft = Draft::new(scope.snapshot.clone());
-    let list = add_list(&draft, &ListSource::Texts(&entries.1, *column))?;
-    Scope::new(draft.snapshot(), scope.as_of, scope.progress.clone())
-        .ask(&ListMatch { list, examples: EXAMPLES })
 }
 
 pub fn matches_ui(ui: &mut Ui, found: &ListMatchAnswer) {

@@ -124,10 +124,7 @@ impl Naming {
                 Ok(_) if replaces => replacing_ui(ui, &self.name),
                 _ => {}
             }
-            let verb = if replaces { "Replace" } else { "Save" };
-            if confirm_ui(ui, Button::new(Look::Primary, verb), tried.is_ok())
-                || widgets::entered(&name) && tried.is_ok() && !replaces
-            {
+            if confirm_ui(ui, saving_button(replaces, "Save"), tried.is_ok()) {
                 view.send(save(self.subject.clone(), &self.name, &self.notes, view));
                 ui.close();
             }
@@ -160,6 +157,11 @@ impl Naming {
             },
         }
     }
+}
+
+/// Enter saves, and never replaces.
+pub fn saving_button(replaces: bool, verb: &str) -> Button<'_> {
+    if replaces { Button::new(Look::Danger, "Replace") } else { Button::new(Look::Primary, verb) }
 }
 
 pub fn replacing_ui(ui: &mut Ui, name: &str) {

@@ -3,13 +3,15 @@
 use eframe::egui::{Ui, vec2};
 
 use super::tree::{Switches, core_mut};
-use super::{Subject, UID, first_test, first_value_ui, test_ui};
+use super::{Made, Subject, UID, first_test, first_value_ui, test_ui};
 use crate::analysis::Field;
-use crate::model::{ColumnId, Comparison, Filter, Join, Logic, RowTest, Rule, Table, Test, Value, ValueType};
+use crate::model::{
+    Column, ColumnId, Comparison, Filter, Join, Logic, RowTest, Rule, Table, Test, Value, ValueType,
+};
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look};
-use crate::words::{filter_label, formula_label};
+use crate::words::{filter_label, formula_label, products_label};
 
 const EDITOR_WIDTH: f32 = 340.0;
 const MENU_WIDTH: f32 = 290.0;
@@ -18,6 +20,17 @@ const CHIP_AND_PLUS: f32 = 44.0;
 
 /// Adds the chips to a row that wraps, such as [`widgets::chips`]. Returns whether the filter changed.
 pub fn filter_ui(ui: &mut Ui, view: &View, table: &Table, filter: &mut Filter) -> bool {
+    filter_chips_ui(ui, view, table, filter, None)
+}
+
+/// After a verb, what was bought stands by itself, behind `before_products`: "on" and "3C".
+pub fn filter_chips_ui(
+    ui: &mut Ui,
+    view: &View,
+    table: &Table,
+    filter: &mut Filter,
+    mut before_products: Option<&str>,
+) -> bool {
     let before = filter.clone().into_conjuncts();
     let (mut parts, mut place) = (before.clone(), 0);
     parts.retain_mut(|part| {
@@ -26,6 +39,12 @@ pub fn filter_ui(ui: &mut Ui, view: &View, table: &Table, filter: &mut Filter) -
             Logic::Off(inner) => format!("off: {}", filter_label(inner, table)),
             part => filter_label(part, table),
         };
+        let products = products_label(part, table).zip(before_products);
+        if let Some((_, word)) = &products {
+            before_products = None;
+            (!word.is_empty()).then(|| widgets::word(ui, word));
+        }
+        let (spoken, label) = (label.clone(), products.map_or(label, |(products, _)| products));
         // The "+" that follows must not be left alone on a line.
         let width = widgets::text_width(ui, &label, theme::regular(theme::BODY)) + CHIP_AND_PLUS;
         if place == before.len()
@@ -33,7 +52,8 @@ pub fn filter_ui(ui: &mut Ui, view: &View, table: &Table, filter: &mut Filter) -
         {
             ui.end_row();
         }
-        let (chip, id) = (widgets::chip(ui, &label), ui.make_persistent_id(("condition", place)));
+        let chip = ui.add(Button::new(Look::Chip, &label).spoken(&spoken));
+        let id = ui.make_persistent_id(("condition", place));
         let editor = |ui: &mut Ui| {
             let frame = eframe::egui::Frame::new().inner_margin(6);
             let is_kept = frame.show(ui, |ui| node_ui(ui, view, table, part)).inner;
@@ -51,14 +71,14 @@ pub fn filter_ui(ui: &mut Ui, view: &View, table: &Table, filter: &mut Filter) -
         // Text comes with its value chosen. A number or a date has a stand-in, so its editor opens.
         if let Logic::Leaf(
             RowTest::Cell(_, Test::Compare(_, value)) | RowTest::DaysSince(_, Test::Compare(_, value)),
-        ) = &added
+        ) = &added.value
             && !matches!(value, Value::Text(_))
         {
             let editor = ui.make_persistent_id(("condition", place + 1));
             widgets::open_menu(ui, editor);
             widgets::focus_first_value_in(ui, editor);
         }
-        parts.push(added);
+        added.add_to(&mut parts);
     }
     let is_changed = parts != before;
     if is_changed {
@@ -102,8 +122,8 @@ fn node_ui(ui: &mut Ui, view: &View, table: &Table, node: &mut Filter) -> bool {
     });
     switches.apply(node);
     match (added, core_mut(node)) {
-        (Some(added), Logic::Group(_, parts)) => parts.push(added),
-        (Some(added), _) => *node = Logic::Group(Join::Any, vec![std::mem::take(node), added]),
+        (Some(added), Logic::Group(_, parts)) => added.add_to(parts),
+        (Some(added), _) => *node = Logic::Group(Join::Any, vec![std::mem::take(node), added.value]),
         (None, _) => {}
     }
     is_kept
@@ -167,7 +187,7 @@ enum Choice {
 }
 
 /// A text column takes a second step, its value, so that no condition is ever half made.
-fn new_condition_ui(ui: &mut Ui, view: &View, table: &Table) -> Option<Filter> {
+fn new_condition_ui(ui: &mut Ui, view: &View, table: &Table) -> Option<Made<Filter>> {
     let choice = widgets::two_steps(ui, |ui| {
         let columns = || table.columns.iter().filter(|column| !column.hidden);
         let mut options =
@@ -180,22 +200,22 @@ fn new_condition_ui(ui: &mut Ui, view: &View, table: &Table) -> Option<Filter> {
         options.extend(table.roles.amount.map(|_| (Choice::Return, "is a return".to_owned())));
         widgets::option_list(ui, &options, None)
     })?;
-    let test = |ui: &mut Ui, name, value_type: ValueType, field| match value_type.is_text() {
-        true => first_value_ui(ui, view, &Subject { name, value_type, field, among: &Rule::default }),
-        false => Some(first_test(view, value_type)),
+    let mut ticked = |name, value_type, field| {
+        first_value_ui(ui, view, &Subject { name, value_type, field, among: &Rule::default })
     };
     let leaf = match choice {
         Choice::Column(id) => {
-            let column = table.column(id).ok()?;
-            RowTest::Cell(
-                id,
-                test(ui, &column.name, column.value_type, Some(Field::OnRows(id, Filter::TRUE)))?,
-            )
+            let Column { name, value_type, .. } = table.column(id).ok()?;
+            if value_type.is_text() {
+                let made = ticked(name, *value_type, Some(Field::OnRows(id, Filter::TRUE)))?;
+                return Some(made.map(|test| Filter::cell(id, test)));
+            }
+            RowTest::Cell(id, first_test(view, *value_type))
         }
+        Choice::Uid => return Some(ticked("uid", UID, None)?.map(|test| Logic::Leaf(RowTest::Uid(test)))),
         Choice::DaysSince(id) => RowTest::DaysSince(id, Test::Compare(Comparison::AtMost, Value::number(30))),
-        Choice::Uid => RowTest::Uid(test(ui, "uid", UID, None)?),
         Choice::Return => RowTest::Return,
     };
     ui.close();
-    Some(Logic::Leaf(leaf))
+    Some(Made::once(Logic::Leaf(leaf)))
 }

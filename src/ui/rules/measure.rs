@@ -2,7 +2,7 @@
 
 use eframe::egui::Ui;
 
-use super::filter_ui;
+use super::filter::{filter_chips_ui, filter_ui};
 use super::range::range_ui;
 use crate::model::{
     Aggregate, Catalog, Column, DateRange, Filter, Function, Measure, Table, TableId, TableKind, ValueType,
@@ -11,18 +11,21 @@ use crate::ui::format;
 use crate::ui::library::Request;
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Icon, Look, word};
-use crate::words::measure_name;
+use crate::words::{Deed, measure_name};
 
 /// What an aggregate's first chip chooses.
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
+    /// The sum of the amount.
+    Spent,
     Of(Function),
     DaysSince(Function),
     Rows,
     Orders,
 }
 
-const KINDS: [(Kind, &str); 12] = [
+const KINDS: [(Kind, &str); 13] = [
+    (Kind::Spent, "Spent"),
     (Kind::Of(Function::Sum), "Sum"),
     (Kind::Orders, "Number of orders"),
     (Kind::Rows, "Number of rows"),
@@ -38,13 +41,14 @@ const KINDS: [(Kind, &str); 12] = [
 ];
 
 impl Kind {
-    fn takes(self, column: &Column) -> bool {
+    fn takes(self, table: &Table, column: &Column) -> bool {
         match self {
+            Self::Of(Function::Sum) if table.roles.amount == Some(column.id) => false,
             Self::Of(Function::Sum | Function::Mean) => column.value_type.is_number(),
             Self::Of(Function::Min | Function::Max) => !column.value_type.is_text(),
             Self::Of(_) => true,
             Self::DaysSince(_) => column.value_type == ValueType::Date,
-            Self::Rows | Self::Orders => false,
+            Self::Spent | Self::Rows | Self::Orders => false,
         }
     }
 
@@ -54,8 +58,11 @@ impl Kind {
             .into_iter()
             .flatten()
             .filter_map(|id| table.column(id).ok());
-        let column = wanted.into_iter().chain(roles).chain(&table.columns).find(|column| self.takes(column));
+        let column =
+            wanted.into_iter().chain(roles).chain(&table.columns).find(|column| self.takes(table, column));
         Some(match self {
+            Self::Spent => table.spend()?,
+            Self::Orders if Deed::of(table) != Deed::Bought && table.roles.order.is_none() => return None,
             Self::Of(function) => Measure::of(table.id, function, column?.id),
             Self::DaysSince(function) => {
                 Measure::DaysSince(Box::new(Measure::of(table.id, function, column?.id)))
@@ -97,7 +104,6 @@ fn replace(measure: &mut Measure, new: Measure, catalog: Catalog) {
 /// The measures that need no further choice, by name: numbers and dates only.
 pub fn ready_measures(catalog: Catalog) -> Vec<(Measure, String)> {
     let mut measures = Vec::from_iter(catalog.library.measures.iter().map(|named| Measure::Named(named.id)));
-    let has_many = catalog.manifest.tables_of(TableKind::Activity).count() > 1;
     for table in catalog.manifest.tables_of(TableKind::Activity) {
         let mut numbers = Vec::from_iter(
             table.columns.iter().filter(|column| column.value_type.is_number() && !column.hidden),
@@ -116,19 +122,21 @@ pub fn ready_measures(catalog: Catalog) -> Vec<(Measure, String)> {
         let date = attribute.clone().filter(|_| column.value_type == ValueType::Date);
         measures.extend(attribute.into_iter().chain(date.map(|date| Measure::DaysSince(Box::new(date)))));
     }
-    let labelled = measures.into_iter().map(|measure| {
-        let table = rows(&measure).filter(|(_, aggregate, _)| has_many && *aggregate != Aggregate::Rows);
-        let table = table.and_then(|(table, ..)| catalog.manifest.table(table).ok());
-        let label = measure_name(&measure, catalog)
-            + &table.map(|table| format!(" in {}", table.name)).unwrap_or_default();
-        (measure, label)
-    });
+    let labelled = measures.into_iter().map(|measure| (measure.clone(), measure_name(&measure, catalog)));
     labelled.collect()
 }
 
 /// Adds all of a measure's chips to a row that wraps, such as [`widgets::chips`]. Returns whether it changed.
 pub fn measure_ui(ui: &mut Ui, view: &View, measure: &mut Measure) -> bool {
-    let (before, catalog) = (measure.clone(), view.catalog());
+    let before = measure.clone();
+    measure_name_ui(ui, view, measure, &before);
+    rows_ui(ui, view, measure);
+    *measure != before
+}
+
+/// Only the chip that chooses what is worked out. `whole` is the measure with its dates and rows.
+pub fn measure_name_ui(ui: &mut Ui, view: &View, measure: &mut Measure, whole: &Measure) {
+    let catalog = view.catalog();
     let name = measure_name(measure, catalog);
     widgets::menu(ui, Button::new(Look::Chip, &name).caret().named("Measure"), "measure", 300.0, |ui| {
         if rows(measure).is_some() {
@@ -151,11 +159,9 @@ pub fn measure_ui(ui: &mut Ui, view: &View, measure: &mut Measure) -> bool {
                 *measure = catalog.library.expand(measure).unwrap_or_else(|_| measure.clone());
             }
         } else if widgets::menu_item(ui, Icon::Tag, "Name this measure…") {
-            view.send(Command::Library(Request::NameMeasure(measure.clone())));
+            view.send(Command::Library(Request::NameMeasure(whole.clone())));
         }
     });
-    rows_ui(ui, view, measure);
-    *measure != before
 }
 
 /// "[Sum] of [gmv]". Returns false, and shows nothing, for a measure that is no aggregate.
@@ -164,6 +170,9 @@ pub fn function_ui(ui: &mut Ui, view: &View, measure: &mut Measure) -> bool {
     let Some((table, aggregate, _)) = rows(measure) else { return false };
     let Ok(table) = catalog.manifest.table(table) else { return false };
     let (mut kind, column) = match aggregate {
+        Aggregate::Of(Function::Sum, id) if table.roles.amount == Some(id) => {
+            (Kind::Spent, table.column(id).ok())
+        }
         Aggregate::Rows => (Kind::Rows, None),
         Aggregate::Orders => (Kind::Orders, None),
         Aggregate::Of(function, id) if matches!(measure, Measure::DaysSince(_)) => {
@@ -182,7 +191,13 @@ pub fn function_ui(ui: &mut Ui, view: &View, measure: &mut Measure) -> bool {
     let mut chosen =
         widgets::choice(ui, "Work out", &mut kind, kinds).then(|| kind.over(table, column)).flatten();
 
-    let counts_rows = matches!(kind, Kind::Rows | Kind::Orders);
+    let counts_rows = matches!(kind, Kind::Spent | Kind::Rows | Kind::Orders);
+    let tables =
+        catalog.manifest.tables_of(TableKind::Activity).filter(|other| kind.over(other, None).is_some());
+    if counts_rows && kind != Kind::Rows && tables.count() < 2 {
+        chosen.into_iter().for_each(|chosen| replace(measure, chosen, catalog));
+        return true;
+    }
     if !matches!(kind, Kind::DaysSince(_)) {
         word(ui, if counts_rows { "in" } else { "of" });
     }
@@ -202,7 +217,7 @@ pub fn function_ui(ui: &mut Ui, view: &View, measure: &mut Measure) -> bool {
             options.extend(
                 kind.over(other, None).filter(|_| counts_rows).map(|measure| (measure, other.name.clone())),
             );
-            for column in other.columns.iter().filter(|column| kind.takes(column) && !column.hidden) {
+            for column in other.columns.iter().filter(|column| kind.takes(other, column) && !column.hidden) {
                 let label = if other.id == table.id {
                     column.name.clone()
                 } else {
@@ -222,16 +237,36 @@ pub fn function_ui(ui: &mut Ui, view: &View, measure: &mut Measure) -> bool {
 
 /// The chips for an aggregate's dates and row filter.
 pub fn rows_ui(ui: &mut Ui, view: &View, measure: &mut Measure) {
-    let Some(Ok(table)) = measure.rows().map(|(table, _)| view.snapshot.manifest.table(table)) else {
-        return;
-    };
-    let Some(filter) = measure.filter_mut() else { return };
-    let (before, mut rest) = split(filter, table);
-    let mut range = before;
+    edit_rows(view, measure, |table, range, filter| {
+        dates_ui(ui, view, table, range);
+        filter_ui(ui, view, table, filter);
+    });
+}
+
+/// The same as they follow a verb: "on 3C in the last 90 days".
+pub fn deed_rows_ui(ui: &mut Ui, view: &View, measure: &mut Measure, before_products: Option<&str>) {
+    edit_rows(view, measure, |table, range, filter| {
+        filter_chips_ui(ui, view, table, filter, before_products);
+        if matches!(range, DateRange::LastDays(2..)) {
+            word(ui, "in the");
+        }
+        dates_ui(ui, view, table, range);
+    });
+}
+
+pub fn dates_ui(ui: &mut Ui, view: &View, table: &Table, range: &mut DateRange) {
     if let Some(as_of) = view.as_of.filter(|_| table.roles.date.is_some()) {
-        range_ui(ui, &mut range, as_of);
+        range_ui(ui, range, as_of);
     }
-    if filter_ui(ui, view, table, &mut rest) || range != before {
+}
+
+fn edit_rows(view: &View, measure: &mut Measure, edit: impl FnOnce(&Table, &mut DateRange, &mut Filter)) {
+    let table = measure.rows().and_then(|(table, _)| view.snapshot.manifest.table(table).ok());
+    let (Some(table), Some(filter)) = (table, measure.filter_mut()) else { return };
+    let before = split(filter, table);
+    let (mut range, mut rest) = before.clone();
+    edit(table, &mut range, &mut rest);
+    if (range, &rest) != (before.0, &before.1) {
         *filter = table.roles.date.map(|date| range.filter(date)).unwrap_or_default().and(rest);
     }
 }

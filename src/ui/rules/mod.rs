@@ -6,12 +6,17 @@ mod filter;
 mod measure;
 mod operator;
 mod range;
+mod row_card;
 mod test;
 pub mod tree;
 mod values;
 
 pub use filter::{filter_ui, join_ui};
-pub use measure::{function_ui, measure_ui, ready_measures, rows_ui, table_ends_early};
+pub use measure::{
+    dates_ui, deed_rows_ui, function_ui, measure_name_ui, measure_ui, ready_measures, rows_ui,
+    table_ends_early,
+};
 pub use range::range_ui;
+pub use row_card::{RowCard, ticks_in};
 pub use test::{Subject, UID, first_rule, first_test, test_ui};
-pub use values::{first_value_ui, folded, listed_values, test_of_values};
+pub use values::{Made, first_value_ui, folded, listed_values, test_of_values};

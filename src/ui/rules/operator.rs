@@ -71,7 +71,7 @@ impl Operator {
             Compare(Less) => "under",
             Compare(AtMost) => "at most",
             Between => "between",
-            Bin => return pair("with a value", "without a value"),
+            Bin => "in the range",
             Self::Period => "in",
         };
         pair(words, &format!("not {words}"))

@@ -75,14 +75,14 @@ pub fn test_ui(ui: &mut Ui, view: &View, subject: &Subject, test: &mut Test, neg
             value_ui(ui, &label("to"), to, subject.value_type);
         }
         Test::InBin { above, up_to } => {
-            for (words, edge) in [("over", above), ("up to", up_to)] {
+            let is_open = above.is_none() && up_to.is_none();
+            for (words, edge) in
+                [("over", above), ("up to", up_to)].into_iter().filter(|(_, edge)| is_open || edge.is_some())
+            {
                 word(ui, words);
-                let parse = |text: &str| match text.trim() {
-                    "" | "any" => Some(None),
-                    text => format::parse_value(text, subject.value_type).map(Some),
-                };
                 let shown = edge.as_ref().map_or("any".to_owned(), format::value);
-                *edge = widgets::value_box(ui, &label(words), &shown, parse).unwrap_or(edge.take());
+                let parse = |text: &str| format::parse_value(text, subject.value_type);
+                *edge = widgets::value_box(ui, &label(words), &shown, parse).or(edge.take());
             }
         }
         Test::InPeriod(period, offset) => {

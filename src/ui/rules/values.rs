@@ -7,7 +7,7 @@ use eframe::egui::{Id, Ui};
 use super::Subject;
 use super::operator::Operator;
 use crate::analysis::Facet;
-use crate::model::{Comparison, Test, Value, ValueType, fold_case};
+use crate::model::{Comparison, Rule, Test, Value, ValueType, fold_case};
 use crate::ui::format;
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look, ValueRow};
@@ -69,9 +69,39 @@ pub fn values_ui(ui: &mut Ui, view: &View, subject: &Subject, test: &mut Test) {
     }
 }
 
-/// The list in a menu that makes a new rule, which the first choice closes.
-pub fn first_value_ui(ui: &mut Ui, view: &View, subject: &Subject) -> Option<Test> {
-    list_ui(ui, view, subject, &[]).inspect(|_| ui.close())
+/// What a menu that makes a new rule or condition has made.
+pub struct Made<T> {
+    pub value: T,
+    /// It takes the place of what the same menu made before.
+    pub is_again: bool,
+}
+
+impl<T> Made<T> {
+    pub fn once(value: T) -> Self {
+        Self { value, is_again: false }
+    }
+
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Made<U> {
+        Made { value: change(self.value), is_again: self.is_again }
+    }
+
+    pub fn add_to(self, all: &mut Vec<T>) {
+        all.truncate(all.len().saturating_sub(self.is_again.into()));
+        all.push(self.value);
+    }
+}
+
+/// The list in a menu that makes a new rule. It stays open for further ticks, and its counts stay as they were.
+pub fn first_value_ui(ui: &mut Ui, view: &View, subject: &Subject) -> Option<Made<Test>> {
+    let (id, pass) = (ui.make_persistent_id(("ticked", subject.name)), ui.cumulative_pass_nr());
+    let kept = ui.data(|data| data.get_temp::<(u64, Rule, Option<Test>)>(id));
+    let kept = kept.filter(|(drawn, ..)| drawn + 1 >= pass);
+    let (_, among, before) = kept.unwrap_or_else(|| (pass, (subject.among)(), None));
+    let subject = Subject { among: &|| among.clone(), field: subject.field.clone(), ..*subject };
+    let changed = list_ui(ui, view, &subject, before.as_ref().and_then(listed_values).unwrap_or_default());
+    let is_again = before.is_some();
+    ui.data_mut(|data| data.insert_temp(id, (pass, among.clone(), changed.clone().or(before))));
+    changed.map(|value| Made { value, is_again })
 }
 
 fn list_ui(ui: &mut Ui, view: &View, subject: &Subject, chosen: &[Value]) -> Option<Test> {
@@ -152,7 +182,8 @@ fn ticks_ui(ui: &mut Ui, view: &View, subject: &Subject, chosen: &[Value], searc
 
 fn paste_ui(ui: &mut Ui, id: Id, mut text: String, value_type: ValueType, chosen: &[Value]) -> Option<Test> {
     ui.spacing_mut().item_spacing.y = 6.0;
-    widgets::text_area(ui, &mut text, "One value a line", 9);
+    let typed = widgets::text_area(ui, &mut text, "One value a line", 9);
+    widgets::focus_at_first(ui, &typed);
     let entries =
         Vec::from_iter(text.split(['\n', '\r', '\t']).map(str::trim).filter(|entry| !entry.is_empty()));
     let values: Result<Vec<_>, _> =

@@ -20,7 +20,17 @@ pub enum Action {
     SaveCrowd,
     Export,
     Search,
+    Find,
+    ShowData,
+    NewList,
+    CopySql,
+    Campaigns,
+    ForgetUsers,
+    Help,
+    About,
+    /// As it was left.
     TrySample,
+    FreshSample,
     Open(PathBuf),
     /// Takes a project off the recent list.
     Forget(PathBuf),
@@ -30,7 +40,7 @@ pub enum Action {
 const SHIFTED: Modifiers = Modifiers::COMMAND.plus(Modifiers::SHIFT);
 
 /// Shifted keys come first, since egui lets a plain shortcut take them.
-const SHORTCUTS: [(Action, Modifiers, Key); 11] = [
+const SHORTCUTS: [(Action, Modifiers, Key); 13] = [
     (Action::Redo, SHIFTED, Key::Z),
     (Action::SaveElsewhere, SHIFTED, Key::S),
     (Action::Redo, Modifiers::COMMAND, Key::Y),
@@ -42,9 +52,35 @@ const SHORTCUTS: [(Action, Modifiers, Key); 11] = [
     (Action::SaveCrowd, Modifiers::COMMAND, Key::S),
     (Action::Export, Modifiers::COMMAND, Key::E),
     (Action::Search, Modifiers::COMMAND, Key::F),
+    (Action::Find, Modifiers::COMMAND, Key::K),
+    (Action::Help, Modifiers::NONE, Key::F1),
 ];
 
 impl Action {
+    /// What the command box offers.
+    pub const FOUND: [Self; 20] = [
+        Self::Export,
+        Self::NewCrowd,
+        Self::SaveCrowd,
+        Self::NewList,
+        Self::Import,
+        Self::ShowData,
+        Self::Campaigns,
+        Self::CopySql,
+        Self::ForgetUsers,
+        Self::Undo,
+        Self::Redo,
+        Self::ChooseProject,
+        Self::SaveCopy,
+        Self::SaveElsewhere,
+        Self::Close,
+        Self::Appearance(Appearance::Light),
+        Self::Appearance(Appearance::Dark),
+        Self::FreshSample,
+        Self::Help,
+        Self::About,
+    ];
+
     pub fn look(&self) -> (Icon, &'static str) {
         match self {
             Self::ChooseProject | Self::Open(_) => (Icon::FolderOpen, "Open a project…"),
@@ -58,6 +94,15 @@ impl Action {
             Self::SaveCrowd => (Icon::Save, "Save the crowd"),
             Self::Export => (Icon::Download, "Export…"),
             Self::Search => (Icon::Search, "Search fields"),
+            Self::Find => (Icon::Command, "Find anything…"),
+            Self::ShowData => (Icon::Table, "Data"),
+            Self::NewList => (Icon::ClipboardPaste, "New list…"),
+            Self::CopySql => (Icon::Database, "Copy as SQL…"),
+            Self::Campaigns => (Icon::Megaphone, "Campaigns…"),
+            Self::ForgetUsers => (Icon::UserX, "Forget users…"),
+            Self::Help => (Icon::BookOpen, "Help"),
+            Self::About => (Icon::Info, "About Crowdlens"),
+            Self::FreshSample => (Icon::Sparkles, "Start the sample afresh"),
             Self::TrySample => (Icon::Sparkles, "Try the sample"),
             Self::Forget(_) => (Icon::X, "Remove from this list"),
             Self::Appearance(Appearance::System) => (Icon::Monitor, "Like the system"),
@@ -79,12 +124,16 @@ impl Action {
         pressed.map(|(action, ..)| action).collect()
     }
 
+    /// Its shortcut as the system spells it, or nothing.
+    pub fn keys(&self, ctx: &Context) -> String {
+        let shortcut = SHORTCUTS.into_iter().find(|(action, ..)| action == self);
+        let spelled = |(_, modifiers, key)| ctx.format_shortcut(&KeyboardShortcut::new(modifiers, key));
+        shortcut.map(spelled).unwrap_or_default()
+    }
+
     pub fn menu_item_ui(self, ui: &mut Ui, actions: &mut Vec<Self>) {
-        let shortcut = SHORTCUTS.into_iter().find(|(action, ..)| *action == self);
-        let keys =
-            shortcut.map(|(_, modifiers, key)| ui.format_shortcut(&KeyboardShortcut::new(modifiers, key)));
         let (icon, label) = self.look();
-        if MenuItem::new(label).icon(icon).detail(&keys.unwrap_or_default()).show(ui) {
+        if MenuItem::new(label).icon(icon).detail(&self.keys(ui)).show(ui) {
             actions.push(self);
         }
     }

@@ -48,11 +48,15 @@ impl TopBar<'_> {
 
     fn right_ui(&mut self, ui: &mut Ui) {
         let size = self.view.ask("crowd_size", Count(self.view.crowd.clone())).get().copied();
+        // Only the dialog knows how many will go once the barred are left out.
+        let size = size.filter(|_| self.view.snapshot.library.campaigns.never_contact.is_none());
         let label = size.map_or("Export…".to_owned(), |users| format!("Export {}…", format::users(users)));
         if widgets::primary_button(ui, &label).clicked() {
             self.actions.push(Action::Export);
         }
-        for (action, enabled) in [(Action::Redo, self.can_redo), (Action::Undo, self.can_undo)] {
+        for (action, enabled) in
+            [(Action::Find, true), (Action::Redo, self.can_redo), (Action::Undo, self.can_undo)]
+        {
             let (icon, label) = action.look();
             if ui.add_enabled(enabled, Button::new(Look::Plain, label).only(icon)).clicked() {
                 self.actions.push(action);
@@ -88,10 +92,9 @@ impl TopBar<'_> {
             action.menu_item_ui(ui, self.actions);
         }
         widgets::menu_separator(ui);
-        for action in [Action::Undo, Action::Redo, Action::Search, Action::Export] {
+        for action in [Action::Find, Action::Search, Action::Export, Action::Campaigns, Action::ForgetUsers] {
             action.menu_item_ui(ui, self.actions);
         }
-        self.screens.exporter.project_menu_ui(ui, self.view);
         widgets::menu_separator(ui);
         for appearance in [Appearance::Light, Appearance::Dark, Appearance::System] {
             let (icon, label) = Action::Appearance(appearance).look();
@@ -110,6 +113,8 @@ impl TopBar<'_> {
             (.., true) => ui.set_zoom_factor(1.0),
             _ => {}
         }
+        widgets::menu_separator(ui);
+        [Action::Help, Action::About].into_iter().for_each(|action| action.menu_item_ui(ui, self.actions));
     }
 }
 

@@ -3,6 +3,10 @@
 mod action;
 mod bars;
 mod file_dialog;
+mod finder;
+mod help;
+mod lens_bar;
+mod markdown;
 mod messages;
 mod results;
 mod screens;
@@ -10,6 +14,7 @@ mod start;
 
 pub use action::Action;
 pub use file_dialog::FileDialog;
+pub use help::Help;
 pub use messages::{Messages, paint_drop_hint};
 pub use screens::Screens;
 pub use start::{open_sample, start_ui};

@@ -4,8 +4,9 @@ use eframe::egui::{CentralPanel, Frame, Margin, Panel, Role, Ui, UiBuilder};
 
 use super::Action;
 use super::bars::{TopBar, status_bar_ui};
+use super::finder::{Finder, Found};
 use super::results::results_ui;
-use crate::model::{Aggregate, Manifest, Measure, Rule, TableKind};
+use crate::model::Rule;
 use crate::ui::analysis::Analysis;
 use crate::ui::builder::Builder;
 use crate::ui::data::DataScreen;
@@ -24,6 +25,7 @@ pub struct Screens {
     /// Becomes a dialog in the next pass.
     pub request: Option<Request>,
     dialog: Option<Dialog>,
+    finder: Option<Finder>,
     fields: Fields,
     builder: Builder,
     data: DataScreen,
@@ -34,9 +36,15 @@ impl Screens {
     pub fn act(&mut self, action: &Action, shell: &Shell) {
         match action {
             Action::Export => self.exporter.open(),
+            Action::Campaigns => self.exporter.open_campaigns(),
+            Action::ForgetUsers => self.exporter.open_forgetting(),
+            Action::CopySql => self.exporter.open_sql(),
+            Action::NewList => self.request = Some(Request::NewList),
+            Action::ShowData => self.shows_data = true,
             Action::NewCrowd => shell.send(Command::SetCrowd(Rule::TRUE)),
             Action::SaveCrowd => self.request = Some(Request::Save),
             Action::Search => (self.shows_data, self.fields.wants_search) = (false, true),
+            Action::Find => self.finder = Some(Finder::default()),
             _ => {}
         }
     }
@@ -52,10 +60,11 @@ impl Screens {
         let (can_undo, can_redo, saving) = (open.can_undo(), open.can_redo(), open.saving());
         let OpenProject { project, workspace, answers, snapshot, revision, .. } = open;
         let (work, library) = (&workspace.work, &snapshot.library);
-        let baseline = work.baseline.and_then(|id| library.crowd(id).ok());
+        let (baseline, baseline_name) = work.lens.baseline(snapshot.catalog());
         let crowd = work.sheet.rule();
         let unsaved_name = if crowd.is_true() { "Everyone" } else { "New crowd" };
         let saved = work.saved_as.and_then(|id| library.crowd(id).ok());
+        let focus = work.lens.focus(snapshot.catalog());
         let view = &View {
             shell,
             project,
@@ -63,9 +72,10 @@ impl Screens {
             as_of: snapshot.manifest.default_as_of().map(|latest| work.as_of.unwrap_or(latest)),
             crowd,
             crowd_name: saved.map_or(unsaved_name, |saved| &saved.name).to_owned(),
-            measure: work.measure.clone().or_else(|| main_measure(&snapshot.manifest)),
-            baseline: baseline.map_or(Rule::TRUE, |saved| Rule::saved(saved.id)),
-            baseline_name: baseline.map_or("Everyone", |saved| &saved.name).to_owned(),
+            measure: focus.measure(),
+            focus,
+            baseline,
+            baseline_name: baseline_name.to_owned(),
             answers,
             revision: *revision,
         };
@@ -85,17 +95,20 @@ impl Screens {
             let canvas = Frame::new().fill(palette(ui).canvas).inner_margin(16);
             CentralPanel::no_frame().frame(canvas).show(ui, |ui| self.data.ui(ui, view));
         } else {
-            self.panes_ui(ui, view, workspace);
+            self.panes_ui(ui, view, workspace, actions);
         }
         if let Some(request) = self.request.take() {
             self.dialog = Dialog::open(request, view, &workspace.work);
         }
         self.dialog.take_if(|dialog| !dialog.ui(ui, view));
+        let mut found = Found { view, workspace, fields: &mut self.fields, actions, is_about_crowd: false };
+        self.finder.take_if(|finder| !finder.ui(ui, &mut found));
+        self.shows_data &= !found.is_about_crowd;
         self.exporter.ui(ui, view);
         self.analysis.dialogs_ui(ui, view);
     }
 
-    fn panes_ui(&mut self, ui: &mut Ui, view: &View, workspace: &mut Workspace) {
+    fn panes_ui(&mut self, ui: &mut Ui, view: &View, workspace: &mut Workspace, actions: &mut Vec<Action>) {
         let (colors, width) = (palette(ui), ui.available_width());
         let pane = |name, fill, least: f32, share: f32| {
             // The id holds the window's width, so that a resized window shares itself out afresh.
@@ -107,7 +120,7 @@ impl Screens {
         pane("fields", colors.surface, 200.0, 0.173)
             .show(ui, |ui| named(ui, "Fields pane", |ui| self.fields.ui(ui, view, workspace)));
         pane("crowd", colors.pane, 310.0, 0.271).show(ui, |ui| {
-            let more_menu = |ui: &mut Ui| self.exporter.crowd_menu_ui(ui, view);
+            let more_menu = |ui: &mut Ui| Action::CopySql.menu_item_ui(ui, actions);
             named(ui, "Crowd pane", |ui| self.builder.ui(ui, view, &mut workspace.work, more_menu));
         });
         let canvas =
@@ -121,16 +134,4 @@ impl Screens {
 /// Lets screen readers say which pane they are in.
 fn named(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui)) {
     ui.scope_builder(UiBuilder::new().accessibility_role(Role::Region).accessibility_label(name), contents);
-}
-
-/// Spend where there is an amount, else rows of activity, else the first number that users have.
-fn main_measure(manifest: &Manifest) -> Option<Measure> {
-    let activity = manifest.main_activity();
-    let mut users = manifest.tables_of(TableKind::Users);
-    let numbers = manifest.tables_of(TableKind::Users).flat_map(|table| &table.columns);
-    let mut numbers = numbers.filter(|column| column.value_type.is_number() && !column.hidden);
-    (activity.and_then(|table| table.spend()))
-        .or_else(|| users.find_map(|table| table.roles.amount).map(Measure::Attribute))
-        .or_else(|| activity.map(|table| Measure::aggregate(table.id, Aggregate::Rows)))
-        .or_else(|| numbers.next().map(|column| Measure::Attribute(column.id)))
 }

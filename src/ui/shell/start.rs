@@ -14,18 +14,19 @@ use crate::project::{EXTENSION, Project};
 use crate::sample;
 use crate::ui::places::{Places, Settings, project_name};
 use crate::ui::theme::{self, palette};
-use crate::ui::widgets::{self, Icon, paint_icon, paint_text};
+use crate::ui::widgets::{self, Button, Icon, Look, paint_icon, paint_text, takes_drops};
 
 const WIDTH: f32 = 620.0;
 
-/// Opens the sample as it was left, or makes it the first time.
-pub fn open_sample(places: &Places, progress: &Progress) -> Result<Project> {
-    const NAME: &str = "Sample shop";
-    if let Ok(project) = Project::open(&places.projects.join(NAME).with_extension(EXTENSION)) {
+const SAMPLE: &str = "Sample shop";
+
+/// Opens the sample as it was left, or makes one: the first time, or `afresh` beside the old.
+pub fn open_sample(places: &Places, afresh: bool, progress: &Progress) -> Result<Project> {
+    if !afresh && let Ok(project) = Project::open(&places.projects.join(SAMPLE).with_extension(EXTENSION)) {
         return Ok(project);
     }
     let sources = sample::FILES.map(|(name, bytes)| Source::from_bytes(name, bytes));
-    Ok(Project::import_at(&places.fresh_project(NAME)?, &sources, &Choices::default(), progress)?.0)
+    Ok(Project::import_at(&places.fresh_project(SAMPLE)?, &sources, &Choices::default(), progress)?.0)
 }
 
 pub fn start_ui(ui: &mut Ui, settings: &Settings, opening: Option<&Progress>, actions: &mut Vec<Action>) {
@@ -42,10 +43,22 @@ pub fn start_ui(ui: &mut Ui, settings: &Settings, opening: Option<&Progress>, ac
                 ui.add_space(14.0);
                 match opening {
                     Some(progress) => widgets::progress_bar(ui, progress),
-                    None => drop(widgets::note(ui, "Your data never leaves this computer.")),
+                    None => foot_ui(ui, settings, actions),
                 }
             });
         });
+    });
+}
+
+fn foot_ui(ui: &mut Ui, settings: &Settings, actions: &mut Vec<Action>) {
+    let has_sample = settings.recent.iter().any(|path| project_name(path).starts_with(SAMPLE));
+    let links = [Action::About, Action::Help].into_iter().chain(has_sample.then_some(Action::FreshSample));
+    let promise = |ui: &mut Ui| widgets::note(ui, "Your data never leaves this computer.");
+    widgets::sides(ui, promise, |ui| {
+        ui.spacing_mut().item_spacing.x = 16.0;
+        actions.extend(
+            links.filter(|action| ui.add(Button::new(Look::Link, action.look().1).small()).clicked()),
+        );
     });
 }
 
@@ -67,7 +80,9 @@ fn title_ui(ui: &mut Ui) {
 fn choices_ui(ui: &mut Ui, recent: &[std::path::PathBuf], actions: &mut Vec<Action>) {
     ui.spacing_mut().item_spacing = Vec2::splat(12.0);
     ui.columns_const(|[left, right]| {
-        if tile(left, Icon::FileUp, "Open data…", "CSV, Excel and more. Or drop them here.", true) {
+        let about =
+            if takes_drops() { "CSV, Excel and more. Or drop them here." } else { "CSV, Excel and more." };
+        if tile(left, Icon::FileUp, "Open data…", about, true) {
             actions.push(Action::Import);
         }
         if tile(right, Icon::Sparkles, "Try the sample", "A made-up shop, ready to explore.", false) {

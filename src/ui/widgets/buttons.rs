@@ -1,11 +1,12 @@
 //! Buttons, chips, links and tabs.
 
+use eframe::egui::response::Flags;
 use eframe::egui::{
-    Color32, CursorIcon, Rect, Response, Role, Sense, Shape, Stroke, StrokeKind, Ui, Widget, WidgetInfo,
+    Color32, CursorIcon, Key, Rect, Response, Role, Sense, Shape, Stroke, StrokeKind, Ui, Widget, WidgetInfo,
     pos2, vec2,
 };
 
-use super::{Icon, one_line, paint_icon};
+use super::{Icon, is_any_menu_open, one_line, paint_icon};
 use crate::ui::theme::{self, palette};
 
 const ICON_SIZE: f32 = 14.0;
@@ -22,6 +23,8 @@ pub enum Look {
     Link,
     /// Muted, with no frame until it is pointed at.
     Quiet,
+    /// A heading, with no frame until it is pointed at.
+    Title,
 }
 
 /// Any of the window's buttons. The functions below are its usual forms.
@@ -33,11 +36,21 @@ pub struct Button<'a> {
     caret: bool,
     small: bool,
     name: Option<&'a str>,
+    spoken: Option<&'a str>,
 }
 
 impl<'a> Button<'a> {
     pub fn new(look: Look, text: &'a str) -> Self {
-        Self { text, look, icon: None, icon_only: false, caret: false, small: false, name: None }
+        Self {
+            text,
+            look,
+            icon: None,
+            icon_only: false,
+            caret: false,
+            small: false,
+            name: None,
+            spoken: None,
+        }
     }
 
     pub fn icon(self, icon: Icon) -> Self {
@@ -63,6 +76,11 @@ impl<'a> Button<'a> {
         Self { name: Some(name), ..self }
     }
 
+    /// What screen readers say in place of a text that leans on the words around it.
+    pub fn spoken(self, text: &'a str) -> Self {
+        Self { spoken: Some(text), ..self }
+    }
+
     /// Its fill, border and ink.
     fn colors(&self, ui: &Ui, hovered: bool) -> (Color32, Color32, Color32) {
         let (colors, none) = (palette(ui), Color32::TRANSPARENT);
@@ -74,7 +92,8 @@ impl<'a> Button<'a> {
             Look::Danger => (tinted(colors.error, colors.text), none, colors.surface),
             Look::Chip => (tinted(colors.chip, colors.accent), none, colors.chip_text),
             Look::Link => (none, none, colors.link),
-            Look::Quiet if hovered => (colors.hover, none, colors.text),
+            Look::Quiet | Look::Title if hovered => (colors.hover, none, colors.text),
+            Look::Title => (none, none, colors.text),
             Look::Quiet => (none, none, colors.muted),
         }
     }
@@ -86,19 +105,28 @@ impl Widget for Button<'_> {
             Look::Plain | Look::Primary | Look::Danger if !self.small => (theme::BUTTON_HEIGHT, 11.0),
             Look::Link => (theme::CHIP_HEIGHT, 0.0),
             Look::Quiet => (theme::CHIP_HEIGHT, 4.0),
+            Look::Title => (theme::BUTTON_HEIGHT, 4.0),
             _ => (theme::CHIP_HEIGHT, 7.0),
         };
         let size = if self.small { theme::SMALL } else { theme::BODY };
-        let is_bold = matches!(self.look, Look::Primary | Look::Danger);
-        let font = if is_bold { theme::bold(size) } else { theme::regular(size) };
+        let font = match self.look {
+            Look::Primary | Look::Danger => theme::bold(size),
+            Look::Title => theme::bold(theme::HEADING),
+            _ => theme::regular(size),
+        };
         let icon_width = if self.icon.is_some() { ICON_SIZE + 6.0 } else { 0.0 };
         let around = 2.0 * padding + icon_width + if self.caret { CARET_WIDTH } else { 0.0 };
-        let room = (ui.max_rect().width() - around).clamp(60.0, 420.0);
+        let room = if self.look == Look::Title { ui.available_width() } else { ui.max_rect().width() };
+        let room = (room - around).clamp(60.0, 420.0);
         let galley = one_line(ui, self.text, font, Color32::PLACEHOLDER, room);
         let width = if self.icon_only { height.max(2.0 * padding + 12.0) } else { galley.size().x + around };
-        let (rect, response) = ui.allocate_exact_size(vec2(width.ceil(), height), Sense::click());
+        let (rect, mut response) = ui.allocate_exact_size(vec2(width.ceil(), height), Sense::click());
+        if self.look == Look::Primary && is_confirmed_by_enter(ui) && response.enabled() {
+            response.flags.insert(Flags::FAKE_PRIMARY_CLICKED);
+        }
         response.widget_info(|| {
-            let label = self.name.map_or(self.text.to_owned(), |name| format!("{name}: {}", self.text));
+            let text = self.spoken.unwrap_or(self.text);
+            let label = self.name.map_or(text.to_owned(), |name| format!("{name}: {text}"));
             WidgetInfo::labeled(Role::Button, ui.is_enabled(), label)
         });
 
@@ -124,6 +152,13 @@ impl Widget for Button<'_> {
         let response = response.on_hover_cursor(CursorIcon::PointingHand);
         if is_hidden { response.on_hover_text(self.text) } else { response }
     }
+}
+
+/// Enter presses a dialog's main button, unless a menu or a control has the keyboard.
+fn is_confirmed_by_enter(ui: &Ui) -> bool {
+    let is_free =
+        ui.memory(|memory| memory.top_modal_layer() == Some(ui.layer_id()) && memory.focused().is_none());
+    is_free && !is_any_menu_open(ui) && ui.input(|input| input.key_pressed(Key::Enter))
 }
 
 pub fn button(ui: &mut Ui, text: &str) -> Response {

@@ -1,8 +1,8 @@
 //! Boxes to type in and to tick.
 
 use eframe::egui::{
-    Align2, Color32, Context, CursorIcon, Id, Key, Margin, Pos2, Rect, Response, Role, Sense, Stroke,
-    StrokeKind, TextEdit, Ui, Vec2, WidgetInfo, vec2,
+    Align2, Color32, Context, CursorIcon, Id, Key, Margin, Modifiers, Pos2, Rect, Response, Role, Sense,
+    Stroke, StrokeKind, TextEdit, Ui, Vec2, WidgetInfo, vec2,
 };
 
 use super::{Icon, one_line, paint_focus, paint_icon, scrolling};
@@ -30,6 +30,11 @@ pub fn entered(response: &Response) -> bool {
     response.lost_focus() && response.ctx.input(|input| input.key_pressed(Key::Enter))
 }
 
+/// The same, where Enter is not to confirm the dialog around the box too.
+pub fn take_enter(response: &Response) -> bool {
+    response.lost_focus() && response.ctx.input_mut(|input| input.consume_key(Modifiers::NONE, Key::Enter))
+}
+
 /// A box the size of a chip, for a value inside a sentence. It shows `shown` until it is typed in, and
 /// returns each new text that `parse` accepts. Other text is marked, and given up on leaving the box.
 pub fn value_box<T>(ui: &mut Ui, label: &str, shown: &str, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
@@ -53,6 +58,7 @@ pub fn value_box<T>(ui: &mut Ui, label: &str, shown: &str, parse: impl Fn(&str) 
     if response.has_focus() {
         ui.data_mut(|data| data.insert_temp(Id::NULL, LastValueBox(id)));
     }
+    take_enter(&response);
     let parsed = response.changed().then(|| parse(&text)).flatten();
     ui.data_mut(|data| data.insert_temp(id, text));
     parsed
@@ -164,7 +170,7 @@ pub fn paint_tick_box(ui: &Ui, center: Pos2, ticked: bool) {
     }
 }
 
-/// Gives a box the keyboard when its dialog opens.
+/// Gives a box the keyboard when it appears.
 pub fn focus_at_first(ui: &Ui, response: &Response) {
     let (id, pass) = (response.id.with("drawn"), ui.cumulative_pass_nr());
     // A dialog's first pass only measures it, and nothing in that pass can take the keyboard.

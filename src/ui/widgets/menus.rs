@@ -1,12 +1,13 @@
 //! Menus and the small editors that open under a chip. Unlike egui's own, they can open inside one another.
 
 use eframe::egui::{
-    Align, Align2, Context, Id, LayerId, Layout, Order, Popup, PopupCloseBehavior, Response, Role, Ui,
+    Align, Align2, Context, Id, LayerId, Layout, Order, Popup, PopupCloseBehavior, Rect, Response, Role, Ui,
     WidgetInfo, pos2, vec2,
 };
 
 use super::{Button, Icon, Look, paint_icon, paint_text, row, scrolling, section, text_box};
 use crate::model::fold_case;
+use crate::ui::job::Busy;
 use crate::ui::theme::{self, palette};
 
 pub const MENU_WIDTH: f32 = 230.0;
@@ -19,9 +20,9 @@ const MOST_OPTIONS_SHOWN: usize = 200;
 #[derive(Clone, Default)]
 struct OpenMenus(Vec<(Id, u64)>);
 
-/// Enter was pressed in a menu's search box in this pass.
+/// Enter was pressed in a search box. The pass in which its results were all there, once they are.
 #[derive(Clone, Default)]
-struct TakeFirstItem(u64);
+struct TakeFirst(Option<u64>);
 
 fn with_open<R>(ctx: &Context, work: impl FnOnce(&mut Vec<(Id, u64)>) -> R) -> R {
     let pass = ctx.cumulative_pass_nr();
@@ -43,6 +44,7 @@ pub fn is_menu_open(ctx: &Context, id: Id) -> bool {
 /// Opens the [`popup`] with this id, in place of any other that was opened from where `ui` is.
 pub fn open_menu(ui: &Ui, id: Id) {
     let pass = ui.cumulative_pass_nr();
+    ui.data_mut(|data| data.remove::<Rect>(id.with("place")));
     with_open(ui, |open| {
         open.truncate(open.iter().position(|(menu, _)| *menu == ui.layer_id().id).map_or(0, |at| at + 1));
         open.push((id, pass));
@@ -73,7 +75,14 @@ pub fn popup<R>(
         !anchor.rect.contains(at) && ui.layer_id_at(at).is_none_or(|layer| !from_here.contains(&layer))
     });
     let mut stays_open = !(was_open && (anchor.clicked() || pressed_elsewhere));
+    // A click on a dialog lifts it over any menu that it has ever shown.
+    if from_here.len() == 1 {
+        ui.move_to_top(from_here[0]);
+    }
+    // It stays under the pointer while what is ticked in it moves its button.
+    let place = ui.data_mut(|data| *data.get_temp_mut_or(id.with("place"), anchor.rect));
     let shown = Popup::from_response(anchor)
+        .anchor(place)
         .id(id)
         .accessible_name("Menu")
         .open_bool(&mut stays_open)
@@ -161,13 +170,35 @@ pub fn menu_search(ui: &mut Ui, hint: &str) -> String {
     if passes == 1 {
         response.request_focus();
     }
-    if super::entered(&response) && !text.trim().is_empty() {
-        let pass = ui.cumulative_pass_nr();
-        ui.data_mut(|data| data.insert_temp(ui.layer_id().id, TakeFirstItem(pass)));
-    }
+    take_first_on_enter(ui, &response, &text);
     ui.add_space(4.0);
     ui.data_mut(|data| data.insert_temp(id, (text.clone(), passes.saturating_add(1))));
     text.trim().to_owned()
+}
+
+/// Makes Enter in a search box choose the first result under it, once the results are those of its text.
+pub fn take_first_on_enter(ui: &Ui, search: &Response, text: &str) {
+    let (id, pass) = (ui.layer_id().id, ui.cumulative_pass_nr());
+    if super::take_enter(search) && !text.trim().is_empty() {
+        ui.data_mut(|data| data.insert_temp(id, TakeFirst(None)));
+        return ui.request_repaint();
+    }
+    let is_answered = !Busy::any(ui);
+    ui.data_mut(|data| match data.get_temp::<TakeFirst>(id) {
+        Some(TakeFirst(None)) if is_answered => _ = data.insert_temp(id, TakeFirst(Some(pass))),
+        Some(TakeFirst(Some(_))) => data.remove::<TakeFirst>(id),
+        _ => {}
+    });
+}
+
+/// Whether Enter has chosen the caller, as the first result of a search.
+pub fn is_taken_as_first(ui: &Ui) -> bool {
+    let (id, pass) = (ui.layer_id().id, ui.cumulative_pass_nr());
+    let is_due = ui.data(|data| data.get_temp::<TakeFirst>(id)).is_some_and(|due| due.0 == Some(pass));
+    if is_due {
+        ui.data_mut(|data| data.remove::<TakeFirst>(id));
+    }
+    is_due
 }
 
 #[derive(Default)]
@@ -220,9 +251,7 @@ impl<'a> MenuItem<'a> {
             theme::regular(theme::BODY),
             ink,
         );
-        let entered = ui.data_mut(|data| data.remove_temp::<TakeFirstItem>(ui.layer_id().id));
-        let is_chosen =
-            response.clicked() || entered.is_some_and(|entered| entered.0 == ui.cumulative_pass_nr());
+        let is_chosen = response.clicked() || is_taken_as_first(ui);
         if is_chosen {
             ui.close();
         }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use eframe::egui::{Align, Context, Id, Layout, Ui, vec2};
 
-use super::{button, entered, focus_at_first, note, text_box};
+use super::{button, focus_at_first, note, take_enter, text_box};
 use crate::ui::job::Job;
 use crate::ui::theme;
 
@@ -27,6 +27,12 @@ struct NoDialogs;
 /// Makes the window behave as on a system with no file dialog.
 pub fn disable_file_dialogs(ctx: &Context) {
     ctx.data_mut(|data| data.insert_temp(Id::NULL, NoDialogs));
+}
+
+/// Whether files can be dropped on the window. winit prefers Wayland where there is one, and reports no drops there.
+pub fn takes_drops() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    !(cfg!(target_os = "linux") && ["WAYLAND_DISPLAY", "WAYLAND_SOCKET"].into_iter().any(is_set))
 }
 
 pub struct PathBox {
@@ -103,6 +109,10 @@ impl PathBox {
         });
     }
 
+    pub fn is_browsing(&self) -> bool {
+        self.dialog.is_some()
+    }
+
     /// Returns the paths once they are chosen in the dialog, or typed and confirmed with Enter.
     pub fn ui(&mut self, ui: &mut Ui) -> Option<Vec<PathBuf>> {
         let size = vec2(ui.available_width(), theme::BUTTON_HEIGHT);
@@ -117,7 +127,7 @@ impl PathBox {
             if self.is_focused {
                 focus_at_first(ui, &typed);
             }
-            entered(&typed)
+            take_enter(&typed)
         });
         if self.dialog_is_missing {
             note(ui, "This system has no file dialog. Type or paste the path instead.");

@@ -2,7 +2,7 @@
 
 use eframe::egui::{Align2, Rect, Role, Ui, WidgetInfo, pos2, vec2};
 
-use super::{paint_bar, paint_text, paint_tick_box, row};
+use super::{is_taken_as_first, paint_bar, paint_text, paint_tick_box, row};
 use crate::ui::format;
 use crate::ui::theme::{self, palette};
 
@@ -23,9 +23,9 @@ impl ValueRow<'_> {
             current_text_value: count.clone(),
             ..WidgetInfo::selected(Role::CheckBox, true, self.ticked, self.label)
         });
-        let rect = response.rect;
+        let (rect, is_chosen) = (response.rect, response.clicked() || is_taken_as_first(ui));
         if !ui.is_rect_visible(rect) {
-            return response.clicked();
+            return is_chosen;
         }
         paint_tick_box(ui, pos2(rect.left() + self.indent + 7.0, rect.center().y), self.ticked);
         let bar_width = match self.most {
@@ -49,6 +49,9 @@ impl ValueRow<'_> {
         let ink = if self.users == Some(0) && !self.ticked { colors.muted } else { colors.text };
         let label = paint_text(ui, room, Align2::LEFT_CENTER, self.label, theme::regular(theme::BODY), ink);
         let may_be_cut = label.width() > room.width() - 14.0;
-        if may_be_cut { response.on_hover_text(self.label) } else { response }.clicked()
+        if may_be_cut {
+            response.on_hover_text(self.label);
+        }
+        is_chosen
     }
 }

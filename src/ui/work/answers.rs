@@ -74,6 +74,7 @@ struct State {
     places: HashMap<Id, Place>,
     queue: VecDeque<Question>,
     running: Option<(Id, Progress)>,
+    answered: u64,
     is_closed: bool,
 }
 
@@ -106,7 +107,7 @@ impl Shared {
 
             let result = guarded(|| work(progress.clone()));
             let mut state = self.lock();
-            state.running = None;
+            (state.running, state.answered) = (None, state.answered + 1);
             if let Some(place) = state.places.get_mut(&place).filter(|_| progress.check().is_ok()) {
                 place.answered = Some((key, result));
             }
@@ -168,6 +169,10 @@ impl Answers {
             is_current,
             is_overdue: !is_dragging && patience_left.is_some_and(|left| left <= 0.0),
         }
+    }
+
+    pub fn so_far(&self) -> u64 {
+        self.shared.lock().answered
     }
 
     pub fn is_working(&self) -> bool {

@@ -13,4 +13,4 @@ pub use answers::{Answer, Answers};
 pub use keeper::{Edit, Saving};
 pub use open::OpenProject;
 pub use sheet::Sheet;
-pub use workspace::{OverviewSettings, Work, Workspace};
+pub use workspace::{Draft, OverviewSettings, Work, Workspace};

@@ -6,7 +6,7 @@ use eframe::egui::Context;
 
 use super::history::{History, restore};
 use super::keeper::Keeper;
-use super::{Answers, Edit, Saving, Workspace};
+use super::{Answers, Draft, Edit, Saving, Workspace};
 use crate::project::Project;
 use crate::table::Snapshot;
 use crate::ui::view::Command;
@@ -63,12 +63,17 @@ impl OpenProject {
 
     /// Carries out a command on the project, or hands back one that is for the window.
     pub fn apply(&mut self, command: Command) -> Option<Command> {
-        let work = &mut self.workspace.work;
+        let (work, catalog) = (&mut self.workspace.work, self.snapshot.catalog());
         match command {
             Command::Keep(rule) => work.sheet.keep(rule),
             Command::LeaveOut(rule) if work.sheet.exclusions.contains(&rule) => {}
             Command::LeaveOut(rule) => work.sheet.exclusions.push(rule),
-            Command::SetCrowd(rule) => (work.sheet, work.saved_as) = (super::Sheet::of(rule), None),
+            Command::SetCrowd(rule) => work.switch_to(Draft::of(rule), catalog),
+            Command::OpenDraft(draft) => work.switch_to(*draft, catalog),
+            Command::OpenCrowd(id) => {
+                catalog.library.crowd(id).into_iter().for_each(|saved| work.open(saved, catalog))
+            }
+            Command::Measure(measure) => work.set_measure(measure, catalog),
             Command::Change(change) => change(&mut self.workspace),
             Command::Edit(edit) => self.keeper.edit(edit, true),
             Command::ForgetHistory => self.history = History::new(work),

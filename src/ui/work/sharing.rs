@@ -45,6 +45,13 @@ impl Known {
                     Command::Notify(format!("Another window’s unsaved crowd is kept as “{name}”."))
                 }));
             }
+            let mut drafts = left.work.drafts;
+            drafts.retain(|draft| {
+                !self.workspace.work.drafts.contains(draft) && !ours.work.drafts.contains(draft)
+            });
+            if !drafts.is_empty() {
+                then.push(Command::change(|workspace| workspace.work.drafts.extend(drafts)));
+            }
             project.replace_workspace(stored.as_ref(), ours).map(|()| ours.clone())
         })?;
         *self = Self::new(project, workspace);

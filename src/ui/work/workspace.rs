@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::Sheet;
-use crate::model::{ColumnId, Composed, CrowdId, Day, Item, Measure, Value};
+use crate::analysis::Ranking;
+use crate::model::{
+    Catalog, ColumnId, Composed, CrowdId, Day, Definition, Item, Lens, Measure, Rule, SavedCrowd, Value,
+};
 use crate::ui::analysis;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,10 +27,11 @@ pub struct Work {
     pub saved_as: Option<CrowdId>,
     /// `None` follows the latest date in the data.
     pub as_of: Option<Day>,
-    /// `None` is the project's main measure.
-    pub measure: Option<Measure>,
-    /// `None` is everyone.
-    pub baseline: Option<CrowdId>,
+    pub lens: Lens,
+    /// The crowds that were left unsaved or edited, the latest last.
+    pub drafts: Vec<Draft>,
+    /// How each saved crowd was last looked at.
+    pub lenses: Vec<(CrowdId, Lens)>,
     pub overview: OverviewSettings,
     pub analysis: analysis::Settings,
 }
@@ -40,30 +44,78 @@ pub struct OverviewSettings {
     pub top: u32,
     /// The breakdown's column, and its name among the fields of that column.
     pub by: Option<(Option<ColumnId>, String)>,
+    /// Of a breakdown by a column of the rows.
+    pub order: Option<Ranking>,
 }
 
 impl Work {
     /// Whether the saved crowd is open, is the baseline, or is in a rule.
     pub fn refers_to(&self, crowd: CrowdId) -> bool {
-        [self.saved_as, self.baseline].contains(&Some(crowd)) || self.sheet.rule().names(Item::Crowd(crowd))
+        [self.saved_as, self.lens.baseline].contains(&Some(crowd))
+            || self.sheet.rule().names(Item::Crowd(crowd))
+    }
+
+    pub fn set_measure(&mut self, measure: Measure, catalog: Catalog) {
+        self.set_lens(self.lens.with_measure(measure, catalog), catalog);
     }
 
     /// Typed bin edges belong to what is measured, so only a change of its rows keeps them.
-    pub fn set_measure(&mut self, measure: Measure) {
-        let aggregate = |measure: &Measure| {
-            if let Measure::Aggregate { aggregate, .. } = measure { Some(*aggregate) } else { None }
-        };
-        let is_alike = aggregate(&measure)
-            .is_some_and(|new| self.measure.as_ref().is_none_or(|old| aggregate(old) == Some(new)));
-        if !is_alike {
+    pub fn set_lens(&mut self, lens: Lens, catalog: Catalog) {
+        if lens.focus(catalog).bare_measure != self.lens.focus(catalog).bare_measure {
             self.overview.edges.clear();
         }
-        self.measure = Some(measure);
+        self.lens = lens;
+    }
+
+    /// Puts another crowd on show, and keeps the one that was.
+    pub fn switch_to(&mut self, next: Draft, catalog: Catalog) {
+        let left = Draft { sheet: self.sheet.clone(), saved_as: self.saved_as, lens: self.lens.clone() };
+        let saved = left.saved_as.and_then(|id| catalog.library.crowd(id).ok());
+        self.drafts.retain(|draft| ![&left, &next].iter().any(|own| own.is_same_crowd(draft)));
+        self.lenses.retain(|(id, _)| Some(*id) != left.saved_as && catalog.library.crowd(*id).is_ok());
+        self.lenses.extend(saved.map(|saved| (saved.id, left.lens.clone())));
+        if !saved.map_or(left.sheet.is_empty(), |saved| left.sheet.is(saved)) && !left.is_same_crowd(&next) {
+            self.drafts.push(left);
+        }
+        (self.sheet, self.saved_as) = (next.sheet, next.saved_as);
+        self.set_lens(next.lens, catalog);
+    }
+
+    /// Opens a saved crowd as it was last looked at. A list opens as a new crowd of its users.
+    pub fn open(&mut self, saved: &SavedCrowd, catalog: Catalog) {
+        let Definition::Rule(rule) = &saved.definition else {
+            return self.switch_to(Draft::of(Rule::saved(saved.id)), catalog);
+        };
+        let kept = self.lenses.iter().find(|(id, _)| *id == saved.id).map(|(_, lens)| lens);
+        let lens = if self.saved_as == Some(saved.id) { Some(&self.lens) } else { kept };
+        let lens = lens.cloned().unwrap_or_default();
+        self.switch_to(Draft { saved_as: Some(saved.id), lens, ..Draft::of(rule.clone()) }, catalog);
+    }
+}
+
+/// A crowd that is not on show.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Draft {
+    pub sheet: Sheet,
+    /// The saved crowd that it is an edit of.
+    pub saved_as: Option<CrowdId>,
+    pub lens: Lens,
+}
+
+impl Draft {
+    /// A new crowd starts clean.
+    pub fn of(rule: Rule) -> Self {
+        Self { sheet: Sheet::of(rule), ..Self::default() }
+    }
+
+    fn is_same_crowd(&self, other: &Self) -> bool {
+        (&self.sheet, self.saved_as) == (&other.sheet, other.saved_as)
     }
 }
 
 impl Default for OverviewSettings {
     fn default() -> Self {
-        Self { edges: Vec::new(), top: 10, by: None }
+        Self { edges: Vec::new(), top: 10, by: None, order: None }
     }
 }

@@ -6,16 +6,17 @@ mod trend;
 
 use eframe::egui::Ui;
 
-use super::parts::controls::{chosen_table, footnote, needs_ui, table_chip};
+use super::parts::controls::{footnote, needs_ui, table_chip};
 use super::parts::tiles::{Tile, tiles_ui};
 use super::parts::words;
 use super::settings::{ActivitySettings, Tally};
 use super::{Card, Mark, baseline_name};
-use crate::analysis::{self, Activity, ActivityGroup};
-use crate::model::{Aggregate, Column, ColumnId, DateRange, Decimal, Filter, Grid, Measure, Rule, Table};
+use crate::analysis::{self, Activity, ActivityGroup, Statistic};
+use crate::model::{
+    Aggregate, Column, ColumnId, DateRange, Decimal, Filter, Grid, Measure, Reach, Rule, Table, TableKind,
+};
 use crate::ui::view::View;
 use crate::ui::{format, rules, widgets};
-use crate::words::filter_label;
 
 /// The rows that the tab is about, and what it adds up.
 struct Subject<'a> {
@@ -66,9 +67,18 @@ impl Tallies {
         self.pick(tally, group.users, group.rows, &group.sums)
     }
 
+    fn statistic(&self, tally: Tally) -> Statistic {
+        let column = |named: &Option<(ColumnId, String)>| named.as_ref().map(|(column, _)| *column);
+        match tally {
+            Tally::Users => Statistic::Users,
+            Tally::Views => Statistic::Total(column(&self.count)),
+            Tally::Sum => Statistic::Total(column(&self.sum)),
+        }
+    }
+
     /// PV and the sum, for a tooltip.
     fn details(&self, figure: impl Fn(Tally) -> Decimal) -> Vec<(String, String)> {
-        self.all().skip(1).map(|tally| (self.name(tally), format::figure(figure(tally)))).collect()
+        self.all().skip(1).map(|tally| (self.name(tally), format::exact(figure(tally)))).collect()
     }
 }
 
@@ -78,68 +88,42 @@ fn numbers(table: &Table) -> impl Iterator<Item = &Column> {
 
 impl<'a> Subject<'a> {
     fn new(view: &'a View<'a>, settings: &ActivitySettings) -> Option<Self> {
-        let table = chosen_table(view, settings.table, |_| true)?;
+        let table = view.focus.table?;
         let named = |id: Option<ColumnId>| {
             numbers(table).find(|column| Some(column.id) == id).map(|column| (column.id, column.name.clone()))
         };
         Some(Self {
             view,
             table,
-            range: table.roles.date.map_or(DateRange::AllTime, |_| settings.range),
-            filter: settings.filter.clone(),
-            tallies: Tallies {
-                count: named(settings.count),
-                sum: named(settings.sum).or(named(table.roles.amount)),
-            },
+            range: view.focus.dates,
+            filter: view.focus.filter.clone(),
+            tallies: Tallies { count: named(settings.count), sum: named(view.focus.summed(table)) },
         })
-    }
-
-    /// The range and the filter together.
-    fn rows(&self) -> Filter {
-        self.table.roles.date.map_or(Filter::TRUE, |date| self.range.filter(date)).and(self.filter.clone())
     }
 
     fn question(&self, crowd: &Rule) -> Activity {
         Activity {
             table: self.table.id,
             crowd: crowd.clone(),
-            filter: self.rows(),
+            filter: self.view.focus.rows_of(self.table),
             by: Vec::new(),
             sums: self.tallies.columns(),
         }
     }
 
-    /// A card whose picture says which rows it is about.
-    fn card(&self, title: &str, range: DateRange) -> Card<'a> {
-        let rows = match self.filter.is_true() {
-            true => self.table.name.clone(),
-            false => format!("{} where {}", self.table.name, filter_label(&self.filter, self.table)),
-        };
-        Card::new(self.view, title)
-            .about(format!("In {rows}"))
-            .about_dates(self.table, range)
-            .resting_out_of_view()
+    fn card(&self, title: &str, reach: Reach) -> Card<'a> {
+        Card::new(self.view, title).about_rows(self.table, reach).resting_out_of_view()
     }
 }
 
-/// Passes the users who have one of the rows that `question` counts and that passes `more`.
-fn active_rule(question: &Activity, more: Filter) -> Rule {
-    Rule::has_rows(
-        Measure::aggregate(question.table, Aggregate::Rows).filtered(question.filter.clone().and(more)),
-    )
-}
-
-pub fn chips_ui(ui: &mut Ui, view: &View, settings: &mut ActivitySettings) {
-    let Some(table) = chosen_table(view, settings.table, |_| true) else { return };
-    widgets::lead(ui, "Rows of");
-    if let Some(table) = table_chip(ui, view, table, |_| true) {
-        *settings =
-            ActivitySettings { table: Some(table), range: settings.range, ..ActivitySettings::default() };
+pub fn chips_ui(ui: &mut Ui, view: &View) {
+    let has_choice = view.snapshot.manifest.tables_of(TableKind::Activity).count() > 1;
+    if let Some(table) = view.focus.table.filter(|_| has_choice) {
+        widgets::chips(ui, |ui| {
+            widgets::lead(ui, "Rows of");
+            table_chip(ui, view, table, |_| true);
+        });
     }
-    if let Some((_, as_of)) = table.roles.date.zip(view.as_of) {
-        rules::range_ui(ui, &mut settings.range, as_of);
-    }
-    rules::filter_ui(ui, view, table, &mut settings.filter);
 }
 
 pub fn ui(ui: &mut Ui, view: &View, settings: &mut ActivitySettings) {
@@ -164,7 +148,7 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut ActivitySettings) {
 
 fn totals_ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
     let (view, table) = (subject.view, subject.table);
-    subject.card("Totals", subject.range).show(ui, |ui, card| {
+    subject.card("Totals", Reach::ALL).show(ui, |ui, card| {
         card.title_ui(ui, |ui| {
             let columns = || numbers(table).map(|column| (Some(column.id), column.name.clone()));
             if numbers(table).next().is_none() {
@@ -174,24 +158,19 @@ fn totals_ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
             widgets::note(ui, "counting");
             let counts = std::iter::once((None, "rows".to_owned())).chain(columns());
             widgets::choice(ui, "PV", &mut settings.count, counts);
-            widgets::note(ui, "and adding up");
-            let mut sum = subject.tallies.sum.as_ref().map(|(column, _)| *column);
-            if widgets::choice(ui, "Add up", &mut sum, columns()) {
-                settings.sum = sum;
-            }
         });
-        let input = (subject.question(&view.crowd), view.baseline.clone(), subject.tallies.clone());
-        let totals = view.ask_with("activity totals", input, |scope, (question, baseline, tallies)| {
-            let theirs = scope.recall(&Activity { crowd: baseline.clone(), ..question.clone() })?.pop();
-            Ok((scope.ask(question)?.pop(), theirs, active_rule(question, Filter::TRUE), tallies.clone()))
-        });
-        totals.show(ui, |ui, (ours, theirs, rule, tallies)| {
-            let figure = |group: &Option<ActivityGroup>, tally| {
-                group.as_ref().map_or(Decimal::ZERO, |group| tallies.of(tally, group))
+        let (totals, tallies) =
+            (view.ask("activity totals", view.against(subject.question(&view.crowd))), &subject.tallies);
+        totals.show(ui, |ui, both| {
+            let (ours, theirs) = (both.ours.first(), both.usual().first());
+            let figure = |group: Option<&ActivityGroup>, tally| {
+                group
+                    .filter(|_| both.question.sums == tallies.columns())
+                    .map_or(Decimal::ZERO, |group| tallies.of(tally, group))
             };
             let tile = |tally| {
                 let (ours, theirs) = (figure(ours, tally), figure(theirs, tally));
-                let tile = Tile::new(tallies.name(tally), format::figure(ours));
+                let tile = Tile::new(tallies.name(tally), format::figure(ours)).exactly(Some(ours));
                 match baseline_name(view) {
                     Some(_) if view.baseline.is_true() => tile.line(Some(format!(
                         "{} of everyone’s",
@@ -200,14 +179,15 @@ fn totals_ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
                     name => tile.usual(name.map(|name| (name, format::figure(theirs)))),
                 }
             };
-            let users = ours.as_ref().map_or(0, |group| group.users);
-            let active = tile(Tally::Users).mark(Mark::new("Active", users, || rule.clone()));
+            let users = ours.map_or(0, |group| group.users);
+            let active = tile(Tally::Users)
+                .mark(Mark::new("Active", users, || both.question.active_rule(Filter::TRUE)));
             tiles_ui(
                 ui,
                 view,
                 &Vec::from_iter(std::iter::once(active).chain(tallies.all().skip(1).map(tile))),
             );
-            let rows = Measure::aggregate(table.id, Aggregate::Rows).filtered(subject.rows());
+            let rows = Measure::aggregate(table.id, Aggregate::Rows).filtered(view.focus.rows_of(table));
             if let Some(note) = rules::table_ends_early(view, &rows) {
                 footnote(ui, note);
             }

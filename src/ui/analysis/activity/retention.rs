@@ -3,14 +3,14 @@
 use eframe::egui::{Ui, vec2};
 
 use super::Subject;
-use crate::analysis::{self, Retention, RetentionAnswer, Scope};
-use crate::model::{DateRange, Decimal, Period, Result, Rule, Table};
+use crate::analysis::{self, Both, Retention, RetentionAnswer};
+use crate::model::{Decimal, Period, Reach, Table};
+use crate::ui::analysis::Mark;
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::heat::{Heat, Shade, Square};
 use crate::ui::analysis::parts::table::{more_ui, rows_wanted};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::{ActivitySettings, Shown};
-use crate::ui::analysis::{Mark, baseline_name};
 use crate::ui::view::View;
 use crate::ui::{format, widgets};
 
@@ -19,11 +19,7 @@ const FIRST_COHORTS: usize = 13;
 /// A table of fewer days than this is taken by week.
 const SHORT_HISTORY: i32 = 100;
 
-struct Cohorts {
-    question: Retention,
-    ours: RetentionAnswer,
-    theirs: Option<RetentionAnswer>,
-}
+struct Cohorts<'a>(&'a Both<Retention>);
 
 pub fn ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
     let (view, table) = (subject.view, subject.table);
@@ -31,9 +27,9 @@ pub fn ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
     let mut period = settings.cohort_period.unwrap_or(if is_short { Period::Week } else { Period::Month });
     let mut shown = settings.retention_shown.unwrap_or(Shown::Percent);
     let card = subject
-        .card("Retention", DateRange::AllTime)
+        .card("Retention", Reach { dates: false, filter: true })
         .caption(format!("Retention by first {}", period.name()));
-    card.hint("over all dates").show(ui, |ui, card| {
+    card.show(ui, |ui, card| {
         card.title_ui(ui, |ui| {
             let periods = [Period::Week, Period::Month, Period::Quarter]
                 .map(|period| (period, format!("by first {}", period.name())));
@@ -51,33 +47,26 @@ pub fn ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
         });
         let question =
             Retention { table: table.id, crowd: view.crowd.clone(), filter: subject.filter.clone(), period };
-        let baseline = baseline_name(view).map(|_| view.baseline.clone());
-        view.ask_with("retention", (question, baseline), answer).show(ui, |ui, cohorts| {
-            cohorts.ui(ui, view, table, shown);
-            card.figures(|| cohorts.ours.grid());
+        view.ask("retention", view.against(question)).show(ui, |ui, both| {
+            Cohorts(both).ui(ui, view, table, shown);
+            card.figures(|| both.ours.grid());
         });
     });
 }
 
-fn answer(scope: &Scope, (question, baseline): &(Retention, Option<Rule>)) -> Result<Cohorts> {
-    let theirs =
-        baseline.clone().map(|crowd| scope.recall(&Retention { crowd, ..question.clone() })).transpose()?;
-    Ok(Cohorts { ours: scope.ask(question)?, theirs, question: question.clone() })
-}
-
-impl Cohorts {
+impl Cohorts<'_> {
     /// The users who are active `later` periods after `first`, and all who began then.
     fn counts(answer: &RetentionAnswer, first: usize, later: usize) -> (u64, u64) {
         (answer.cohorts[first][later], answer.cohorts[first][0])
     }
 
     fn index(&self, first: usize, later: usize) -> Option<Decimal> {
-        let theirs = self.theirs.as_ref().unwrap_or(&self.ours);
-        analysis::index(Self::counts(&self.ours, first, later), Self::counts(theirs, first, later))
+        let theirs = self.0.usual();
+        analysis::index(Self::counts(&self.0.ours, first, later), Self::counts(theirs, first, later))
     }
 
     fn ui(&self, ui: &mut Ui, view: &View, table: &Table, shown: Shown) {
-        let (RetentionAnswer { spans, cohorts }, period) = (&self.ours, self.question.period);
+        let (RetentionAnswer { spans, cohorts }, period) = (&self.0.ours, self.0.question.period);
         let all = Vec::from_iter((0..cohorts.len()).filter(|first| cohorts[*first][0] > 0));
         let firsts = &all[all.len().saturating_sub(rows_wanted(ui, FIRST_COHORTS))..];
         let Some(earliest) = firsts.first() else { return footnote(ui, "The crowd has no such rows.") };
@@ -99,9 +88,10 @@ impl Cohorts {
                 }
                 (Some(first), Some(later)) => (first, later),
             };
-            let (span, (users, size)) = (*spans.get(first + later)?, Self::counts(&self.ours, first, later));
+            let (span, (users, size)) =
+                (*spans.get(first + later)?, Self::counts(&self.0.ours, first, later));
             let mark =
-                |label| Mark::trying(label, users, move || self.question.rule(table, spans[first], span));
+                |label| Mark::trying(label, users, move || self.0.question.rule(table, spans[first], span));
             if later == 0 {
                 let mark = mark(format!("Began in {}", words::span(period, span)));
                 return Some(Square {
@@ -110,10 +100,10 @@ impl Cohorts {
                     ..Square::head(format::count(users))
                 });
             }
-            let usual = self.theirs.as_ref().map(|theirs| Self::counts(theirs, first, later));
+            let usual = self.0.theirs.as_ref().map(|theirs| Self::counts(theirs, first, later));
             let began = words::period(period, spans[first].period_start);
             let mark = mark(format!("Began in {began}, active in {}", words::span(period, span)))
-                .detail("Share", words::share(users, size))
+                .detail("Share of those who began", words::share(users, size))
                 .details(usual.map(|(users, size)| (&view.baseline_name, words::share(users, size))));
             let (index, amount) = (self.index(first, later), Shade::Amount(rate(first, later) / highest));
             let (text, shade) = match shown {

@@ -3,8 +3,8 @@
 use eframe::egui::{Color32, CornerRadius, Rect, Sense, Shape, Stroke, Ui, pos2};
 
 use super::{Subject, Tallies};
-use crate::analysis::{Scope, Trend, TrendAnswer, TrendPoint};
-use crate::model::{Decimal, Period, Result, Rule, Table};
+use crate::analysis::{Trend, TrendAnswer, TrendPoint};
+use crate::model::{Decimal, Period, Reach, Result, Rule, Table};
 use crate::ui::analysis::parts::chart::Chart;
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::words;
@@ -18,11 +18,11 @@ use crate::ui::{format, widgets};
 const THIN_BAR: f32 = 6.0;
 const MOST_AUTOMATIC_BARS: i32 = 45;
 
-struct Trends {
-    question: Trend,
-    tallies: Tallies,
-    ours: TrendAnswer,
-    theirs: Option<TrendAnswer>,
+struct Trends<'a> {
+    question: &'a Trend,
+    tallies: &'a Tallies,
+    ours: &'a TrendAnswer,
+    theirs: Option<&'a TrendAnswer>,
 }
 
 pub fn ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
@@ -33,12 +33,9 @@ pub fn ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
         Tally::Users => vec![("Returning".to_owned(), colors.accent), ("New".to_owned(), colors.series[2])],
         _ => Vec::new(),
     };
-    legend.extend(baseline_name(view).map(|name| (format!("{name}, scaled"), colors.text)));
-    let card = subject.card("Trend", subject.range).caption(format!(
-        "{} by {}",
-        tallies.name(plotted),
-        period.name()
-    ));
+    legend.extend(baseline_name(view).map(|name| (format!("{name}, scaled"), colors.muted)));
+    let card =
+        subject.card("Trend", Reach::ALL).caption(format!("{} by {}", tallies.name(plotted), period.name()));
     card.legend(legend).show(ui, |ui, card| {
         card.title_ui(ui, |ui| {
             if widgets::choice(
@@ -66,8 +63,12 @@ pub fn ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
             period,
             sums: tallies.columns(),
         };
-        let baseline = baseline_name(view).map(|_| view.baseline.clone());
-        view.ask_with("trend", (question, baseline, tallies.clone()), answer).show(ui, |ui, trends| {
+        view.ask("trend", view.against(question)).show(ui, |ui, both| {
+            if both.question.sums != tallies.columns() {
+                return;
+            }
+            let trends =
+                Trends { question: &both.question, tallies, ours: &both.ours, theirs: both.theirs.as_ref() };
             trends.ui(ui, view, subject.table, plotted);
             let sums = trends.tallies.count.iter().chain(&trends.tallies.sum);
             card.figures(|| {
@@ -91,13 +92,7 @@ fn fitting_period(subject: &Subject) -> Period {
     Period::ALL.into_iter().find(fits).unwrap_or(Period::Year)
 }
 
-fn answer(scope: &Scope, (question, baseline, tallies): &(Trend, Option<Rule>, Tallies)) -> Result<Trends> {
-    let theirs =
-        baseline.clone().map(|crowd| scope.recall(&Trend { crowd, ..question.clone() })).transpose()?;
-    Ok(Trends { ours: scope.ask(question)?, theirs, question: question.clone(), tallies: tallies.clone() })
-}
-
-impl Trends {
+impl Trends<'_> {
     fn figure(&self, tally: Tally, point: &TrendPoint) -> Decimal {
         self.tallies.pick(tally, point.users, point.rows, &point.sums)
     }
@@ -107,8 +102,8 @@ impl Trends {
         let figures = |trend: &TrendAnswer| {
             Vec::from_iter(trend.points.iter().map(|point| self.figure(tally, point).to_f64()))
         };
-        let theirs = self.theirs.as_ref().map(figures).unwrap_or_default();
-        let scale = figures(&self.ours).iter().sum::<f64>() / theirs.iter().sum::<f64>();
+        let theirs = self.theirs.map(figures).unwrap_or_default();
+        let scale = figures(self.ours).iter().sum::<f64>() / theirs.iter().sum::<f64>();
         theirs.into_iter().map(|figure| figure * scale).filter(|_| scale.is_finite() && scale > 0.0).collect()
     }
 
@@ -127,8 +122,8 @@ impl Trends {
         }
         let line = Vec::from_iter(usual.iter().enumerate().map(|(at, figure)| pos2(x(at), chart.y(*figure))));
         let dots = line.iter().filter(|_| chart.area.width() / points.len() as f32 >= 2.0 * THIN_BAR);
-        ui.painter().extend(dots.map(|at| Shape::circle_filled(*at, 2.2, colors.text)));
-        ui.painter().add(Shape::line(line, Stroke::new(1.2, colors.text)));
+        ui.painter().extend(dots.map(|at| Shape::circle_filled(*at, 2.2, colors.muted)));
+        ui.painter().add(Shape::line(line, Stroke::new(1.5, colors.muted)));
         if points.iter().any(|point| point.span.incomplete && point.users > 0) {
             footnote(
                 ui,
@@ -138,15 +133,15 @@ impl Trends {
     }
 
     fn bar_ui(&self, ui: &Ui, view: &View, table: &Table, chart: &Chart, (at, tally): (usize, Tally)) {
-        let (colors, point, question) = (palette(ui), &self.ours.points[at], &self.question);
+        let (colors, point, question) = (palette(ui), &self.ours.points[at], self.question);
         let (span, step) = (point.span, chart.area.width() / self.ours.points.len() as f32);
         let left = chart.area.left() + at as f32 * step;
         let column = Rect::from_x_y_ranges(left..=left + step, chart.area.top()..=chart.area.bottom() + 18.0);
         let (name, returning) = (words::span(question.period, span), point.users - point.new_users);
-        let usual = self.theirs.as_ref().and_then(|theirs| theirs.points.get(at)).map(|theirs| {
+        let usual = self.theirs.and_then(|theirs| theirs.points.get(at)).map(|theirs| {
             (
                 format!("{}, {}", view.baseline_name, self.tallies.name(tally)),
-                format::figure(self.figure(tally, theirs)),
+                format::exact(self.figure(tally, theirs)),
             )
         });
         let whole = Mark::trying(&name, point.users, || question.active_rule(table, span))

@@ -4,9 +4,9 @@ mod movement;
 mod overlaps;
 mod saved;
 
-use eframe::egui::Ui;
+use eframe::egui::{Color32, Ui};
 
-use super::parts::controls::{chips_ui, footnote};
+use super::parts::controls::{chips_ui, chosen_table, footnote};
 use super::parts::tiles::{Tile, tiles_ui};
 use super::parts::words;
 use super::settings::{CompareSettings, Compared};
@@ -45,10 +45,12 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CompareSettings) {
         let card = Card::new(view, title).of_other_crowds().resting_out_of_view();
         if chosen.contains(&Compared::Current) { card.about_this_crowd() } else { card }
     };
+    let sold = chosen_table(view, |table| table.roles.amount.is_some());
+    let spend = sold.and_then(|table| Some(table.spend()?.filtered(view.focus.rows_of(table))));
     card("Side by side").about_measure().show(ui, |ui, card| {
         card.title_ui(ui, |_| {});
         chips_ui(ui, |ui| settings.crowds = crowd_chips_ui(ui, view, &chosen).or(settings.crowds.take()));
-        view.ask_with("side by side", (crowds.clone(), view.measure.clone()), answer).show(
+        view.ask_with("side by side", (crowds.clone(), view.measure.clone(), spend), answer).show(
             ui,
             |ui, sides| {
                 sides.ui(ui, view);
@@ -116,7 +118,10 @@ struct Sides {
     orders: Vec<Option<OrderFigures>>,
 }
 
-fn answer(scope: &Scope, (crowds, measure): &(Vec<Named>, Option<Measure>)) -> Result<Sides> {
+fn answer(
+    scope: &Scope,
+    (crowds, measure, spend): &(Vec<Named>, Option<Measure>, Option<Measure>),
+) -> Result<Sides> {
     // One by one, since a click changes only one of them.
     let mut rows = CrowdRows(Vec::new());
     for crowd in crowds {
@@ -124,10 +129,18 @@ fn answer(scope: &Scope, (crowds, measure): &(Vec<Named>, Option<Measure>)) -> R
         rows.0.extend(scope.recall(&question)?.0);
     }
     let orders = |(_, crowd): &Named| {
-        let figures = scope.recall(&Orders { crowd: crowd.clone(), measure: measure.clone()? }).ok()?.now;
+        let figures = scope.recall(&Orders { crowd: crowd.clone(), measure: spend.clone()? }).ok()?.now;
         figures.spend.is_some().then_some(figures)
     };
     Ok(Sides { orders: crowds.iter().map(orders).collect(), crowds: crowds.clone(), rows })
+}
+
+/// A colour for each crowd. The baseline's is grey, as on every tab.
+fn series(ui: &Ui, view: &View, crowds: &[Named]) -> [Color32; MOST_OVERLAPPED] {
+    let mut colors = palette(ui).series;
+    let baseline = crowds.iter().position(|(_, rule)| *rule == view.baseline && *rule != view.crowd);
+    baseline.into_iter().for_each(|at| colors[at] = palette(ui).muted);
+    colors
 }
 
 /// The median, or a dash.
@@ -169,7 +182,7 @@ impl Sides {
                 ]
             });
             let pairs = measured.chain(ordered).map(|(name, figure)| (name.to_owned(), figure)).collect();
-            let tile = Tile::new(name, format::users(*users)).key(palette(ui).series[at]);
+            let tile = Tile::new(name, format::users(*users)).key(series(ui, view, &self.crowds)[at]);
             tiles.push(tile.pairs(pairs).mark(Mark::new(name, *users, || rule.clone()).among_everyone()));
         }
         ui.add_space(2.0);

@@ -2,7 +2,7 @@
 
 use eframe::egui::Ui;
 
-use crate::analysis::{Movement, MovementAnswer};
+use crate::analysis::{Echo, Movement, MovementAnswer};
 use crate::model::{Definition, Rule};
 use crate::ui::analysis::parts::controls::{chips_ui, footnote};
 use crate::ui::analysis::parts::tiles::{Tile, tiles_ui};
@@ -50,9 +50,7 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CompareSettings) {
         if from >= to {
             return footnote(ui, "Choose a first date that is before the second.");
         }
-        let answer = view.ask_with("movement", Movement { crowd, from, to }, |scope, question| {
-            Ok((question.clone(), scope.ask(question)?))
-        });
+        let answer = view.ask("movement", Echo(Movement { crowd, from, to }));
         answer.show(ui, |ui, (question, moved)| {
             moved_ui(ui, view, question, *moved);
             card.figures(|| moved.grid());

@@ -1,6 +1,6 @@
 //! How two to four crowds overlap: a Venn diagram of up to three, and a row for each region.
 
-use eframe::egui::{Align2, Rect, Sense, Stroke, Ui, Vec2, vec2};
+use eframe::egui::{Align2, Color32, Rect, Sense, Stroke, Ui, Vec2, vec2};
 
 use super::Named;
 use crate::analysis::{Overlaps, Region, Regions};
@@ -21,7 +21,8 @@ const SPREAD: f32 = 44.0;
 const RADIUS: f32 = 76.0;
 
 pub fn ui(ui: &mut Ui, view: &View, card: Card, crowds: &[Named]) {
-    let legend = crowds.iter().map(|(name, _)| name).zip(palette(ui).series);
+    let series = super::series(ui, view, crowds);
+    let legend = crowds.iter().map(|(name, _)| name).zip(series);
     card.picture_legend(legend).hint("click a part to keep it or leave it out").show(ui, |ui, card| {
         card.title_ui(ui, |_| {});
         let answer = view.ask_with("overlaps", crowds.to_vec(), |scope, crowds| {
@@ -32,15 +33,15 @@ pub fn ui(ui: &mut Ui, view: &View, card: Card, crowds: &[Named]) {
             let has_venn = names.len() <= 3;
             if has_venn && ui.available_width() >= VENN_WIDTH + NARROWEST_TABLE {
                 ui.horizontal_top(|ui| {
-                    venn_ui(ui, view, names, regions);
+                    venn_ui(ui, view, names, regions, series);
                     ui.add_space(10.0);
-                    ui.vertical(|ui| regions_ui(ui, view, names, regions));
+                    ui.vertical(|ui| regions_ui(ui, view, names, regions, series));
                 });
             } else {
                 if has_venn {
-                    ui.vertical_centered(|ui| venn_ui(ui, view, names, regions));
+                    ui.vertical_centered(|ui| venn_ui(ui, view, names, regions, series));
                 }
-                regions_ui(ui, view, names, regions);
+                regions_ui(ui, view, names, regions, series);
             }
             card.figures(|| regions.grid(names));
         });
@@ -64,7 +65,7 @@ fn mark<'a>(names: &[String], region: &'a Region) -> Mark<'a> {
 }
 
 /// The circles are all of one size: the figures, not the areas, say how many.
-fn venn_ui(ui: &mut Ui, view: &View, names: &[String], regions: &Regions) {
+fn venn_ui(ui: &mut Ui, view: &View, names: &[String], regions: &Regions, series: [Color32; 4]) {
     let colors = palette(ui);
     let (ways, height, drop) = match names.len() {
         2 => (vec![Vec2::LEFT, Vec2::RIGHT], 2.0 * RADIUS, 0.0),
@@ -76,7 +77,7 @@ fn venn_ui(ui: &mut Ui, view: &View, names: &[String], regions: &Regions) {
     };
     let (all, _) = ui.allocate_exact_size(vec2(VENN_WIDTH, height + 6.0), Sense::hover());
     let middle = all.center() + vec2(0.0, drop);
-    for (way, color) in ways.iter().zip(colors.series) {
+    for (way, color) in ways.iter().zip(series) {
         ui.painter().circle(
             middle + *way * SPREAD,
             RADIUS,
@@ -107,21 +108,20 @@ fn venn_ui(ui: &mut Ui, view: &View, names: &[String], regions: &Regions) {
     }
 }
 
-fn regions_ui(ui: &mut Ui, view: &View, names: &[String], regions: &Regions) {
+fn regions_ui(ui: &mut Ui, view: &View, names: &[String], regions: &Regions, series: [Color32; 4]) {
     let colors = palette(ui);
     let mut peopled = Vec::from_iter(regions.0.iter().filter(|region| region.users > 0));
     peopled.sort_by_key(|region| std::cmp::Reverse(region.users));
     let (all, most) =
         (peopled.iter().map(|region| region.users).sum(), peopled.first().map_or(1, |region| region.users));
     let rows = Vec::from_iter(peopled.into_iter().map(|region| {
-        let keys =
-            region.inside.iter().zip(colors.series).map(|(is, color)| if *is { color } else { colors.track });
+        let keys = region.inside.iter().zip(series).map(|(is, color)| if *is { color } else { colors.track });
         let mut cells = vec![Cell::Keyed(keys.collect(), region_name(names, region))];
         cells.extend((names.len() > 3).then(|| Cell::Bars(region.users as f32 / most as f32, None)));
         cells.extend([Cell::count(region.users), Cell::MutedFigure(words::share(region.users, all))]);
         Row { cells, mark: Some(mark(names, region)) }
     }));
-    let heads = [""].into_iter().chain((names.len() > 3).then_some("")).chain(["users", "share"]);
+    let heads = [""].into_iter().chain((names.len() > 3).then_some("")).chain(["users", "of those in any"]);
     table_ui(ui, view, "regions", &Vec::from_iter(heads.map(Head::from)), &rows);
     footnote(ui, format!("{} in at least one.", format::users(all)));
 }

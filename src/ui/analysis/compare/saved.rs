@@ -3,10 +3,10 @@
 use eframe::egui::Ui;
 
 use super::median;
-use crate::analysis::{CrowdRows, CrowdTable};
+use crate::analysis::{CrowdRows, CrowdTable, Echo};
 use crate::model::{Aggregate, Measure};
 use crate::ui::analysis::parts::controls::measures_menu;
-use crate::ui::analysis::parts::table::{Cell, Head, Row, more_ui, rows_wanted, table_ui};
+use crate::ui::analysis::parts::table::{Cell, Head, Row, first_rows_ui, more_ui, rows_wanted};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::{CompareSettings, Shown};
 use crate::ui::analysis::{Card, Mark, in_a_line};
@@ -19,7 +19,8 @@ const FIRST_CROWDS: usize = 30;
 pub fn ui(ui: &mut Ui, view: &View, settings: &mut CompareSettings) {
     let orders = view.snapshot.manifest.main_activity().filter(|table| table.roles.amount.is_some());
     let usual = view
-        .measure
+        .focus
+        .bare_measure
         .iter()
         .cloned()
         .chain(orders.map(|table| Measure::aggregate(table.id, Aggregate::Orders)));
@@ -28,6 +29,7 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CompareSettings) {
     let kinds = [(Shown::Total, "totals"), (Shown::Mean, "means"), (Shown::Median, "medians")];
     let kind = kinds.iter().find(|(kind, _)| *kind == shown).map_or("", |(_, name)| name);
     let card = Card::new(view, "Saved crowds").caption(format!("Saved crowds: {kind}"));
+    let card = measures.iter().fold(card, |card, measure| card.obeying(view.focus.narrow(measure).1));
     card.of_other_crowds().resting_out_of_view().show(ui, |ui, card| {
         card.title_ui(ui, |ui| {
             widgets::note(ui, "with the");
@@ -41,7 +43,8 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CompareSettings) {
         // Text has no total, mean or median.
         let is_figure =
             |measure: &Measure| view.catalog().measure_type(measure).is_ok_and(|found| !found.is_text());
-        let (measures, others): (Vec<_>, Vec<_>) = measures.into_iter().partition(is_figure);
+        let (measures, others): (Vec<_>, Vec<_>) =
+            measures.iter().map(|measure| view.focus.narrow(measure).0).partition(is_figure);
         for other in others {
             let label = measure_label(&other, view.catalog());
             widgets::notice(
@@ -53,9 +56,7 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CompareSettings) {
         let mut question = CrowdTable::of_saved(&view.snapshot.library, measures);
         question.crowds.retain(|(_, rule)| *rule != view.baseline);
         question.crowds.insert(0, (view.baseline_name.clone(), view.baseline.clone()));
-        let answer = view.ask_with("saved crowds", question, |scope, question| {
-            Ok((question.clone(), scope.ask(question)?))
-        });
+        let answer = view.ask("saved crowds", Echo(question));
         answer.show(ui, |ui, (question, rows)| {
             let names = Vec::from_iter(
                 question.measures.iter().map(|measure| measure_label(measure, view.catalog())),
@@ -76,8 +77,8 @@ fn rows_ui(
 ) {
     let size = |at: usize| all.0[at].figures.as_ref().map_or(0, |(users, _)| *users);
     let largest = (0..all.0.len()).map(size).max().unwrap_or(0).max(1);
-    let listed = all.0.iter().zip(&question.crowds).take(rows_wanted(ui, FIRST_CROWDS));
-    let rows = Vec::from_iter(listed.map(|(row, (name, rule))| {
+    let row = |at: usize| {
+        let (row, (name, rule)) = (&all.0[at], &question.crowds[at]);
         let Ok((users, measures)) = &row.figures else {
             return Row { cells: vec![Cell::Muted(name.clone())], mark: None };
         };
@@ -101,11 +102,12 @@ fn rows_ui(
             _ => cells.extend(measures.iter().map(|of| Cell::number(of.sum))),
         }
         Row { cells, mark: Some(mark) }
-    }));
+    };
     let against = format!("size vs {}", in_a_line(view));
-    let heads = ["", "", "users", &against].into_iter().chain(names.iter().map(String::as_str));
-    table_ui(ui, view, "crowds", &Vec::from_iter(heads.map(Head::from)), &rows);
-    more_ui(ui, FIRST_CROWDS, rows.len(), all.0.len());
+    let heads = ["crowd", "", "users", &against].into_iter().chain(names.iter().map(String::as_str));
+    let listed = rows_wanted(ui, FIRST_CROWDS).min(all.0.len());
+    first_rows_ui(ui, view, &Vec::from_iter(heads.map(Head::from)), (listed, all.0.len()), row);
+    more_ui(ui, FIRST_CROWDS, listed, all.0.len());
     for error in all.0.iter().filter_map(|row| row.figures.as_ref().err()) {
         widgets::notice(ui, Tone::Error, error);
     }

@@ -4,7 +4,7 @@ use eframe::egui::{Rect, Sense, Stroke, Ui, UiBuilder, vec2};
 
 use super::scroller::{BAR_WIDTH, Scroller};
 use super::{User, cells, user_row_ui};
-use crate::analysis::{Members, MembersPage, Report, Scope, SortBy};
+use crate::analysis::{Echo, Members, MembersPage, Report, Scope, SortBy};
 use crate::contact::Phones;
 use crate::model::{Decimal, End, Error, Measure, Result, Rule};
 use crate::table::Key;
@@ -47,12 +47,16 @@ impl List {
         let (bottom, mut opened) = (ui.max_rect().bottom() - BOTTOM_MARGIN, None);
         let (sound, broken): (Vec<_>, Vec<_>) =
             columns.iter().cloned().partition(|column| view.catalog().measure_type(column).is_ok());
-        let usual = view.measure.clone().map(|measure| Order { column: Some(measure), highest_first: true });
+        let usual = view
+            .focus
+            .bare_measure
+            .clone()
+            .map(|measure| Order { column: Some(measure), highest_first: true });
         let is_shown = |order: &Order| order.column.as_ref().is_none_or(|column| sound.contains(column));
         let order = settings.order.clone().filter(is_shown).or(usual.filter(is_shown));
         let order = order.map(|order| {
             (
-                order.column.map_or(SortBy::Uid, SortBy::Measure),
+                order.column.map_or(SortBy::Uid, |column| SortBy::Measure(view.focus.narrow(&column).0)),
                 if order.highest_first { End::Top } else { End::Bottom },
             )
         });
@@ -60,13 +64,14 @@ impl List {
             self.scroller.top = 0.0;
         }
         let first = (self.scroller.top as u64 / BLOCK).saturating_sub(1) * BLOCK;
+        let (narrowed, reaches): (Vec<_>, Vec<_>) =
+            sound.iter().map(|column| view.focus.narrow(column)).unzip();
         let question =
-            Members { crowd: view.crowd.clone(), columns: sound, order, rows: first..first + 3 * BLOCK };
-        let page = view.ask_with("members", question.clone(), |scope, question| {
-            Ok((question.clone(), scope.ask(question)?))
-        });
+            Members { crowd: view.crowd.clone(), columns: narrowed, order, rows: first..first + 3 * BLOCK };
+        let page = view.ask("members", Echo(question.clone()));
         let means = means(view, &question.columns);
-        Card::new(view, "Members").hint("means are among those with a value").show(ui, |ui, card| {
+        let card = reaches.into_iter().fold(Card::new(view, "Members"), Card::obeying);
+        card.hint("means are among those with a value").show(ui, |ui, card| {
             card.title_ui(ui, |ui| {
                 page.get().iter().for_each(|(_, page)| _ = widgets::muted(ui, format::count(page.total)));
                 settings.columns = measures_menu(ui, view, "Columns", &columns).or(settings.columns.take());
@@ -88,7 +93,14 @@ impl List {
                 }
                 let means = means.iter().filter(|(_, means)| means.len() == asked.columns.len());
                 let footer = Vec::from_iter(means.map(|(name, means)| footer_cells(name, means)));
-                opened = self.table_ui(ui, view, (asked, page), (&footer, bottom), &mut settings.order);
+                let mut clicked = None;
+                opened = self.table_ui(ui, view, (asked, page), (&footer, bottom), &mut clicked);
+                if let Some(Order { column, highest_first }) = clicked {
+                    // The order outlasts a change of the bar.
+                    let column =
+                        column.and_then(|shown| sound.iter().find(|own| view.focus.narrow(own).0 == shown));
+                    settings.order = Some(Order { column: column.cloned(), highest_first });
+                }
             });
             card.all_figures(move |scope| all_members(scope, &question));
         });
@@ -189,7 +201,7 @@ fn heads(view: &View, asked: &Members) -> Vec<Head> {
         .columns
         .iter()
         .map(|column| head(measure_label(column, view.catalog()), SortBy::Measure(column.clone())));
-    [Head::default(), head("uid".to_owned(), SortBy::Uid)].into_iter().chain(chosen).collect()
+    [Head::default(), head("uid".to_owned(), SortBy::Uid).whole()].into_iter().chain(chosen).collect()
 }
 
 /// Figures go from the highest and text from A, unless the click turns the order round.

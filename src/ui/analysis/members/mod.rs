@@ -54,7 +54,7 @@ impl MembersTab {
             return super::scrolled(ui, |ui| _ = self.opened.take_if(|opened| !user::ui(ui, view, opened)));
         }
         let usual = || {
-            let usual = view.ask_with("member columns", view.measure.clone(), usual_columns);
+            let usual = view.ask_with("member columns", view.focus.bare_measure.clone(), usual_columns);
             usual.get().cloned().or_else(|| usual.show(ui, |_, usual| usual.clone()))
         };
         let Some(columns) = settings.columns.clone().or_else(usual) else { return };
@@ -67,6 +67,7 @@ impl MembersTab {
 
     fn found_ui(&mut self, ui: &mut Ui, view: &View, mut columns: Vec<Measure>) {
         columns.retain(|column| view.catalog().measure_type(column).is_ok());
+        columns.iter_mut().for_each(|column| *column = view.focus.narrow(column).0);
         let question = FindUsers { search: self.search.clone(), limit: MOST_FOUND };
         let found = view.ask_with("found users", (question, columns), |scope, (question, measures)| {
             let found = scope.ask(question)?;
@@ -82,7 +83,8 @@ impl MembersTab {
                 return footnote(ui, format!("No uid holds “{}”.", self.search.trim()));
             }
             let labels = measures.iter().map(|measure| measure_label(measure, view.catalog()));
-            let heads = Vec::from_iter(std::iter::once("uid".to_owned()).chain(labels).map(Head::from));
+            let heads =
+                Vec::from_iter(std::iter::once(Head::from("uid").whole()).chain(labels.map(Head::from)));
             let rows = Vec::from_iter(
                 users.iter().enumerate().map(|(at, (_, uid))| cells(view, uid, measures, values, at)),
             );
@@ -147,6 +149,7 @@ fn cells(
 fn user_row_ui(ui: &Ui, columns: &Columns, line: Rect, user: &User, cells: &[Cell]) -> Option<User> {
     let response = ui.interact(line, ui.make_persistent_id(user.0), Sense::click());
     describe_row(&response, Role::Button, cells);
+    columns.offer_exact(&response, cells);
     columns.paint_row(ui, line, cells, response.hovered() || response.has_focus());
     response.on_hover_cursor(CursorIcon::PointingHand).clicked().then(|| user.clone())
 }

@@ -9,7 +9,7 @@ use crate::model::{Condition, Error, Grid, Join, Logic, Rule, TableKind, Test, V
 use crate::ui::analysis::Card;
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::saving::Figures;
-use crate::ui::analysis::parts::table::{Cell, Head, Row, more_ui, rows_wanted, table_ui};
+use crate::ui::analysis::parts::table::{Cell, Head, Row, first_rows_ui, more_ui, rows_wanted, table_ui};
 use crate::ui::format;
 use crate::ui::theme::palette;
 use crate::ui::view::{Command, View};
@@ -151,16 +151,24 @@ fn rows_ui(ui: &mut Ui, view: &View, (question, uid): (&UserDetail, &str), rows:
                 .headers()
                 .map(|name| table.column_named(name).is_some_and(|column| column.value_type.is_text())),
         );
-        let listed = rows.rows.rows().zip(&rows.counted).take(rows_wanted(ui, FIRST_ROWS));
-        let lines = Vec::from_iter(listed.map(|(values, counts)| {
-            let cells = values.zip(&is_text).map(|(value, is_text)| Cell::value(value, *is_text));
-            Row { cells: cells.map(|cell| if *counts { cell } else { cell.muted() }).collect(), mark: None }
-        }));
-        table_ui(ui, view, "rows", &Vec::from_iter(rows.rows.headers().map(Head::from)), &lines);
-        if rows.counted[..lines.len()].contains(&false) {
+        let shown = rows.counted.len().min(rows_wanted(ui, FIRST_ROWS));
+        let heads = Vec::from_iter(rows.rows.headers().map(Head::from));
+        first_rows_ui(ui, view, &heads, (shown, rows.counted.len()), |at| {
+            let cells = rows
+                .rows
+                .columns
+                .iter()
+                .zip(&is_text)
+                .map(|(column, is_text)| Cell::value(column.cells[at].as_ref(), *is_text));
+            Row {
+                cells: cells.map(|cell| if rows.counted[at] { cell } else { cell.muted() }).collect(),
+                mark: None,
+            }
+        });
+        if rows.counted.contains(&false) {
             footnote(ui, GREY_ROWS);
         }
-        more_ui(ui, FIRST_ROWS, lines.len(), rows.total);
+        more_ui(ui, FIRST_ROWS, shown, rows.total);
         let (all, table) = (UserDetail { most_rows: usize::MAX, ..question.clone() }, table.id);
         card.all_figures(move |scope| {
             let rows = scope.ask(&all)?.tables.into_iter().find(|rows| rows.table == table);

@@ -1,180 +1,173 @@
-//! The crowd by any attribute, with each group's index against the baseline.
+//! The crowd by any attribute, or its rows by any of their columns.
 
 use eframe::egui::Ui;
 
-use crate::analysis::{self, Attributes, Count, Facet, Field, NamedField, Report, Scope, Share};
-use crate::model::{ColumnId, Decimal, Filter, Grid, Measure, Result, Rule, TableKind};
+use crate::analysis::{
+    Activity, Attributes, Breakdown, Field, FirstThatVaries, GroupBy, NamedField, Ranking, Split,
+    SplitAnswer, Statistic, told_apart,
+};
+use crate::model::{Aggregate, ColumnId, End, Filter, Function, Measure, Reach, Table, TableKind};
 use crate::ui::analysis::parts::controls::footnote;
+use crate::ui::analysis::parts::leaderboard::{MOST_LINES, Room, leaderboard_ui};
+use crate::ui::analysis::parts::saving::Figures;
 use crate::ui::analysis::parts::table::{Cell, Head, Row, long_table_ui};
 use crate::ui::analysis::parts::words;
-use crate::ui::analysis::{Card, Drawn, Mark, baseline_name};
+use crate::ui::analysis::{Card, Drawn, Mark};
 use crate::ui::view::View;
+use crate::ui::work::OverviewSettings;
 use crate::ui::{format, widgets};
 
 const MOST_GROUPS: usize = 200;
-/// Groups of the baseline in which a group of the crowd is looked for.
-const MOST_BASELINE_GROUPS: usize = 5_000;
+/// So many of the likeliest fields are tried for one that varies.
+const FIELDS_TRIED: usize = 5;
 
-struct Groups {
-    field: Field,
-    users: u64,
-    shares: Vec<Share>,
+fn is_latest(named: &NamedField) -> bool {
+    matches!(
+        named.field,
+        Field::PerUser(Measure::Aggregate { aggregate: Aggregate::Of(Function::Latest, _), .. })
+    )
 }
 
-fn groups(
-    scope: &Scope,
-    (crowd, field, measure, most): &(Rule, Field, Option<Measure>, usize),
-) -> Result<Groups> {
-    let shares = match field {
-        Field::PerUser(by) => {
-            let report = Report {
-                crowd: crowd.clone(),
-                measure: measure.clone(),
-                by: vec![by.clone()],
-                most_groups: Some(*most),
-                ..Report::default()
-            };
-            scope.ask(&report)?.by.concat()
-        }
-        Field::OnRows(..) => {
-            let facet = scope.ask(&Facet {
-                crowd: crowd.clone(),
-                field: field.clone(),
-                search: String::new(),
-                limit: MOST_BASELINE_GROUPS,
-            })?;
-            let held = facet.values.into_iter().filter(|found| found.users > 0);
-            let mut shares =
-                Vec::from_iter(held.map(|found| Share { group: found.group, users: found.users, sum: None }));
-            shares.sort_by_key(|share| std::cmp::Reverse(share.users));
-            shares.truncate(*most);
-            shares
-        }
-    };
-    Ok(Groups { field: field.clone(), users: scope.ask(&Count(crowd.clone()))?, shares })
+/// The table and the column, where a field is a column of activity.
+fn of_rows<'a>(view: &View<'a>, named: &NamedField) -> Option<(&'a Table, ColumnId)> {
+    let Field::OnRows(column, _) = named.field else { return None };
+    let (table, _) = view.snapshot.manifest.column(column).ok()?;
+    table.roles.tag_and_value.is_none().then_some((table, column))
 }
 
-fn options(view: &View) -> Vec<NamedField> {
-    let mut options = view.ask("attributes", Attributes).get().cloned().unwrap_or_default();
+/// Splitting users by their latest value is not a breakdown of rows, so it is named for what it is, and comes last.
+fn options(view: &View, attributes: &[NamedField]) -> Vec<NamedField> {
+    let (latest, mut options): (Vec<_>, Vec<_>) = attributes.iter().cloned().partition(is_latest);
+    let manifest = &view.snapshot.manifest;
+    for table in manifest.tables_of(TableKind::Activity).filter(|table| table.roles.tag_and_value.is_none()) {
+        let columns = table.columns.iter().filter(|column| column.value_type.is_text() && !column.hidden);
+        let columns = columns.filter(|column| table.roles.order != Some(column.id));
+        options.extend(columns.map(|column| NamedField::new(column, Field::OnRows(column.id, Filter::TRUE))));
+    }
     let labels = view.catalog().ready_labels().into_iter();
     options.extend(labels.filter_map(|label| NamedField::of_measure(label, view.catalog())));
-    for table in view
-        .snapshot
-        .manifest
-        .tables_of(TableKind::Activity)
-        .filter(|table| table.roles.tag_and_value.is_none())
-    {
-        let columns = table.columns.iter().filter(|column| {
-            column.value_type.is_text() && !column.hidden && table.roles.order != Some(column.id)
-        });
-        options.extend(columns.map(|column| NamedField {
-            name: format!("{} (any row)", column.name),
-            ..NamedField::new(column, Field::OnRows(column.id, Filter::TRUE))
-        }));
-    }
-    options
+    options.extend(
+        latest
+            .into_iter()
+            .map(|named| NamedField { name: format!("each user’s latest {}", named.name), ..named }),
+    );
+    told_apart(options, manifest)
 }
 
-/// At first, the attribute that comes nearest to filling the card without overflowing it.
+/// At first, a field that varies, and comes near to filling the card without overflowing it.
 fn likeliest<'a>(view: &View, options: &'a [NamedField]) -> Option<&'a NamedField> {
-    let values = |named: &NamedField| named.values(view.snapshot);
-    options.iter().min_by_key(|named| {
-        (
-            named.column.is_none(),
-            !matches!(named.field, Field::PerUser(_)),
-            !(2..=100).contains(&values(named)),
-            values(named).abs_diff(6),
-        )
-    })
+    let mut ranked = Vec::from_iter(options);
+    ranked.sort_by_key(|named| {
+        let (values, rows) = (named.values(view.snapshot), of_rows(view, named));
+        let is_elsewhere = rows.is_some_and(|(table, _)| !view.focus.reach_on(table).filter);
+        let is_worked_out = named.column.is_none() || is_latest(named);
+        (is_worked_out, !(2..=100).contains(&values), is_elsewhere, rows.is_some(), values.abs_diff(6))
+    });
+    let tried = ranked.iter().take(FIELDS_TRIED).map(|named| named.field.clone());
+    let varies = view.ask("by at first", FirstThatVaries(tried.collect()));
+    let place = varies.get().copied().or(varies.error.as_ref().map(|_| None))?;
+    ranked.get(place.unwrap_or(0)).copied()
 }
 
 pub fn breakdown_ui(
     ui: &mut Ui,
     view: &View,
     measure: Option<&Measure>,
-    by: &mut Option<(Option<ColumnId>, String)>,
+    settings: &mut OverviewSettings,
 ) -> Drawn {
-    let options = options(view);
-    let on_column =
-        || options.iter().filter(|named| by.as_ref().is_some_and(|(column, _)| *column == named.column));
-    let chosen = on_column()
-        .min_by_key(|named| by.as_ref().is_none_or(|(_, name)| *name != named.name))
-        .or(likeliest(view, &options));
+    let attributes = view.ask("attributes", Attributes);
+    let options = attributes.get().map(|attributes| options(view, attributes)).unwrap_or_default();
+    let key = |named: &NamedField| (named.column, named.name.clone());
+    let on_column = options
+        .iter()
+        .filter(|named| settings.by.as_ref().is_some_and(|(column, _)| *column == named.column));
+    let chosen =
+        on_column.min_by_key(|named| settings.by != Some(key(named))).or_else(|| likeliest(view, &options));
     let Some(named) = chosen else {
         let why = "Import a file of customers to break the crowd down by their attributes.";
-        return Card::new(view, "By attribute").show_empty(ui, why);
+        return Card::new(view, "By")
+            .show_empty(ui, if options.is_empty() && attributes.is_current { why } else { "" });
     };
-    Card::new(view, "By").caption(format!("By {}", named.name)).about_measure().resting_out_of_view().show(
-        ui,
-        |ui, card| {
-            card.title_ui(ui, |ui| {
-                let key = |named: &NamedField| (named.column, named.name.clone());
-                let mut current = key(named);
-                if widgets::choice(
-                    ui,
-                    "By",
-                    &mut current,
-                    options.iter().map(|named| (key(named), &named.name)),
-                ) {
-                    *by = Some(current);
-                }
-            });
-            let ask = |place, crowd: &Rule, measure: Option<&Measure>, most| {
-                view.ask_with(place, (crowd.clone(), named.field.clone(), measure.cloned(), most), groups)
-            };
-            let crowd = ask("breakdown", &view.crowd, measure, MOST_GROUPS);
-            let baseline = baseline_name(view)
-                .map(|_| ask("breakdown_baseline", &view.baseline, None, MOST_BASELINE_GROUPS));
-            crowd.show(ui, |ui, crowd| {
-                let theirs = baseline.as_ref().and_then(|baseline| baseline.get());
-                crowd.ui(ui, view, theirs);
-                card.figures(|| crowd.grid(&named.name, theirs));
-            });
-        },
-    )
+    let (card, rows) = (Card::new(view, "By").caption(format!("By {}", named.name)), of_rows(view, named));
+    let (field, reach) = named.field.narrowed(&view.focus, &view.snapshot.manifest);
+    let card = match rows {
+        Some((table, _)) => card.about_rows(table, Reach::ALL),
+        None if measure.is_some() && matches!(field, Field::PerUser(_)) => {
+            card.about_measure().obeying(reach)
+        }
+        None => card.obeying(reach),
+    };
+    card.resting_out_of_view().show(ui, |ui, card| {
+        card.title_ui(ui, |ui| {
+            let mut current = key(named);
+            if widgets::choice(ui, "By", &mut current, options.iter().map(|named| (key(named), &named.name)))
+            {
+                settings.by = Some(current);
+            }
+        });
+        let baseline = view.other_baseline().cloned();
+        if let Some((table, column)) = rows {
+            let question = leaderboard(view, table, column, settings.order);
+            settings.order = leaderboard_ui(ui, view, card, question, Room::Narrow).or(settings.order);
+            return;
+        }
+        let question = Split {
+            crowd: view.crowd.clone(),
+            baseline,
+            field,
+            measure: measure.cloned(),
+            most: MOST_GROUPS,
+        };
+        let (whole, name) = (Split { most: usize::MAX, ..question.clone() }, named.name.clone());
+        card.all_figures(move |scope| Ok(Figures::Plain(scope.ask(&whole)?.grid(&name))));
+        view.ask("split", question).show(ui, |ui, answer| split_ui(ui, view, answer));
+    })
 }
 
-impl Groups {
-    fn index(&self, share: &Share, baseline: Option<&Self>) -> Option<Decimal> {
-        let baseline = baseline.filter(|baseline| baseline.field == self.field)?;
-        let theirs = baseline.shares.iter().find(|other| other.group == share.group)?;
-        analysis::index((share.users, self.users), (theirs.users, baseline.users))
-    }
+fn leaderboard(view: &View, table: &Table, column: ColumnId, order: Option<Ranking>) -> Breakdown {
+    let counts_rows = view.focus.bare_measure == Some(Measure::aggregate(table.id, Aggregate::Rows));
+    let summed = view.focus.summed(table).filter(|_| !counts_rows);
+    let total = summed.and_then(|id| table.column(id).ok()).map_or("rows", |column| &column.name);
+    let baseline = view.other_baseline().cloned();
+    let statistics = [
+        (Statistic::Users, "users"),
+        (Statistic::Total(summed), total),
+        (Statistic::PerUser(summed), "per user"),
+    ];
+    let statistics = statistics.into_iter().chain(baseline.as_ref().map(|_| (Statistic::Index, "index")));
+    let statistics = Vec::from_iter(statistics.map(|(statistic, name)| (statistic, name.to_owned())));
+    let order = order
+        .filter(|order| order.fits(1, &statistics))
+        .unwrap_or(Ranking::By(Statistic::Total(summed), End::Top));
+    let (crowd, filter, by) = (view.crowd.clone(), view.focus.rows_of(table), vec![GroupBy::Column(column)]);
+    let activity = Activity { table: table.id, crowd, filter, by, sums: Vec::new() };
+    Breakdown { activity, baseline, statistics, order, most: MOST_LINES }
+}
 
-    fn ui(&self, ui: &mut Ui, view: &View, baseline: Option<&Self>) {
-        let Some(largest) = self.shares.iter().map(|share| share.users).max() else {
-            return footnote(ui, "Nobody to break down.");
-        };
-        let (is_compared, has_total) = (baseline_name(view).is_some(), self.shares[0].sum.is_some());
-        let mut heads = Vec::from(["", "", "users"].map(Head::from));
-        heads.extend(has_total.then(|| Head::spare("total")));
-        heads.push(if is_compared { Head::from("index") } else { Head::spare("share") });
-        long_table_ui(ui, view, &heads, self.shares.len(), |at| {
-            let (share, index) = (&self.shares[at], self.index(&self.shares[at], baseline));
-            let (name, part) =
-                (format::value_or_blank(share.group.value.as_ref()), words::share(share.users, self.users));
-            let rule = || self.field.rule(&view.snapshot.manifest, share.group.test.clone());
-            let mark = Mark::trying(&name, share.users, rule)
-                .detail("Share", &part)
-                .details(share.sum.map(|sum| ("Total", format::figure(sum))))
-                .details(is_compared.then(|| ("Index", words::index(index))));
-            let bars = Cell::Bars(share.users as f32 / largest as f32, None);
-            let mut cells = vec![Cell::Text(name), bars, Cell::count(share.users)];
-            cells.extend(has_total.then(|| Cell::number(share.sum)));
-            cells.push(if is_compared { Cell::Index(index) } else { Cell::MutedFigure(part) });
-            Row { cells, mark: Some(mark) }
-        });
-        if self.shares.len() == MOST_GROUPS {
-            footnote(ui, format!("These are the {MOST_GROUPS} largest groups."));
-        }
-    }
-
-    fn grid(&self, name: &str, baseline: Option<&Self>) -> Grid {
-        let shares = || self.shares.iter();
-        Grid::default()
-            .values(name, shares().map(|share| share.group.value.clone()))
-            .counts("users", shares().map(|share| share.users))
-            .numbers("total", shares().map(|share| share.sum))
-            .numbers("index", shares().map(|share| self.index(share, baseline.or(Some(self)))))
+fn split_ui(ui: &mut Ui, view: &View, answer: &SplitAnswer) {
+    let Some(largest) = answer.groups.iter().map(|(share, _)| share.users).max() else {
+        return footnote(ui, "Nobody to break down.");
+    };
+    let (is_compared, has_total) = (view.other_baseline().is_some(), answer.groups[0].0.sum.is_some());
+    let mut heads = vec![Head::of_names(), Head::default(), Head::from("users")];
+    heads.push(if is_compared { Head::from("index") } else { Head::spare("of crowd") });
+    heads.extend(has_total.then(|| Head::from("total")));
+    long_table_ui(ui, view, &heads, answer.groups.len(), |at| {
+        let (share, index) = &answer.groups[at];
+        let (name, part) =
+            (format::value_or_blank(share.group.value.as_ref()), words::share(share.users, answer.users));
+        let rule = || answer.field.rule(&view.snapshot.manifest, share.group.test.clone());
+        let mark = Mark::trying(&name, share.users, rule)
+            .detail("Share of the crowd", &part)
+            .details(share.sum.map(|sum| ("Total", format::exact(sum))))
+            .details(is_compared.then(|| ("Index", words::index(*index))));
+        let bars = Cell::Bars(share.users as f32 / largest as f32, None);
+        let mut cells = vec![Cell::Text(name), bars, Cell::count(share.users)];
+        cells.push(if is_compared { Cell::Index(*index) } else { Cell::MutedFigure(part) });
+        cells.extend(has_total.then(|| Cell::number(share.sum)));
+        Row { cells, mark: Some(mark) }
+    });
+    if answer.groups.len() == MOST_GROUPS {
+        footnote(ui, format!("These are the {MOST_GROUPS} largest groups."));
     }
 }

@@ -8,7 +8,7 @@ use crate::ui::analysis::parts::chart::Chart;
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::tiles::{Tile, tiles_ui};
 use crate::ui::analysis::parts::words;
-use crate::ui::analysis::{Card, Drawn, Mark, baseline_name, in_a_line};
+use crate::ui::analysis::{Card, Drawn, Mark, in_a_line};
 use crate::ui::format;
 use crate::ui::theme::palette;
 use crate::ui::view::View;
@@ -20,11 +20,9 @@ pub fn concentration_ui(ui: &mut Ui, view: &View, measure: &Measure) -> Drawn {
     }
     card.about_measure().resting_out_of_view().show(ui, |ui, card| {
         card.title_ui(ui, |_| {});
-        let ask = |place, crowd| view.ask(place, Concentration { crowd, measure: measure.clone() });
-        let ours = ask("concentration", view.crowd.clone());
-        let theirs = baseline_name(view).map(|_| ask("baseline concentration", view.baseline.clone()));
-        let theirs = theirs.as_ref().and_then(|theirs| theirs.get()).filter(|curve| !curve.0.is_empty());
-        ours.show(ui, |ui, ours| {
+        let question = Concentration { crowd: view.crowd.clone(), measure: measure.clone() };
+        view.ask("concentration", view.against(question)).show(ui, |ui, both| {
+            let (ours, theirs) = (&both.ours, both.theirs.as_ref().filter(|curve| !curve.0.is_empty()));
             if ours.0.last().is_none_or(|all| all.sum <= Decimal::ZERO) {
                 return footnote(ui, "The total is not above zero, so nobody holds a share of it.");
             }
@@ -45,7 +43,7 @@ pub fn concentration_ui(ui: &mut Ui, view: &View, measure: &Measure) -> Drawn {
 
 fn point_mark(point: &CurvePoint) -> Mark<'_> {
     Mark::new(format!("Top {}%", point.top_percent), point.users, || point.rule.clone())
-        .detail("Their total", format::figure(point.sum))
+        .detail("Their total", format::exact(point.sum))
         .detail("Share of the total", words::percent(point.share))
 }
 

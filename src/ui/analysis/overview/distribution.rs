@@ -39,7 +39,7 @@ pub fn distribution_ui(
     let others = others.filter(|others| bins::edges(others) == bins::edges(own));
     let card = Card::new(view, "Distribution").hint("click or drag to filter").about_measure();
     card.legend(legend(ui, view)).show(ui, |ui, card| {
-        card.title_ui(ui, |ui| edges_ui(ui, edges, own, value_type));
+        card.title_ui(ui, |ui| edges_ui(ui, view, edges, own, value_type));
         let chart = Histogram { view, measure, value_type, own, others, is_compared };
         if users(own) == 0 {
             let (_, rect) = ui.allocate_space(vec2(ui.available_width(), HEIGHT));
@@ -52,9 +52,10 @@ pub fn distribution_ui(
             widgets::describe(ui, rect, text);
         } else {
             chart.ui(ui);
-            if is_pictured(ui) {
-                footnote(ui, "A bar is a share of those with a value. A number above it is that many users.");
-            }
+            footnote(
+                ui,
+                "A bar is a share of the users with a value. The number above it is how many they are.",
+            );
         }
         card.figures(|| {
             let grid = Grid::default().values("over", own.iter().map(|bin| bin.above.clone()));

@@ -2,16 +2,25 @@
 
 use eframe::egui::{Frame, Ui};
 
-use crate::analysis::Bin;
+use crate::analysis::{Bin, Bins, Report};
 use crate::model::{Value, ValueType, limits};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look, MenuItem, Tone};
 use crate::ui::{bins, format};
 
-pub fn edges_ui(ui: &mut Ui, edges: &mut Vec<Value>, shown: &[Bin], value_type: ValueType) {
+pub fn edges_ui(ui: &mut Ui, view: &View, edges: &mut Vec<Value>, shown: &[Bin], value_type: ValueType) {
     let text = if edges.is_empty() { "Bins" } else { "Your bins" };
     widgets::menu(ui, Button::new(Look::Chip, text).caret(), "bins", 320.0, |ui| {
-        if MenuItem::new("Automatic").ticked(edges.is_empty()).show(ui) {
+        if MenuItem::new("Automatic").detail("to suit everyone").ticked(edges.is_empty()).show(ui) {
             edges.clear();
+        }
+        let (crowd, bins) = (view.crowd.clone(), Some(Bins::Automatic(super::AUTOMATIC_BINS)));
+        let fitted = view
+            .ask("fitted bins", Report { crowd, measure: view.measure.clone(), bins, ..Report::default() });
+        if MenuItem::new("Fit them to this crowd").show(ui)
+            && let Some(fitted) = fitted.get()
+        {
+            *edges = bins::edges(&fitted.histogram);
         }
         widgets::menu_separator(ui);
         Frame::new().inner_margin(6).show(ui, |ui| {
@@ -22,6 +31,7 @@ pub fn edges_ui(ui: &mut Ui, edges: &mut Vec<Value>, shown: &[Bin], value_type: 
                 Vec::from_iter(bins::edges(shown).iter().map(Value::to_string)).join(", ")
             });
             let typed = widgets::text_box(ui, &mut text, "Edges", ui.available_width());
+            widgets::focus_at_first(ui, &typed);
             match parse_edges(&text, value_type) {
                 Ok(parsed) if typed.changed() => *edges = parsed,
                 Ok(_) if widgets::entered(&typed) => ui.close(),

@@ -3,14 +3,14 @@
 use eframe::egui::{Align2, Rect, Sense, Ui, vec2};
 
 use crate::analysis::ReportAnswer;
-use crate::model::{Aggregate, Function, Measure, TableKind, Value, ValueType, fold_case};
+use crate::model::{Aggregate, Decimal, Function, Measure, TableKind, Value, ValueType, fold_case};
 use crate::ui::analysis::{baseline_name, in_a_line};
 use crate::ui::format::{self, NOTHING};
 use crate::ui::rules::table_ends_early;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, paint_text};
-use crate::words::{filter_label, measure_name};
+use crate::words::{column_label, filter_label, ignoring, measure_name};
 
 const HEIGHT: f32 = 82.0;
 const PADDING: f32 = 13.0;
@@ -18,6 +18,7 @@ const PADDING: f32 = 13.0;
 struct Tile {
     title: String,
     figure: Option<String>,
+    exact: Option<Decimal>,
     beside: Option<String>,
 }
 
@@ -32,10 +33,14 @@ pub fn figures_ui(
     let share = baseline.or(is_alone.then_some(crowd)).map(|baseline| {
         format!("{} of {others}", format::percent(crowd.users as f64, baseline.users as f64))
     });
-    let mut tiles =
-        vec![Tile { title: "Users".to_owned(), figure: Some(format::count(crowd.users)), beside: share }];
+    let mut tiles = vec![Tile {
+        title: "Users".to_owned(),
+        exact: None,
+        figure: Some(format::count(crowd.users)),
+        beside: share,
+    }];
     if let Some((measure, value_type)) = measured {
-        let (total, person) = wording(view, measure);
+        let total = total_title(view, measure);
         let scale = value_type.scale();
         let sum = |report: &ReportAnswer| report.measure.as_ref()?.sum;
         let mean = |report: &ReportAnswer| Some(format::rounded(report.measure.as_ref()?.mean?, scale));
@@ -47,7 +52,8 @@ pub fn figures_ui(
         let or_alone =
             |beside: Option<String>, about: &str| if is_alone { Some(about.to_owned()) } else { beside };
         let pair = |title: &str, about, figure: &dyn Fn(&ReportAnswer) -> Option<String>| Tile {
-            title: format!("{title} per {person}"),
+            title: format!("{title} per user"),
+            exact: None,
             figure: figure(crowd),
             beside: or_alone(baseline.and_then(figure).map(|figure| format!("{others} {figure}")), about),
         };
@@ -59,11 +65,12 @@ pub fn figures_ui(
             let beside =
                 or_alone(share.map(|share| format!("{share} of {others}’s")), &format!("from {valued}"));
             tiles.extend([
-                Tile { title: total, figure: sum(crowd).map(format::figure), beside },
+                Tile { title: total, exact: sum(crowd), figure: sum(crowd).map(format::figure), beside },
                 pair("Mean", "the average", &mean),
             ]);
         }
-        tiles.push(pair("Median", "the middle value", &median));
+        let exact = crowd.measure.as_ref().and_then(|figures| figures.quantiles.first()?.as_number());
+        tiles.push(Tile { exact, ..pair("Median", "the middle value", &median) });
     }
     tiles_ui(ui, &tiles);
     let notes = notes(view, measured.map(|(measure, _)| measure), crowd, baseline);
@@ -72,21 +79,15 @@ pub fn figures_ui(
     }
 }
 
-/// The total's title, and what to call someone who has a value.
-fn wording(view: &View, measure: &Measure) -> (String, &'static str) {
+fn total_title(view: &View, measure: &Measure) -> String {
     let (catalog, name) = (view.catalog(), measure_name(measure, view.catalog()));
     match measure {
         Measure::Aggregate { aggregate: Aggregate::Of(Function::Sum, id), .. } => {
-            let Ok((table, column)) = catalog.manifest.column(*id) else { return (name, "user") };
-            let lead = if fold_case(&column.name).contains("total") { "Sum of" } else { "Total" };
-            (
-                format!("{lead} {}", column.name),
-                if table.roles.amount == Some(*id) { "buyer" } else { "user" },
-            )
+            let column = column_label(*id, catalog);
+            format!("{} {column}", if fold_case(&column).contains("total") { "Sum of" } else { "Total" })
         }
-        Measure::Aggregate { aggregate: Aggregate::Orders, .. } => (name, "buyer"),
-        Measure::Aggregate { aggregate: Aggregate::Rows, .. } => (name, "user"),
-        _ => ("Total".to_owned(), "user"),
+        Measure::Aggregate { aggregate: Aggregate::Orders | Aggregate::Rows, .. } => name,
+        _ => "Total".to_owned(),
     }
 }
 
@@ -118,6 +119,10 @@ fn tiles_ui(ui: &mut Ui, tiles: &[Tile]) {
         paint_text(ui, inner, Align2::LEFT_CENTER, figure, theme::bold(size), colors.text);
         paint_text(ui, inner, Align2::LEFT_BOTTOM, beside, small(beside), colors.muted);
         widgets::describe(ui, rect, &format!("{}: {figure} ({beside})", tile.title));
+        if let Some(exact) = tile.exact.filter(|exact| format::shown(*exact) != *exact) {
+            ui.interact(rect, ui.make_persistent_id(&tile.title), Sense::hover())
+                .on_hover_text_at_pointer(format::exact(exact));
+        }
     }
 }
 
@@ -127,7 +132,8 @@ fn notes(
     crowd: &ReportAnswer,
     baseline: Option<&ReportAnswer>,
 ) -> Vec<String> {
-    let mut notes = Vec::new();
+    let ignored = measure.and(ignoring(view.focus.ignored_by(view.focus.reach_of_measure())));
+    let mut notes = Vec::from_iter(ignored.map(|ignored| format!("This measure {ignored}.")));
     let without = crowd.measure.as_ref().map_or(0, |figures| crowd.users - figures.users);
     if without > 0 {
         let verb = if without == 1 { "has" } else { "have" };

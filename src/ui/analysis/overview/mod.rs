@@ -13,12 +13,11 @@ use eframe::egui::Ui;
 use super::{abreast, baseline_name};
 use crate::analysis::{Bins, Report};
 use crate::model::{Decimal, Measure, Rule, ValueType};
-use crate::ui::bins;
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Tone};
 use crate::ui::work::OverviewSettings;
 
-const AUTOMATIC_BINS: usize = 10;
+pub const AUTOMATIC_BINS: usize = 10;
 
 pub fn ui(ui: &mut Ui, view: &View, settings: &mut OverviewSettings) {
     let value_type = view.measure.as_ref().map(|measure| view.catalog().measure_type(measure)).transpose();
@@ -34,18 +33,11 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut OverviewSettings) {
     let is_date = value_type == Some(ValueType::Date);
     let edges =
         Vec::from_iter(settings.edges.iter().filter(|edge| edge.as_day().is_some() == is_date).cloned());
-    // During a drag the bars keep their edges: they are easier to follow, and quicker to count.
-    let held = ui.make_persistent_id(("edges", value_type));
-    let is_dragging = ui.dragged_id().is_some();
-    let edges = ui.data(|data| data.get_temp(held)).filter(|_| is_dragging).unwrap_or(edges);
     let bins =
-        measured.map(|_| if edges.is_empty() { Bins::Automatic(AUTOMATIC_BINS) } else { Bins::Edges(edges) });
+        measured.map(|_| if edges.is_empty() { Bins::Steady(AUTOMATIC_BINS) } else { Bins::Edges(edges) });
     let question = Report { bins, top: measured.map(|_| settings.top as usize), ..report(&view.crowd) };
     let beside = top::place_attribute(view);
     let crowd = view.ask_with("overview", (question, beside.clone()), top::report_with_details);
-    if let Some((report, _)) = crowd.get().filter(|_| crowd.is_current) {
-        ui.data_mut(|data| data.insert_temp(held, bins::edges(&report.histogram)));
-    }
     let baseline = baseline_name(view).map(|_| view.ask("overview_baseline", report(&view.baseline)));
     if let Some(error) =
         baseline.as_ref().and_then(|baseline| baseline.error.as_ref()).filter(|_| crowd.error.is_none())
@@ -57,7 +49,7 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut OverviewSettings) {
     crowd.show(ui, |ui, (crowd, _)| {
         figures::figures_ui(ui, view, measured, crowd, baseline.as_ref().and_then(|baseline| baseline.get()));
         let Some((measure, value_type)) = measured else {
-            breakdown::breakdown_ui(ui, view, None, &mut settings.by);
+            breakdown::breakdown_ui(ui, view, None, settings);
             return;
         };
         distribution::distribution_ui(ui, view, measure, value_type, crowd, &mut settings.edges);
@@ -65,16 +57,13 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut OverviewSettings) {
         abreast(ui, |[left, right]| {
             vec![
                 top::top_ui(left, view, (measure, beside.as_ref()), &report, &mut settings.top),
-                breakdown::breakdown_ui(right, view, summed, &mut settings.by),
+                breakdown::breakdown_ui(right, view, summed, settings),
             ]
         });
     });
     if let Some(measure) = &view.measure {
         abreast(ui, |[left, right]| {
-            vec![
-                orders::orders_ui(left, view, measure),
-                concentration::concentration_ui(right, view, measure),
-            ]
+            vec![orders::orders_ui(left, view), concentration::concentration_ui(right, view, measure)]
         });
     }
 }

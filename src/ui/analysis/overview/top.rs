@@ -56,8 +56,9 @@ pub fn top_ui(
         }
         let name = measure_name(measure, view.catalog());
         let beside = attribute.map(|attribute| Head::spare(measure_name(attribute, view.catalog())));
-        let heads =
-            Vec::from_iter(["", "uid"].map(Head::from).into_iter().chain(beside).chain([Head::from(&name)]));
+        let heads = Vec::from_iter(
+            [Head::default(), Head::from("uid").whole()].into_iter().chain(beside).chain([Head::from(&name)]),
+        );
         long_table_ui(ui, view, &heads, top.len(), |place| {
             let detail = details.get(place).and_then(Option::as_ref).map(format::value);
             row(place, &top[place], attribute.map(|_| detail.unwrap_or_default()))
@@ -84,7 +85,7 @@ pub fn top_ui(
 
 fn row(place: usize, found: &TopUser, detail: Option<String>) -> Row<'_> {
     let rule = || Logic::Leaf(Condition::Uid(Test::is(Some(Value::text(&found.uid)))));
-    let value = found.value.as_number().map_or_else(|| format::value(&found.value), format::figure);
+    let value = found.value.as_number().map_or_else(|| format::value(&found.value), format::exact);
     let mut cells = vec![Cell::Muted(format::count(place as u64 + 1)), Cell::Text(found.uid.clone())];
     cells.extend(detail.map(Cell::Muted).into_iter().chain([Cell::value(Some(&found.value), false)]));
     Row { cells, mark: Some(Mark::new(format!("{}. {}: {value}", place + 1, found.uid), 1, rule)) }

@@ -2,7 +2,7 @@
 
 use eframe::egui::{Align, Label, Layout, RichText, Ui};
 
-use crate::model::{Measure, Table, TableId, TableKind};
+use crate::model::{Measure, Table, TableKind};
 use crate::ui::rules;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
@@ -39,26 +39,28 @@ pub fn chips_ui(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     }
 }
 
-/// The chosen activity table if it `suits`; or else the main one, or the first that does.
-pub fn chosen_table<'a>(
-    view: &View<'a>,
-    chosen: Option<TableId>,
-    suits: fn(&Table) -> bool,
-) -> Option<&'a Table> {
-    let manifest = &view.snapshot.manifest;
-    let preferred = chosen.and_then(|id| manifest.table(id).ok()).into_iter().chain(manifest.main_activity());
-    preferred.chain(manifest.tables_of(TableKind::Activity)).find(|table| suits(table))
+/// The bar's table if it `suits`; or else the first activity table that does.
+pub fn chosen_table<'a>(view: &View<'a>, suits: fn(&Table) -> bool) -> Option<&'a Table> {
+    view.focus
+        .table
+        .into_iter()
+        .chain(view.snapshot.manifest.tables_of(TableKind::Activity))
+        .find(|table| suits(table))
 }
 
-/// A chip where there is a choice of tables. Returns a newly chosen one.
-pub fn table_chip(ui: &mut Ui, view: &View, table: &Table, suits: fn(&Table) -> bool) -> Option<TableId> {
+/// A chip where there is a choice of tables. Choosing one makes its spend, or its rows, the bar's measure.
+pub fn table_chip(ui: &mut Ui, view: &View, table: &Table, suits: fn(&Table) -> bool) {
     let tables = view.snapshot.manifest.tables_of(TableKind::Activity).filter(|table| suits(table));
     let (options, mut id) = (Vec::from_iter(tables.map(|table| (table.id, table.name.as_str()))), table.id);
     if options.len() == 1 {
         widgets::word(ui, &table.name);
-        return None;
+    } else if widgets::choice(ui, "Table", &mut id, options) {
+        view.snapshot
+            .manifest
+            .table(id)
+            .into_iter()
+            .for_each(|table| view.send(Command::Measure(table.main_measure())));
     }
-    widgets::choice(ui, "Table", &mut id, options).then_some(id)
 }
 
 /// A menu of the users' text attributes, the ready measures, and the latest of each text column of activity.

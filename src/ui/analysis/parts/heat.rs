@@ -78,7 +78,7 @@ impl Heat {
                 let place =
                     Rect::from_x_y_ranges(xs, span(row, self.head_height, cell.y, all.top())).shrink(1.0);
                 // A little past the edge, so that the keyboard can move on to what is hidden.
-                let is_near = ui.is_rect_visible(place.expand2(vec2(cell.x, 600.0)));
+                let is_near = ui.is_rect_visible(place.expand(600.0));
                 let Some(square) = is_near.then(|| square(row, column)).flatten() else { continue };
                 let is_pointed_at = square.mark.as_ref().is_some_and(|mark| {
                     mark.attach(

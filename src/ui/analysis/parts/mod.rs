@@ -4,6 +4,7 @@ pub mod card;
 pub mod chart;
 pub mod controls;
 pub mod heat;
+pub mod leaderboard;
 pub mod mark;
 pub mod picture;
 pub mod saving;

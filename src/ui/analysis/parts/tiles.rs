@@ -4,6 +4,8 @@ use eframe::egui::{Align2, Color32, Rect, Role, Sense, Stroke, Ui, WidgetInfo, v
 
 use super::card::paint_key;
 use super::mark::Mark;
+use crate::model::Decimal;
+use crate::ui::format;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, paint_text, small_to_fit};
@@ -16,6 +18,8 @@ const GAP: f32 = 22.0;
 pub struct Tile<'a> {
     title: String,
     figure: String,
+    /// Where the figure is rounded.
+    exact: Option<String>,
     /// From the period before.
     change: Option<(String, Color32)>,
     /// The baseline's name and figure.
@@ -32,6 +36,7 @@ impl<'a> Tile<'a> {
         Self {
             title: title.into(),
             figure,
+            exact: None,
             usual: None,
             change: None,
             line: None,
@@ -39,6 +44,11 @@ impl<'a> Tile<'a> {
             key: None,
             mark: None,
         }
+    }
+
+    /// Pointing at it shows all the decimals of this.
+    pub fn exactly(self, figure: Option<Decimal>) -> Self {
+        Self { exact: figure.map(format::exact).filter(|exact| *exact != self.figure), ..self }
     }
 
     /// A small line under the figure, where there is one.
@@ -87,7 +97,9 @@ pub fn tiles_ui(ui: &mut Ui, view: &View, tiles: &[Tile]) {
         }
         let (id, around) = (ui.make_persistent_id(("tile", at)), place.expand2(vec2(6.0, 3.0)));
         let lines = tile.lines(ui, f32::INFINITY);
-        ui.interact(place, id, Sense::hover()).widget_info(|| {
+        let response = ui.interact(place, id, Sense::hover());
+        tile.exact.as_ref().map(|exact| response.clone().on_hover_text_at_pointer(exact));
+        response.widget_info(|| {
             let pair = |(name, figure): &(String, String)| format!("; {name} {figure}");
             let lines = lines.iter().map(|(text, _)| format!("; {text}"));
             let lines = String::from_iter(lines.chain(tile.pairs.iter().map(pair)));

@@ -1,8 +1,7 @@
 //! The tabs' own spellings of figures, periods and groups.
 
-use crate::analysis::{Bin, Group, Span};
+use crate::analysis::{Bin, Group, Shown, Span};
 use crate::model::{Day, Decimal, Period, Test, Value, ValueType};
-use crate::ui::analysis::settings::Shown;
 use crate::ui::bins;
 use crate::ui::format::{self, NOTHING};
 

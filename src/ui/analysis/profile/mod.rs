@@ -6,17 +6,20 @@ use eframe::egui::Ui;
 
 use super::parts::controls::{footnote, needs_ui};
 use super::parts::saving::Figures;
-use super::parts::table::{Cell, Head, Row, more_ui, rows_wanted, table_ui};
+use super::parts::table::{Cell, Head, Row, first_rows_ui, is_sorted, more_ui, rows_wanted};
 use super::parts::words;
 use super::settings::CrossSettings;
 use super::{Card, Drawn, Mark, abreast, baseline_name, in_a_line, legend};
-use crate::analysis::{Field, FieldProfile, NamedField, Profile, ProfileAnswer, ProfileFields, ValueShare};
-use crate::model::{DateRange, Decimal, Rule};
+use crate::analysis::{
+    Field, FieldProfile, NamedField, Profile, ProfileAnswer, ProfileFields, ValueShare, told_apart,
+};
+use crate::model::{Decimal, Measure, Reach, Rule, Table};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look};
 use crate::ui::{format, theme};
 
 const FIRST_VALUES: usize = 8;
+const MOST_SORTED: usize = 500;
 const FIRST_FIELDS: usize = 16;
 const FIRST_TRAITS: usize = 6;
 /// Up to this many values that no member has keep their rows.
@@ -39,14 +42,18 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CrossSettings) {
     if settings.is_open {
         return cross::ui(ui, view, settings);
     }
-    let profile =
-        view.ask_with("profile", (view.crowd.clone(), view.baseline.clone()), |scope, (crowd, baseline)| {
-            scope.ask(&question(crowd, baseline, scope.ask(&ProfileFields)?, FIRST_VALUES))
-        });
-    profile.show(ui, |ui, profile| cards_ui(ui, view, profile));
+    let fields = view.ask("profile fields", ProfileFields);
+    let Some(fields) = fields.get().cloned() else { return fields.show(ui, |_, _| {}).unwrap_or_default() };
+    let narrowed = told_apart(fields, &view.snapshot.manifest).into_iter().map(|named| NamedField {
+        field: named.field.narrowed(&view.focus, &view.snapshot.manifest).0,
+        ..named
+    });
+    let asked = question(&view.crowd, &view.baseline, narrowed.collect(), FIRST_VALUES);
+    let profile = view.ask("profile", asked.clone());
+    profile.show(ui, |ui, profile| cards_ui(ui, view, &asked, profile));
 }
 
-fn cards_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer) {
+fn cards_ui(ui: &mut Ui, view: &View, asked: &Profile, profile: &ProfileAnswer) {
     if profile.fields.is_empty() {
         let advice = "Import a file with a row for each customer, or orders with a column such as country.";
         return needs_ui(ui, view, "Profile needs attributes", advice);
@@ -67,7 +74,7 @@ fn cards_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer) {
         field_ui(ui, view, profile, field);
     }
     more_ui(ui, FIRST_FIELDS, shown.len(), found.len());
-    all_fields_ui(ui, view);
+    all_fields_ui(ui, view, asked);
 }
 
 fn question(crowd: &Rule, baseline: &Rule, fields: Vec<NamedField>, most_values: usize) -> Profile {
@@ -82,18 +89,32 @@ fn width_needed(ui: &Ui, field: &FieldProfile) -> f32 {
     field.values.iter().map(name).fold(0.0, f32::max) + BESIDE_NAMES
 }
 
-fn all_fields_ui(ui: &mut Ui, view: &View) {
-    Card::new(view, "Whole profile")
+/// The table whose rows a field goes by, where it is no attribute.
+fn rows_of<'a>(view: &View<'a>, field: &NamedField) -> Option<&'a Table> {
+    let (table, _) = view.snapshot.manifest.column(field.column?).ok()?;
+    (matches!(field.field, Field::OnRows(..)) && table.roles.tag_and_value.is_none()).then_some(table)
+}
+
+/// A card of several fields goes by the bar in those that are about rows.
+fn about_fields<'a, 'f>(
+    view: &'a View<'a>,
+    title: &str,
+    fields: impl Iterator<Item = &'f NamedField>,
+) -> Card<'a> {
+    let mut tables = Vec::from_iter(fields.filter_map(|field| rows_of(view, field)));
+    tables.sort_by_key(|table| table.id);
+    tables.dedup_by_key(|table| table.id);
+    tables.into_iter().fold(Card::new(view, title), |card, table| card.about_rows(table, Reach::ALL))
+}
+
+fn all_fields_ui(ui: &mut Ui, view: &View, asked: &Profile) {
+    about_fields(view, "Whole profile", asked.fields.iter())
         .without_picture()
         .hint("every value of every attribute, as one table to copy or save")
         .show(ui, |ui, card| {
             card.title_ui(ui, |_| {});
-            let (crowd, baseline) = (view.crowd.clone(), view.baseline.clone());
-            card.all_figures(move |scope| {
-                Ok(Figures::Plain(
-                    scope.ask(&question(&crowd, &baseline, scope.ask(&ProfileFields)?, usize::MAX))?.grid(),
-                ))
-            });
+            let whole = Profile { most_values: usize::MAX, ..asked.clone() };
+            card.all_figures(move |scope| Ok(Figures::Plain(scope.ask(&whole)?.grid())));
         });
 }
 
@@ -115,14 +136,14 @@ fn found_fields<'a>(ui: &mut Ui, profile: &'a ProfileAnswer) -> Vec<&'a FieldPro
 }
 
 fn traits_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer) {
-    let card = Card::new(view, "What sets them apart");
-    let Some(baseline) = baseline_name(view) else {
+    let card = about_fields(view, "What sets them apart", profile.fields.iter().map(|own| &own.field));
+    if baseline_name(view).is_none() {
         card.show_empty(
             ui,
             "Narrow the crowd, or choose another to compare against, and its differences show here.",
         );
         return;
-    };
+    }
     if profile.traits.is_empty() {
         let why = format!(
             "Apart from its own rules, nothing sets this crowd clearly apart from {}.",
@@ -134,9 +155,14 @@ fn traits_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer) {
     card.hint("click a row to filter").legend(legend(ui, view)).show(ui, |ui, card| {
         card.title_ui(ui, |_| {});
         card.figures(|| profile.traits_grid());
-        let shown = &profile.traits[..profile.traits.len().min(rows_wanted(ui, FIRST_TRAITS))];
-        let longest = longest_share(shown.iter().map(|(_, value)| value), true);
-        let rows = Vec::from_iter(shown.iter().map(|(place, value)| {
+        let shown = profile.traits.len().min(rows_wanted(ui, FIRST_TRAITS));
+        let longest = longest_share(profile.traits.iter().map(|(_, value)| value), true);
+        let usual = format!("of {}", in_a_line(view));
+        let heads =
+            [Head { name: "field", ..Head::default() }, Head::of_names(), Head::default()].into_iter();
+        let heads = Vec::from_iter(heads.chain(["users", "of crowd", &usual, "index"].map(Head::from)));
+        first_rows_ui(ui, view, &heads, (shown, profile.traits.len()), |at| {
+            let (place, value) = &profile.traits[at];
             let field = &profile.fields[*place].field;
             let mut row = value_row(view, profile, field, value, longest);
             row.cells[4] = Cell::Index(value.index);
@@ -144,48 +170,50 @@ fn traits_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer) {
             row.cells
                 .insert(5, Cell::MutedFigure(words::share(value.baseline_users, profile.baseline_users)));
             row
-        }));
-        table_ui(
-            ui,
-            view,
-            "traits",
-            &["", "", "", "users", "share", baseline, "index"].map(Head::from),
-            &rows,
-        );
+        });
         footnote(ui, format!("An index of 200 means twice as common as among {}.", in_a_line(view)));
-        more_ui(ui, FIRST_TRAITS, shown.len(), profile.traits.len());
+        more_ui(ui, FIRST_TRAITS, shown, profile.traits.len());
     });
 }
 
 fn field_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer, first: &FieldProfile) -> Drawn {
     let field = &first.field;
-    let table = field.column.and_then(|id| view.snapshot.manifest.column(id).ok()).map(|(table, _)| table);
-    let bought_in =
-        table.filter(|table| matches!(field.field, Field::OnRows(..)) && table.roles.tag_and_value.is_none());
-    let hint = bought_in.map(|table| format!("on any row of {}", table.name)).unwrap_or_default();
-    let mut card = Card::new(view, &field.name).caption(format!("Users by {}", field.name)).hint(&hint);
-    if let Some(table) = bought_in {
-        card = card.about(&hint).about_dates(table, DateRange::AllTime);
-    }
+    let hint = match (rows_of(view, field), &field.field) {
+        (Some(table), Field::OnRows(_, filter)) if table.without_purchases(filter).0 => {
+            "who bought each".to_owned()
+        }
+        (Some(table), _) => format!("on any row of {}", table.name),
+        (None, Field::PerUser(Measure::Aggregate { .. })) => "each user’s latest".to_owned(),
+        (None, _) => String::new(),
+    };
+    let card =
+        about_fields(view, &field.name, [field].into_iter()).caption(format!("Users by {}", field.name));
+    let card = if hint.is_empty() { card } else { card.about(&hint).hint(&hint) };
     let shown = ui.push_id((field.column, &field.name), |ui| {
         card.picture_legend(legend(ui, view)).show(ui, |ui, card| {
             card.title_ui(ui, |_| {});
             let asked = |most| question(&view.crowd, &view.baseline, vec![field.clone()], most);
             let wanted = rows_wanted(ui, FIRST_VALUES);
-            let longer = (wanted > FIRST_VALUES).then(|| view.ask(("values", &field.field), asked(wanted)));
+            // A sort goes through more values than are shown.
+            let most = if is_sorted(ui, "rows") { MOST_SORTED } else { wanted };
+            let longer = (most > FIRST_VALUES).then(|| view.ask(("values", &field.field), asked(most)));
             let longer = longer.as_ref().and_then(|longer| longer.get());
             let (profile, listed) = longer.map_or((profile, first), |longer| (longer, &longer.fields[0]));
             let has_baseline = baseline_name(view).is_some();
-            // The values come with the most users first, so after one of nobody there are only more such.
             let (mut values, all) = (&listed.values[..], listed.values.len() + listed.values_left_out);
-            let held = values.partition_point(|value| value.users > 0);
+            let held = values.iter().rposition(|value| value.users > 0).map_or(0, |last| last + 1);
             let folds = field.value_type.is_text() && held < values.len() && all - held > FEW_EMPTY_VALUES;
             values = if folds { &values[..held] } else { values };
             let longest = longest_share(values.iter(), has_baseline);
-            let rows =
-                Vec::from_iter(values.iter().map(|value| value_row(view, profile, field, value, longest)));
-            let heads = ["", "", "users", "share", "index"].map(Head::from);
-            table_ui(ui, view, "values", &heads[..4 + usize::from(has_baseline)], &rows);
+            let heads =
+                [Head::of_names(), Head::default(), "users".into(), "of crowd".into(), "index".into()];
+            let shown = if listed.values_left_out == 0 && most == wanted {
+                values.len()
+            } else {
+                wanted.min(values.len())
+            };
+            let row = |at: usize| value_row(view, profile, field, &values[at], longest);
+            first_rows_ui(ui, view, &heads[..4 + usize::from(has_baseline)], (shown, values.len()), row);
             if folds {
                 footnote(
                     ui,
@@ -195,8 +223,8 @@ fn field_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer, first: &FieldProf
                     ),
                 );
             }
-            if !folds && listed.values_left_out > 0 || wanted > FIRST_VALUES {
-                more_ui(ui, FIRST_VALUES, rows.len(), if folds { held } else { all });
+            if !folds && listed.values_left_out > 0 || most > FIRST_VALUES {
+                more_ui(ui, FIRST_VALUES, shown, if folds { held } else { all });
             }
             let whole = asked(usize::MAX);
             card.all_figures(move |scope| Ok(Figures::Plain(scope.ask(&whole)?.grid())));
@@ -225,7 +253,7 @@ fn value_row<'a>(
         format::count(value.baseline_users)
     );
     let mark = Mark::new(format!("{} {name}", field.name), value.users, || value.rule.clone())
-        .detail("Share", words::share(value.users, profile.users))
+        .detail("Share of the crowd", words::share(value.users, profile.users))
         .details(baseline.map(|baseline| (baseline, usual)))
         .details(baseline.map(|_| ("Index", words::index(value.index))));
     let mut cells = vec![

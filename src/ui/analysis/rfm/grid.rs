@@ -76,8 +76,9 @@ impl Scored {
     fn other_values(&self, score: usize) -> String {
         let is_count = self.against == RfmSide::Frequency;
         match between(&self.ours.other_cuts, score - 1, is_count).as_str() {
-            "≤ 1" | "1" if is_count => "1 order".to_owned(),
-            values => format!("{values} {}", if is_count { "orders" } else { "spent" }),
+            "≤ 1" | "1" if is_count => format!("1 {}", self.deed.noun()),
+            values if is_count => format!("{values} {}s", self.deed.noun()),
+            values => format!("{values} spent"),
         }
     }
 
@@ -88,7 +89,7 @@ impl Scored {
                 format!(
                     "Each cell shows {}.",
                     match settings.shown {
-                        Shown::Percent => "its share of the buyers",
+                        Shown::Percent => "its share of those who have scores",
                         Shown::Index => "its index against the baseline",
                         Shown::Total => "its net spend",
                         Shown::Mean => "its net spend per buyer",
@@ -98,8 +99,9 @@ impl Scored {
             );
         }
         let cuts = &mut settings.cuts;
+        let deeds = widgets::sentence(format!("{}s", self.deed.noun()));
         let (name, other) = match self.against {
-            RfmSide::Frequency => ("Orders", &mut cuts.frequency),
+            RfmSide::Frequency => (&*deeds, &mut cuts.frequency),
             RfmSide::Money => ("Spend", &mut cuts.money),
         };
         let mut is_rising = true;
@@ -142,7 +144,7 @@ fn cut_boxes_ui(ui: &mut Ui, name: &str, chosen: &mut Option<[Decimal; 4]>, in_u
     if cuts != before && is_rising {
         *chosen = Some(cuts);
     }
-    let reset = format!("Cut {} at the fifths of all buyers", name.to_lowercase());
+    let reset = format!("Cut {} at the fifths", name.to_lowercase());
     if (chosen.is_some() || !is_rising)
         && widgets::icon_button(ui, widgets::Icon::RotateCcw, &reset).clicked()
     {

@@ -10,11 +10,13 @@ use super::parts::words;
 use super::settings::{RfmSettings, Shown};
 use super::{Card, Mark, baseline_name, legend};
 use crate::analysis::{self, Report, Rfm, RfmAnswer, RfmGroup, RfmSide, Scope};
-use crate::model::{DateRange, Decimal, Result, Rule, Table};
+use crate::model::{Decimal, Reach, Result, Rule, Table};
 use crate::ui::view::View;
 use crate::ui::{format, widgets};
+use crate::words::Deed;
 
 struct Scored {
+    deed: Deed,
     against: RfmSide,
     ours: RfmAnswer,
     theirs: RfmAnswer,
@@ -33,11 +35,9 @@ fn side(table: &Table, settings: &RfmSettings) -> RfmSide {
 }
 
 pub fn chips_ui(ui: &mut Ui, view: &View, settings: &mut RfmSettings) {
-    let Some(table) = chosen_table(view, settings.table, is_dated) else { return };
+    let Some(table) = chosen_table(view, is_dated) else { return };
     widgets::lead(ui, "Score");
-    if let Some(table) = table_chip(ui, view, table, is_dated) {
-        *settings = RfmSettings { table: Some(table), ..RfmSettings::default() };
-    }
+    table_chip(ui, view, table, is_dated);
     widgets::lead(ui, "by recency and");
     if table.roles.amount.is_some() {
         let sides = [(RfmSide::Frequency, "frequency"), (RfmSide::Money, "money")];
@@ -48,7 +48,7 @@ pub fn chips_ui(ui: &mut Ui, view: &View, settings: &mut RfmSettings) {
 }
 
 pub fn ui(ui: &mut Ui, view: &View, settings: &mut RfmSettings) {
-    let Some(table) = chosen_table(view, settings.table, is_dated) else {
+    let Some(table) = chosen_table(view, is_dated) else {
         let advice = "It scores each buyer by how recently, how often and how much they bought. \
             Import a file of orders with a date column.";
         return needs_ui(ui, view, "RFM needs dated orders", advice);
@@ -60,11 +60,12 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut RfmSettings) {
         cuts: settings.cuts,
     };
     view.ask_with("rfm", (question, view.baseline.clone()), answer).show(ui, |ui, scored| {
-        let card = |title| Card::new(view, title).about_dates(table, DateRange::AllTime);
-        let caption = format!("Buyers by recency and {}", scored.side_names().0);
+        let card = |title| Card::new(view, title).about_rows(table, Reach::default());
+        let caption =
+            format!("{}s by recency and {}", widgets::sentence(scored.deed.doer()), scored.side_names().0);
         card("Scores").caption(caption).hint("click a cell to filter").show(ui, |ui, card| {
-            let counts =
-                [(Shown::Users, "users"), (Shown::Percent, "percent of buyers"), (Shown::Index, "index")];
+            let percent = format!("percent of {}s", scored.deed.doer());
+            let counts = [(Shown::Users, "users"), (Shown::Percent, &*percent), (Shown::Index, "index")];
             let sums = [(Shown::Total, "spend"), (Shown::Mean, "spend per buyer")].into_iter();
             let options = counts.into_iter().chain(sums.filter(|_| table.roles.amount.is_some()));
             card.title_ui(ui, |ui| _ = widgets::choice(ui, "Showing", &mut settings.shown, options));
@@ -94,6 +95,7 @@ fn answer(scope: &Scope, (question, baseline): &(Rfm, Rule)) -> Result<Scored> {
         .map(|spend| scope.ask(&Report { crowd, measure: Some(spend), ..Report::default() }));
     let unscored_spend = unscored.transpose()?.and_then(|report| report.measure?.sum);
     Ok(Scored {
+        deed: Deed::of(scope.snapshot.manifest.table(question.table)?),
         unscored_spend,
         against: question.against,
         buyers: (buyers(&ours), buyers(&theirs)),
@@ -118,10 +120,13 @@ impl Scored {
     fn mark<'a>(&self, view: &View, label: String, (ours, theirs): (&'a RfmGroup, &RfmGroup)) -> Mark<'a> {
         let baseline = baseline_name(view);
         Mark::new(label, ours.figures.users, || ours.rule.clone())
-            .detail("Share of buyers", words::share(ours.figures.users, self.buyers.0))
+            .detail(
+                format!("Share of {}s", self.deed.doer()),
+                words::share(ours.figures.users, self.buyers.0),
+            )
             .details(baseline.map(|name| (name, words::share(theirs.figures.users, self.buyers.1))))
             .details(baseline.map(|_| ("Index", words::index(self.index((ours, theirs))))))
-            .details(ours.figures.sum.map(|sum| ("Spend", format::figure(sum))))
+            .details(ours.figures.sum.map(|sum| ("Spend", format::exact(sum))))
             .details(ours.figures.mean.map(|mean| ("Per buyer", words::mean(Some(mean)))))
     }
 }

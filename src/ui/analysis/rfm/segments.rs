@@ -11,14 +11,16 @@ use crate::ui::analysis::{Mark, baseline_name};
 use crate::ui::format;
 use crate::ui::view::View;
 
-const UNSCORED: &str = "No order";
-
 impl Scored {
+    fn unscored_name(&self) -> String {
+        format!("No {}", self.deed.noun())
+    }
+
     pub(super) fn segments_grid(&self) -> Grid {
         let indexes = self.ours.segments.iter().zip(&self.theirs.segments).map(|pair| self.index(pair));
         let theirs = self.theirs.segments.iter().map(|group| group.figures.users);
         let mut grid = self.ours.segments_grid().counts("baseline users", theirs).numbers("index", indexes);
-        let unscored = [Value::text(UNSCORED), Value::number(self.ours.unscored)];
+        let unscored = [Value::text(self.unscored_name()), Value::number(self.ours.unscored)];
         let mut cells = unscored.into_iter().chain(self.unscored_spend.map(Value::Number));
         for column in grid.columns.iter_mut().filter(|_| self.ours.unscored > 0) {
             column.cells.push(cells.next());
@@ -47,9 +49,9 @@ impl Scored {
             Row { cells, mark: Some(self.mark(view, group.segment.to_owned(), pair)) }
         }));
         if self.ours.unscored > 0 {
-            let name = UNSCORED;
+            let name = self.unscored_name();
             let mut cells = vec![
-                Cell::Muted(name.to_owned()),
+                Cell::Muted(name.clone()),
                 Cell::Bars(0.0, None),
                 Cell::MutedFigure(format::count(self.ours.unscored)),
             ];
@@ -60,7 +62,8 @@ impl Scored {
                 mark: Some(Mark::new(name, self.ours.unscored, || self.ours.unscored_rule.clone())),
             });
         }
-        let heads = ["", "", "users", "share"].into_iter().chain(has_baseline.then_some("index"));
+        let share = format!("of {}s", self.deed.doer());
+        let heads = ["segment", "", "users", &share].into_iter().chain(has_baseline.then_some("index"));
         let heads = heads.chain(["spend", "per buyer"].into_iter().filter(|_| has_spend));
         table_ui(ui, view, "segments", &Vec::from_iter(heads.map(Head::from)), &rows);
     }

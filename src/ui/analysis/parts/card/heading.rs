@@ -3,7 +3,7 @@
 use eframe::egui::{Label, RichText, Ui};
 
 use super::Card;
-use crate::model::{DateRange, Measure, Table, TableKind};
+use crate::model::{DateRange, Reach, Table, TableKind};
 use crate::ui::analysis::baseline_name;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
@@ -20,8 +20,31 @@ impl Card<'_> {
         self
     }
 
+    /// Its figures go by these parts of the bar too.
+    pub fn obeying(self, reach: Reach) -> Self {
+        Self { reach: self.reach.or(reach), ..self }
+    }
+
+    pub(super) fn remark(&self) -> Option<&'static str> {
+        words::ignoring(self.view.focus.ignored_by(self.reach))
+    }
+
+    /// Its figures are of a table's rows, within those parts of the bar that `reach` has.
+    pub fn about_rows(self, table: &Table, reach: Reach) -> Self {
+        let focus = &self.view.focus;
+        let (own, filter) = (focus.reach_on(table), focus.filter_on(table));
+        let reach = Reach { dates: reach.dates && own.dates, filter: reach.filter && own.filter };
+        let rows = match reach.filter && !filter.is_true() {
+            true => format!("In {} where {}", table.name, words::filter_label(&filter, table)),
+            false => format!("In {}", table.name),
+        };
+        self.about(rows)
+            .about_dates(table, if reach.dates { focus.dates } else { DateRange::AllTime })
+            .obeying(reach)
+    }
+
     /// Its picture gives the real dates of `range`, as far as the table has reached.
-    pub fn about_dates(self, table: &Table, range: DateRange) -> Self {
+    fn about_dates(self, table: &Table, range: DateRange) -> Self {
         let dates = self.view.as_of.and_then(|as_of| {
             let (first, last) = range.days(as_of).map(|days| days.into_inner()).or(table.days())?;
             Some(format::days(first, last.min(as_of).max(first)))
@@ -29,16 +52,14 @@ impl Card<'_> {
         dates.into_iter().fold(self, Self::about)
     }
 
-    /// Its picture names the chosen measure and its dates.
+    /// Its figures are of the bar's measure.
     pub fn about_measure(self) -> Self {
-        let catalog = self.view.catalog();
+        let (catalog, reach) = (self.view.catalog(), self.view.focus.reach_of_measure());
         let Some(measure) = &self.view.measure else { return self };
-        let card = self.about(words::measure_label(measure, catalog));
-        let Ok(Measure::Aggregate { table, filter, .. }) = catalog.library.expand(measure) else {
-            return card;
-        };
-        match catalog.manifest.table(table).ok().and_then(|table| Some((table, table.roles.date?))) {
-            Some((table, date)) => card.about_dates(table, DateRange::split(&filter, date).0),
+        let card = self.about(words::measure_label(measure, catalog)).obeying(reach);
+        let table = measure.rows().and_then(|(table, _)| catalog.manifest.table(table).ok());
+        match table.zip(measure.dates(catalog.manifest)) {
+            Some((table, (range, _))) => card.about_dates(table, range),
             None => card,
         }
     }

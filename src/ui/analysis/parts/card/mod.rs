@@ -7,14 +7,16 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use eframe::egui::layers::ShapeIdx;
-use eframe::egui::{Align, Color32, Frame, Id, Layout, Rect, Sense, Shape, Ui, UiBuilder, UiStackInfo, vec2};
+use eframe::egui::{
+    Align, Color32, Frame, Id, Layout, Rect, RichText, Sense, Shape, Ui, UiBuilder, UiStackInfo, vec2,
+};
 
 use self::rest::Rest;
 use super::controls::footnote;
 use super::picture::Picture;
 use super::saving::{Content, Delivery, Figures, Target, Wish};
 use crate::analysis::Scope;
-use crate::model::{Error, Grid, Result};
+use crate::model::{Error, Grid, Reach, Result};
 use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Icon, Look};
@@ -33,6 +35,8 @@ pub struct Card<'a> {
     rests_out_of_view: bool,
     /// What its picture says under the title, besides the crowd.
     about: Vec<String>,
+    /// Which parts of the bar above the tabs its figures go by.
+    reach: Reach,
     /// Whether it is about the crowd and its baseline, and whether its picture spells the crowd out.
     is_of_crowd: bool,
     names_crowd: bool,
@@ -85,6 +89,7 @@ impl<'a> Card<'a> {
             has_picture: true,
             rests_out_of_view: false,
             about: Vec::new(),
+            reach: Reach::default(),
             is_of_crowd: true,
             names_crowd: true,
             id: Id::NULL,
@@ -203,6 +208,10 @@ impl<'a> Card<'a> {
                 self.legend_ui(ui);
             }
         });
+        if let Some(remark) = self.remark() {
+            ui.add_space(-theme::GAP);
+            ui.label(RichText::new(widgets::sentence(remark)).size(theme::SMALL).color(palette(ui).warning));
+        }
     }
 
     /// Offers the card's table. It is laid out only when it is asked for.

@@ -19,7 +19,7 @@ pub enum Cell {
     Keyed(Vec<Color32>, String),
     Figure(String),
     MutedFigure(String),
-    /// The numbers of a column share the fewest decimals that leave them all exact.
+    /// The numbers of a column share their decimals. Pointing at one that is rounded shows it whole.
     Number {
         number: Decimal,
         is_muted: bool,
@@ -58,7 +58,7 @@ impl Cell {
 
     /// The decimals that it needs.
     pub(super) fn decimals(&self) -> u8 {
-        if let Self::Number { number, .. } = self { number.trimmed(format::CENTS).scale() } else { 0 }
+        if let Self::Number { number, .. } = self { format::shown(*number).scale() } else { 0 }
     }
 
     /// A number gets zeros up to `decimals`.
@@ -74,6 +74,22 @@ impl Cell {
             }
             Self::Index(index) => words::index(*index),
             Self::Bars(..) => String::new(),
+        }
+    }
+
+    /// All its decimals, where those that are shown are not all.
+    pub(super) fn exact(&self) -> Option<String> {
+        let Self::Number { number, .. } = self else { return None };
+        (format::shown(*number) != *number).then(|| format::exact(*number))
+    }
+
+    /// What it is sorted by where it is a figure, and `None` for a blank.
+    pub(super) fn magnitude(&self) -> Option<f64> {
+        match self {
+            Self::Number { number, .. } | Self::Index(Some(number)) => Some(number.to_f64()),
+            Self::Figure(text) | Self::MutedFigure(text) => (format::parse_day(text).map(|day| day.0.into()))
+                .or_else(|| Some(format::parse_number(text.trim_start_matches(['<', '>', '+']))?.to_f64())),
+            _ => None,
         }
     }
 

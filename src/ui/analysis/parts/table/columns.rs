@@ -2,7 +2,9 @@
 //! take two lines, then long text gives way, then what can be spared goes, and at last the table scrolls sideways.
 
 use eframe::egui::text::LayoutJob;
-use eframe::egui::{Align, CursorIcon, Rangef, Rect, Role, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
+use eframe::egui::{
+    Align, CursorIcon, Pos2, Rangef, Rect, Response, Role, Sense, Stroke, Ui, WidgetInfo, pos2, vec2,
+};
 
 use super::Cell;
 use crate::ui::analysis::parts::card::KEY_WIDTH;
@@ -15,14 +17,19 @@ const GAP: f32 = 14.0;
 const TEXT_WIDTHS: Rangef = Rangef { min: 104.0, max: 340.0 };
 const NARROWEST_BARS: f32 = 24.0;
 const ARROW_WIDTH: f32 = 13.0;
+const FEW_COLUMNS: usize = 3;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Head {
     pub title: String,
     /// Set where a click sorts; it holds whether the table is sorted by it, highest first.
     pub sorts: Option<Option<bool>>,
     /// Whether a narrow card does without its column.
     pub is_spare: bool,
+    /// Its cells are cut short only when nothing else can give way.
+    pub is_whole: bool,
+    /// What screen readers call it, where it has no title.
+    pub name: &'static str,
 }
 
 impl<T: Into<String>> From<T> for Head {
@@ -34,6 +41,15 @@ impl<T: Into<String>> From<T> for Head {
 impl Head {
     pub fn spare(title: impl Into<String>) -> Self {
         Self { is_spare: true, ..Self::from(title) }
+    }
+
+    pub fn whole(self) -> Self {
+        Self { is_whole: true, ..self }
+    }
+
+    /// Over the names of the rows, which need no title and can be sorted all the same.
+    pub fn of_names() -> Self {
+        Self { name: "name", ..Self::default() }
     }
 
     pub fn sorting(title: impl Into<String>, highest_first: Option<bool>) -> Self {
@@ -68,6 +84,7 @@ struct Column {
     widest_cell: f32,
     decimals: u8,
     is_spare: bool,
+    is_whole: bool,
     width: f32,
 }
 
@@ -85,7 +102,7 @@ impl Columns {
                 match cell {
                     Cell::Bars(..) => NARROWEST_BARS,
                     Cell::Keyed(keys, _) => text.min(TEXT_WIDTHS.max) + KEY_WIDTH * keys.len() as f32 + 3.0,
-                    _ if cell.is_figure() => text,
+                    _ if cell.is_figure() || head.is_whole => text,
                     _ => text.min(TEXT_WIDTHS.max),
                 }
             };
@@ -103,6 +120,7 @@ impl Columns {
                 widest_cell,
                 decimals,
                 is_spare: head.is_spare,
+                is_whole: head.is_whole,
                 width,
             }
         };
@@ -136,7 +154,7 @@ impl Columns {
         let mut tight = self.clone();
         tight.narrow(room, |column| column.widest_cell);
         tight.narrow(room, |column| match column.kind {
-            Kind::Text => column.widest_cell.min(TEXT_WIDTHS.min),
+            Kind::Text if !column.is_whole => column.widest_cell.min(TEXT_WIDTHS.min),
             _ => column.widest_cell,
         });
         let can_go =
@@ -146,7 +164,15 @@ impl Columns {
                 self.0[last].kind = Kind::Hidden;
                 self.fitted(room)
             }
-            None => tight.widened(room),
+            None => {
+                // A table with a few columns would rather cut a uid than hide its figure.
+                if tight.shown().count() <= FEW_COLUMNS {
+                    tight.narrow(room, |column| {
+                        if column.is_whole { column.widest_cell.min(TEXT_WIDTHS.min) } else { column.width }
+                    });
+                }
+                tight.widened(room)
+            }
         }
     }
 
@@ -196,7 +222,7 @@ impl Columns {
             let mut ink = if order.is_some() { colors.text } else { colors.muted };
             if head.sorts.is_some() {
                 let response = ui.interact(place, ui.make_persistent_id(("head", at)), Sense::click());
-                let label = || format!("Sort by {}", head.title);
+                let label = || format!("Sort by {}{}", head.title, head.name);
                 response.widget_info(|| WidgetInfo::selected(Role::Button, true, order.is_some(), label()));
                 widgets::paint_focus(ui, &response, place);
                 ink = if response.hovered() { colors.link } else { ink };
@@ -225,6 +251,14 @@ impl Columns {
         }
         for (at, column, place) in self.places(line).filter(|(.., place)| ui.is_rect_visible(*place)) {
             cells.get(at).into_iter().for_each(|cell| cell.paint(ui, place, column.decimals));
+        }
+    }
+
+    /// For a row with no tooltip of its own: the whole of a rounded number that is pointed at.
+    pub fn offer_exact(&self, row: &Response, cells: &[Cell]) {
+        let under = |at: Pos2| self.places(row.rect).find(|(.., place)| place.contains(at));
+        if let Some(exact) = row.hover_pos().and_then(under).and_then(|(at, ..)| cells.get(at)?.exact()) {
+            row.clone().on_hover_text_at_pointer(exact);
         }
     }
 }

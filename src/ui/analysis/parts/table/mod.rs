@@ -2,12 +2,16 @@
 
 mod cell;
 mod columns;
+mod sorting;
 
 use std::ops::Range;
 
 pub use cell::Cell;
 pub use columns::{Columns, Head};
 use eframe::egui::{Response, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+
+use sorting::Sorting;
+pub use sorting::is_sorted;
 
 use super::card::is_pictured;
 use super::mark::Mark;
@@ -30,11 +34,31 @@ pub fn describe_row(response: &Response, role: Role, cells: &[Cell]) {
     response.widget_info(|| WidgetInfo::labeled(role, true, texts().join(", ")));
 }
 
-/// Returns the column whose head was clicked. `name` is unique in its `ui`.
+/// It sorts itself, unless some head says how it is sorted: then it returns the one that was clicked.
+/// `name` is unique in its `ui`.
 pub fn table_ui(ui: &mut Ui, view: &View, name: &str, heads: &[Head], rows: &[Row]) -> Option<usize> {
-    frame_ui(ui, name, heads, rows, |ui, columns| {
+    let cells = |at: usize| Row { cells: rows[at].cells.clone(), mark: None };
+    let sorting = Sorting::new(ui, view, name, heads, rows.len(), &cells);
+    let clicked = frame_ui(ui, name, &sorting.heads(heads), rows, |ui, columns| {
+        (0..rows.len()).for_each(|at| row_ui(ui, view, columns, at, &rows[sorting.row_at(at)]));
+    });
+    sorting.take(ui, heads, rows.first(), clicked)
+}
+
+/// The same with only the first `shown` of `len` rows, once they are sorted.
+pub fn first_rows_ui<'a>(
+    ui: &mut Ui,
+    view: &View,
+    heads: &[Head],
+    (shown, len): (usize, usize),
+    row: impl Fn(usize) -> Row<'a>,
+) -> Option<usize> {
+    let sorting = Sorting::new(ui, view, "rows", heads, len, &row);
+    let rows = Vec::from_iter((0..len.min(shown)).map(|at| row(sorting.row_at(at))));
+    let clicked = frame_ui(ui, "rows", &sorting.heads(heads), &rows, |ui, columns| {
         rows.iter().enumerate().for_each(|(at, row)| row_ui(ui, view, columns, at, row));
-    })
+    });
+    sorting.take(ui, heads, rows.first(), clicked)
 }
 
 /// A table of any length that keeps its height. Only the rows in view are made.
@@ -44,16 +68,17 @@ pub fn long_table_ui<'a>(
     heads: &[Head],
     len: usize,
     row: impl Fn(usize) -> Row<'a>,
-) {
+) -> Option<usize> {
     if len <= ROWS_IN_VIEW || is_pictured(ui) {
-        table_ui(ui, view, "rows", heads, &Vec::from_iter((0..len.min(ROWS_PICTURED)).map(row)));
-        return;
+        return first_rows_ui(ui, view, heads, (ROWS_PICTURED, len), row);
     }
+    let sorting = Sorting::new(ui, view, "rows", heads, len, &row);
+    let row = |place: usize| row(sorting.row_at(place));
     let id = ui.make_persistent_id("rows in view");
     let before: Range<usize> = ui.data(|data| data.get_temp(id)).unwrap_or_default();
     let further = before.start.max(ROWS_IN_VIEW)..len.min(before.end + ROWS_IN_VIEW);
     let measured = Vec::from_iter((0..ROWS_IN_VIEW).chain(further).chain([len - 1]).map(&row));
-    frame_ui(ui, "rows", heads, &measured, |ui, columns| {
+    let clicked = frame_ui(ui, "rows", &sorting.heads(heads), &measured, |ui, columns| {
         // The bar goes in the card's margin, clear of the figures.
         ui.spacing_mut().scroll.bar_outer_margin = -10.0;
         ui.spacing_mut().scroll.fade.strength = 0.0;
@@ -64,6 +89,7 @@ pub fn long_table_ui<'a>(
             ui.data_mut(|data| data.insert_temp(id, in_view));
         });
     });
+    sorting.take(ui, heads, measured.first(), clicked)
 }
 
 /// All of a small grid, with its figures spelled as they are in it.
@@ -108,6 +134,7 @@ fn row_ui(ui: &mut Ui, view: &View, columns: &Columns, at: usize, row: &Row) {
     let is_pointed_at = row.mark.as_ref().map(|mark| mark.attach(ui, view, &response));
     if row.mark.is_none() {
         describe_row(&response, Role::Label, &row.cells);
+        columns.offer_exact(&response, &row.cells);
     }
     columns.paint_row(ui, line, &row.cells, is_pointed_at.unwrap_or(false));
 }

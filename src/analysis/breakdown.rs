@@ -1,0 +1,184 @@
+//! A leaderboard of a table's rows: groups ranked within the crowd, beside the baseline.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Activity, ActivityGroup, Group, GroupBy, Question, Scope, index, sort_bands};
+use crate::model::{Aggregate, ColumnId, Decimal, End, Filter, Grid, Join, Measure, Result, Rule, Table};
+use crate::words::formula_label;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Breakdown {
+    /// Its `sums` follow from the statistics.
+    pub activity: Activity,
+    pub baseline: Option<Rule>,
+    /// Each with its heading.
+    pub statistics: Vec<(Statistic, String)>,
+    pub order: Ranking,
+    pub most: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Statistic {
+    Users,
+    /// The sum of a column, or else the number of rows.
+    Total(Option<ColumnId>),
+    PerUser(Option<ColumnId>),
+    /// Of the share of the active users.
+    Index,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ranking {
+    /// By the key at this place.
+    Key(usize, End),
+    By(Statistic, End),
+}
+
+#[derive(Clone, Debug)]
+pub struct BreakdownAnswer {
+    pub question: Breakdown,
+    pub key_names: Vec<String>,
+    pub lines: Vec<BreakdownLine>,
+    /// How many groups there are in all.
+    pub groups: usize,
+    /// The users of the crowd, and of the baseline, who have any of the rows.
+    pub active: (u64, u64),
+}
+
+#[derive(Clone, Debug)]
+pub struct BreakdownLine {
+    pub key: Vec<Group>,
+    pub users: u64,
+    pub baseline_users: u64,
+    /// One for each statistic.
+    pub figures: Vec<Option<Decimal>>,
+}
+
+impl Ranking {
+    /// Whether a table of so many keys and these statistics has the column that it goes by.
+    pub fn fits(self, keys: usize, statistics: &[(Statistic, String)]) -> bool {
+        match self {
+            Self::Key(at, _) => at < keys,
+            Self::By(wanted, _) => statistics.iter().any(|(own, _)| *own == wanted),
+        }
+    }
+}
+
+impl GroupBy {
+    pub fn label(&self, table: &Table) -> String {
+        match self {
+            Self::Period(period) => period.name().to_owned(),
+            other => other.formula(table).map(|formula| formula_label(&formula, table)).unwrap_or_default(),
+        }
+    }
+}
+
+impl Activity {
+    /// Passes the users who have one of its rows that also passes `more`.
+    pub fn active_rule(&self, more: Filter) -> Rule {
+        Rule::has_rows(
+            Measure::aggregate(self.table, Aggregate::Rows).filtered(self.filter.clone().and(more)),
+        )
+    }
+}
+
+impl Question for Breakdown {
+    type Answer = BreakdownAnswer;
+
+    fn answer(&self, scope: &Scope) -> Result<BreakdownAnswer> {
+        let table = scope.snapshot.manifest.table(self.activity.table)?;
+        let summed = self.statistics.iter().filter_map(|(statistic, _)| match statistic {
+            Statistic::Total(column) | Statistic::PerUser(column) => *column,
+            Statistic::Users | Statistic::Index => None,
+        });
+        let sums = Vec::from_iter(std::collections::BTreeSet::from_iter(summed));
+        let counting = |crowd: &Rule, by: &[GroupBy]| Activity {
+            crowd: crowd.clone(),
+            by: by.to_vec(),
+            sums: Vec::new(),
+            ..self.activity.clone()
+        };
+        let of_baseline =
+            |by| self.baseline.as_ref().map_or(Ok(Vec::new()), |crowd| scope.recall(&counting(crowd, by)));
+        let users = |groups: Vec<ActivityGroup>| groups.iter().map(|group| group.users).sum::<u64>();
+        let active = (users(scope.ask(&counting(&self.activity.crowd, &[]))?), users(of_baseline(&[])?));
+        let theirs = HashMap::from_iter(
+            of_baseline(&self.activity.by)?.into_iter().map(|group| (group.key, group.users)),
+        );
+
+        let line = |group: ActivityGroup| {
+            let baseline_users = theirs.get(&group.key).copied().unwrap_or(0);
+            let total = |column: Option<ColumnId>| {
+                sums.iter()
+                    .position(|own| Some(*own) == column)
+                    .map_or(group.rows.into(), |at| group.sums[at])
+            };
+            let figures = self.statistics.iter().map(|(statistic, _)| match *statistic {
+                Statistic::Users => Some(group.users.into()),
+                Statistic::Total(column) => Some(total(column)),
+                Statistic::PerUser(column) => total(column).mean_of(group.users),
+                Statistic::Index => index((group.users, active.0), (baseline_users, active.1)),
+            });
+            BreakdownLine { figures: figures.collect(), users: group.users, baseline_users, key: group.key }
+        };
+        let ours = scope.ask(&Activity { sums: sums.clone(), ..self.activity.clone() })?;
+        let mut lines = Vec::from_iter(ours.into_iter().map(line));
+        self.sort(&mut lines);
+        let groups = lines.len();
+        lines.truncate(self.most);
+        let key_names = self.activity.by.iter().map(|by| by.label(table)).collect();
+        Ok(BreakdownAnswer { question: self.clone(), key_names, lines, groups, active })
+    }
+}
+
+impl Breakdown {
+    /// The lines come in the order of their keys, which settles ties.
+    fn sort(&self, lines: &mut Vec<BreakdownLine>) {
+        match self.order {
+            Ranking::Key(at, end) if at < self.activity.by.len() => {
+                if !sort_bands(lines, |line| &line.key[at]) {
+                    lines.sort_by_cached_key(|line| line.key[at].sort_key());
+                }
+                (end == End::Top).then(|| lines.reverse());
+            }
+            Ranking::By(wanted, end)
+                if let Some(at) = self.statistics.iter().position(|own| own.0 == wanted) =>
+            {
+                match end {
+                    End::Top => lines.sort_by_key(|line| Reverse(line.figures[at])),
+                    End::Bottom => lines.sort_by_key(|line| (line.figures[at].is_none(), line.figures[at])),
+                }
+            }
+            Ranking::Key(..) | Ranking::By(..) => {}
+        }
+    }
+}
+
+impl BreakdownAnswer {
+    /// Passes the members whom a line counts.
+    pub fn rule(&self, table: &Table, line: &BreakdownLine) -> Result<Rule> {
+        let activity = &self.question.activity;
+        let test = |(by, part): (&GroupBy, &Group)| Ok(Filter::test(by.formula(table)?, part.test.clone()));
+        let tests = activity.by.iter().zip(&line.key).map(test).collect::<Result<Vec<_>>>()?;
+        Ok(activity.active_rule(Filter::join(Join::All, tests)))
+    }
+
+    pub fn grid(&self) -> Grid {
+        let mut grid = Grid::default();
+        for (at, name) in self.key_names.iter().enumerate() {
+            grid = grid.values(name, self.lines.iter().map(|line| line.key[at].value.clone()));
+        }
+        for (at, (statistic, name)) in self.question.statistics.iter().enumerate() {
+            if *statistic == Statistic::Index {
+                grid = grid.counts("baseline users", self.lines.iter().map(|line| line.baseline_users));
+            }
+            grid = grid.numbers(name, self.lines.iter().map(|line| line.figures[at]));
+        }
+        grid
+    }
+}
