@@ -8,7 +8,7 @@ use crowdlens::sample::{self, Workload};
 
 #[derive(Parser)]
 enum Generate {
-    /// Write customers.csv and orders.csv, the sample that is built into the program
+    /// Write the files of the sample that is built into the program
     Sample {
         #[arg(default_value = "sample_data")]
         folder: PathBuf,
@@ -24,14 +24,26 @@ enum Generate {
         #[arg(long)]
         shuffled: bool,
     },
+    /// Write events.csv, and lines.csv with 50,000 products
+    Journeys {
+        folder: PathBuf,
+        #[arg(long, default_value_t = 2_000_000, value_parser = value_parser!(u64).range(1..=MAX_USERS as u64))]
+        users: u64,
+        #[arg(long, default_value_t = 30_000_000)]
+        events: u64,
+        #[arg(long, default_value_t = 15_000_000)]
+        lines: u64,
+    },
 }
 
 fn main() -> std::io::Result<()> {
     match Generate::parse() {
         Generate::Sample { folder } => {
             std::fs::create_dir_all(&folder)?;
-            let mut files = sample::FILES.into_iter().zip(sample::shop());
-            files.try_for_each(|((name, _), text)| std::fs::write(folder.join(name), text))
+            sample::generate().try_for_each(|(name, text)| std::fs::write(folder.join(name), text))
+        }
+        Generate::Journeys { folder, users, events, lines } => {
+            Workload { users, orders: lines, shuffled: false }.write_journeys(&folder, events)
         }
         Generate::Workload { folder, users, orders, shuffled } => {
             Workload { users, orders, shuffled }.write(&folder)

@@ -151,7 +151,7 @@ def main() -> None:
                 project.run("never-contact", "never")
             flags = [
                 "--crowd",
-                maker.tree(number % 3),
+                maker.on_sequence() if number % 5 == 0 else maker.tree(number % 3),
                 *(["--as-of", maker.day()] if number % 4 == 0 else []),
             ]
             expected = project.uids("--no-record", *flags)

@@ -46,6 +46,7 @@ ODD_UIDS = [
     "Case",
     "case",
 ]
+STEPS = ["view", "cart", "buy"]
 DATE_PARTS = ["year", "month", "day", "weekday", "days_since", "years_since", "days_to_anniversary"]
 LAST_DAY = date(2026, 12, 31)
 
@@ -200,7 +201,50 @@ class Maker:
                 [("who", "text"), ("page", "text"), ("topics", "tags")],
                 visits,
             ),
+            self.log("events", "time", "text"),
+            self.log("clicks", "time", "number"),
+            self.log("same", "date", "text"),
         ]
+
+    def log(self, table: str, when: str, item: str) -> Table:
+        """Few users, days and times, so that many rows tie."""
+        pick = self.random.choice
+        times = [" 00:00:00", " 00:30:00", " 01:00:00", " 19:00:00"] if when == "time" else [""]
+        items = ["1", "2", "3"] if item == "number" else ["1", "2", "p1", "P1"]
+        rows = [
+            [
+                pick(self.uids[60:]),
+                self.blank_or(f"{LAST_DAY - timedelta(pick([0, 1, 2, 3, 60]))}{pick(times)}"),
+                pick(STEPS),
+                self.blank_or(pick(items)),
+            ]
+            for _ in range(400)
+        ]
+        flags = ["--kind", "activity", "--uid", "uid", "--date", "at"]
+        return Table(table, flags, [("uid", "text"), ("at", when), ("step", "text"), ("item", item)], rows)
+
+    def sequence(self, length: int) -> tuple[str, bool]:
+        """Its steps, and whether all of them have times of day."""
+        pick = self.random.choice
+        tables = [pick(["events"] * 4 + ["clicks", "clicks", "same", "orders"]) for _ in range(length)]
+        parts = []
+        for table in tables:
+            own = [f"step = {literal(step)}" for step in STEPS] + ["days_since(at) < 2"]
+            test = self.tree(0, table) if table == "orders" else pick(own)
+            later = pick(["", "LATER "]) if parts else ""
+            parts.append(f"{later}{table}{pick(['', *[f' WHERE {test}'] * 3])}")
+        if self.random.random() < 0.4:
+            columns = [f"{table}.{'qty' if table == 'orders' else 'item'}" for table in sorted(set(tables))]
+            parts.append("SAME " + " = ".join(columns))
+        return ", ".join(parts), "same" not in tables
+
+    def on_sequence(self) -> str:
+        pick, length = self.random.choice, self.random.randrange(2, 5)
+        if self.random.random() < 0.3:
+            return f"not_followed({self.sequence(2)[0]})"
+        steps, has_times = self.sequence(length)
+        limit = pick(["0 DAYS", "1 DAY", "60 DAYS"] + (["30 MINUTES", "5 HOURS"] if has_times else []))
+        return f"steps({limit}, {steps}) {pick(['=', '>='])} {self.random.randrange(length + 1)}"
 
     def constant(self, kind: str) -> str:
         pick, below = self.random.choice, self.random.randrange
@@ -324,6 +368,8 @@ class Maker:
 
     def condition(self, depth: int) -> str:
         pick, (measure, kind) = self.random.choice, self.measure()
+        if self.random.random() < 0.2:
+            return self.on_sequence()
         if self.random.random() < 0.3:
             return self.on_formulas(self.random.choice([1, 1, 2]), None)
         if self.random.random() < 0.7:

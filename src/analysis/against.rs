@@ -2,7 +2,10 @@
 
 use std::hash::Hash;
 
-use super::{Activity, Concentration, CrossTable, Orders, Question, Report, Retention, Rfm, Scope, Trend};
+use super::{
+    Activity, CohortValue, Concentration, CrossTable, Funnel, Ladder, Orders, Question, Report, Retention,
+    Rfm, Scope, Trend,
+};
 use crate::model::{Result, Rule};
 use crate::table::Weigh;
 
@@ -58,6 +61,9 @@ of_crowd! {
     Activity => {},
     Concentration => {},
     CrossTable => { measure: None, most: CrossTable::MOST_GROUPS },
+    CohortValue => {},
+    Funnel => {},
+    Ladder => {},
     Orders => {},
     Report => { top: None },
     Retention => {},

@@ -4,17 +4,22 @@ mod activity;
 mod against;
 mod bands;
 mod breakdown;
+mod cohorts;
 mod compare;
 mod concentration;
 mod cross;
 mod facet;
 mod fields;
 mod fit;
+mod funnel;
+mod ladder;
 mod learn;
 mod lift;
 mod lists;
 mod members;
 mod orders;
+mod partition;
+mod products;
 mod profile;
 mod recall;
 mod report;
@@ -28,23 +33,28 @@ mod totals;
 mod trend;
 mod user;
 mod user_values;
+mod usual_funnel;
 
 pub use crate::engine::{Group, Scope};
 pub use activity::*;
 pub use against::*;
 pub use bands::*;
 pub use breakdown::*;
+pub use cohorts::*;
 pub use compare::*;
 pub use concentration::*;
 pub use cross::*;
 pub use facet::*;
 pub use fields::*;
 pub use fit::*;
+pub use funnel::*;
+pub use ladder::*;
 pub use learn::{Learn, LearntScore, OwnReason, UserReasons};
 pub use lift::*;
 pub use lists::*;
 pub use members::*;
 pub use orders::*;
+pub use products::*;
 pub use profile::*;
 pub use report::*;
 pub use retention::*;
@@ -57,6 +67,7 @@ pub use totals::*;
 pub use trend::*;
 pub use user::*;
 pub use user_values::*;
+pub use usual_funnel::*;
 
 use crate::model::{Decimal, Result, Rule};
 
@@ -87,4 +98,12 @@ impl Question for Count {
 /// `part` as a percentage of `whole`, to two decimals; `None` of nothing.
 pub fn percent(part: impl Into<Decimal>, whole: impl Into<Decimal>) -> Option<Decimal> {
     part.into().checked_mul(100.into())?.checked_div(whole.into(), 2)
+}
+
+/// The middle one, or the mean of the middle two. It leaves them in another order.
+fn median(values: &mut [i64]) -> Option<Decimal> {
+    let len = Some(values.len()).filter(|len| *len > 0)?;
+    let (below, high, _) = values.select_nth_unstable(len / 2);
+    let low = if len % 2 == 0 { *below.iter().max()? } else { *high };
+    Some(Decimal::new((i128::from(low) + i128::from(*high)) * 5, 1).trimmed(0))
 }

@@ -1,12 +1,14 @@
 //! Who a crowd's people are and what they buy, beside a baseline.
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::percent;
-use crate::analysis::facet::{Counter, largest};
+use crate::analysis::facet::{Counter, Counts, largest};
 use crate::analysis::{Attributes, Field, Group, MOST_BANDS, NamedField, Question, Scope, sort_bands};
-use crate::model::{Decimal, Grid, Part, Result, Rule, TableKind, ValueType};
+use crate::model::{ColumnId, Decimal, Filter, Grid, Join, Part, Result, Rule, TableKind, ValueType};
 
 /// What sets a crowd apart is this many standard errors from the baseline, or more.
 const CONFIDENCE: f64 = 2.5;
@@ -55,7 +57,7 @@ pub struct ProfileAnswer {
     pub baseline_users: u64,
     pub fields: Vec<FieldProfile>,
     /// What sets the crowd apart, strongest first, each with its place in `fields`. Tiny groups,
-    /// differences within chance, and the fields of the crowd's own rules are left out.
+    /// differences within chance, and what the crowd's own rules name are left out.
     pub traits: Vec<(usize, ValueShare)>,
 }
 
@@ -86,7 +88,7 @@ impl Question for Profile {
     fn answer(&self, scope: &Scope) -> Result<ProfileAnswer> {
         let sizes = (scope.members(&self.crowd)?.len(), scope.members(&self.baseline)?.len());
         let own_parts = scope.snapshot.library.active_parts_behind(&self.crowd);
-        let own_columns = HashSet::from_iter(own_parts.into_iter().filter_map(Part::column));
+        let own_columns = HashSet::from_iter(own_parts.iter().copied().filter_map(Part::column));
         let profile = |named: &NamedField| {
             let columns = match (&named.field, named.column) {
                 (Field::PerUser(measure), None) => scope
@@ -98,7 +100,12 @@ impl Question for Profile {
                     .collect(),
                 (_, column) => Vec::from_iter(column),
             };
-            self.field(scope, named, sizes, !columns.iter().any(|column| own_columns.contains(column)))
+            let own = match &named.field {
+                _ if !columns.iter().any(|column| own_columns.contains(column)) => Own::Nothing,
+                Field::OnRows(column, _) => own_values(scope, *column, &own_parts)?,
+                Field::PerUser(_) => Own::Everything,
+            };
+            self.field(scope, named, sizes, &own)
         };
         // A thread that waits on one field takes up another on top of its stack, so only a few go side by side.
         let batches =
@@ -114,6 +121,38 @@ impl Question for Profile {
     }
 }
 
+/// How much of a field the crowd's own rules go by. That sets it apart by definition, and is passed over.
+enum Own {
+    Nothing,
+    /// The users of the values that the rules name, in each slot.
+    Values(Arc<Counts>),
+    Everything,
+}
+
+/// A user has many rows, so the other values of a column that the rules only test are still news.
+fn own_values(scope: &Scope, column: ColumnId, parts: &[Part]) -> Result<Own> {
+    let tested = |part: &Part| match part {
+        Part::CellTest(id, test) if *id == column => Some(Filter::cell(column, (*test).clone())),
+        _ => None,
+    };
+    let tests = Vec::from_iter(parts.iter().filter_map(tested));
+    if tests.len() < parts.iter().filter(|part| part.column() == Some(column)).count() {
+        return Ok(Own::Everything);
+    }
+    let named = Counter::new(scope, &Field::OnRows(column, Filter::join(Join::Any, tests)), None)?;
+    named.count(scope, &Rule::TRUE).map(Own::Values)
+}
+
+impl Own {
+    fn has(&self, slot: usize) -> bool {
+        match self {
+            Self::Nothing => false,
+            Self::Values(users) => users.0[slot] > 0,
+            Self::Everything => true,
+        }
+    }
+}
+
 /// Values, each with its [`strength`].
 type Traits = Vec<(f64, ValueShare)>;
 
@@ -123,7 +162,7 @@ impl Profile {
         scope: &Scope,
         named: &NamedField,
         sizes: (u64, u64),
-        has_traits: bool,
+        own: &Own,
     ) -> Result<(FieldProfile, Traits)> {
         let edges = match &named.field {
             Field::PerUser(measure) => scope.readable_edges(&scope.resolve(measure)?)?,
@@ -155,7 +194,7 @@ impl Profile {
         let has_choices = present().filter(|slot| *slot > 0).count() > 1;
         let known =
             if is_attribute && has_choices { (sizes.0 - ours.0[0], sizes.1 - theirs.0[0]) } else { sizes };
-        let scored = (1..ours.0.len()).filter(|_| has_traits).filter_map(|slot| {
+        let scored = (1..ours.0.len()).filter(|slot| !own.has(*slot)).filter_map(|slot| {
             let counts = (ours.0[slot], theirs.0[slot]);
             let (shown, among_known) = (strength(counts, sizes)?, strength(counts, known)?);
             (shown * among_known > 0.0).then(|| (shown.abs().min(among_known.abs()), slot))

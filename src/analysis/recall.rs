@@ -4,8 +4,8 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use super::{
-    ActivityGroup, CrossAnswer, CrowdRows, Curve, OrdersAnswer, Question, ReportAnswer, RetentionAnswer,
-    RfmAnswer, Scope, TrendAnswer,
+    ActivityGroup, CohortValueAnswer, CrossAnswer, CrowdRows, Curve, FunnelAnswer, LadderAnswer,
+    OrdersAnswer, Question, ReportAnswer, RetentionAnswer, RfmAnswer, Scope, TrendAnswer,
 };
 use crate::model::{Day, Result};
 use crate::table::Weigh;
@@ -39,6 +39,9 @@ weigh_by_lines! {
     Vec<ActivityGroup> => |groups| groups.len(),
     CrossAnswer => |cross| (cross.rows.groups.len() + 1) * (cross.columns.groups.len() + 1),
     Curve => |curve| curve.0.len(),
+    CohortValueAnswer => |value| value.cohorts.len() * (1 + value.spans.len() / 4),
+    FunnelAnswer => |funnel| funnel.steps.len(),
+    LadderAnswer => |ladder| ladder.rungs.len(),
     CrowdRows => |rows| rows.0.len(),
     OrdersAnswer => |orders| 4 * (1 + orders.before.iter().len()),
     ReportAnswer => |report| report.histogram.len() + report.top.len() + report.by.iter().map(Vec::len).sum::<usize>(),

@@ -62,6 +62,12 @@ impl Retention {
 }
 
 impl RetentionAnswer {
+    /// The grid, with what [`super::RetainedSpend`] gives.
+    pub fn grid_with(&self, spend: &[Vec<crate::model::Decimal>]) -> Grid {
+        let cohorts = self.cohorts.iter().zip(spend).filter(|(counts, _)| counts[0] > 0);
+        self.grid().numbers("spend", cohorts.flat_map(|(_, spend)| spend).copied())
+    }
+
     /// A line for each cohort that has users and each period since.
     pub fn grid(&self) -> Grid {
         let cohorts = self.cohorts.iter().enumerate().filter(|(_, counts)| counts[0] > 0);

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::Scope;
 use super::formula::{Feed, Program, TooLarge, Wanted};
 use crate::bits::UserSet;
-use crate::model::{CALENDAR, Error, Result, ValueType};
-use crate::plan::{self, OfRow, Step, Stored};
+use crate::model::{CALENDAR, Error, MILLIS_PER_DAY, Offsets, Result, ValueType};
+use crate::plan::{self, Clock, OfRow, Step, Stored};
 use crate::table::{BLANK, ByBucket, Cells, Code, ColumnData, Spellings, derived, with_codes};
 
 const MILLIS_PER_HOUR: i64 = 3_600_000;
@@ -59,10 +59,26 @@ impl Scope {
                 let times = snapshot.read_times(snapshot.manifest.table(rows.table)?)?;
                 times.map(|_, times| Ok(times.map(|millis| millis / MILLIS_PER_HOUR)))
             }
+            OfRow::Time { date, clock: Clock::Days, .. } => self.cells(date).map(Arc::unwrap_or_clone),
+            OfRow::Time { rows, date, offsets, .. } => self.instants(*rows, date, offsets),
+            OfRow::Spelled { cells, keeps_case, .. } => {
+                derived::hash_spellings(snapshot, &self.column_data(cells)?, *keeps_case)
+            }
             OfRow::Return { rows, order, amount } => self.returns(rows, order, amount),
             OfRow::NthOrder { purchases, order } => self.nth_orders(purchases, order.as_ref()),
             OfRow::FirstOrderDay { purchases, date } => self.first_order_days(purchases, date),
         }
+    }
+
+    fn instants(&self, rows: Stored, date: &plan::Cells, offsets: &Offsets) -> Result<ByBucket> {
+        let times = self.snapshot.read_times(self.snapshot.manifest.table(rows.table)?)?;
+        self.cells(date)?.map(|bucket, days| {
+            let (mut instants, times) = (days.to_values(), times.bucket(bucket).to_values());
+            for (day, time) in instants.iter_mut().zip(times).filter(|(day, _)| **day != BLANK) {
+                *day = offsets.instant(*day * MILLIS_PER_DAY + time.max(0));
+            }
+            Ok(Cells::from_values(&instants))
+        })
     }
 
     /// The spellings that a column's cells have once they are merged.

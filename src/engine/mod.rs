@@ -2,7 +2,9 @@
 
 pub mod accept;
 pub mod aggregate;
+pub mod amounts;
 pub mod axis;
+pub mod chains;
 pub mod chosen;
 mod columns;
 pub mod crowd;
@@ -14,6 +16,7 @@ mod group;
 pub mod groups;
 mod holders;
 mod like;
+pub mod lines;
 pub mod lists;
 mod orders;
 pub mod per_user;
@@ -23,7 +26,7 @@ mod resolving;
 pub mod rows;
 mod scope;
 mod scores;
-mod selection;
+pub mod selection;
 mod spellings;
 mod tags;
 pub mod tally;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::Scope;
 use super::accept::Accept;
 use super::aggregate::Aggregator;
+use super::chains::Chains;
 use super::columns::{allowed, too_large};
 use super::formula::{Feed, Program, TooLarge, Wanted};
 use crate::bits::{BUCKET_WORDS, Bsi, Lane, Lanes, UserSet, Words, with_lanes, words};
@@ -79,6 +80,7 @@ fn pool(values: &Values) -> Pool {
         {
             Pool::Lasting
         }
+        (None, Step::Input(OfUser::Longest(..) | OfUser::NotFollowed(_))) => Pool::Ranged,
         (None, Step::Input(_)) => Pool::Lasting,
         _ => Pool::Ranged,
     }
@@ -112,6 +114,14 @@ impl Scope {
         Ok(match input {
             OfUser::Aggregate(rows, summary) => {
                 PerUser::Live(Aggregator::new(self, rows, summary)?.into(), counted_from)
+            }
+            OfUser::Longest(chain, window) => {
+                let chains = Chains::new(self, chain)?;
+                PerUser::Whole(self.map_buckets(|bucket| chains.longest(bucket, *window))?)
+            }
+            OfUser::NotFollowed(chain) => {
+                let chains = Chains::new(self, chain)?;
+                PerUser::Whole(self.map_buckets(|bucket| chains.not_followed(bucket))?)
             }
             OfUser::Draw { seed, .. } => PerUser::Whole(self.draws(seed)?),
             OfUser::Score { values, buyers, cuts, best } => {

@@ -1,6 +1,6 @@
 //! Selects a table's rows: a date range by binary search, and the rest of a filter by masks.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::sync::{Arc, OnceLock};
 
 use super::Scope;
@@ -71,18 +71,39 @@ impl Scope {
 
 impl RowPicker {
     pub fn select(&self, bucket: usize) -> Selection<'_> {
-        let users = self.users.bucket(bucket).places();
-        let range = self.days.as_ref().map_or(0..users.len(), |(days, first, last)| {
+        self.among_crowd(bucket, self.passing(bucket, self.dated(bucket)))
+    }
+
+    /// Only those on some days, of anyone's rows.
+    pub fn select_on(&self, bucket: usize, days: RangeInclusive<i128>) -> Selection<'_> {
+        let mut range = self.dated(bucket);
+        if let Some((dates, ..)) = &self.days {
+            let [start, end] =
+                [*days.start(), days.end() + 1].map(|day| dates.bucket(bucket).count_below(day));
+            range = start.clamp(range.start, range.end)..end.clamp(range.start, range.end);
+        }
+        self.passing(bucket, range)
+    }
+
+    fn dated(&self, bucket: usize) -> Range<usize> {
+        self.days.as_ref().map_or(0..self.users.bucket(bucket).len(), |(days, first, last)| {
             let days = days.bucket(bucket);
             let start = first.map_or(0, |first| days.count_below(first));
             start..days.count_below(last + 1).max(start)
-        });
-        let mut selection = Selection::new(users, range.clone());
+        })
+    }
+
+    fn passing(&self, bucket: usize, range: Range<usize>) -> Selection<'_> {
+        let mut selection = Selection::new(self.users.bucket(bucket).places(), range.clone());
         if !self.rest.is_true() {
             let mut mask = self.mask(&self.rest, bucket, &range);
             words::truncate(&mut mask, range.len());
             selection.keep(&mask);
         }
+        selection
+    }
+
+    fn among_crowd<'a>(&self, bucket: usize, mut selection: Selection<'a>) -> Selection<'a> {
         if let Some(crowd) = &self.crowd {
             let mask = crowd.masks[bucket].get_or_init(|| {
                 let mut mask = vec![0; selection.len().div_ceil(64)];

@@ -60,6 +60,15 @@ impl<'a> Selection<'a> {
         }
     }
 
+    /// A column's cells on the selected rows.
+    pub fn values(&self, cells: &Cells) -> Vec<i64> {
+        let base = cells.base();
+        with_codes!(cells.codes(), |codes| match &self.picked {
+            None => codes[self.range.clone()].iter().map(|code| code.cell(base)).collect(),
+            Some(rows) => rows.iter().map(|row| looking_ahead(codes, *row as usize).cell(base)).collect(),
+        })
+    }
+
     /// The sum of a column on a run of the selected rows.
     pub fn sum(&self, cells: &Cells, run: Range<usize>) -> i128 {
         let (filled, codes) = with_codes!(cells.codes(), |codes| match &self.picked {

@@ -31,9 +31,12 @@ impl HasSpellings for OfRow {
             Self::Merged(cells)
             | Self::LookedUp { found: cells, .. }
             | Self::Computed { formula: cells, .. } => spellings(scope, cells, which),
-            Self::Hour(_) | Self::Return { .. } | Self::NthOrder { .. } | Self::FirstOrderDay { .. } => {
-                Ok(Spellings::default())
-            }
+            Self::Hour(_)
+            | Self::Time { .. }
+            | Self::Spelled { .. }
+            | Self::Return { .. }
+            | Self::NthOrder { .. }
+            | Self::FirstOrderDay { .. } => Ok(Spellings::default()),
         }
     }
 }
@@ -48,6 +51,8 @@ impl HasSpellings for OfUser {
                 spellings(scope, cells, which)
             }
             Self::Aggregate(_, Summary::Rows | Summary::Orders(_))
+            | Self::Longest(..)
+            | Self::NotFollowed(_)
             | Self::Draw { .. }
             | Self::Score { .. } => Ok(Spellings::default()),
         }

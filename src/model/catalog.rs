@@ -46,6 +46,7 @@ impl<'a> Catalog<'a> {
             }
             Measure::Formula(formula) => formula.value_type(&mut |term| self.type_within(term, known, names)),
             Measure::Score(_) => Ok(ValueType::COUNT),
+            Measure::Steps(_, sequence) => sequence.check(self.manifest).map(|()| ValueType::COUNT),
             Measure::Segment(scores) => {
                 for score in scores.iter() {
                     if !self.type_within(score, known, names)?.is_number() {
@@ -76,7 +77,7 @@ impl<'a> Catalog<'a> {
                     measures.extend(formula.results().into_iter().filter_map(Expression::as_term))
                 }
                 Measure::Aggregate { .. } | Measure::Named(_) | Measure::DaysSince(_) => {}
-                Measure::Score(_) | Measure::Segment(_) => {}
+                Measure::Score(_) | Measure::Segment(_) | Measure::Steps(..) => {}
             }
         }
         let mut shown: Vec<&Column> = Vec::new();

@@ -15,6 +15,8 @@ pub struct Library {
     pub crowds: Vec<SavedCrowd>,
     pub measures: Vec<NamedMeasure>,
     pub campaigns: Campaigns,
+    #[serde(default)]
+    pub left_out: super::LeftOut,
     /// Never goes back, so a rule on a deleted crowd cannot come to mean a new one.
     pub last_id: u32,
     /// See [`Manifest::home`].

@@ -13,6 +13,10 @@ pub const MAX_DEPTH: usize = 64;
 /// Through saved crowds too. A group counts one, and a saved crowd or `top(…)` two.
 pub const MAX_NESTING: usize = 4 * MAX_DEPTH;
 pub const MAX_RULES: usize = 10_000;
+/// Different values of a column that is analysed as products.
+pub const MAX_PRODUCTS: usize = 1_000_000;
+/// Of a sequence.
+pub const MAX_STEPS: usize = 16;
 /// Rows of a top list in a report. The `top(…)` rule takes any number.
 pub const MAX_TOP: usize = 1_000_000;
 pub const MAX_BINS: usize = 10_000;

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ColumnId, Comparison, DateFunction, Expression, Formula, Logic, MeasureId, Operator, Score, TableId,
-    Test, UserFormula, ValueType, limits,
+    ColumnId, Comparison, DateFunction, Expression, Formula, Logic, MeasureId, Operator, Score, Sequence,
+    TableId, Test, TimeLimit, UserFormula, ValueType, limits,
 };
 
 pub type Filter = Logic<RowTest>;
@@ -49,6 +49,8 @@ pub enum Measure {
     Score(Score),
     /// The name of RFM's segment for a recency score and another.
     Segment(Box<[Measure; 2]>),
+    /// The length of the user's longest chain: one row for each step in turn, from any start.
+    Steps(TimeLimit, Box<Sequence>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -126,9 +128,12 @@ impl Measure {
             Self::OfRows { table, function, formula, filter } => {
                 Self::OfRows { table, function, formula, filter: filter.and(more) }
             }
-            Self::Attribute(_) | Self::Named(_) | Self::Formula(_) | Self::Score(_) | Self::Segment(_) => {
-                self
-            }
+            Self::Attribute(_)
+            | Self::Named(_)
+            | Self::Formula(_)
+            | Self::Score(_)
+            | Self::Segment(_)
+            | Self::Steps(..) => self,
         }
     }
 }

@@ -4,13 +4,15 @@ use foldhash::HashSet;
 
 use super::{
     Aggregate, ColumnId, Condition, CrowdId, Definition, Expression, Filter, Formula, Library, Logic,
-    Measure, MeasureId, RowTest, RowValue, Rule, Table,
+    Measure, MeasureId, RowTest, RowValue, Rule, Sequence, Table,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Part<'a> {
     Condition(&'a Condition),
     Column(ColumnId),
+    /// Follows the column, where that is only tested on rows.
+    CellTest(ColumnId, &'a super::Test),
     Named(Item),
     /// Something that goes by which rows make an order, and which a return.
     Orders,
@@ -69,7 +71,7 @@ impl Library {
                 Part::Named(Item::Measure(id)) => {
                     self.measure(id).into_iter().for_each(|named| named.measure.walk(&mut walk));
                 }
-                Part::Condition(_) | Part::Column(_) | Part::Orders => {}
+                Part::Condition(_) | Part::Column(_) | Part::CellTest(..) | Part::Orders => {}
             }
         }
         walk.parts
@@ -172,6 +174,7 @@ impl Composed for Condition {
                 among.walk(walk);
             }
             Self::Sample { among, .. } => among.walk(walk),
+            Self::NotFollowed(sequence) => sequence.walk(walk),
             Self::Uid(_) | Self::Split { .. } | Self::Contacted { .. } => {}
         }
     }
@@ -196,16 +199,27 @@ impl Composed for Measure {
             Self::DaysSince(date) => date.walk(walk),
             Self::Named(id) => walk.parts.push(Part::Named(Item::Measure(*id))),
             Self::Formula(formula) => formula.walk(walk),
+            Self::Steps(_, sequence) => sequence.walk(walk),
             Self::Score(_) => walk.parts.push(Part::Orders),
             Self::Segment(scores) => scores.iter().for_each(|score| score.walk(walk)),
         }
     }
 }
 
+impl Composed for Sequence {
+    fn walk<'a>(&'a self, walk: &mut Walk<'a>) {
+        self.steps.iter().for_each(|step| step.filter.walk(walk));
+        walk.parts.extend(self.same.iter().copied().map(Part::Column));
+    }
+}
+
 impl Composed for RowTest {
     fn walk<'a>(&'a self, walk: &mut Walk<'a>) {
         match self {
-            Self::Cell(column, _) | Self::DaysSince(column, _) => walk.parts.push(Part::Column(*column)),
+            Self::Cell(column, test) => {
+                walk.parts.extend([Part::Column(*column), Part::CellTest(*column, test)])
+            }
+            Self::DaysSince(column, _) => walk.parts.push(Part::Column(*column)),
             Self::Formula(formula, _) => formula.walk(walk),
             Self::Versus(left, _, right) => [left, right].into_iter().for_each(|side| side.walk(walk)),
             Self::Uid(_) => {}

@@ -28,9 +28,12 @@ impl Measure {
                 Some((*table, filter))
             }
             Self::DaysSince(date) => date.rows(),
-            Self::Attribute(_) | Self::Named(_) | Self::Formula(_) | Self::Score(_) | Self::Segment(_) => {
-                None
-            }
+            Self::Attribute(_)
+            | Self::Named(_)
+            | Self::Formula(_)
+            | Self::Score(_)
+            | Self::Segment(_)
+            | Self::Steps(..) => None,
         }
     }
 
@@ -38,9 +41,12 @@ impl Measure {
         match self {
             Self::Aggregate { filter, .. } | Self::OfRows { filter, .. } => Some(filter),
             Self::DaysSince(date) => date.filter_mut(),
-            Self::Attribute(_) | Self::Named(_) | Self::Formula(_) | Self::Score(_) | Self::Segment(_) => {
-                None
-            }
+            Self::Attribute(_)
+            | Self::Named(_)
+            | Self::Formula(_)
+            | Self::Score(_)
+            | Self::Segment(_)
+            | Self::Steps(..) => None,
         }
     }
 

@@ -26,6 +26,8 @@ pub struct Recipe {
     pub only_rated: bool,
     pub folder: Option<PathBuf>,
     pub auto_refresh: bool,
+    /// That of the date column's times, where it is known.
+    pub zone: Option<super::Zone>,
     /// Oldest first.
     pub imports: Vec<ImportRecord>,
     /// Files of the folder that held what had been taken in already, so that no refresh reads them again.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CrowdId, Day, Decimal, Logic, Measure, Period, Value};
+use super::{CrowdId, Day, Decimal, Logic, Measure, Period, Sequence, Value};
 
 pub type Rule = Logic<Condition>;
 
@@ -38,6 +38,8 @@ pub enum Condition {
         from: Decimal,
         to: Decimal,
     },
+    /// Some row of the first of two steps has no row of the second at its time or after.
+    NotFollowed(Box<Sequence>),
     /// In a campaign exported on one of the last `days` dates, by the clock.
     Contacted {
         days: u32,

@@ -9,6 +9,7 @@ mod nodes;
 mod passing;
 mod planner;
 mod rows;
+mod sequences;
 mod users;
 mod values;
 

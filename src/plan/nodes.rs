@@ -4,8 +4,8 @@ use std::hash::Hash;
 
 use super::{Node, Passing};
 use crate::model::{
-    ColumnId, Comparison, DateFunction, Day, Dictionary, End, Frozen, Function, List, Logic, NumberFunction,
-    Size, TableId, Value, ValueType,
+    ColumnId, Comparison, DateFunction, Day, Dictionary, End, Frozen, Function, List, Logic, MILLIS_PER_DAY,
+    NumberFunction, Offsets, Size, TableId, Value, ValueType,
 };
 use crate::table::Key;
 
@@ -89,6 +89,19 @@ pub enum OfRow {
         formula: Cells,
     },
     Hour(Stored),
+    /// Ticks of the clock since 1970, less the offset. A row with no time of day is at midnight.
+    Time {
+        rows: Stored,
+        date: Cells,
+        clock: Clock,
+        offsets: Offsets,
+    },
+    /// Something that is equal, across tables and types, where cells are spelled alike.
+    Spelled {
+        table: TableId,
+        cells: Cells,
+        keeps_case: bool,
+    },
     /// 1 on the rows of orders whose `amount` on `rows` is negative.
     Return {
         rows: Rows,
@@ -130,6 +143,10 @@ pub struct Days {
 pub enum OfUser {
     /// Blank for a user with none of the rows, or only blank cells.
     Aggregate(Rows, Summary),
+    /// The length of the longest chain that takes at most so many ticks.
+    Longest(Node<Chain>, i64),
+    /// 1 where a row of the first step has none of the second after it.
+    NotFollowed(Node<Chain>),
     /// See [`crate::model::draw`].
     Draw { seed: String, uids: Key },
     /// From 1 to 5 for each of `buyers`, by where their value, or else 0, lies among four cut points.
@@ -147,6 +164,36 @@ pub enum Summary {
         cells: Cells,
         amount: Option<Cells>,
     },
+}
+
+#[derive(Hash)]
+pub struct Chain {
+    pub steps: Vec<ChainStep>,
+    pub clock: Clock,
+    /// Whether a row's time may lie on another day than its date.
+    pub crosses_zones: bool,
+}
+
+#[derive(Hash)]
+pub struct ChainStep {
+    /// All are dated.
+    pub rows: Rows,
+    pub times: Cells,
+    pub same: Option<Cells>,
+    pub later: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Clock {
+    Days,
+    Millis,
+}
+
+impl Clock {
+    /// In milliseconds.
+    pub fn tick(self) -> i64 {
+        if self == Self::Days { MILLIS_PER_DAY } else { 1 }
+    }
 }
 
 pub type Users = Node<UserChoice>;

@@ -90,7 +90,7 @@ impl Planner<'_> {
         self.passes(marks, &Test::is(Some(Value::number(1)))).map(Logic::Leaf)
     }
 
-    fn stored(&self, table: &Table) -> Stored {
+    pub(super) fn stored(&self, table: &Table) -> Stored {
         Stored { table: table.id, revision: self.snapshot.rows_revision(table) }
     }
 

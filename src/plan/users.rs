@@ -55,6 +55,10 @@ impl Planner<'_> {
                 let (size, values) = (Size::Users(*size), self.draws(seed));
                 set(SetKind::Rank { end: End::Bottom, size, values, among: self.users(among)? })
             }
+            Condition::NotFollowed(sequence) => {
+                let marks = self.not_followed(sequence)?;
+                self.passes(marks, &Test::is(Some(Value::number(1))))
+            }
             Condition::Split { seed, from, to } => {
                 let [from, last] = [draw_at(*from) as i64, draw_at(*to) as i64 - 1].map(Value::number);
                 self.passes(self.draws(seed), &Test::Between(from, last))

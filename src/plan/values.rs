@@ -69,6 +69,9 @@ impl Planner<'_> {
             Measure::Named(id) => {
                 self.nested(1, |planner| planner.measure(&catalog.library.measure(*id)?.measure))
             }
+            Measure::Steps(limit, sequence) => {
+                Ok(added_up(self.longest_chain(sequence, *limit)?, ValueType::COUNT))
+            }
             Measure::Formula(formula) => self.of_measures(formula),
             Measure::Score(score) => self.nested(2, |planner| planner.score(*score)).map(Measured::plain),
             Measure::Segment(scores) => {

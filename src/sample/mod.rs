@@ -1,8 +1,10 @@
 //! Generated data: the sample shop that is built into the program, and the benchmark workload.
 
+mod journeys;
 mod shop;
 mod workload;
 
+pub use journeys::journeys;
 pub use shop::shop;
 pub use workload::Workload;
 
@@ -17,6 +19,23 @@ pub const FILES: [(&str, &[u8]); 2] = [
     ("customers.csv", include_bytes!("../../sample_data/customers.csv")),
     ("orders.csv", include_bytes!("../../sample_data/orders.csv")),
 ];
+
+/// Likewise for its order lines and its event log, as [`journeys`] makes them.
+pub const JOURNEY_FILES: [(&str, &[u8]); 2] = [
+    ("items.csv", include_bytes!("../../sample_data/items.csv")),
+    ("events.csv", include_bytes!("../../sample_data/events.csv")),
+];
+
+/// Each file's name, and the text that the generator gives it.
+pub fn generate() -> impl Iterator<Item = (&'static str, String)> {
+    let shop = shop();
+    let more = journeys(&shop);
+    all_files().map(|(name, _)| name).zip(shop.into_iter().chain(more))
+}
+
+pub fn all_files() -> impl Iterator<Item = (&'static str, &'static [u8])> {
+    FILES.into_iter().chain(JOURNEY_FILES)
+}
 
 /// 31 December 2026.
 const LAST_DAY: Day = Day(20_818);

@@ -194,7 +194,7 @@ impl Order {
 mod tests {
     #[test]
     fn the_built_in_files_are_what_the_generator_makes() {
-        for ((name, bytes), made) in crate::sample::FILES.into_iter().zip(super::shop()) {
+        for ((name, bytes), (_, made)) in crate::sample::all_files().zip(crate::sample::generate()) {
             assert!(bytes == made.as_bytes(), "{name} is stale: cargo run --example generate -- sample");
         }
     }

@@ -28,6 +28,17 @@ impl Dialect {
         }
     }
 
+    /// Its time of day as nine digits, `HHMMSSmmm`, whatever zone follows. A date alone is at midnight.
+    pub(super) fn clock_digits(self, moment: &str) -> String {
+        let clock = self.replace_all(&format!("substr({}, 12)", self.text(moment)), "[:.]|[^0-9:.].*", "");
+        format!("rpad({clock}, 9, '0')")
+    }
+
+    /// Wide enough for milliseconds.
+    pub(super) fn whole(self, number: &str) -> String {
+        if self == Clickhouse { format!("toInt64({number})") } else { format!("CAST({number} AS BIGINT)") }
+    }
+
     /// As [`DateFunction::of`] does.
     pub(super) fn of_date(self, function: DateFunction, date: &str, as_of: Option<Day>) -> String {
         let part = |standard: &str, own: &str| match self {

@@ -4,6 +4,7 @@
 //! condition a set of uids. A rule stacks its sets and groups them by uid, which every engine
 //! spreads over a cluster, where `IN` under `OR` can cost a scan per user.
 
+mod chains;
 mod dates;
 mod dialect;
 mod formula;

@@ -65,7 +65,7 @@ impl RowReader {
     }
 
     /// Makes a column of an expression on what has been read.
-    fn output(&mut self, writer: &mut Writer, what: &str, text: String) -> Cell {
+    pub fn output(&mut self, writer: &mut Writer, what: &str, text: String) -> Cell {
         let name = writer.layers.new_name(what);
         let column = writer.layers.output(self.table, &name, Cell { text, level: self.level });
         self.level = column.level;
@@ -133,6 +133,16 @@ impl Writer<'_> {
                 self.moment(rows.table)?.map(|moment| reader.read(moment));
                 Ok(reader.output(self, "hour", dialect.rounded(&dialect.hour("moment"), MAX_SCALE)))
             }
+            OfRow::Time { rows, date, clock, offsets } => self.time(rows.table, date, *clock, offsets),
+            OfRow::Spelled { table, cells, keeps_case } => {
+                let mut reader = RowReader::of(*table);
+                let spelled = reader.read(self.spelled(cells)?);
+                Ok(reader.output(
+                    self,
+                    "spelled",
+                    if *keeps_case { spelled } else { dialect.folded(&spelled) },
+                ))
+            }
             OfRow::Return { rows, order, amount } => {
                 let mut reader = RowReader::of(rows.stored.table);
                 let (order, amount) = (reader.column(self, order)?, reader.column(self, amount)?);
@@ -153,6 +163,14 @@ impl Writer<'_> {
     }
 
     /// Keys match by their spelling, so that `42` in a number column finds `42` in a text one.
+    fn spelled(&mut self, key: &Cells) -> Result<Cell> {
+        let dialect = self.dialect;
+        let text = self.cell(key)?.map(|cell| dialect.text(cell));
+        let text =
+            if key.value_type.is_number() { text.map(|text| dialect.without_last_zeros(text)) } else { text };
+        Ok(text.map(|text| dialect.key(text)))
+    }
+
     pub(super) fn looked_up(
         &mut self,
         key: (TableId, &Cells),
@@ -160,16 +178,7 @@ impl Writer<'_> {
         found: Cell,
     ) -> Result<Cell> {
         let dialect = self.dialect;
-        let mut spelled = |(table, key): (TableId, &Cells)| {
-            let text = self.cell(key)?.map(|cell| dialect.text(cell));
-            let text = if key.value_type.is_number() {
-                text.map(|text| dialect.without_last_zeros(text))
-            } else {
-                text
-            };
-            Ok::<_, crate::model::Error>((table, text.map(|text| dialect.key(text))))
-        };
-        let (key, own_key) = (spelled(key)?, spelled(own_key)?);
+        let (key, own_key) = ((key.0, self.spelled(key.1)?), (own_key.0, self.spelled(own_key.1)?));
         Ok(self.layers.look_up(key, own_key, found.map(|found| dialect.nullable(found))))
     }
 

@@ -42,6 +42,10 @@ impl Reader for UserReader {
     fn input(&mut self, writer: &mut Writer, values: &Values, input: &OfUser) -> Result<String> {
         let step = match input {
             OfUser::Aggregate(rows, summary) => writer.aggregate(rows, summary)?,
+            OfUser::Longest(chain, window) => {
+                writer.once(values.key(), |writer| writer.longest_chain(chain, *window))?
+            }
+            OfUser::NotFollowed(chain) => writer.once(values.key(), |writer| writer.not_followed(chain))?,
             OfUser::Draw { seed, .. } => return Ok(writer.dialect.draw(seed)),
             OfUser::Score { values: scored, buyers, cuts, best } => {
                 writer.once(values.key(), |writer| writer.scores(scored, buyers, *cuts, *best))?

@@ -29,8 +29,24 @@ pub fn look_up(
         |row| Some((spell_key(own_keys.value_type, &own_texts, key_cells.value(row)?), found.get(row)));
     let by_key: HashMap<Cow<str>, i64> = (0..key_cells.len()).filter_map(entry).collect();
 
+    map_spellings(snapshot, keys, |key| by_key.get(key).copied().unwrap_or(BLANK))
+}
+
+/// For each cell, 63 bits of a hash of its spelling, by which columns of any two tables can be matched.
+pub fn hash_spellings(snapshot: &Snapshot, keys: &ColumnData, keeps_case: bool) -> Result<ByBucket> {
+    let form = ValueType::Text { keep_case: keeps_case };
+    map_spellings(snapshot, keys, |key| {
+        (xxhash_rust::xxh3::xxh3_64(form.form_of(key).as_bytes()) >> 1) as i64
+    })
+}
+
+fn map_spellings(
+    snapshot: &Snapshot,
+    keys: &ColumnData,
+    convert: impl Fn(&str) -> i64 + Sync,
+) -> Result<ByBucket> {
     let texts = snapshot.texts(&keys.spellings)?;
-    let find = |cell| by_key.get(&*spell_key(keys.value_type, &texts, cell)).copied().unwrap_or(BLANK);
+    let find = |cell| convert(&spell_key(keys.value_type, &texts, cell));
     let by_place: Vec<i64> = (0..texts.len() as i64).map(find).collect();
     keys.cells.map(|_, cells| {
         let mut known = HashMap::default();

@@ -71,7 +71,11 @@ impl Deed {
 
 /// " in refunds", where another table's rows go by the same words.
 pub fn in_table(table: &Table, catalog: Catalog) -> String {
-    let is_alike = |other: &Table| other.id != table.id && Deed::of(other) == Deed::of(table);
+    // The main table goes without saying beside one that only lists the lines of its orders.
+    let is_main = catalog.manifest.main_activity().is_some_and(|main| main.id == table.id);
+    let is_detail = |other: &Table| is_main && other.roles.order.and(table.roles.order).is_some();
+    let is_alike =
+        |other: &Table| other.id != table.id && Deed::of(other) == Deed::of(table) && !is_detail(other);
     let has_twin = catalog.manifest.tables_of(TableKind::Activity).any(is_alike);
     if has_twin { format!(" in {}", table.name) } else { String::new() }
 }

@@ -191,6 +191,9 @@ fn bare_measure(measure: &Measure, catalog: Catalog, as_of: Option<Day>) -> Stri
             Scored::Frequency => "frequency score".to_owned(),
             Scored::Money => "money score".to_owned(),
         },
+        Measure::Steps(limit, sequence) => {
+            format!("number of steps done of “{}”", super::sequence_label(sequence, *limit, catalog, as_of))
+        }
         Measure::Segment(_) => "RFM segment".to_owned(),
     }
 }

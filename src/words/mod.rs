@@ -6,6 +6,7 @@ mod formulas;
 mod labels;
 pub mod scores;
 mod sentence;
+mod sequences;
 
 pub use deeds::{Deed, in_table, products_label};
 pub use figures::{count, counted, day, days, number, value};
@@ -15,6 +16,7 @@ pub use labels::{
     range_label, test_label,
 };
 pub use sentence::{rule_label, sentence};
+pub use sequences::{duration_label, sequence_label, step_label, time_limit_label};
 
 /// "a, b or c".
 pub fn listed(parts: &[String], conjunction: &str) -> String {

@@ -4,7 +4,7 @@ use super::deeds::deed_phrase;
 use super::figures::{count, counted, day, number};
 use super::labels::{Wording, measure_phrase, percentage_test_phrase, test_phrase, versus_phrase};
 use crate::model::text::REMOVED;
-use crate::model::{Catalog, Condition, Day, End, Join, Logic, Measure, Rule, Size, ValueType};
+use crate::model::{Catalog, Condition, Day, End, Join, Logic, Measure, Rule, SequenceStep, Size, ValueType};
 
 #[derive(Clone, Copy)]
 struct Speaker<'a> {
@@ -63,7 +63,29 @@ impl Speaker<'_> {
     }
 
     fn condition(self, condition: &Condition, negated: bool, [whose, who_are, who]: Openings) -> String {
+        let have_done = |what: String| {
+            format!("{who}{} {what}", if negated { "did not go through" } else { "went through" })
+        };
         let state = match condition {
+            _ if let Some((limit, sequence)) = condition.as_all_steps() => {
+                return have_done(format!(
+                    "“{}”",
+                    super::sequence_label(sequence, limit, self.catalog, self.as_of)
+                ));
+            }
+            _ if let Some((table, filters)) = condition.as_in_one_order(self.catalog.manifest) => {
+                let label = |filter| {
+                    super::step_label(&SequenceStep::new(table.id, filter), self.catalog, self.as_of)
+                };
+                let ([one, other], had) = (filters.map(label), if negated { "never had" } else { "had" });
+                return format!("{who}{had} “{one}” and “{other}” in one order");
+            }
+            Condition::NotFollowed(sequence) => {
+                return format!(
+                    "{who}{}",
+                    super::sequences::not_followed_label(sequence, negated, self.catalog, self.as_of)
+                );
+            }
             Condition::Measure(measure, test) => {
                 if let Some((phrase, is_state)) =
                     deed_phrase((measure, test, negated), self.catalog, self.as_of)

@@ -36,15 +36,16 @@ fn profile_goes_by_the_chosen_baseline() {
 #[test]
 fn activity_counts_each_user_once_and_marks_incomplete_periods() {
     let mut window = tiny();
-    window.clicks(&["Activity", "Trend: *", "by month", "Cohorts: *", "by first month"]);
+    window.clicks(&["Activity", "Trend: *", "by month"]);
     window.expect("Users (UV) 5");
     window.expect("Feb 2026: 2 users; New 1; Returning 1; Rows (PV) 3; Sum of gmv 290.00");
     window.expect("Mar 2026 (only 1 – 15 Mar 2026): 3 users; New 1");
     window.expect("Books: 3 users; Rows (PV) 6; Sum of gmv 235.00");
-    window.expect("Began in Jan 2026, active in Feb 2026: 1 user; Share of those who began 33.3%");
     window.clicks(&["PV: *", "quantity"]);
     window.expect("quantity (PV) 17");
     window.expect("Books: 3 users; quantity (PV) 10; Sum of gmv 235.00");
+    window.clicks(&["Journeys", "Cohorts: *", "by first month"]);
+    window.expect("Began in Jan 2026, active in Feb 2026: 1 user; Share of those who began 33.3%");
 }
 
 #[test]
@@ -125,5 +126,5 @@ fn without_dates_or_amounts_activity_still_counts() {
     let mut window = open(&[("visits.csv", visits)], &[]);
     window.click("Activity");
     window.expect("A: 2 users; Rows (PV) 4");
-    window.expect("The trend and retention need dates");
+    window.expect("The trend needs dates");
 }

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod figures;
+mod journeys;
 mod marks;
 mod members;
 mod projects;

@@ -19,7 +19,7 @@ fn marks(window: &Opened, start: &str) -> Vec<(String, u64)> {
 /// Of each kind of mark, keeps the middle one and the last, and leaves out the last. `are_members` is false for marks that count
 /// users outside the crowd too.
 #[track_caller]
-fn try_marks(window: &mut Opened, kinds: &[&str], are_members: bool) {
+pub fn try_marks(window: &mut Opened, kinds: &[&str], are_members: bool) {
     let (crowd, size) = (window.crowd(), window.crowd_size());
     for kind in kinds {
         let mut found = marks(window, kind);
@@ -96,6 +96,7 @@ fn breakdown_and_retention() {
     let mut window = on_tab("Activity");
     window.clicks(&["Dates: *", "Last 90 days", "And by", "month"]);
     try_marks(&mut window, &["Food, "], true);
+    window.click("Journeys");
     window.find("Copy or save Retention").scroll_to_me();
     window.settle();
     try_marks(&mut window, &["Began in"], true);

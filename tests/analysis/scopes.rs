@@ -20,7 +20,7 @@ const FILTERS: [&str; 3] = ["quantity >= 2", "category IN ('Books', 'Food')", "T
 /// card's dates and filter, and `SPEND` for the measure on them.
 type Card = (&'static str, std::ops::Range<usize>, &'static [&'static str]);
 
-const TABS: [(&[&str], &[Card]); 5] = [
+const TABS: [(&[&str], &[Card]); 6] = [
     (
         &["Overview", "By: *", "category"],
         &[
@@ -33,12 +33,15 @@ const TABS: [(&[&str], &[Card]); 5] = [
     ),
     (&["By: *", "gender"], &[("By", 1..2, &["report", "--measure", "SPEND", "--by", "gender"])]),
     (
-        &["Activity", "Trend: *", "by month", "Cohorts: *", "by first month"],
+        &["Activity", "Trend: *", "by month"],
         &[
             ("Totals", 1..2, &["activity", "--where", "ROWS", "--sum", "gmv"]),
             ("Trend", 1..7, &["trend", "--where", "ROWS", "--sum", "gmv"]),
-            ("Retention", 1..9, &["retention", "--where", "ROWS"]),
         ],
+    ),
+    (
+        &["Journeys", "Cohorts: *", "by first month"],
+        &[("Retention", 1..9, &["retention", "--where", "ROWS"])],
     ),
     (&["RFM"], &[("Scores", 2..4, &["rfm"]), ("Segments", 1..3, &["rfm"])]),
     (&["Compare"], &[("Saved crowds", 1..3, &["crowds", "--measure", "SPEND"])]),

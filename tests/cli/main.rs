@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod formulas;
+mod journeys;
 mod manual;
 mod program;
 mod saving;

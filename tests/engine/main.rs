@@ -5,9 +5,11 @@ mod analyses;
 mod arithmetic;
 mod bsi;
 mod formulas;
+mod journeys;
 mod questions;
 mod reference;
 mod saved;
+mod sequences;
 mod strategies;
 mod world;
 

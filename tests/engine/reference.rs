@@ -268,6 +268,7 @@ impl Reference {
                 values.retain(|user, _| having.as_ref().is_none_or(|having| having.contains(user)));
                 values
             }
+            Measure::Steps(limit, sequence) => self.longest_chains(sequence, *limit),
             Measure::Score(score) => self.scores(*score),
             Measure::Segment(scores) => {
                 let [down, across] = scores.each_ref().map(|score| self.values(score));
@@ -337,7 +338,7 @@ impl Reference {
             }
             Measure::Aggregate { aggregate: Aggregate::Of(function, _), .. }
             | Measure::OfRows { function, .. } => adds_up(function),
-            Measure::Aggregate { .. } => true,
+            Measure::Aggregate { .. } | Measure::Steps(..) => true,
             Measure::Attribute(_) | Measure::Score(_) | Measure::Segment(_) => false,
         };
         let zeros = self.everyone.iter().filter(|_| is_zero_of_nothing).map(|user| (*user, Value::number(0)));
@@ -456,6 +457,7 @@ impl Reference {
                 };
                 ranking.into_iter().take(count).map(|(user, _)| user).collect()
             }
+            Condition::NotFollowed(sequence) => self.not_followed(sequence),
             Condition::Contacted { .. } => unreachable!("no campaigns are generated"),
         }
     }

@@ -135,7 +135,7 @@ impl World {
     }
 }
 
-fn with_blanks(random: &mut StdRng, cells: Vec<(ColumnId, Value)>) -> BTreeMap<ColumnId, Value> {
+pub fn with_blanks(random: &mut StdRng, cells: Vec<(ColumnId, Value)>) -> BTreeMap<ColumnId, Value> {
     cells.into_iter().filter(|_| !random.random_bool(0.07)).collect()
 }
 
@@ -240,7 +240,7 @@ fn tables(leaves_out_cancelled: bool) -> Vec<Table> {
     vec![table(USERS, "users", TableKind::Users, &users), orders, products]
 }
 
-fn add(
+pub fn add(
     draft: &mut Draft,
     id: TableId,
     rows: &[Row],

@@ -1,8 +1,10 @@
 //! The commands that analyse a crowd.
 
 mod compare;
+mod journeys;
 mod members;
 mod orders;
+mod products;
 mod profile;
 mod rfm;
 mod trend;
@@ -17,6 +19,13 @@ pub enum Command {
     Cross(profile::Cross),
     Trend(trend::Trend),
     Retention(trend::Retention),
+    Funnel(journeys::Funnel),
+    Ladder(journeys::Ladder),
+    Cohorts(journeys::Cohorts),
+    Products(products::Products),
+    BoughtWith(products::BoughtWith),
+    FirstProducts(products::FirstProducts),
+    LeaveOut(products::LeaveOut),
     Rfm(Box<rfm::Rfm>),
     Compare(compare::Compare),
     Movement(compare::Movement),
@@ -33,6 +42,13 @@ impl Command {
             Self::Cross(command) => command.run(session),
             Self::Trend(command) => command.run(session),
             Self::Retention(command) => command.run(session),
+            Self::Funnel(command) => command.run(session),
+            Self::Ladder(command) => command.run(session),
+            Self::Cohorts(command) => command.run(session),
+            Self::Products(command) => command.run(session),
+            Self::BoughtWith(command) => command.run(session),
+            Self::FirstProducts(command) => command.run(session),
+            Self::LeaveOut(command) => command.run(session),
             Self::Rfm(command) => command.run(session),
             Self::Compare(command) => command.run(session),
             Self::Movement(command) => command.run(session),

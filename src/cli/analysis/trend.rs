@@ -57,19 +57,19 @@ impl Trend {
 pub struct Retention {
     #[command(flatten)]
     periods: ByPeriod,
+    /// Also what each cohort spends in each period
+    #[arg(long)]
+    spend: bool,
 }
 
 impl Retention {
     pub fn run(self, session: &mut Session) -> Result<Output> {
         self.periods.asked.answer(session, |scope, crowd| {
             let (table, filter) = self.periods.rows.read(scope)?;
-            let answer = scope.ask(&analysis::Retention {
-                table: table.id,
-                crowd,
-                filter,
-                period: self.periods.by,
-            })?;
-            Ok(Output::grid("cohorts", answer.grid()))
+            let question = analysis::Retention { table: table.id, crowd, filter, period: self.periods.by };
+            let answer = scope.ask(&question)?;
+            let spend = self.spend.then(|| scope.ask(&analysis::RetainedSpend(question))).transpose()?;
+            Ok(Output::grid("cohorts", spend.map_or_else(|| answer.grid(), |spend| answer.grid_with(&spend))))
         })
     }
 }

@@ -6,7 +6,7 @@ use super::flags::{pair, typed_column};
 use crate::cli::{Output, ProjectPath, Session};
 use crate::import::edit;
 use crate::model::text::{find_column, find_table, parse_filter, point_at};
-use crate::model::{Error, Result, ValueType};
+use crate::model::{Error, Result, ValueType, Zone, time_zone};
 use crate::table::Draft;
 
 /// Rename, retype, hide or remove columns, choose the rows that count, or remove a table
@@ -40,6 +40,9 @@ pub struct Edit {
     /// The rows that are sales; TRUE for all
     #[arg(long, value_name = "FILTER")]
     sales: Option<String>,
+    /// The time zone that its times are written in, for steps across tables: Asia/Shanghai, UTC, +08:00
+    #[arg(long)]
+    zone: Option<String>,
     /// Leave a column out of the window's lists
     #[arg(long, value_name = "COL")]
     hide: Vec<String>,
@@ -94,6 +97,10 @@ impl Edit {
         }
         for name in &self.remove_column {
             edit::remove_column(draft, column(draft, name)?)?;
+        }
+        if let Some(zone) = &self.zone {
+            time_zone(zone)?;
+            draft.manifest.table_mut(id)?.recipe.zone = Some(Zone::Named(zone.trim().to_owned()));
         }
         if let Some(folder) = &self.folder {
             edit::set_folder(draft, id, Some(folder))?;

@@ -246,6 +246,37 @@ fn without_offset(text: &str) -> &str {
     offset.map_or(text, |offset| run(offset, |c| is_digit(c) || c == ':').1)
 }
 
+/// The seconds by which the clocks of a cell that was read as `moment` are ahead of UTC, where it says.
+#[inline]
+pub fn utc_offset(text: &str, moment: Moment) -> Option<i32> {
+    let Some(colon) = text.find(':') else {
+        let whole = text
+            .split(['.', ','])
+            .next()
+            .filter(|whole| whole.len() >= 9 && whole.bytes().all(|byte| byte.is_ascii_digit()));
+        whole.filter(|_| compact_date(text).is_none())?;
+        let utc = numeric_date(text, &Epochs::default())?;
+        let millis =
+            |moment: Moment| i64::from(moment.day.0) * DAY_MILLIS + i64::from(moment.millis.unwrap_or(0));
+        return Some(((millis(moment) - millis(utc)) / 1000) as i32);
+    };
+    let after = run(&text[colon..], |c| is_digit(c) || matches!(c, ':' | '.' | ',')).1;
+    let Some((sign, offset)) = after.find(['+', '-']).map(|at| after[at..].split_at(1)) else {
+        return after.split_whitespace().any(|word| ["Z", "UTC", "GMT"].contains(&word)).then_some(0);
+    };
+    let offset = run(offset, |c| is_digit(c) || c == ':').0;
+    let (hours, minutes) = offset.split_once(':').unwrap_or(offset.split_at(if offset.len() > 2 {
+        offset.len() - 2
+    } else {
+        offset.len()
+    }));
+    let [hours, minutes] =
+        [hours, minutes].map(|part| digits(Some(part.as_bytes()).filter(|part| part.len() <= 2)?));
+    let seconds = Some(hours? * 3600 + minutes? * 60)
+        .filter(|seconds| !offset.is_empty() && *seconds <= 18 * 3600)? as i32;
+    Some(if sign == "-" { -seconds } else { seconds })
+}
+
 /// `20261231`, perhaps with the time after it.
 pub fn compact_date(text: &str) -> Option<Moment> {
     let (date, time) = text.as_bytes().split_at_checked(8)?;
@@ -328,6 +359,26 @@ mod tests {
         for cell in cells {
             let day = date(cell, DateOrder::DayFirst).map(|moment| moment.day.to_string());
             assert_eq!(day.as_deref(), Some("2026-12-31"), "{cell}");
+        }
+    }
+
+    #[test]
+    fn tells_the_offset_that_a_cell_is_written_in() {
+        for (cell, minutes) in [
+            ("2026-12-31 00:10:00 -0500", Some(-300)),
+            ("2026-12-31T23:59:59.5+05:30", Some(330)),
+            ("2026-12-31 10:00:00+08", Some(480)),
+            ("Thu Dec 31 2026 10:00:00 GMT+0100", Some(60)),
+            ("2026-12-31T01:02:03Z", Some(0)),
+            ("2026-12-31 01:02:03 UTC", Some(0)),
+            ("1798675200", Some(0)),
+            ("2026-12-31 01:02:03", None),
+            ("12/31/2026 1:02 PM", None),
+            ("20261231235959", None),
+            ("46387.75", None),
+        ] {
+            let moment = date(cell, DateOrder::MonthFirst).unwrap();
+            assert_eq!(utc_offset(cell, moment), minutes.map(|minutes| minutes * 60), "{cell}");
         }
     }
 

@@ -6,7 +6,7 @@ mod short;
 
 use std::borrow::Cow;
 
-pub use date::{Epochs, Moment, compact_date, date, is_iso, numeric_date, written_date};
+pub use date::{Epochs, Moment, compact_date, date, is_iso, numeric_date, utc_offset, written_date};
 pub use number::{is_currency_code, number, plain_number};
 pub use short::Short;
 

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::interner::{INLINE_BYTES, Interner, Misses, Print};
 use super::misfits::{Fault, Misfits};
+use super::offsets::SeenOffsets;
 use super::{Field, Parse};
 use crate::bits::kernel;
 use crate::import::cell::Short;
@@ -23,6 +24,7 @@ pub struct Encoded {
     /// Texts that have no number yet.
     pub misses: Misses,
     pub times: Option<Vec<i64>>,
+    pub offsets: SeenOffsets,
     /// Their values are blank.
     pub misfits: Misfits,
 }
@@ -165,7 +167,8 @@ fn unusual_number(cell: &str, field: &Field, mark: DecimalMark) -> Result<Option
 
 #[inline(never)]
 fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time: bool) -> Step<Encoded> {
-    let (mut values, mut times) = (Vec::with_capacity(body.len()), Vec::new());
+    let (mut values, mut times, mut offsets) =
+        (Vec::with_capacity(body.len()), Vec::new(), SeenOffsets::default());
     // Days repeat, so each short spelling is read once. An empty place is right for the empty cell.
     let mut known = vec![(Short::default(), None); 1 << KNOWN_DATE_BITS];
     let (mut last, epochs): ((&[u8], _), _) = ((&[], None), &body.file.sheet.epochs);
@@ -199,6 +202,11 @@ fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time:
                 moment.map(|moment| if is_swapped { moment.swapped().unwrap_or(moment) } else { moment });
             let moment =
                 moment.map(|moment| if field.is_birthday { moment.in_the_past(text) } else { moment });
+            if let Some(moment) = moment.filter(|_| with_time)
+                && let Some(seconds) = cell::utc_offset(text, moment)
+            {
+                offsets.note(moment, seconds);
+            }
             last = (bytes, moment);
             if short.fits() {
                 known[place] = (short, moment);
@@ -211,5 +219,5 @@ fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time:
         }
     }
     let times = Some(times).filter(|times| !times.is_empty());
-    Ok(Encoded { values, times, misfits, ..Encoded::default() })
+    Ok(Encoded { values, times, offsets, misfits, ..Encoded::default() })
 }

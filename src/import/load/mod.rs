@@ -4,6 +4,7 @@ mod encode;
 pub mod incoming;
 mod interner;
 pub mod misfits;
+mod offsets;
 
 use std::borrow::Cow;
 
@@ -97,7 +98,7 @@ pub fn load(
     let own_columns: Vec<_> = columns.iter().map(own_columns).collect();
     let mut interners: Vec<Interner> = fields.iter().map(|_| Interner::default()).collect();
     let (mut batches, mut left_out, mut misfits) = (Vec::new(), Vec::new(), Vec::new());
-    let mut waiting = Vec::new();
+    let (mut waiting, mut offsets) = (Vec::new(), offsets::SeenOffsets::default());
     let hashes = read::scan(files, progress, |wave| {
         let mut pieces = read::each_body(files, wave, |body| {
             encode_piece(body, fields, &own_columns[body.index], &interners)
@@ -111,11 +112,17 @@ pub fn load(
             let found =
                 piece.parts.iter_mut().flatten().map(|part| std::mem::take(&mut part.encoded.misfits));
             misfits.extend(found.filter(|found| found.file().is_some()));
+            piece
+                .parts
+                .iter_mut()
+                .flatten()
+                .for_each(|part| offsets.add(std::mem::take(&mut part.encoded.offsets)));
         }
         waiting = pieces;
         Ok(())
     })?;
     batches.extend(join_wave(&waiting, fields)?);
+    table.recipe.zone = offsets.settle(table.recipe.zone.take());
 
     let mut incoming = Incoming { hashes, left_out, misfits, ..Incoming::default() };
     for (index, (field, interner)) in fields.iter().zip(interners).enumerate() {

@@ -147,7 +147,7 @@ impl Source {
         let in_name = Export::of(sheet.names.iter().map(String::as_str))
             .and_then(|export| export.in_file_name(&self.name));
         let given = Vec::from_iter(self.partitions().into_iter().chain(in_name));
-        let zone = reading.zone.as_deref().map(parquet_zones::chosen_zone).transpose()?;
+        let zone = reading.zone.as_deref().map(crate::model::time_zone).transpose()?;
         sheet.complete(&given, &zone);
         self.check_columns(sheet.names.len())?;
         Ok(opened.insert((reading.clone(), Arc::new(sheet))).1.clone())

@@ -2,24 +2,12 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use foldhash::HashMap;
-use jiff::fmt::temporal::DateTimeParser;
 use jiff::tz::TimeZone;
 use parquet::file::metadata::FileMetaData;
 use polars_arrow_format::ipc::planus::ReadAsRoot;
 use polars_arrow_format::ipc::{FieldRef, MessageHeaderRef, MessageRef, TypeRef};
 
-use crate::model::{Error, Result};
-
-/// A zone such as `Asia/Shanghai` or `+08:00`.
-fn zone_named(name: &str) -> Option<TimeZone> {
-    DateTimeParser::new().parse_time_zone(name.trim()).ok()
-}
-
-pub fn chosen_zone(name: &str) -> Result<TimeZone> {
-    zone_named(name).ok_or_else(|| {
-        Error::invalid(format!("\"{name}\" is no time zone; try one like Asia/Shanghai or +08:00"))
-    })
-}
+use crate::model::time_zone;
 
 /// By the names of the columns. UTC is what writers put for want of a zone, so it is none.
 pub fn zones(metadata: &FileMetaData) -> HashMap<String, TimeZone> {
@@ -39,5 +27,5 @@ pub fn zones(metadata: &FileMetaData) -> HashMap<String, TimeZone> {
 fn zone_of(field: FieldRef) -> Option<(String, TimeZone)> {
     let TypeRef::Timestamp(timestamp) = field.type_().ok()?? else { return None };
     let name = timestamp.timezone().ok()?.filter(|name| !["UTC", "Etc/UTC", "+00:00"].contains(name))?;
-    Some((field.name().ok()??.to_owned(), zone_named(name)?))
+    Some((field.name().ok()??.to_owned(), time_zone(name).ok()?))
 }

@@ -31,6 +31,9 @@ impl Parser<'_> {
         } else if self.eat_call("rfm_segment") {
             let segment = self.nested(|parser| parser.segment(catalog))?;
             self.expect(")").map(|()| segment)
+        } else if self.eat_call("steps") {
+            let steps = self.steps_done(manifest)?;
+            self.expect(")").map(|()| steps)
         } else if self.eat_call("hour") {
             Err(first.error(
                 "an hour belongs to a row; write LATEST(hour(orders.date)), or use it in FILTER (WHERE …)",

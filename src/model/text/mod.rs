@@ -12,6 +12,7 @@ mod print;
 mod print_formula;
 mod resolve;
 mod rows;
+mod sequences;
 mod spellings;
 mod tokens;
 
@@ -19,6 +20,7 @@ pub use names::{find_column, find_table, no_such, quote_name, quote_text, unquot
 pub use parse::{parse_measure, parse_rule};
 pub use print::{REMOVED, print_filter, print_formula, print_measure, print_rule};
 pub use rows::{parse_computed, parse_filter, parse_formula};
+pub use sequences::{parse_same, parse_step, parse_time_limit};
 pub use spellings::{row_functions, user_functions};
 
 use super::Error;

@@ -84,6 +84,8 @@ impl Parser<'_> {
             self.rank(End::Bottom, catalog)?
         } else if self.eat_call("sample") {
             self.sample(catalog)?
+        } else if self.eat_call("not_followed") {
+            self.not_followed(catalog.manifest)?
         } else if self.eat_call("split") {
             self.split()?
         } else if self.eat_call("contacted") {

@@ -3,6 +3,7 @@
 use super::names::{quote_name, quote_text};
 use super::parser::JOINS;
 use super::print_formula::Printer;
+use super::sequences::{print_sequence, print_time_limit};
 use super::spellings::{FUNCTIONS, SCORES, spelling};
 use crate::model::{
     Aggregate, Catalog, ColumnId, Comparison, Condition, Decimal, Definition, End, Filter, Formula, Function,
@@ -95,6 +96,9 @@ pub fn print_measure(measure: &Measure, catalog: Catalog) -> String {
             let cuts = String::from_iter(cuts.iter().flatten().map(|cut| format!(", {cut}")));
             format!("{}({}.*{cuts})", spelling(&SCORES, *of), table_name(*table))
         }
+        Measure::Steps(limit, sequence) => {
+            format!("steps({}, {})", print_time_limit(*limit), print_sequence(sequence, catalog.manifest))
+        }
         Measure::Segment(scores) => match &scores[0] {
             Measure::Score(Score { table, .. }) if *measure == Measure::segment(*table) => {
                 format!("rfm_segment({}.*)", table_name(*table))
@@ -157,6 +161,9 @@ fn print_condition<'a>(condition: &'a Condition, catalog: Catalog) -> Printed<'a
         }
         Condition::Sample { seed, size, among: rule } => {
             format!("sample({size}, {}{})", quote_text(seed), among(rule))
+        }
+        Condition::NotFollowed(sequence) => {
+            format!("not_followed({})", print_sequence(sequence, catalog.manifest))
         }
         Condition::Split { seed, from, to } => format!("split({}, {from}%, {to}%)", quote_text(seed)),
         Condition::Contacted { days } => format!("contacted({days})"),

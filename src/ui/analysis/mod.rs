@@ -2,9 +2,11 @@
 
 mod activity;
 mod compare;
+mod journeys;
 mod members;
 mod overview;
 mod parts;
+mod products;
 mod profile;
 mod rfm;
 mod settings;
@@ -26,6 +28,8 @@ use super::work::Work;
 pub enum Tab {
     Profile,
     Activity,
+    Journeys,
+    Products,
     Rfm,
     Compare,
     Members,
@@ -36,14 +40,24 @@ pub enum Tab {
 
 impl Tab {
     /// In the order shown.
-    pub const ALL: &[Self] =
-        &[Self::Overview, Self::Profile, Self::Activity, Self::Rfm, Self::Compare, Self::Members];
+    pub const ALL: &[Self] = &[
+        Self::Overview,
+        Self::Profile,
+        Self::Activity,
+        Self::Journeys,
+        Self::Products,
+        Self::Rfm,
+        Self::Compare,
+        Self::Members,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Overview => "Overview",
             Self::Profile => "Profile",
             Self::Activity => "Activity",
+            Self::Journeys => "Journeys",
+            Self::Products => "Products",
             Self::Rfm => "RFM",
             Self::Compare => "Compare",
             Self::Members => "Members",
@@ -64,9 +78,10 @@ impl Analysis {
         match tab {
             Tab::Profile => widgets::chips(ui, |ui| profile::chips_ui(ui, &mut work.analysis.cross)),
             Tab::Activity => activity::chips_ui(ui, view),
+            Tab::Products => products::chips_ui(ui, view, &mut work.analysis.products),
             Tab::Rfm => widgets::chips(ui, |ui| rfm::chips_ui(ui, view, &mut work.analysis.rfm)),
             Tab::Members => widgets::chips(ui, |ui| self.members.search_ui(ui)),
-            Tab::Overview | Tab::Compare => {}
+            Tab::Overview | Tab::Journeys | Tab::Compare => {}
         }
         let settings = &mut work.analysis;
         match tab {
@@ -74,6 +89,8 @@ impl Analysis {
             Tab::Profile => scrolled(ui, |ui| profile::ui(ui, view, &mut settings.cross)),
             Tab::Activity => scrolled(ui, |ui| activity::ui(ui, view, &mut settings.activity)),
             Tab::Rfm => scrolled(ui, |ui| rfm::ui(ui, view, &mut settings.rfm)),
+            Tab::Journeys => scrolled(ui, |ui| journeys::ui(ui, view, settings)),
+            Tab::Products => scrolled(ui, |ui| products::ui(ui, view, &mut settings.products)),
             Tab::Compare => scrolled(ui, |ui| compare::ui(ui, view, &mut settings.compare)),
             Tab::Members => self.members.ui(ui, view, &mut settings.members),
         }

@@ -4,14 +4,16 @@
 use serde::{Deserialize, Serialize};
 
 pub use crate::analysis::Shown;
-use crate::analysis::{Ranking, RfmCuts, RfmSide};
-use crate::model::{ColumnId, CrowdId, Day, Measure, Period};
+use crate::analysis::{FirstRank, PairRank, Ranking, RfmCuts, RfmSide, SharesRank};
+use crate::model::{ColumnId, CrowdId, Day, Measure, Period, Sequence, TimeLimit, Value};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
     pub cross: CrossSettings,
     pub activity: ActivitySettings,
+    pub journeys: JourneysSettings,
+    pub products: ProductsSettings,
     pub rfm: RfmSettings,
     pub compare: CompareSettings,
     pub members: MembersSettings,
@@ -38,6 +40,30 @@ pub struct ActivitySettings {
     pub order: Option<Ranking>,
     pub cohort_period: Option<Period>,
     pub retention_shown: Option<Shown>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct JourneysSettings {
+    pub funnel: Option<(Sequence, TimeLimit)>,
+    pub split: Option<Measure>,
+    /// The days within which a next order counts as soon.
+    pub soon: Option<u32>,
+    pub cohorts_by: Option<Measure>,
+    pub cohort_period: Option<Period>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ProductsSettings {
+    pub column: Option<ColumnId>,
+    pub least: Option<u64>,
+    pub shares_rank: Option<SharesRank>,
+    pub product: Option<Value>,
+    pub pair_rank: PairRank,
+    pub next_days: Option<u32>,
+    pub first_rank: FirstRank,
+    pub age: Option<u32>,
 }
 
 /// One of the three figures of activity.

@@ -18,7 +18,9 @@ use crate::ui::widgets::{self, Button, Look, MenuItem, word};
 use crate::words::measure_name;
 
 pub fn body_ui(ui: &mut Ui, view: &View, rule: &mut Rule, negated: &mut bool, among: &dyn Fn() -> Rule) {
-    if behaviour::behaviour_ui(ui, view, rule, negated) {
+    if behaviour::behaviour_ui(ui, view, rule, negated)
+        || super::sequence::sequence_card_ui(ui, view, rule, negated)
+    {
         return;
     }
     let Logic::Leaf(condition) = rule else { return };
@@ -53,6 +55,7 @@ pub fn body_ui(ui: &mut Ui, view: &View, rule: &mut Rule, negated: &mut bool, am
             share_ui(ui, from, to);
             seed_ui(ui, seed);
         }
+        Condition::NotFollowed(_) => {}
         Condition::Contacted { days } => {
             membership_ui(ui, negated, "Contacted", "Not contacted");
             word(ui, "in the last");

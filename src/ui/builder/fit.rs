@@ -4,7 +4,7 @@ use eframe::egui::{Frame, Ui};
 
 use super::structure::{is_required, others};
 use crate::analysis::FitSize;
-use crate::model::{Comparison, Condition, End, Logic, Rule, Test};
+use crate::model::{Comparison, Condition, End, Logic, Measure, Rule, Test};
 use crate::ui::format;
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look};
@@ -20,7 +20,10 @@ pub fn fit_ui(ui: &mut Ui, view: &View, sheet: &Sheet, path: &[usize], rule: &mu
         Test::Compare(Comparison::Less | Comparison::AtMost, _) => End::Bottom,
         _ => return,
     };
-    if !is_offered || !view.catalog().measure_type(measure).is_ok_and(|value_type| !value_type.is_text()) {
+    if !is_offered
+        || matches!(measure, Measure::Steps(..))
+        || !view.catalog().measure_type(measure).is_ok_and(|value_type| !value_type.is_text())
+    {
         return;
     }
     widgets::menu(ui, Button::new(Look::Quiet, "Fit to a size…").small(), "fit", 280.0, |ui| {

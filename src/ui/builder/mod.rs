@@ -7,6 +7,7 @@ mod fit;
 mod new_rule;
 mod pane;
 mod same_row;
+mod sequence;
 mod slider;
 mod structure;
 mod switcher;

@@ -120,6 +120,9 @@ pub fn offers(view: &View) -> Vec<(String, Vec<Offer>)> {
     let tables = catalog.manifest.tables_of(TableKind::Activity);
     sections.extend(tables.map(|table| (table.name.clone(), on_rows(view, table))));
 
+    let sequences = super::sequence::first_rules(view).into_iter();
+    let sequences = sequences.map(|(label, aliases, rule)| Offer::rule(label, rule).also(aliases));
+    sections.push(("One thing after another".to_owned(), sequences.collect()));
     let saved = catalog.library.crowds.iter().map(|saved| {
         let kind = if matches!(saved.definition, Definition::List(_)) { "list" } else { "crowd" };
         Offer::rule(format!("In {kind} {}", saved.name), Rule::saved(saved.id))

@@ -21,6 +21,8 @@ const PAGES: &[(&str, &str)] = pages![
     "updating",
     "crowds",
     "analyses",
+    "journeys",
+    "products",
     "figures",
     "exports",
     "never-contact",

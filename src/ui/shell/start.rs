@@ -25,7 +25,7 @@ pub fn open_sample(places: &Places, afresh: bool, progress: &Progress) -> Result
     if !afresh && let Ok(project) = Project::open(&places.projects.join(SAMPLE).with_extension(EXTENSION)) {
         return Ok(project);
     }
-    let sources = sample::FILES.map(|(name, bytes)| Source::from_bytes(name, bytes));
+    let sources = Vec::from_iter(sample::all_files().map(|(name, bytes)| Source::from_bytes(name, bytes)));
     Ok(Project::import_at(&places.fresh_project(SAMPLE)?, &sources, &Choices::default(), progress)?.0)
 }
 

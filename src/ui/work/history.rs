@@ -68,6 +68,9 @@ pub fn restore(library: &mut Library, wanted: &Library, left: &Library) {
             crowd.definition = now.definition.clone();
         }
     }
+    if wanted.left_out != left.left_out {
+        library.left_out = wanted.left_out.clone();
+    }
     restore_items(&mut library.measures, &wanted.measures, &left.measures, |named| named.id.0);
 }
 

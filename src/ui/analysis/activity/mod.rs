@@ -1,7 +1,6 @@
-//! Activity: UV, PV and a sum for a range of dates, their trend and breakdown, and retention.
+//! Activity: UV, PV and a sum for a range of dates, and their trend and breakdown.
 
 mod breakdown;
-mod retention;
 mod trend;
 
 use eframe::egui::Ui;
@@ -139,11 +138,10 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut ActivitySettings) {
             "{} has no date column. Import rows that say when each thing happened.",
             subject.table.name
         );
-        return needs_ui(ui, view, "The trend and retention need dates", &advice);
+        return needs_ui(ui, view, "The trend needs dates", &advice);
     }
     trend::ui(ui, &subject, settings);
     breakdown::ui(ui, &subject, settings);
-    retention::ui(ui, &subject, settings);
 }
 
 fn totals_ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {

@@ -88,6 +88,24 @@ pub fn measure_chip(ui: &mut Ui, view: &View, name: &str, current: Option<&Measu
     widgets::chip_menu(ui, name, &text, |ui| any_measure_ui(ui, view)).flatten()
 }
 
+/// The same where there need be none, which `none` stands for.
+pub fn optional_measure_chip(
+    ui: &mut Ui,
+    view: &View,
+    name: &str,
+    none: &str,
+    current: &mut Option<Measure>,
+) {
+    let by = |measure: &Measure| format!("by {}", words::measure_label(measure, view.catalog()));
+    let text = current.as_ref().map_or(none.to_owned(), by);
+    if let Some(chosen) = widgets::chip_menu(ui, name, &text, |ui| any_measure_ui(ui, view)).flatten() {
+        *current = Some(chosen);
+    }
+    if current.is_some() && widgets::icon_button(ui, Icon::X, &format!("Back to {none}")).clicked() {
+        *current = None;
+    }
+}
+
 /// A menu that adds, edits, reorders and removes measures. Returns the new list where it changed.
 pub fn measures_menu(ui: &mut Ui, view: &View, name: &str, measures: &[Measure]) -> Option<Vec<Measure>> {
     let mut edited = measures.to_vec();

@@ -16,6 +16,14 @@ pub struct Mark<'a> {
     act: Act<'a>,
     details: Vec<(String, String)>,
     keep: fn(Rule) -> Command,
+    offers: Vec<Offer<'a>>,
+}
+
+/// A further item of a mark's menu.
+struct Offer<'a> {
+    icon: Icon,
+    text: String,
+    command: Box<dyn Fn() -> Result<Command> + 'a>,
 }
 
 impl<'a> Mark<'a> {
@@ -34,12 +42,35 @@ impl<'a> Mark<'a> {
         users: u64,
         act: impl Fn(fn(Rule) -> Command) -> Result<Command> + 'a,
     ) -> Self {
-        Self { label: label.into(), users, act: Box::new(act), details: Vec::new(), keep: Command::Keep }
+        Self {
+            label: label.into(),
+            users,
+            act: Box::new(act),
+            details: Vec::new(),
+            keep: Command::Keep,
+            offers: Vec::new(),
+        }
     }
 
     /// Its users need not be members, so keeping them starts a new crowd.
     pub fn among_everyone(self) -> Self {
         Self { keep: Command::SetCrowd, ..self }
+    }
+
+    pub fn offer(
+        mut self,
+        icon: Icon,
+        text: impl Into<String>,
+        command: impl Fn() -> Result<Command> + 'a,
+    ) -> Self {
+        self.offers.push(Offer { icon, text: text.into(), command: Box::new(command) });
+        self
+    }
+
+    /// Offers to keep other members, whom `which` describes: "who have not yet".
+    pub fn or_keep(self, users: u64, which: &str, rule: impl Fn() -> Result<Rule> + 'a) -> Self {
+        let text = format!("Keep the {} {which}", format::count(users));
+        if users == 0 { self } else { self.offer(Icon::Funnel, text, move || rule().map(Command::Keep)) }
     }
 
     /// A further line of its tooltip.
@@ -86,7 +117,7 @@ impl<'a> Mark<'a> {
         let mut anchor =
             response.clone().with_new_rect(Rect::from_min_size(response.rect.min + offset, Vec2::ZERO));
         anchor.interact_rect = anchor.rect;
-        widgets::popup(ui, &anchor, menu, 260.0, |ui| {
+        widgets::popup(ui, &anchor, menu, if self.offers.is_empty() { 260.0 } else { 340.0 }, |ui| {
             ui.horizontal(|ui| {
                 ui.add_space(6.0);
                 ui.style_mut().wrap_mode = Some(eframe::egui::TextWrapMode::Truncate);
@@ -96,15 +127,19 @@ impl<'a> Mark<'a> {
                 1 => "this user".to_owned(),
                 users => format!("these {}", format::users(users)),
             };
-            if self.users == 0 {
-                ui.disable();
-            }
             for (icon, verb, command) in
                 [(Icon::Funnel, "Keep only", self.keep), (Icon::CircleMinus, "Leave out", Command::LeaveOut)]
             {
-                if widgets::menu_item(ui, icon, &format!("{verb} {users}")) {
+                let item = |ui: &mut Ui| widgets::menu_item(ui, icon, &format!("{verb} {users}"));
+                if ui.add_enabled_ui(self.users > 0, item).inner {
                     view.send((self.act)(command).unwrap_or_else(Command::Fail));
                 }
+            }
+            if !self.offers.is_empty() {
+                widgets::menu_separator(ui);
+            }
+            for offer in self.offers.iter().filter(|offer| widgets::menu_item(ui, offer.icon, &offer.text)) {
+                view.send((offer.command)().unwrap_or_else(Command::Fail));
             }
         });
     }

@@ -2,32 +2,32 @@
 
 use eframe::egui::{Ui, vec2};
 
-use super::Subject;
-use crate::analysis::{self, Both, Retention, RetentionAnswer};
+use crate::analysis::{self, Both, RetainedSpend, Retention, RetentionAnswer};
 use crate::model::{Decimal, Period, Reach, Table};
-use crate::ui::analysis::Mark;
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::heat::{Heat, Shade, Square};
 use crate::ui::analysis::parts::table::{more_ui, rows_wanted};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::{ActivitySettings, Shown};
+use crate::ui::analysis::{Card, Mark};
 use crate::ui::view::View;
 use crate::ui::{format, widgets};
 
 /// The latest ones: a year of months, and the month in hand.
 const FIRST_COHORTS: usize = 13;
-/// A table of fewer days than this is taken by week.
-const SHORT_HISTORY: i32 = 100;
 
-struct Cohorts<'a>(&'a Both<Retention>);
+/// With what each cohort spends in each period, where that is shown.
+struct Cohorts<'a>(&'a Both<Retention>, Option<&'a [Vec<Decimal>]>);
 
-pub fn ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
-    let (view, table) = (subject.view, subject.table);
-    let is_short = table.days().is_some_and(|(first, last)| last.0 - first.0 < SHORT_HISTORY);
-    let mut period = settings.cohort_period.unwrap_or(if is_short { Period::Week } else { Period::Month });
-    let mut shown = settings.retention_shown.unwrap_or(Shown::Percent);
-    let card = subject
-        .card("Retention", Reach { dates: false, filter: true })
+pub fn ui(ui: &mut Ui, view: &View, table: &Table, settings: &mut ActivitySettings) {
+    let mut period = settings.cohort_period.unwrap_or(super::fitting_period(table));
+    let mut shown = settings
+        .retention_shown
+        .filter(|shown| *shown != Shown::Total || table.roles.amount.is_some())
+        .unwrap_or(Shown::Percent);
+    let card = Card::new(view, "Retention")
+        .about_rows(table, Reach { dates: false, filter: true })
+        .resting_out_of_view()
         .caption(format!("Retention by first {}", period.name()));
     card.show(ui, |ui, card| {
         card.title_ui(ui, |ui| {
@@ -40,16 +40,32 @@ pub fn ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
                 ui,
                 "Retention as",
                 &mut shown,
-                [(Shown::Percent, "percent"), (Shown::Users, "users"), (Shown::Index, "index")],
+                [(Shown::Percent, "percent"), (Shown::Users, "users"), (Shown::Index, "index")]
+                    .into_iter()
+                    .chain(table.roles.amount.map(|_| (Shown::Total, "spend"))),
             ) {
                 settings.retention_shown = Some(shown);
             }
         });
-        let question =
-            Retention { table: table.id, crowd: view.crowd.clone(), filter: subject.filter.clone(), period };
-        view.ask("retention", view.against(question)).show(ui, |ui, both| {
-            Cohorts(both).ui(ui, view, table, shown);
-            card.figures(|| both.ours.grid());
+        let question = Retention {
+            table: table.id,
+            crowd: view.crowd.clone(),
+            filter: view.focus.filter_on(table),
+            period,
+        };
+        let answer = view.ask_with(
+            "retention",
+            (view.against(question), shown == Shown::Total),
+            |scope, (both, with_spend)| {
+                let spend = with_spend.then(|| scope.ask(&RetainedSpend(both.question.clone())));
+                Ok((scope.ask(both)?, spend.transpose()?))
+            },
+        );
+        answer.show(ui, |ui, (both, spend)| {
+            Cohorts(both, spend.as_deref()).ui(ui, view, table, shown);
+            card.figures(|| {
+                spend.as_ref().map_or_else(|| both.ours.grid(), |spend| both.ours.grid_with(spend))
+            });
         });
     });
 }
@@ -74,6 +90,11 @@ impl Cohorts<'_> {
         let rates =
             firsts.iter().flat_map(|first| (1..cohorts[*first].len()).map(move |later| rate(*first, later)));
         let highest = rates.fold(f32::EPSILON, f32::max);
+        let spent = |first: usize, later: usize| self.1.map(|spend| spend[first][later]);
+        let later_spend = firsts
+            .iter()
+            .flat_map(|first| (1..cohorts[*first].len()).filter_map(move |later| spent(*first, later)));
+        let most_spent = later_spend.map(Decimal::to_f64).fold(f64::EPSILON, f64::max);
         let largest = firsts.iter().map(|first| cohorts[*first][0]).max().unwrap_or(0);
         let cell = vec2((format::count(largest).len() as f32 * 7.0 + 6.0).max(42.0), 26.0);
         let heat =
@@ -81,7 +102,9 @@ impl Cohorts<'_> {
         heat.ui(ui, view, |row, column| {
             let (first, later) = match (row.checked_sub(1).map(|row| firsts[row]), column.checked_sub(1)) {
                 (None, None) => return None,
-                (None, Some(0)) => return Some(Square::head("users")),
+                (None, Some(0)) => {
+                    return Some(Square::head(if self.1.is_some() { "first" } else { "users" }));
+                }
                 (None, Some(later)) => return Some(Square::head(format!("+{later}"))),
                 (Some(first), None) => {
                     return Some(Square::head(words::period_tick(period, spans[first].period_start)));
@@ -90,14 +113,18 @@ impl Cohorts<'_> {
             };
             let (span, (users, size)) =
                 (*spans.get(first + later)?, Self::counts(&self.0.ours, first, later));
-            let mark =
-                |label| Mark::trying(label, users, move || self.0.question.rule(table, spans[first], span));
+            let mark = |label| {
+                Mark::trying(label, users, move || self.0.question.rule(table, spans[first], span))
+                    .details(spent(first, later).map(|spend| ("Spend", format::exact(spend))))
+            };
             if later == 0 {
                 let mark = mark(format!("Began in {}", words::span(period, span)));
                 return Some(Square {
                     is_incomplete: span.incomplete,
                     mark: Some(mark),
-                    ..Square::head(format::count(users))
+                    ..Square::head(
+                        spent(first, 0).map_or(format::count(users), |spend| words::about(spend.to_f64())),
+                    )
                 });
             }
             let usual = self.0.theirs.as_ref().map(|theirs| Self::counts(theirs, first, later));
@@ -109,6 +136,9 @@ impl Cohorts<'_> {
             let (text, shade) = match shown {
                 Shown::Index => {
                     (words::index(index), index.map_or(Shade::None, |index| Shade::Index(index.to_f64())))
+                }
+                Shown::Total if let Some(spend) = spent(first, later).map(Decimal::to_f64) => {
+                    (words::about(spend), Shade::Amount((spend / most_spent) as f32))
                 }
                 Shown::Users => (format::count(users), amount),
                 _ => (whole_percent(users, size), amount),
@@ -122,12 +152,11 @@ impl Cohorts<'_> {
         } else {
             String::new()
         };
+        let what = if self.1.is_some() { "what they spent then and" } else { "those active" };
         let figure = if shown == Shown::Index { ", as an index" } else { "" };
         footnote(
             ui,
-            format!(
-                "Of the users who began in each {name}, those active 1, 2, … {name}s later{figure}.{dashed}"
-            ),
+            format!("Of the users who began in each {name}, {what} 1, 2, … {name}s later{figure}.{dashed}"),
         );
         more_ui(ui, FIRST_COHORTS, firsts.len(), all.len());
     }

@@ -1,0 +1,254 @@
+//! A funnel: how many do each step of a sequence, how long it takes them, and who may still go on.
+
+use std::sync::Arc;
+
+use super::partition::Partition;
+use super::{Group, Question, Scope, median, percent};
+use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, UserSet, Words, words};
+use crate::engine::chains::{Chains, Links};
+use crate::model::{
+    Comparison, Decimal, Filter, Formula, Grid, Join, Logic, Manifest, Measure, Result, RowTest, RowValue,
+    Rule, Sequence, Test, TimeLimit, TimeUnit, Value,
+};
+use crate::table::{Pool, Weigh};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Funnel {
+    pub crowd: Rule,
+    pub sequence: Sequence,
+    pub limit: TimeLimit,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FunnelAnswer {
+    pub steps: Vec<FunnelStep>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FunnelStep {
+    pub users: u64,
+    /// In percent, as is the next.
+    pub of_first: Option<Decimal>,
+    pub of_previous: Option<Decimal>,
+    /// Of those who went no further: those who got here on a chain whose time is not up, and the rest.
+    pub open: u64,
+    pub dropped: u64,
+    /// The median milliseconds since the step before, on each user's first chain to get here.
+    pub wait: Option<i64>,
+}
+
+/// Who gets to each step, whatever the crowd.
+struct Arrivals {
+    users: Vec<UserSet>,
+    /// For each bucket and step.
+    waits: Vec<Vec<Waits>>,
+    tick: i64,
+}
+
+#[derive(Clone, Default)]
+struct Waits {
+    users: Vec<u16>,
+    ticks: Vec<i64>,
+}
+
+impl Weigh for Arrivals {
+    const POOL: Pool = Pool::Ranged;
+
+    fn bytes(&self) -> usize {
+        let waits = self
+            .waits
+            .iter()
+            .flatten()
+            .map(|waits| waits.users.len() * (size_of::<u16>() + size_of::<i64>()));
+        self.users.iter().map(UserSet::bytes).chain(waits).sum()
+    }
+}
+
+impl Arrivals {
+    fn of(scope: &Scope, sequence: &Sequence, limit: TimeLimit) -> Result<Arc<Self>> {
+        let ((chain, window), steps) =
+            (scope.planner().limited_chain(sequence, limit)?, sequence.steps.len());
+        scope.cached((&chain, window), || {
+            let chains = Chains::new(scope, &chain)?;
+            let of_bucket = |bucket| {
+                let (mut users, mut waits) = (vec![[0; BUCKET_WORDS]; steps], vec![Waits::default(); steps]);
+                chains.follow(bucket, window, |step, links| {
+                    links.users.iter().for_each(|user| words::insert(&mut users[step], usize::from(*user)));
+                    waits[step] = Waits::first_of_each_user(links);
+                });
+                (users, waits)
+            };
+            let (users, waits): (Vec<Vec<Words>>, _) = scope.map_buckets(of_bucket)?.into_iter().unzip();
+            let of_step = |step| UserSet::of_buckets(users.iter().map(|bucket| bucket[step]).collect());
+            Ok(Self { users: (0..steps).map(of_step).collect(), waits, tick: chain.clock.tick() })
+        })
+    }
+
+    fn median_wait(&self, step: usize, members: &UserSet) -> Option<i64> {
+        let mut ticks = Vec::new();
+        for (waits, members) in self.waits.iter().map(|bucket| &bucket[step]).zip(members.buckets()) {
+            let own = waits
+                .users
+                .iter()
+                .zip(&waits.ticks)
+                .filter(|(user, _)| words::contains(members, usize::from(**user)));
+            ticks.extend(own.map(|(_, ticks)| *ticks));
+        }
+        Some(median(&mut ticks)?.checked_mul(self.tick.into())?.floor_units(0) as i64)
+    }
+}
+
+impl Waits {
+    /// Of chains that end at the same time, the one with the shortest wait counts.
+    fn first_of_each_user(links: &Links) -> Self {
+        if links.waits.is_empty() {
+            return Self::default();
+        }
+        let (mut first, mut seen): (Box<[u32; BUCKET_SIZE]>, _) = (bytemuck::zeroed_box(), [0; BUCKET_WORDS]);
+        for (at, user) in links.users.iter().map(|user| usize::from(*user)).enumerate().rev() {
+            let known = first[user] as usize;
+            let is_tied = links.times[known] == links.times[at] && words::contains(&seen, user);
+            first[user] = if is_tied && links.waits[known] < links.waits[at] { known } else { at } as u32;
+            words::insert(&mut seen, user);
+        }
+        let users = words::unpack(&seen, &mut Vec::new()).to_vec();
+        Self {
+            ticks: users.iter().map(|user| links.waits[first[usize::from(*user)] as usize]).collect(),
+            users,
+        }
+    }
+}
+
+impl Question for Funnel {
+    type Answer = FunnelAnswer;
+
+    fn answer(&self, scope: &Scope) -> Result<FunnelAnswer> {
+        let (members, reach) =
+            (scope.members(&self.crowd)?, Arrivals::of(scope, &self.sequence, self.limit)?);
+        let open = Arrivals::of(scope, &self.still_open(&scope.snapshot.manifest)?, self.limit)?;
+        let counts = Vec::from_iter(reach.users.iter().map(|users| users.common(&members)));
+        let step = |(at, users): (usize, &u64)| {
+            let (stopped, open) = reach.users.get(at + 1).map_or((0, 0), |further| {
+                (users - counts[at + 1], open.users[at].clone().without(further).common(&members))
+            });
+            FunnelStep {
+                users: *users,
+                of_first: percent(*users, counts[0]),
+                of_previous: at.checked_sub(1).and_then(|before| percent(*users, counts[before])),
+                open,
+                dropped: stopped - open,
+                wait: reach.median_wait(at, &members),
+            }
+        };
+        Ok(FunnelAnswer { steps: counts.iter().enumerate().map(step).collect() })
+    }
+}
+
+/// Each rule takes a step's place, from 0.
+impl Funnel {
+    pub fn reached_rule(&self, step: usize) -> Rule {
+        self.sequence.done(step + 1, self.limit)
+    }
+
+    pub fn open_rule(&self, step: usize, manifest: &Manifest) -> Result<Rule> {
+        Ok(self.stopped_rule(step).and(self.still_open(manifest)?.done(step + 1, self.limit)))
+    }
+
+    pub fn dropped_rule(&self, step: usize, manifest: &Manifest) -> Result<Rule> {
+        Ok(self.stopped_rule(step).and(self.still_open(manifest)?.done(step + 1, self.limit).negated()))
+    }
+
+    fn stopped_rule(&self, step: usize) -> Rule {
+        Rule::test(self.sequence.within(self.limit), Test::is(Some(Value::number(step as u64 + 1))))
+    }
+
+    /// The chains whose limit, rounded up to hours, reaches past the end of the as-of date.
+    fn still_open(&self, manifest: &Manifest) -> Result<Sequence> {
+        self.sequence.check(manifest)?;
+        let date = manifest.table(self.sequence.steps[0].table)?.needed_date()?;
+        let hours = self.limit.millis().unsigned_abs().div_ceil(TimeUnit::Hour.millis().unsigned_abs());
+        let ago = |comparison| {
+            Logic::Leaf(RowTest::DaysSince(date, Test::Compare(comparison, Value::number(hours / 24))))
+        };
+        let late = Test::Compare(Comparison::AtLeast, Value::number(24 - hours % 24));
+        let late = Filter::test(Formula::Term(RowValue::Hour(date)), late);
+        Ok(self.sequence.clone().beginning(match (hours / 24, hours % 24) {
+            (_, 0) => ago(Comparison::Less),
+            (0, _) => ago(Comparison::AtMost).and(late),
+            _ => ago(Comparison::AtMost).and(Filter::join(Join::Any, [ago(Comparison::Less), late])),
+        }))
+    }
+}
+
+impl FunnelAnswer {
+    /// `names` are those of the steps.
+    pub fn grid(&self, names: &[String]) -> Grid {
+        let steps = || self.steps.iter();
+        Grid::default()
+            .texts("step", names)
+            .counts("users", steps().map(|step| step.users))
+            .numbers("percent of first", steps().map(|step| step.of_first))
+            .numbers("percent of previous", steps().map(|step| step.of_previous))
+            .numbers(
+                "median seconds",
+                steps().map(|step| Some(Decimal::new(step.wait?.into(), 3).trimmed(0))),
+            )
+            .counts("still open", steps().map(|step| step.open))
+            .counts("dropped out", steps().map(|step| step.dropped))
+    }
+}
+
+/// A funnel for each of the largest groups among those who began it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FunnelSplit {
+    pub funnel: Funnel,
+    pub by: Measure,
+    pub most: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FunnelSplitAnswer {
+    pub groups: Vec<FunnelGroup>,
+    pub left_out: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FunnelGroup {
+    pub group: Group,
+    pub rule: Rule,
+    /// At each step.
+    pub users: Vec<u64>,
+}
+
+impl Question for FunnelSplit {
+    type Answer = FunnelSplitAnswer;
+
+    fn answer(&self, scope: &Scope) -> Result<FunnelSplitAnswer> {
+        let Funnel { crowd, sequence, limit } = &self.funnel;
+        let (members, reach) = (scope.members(crowd)?, Arrivals::of(scope, sequence, *limit)?);
+        let steps = Vec::from_iter(reach.users.iter().map(|users| users.clone().joined(Join::All, &members)));
+        let split = Partition::new(scope, &self.by, &steps[0], self.most)?;
+        let counts = steps.iter().map(|users| split.users.count(scope, users)).collect::<Result<Vec<_>>>()?;
+        let groups = split.parts.into_iter().map(|part| FunnelGroup {
+            users: counts.iter().map(|counts| counts[part.slot]).collect(),
+            group: part.group,
+            rule: part.rule,
+        });
+        Ok(FunnelSplitAnswer { groups: groups.collect(), left_out: split.left_out })
+    }
+}
+
+impl FunnelSplitAnswer {
+    pub fn grid(&self, names: &[String]) -> Grid {
+        let cells =
+            || self.groups.iter().flat_map(|group| (0..group.users.len()).map(move |step| (group, step)));
+        Grid::default()
+            .values("group", cells().map(|(group, _)| group.group.label()))
+            .texts("step", cells().map(|(_, step)| &names[step]))
+            .counts("users", cells().map(|(group, step)| group.users[step]))
+            .numbers(
+                "percent of first",
+                cells().map(|(group, step)| percent(group.users[step], group.users[0])),
+            )
+    }
+}

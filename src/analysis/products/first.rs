@@ -1,0 +1,169 @@
+//! First products: the customers that each brought, how many came back, and what they were worth.
+
+use super::{Listed, Listing, Products, Shelf, ratio};
+use crate::analysis::cohorts::first_order_day;
+use crate::analysis::ladder::order_number;
+use crate::analysis::{Question, Scope, percent};
+use crate::bits::words;
+use crate::engine::lines::Heads;
+use crate::model::{
+    Aggregate, Catalog, Comparison, Decimal, Filter, Formula, Grid, Measure, Result, RowValue, Rule, Table,
+    Test, Value,
+};
+
+/// A first order counts under each of its products.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FirstProducts {
+    /// Its filter chooses among the rows of first orders.
+    pub products: Products,
+    pub crowd: Rule,
+    /// How many days, from that of the first order on, a customer's value is taken over.
+    pub age: u32,
+    pub rank: FirstRank,
+    pub listing: Listing,
+}
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum, serde::Serialize, serde::Deserialize,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum FirstRank {
+    #[default]
+    Customers,
+    Repeat,
+    Value,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FirstProductsAnswer {
+    /// Over all products, with each customer once.
+    pub all: Newcomers,
+    pub listed: Listed<(Value, Newcomers)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Newcomers {
+    pub customers: u64,
+    /// Those with a second order, and the same in percent.
+    pub repeaters: u64,
+    pub repeat_rate: Option<Decimal>,
+    /// Those who have reached the age, and their mean spend up to it, net of returns.
+    pub aged: u64,
+    pub value: Option<Decimal>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Totals {
+    customers: Heads,
+    repeaters: u32,
+    aged: u32,
+    units: i128,
+}
+
+impl Question for FirstProducts {
+    type Answer = FirstProductsAnswer;
+
+    fn answer(&self, scope: &Scope) -> Result<FirstProductsAnswer> {
+        let (shelf, members) = (Shelf::new(scope, &self.in_first_orders())?, scope.members(&self.crowd)?);
+        let (repeaters, aged) =
+            (scope.members(&repeated(shelf.table))?, scope.members(&self.has_aged(shelf.table)?)?);
+        let days = Test::Between(Value::number(0), Value::number(i64::from(self.age) - 1));
+        let early = Filter::test(Formula::Term(RowValue::DaysSinceFirstOrder), days);
+        let spend = shelf.table.spend().map(|spend| scope.resolve(&spend.filtered(early))).transpose()?;
+        let (lines, values) =
+            (shelf.lines(scope)?, spend.as_ref().map(|spend| scope.sliced(&spend.plan)).transpose()?);
+        // The slot after the last product is for all of them.
+        let visit = |totals: &mut Vec<Totals>, bucket: usize| {
+            lines.for_each(bucket, &members, |user, lines| {
+                let [repeats, has_aged] =
+                    [&repeaters, &aged].map(|set| words::contains(&set.buckets()[bucket], user));
+                let value = values.as_ref().and_then(|values| values.buckets[bucket].lanes().get(user));
+                for slot in lines.iter().map(|line| line.slot as usize).chain([shelf.len()]) {
+                    let totals = &mut totals[slot];
+                    if totals.customers.add(bucket, user) {
+                        totals.repeaters += u32::from(repeats);
+                        totals.aged += u32::from(has_aged);
+                        totals.units += value.filter(|_| has_aged).unwrap_or(0);
+                    }
+                }
+            });
+        };
+        let totals = scope.fold_buckets(
+            || vec![Totals::default(); shelf.len() + 1],
+            visit,
+            |all, more| {
+                for (totals, more) in all.iter_mut().zip(more) {
+                    totals.customers.count += more.customers.count;
+                    totals.repeaters += more.repeaters;
+                    totals.aged += more.aged;
+                    totals.units += more.units;
+                }
+            },
+        )?;
+
+        let customers = |slot: usize| u64::from(totals[slot].customers.count);
+        let newcomers = |slot: usize| {
+            let Totals { repeaters, aged, units, .. } = totals[slot];
+            Newcomers {
+                customers: customers(slot),
+                repeaters: repeaters.into(),
+                repeat_rate: percent(repeaters, customers(slot)),
+                aged: aged.into(),
+                value: spend.as_ref().and_then(|spend| spend.number(units).mean_of(aged.into())),
+            }
+        };
+        let rank = |slot: usize| match self.rank {
+            FirstRank::Customers => 0.0,
+            FirstRank::Repeat => ratio(totals[slot].repeaters.into(), customers(slot)),
+            FirstRank::Value => ratio(totals[slot].units as f64, totals[slot].aged.into()),
+        };
+        // Each customer has one first order, so a product's share of them is far below its share of buyers.
+        let among = customers(shelf.len()) / 10;
+        let listed =
+            shelf.list(&self.listing, among, customers, rank, |slot, product| (product, newcomers(slot)));
+        Ok(FirstProductsAnswer { all: newcomers(shelf.len()), listed })
+    }
+}
+
+fn repeated(table: &Table) -> Rule {
+    Rule::test(
+        Measure::aggregate(table.id, Aggregate::Orders),
+        Test::Compare(Comparison::AtLeast, Value::number(2)),
+    )
+}
+
+impl FirstProducts {
+    fn in_first_orders(&self) -> Products {
+        Products { filter: order_number(1).and(self.products.filter.clone()), ..self.products }
+    }
+
+    fn has_aged(&self, table: &Table) -> Result<Rule> {
+        let days = Test::Compare(Comparison::AtLeast, Value::number(i64::from(self.age) - 1));
+        Ok(Rule::test(Measure::DaysSince(Box::new(first_order_day(table)?)), days))
+    }
+
+    pub fn customers_rule(&self, product: &Value, catalog: Catalog) -> Result<Rule> {
+        self.in_first_orders().bought(product, catalog)
+    }
+
+    pub fn repeaters_rule(&self, product: &Value, catalog: Catalog) -> Result<Rule> {
+        Ok(self.customers_rule(product, catalog)?.and(repeated(self.products.table(catalog)?)))
+    }
+
+    pub fn aged_rule(&self, product: &Value, catalog: Catalog) -> Result<Rule> {
+        Ok(self.customers_rule(product, catalog)?.and(self.has_aged(self.products.table(catalog)?)?))
+    }
+}
+
+impl FirstProductsAnswer {
+    pub fn grid(&self) -> Grid {
+        let rows = || self.listed.products.iter().map(|(_, newcomers)| newcomers);
+        Grid::default()
+            .values("product", self.listed.products.iter().map(|(product, _)| Some(product.clone())))
+            .counts("customers", rows().map(|row| row.customers))
+            .counts("repeat buyers", rows().map(|row| row.repeaters))
+            .numbers("repeat percent", rows().map(|row| row.repeat_rate))
+            .counts("reached the age", rows().map(|row| row.aged))
+            .numbers("value", rows().map(|row| row.value))
+    }
+}

@@ -1,0 +1,172 @@
+//! Analyses of any column of the orders, such as product, category or brand. Here is what they share.
+
+mod first;
+mod shares;
+mod together;
+
+pub use first::*;
+pub use shares::*;
+pub use together::*;
+
+use std::sync::Arc;
+
+use super::{Group, Scope};
+use crate::engine::lines::Lines;
+use crate::model::{
+    Aggregate, Catalog, ColumnId, Filter, Measure, Result, Rule, Table, Test, Value, ValueType, fold_case,
+    limits,
+};
+use crate::plan::{Cells, Rows};
+use crate::table::Weigh;
+
+/// The products of a column, on the rows of orders that pass a filter. Returns are left out.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Products {
+    pub column: ColumnId,
+    pub filter: Filter,
+}
+
+/// Which products an answer lists.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Listing {
+    /// The fewest users of a listed product. By default a twentieth of those in question, from 5 to 100.
+    pub least: Option<u64>,
+    pub most: usize,
+    /// Keeps the products whose names hold this text.
+    pub search: String,
+}
+
+/// The first products by some figure.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Listed<T> {
+    pub products: Vec<T>,
+    /// How many there would be without the limit.
+    pub matching: usize,
+    pub least: u64,
+}
+
+impl Products {
+    pub fn table<'a>(&self, catalog: Catalog<'a>) -> Result<&'a Table> {
+        catalog.manifest.column(self.column).map(|(table, _)| table)
+    }
+
+    /// The rows on which any of them is bought.
+    fn rows(&self, catalog: Catalog) -> Result<Filter> {
+        let table = self.table(catalog)?;
+        let kept = catalog.library.left_out.filter(table, self.column);
+        Ok(self.filter.clone().and(table.purchases()).and(kept))
+    }
+
+    fn rows_of(&self, product: &Value, catalog: Catalog) -> Result<Filter> {
+        Ok(Filter::cell(self.column, Test::is(Some(product.clone()))).and(self.rows(catalog)?))
+    }
+
+    pub fn bought(&self, product: &Value, catalog: Catalog) -> Result<Rule> {
+        let rows = Measure::aggregate(self.table(catalog)?.id, Aggregate::Rows);
+        Ok(Rule::has_rows(rows.filtered(self.rows_of(product, catalog)?)))
+    }
+}
+
+/// The same, planned.
+struct Shelf<'a> {
+    table: &'a Table,
+    rows: Rows,
+    cells: Cells,
+    names: Arc<Names>,
+    left_out: Vec<usize>,
+}
+
+/// The product in each slot, and its text in the form that it is matched in.
+struct Names(Vec<(Group, String)>);
+
+impl Weigh for Names {
+    fn bytes(&self) -> usize {
+        self.0.iter().map(|(_, text)| size_of::<(Group, String)>() + 3 * text.len()).sum()
+    }
+}
+
+fn form(product: &Value, value_type: ValueType) -> String {
+    match product {
+        Value::Number(number) => number.trimmed(0).to_string(),
+        other => value_type.form_of(other.to_string().trim()).into_owned(),
+    }
+}
+
+impl<'a> Shelf<'a> {
+    fn new(scope: &'a Scope, products: &Products) -> Result<Self> {
+        let (catalog, mut planner) = (scope.snapshot.catalog(), scope.planner());
+        let (table, column) = catalog.manifest.column(products.column)?;
+        let (rows, cells) = (planner.rows(table, &products.rows(catalog)?)?, planner.column(column.id)?);
+        let names = scope.cached(&cells, || {
+            let axis = scope.cells_axis(&cells)?;
+            limits::check(
+                &format!("the number of values of {}", column.name),
+                axis.len() - 1,
+                limits::MAX_PRODUCTS,
+            )?;
+            let named = |group: Group| {
+                let text =
+                    group.value.as_ref().map(|product| form(product, column.value_type)).unwrap_or_default();
+                (group, text)
+            };
+            Ok(Names(axis.groups(scope, &Vec::from_iter(0..axis.len()))?.into_iter().map(named).collect()))
+        })?;
+        let mut shelf = Self { table, rows, cells, names, left_out: Vec::new() };
+        shelf.left_out = shelf.slots_of(&catalog.library.left_out.of(column));
+        Ok(shelf)
+    }
+
+    fn len(&self) -> usize {
+        self.names.0.len()
+    }
+
+    fn lines(&self, scope: &Scope) -> Result<Arc<Lines>> {
+        scope.lines(&self.rows, &self.cells)
+    }
+
+    /// In order. A product has one for each way that it has been spelled.
+    fn slots_of(&self, products: &[Value]) -> Vec<usize> {
+        let wanted =
+            foldhash::HashSet::from_iter(products.iter().map(|product| form(product, self.cells.value_type)));
+        (1..self.len()).filter(|slot| !wanted.is_empty() && wanted.contains(&self.names.0[*slot].1)).collect()
+    }
+
+    /// The highest by `rank`, then by `users`, then by name. `among` is how many users are in question.
+    fn list<T>(
+        &self,
+        listing: &Listing,
+        among: u64,
+        users: impl Fn(usize) -> u64,
+        rank: impl Fn(usize) -> f64,
+        describe: impl Fn(usize, Value) -> T,
+    ) -> Listed<T> {
+        let (least, search) =
+            (listing.least.unwrap_or((among / 20).clamp(5, 100)).max(1), fold_case(listing.search.trim()));
+        let is_listed = |slot: &usize| {
+            users(*slot) >= least
+                && self.left_out.binary_search(slot).is_err()
+                && (search.is_empty() || fold_case(&self.names.0[*slot].1).contains(&*search))
+        };
+        let mut ranked =
+            Vec::from_iter((1..self.len()).filter(is_listed).map(|slot| (rank(slot), users(slot), slot)));
+        let order = |a: &(f64, u64, usize), b: &(f64, u64, usize)| {
+            b.0.total_cmp(&a.0)
+                .then(b.1.cmp(&a.1))
+                .then_with(|| self.names.0[a.2].1.cmp(&self.names.0[b.2].1))
+        };
+        let matching = ranked.len();
+        if listing.most < matching {
+            ranked.select_nth_unstable_by(listing.most, order);
+            ranked.truncate(listing.most);
+        }
+        ranked.sort_unstable_by(order);
+        let product =
+            |(.., slot): (f64, u64, usize)| Some(describe(slot, self.names.0[slot].0.value.clone()?));
+        Listed { products: ranked.into_iter().filter_map(product).collect(), matching, least }
+    }
+}
+
+/// For ranking only; what has no ratio comes last.
+fn ratio(above: f64, below: u64) -> f64 {
+    if below == 0 { f64::NEG_INFINITY } else { above / below as f64 }
+}

@@ -1,0 +1,91 @@
+//! What the crowd buys, beside the baseline.
+
+use eframe::egui::Ui;
+
+use super::{Shelf, ranked_heads};
+use crate::analysis::{Echo, Listing, ProductShare, ProductShares, ProductSharesAnswer, SharesRank};
+use crate::model::Decimal;
+use crate::ui::analysis::parts::saving::Figures;
+use crate::ui::analysis::parts::table::{Cell, Row, table_ui};
+use crate::ui::analysis::parts::words;
+use crate::ui::analysis::settings::ProductsSettings;
+use crate::ui::analysis::{Mark, baseline_name, legend};
+use crate::ui::format;
+
+pub fn ui(ui: &mut Ui, shelf: Shelf, settings: &mut ProductsSettings) {
+    let (view, baseline) = (shelf.view, baseline_name(shelf.view));
+    let rank = match settings.shares_rank.unwrap_or_default() {
+        SharesRank::Index if baseline.is_none() => SharesRank::Users,
+        rank => rank,
+    };
+    let title = if baseline.is_some() { "What they buy more" } else { "What they buy" };
+    shelf.card(title).legend(legend(ui, view)).show(ui, |ui, card| {
+        card.title_ui(ui, |_| {});
+        let (crowd, baseline) = (view.crowd.clone(), view.baseline.clone());
+        let question =
+            ProductShares { products: shelf.products(), crowd, baseline, rank, listing: shelf.listing(ui) };
+        let whole = ProductShares {
+            listing: Listing { most: usize::MAX, ..question.listing.clone() },
+            ..question.clone()
+        };
+        card.all_figures(move |scope| Ok(Figures::Plain(scope.ask(&whole)?.grid())));
+        view.ask("product shares", Echo(question)).show(ui, |ui, (question, answer)| {
+            settings.shares_rank = rows_ui(ui, shelf, question, answer).or(settings.shares_rank);
+            let index = if baseline_name(view).is_some() {
+                " An index of 200 is twice the baseline’s share of buyers."
+            } else {
+                ""
+            };
+            shelf.ending_ui(ui, &answer.listed, &format!("Returns are left out.{index}"));
+        });
+    });
+}
+
+/// Returns the order that a click on a heading asks for.
+fn rows_ui(
+    ui: &mut Ui,
+    shelf: Shelf,
+    question: &ProductShares,
+    answer: &ProductSharesAnswer,
+) -> Option<SharesRank> {
+    let (view, products, baseline) = (shelf.view, &answer.listed.products, baseline_name(shelf.view));
+    let has_spend = products.first()?.spend.is_some();
+    let mut columns =
+        vec![(&*shelf.column.name, None), ("", None), ("Users", Some(SharesRank::Users)), ("Share", None)];
+    columns.extend(baseline.into_iter().flat_map(|name| [(name, None), ("Index", Some(SharesRank::Index))]));
+    columns.extend(has_spend.then_some(("Spend", Some(SharesRank::Spend))));
+    let columns = Vec::from_iter(columns.into_iter().map(|(title, rank)| (title.to_owned(), rank)));
+    let size = |share: Option<Decimal>| share.map_or(0.0, |share| share.to_f64() as f32);
+    let longest =
+        products.iter().map(|row| size(row.share).max(size(row.baseline_share))).fold(f32::EPSILON, f32::max);
+    let cells =
+        |row: &ProductShare| {
+            let bars =
+                Cell::Bars(size(row.share) / longest, baseline.map(|_| size(row.baseline_share) / longest));
+            let mut cells = vec![
+                Cell::Text(format::value(&row.product)),
+                bars,
+                Cell::count(row.users),
+                Cell::Figure(words::percent(row.share)),
+            ];
+            cells.extend(baseline.into_iter().flat_map(|_| {
+                [Cell::MutedFigure(words::percent(row.baseline_share)), Cell::Index(row.index)]
+            }));
+            cells.extend(has_spend.then(|| Cell::number(row.spend)));
+            cells
+        };
+    let rows = products.iter().map(|row| {
+        let label = format!("Bought {}", format::value(&row.product));
+        let mark = Mark::trying(label, row.users, || question.products.bought(&row.product, view.catalog()))
+            .detail("Share of the crowd", words::percent(row.share))
+            .details(baseline.map(|name| {
+                (
+                    name,
+                    format!("{} ({})", words::percent(row.baseline_share), format::count(row.baseline_users)),
+                )
+            }))
+            .details(baseline.map(|_| ("Index", words::index(row.index))));
+        Row { cells: cells(row), mark: Some(shelf.offering(mark, &row.product)) }
+    });
+    columns[table_ui(ui, view, "products", &ranked_heads(&columns, &question.rank), &Vec::from_iter(rows))?].1
+}
