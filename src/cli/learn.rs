@@ -6,8 +6,8 @@ use super::question::{self, RowsOf};
 use super::{Output, ProjectPath, Session};
 use crate::analysis::Scope;
 use crate::model::{
-    Aggregate, Catalog, ColumnId, Day, Error, Forecast, Function, Goal, Grid, Learnt, Measure, Outcome,
-    Progress, Result,
+    Aggregate, Catalog, ColumnId, Day, Error, Forecast, Function, Goal, Learnt, Measure, Outcome, Progress,
+    Result,
 };
 use crate::words::{self, scores};
 
@@ -137,13 +137,5 @@ fn describe(name: &str, learnt: &Learnt, catalog: Catalog) -> Output {
     let lines = Vec::from_iter(lines.iter().map(|line| line.replace(char::is_control, " ")));
     Output::new(json, move || lines.join("\n"))
         .then(Output::grid("tenths", learnt.tenths_grid()))
-        .then(Output::grid("reasons", reasons_grid(learnt, catalog)))
-}
-
-fn reasons_grid(learnt: &Learnt, catalog: Catalog) -> Grid {
-    let reasons = || learnt.reasons.iter();
-    Grid::default()
-        .texts("reason", reasons().map(|reason| scores::reason_label(reason, catalog)))
-        .texts("direction", reasons().map(|reason| scores::direction(reason.effect)))
-        .numbers("strength", reasons().map(|reason| reason.effect.max(-reason.effect).rounded(2)))
+        .then(Output::grid("reasons", scores::reasons_grid(learnt, catalog)))
 }

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ColumnId, Day, Decimal, Filter, Grid, Item, Library, Measure, MeasureId, Part, Rule, TableId, UserFormula,
+    ColumnId, Day, Decimal, Error, Filter, Grid, Item, Library, Measure, MeasureId, Part, Result, Rule,
+    TableId, UserFormula,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -169,6 +170,18 @@ impl Library {
     pub fn is_predicted(&self, measure: &Measure) -> bool {
         let is_learnt = |part| matches!(part, Part::Named(Item::Measure(id)) if self.learnt(id).is_some());
         self.active_parts_behind(measure).into_iter().any(is_learnt)
+    }
+
+    /// A score takes the place of another score, and of no other measure.
+    pub fn check_score_name(&self, name: &str) -> Result<()> {
+        match self.measure_named(name) {
+            _ if name.trim().is_empty() => Err(Error::invalid("a score needs a name")),
+            Some(named) if named.learnt.is_none() => Err(Error::invalid(format!(
+                "there is already a measure named \"{}\" that is no score; choose another name",
+                named.name
+            ))),
+            _ => Ok(()),
+        }
     }
 
     /// Replaces the measure of that name, which keeps its id, or adds one.

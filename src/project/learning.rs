@@ -2,7 +2,7 @@
 
 use super::Project;
 use crate::analysis::{Learn, LearntScore};
-use crate::model::{Day, Error, Goal, MeasureId, Progress, Result};
+use crate::model::{Day, Goal, MeasureId, Progress, Result};
 
 impl Project {
     /// In place of any score of that name. A failure leaves that one as it was.
@@ -13,14 +13,7 @@ impl Project {
         as_of: Option<Day>,
         progress: &Progress,
     ) -> Result<MeasureId> {
-        if let Some(named) =
-            self.refresh()?.library.measure_named(name).filter(|named| named.learnt.is_none())
-        {
-            return Err(Error::invalid(format!(
-                "there is already a measure named \"{}\" that is no score; choose another name",
-                named.name
-            )));
-        }
+        self.refresh()?.library.check_score_name(name)?;
         let LearntScore { formula, learnt } =
             self.ask(as_of, progress, |scope| scope.ask(&Learn(goal.clone())))?;
         progress.check()?;

@@ -1,7 +1,7 @@
 //! Learnt scores in words: their goals, their proof and their reasons.
 
 use super::{count, counted, day, filter_label, listed, measure_label, rule_label};
-use crate::model::{Catalog, Cue, Decimal, Goal, Learnt, Measure, Outcome, Reason};
+use crate::model::{Catalog, Cue, Decimal, Goal, Grid, Learnt, Measure, Outcome, Reason};
 
 /// "Chance of an order in the next 90 days, where category is Books".
 pub fn goal_label(goal: &Goal, catalog: Catalog) -> String {
@@ -117,10 +117,10 @@ pub fn ranking_label(cue: &Cue, catalog: Catalog) -> String {
 /// What raises or lowers a score: "more orders".
 pub fn reason_label(reason: &Reason, catalog: Catalog) -> String {
     match &reason.cue {
-        Cue::Recency(_) => "a longer time since the last order".to_owned(),
+        Cue::Recency(_) => "a longer wait, with fewer orders of late".to_owned(),
         Cue::Tenure(_) => "a longer time since the first order".to_owned(),
-        Cue::Orders(_) => "more orders, in all and of late".to_owned(),
-        Cue::Spend(_) => "more spend, in all and of late".to_owned(),
+        Cue::Orders(_) => "more orders".to_owned(),
+        Cue::Spend(_) => "more spend".to_owned(),
         cue @ Cue::Other(_) => format!("a higher {}", cue_label(cue, catalog)),
         cue @ Cue::Fact(_) => cue_label(cue, catalog),
     }
@@ -128,4 +128,12 @@ pub fn reason_label(reason: &Reason, catalog: Catalog) -> String {
 
 pub fn direction(effect: Decimal) -> &'static str {
     if effect < Decimal::ZERO { "lowers" } else { "raises" }
+}
+
+pub fn reasons_grid(learnt: &Learnt, catalog: Catalog) -> Grid {
+    let reasons = || learnt.reasons.iter();
+    Grid::default()
+        .texts("reason", reasons().map(|reason| reason_label(reason, catalog)))
+        .texts("direction", reasons().map(|reason| direction(reason.effect)))
+        .numbers("strength", reasons().map(|reason| reason.effect.max(-reason.effect).rounded(2)))
 }

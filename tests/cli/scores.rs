@@ -117,8 +117,12 @@ fn a_planted_pattern_is_found_and_the_chances_are_near_the_true_ones() {
     let shop = shop_of(&orders());
     let learnt = shop.json("predict p --days 30");
     assert!(number(&learnt["area"]) > 0.75, "{learnt}");
-    assert_eq!(learnt["reasons"][0]["reason"], "more orders, in all and of late");
-    assert_eq!(learnt["reasons"][0]["direction"], "raises");
+    let direction = |start: &str| {
+        let mut reasons = learnt["reasons"].as_array().unwrap().iter();
+        reasons.find(|reason| reason["reason"].as_str().unwrap().starts_with(start)).unwrap()["direction"]
+            .clone()
+    };
+    assert_eq!(["more orders", "a longer wait"].map(direction), ["raises", "lowers"]);
     assert_eq!(learnt["simple_ranking"]["is_as_good"], true, "only the rate of orders tells anything");
     let chances = scores(&shop, "p", "");
     for kind in [1, 2, 3] {
@@ -203,7 +207,7 @@ fn a_lookalike_leaves_out_what_defines_or_restates_its_seed() {
     add_customers(&shop);
     let learnt = shop.json("lookalike north --like \"region = 'North'\"");
     assert_eq!(learnt["left_out"], json!(["region", "area"]));
-    assert_eq!(learnt["reasons"][0]["reason"], "has at least one row in orders (where category is Books)");
+    assert!(learnt["reasons"][0]["reason"].as_str().unwrap().contains("Books"));
     assert!((0.6..0.85).contains(&number(&learnt["area"])), "{learnt}");
     let likeness = scores(&shop, "north", "--crowd \"region = 'South'\"");
     assert!(mean(&likeness, |user| user % 3 == 0) > mean(&likeness, |user| user % 3 != 0) + 0.15);

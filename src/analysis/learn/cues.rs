@@ -97,9 +97,12 @@ impl<'a> History<'a> {
                 known_for.clone().apply(Operator::Add, waited.apply(Operator::Multiply, days.into()));
             let lateness = ln_of_one_plus(overdue).apply(Operator::Subtract, ln_of_one_plus(known_for));
             let lateness = either(Rule::has_rows(recency.clone()), lateness);
-            cues.push(Candidate::new(Cue::Recency(recency.clone()), [size(recency), lateness]));
+            // Orders of late say much what recency does, and apart the two would seem to pull against each other.
+            let mut lately = self.sizes(&self.order_days()?);
+            counts.extend(lately.pop().into_iter().chain(lately.drain(..1)));
+            let waiting = [size(recency.clone()), lateness].into_iter().chain(lately);
+            cues.push(Candidate::new(Cue::Recency(recency), waiting));
             cues.push(Candidate::new(Cue::Tenure(tenure.clone()), [size(tenure)]));
-            counts.extend(self.sizes(&self.order_days()?));
         }
         if self.known.is_true() {
             let has_ordered = Rule::has_rows(orders.clone());
@@ -140,16 +143,15 @@ impl<'a> History<'a> {
 
     /// Whether a user has bought each of a column's common values.
     pub fn bought(&self, scope: &Scope, column: &Column) -> Result<Vec<Candidate>> {
-        let [said, counted] = [Filter::TRUE, self.known.clone()].map(|rows| Field::OnRows(column.id, rows));
-        let manifest = &scope.snapshot.manifest;
+        let orders = Scored::Frequency.measure(self.table)?;
+        let field = Field::OnRows(column.id, self.known.clone().and(self.table.purchases()));
         let fact = |test: Test| {
-            let signal = either(counted.rule(manifest, test.clone())?, number(1));
-            Ok(Candidate {
-                column: Some(column.id),
-                ..Candidate::new(Cue::Fact(said.rule(manifest, test)?), [signal])
-            })
+            // Rows are quicker to count than orders, and whoever has one has the other.
+            let signal = either(field.rule(&scope.snapshot.manifest, test.clone())?, number(1));
+            let said = Rule::has_rows(orders.clone().filtered(Filter::cell(column.id, test)));
+            Ok(Candidate { column: Some(column.id), ..Candidate::new(Cue::Fact(said), [signal]) })
         };
-        common_values(scope, &NamedField::new(column, counted.clone()), MOST_PRODUCTS)?
+        common_values(scope, &NamedField::new(column, field.clone()), MOST_PRODUCTS)?
             .into_iter()
             .map(fact)
             .collect()
