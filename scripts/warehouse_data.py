@@ -326,7 +326,8 @@ class Maker:
             right = pick([part(), part(), pick(["3", "0", "-0.35", "30%"])])
             steps = [f"({part()} {sign} {right})" for sign in "+-*/"] + [f"change({part()}, {right})"]
             dated = [f"{pick(DATE_PARTS)}({part('date')})"] * 2 + [f"({part('date')} - {part('date')})"]
-            return pick(steps + dated)
+            curved = [f"ln({part()})", f"logistic({part()})", f"exp(logistic({part()}))"]
+            return pick(steps + dated + curved)
         if kind == "date" and shape < 3:
             return f"({part()} {pick('+-')} {pick(['45', 'day(' + part() + ')'])})"
         return self.term(kind, table)

@@ -51,7 +51,7 @@ fn activity_counts_each_user_once_and_marks_incomplete_periods() {
 #[test]
 fn cut_points_must_rise_and_can_be_reset() {
     let mut window = tiny();
-    window.click("RFM");
+    window.click("Value");
     window.expect("No order: 1 user");
     let at_first = window.labels();
     window.type_in("Days cut point 1", "1000");
@@ -111,7 +111,7 @@ fn without_orders_each_tab_says_what_it_needs() {
     for (tab, text) in [
         ("Profile", "gender Female: 4 users"),
         ("Activity", "Activity needs orders or events"),
-        ("RFM", "RFM needs dated orders"),
+        ("Value", "RFM needs dated orders"),
         ("Compare", "This needs dated rows"),
         ("Members", "fay, Female"),
     ] {

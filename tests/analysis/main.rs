@@ -11,5 +11,6 @@ mod projects;
 mod routes;
 mod saving;
 mod scopes;
+mod scores;
 #[path = "../window/support.rs"]
 mod support;

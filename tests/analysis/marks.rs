@@ -104,7 +104,7 @@ fn breakdown_and_retention() {
 
 #[test]
 fn rfm() {
-    let mut window = on_tab("RFM");
+    let mut window = on_tab("Value");
     try_marks(&mut window, &["R1 F", "R5 F", "Champions", "At risk", "No order"], true);
     window.clicks(&["Second score: *", "money"]);
     window.type_in("Spend cut point 1", "0");

@@ -53,7 +53,7 @@ fn segments_add_up_to_all_spend_with_those_who_only_returned() {
     let orders = format!("{ORDERS}A10,gus,2026-03-15,Books,1,-7.50\n");
     let mut window = open(&[("orders.csv", &orders)], &[]);
     let path = window.path("segments.csv");
-    window.click("RFM");
+    window.click("Value");
     save(&mut window, "Segments", "Save as CSV…", &path);
     let spend = |line: &String| line.split(',').nth(2).unwrap().parse::<f64>().unwrap();
     assert_eq!(lines(&path)[1..].iter().map(spend).sum::<f64>(), 547.5);
@@ -100,7 +100,7 @@ fn saved_members_keep_their_order_and_leave_out_those_never_contacted() {
 #[test]
 fn a_picture_holds_the_whole_card_in_a_short_window() {
     let mut window = tiny();
-    window.click("RFM");
+    window.click("Value");
     let mut picture = |height: f32| {
         let path = window.path(&format!("{height}.png"));
         window.harness.set_size([1280.0, height].into());

@@ -43,7 +43,7 @@ const TABS: [(&[&str], &[Card]); 6] = [
         &["Journeys", "Cohorts: *", "by first month"],
         &[("Retention", 1..9, &["retention", "--where", "ROWS"])],
     ),
-    (&["RFM"], &[("Scores", 2..4, &["rfm"]), ("Segments", 1..3, &["rfm"])]),
+    (&["Value"], &[("Scores", 2..4, &["rfm"]), ("Segments", 1..3, &["rfm"])]),
     (&["Compare"], &[("Saved crowds", 1..3, &["crowds", "--measure", "SPEND"])]),
 ];
 

@@ -9,6 +9,7 @@ mod parts;
 mod products;
 mod profile;
 mod rfm;
+mod scores;
 mod settings;
 
 use eframe::egui::{Color32, ScrollArea, Ui};
@@ -30,7 +31,8 @@ pub enum Tab {
     Activity,
     Journeys,
     Products,
-    Rfm,
+    #[serde(rename = "rfm")]
+    Value,
     Compare,
     Members,
     #[default]
@@ -46,7 +48,7 @@ impl Tab {
         Self::Activity,
         Self::Journeys,
         Self::Products,
-        Self::Rfm,
+        Self::Value,
         Self::Compare,
         Self::Members,
     ];
@@ -58,7 +60,7 @@ impl Tab {
             Self::Activity => "Activity",
             Self::Journeys => "Journeys",
             Self::Products => "Products",
-            Self::Rfm => "RFM",
+            Self::Value => "Value",
             Self::Compare => "Compare",
             Self::Members => "Members",
         }
@@ -70,6 +72,7 @@ impl Tab {
 pub struct Analysis {
     members: members::MembersTab,
     saver: parts::saving::Saver,
+    learning: Option<scores::Learning>,
 }
 
 impl Analysis {
@@ -79,16 +82,17 @@ impl Analysis {
             Tab::Profile => widgets::chips(ui, |ui| profile::chips_ui(ui, &mut work.analysis.cross)),
             Tab::Activity => activity::chips_ui(ui, view),
             Tab::Products => products::chips_ui(ui, view, &mut work.analysis.products),
-            Tab::Rfm => widgets::chips(ui, |ui| rfm::chips_ui(ui, view, &mut work.analysis.rfm)),
             Tab::Members => widgets::chips(ui, |ui| self.members.search_ui(ui)),
-            Tab::Overview | Tab::Journeys | Tab::Compare => {}
+            Tab::Overview | Tab::Journeys | Tab::Value | Tab::Compare => {}
         }
         let settings = &mut work.analysis;
         match tab {
             Tab::Overview => scrolled(ui, |ui| overview::ui(ui, view, &mut work.overview)),
             Tab::Profile => scrolled(ui, |ui| profile::ui(ui, view, &mut settings.cross)),
             Tab::Activity => scrolled(ui, |ui| activity::ui(ui, view, &mut settings.activity)),
-            Tab::Rfm => scrolled(ui, |ui| rfm::ui(ui, view, &mut settings.rfm)),
+            Tab::Value => {
+                _ = ui.push_id(settings.score, |ui| scrolled(ui, |ui| self.value_ui(ui, view, work)))
+            }
             Tab::Journeys => scrolled(ui, |ui| journeys::ui(ui, view, settings)),
             Tab::Products => scrolled(ui, |ui| products::ui(ui, view, &mut settings.products)),
             Tab::Compare => scrolled(ui, |ui| compare::ui(ui, view, &mut settings.compare)),
@@ -96,9 +100,18 @@ impl Analysis {
         }
     }
 
+    fn value_ui(&mut self, ui: &mut Ui, view: &View, work: &mut Work) {
+        if !scores::page_ui(ui, view, work, &mut self.learning) {
+            scores::list_ui(ui, view, &mut work.analysis.score, &mut self.learning);
+            widgets::chips(ui, |ui| rfm::chips_ui(ui, view, &mut work.analysis.rfm));
+            rfm::ui(ui, view, &mut work.analysis.rfm);
+        }
+    }
+
     /// Called in every pass while a project is open, after the panes.
     pub fn dialogs_ui(&mut self, ui: &mut Ui, view: &View) {
         self.saver.ui(ui, view);
+        self.learning.take_if(|learning| !learning.ui(ui, view));
     }
 }
 

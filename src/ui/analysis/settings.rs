@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 pub use crate::analysis::Shown;
 use crate::analysis::{FirstRank, PairRank, Ranking, RfmCuts, RfmSide, SharesRank};
-use crate::model::{ColumnId, CrowdId, Day, Measure, Period, Sequence, TimeLimit, Value};
+use crate::model::{ColumnId, CrowdId, Day, Measure, MeasureId, Period, Sequence, TimeLimit, Value};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -15,6 +15,8 @@ pub struct Settings {
     pub journeys: JourneysSettings,
     pub products: ProductsSettings,
     pub rfm: RfmSettings,
+    /// The score whose page is open, in place of RFM.
+    pub score: Option<MeasureId>,
     pub compare: CompareSettings,
     pub members: MembersSettings,
 }

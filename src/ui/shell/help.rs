@@ -23,6 +23,7 @@ const PAGES: &[(&str, &str)] = pages![
     "analyses",
     "journeys",
     "products",
+    "predictions",
     "figures",
     "exports",
     "never-contact",

@@ -64,6 +64,9 @@ pub fn ui(ui: &mut Ui, view: &View, (user, uid): &User) -> bool {
         });
         answer.show(ui, |ui, answer| verdicts_ui(ui, view, answer));
     });
+    if answer.get().is_some() {
+        crate::ui::analysis::scores::own_reasons_ui(ui, view, *user);
+    }
     for rows in answer.get().iter().flat_map(|answer| &answer.tables) {
         rows_ui(ui, view, (&question, uid), rows);
     }

@@ -1,10 +1,10 @@
 //! How much of the total the top users hold, with the curve.
 
-use eframe::egui::{Color32, Mesh, Pos2, Rect, Sense, Shape, Stroke, Ui, pos2};
+use eframe::egui::{Rect, Sense, Shape, Stroke, Ui, pos2};
 
 use crate::analysis::{Concentration, Curve, CurvePoint};
 use crate::model::{Decimal, Measure};
-use crate::ui::analysis::parts::chart::Chart;
+use crate::ui::analysis::parts::chart::{Chart, area_under};
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::tiles::{Tile, tiles_ui};
 use crate::ui::analysis::parts::words;
@@ -86,17 +86,4 @@ fn curve_ui(ui: &mut Ui, view: &View, ours: &Curve, theirs: Option<&Curve>) {
     }
     let dashed = theirs.map(|_| format!(" Dashed: {}.", in_a_line(view))).unwrap_or_default();
     footnote(ui, format!("Share of the total, by share of users.{dashed}"));
-}
-
-fn area_under(points: &[Pos2], floor: f32, color: Color32) -> Mesh {
-    let mut mesh = Mesh::default();
-    for (at, point) in (0..).step_by(2).zip(points) {
-        mesh.colored_vertex(*point, color);
-        mesh.colored_vertex(pos2(point.x, floor), color);
-        if at > 0 {
-            mesh.add_triangle(at - 2, at - 1, at);
-            mesh.add_triangle(at - 1, at, at + 1);
-        }
-    }
-    mesh
 }

@@ -1,6 +1,6 @@
 //! The frame of a chart: round grid lines, labels that never collide, and the way from a figure to the screen.
 
-use eframe::egui::{Align2, Color32, Rect, Sense, Stroke, Ui, Vec2, pos2};
+use eframe::egui::{Align2, Color32, Mesh, Pos2, Rect, Sense, Stroke, Ui, Vec2, pos2};
 use egui_plot::{AxisHints, GridMark, Plot, PlotTransform};
 
 use crate::ui::theme::{self, palette};
@@ -102,6 +102,19 @@ impl Chart {
             }
         }
     }
+}
+
+pub fn area_under(points: &[Pos2], floor: f32, color: Color32) -> Mesh {
+    let mut mesh = Mesh::default();
+    for (at, point) in (0..).step_by(2).zip(points) {
+        mesh.colored_vertex(*point, color);
+        mesh.colored_vertex(pos2(point.x, floor), color);
+        if at > 0 {
+            mesh.add_triangle(at - 2, at - 1, at);
+            mesh.add_triangle(at - 1, at, at + 1);
+        }
+    }
+    mesh
 }
 
 /// A round step, and the multiples of it that span the figures.
