@@ -117,7 +117,7 @@ pub fn ranking_label(cue: &Cue, catalog: Catalog) -> String {
 /// What raises or lowers a score: "more orders".
 pub fn reason_label(reason: &Reason, catalog: Catalog) -> String {
     match &reason.cue {
-        Cue::Recency(_) => "a longer wait, with fewer orders of late".to_owned(),
+        Cue::Recency(_) => "a longer wait since the last orders".to_owned(),
         Cue::Tenure(_) => "a longer time since the first order".to_owned(),
         Cue::Orders(_) => "more orders".to_owned(),
         Cue::Spend(_) => "more spend".to_owned(),

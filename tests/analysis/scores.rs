@@ -13,7 +13,7 @@ fn a_prediction_shows_its_proof_and_its_curve_makes_the_crowd() {
     window.clicks(&["Value", "Predict…", "Learn"]);
     window.wait_for("Tried on the 90 days to 31 Dec 2026: the top 10% by this score held");
     window.expect("Predicted, as learnt from rows up to 31 Dec 2026");
-    window.expect("a longer wait, with fewer orders of late, lowers it");
+    window.expect("a longer wait since the last orders, lowers it");
 
     let curve = window.find("Gains curve: *").rect().shrink(6.0);
     let at = |share: f32| pos2(curve.left() + share * curve.width(), curve.center().y);
@@ -35,6 +35,8 @@ fn a_prediction_shows_its_proof_and_its_curve_makes_the_crowd() {
     window.clicks(&["Members", "1, C0002*"]);
     window.expect("Chance of an order, 90 days (predicted)");
     window.expect("days since the last order: ");
+    window.clicks(&["Chance of an order, 90 days", "See its proof"]);
+    window.expect("Tried on the 90 days");
 }
 
 #[test]

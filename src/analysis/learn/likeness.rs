@@ -132,6 +132,11 @@ impl<'a> Sieve<'a> {
             candidate.signals.retain(|signal| is_wanted(&signal.clone().into()));
             kept.extend(self.sift(candidate)?);
         }
+        if self.left_out.iter().any(|cue| matches!(cue, Cue::Orders(_))) {
+            // The other signals of recency count orders too.
+            let recency = kept.iter_mut().filter(|candidate| matches!(candidate.cue, Cue::Recency(_)));
+            recency.for_each(|candidate| candidate.signals.truncate(1));
+        }
         for named in scope.ask(&ProfileFields)? {
             let Some(id) = named.column.filter(|column| is_wanted(&Measure::Attribute(*column))) else {
                 continue;

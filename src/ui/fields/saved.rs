@@ -99,7 +99,8 @@ fn crowd_ui(ui: &mut Ui, view: &View, work: &mut Work, saved: &SavedCrowd) {
 
 fn measure_ui(ui: &mut Ui, view: &View, work: &mut Work, named: &NamedMeasure) {
     let colors = palette(ui);
-    let row = line_ui(ui, &named.name, colors.text, |_| (String::new(), colors.muted));
+    let mark = if view.snapshot.library.is_predicted(&Measure::Named(named.id)) { "predicted" } else { "" };
+    let row = line_ui(ui, &named.name, colors.text, |_| (mark.to_owned(), colors.muted));
     widgets::popup(ui, &row, Id::unique(("named", named.id)), 250.0, |ui| {
         let measure = Measure::Named(named.id);
         let value_type = view.catalog().measure_type(&measure).unwrap_or(ValueType::COUNT);
@@ -111,12 +112,23 @@ fn measure_ui(ui: &mut Ui, view: &View, work: &mut Work, named: &NamedMeasure) {
         }
         manage_ui(ui, view, Item::Measure(named.id), "Rename or change…");
     });
-    row.on_hover_text(measure_label(&named.measure, view.catalog()));
+    row.on_hover_text(match &named.learnt {
+        Some(learnt) => crate::words::scores::goal_label(&learnt.goal, view.catalog()),
+        None => measure_label(&named.measure, view.catalog()),
+    });
 }
 
 fn manage_ui(ui: &mut Ui, view: &View, item: Item, edit: &str) {
     widgets::menu_separator(ui);
-    if menu_item(ui, Icon::Pencil, edit) {
+    if let Item::Measure(id) = item
+        && view.snapshot.library.learnt(id).is_some()
+    {
+        if menu_item(ui, Icon::ChartLine, "See its proof") {
+            view.send(Command::change(move |workspace| {
+                (workspace.tab, workspace.work.analysis.score) = (crate::ui::analysis::Tab::Value, Some(id));
+            }));
+        }
+    } else if menu_item(ui, Icon::Pencil, edit) {
         view.send(Command::Library(Request::Edit(item)));
     }
     if menu_item(ui, Icon::Trash, "Delete…") {
