@@ -146,11 +146,12 @@ impl Writer<'_> {
             Dialect::Clickhouse => format!("toFloat64({number})"),
             _ => format!("CAST({number} AS DOUBLE PRECISION)"),
         };
-        // PostgreSQL refuses a power that is too small for a float, as well as one too large.
+        // PostgreSQL refuses a power that is too small for a float, as well as one too large. ClickHouse works out
+        // a branch where it is not taken too, and no decimal holds the infinity that it may give there.
         let result = match function {
-            NumberFunction::Ln => format!("CASE WHEN {x} > 0 THEN ln({x}) END"),
+            NumberFunction::Ln => format!("CASE WHEN {x} > 0 THEN ln(GREATEST({x}, 1e-30)) END"),
             NumberFunction::Exp => {
-                format!("CASE WHEN {x} < -{far} THEN 0 WHEN {x} <= {far} THEN exp({x}) END")
+                format!("CASE WHEN {x} < -{far} THEN 0 WHEN {x} <= {far} THEN exp(LEAST({x}, {far})) END")
             }
             NumberFunction::Logistic => {
                 format!("CASE WHEN {x} < -{far} THEN 0 WHEN {x} > {far} THEN 1 ELSE 1 / (1 + exp(-{x})) END")
