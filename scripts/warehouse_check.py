@@ -144,6 +144,14 @@ def main() -> None:
         project = Project(options.cli, Path(folder))
         prepare(project, maker, warehouses)
         for number in range(options.crowds):
+            if number == options.crowds // 2:
+                # New York's clocks change on one of the logs' days.
+                for table, zone in {
+                    "events": "America/New_York",
+                    "clicks": "UTC",
+                    "orders": "+00:30",
+                }.items():
+                    project.run("table", table, "--zone", zone)
             if number == options.crowds * 3 // 4:
                 project.run(
                     "save", "never", "--crowd", "SUM(orders.gmv) FILTER (WHERE days_since(order) < 30) > 100"

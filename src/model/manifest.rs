@@ -37,6 +37,9 @@ pub struct Segment {
     pub users: BlobId,
     /// Milliseconds since midnight, where the files had them.
     pub times: Option<BlobId>,
+    /// All of those are 0, as where a program writes plain dates with `00:00:00`.
+    #[serde(default)]
+    pub is_all_midnight: bool,
     /// A column that has no block is blank here.
     pub blocks: Vec<Block>,
 }

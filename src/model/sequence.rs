@@ -215,9 +215,12 @@ impl Table {
         Err(Error::invalid(format!("a step needs rows with dates, and {} {lack}", self.name)))
     }
 
-    /// Whether any of its rows has a time of day.
+    /// Whether any of its rows has a time of day other than midnight.
     pub fn has_times(&self) -> bool {
-        self.runs.iter().flat_map(|run| &run.segments).any(|segment| segment.times.is_some())
+        self.runs
+            .iter()
+            .flat_map(|run| &run.segments)
+            .any(|segment| segment.times.is_some() && !segment.is_all_midnight)
     }
 }
 

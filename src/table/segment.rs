@@ -138,6 +138,7 @@ fn write_segment(table: &Table, group: &[(usize, Vec<Piece>)], blobs: &NewBlobs)
         .for_each(|(batch, rows)| places.extend(batch.users[rows.clone()].iter().map(|user| user.0 as u16)));
     Segment {
         users: store(Cells::from_places(places)),
+        is_all_midnight: times.as_ref().and_then(Cells::span) == Some((0, 0)),
         times: times.map(store),
         blocks: Vec::from_iter(stored_columns(table)).into_par_iter().filter_map(block).collect(),
         buckets,

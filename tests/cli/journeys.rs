@@ -71,6 +71,14 @@ fn tables_in_different_zones_are_compared_as_instants() {
 }
 
 #[test]
+fn an_order_that_is_dated_at_midnight_follows_its_cart_of_that_day() {
+    let orders = "order_id,uid,created_at,gmv\n1,ann,2026-01-10 00:00:00,10\n2,bob,2026-07-09 00:00:00,20\n";
+    let shop = shop(&[("orders.csv", orders), ("events.csv", CARTS)]);
+    let abandoned = shop.json("members --crowd 'not_followed(events, orders)'");
+    assert_eq!(rows(&abandoned["members"], &["uid"]), json!([["bob"], ["cat"]]));
+}
+
+#[test]
 fn a_funnel_tells_the_open_from_the_dropped() {
     let shop = shop(&[("orders.csv", LINES)]);
     let funnel = shop.json(
