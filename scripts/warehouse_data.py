@@ -227,7 +227,7 @@ class Maker:
         """Its steps, and whether all of them have times of day."""
         pick = self.random.choice
         tables = [pick(["events"] * 4 + ["clicks", "clicks", "same", "orders"]) for _ in range(length)]
-        parts = []
+        parts: list[str] = []
         for table in tables:
             own = [f"step = {literal(step)}" for step in STEPS] + ["days_since(at) < 2"]
             test = self.tree(0, table) if table == "orders" else pick(own)
