@@ -28,6 +28,11 @@ fn roles_in_payment_tools_and_other_languages() {
         ),
         (
             "a.csv",
+            "Client;Numéro d'identification du client;Date d'achat;Montant total\nAnn;7;31/01/2026;12,00\n",
+            "activity: Numéro d'identification du client, Date d'achat, Montant total, -",
+        ),
+        (
+            "a.csv",
             "注文番号,注文日時,顧客ID,合計金額\n1,2026年01月31日(土) 14時30分,7,\"\\1,250\"\n",
             "activity: 顧客ID, 注文日時, 合計金額, 注文番号",
         ),

@@ -99,3 +99,23 @@ fn orders_with_no_uid_in_sight_are_asked_about_and_then_linked() {
     desk.run("import orders.csv order_details.csv --uid who");
     assert_eq!(desk.users("SUM(order_details.amount) > 0"), 2);
 }
+
+#[test]
+fn a_database_in_another_language_has_its_payments_for_spend() {
+    let desk = Desk::new();
+    desk.write(
+        "in/pedidos.csv",
+        "id,cliente_id,data_pedido,status_entrega\n1,7,2026-01-02,Entregue\n2,8,2026-01-03,Cancelado\n",
+    );
+    desk.write("in/avaliacoes.csv", "pedido_id,cliente_id,nota,data_avaliacao\n1,7,5,2026-01-09\n");
+    desk.write(
+        "in/itens_pedido.csv",
+        "pedido_id,produto_id,quantidade,preco_unitario\n1,1,2,10\n1,2,1,5\n2,1,1,10\n",
+    );
+    desk.write("in/pagamentos.csv", "pedido_id,valor_pago\n1,24\n2,10\n");
+    desk.run("import in");
+    assert_eq!([desk.spend("pagamentos"), desk.spend("itens_pedido")], ["24", "25"]);
+    assert_eq!(desk.users("MAX(itens_pedido.data_pedido) = '2026-01-02'"), 1);
+    let project = crowdlens::project::Project::open(&desk.project_path()).unwrap();
+    assert_eq!(project.snapshot().manifest.main_activity().unwrap().name, "pagamentos");
+}

@@ -186,3 +186,11 @@ fn an_order_of_one_row_that_is_there_twice_counts_once() {
     assert_eq!([spend(&file, ""), spend(&file, "--order-total each-line")], ["120", "122"]);
     assert_eq!(spend(&format!("{file}A8,u8,5\n"), ""), "127");
 }
+
+#[test]
+fn the_lines_may_show_whose_a_repeated_amount_is() {
+    let lines = many(12, |row| format!("{},u1,P{row},{}", row / 2, 10 + row / 2));
+    assert_eq!(spend(&format!("order_id,uid,product,total\n{lines}"), ""), "75");
+    assert_eq!(spend("order_id,uid,seat,order_total\n1,u1,A,30\n1,u1,B,30\n", ""), "30");
+    assert_eq!(spend("order_id,uid,seat,price,total\n1,u1,A,30,30\n1,u1,B,30,30\n", ""), "60");
+}

@@ -4,7 +4,7 @@ use crate::import::load::incoming::{Incoming, cell_of};
 use crate::import::names;
 use crate::import::terms::{Choices, Need, Question, Step, Summary};
 use crate::model::recipe::OrderTotal;
-use crate::model::{ColumnId, Decimal, Origin, Table, UserId, ValueType};
+use crate::model::{Column, ColumnId, Decimal, Origin, Table, UserId, ValueType};
 use crate::table::{BLANK, Cells, Rows};
 use crate::words;
 
@@ -169,6 +169,49 @@ fn fill_down(table: &Table, incoming: &mut Incoming, later: &[(Place, Place)], s
     }
 }
 
+/// Whose an amount is that every order repeats on all its lines, where that is plain.
+fn what_the_lines_show(
+    table: &Table,
+    amount: &Column,
+    incoming: &Incoming,
+    later: &[(Place, Place)],
+) -> Option<OrderTotal> {
+    const FEWEST_ORDERS: usize = 5;
+    let stored =
+        || table.columns.iter().filter(|column| column.origin == Origin::Stored && column.id != amount.id);
+    let numbers = |column: &Column| {
+        let (read, scale) = (Slot::Column(column.id).reader(incoming), column.value_type.scale());
+        move |place| Decimal::new(read(place).into(), scale).to_f64()
+    };
+    let of_numbers = |is: fn(&str) -> bool| {
+        stored().find(|column| column.value_type.is_number() && is(&column.name)).map(numbers)
+    };
+    let (own, quantity) = (numbers(amount), of_numbers(|name| names::quantity_rank(name).is_some()));
+    if let Some(price) = of_numbers(names::is_price) {
+        let is_the_lines = |line| {
+            (price(line) * quantity.as_ref().map_or(1.0, |quantity| quantity(line)) - own(line)).abs() < 0.011
+        };
+        if later.iter().all(|(line, _)| is_the_lines(*line)) {
+            return Some(OrderTotal::EachLine);
+        }
+    }
+    // Different products that cost the same in order after order are no chance.
+    let is_of_products = |column: &&Column| {
+        names::has(&column.name, "product sku description") || names::is_price(&column.name)
+    };
+    let mixed = |column: &Column| {
+        let read = Slot::Column(column.id).reader(incoming);
+        let firsts = later
+            .iter()
+            .filter(|(line, first)| read(*line) != read(*first))
+            .map(|(_, first)| own(*first).to_bits());
+        foldhash::HashSet::from_iter(firsts).len()
+    };
+    let is_named_so = names::has(&amount.name, "total") && names::has(&amount.name, "order grand invoice");
+    (is_named_so || stored().filter(is_of_products).any(|column| mixed(column) >= FEWEST_ORDERS))
+        .then_some(OrderTotal::Once)
+}
+
 fn count_totals_once(
     table: &mut Table,
     incoming: &mut Incoming,
@@ -187,7 +230,10 @@ fn count_totals_once(
         .map(|(line, _)| *line)
         .map(Slot::Column(amount.id).reader(incoming))
         .any(|cell| ![0, BLANK].contains(&cell));
-    match (table.recipe.answers.order_total, repeated(amount.id)) {
+    let shown = || repeated(amount.id).and_then(|_| what_the_lines_show(table, amount, incoming, later));
+    let order_total = table.recipe.answers.order_total.or_else(shown);
+    table.recipe.answers.order_total = order_total;
+    match (order_total, repeated(amount.id)) {
         (Some(OrderTotal::EachLine), _) => {}
         (_, None) if !has_later_amounts => {}
         (None, None) => table.recipe.answers.order_total = Some(OrderTotal::EachLine),

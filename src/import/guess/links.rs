@@ -253,7 +253,13 @@ impl<'a> Web<'a> {
                     || link.column.repeats() > 0.0)
         };
         let mut children = Vec::from_iter(self.links.iter().copied().filter(is_child));
-        children.sort_by_key(|link| (link.from, !names::file_of_orders(self.name(link.to))));
+        children.sort_by_key(|link| {
+            (
+                link.from,
+                !names::refers_to(link.column.name, self.name(link.to)),
+                !names::file_of_orders(self.name(link.to)),
+            )
+        });
         children.dedup_by_key(|link| link.from);
         for Link { from, column, to, key } in children.clone() {
             let (child, parent) = (&self.members[from], &self.members[to]);

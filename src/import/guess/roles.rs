@@ -167,8 +167,9 @@ impl<'a> Guesser<'a> {
                 _ => DateWeight::Unnamed,
             };
             let rank = std::cmp::Reverse(names::date_rank(column.name).unwrap_or(usize::MAX));
-            let is_own_event = !column.is_looked_up && weight >= DateWeight::Named;
-            Some((column.fullness() >= 0.5, is_own_event, weight, rank))
+            let is_own_event =
+                !column.is_looked_up && weight >= DateWeight::Named && column.fullness() >= 0.9;
+            Some((column.fullness() >= 0.5, is_own_event, weight, column.fullness() >= 0.9, rank))
         };
         self.exported(Role::Date).find(|column| column.fullness() > 0.0).or_else(|| self.best(weigh))
     }

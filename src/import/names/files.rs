@@ -1,6 +1,6 @@
 //! What the name of a file or sheet says about its rows.
 
-use super::{has, squashed, words};
+use super::{has, squashed, written_words};
 use crate::model::same_name;
 
 /// The words of a file's name that say what it holds, rather than which part or version it is.
@@ -12,7 +12,7 @@ pub fn telling_words(name: &str) -> Vec<String> {
         october nov november dec december mon monday tue tuesday wed wednesday thu thursday fri friday";
     let is_telling =
         |word: &String| word.len() > 2 && !word.contains(|c: char| c.is_ascii_digit()) && !has(word, silent);
-    words(name).into_iter().filter(is_telling).collect()
+    written_words(name).into_iter().filter(is_telling).collect()
 }
 
 pub fn file_of_users(name: &str) -> bool {
@@ -44,7 +44,10 @@ pub fn file_of_things(name: &str) -> bool {
 /// Whether `column` is what other tables call the `id` of `table`, as `product_id` is for `products`.
 pub fn refers_to(column: &str, table: &str) -> bool {
     let is_the_table = |thing: &str| {
-        has(table, thing) || thing.strip_suffix('y').is_some_and(|stem| has(table, &format!("{stem}ies")))
+        let in_english = super::words(thing).concat();
+        has(table, thing)
+            || has(table, &in_english)
+            || thing.strip_suffix('y').is_some_and(|stem| has(table, &format!("{stem}ies")))
     };
     let column = squashed(column);
     let thing = ["id", "key", "ref", "code", "no"].iter().find_map(|end| column.strip_suffix(end));
@@ -94,4 +97,9 @@ pub fn file_of_sales(name: &str) -> bool {
 
 pub fn file_of_refunds(name: &str) -> bool {
     has(name, "refund return chargeback cancellation 退款 退货")
+}
+
+/// Its amounts are what was paid, where those of items are what was asked for.
+pub fn file_of_payments(name: &str) -> bool {
+    has(name, "payment paid 支付 付款")
 }

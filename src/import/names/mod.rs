@@ -4,6 +4,7 @@
 
 mod exports;
 mod files;
+mod languages;
 mod money;
 mod roles;
 mod values;
@@ -26,7 +27,17 @@ fn squashed(name: &str) -> String {
     unitless.filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
+/// In English, where they are known to be another language's.
 fn words(name: &str) -> Vec<String> {
+    let written = written_words(name);
+    if written.len() == 1 && written[0].len() < 4 {
+        written
+    } else {
+        written.into_iter().filter_map(languages::in_english).collect()
+    }
+}
+
+fn written_words(name: &str) -> Vec<String> {
     let is_latin = |c: char| c.is_alphabetic() && c < '\u{250}';
     let (mut words, mut last) = (Vec::<String>::new(), ' ');
     for c in name.chars().take(LETTERS_READ) {
@@ -44,9 +55,20 @@ fn words(name: &str) -> Vec<String> {
     words
 }
 
+fn place_as_written(list: &str, squashed: &str) -> Option<usize> {
+    list.contains(squashed).then(|| list.split(' ').position(|known| known == squashed))?
+}
+
 fn place(list: &str, name: &str) -> Option<usize> {
-    let name = squashed(name);
-    list.contains(&name).then(|| list.split(' ').position(|known| known == name))?
+    let find = |name: String| place_as_written(list, &name);
+    find(squashed(name)).or_else(|| {
+        // Many languages put the main word first, as in "valor total".
+        let mut english = Some(words(name)).filter(|english| *english != written_words(name))?;
+        find(english.concat()).or_else(|| {
+            english.reverse();
+            find(english.concat())
+        })
+    })
 }
 
 /// Whether the name has one of these words. One beyond ASCII may be part of a word, as Chinese has no spaces.

@@ -34,10 +34,11 @@ pub fn as_uid(name: &str) -> Option<UidName> {
             .find_map(|end| joined.strip_suffix(end));
         thing.is_some_and(|thing| is(thing, PEOPLE))
             || (has(name, PEOPLE) && has(name, ID_WORDS) && has_only(name, &[PEOPLE, ID_WORDS, ANY_ID]))
+            || (has(name, PEOPLE) && has(name, "index") && has_only(name, &[PEOPLE, "index name"]))
     };
     let is_address =
         || has(name, "email mail") && has_only(name, &[PEOPLE, "email mail e address billing contact"]);
-    let is_name = || has(name, PEOPLE) && has_only(name, &[PEOPLE, "name full nome nombre nama"]);
+    let is_name = || has(name, PEOPLE) && has_only(name, &[PEOPLE, "name full nombre username login"]);
     Some(match () {
         _ if is(name, "uid") || (is_persons_id() && has(name, "unique")) => UidName::Unique,
         _ if is(name, UIDS) || is_persons_id() => UidName::Id,
@@ -51,7 +52,7 @@ pub fn as_uid(name: &str) -> Option<UidName> {
 }
 
 /// What may stand beside "customer id" and leave it that.
-const ANY_ID: &str = "unique master de do del du of dim fk pk hashed hash";
+const ANY_ID: &str = "unique master of dim fk pk hashed hash";
 const NO_PERSON: &str = "type group level order segment status category tier class address country city region \
     manager rep agent role session zip reference source";
 

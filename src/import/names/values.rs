@@ -1,7 +1,7 @@
 //! What the values of a status or a type say about their rows.
 
 use super::vocabulary::STATUSES;
-use super::{has, has_only, is, place};
+use super::{has, has_only, is, place, place_as_written, squashed};
 
 /// Why a row brought no money.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +22,7 @@ pub enum Event {
 }
 
 const DEALS: &str = "order payment pay financial transaction txn trans invoice booking reservation sale purchase \
-    charge item line trip ride current final code name description label de do da du del la pedido orden pago commande pagamento";
+    charge item line trip ride current final code name description label paid";
 const CARRIAGE: &str = "delivery shipping shipment fulfillment fulfilment courier";
 const REFUNDS: &str = "refund refunded return returned chargeback reversed reversal erstattet retoure remboursé \
     remboursement retourné retour reembolsado reembolso devuelto devolvido estornado rimborsato 返金 返品 退款 退货 \
@@ -132,5 +132,7 @@ pub fn is_placeholder(uid: &str) -> bool {
     if uid.len() > 16 || (uid != "-1" && uid.bytes().any(|byte| matches!(byte, b'1'..=b'9'))) {
         return false;
     }
-    is(uid, list) || uid == "-1" || uid.bytes().all(|byte| b"0-/?".contains(&byte))
+    place_as_written(list, &squashed(uid)).is_some()
+        || uid == "-1"
+        || uid.bytes().all(|byte| b"0-/?".contains(&byte))
 }

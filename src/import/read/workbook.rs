@@ -76,11 +76,14 @@ pub fn open(source: &Source, reading: &Reading) -> Step<Sheet> {
     Ok(sheet)
 }
 
-/// A cover or a summary may come before the sheet with the customers. Failing one, the widest is best.
-fn promise(sheet: &Sheet) -> usize {
+/// A cover or a summary may come before the sheet with the customers, or their sales. Failing one, the widest is best.
+fn promise(sheet: &Sheet) -> (u8, usize) {
+    let has = |is: fn(&str) -> bool| sheet.names.iter().any(|name| is(name));
+    let has_sales = has(|name| names::date_rank(name).is_some())
+        && has(|name| names::is_amount(name) || names::is_price(name));
     let has_users = sheet.names.len() > 1 && sheet.names.iter().any(|name| names::names_a_user(name));
     let is_export = Export::of(sheet.names.iter().map(String::as_str)).is_some();
-    if has_users || is_export { usize::MAX } else { sheet.names.len() }
+    if has_users || is_export { (1 + u8::from(has_sales), 0) } else { (0, sheet.names.len()) }
 }
 
 /// Whether a sheet goes on with the table of another, as one for each month does.

@@ -122,6 +122,8 @@ fn turn(manifest: &Manifest, choices: &Choices, setting: &Setting) -> impl Ord +
         names::file_of_refunds(name),
         !names::file_of_users(name),
         !names::file_of_sales(name),
+        // Among the tables that take their uid from the orders.
+        setting.place.kind.is_some() && !names::file_of_payments(name),
     )
 }
 
