@@ -119,3 +119,22 @@ fn a_database_in_another_language_has_its_payments_for_spend() {
     let project = crowdlens::project::Project::open(&desk.project_path()).unwrap();
     assert_eq!(project.snapshot().manifest.main_activity().unwrap().name, "pagamentos");
 }
+
+#[test]
+fn a_tables_own_id_leads_nowhere_and_a_products_date_is_not_its_sales() {
+    let drop = |count: &str| {
+        let desk = Desk::new();
+        desk.write("in/orders.csv", "id,customer_id,paid_at\n1,7,2026-01-02\n2,8,2026-01-03\n");
+        desk.write("in/menus.csv", "id,price,created_at\n1,100,2019-01-01\n2,30,2019-01-01\n");
+        desk.write("in/order_menus.csv", format!("id,order_id,menu_id,{count}\n1,1,2,3\n2,1,1,1\n3,2,2,2\n"));
+        let answer = desk.run("import in").to_string();
+        (desk, answer)
+    };
+    let (desk, _) = drop("num_items");
+    assert_eq!(
+        (desk.spend("order_menus"), desk.rows("orders").concat().contains("100")),
+        ("250".to_owned(), false)
+    );
+    assert_eq!(desk.users("MAX(order_menus.paid_at) = '2026-01-03'"), 1);
+    assert!(drop("portions").1.contains("compute gmv = portions * price"));
+}

@@ -109,6 +109,7 @@ fn what_was_paid_is_told_by_how_the_columns_add_up() {
         ("uid,amount,discount,total\nu1,15,5,10\nu2,52,2,50\n", "total"),
         ("uid,total,discount,amount\nu1,15,5,10\nu2,52,2,50\n", "amount"),
         ("uid,orderAmount,payment\nu1,15,10\nu2,52,47\n", "payment"),
+        ("uid,list_price,standard_cost\nu1,15,9\nu2,52,2\n", "list_price"),
         ("uid,amount,fee,net_amount\nu1,15,1,14\nu2,52,2,50\n", "amount"),
     ];
     for (file, amount) in cases {

@@ -17,6 +17,7 @@ enum Nearness {
     /// A figure of the customer's, on each of their rows.
     Lifetime,
     Cost,
+    ListPrice,
     UnitPrice,
     /// Only one word of the name speaks of money.
     Vague,
@@ -119,7 +120,7 @@ impl<'a> Guesser<'a> {
         };
         let rank = names::amount_rank(column.name);
         let nearness = if names::money(column.name) == Some(Money::ListPrice) {
-            nearness.min(Nearness::Cost)
+            nearness.min(Nearness::ListPrice)
         } else {
             nearness
         };
@@ -276,6 +277,22 @@ impl<'a> Guesser<'a> {
             .or_else(unnamed)
             .or_else(looked_up)
             .filter(|_| kind == TableKind::Activity)
+    }
+
+    /// The columns that could say how many were bought, where a row is taken for one at its price.
+    pub fn could_be_quantities(&self, amount: &str) -> Vec<String> {
+        let is_unit_price =
+            self.named(amount).is_some_and(|price| price.is_looked_up || names::has(price.name, "unit each"));
+        let is_count = |column: &&Candidate| {
+            is_figures(column)
+                && column
+                    .filled_numbers()
+                    .all(|number| number.fract() == 0.0 && (0.0..=100.0).contains(&number))
+                && column.filled_numbers().any(|number| number == 1.0)
+                && names::money(column.name).is_none()
+        };
+        let is_open = is_unit_price && names::is_price(amount) && self.quantity().is_none();
+        self.own().filter(|column| is_open && is_count(column)).map(|column| column.name.to_owned()).collect()
     }
 
     /// The columns that could be the amount of a table that has none.

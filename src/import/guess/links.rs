@@ -64,6 +64,7 @@ pub fn arrange<'a>(members: &'a [Member<'a>]) -> (Vec<Place>, Vec<Join>) {
     web.find_users();
     web.find_parents();
     web.find_lookups();
+    web.keep_ids_apart();
     (web.places, web.joins)
 }
 
@@ -277,6 +278,31 @@ impl<'a> Web<'a> {
             } else {
                 self.places[from].parent = Some((self.name(to).to_owned(), key.name.to_owned()));
                 self.join(from, column, &index_name(self.name(to)));
+            }
+        }
+    }
+
+    /// Lookups attach by name unless told otherwise, but one table's own `id` is not another's.
+    fn keep_ids_apart(&mut self) {
+        for (from, to) in
+            (0..self.members.len()).flat_map(|from| (0..self.members.len()).map(move |to| (from, to)))
+        {
+            let (source, target) = (&self.members[from], &self.members[to]);
+            let key = target.choices.key.as_ref().or(self.places[to].key.as_ref());
+            let is_own = source.guesser.named("id").is_some_and(|id| id.repeats() == 0.0);
+            let none = Join {
+                table: self.name(from).to_owned(),
+                column: String::new(),
+                lookup: self.name(to).to_owned(),
+            };
+            let is_open =
+                from != to && source.is_new && !self.joins.iter().any(|join| join.has_the_ends_of(&none));
+            if is_open
+                && is_own
+                && names::file_of_things(self.name(to))
+                && key.is_some_and(|key| same_name(key, "id"))
+            {
+                self.joins.push(none);
             }
         }
     }

@@ -35,6 +35,8 @@ const WORDS: &str = "\
     amount valor valore importe importo monto montant betrag
     price preço preco precio prix preis prezzo harga
     unit unitário unitario unitaire satuan
+    units unidades unidade stück
+    quantity quantidade qtd qtde cantidad cant quantité menge anzahl quantità jumlah adet
     gross bruto brut brutto
     net líquido liquido neto netto
     percent percentual porcentagem porcentaje pourcentage prozent

@@ -74,7 +74,11 @@ pub fn quantity_rank(name: &str) -> Option<usize> {
     const COUNTS: &str = "quantity qty units quantidade cantidad quantità jumlah количество 수량";
     let is_sold = has(name, COUNTS)
         && has_only(name, &[COUNTS, DEALS, "sold ordered purchased item product line total of"]);
-    place(QUANTITIES, name).or(is_sold.then_some(LOOSE))
+    const THINGS: &str = "item piece pcs unit ticket product";
+    let is_counted = has(name, THINGS)
+        && has_only(name, &[THINGS, "num number count n of sold purchased"])
+        && (has(name, "count of pcs sold purchased") || among(&words(name)[..1], "num number n"));
+    place(QUANTITIES, name).or(is_sold.then_some(LOOSE)).or(is_counted.then_some(LOOSE + 1))
 }
 
 pub fn is_email(name: &str) -> bool {

@@ -13,6 +13,8 @@ pub struct Offer {
     pub value_type: ValueType,
     pub key: usize,
     pub column: ColumnId,
+    /// The lookup is one of products, stores or the like.
+    pub is_of_things: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -143,6 +143,17 @@ impl Shaper<'_> {
             .then(|| format!("{} has no amount, so it shows no spend{why}", guesser.table))
     }
 
+    pub(super) fn warn_of_no_quantity(&self, guesser: &Guesser, price: &str) -> Option<String> {
+        let counts = Some(guesser.could_be_quantities(price)).filter(|counts| !counts.is_empty())?;
+        Some(format!(
+            "Each row of {} counts as one at its {price}. If {} says how many, compute gmv = {} * {}.",
+            guesser.table,
+            words::listed(&counts, "or"),
+            quote_name(&counts[0]),
+            quote_name(price)
+        ))
+    }
+
     /// Formulas without a stored result are blank. That is asked about where it would change a figure.
     pub(super) fn uncalculated(&self, fields: &[Field]) -> (Option<Question>, Vec<String>) {
         let (mut question, mut warnings) = (None, Vec::new());

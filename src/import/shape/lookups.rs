@@ -48,7 +48,7 @@ pub fn record(manifest: &mut Manifest, chosen: &[Join], guessed: &[Join]) -> Res
         let key = in_files.map_or_else(|| find_column(&join.column, table), |(_, id)| Ok(*id));
         let is_settled =
             table.recipe.links.iter().any(|(to, _)| *to == lookup.id) || gets_columns(table, lookup);
-        if !is_chosen && (is_settled || key.is_err()) {
+        if !is_chosen && (is_settled || (key.is_err() && !join.column.is_empty())) {
             continue;
         }
         let key = if join.column.is_empty() { None } else { Some(key?) };

@@ -51,6 +51,7 @@ impl Shaper<'_> {
                 value_type: column.value_type,
                 key,
                 column: column.id,
+                is_of_things: names::file_of_things(&lookup.name),
             })
         });
         offers.collect()
@@ -58,7 +59,10 @@ impl Shaper<'_> {
 
     fn guesser<'a>(&'a self, table: &'a Table, types: &[ValueType], offers: &'a [Offer]) -> Guesser<'a> {
         let mut columns = self.survey.candidates(types);
-        columns.extend(offers.iter().map(|offer| Candidate::looked_up(&offer.name, offer.value_type)));
+        // The day on which a product was listed is not that of its sales.
+        let offers =
+            offers.iter().filter(|offer| !(offer.is_of_things && offer.value_type == ValueType::Date));
+        columns.extend(offers.map(|offer| Candidate::looked_up(&offer.name, offer.value_type)));
         Guesser {
             table: &table.name,
             columns,
@@ -198,6 +202,7 @@ impl Shaper<'_> {
         };
         let mut warnings =
             Vec::from_iter(self.warn_of_blank_uids(&guesser, uid_name.as_deref()).filter(|_| is_guessing));
+        warnings.extend(guessed.as_ref().and_then(|amount| self.warn_of_no_quantity(&guesser, amount)));
         let mut notes = Vec::new();
         if is_guessing && kind == TableKind::Activity && tag_and_value.is_none() {
             // Beside a table of orders, visits with no amount are nothing to worry about.
