@@ -143,3 +143,10 @@ fn a_name_that_ends_in_total_is_no_subtotal() {
     );
     assert_eq!(read("customer,amount\nAcme,10\nBeta,30\nGroupe Total,20\n", "").len(), 3);
 }
+
+#[test]
+fn sums_typed_beside_the_table_stop_nothing() {
+    let desk = Desk::with("uid,amount,\na,1,Sum of amount\nb,2,3\nc,3,7\nd,4,10\ne,5,\n");
+    desk.run("import orders.csv");
+    assert_eq!(desk.users("TRUE"), 5);
+}

@@ -124,7 +124,11 @@ fn a_database_in_another_language_has_its_payments_for_spend() {
 fn a_tables_own_id_leads_nowhere_and_a_products_date_is_not_its_sales() {
     let drop = |count: &str| {
         let desk = Desk::new();
-        desk.write("in/orders.csv", "id,customer_id,paid_at\n1,7,2026-01-02\n2,8,2026-01-03\n");
+        desk.write(
+            "in/orders.csv",
+            "id,customer_id,restaurant_id,paid_at\n1,7,1,2026-01-02\n2,8,1,2026-01-03\n",
+        );
+        desk.write("in/restaurants.csv", "id,created_at\n1,2018-01-01\n2,2018-01-02\n");
         desk.write("in/menus.csv", "id,price,created_at\n1,100,2019-01-01\n2,30,2019-01-01\n");
         desk.write("in/order_menus.csv", format!("id,order_id,menu_id,{count}\n1,1,2,3\n2,1,1,1\n3,2,2,2\n"));
         let answer = desk.run("import in").to_string();
@@ -135,6 +139,18 @@ fn a_tables_own_id_leads_nowhere_and_a_products_date_is_not_its_sales() {
         (desk.spend("order_menus"), desk.rows("orders").concat().contains("100")),
         ("250".to_owned(), false)
     );
-    assert_eq!(desk.users("MAX(order_menus.paid_at) = '2026-01-03'"), 1);
+    let project = crowdlens::project::Project::open(&desk.project_path()).unwrap();
+    let snapshot = project.snapshot();
+    let lines = snapshot.manifest.table_named("order_menus").unwrap();
+    assert_eq!(lines.roles.date, Some(lines.column_named("paid_at").unwrap().id));
     assert!(drop("portions").1.contains("compute gmv = portions * price"));
+}
+
+#[test]
+fn a_link_that_matches_nothing_is_not_the_way_to_the_users() {
+    let desk = Desk::new();
+    desk.write("in/customers.csv", "CardNumber,AccountNumber,Age\n1100,71,30\n2200,72,40\n");
+    desk.write("in/purchases.csv", "CardNumber,Amount,Date\n11-00,5,2026-01-02\n22-00,6,2026-01-03\n");
+    desk.run("import in");
+    assert_eq!(desk.users("SUM(purchases.Amount) > 0"), 2);
 }

@@ -211,7 +211,8 @@ impl<'a> Web<'a> {
             if !is_of_people || !is_free || names::file_of_things(self.name(from)) || !target.is_new {
                 continue;
             }
-            let behind = target.uid().filter(|uid| uid.name != key.name).filter(|uid| {
+            let leads_nowhere = target.is_whole && column.values().is_disjoint(key.values());
+            let behind = target.uid().filter(|uid| uid.name != key.name && !leads_nowhere).filter(|uid| {
                 let name = target.guesser.uid_name(uid);
                 name > Some(UidName::Email)
                     && (name > source.guesser.uid_name(column) || uid.repeats() > 0.02)

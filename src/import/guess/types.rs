@@ -11,6 +11,8 @@ pub fn value_type(name: &str, cells: &Evidence) -> ValueType {
     let most = |count: u64| count > 0 && count * 2 >= cells.filled;
     let is_amount = names::is_amount(name) || names::is_price(name) || names::quantity_rank(name).is_some();
     let is_id = names::is_id(name) || names::is_code(name);
+    // Notes and sums that someone has typed beside the table.
+    let is_margin = names::has(name, "column") && (cells.filled - cells.numbers) * 10 > cells.filled;
     let is_date = if names::is_date(name) && !is_amount {
         most(cells.dates) || cells.nearly_all(cells.dates + cells.numeric_dates)
     } else {
@@ -20,6 +22,7 @@ pub fn value_type(name: &str, cells: &Evidence) -> ValueType {
         most(cells.numbers) && !(cells.bands > 0 && names::is_price(name) && !cells.nearly_all(cells.numbers))
     } else {
         !is_id
+            && !is_margin
             && cells.nearly_all(cells.numbers)
             && cells.alphanumerics == 0
             && (cells.long_fractions == 0 || names::as_uid(name).is_none())

@@ -45,7 +45,8 @@ impl Shaper<'_> {
         };
         let mut columns = Vec::from_iter(guesser.columns.iter().filter(suits));
         columns.sort_by_key(|column| {
-            (column.has_decimals(), !names::is_id(column.name) && names::as_uid(column.name).is_none())
+            let is_no_id = !names::is_id(column.name) && names::as_uid(column.name).is_none();
+            (column.has_decimals(), is_no_id, role == Role::Uid && names::order_rank(column.name).is_some())
         });
         let mut question = Question::new(text).with(Need::First);
         for column in columns.into_iter().take(COLUMNS_OFFERED) {

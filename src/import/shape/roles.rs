@@ -6,7 +6,15 @@ use crate::import::guess::{Candidate, Guesser};
 use crate::import::names;
 use crate::import::terms::{Choices, Join, Role, Step, refuse};
 use crate::model::text::no_such;
-use crate::model::{ColumnId, Manifest, Table, TableId, TableKind, ValueType, same_name};
+use crate::model::{ColumnId, Manifest, Origin, Table, TableId, TableKind, ValueType, same_name};
+
+/// Whether a column comes from a table of products or the like, through however many lookups.
+fn is_of_things(manifest: &Manifest, column: ColumnId) -> bool {
+    manifest.column(column).is_ok_and(|(table, column)| match column.origin {
+        Origin::LookedUp { column, .. } => is_of_things(manifest, column),
+        _ => names::file_of_things(&table.name),
+    })
+}
 
 fn column_of(table: &Table, role: Role) -> Option<ColumnId> {
     match role {
@@ -51,7 +59,7 @@ impl Shaper<'_> {
                 value_type: column.value_type,
                 key,
                 column: column.id,
-                is_of_things: names::file_of_things(&lookup.name),
+                is_of_things: is_of_things(manifest, column.id),
             })
         });
         offers.collect()
