@@ -12,6 +12,7 @@ import polars as pl
 
 Rows = list[tuple[Any, ...]]
 LAST_DAY = datetime.date(2026, 12, 31)
+DAY = datetime.timedelta(1)
 FIRST_MONDAY = datetime.date(2025, 12, 29)
 EDGES = (100, 300, 500)
 ATTRIBUTES = ("gender", "province", "city", "level", "channel")
@@ -153,6 +154,20 @@ class Maker:
         having = ("sum(gmv) > 100000", pl.col("gmv").cast(pl.Int64).sum() > 100_000)
         return self.count(f"SUM(orders.gmv) FILTER (WHERE {days[0]}) > 1000", days, having)
 
+    def halved(self) -> Question:
+        _, back = self.fresh(lambda: ("halved", self.random.randint(0, 185)))
+        last, middle, first = (LAST_DAY - datetime.timedelta(back + days) for days in (0, 90, 179))
+        now, before = f"ds BETWEEN '{middle + DAY}' AND '{last}'", f"ds BETWEEN '{first}' AND '{middle}'"
+        spend = "SUM(orders.gmv) FILTER (WHERE {})".format
+        gmv, is_before = pl.col("gmv").cast(pl.Int64), pl.col("ds") <= middle
+        # Spend now is under half of that before where twice the one less the other is negative: one sum for the peers.
+        having = (
+            f"sum(CASE WHEN ds <= '{middle}' THEN -gmv ELSE 2 * gmv END) < 0",
+            pl.when(is_before).then(-gmv).otherwise(2 * gmv).sum() < 0,
+        )
+        rows = (f"ds BETWEEN '{first}' AND '{last}'", pl.col("ds").is_between(first, last))
+        return self.count(f"{spend(now)} < 0.5 * {spend(before)}", rows, having)
+
     def distinct(self) -> Question:
         days = self.days(90)
         having = ("count(DISTINCT shop_id) >= 3", pl.col("shop_id").n_unique() >= 3)
@@ -210,6 +225,7 @@ class Maker:
         yield "The same over a new range of 30 days", 10, lambda: self.click(30)
         yield "The same over a new range of 300 days", 15, lambda: self.click(300)
         yield "How many spent over 1,000 in a new range of 30 days", 15, self.threshold
+        yield "Whose spend has halved, over two new ranges of 90 days", 20, self.halved
         yield "A crowd of 4 million: users and sum by city", 10, self.by_city
         yield "UV, PV and sum by category over 30 days", 25, self.by_category
         yield "Distinct: bought in 3 shops or more in 90 days", 10, self.distinct

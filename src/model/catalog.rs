@@ -141,6 +141,12 @@ impl Table {
         Ok(())
     }
 
+    /// Its date, if any row has a time of day.
+    pub fn timed_date(&self) -> Option<ColumnId> {
+        let mut segments = self.runs.iter().flat_map(|run| &run.segments);
+        self.roles.date.filter(|_| segments.any(|segment| segment.times.is_some()))
+    }
+
     /// Refuses any column but the table's own date, which alone keeps its time of day.
     pub fn check_has_times(&self, column: ColumnId) -> Result<()> {
         if self.roles.date == Some(column) {

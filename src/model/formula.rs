@@ -34,6 +34,8 @@ pub enum Expression<Term, Leaf> {
     Term(Term),
 }
 
+pub type Labelled<'a, Leaf> = (&'a Logic<Leaf>, &'a str);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RowValue {
@@ -130,6 +132,18 @@ impl<Term, Leaf> Expression<Term, Leaf> {
         Self::Case(branches.collect(), Box::new(rest.map_or(Self::Blank, Self::Text)))
     }
 
+    /// What [`Self::labels`] was given.
+    pub fn as_labels(&self) -> Option<(Vec<Labelled<'_, Leaf>>, Option<&str>)> {
+        let Self::Case(branches, rest) = self else { return None };
+        let named = branches.iter().map(|(condition, name)| Some((condition, name.as_text()?)));
+        let rest = if matches!(**rest, Self::Blank) { None } else { Some(rest.as_text()?) };
+        Some((named.collect::<Option<_>>()?, rest))
+    }
+
+    pub fn as_text(&self) -> Option<&str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
     /// A condition as a value.
     pub fn yes_or_no(condition: Logic<Leaf>) -> Self {
         Self::labels([(condition, "yes".to_owned())], Some("no".to_owned()))
@@ -137,15 +151,23 @@ impl<Term, Leaf> Expression<Term, Leaf> {
 
     /// The condition that [`Self::yes_or_no`] was given.
     pub fn as_yes_or_no(&self) -> Option<&Logic<Leaf>> {
-        let Self::Case(branches, rest) = self else { return None };
-        match (&branches[..], &**rest) {
-            ([(condition, Self::Text(yes))], Self::Text(no)) if yes == "yes" && no == "no" => Some(condition),
-            _ => None,
-        }
+        let (named, rest) = self.as_labels()?;
+        if let ([(condition, "yes")], Some("no")) = (&named[..], rest) { Some(*condition) } else { None }
     }
 
     pub fn as_term(&self) -> Option<&Term> {
         if let Self::Term(term) = self { Some(term) } else { None }
+    }
+
+    /// Those that its result is worked out from, and not those of its conditions.
+    pub fn terms(&self) -> Vec<&Term> {
+        match self {
+            Self::Number(_) | Self::Text(_) | Self::Day(_) | Self::Blank => Vec::new(),
+            Self::Apply(left, _, right) => [left.terms(), right.terms()].concat(),
+            Self::Case(..) => self.results().into_iter().flat_map(Self::terms).collect(),
+            Self::OfDate(_, inner) | Self::OfNumber(_, inner) => inner.terms(),
+            Self::Term(term) => vec![term],
+        }
     }
 
     /// Itself, or else each result that its `CASE` can give, in order.

@@ -153,16 +153,22 @@ impl Filter {
         Self::Leaf(RowTest::Cell(column, test))
     }
 
-    /// A test on any formula, in its plainest form.
     pub fn test(formula: Formula, test: Test) -> Self {
+        Self::Leaf(RowTest::of(formula, test))
+    }
+}
+
+impl RowTest {
+    /// A test on any formula, in its plainest form.
+    pub fn of(formula: Formula, test: Test) -> Self {
         let counted_since = match &formula {
             Expression::OfDate(DateFunction::DaysSince, date) => date.as_column(),
             _ => None,
         };
-        Self::Leaf(match (formula.as_column(), counted_since) {
-            (Some(column), _) => RowTest::Cell(column, test),
-            (_, Some(date)) => RowTest::DaysSince(date, test),
-            (None, None) => RowTest::Formula(formula, test),
-        })
+        match (formula.as_column(), counted_since) {
+            (Some(column), _) => Self::Cell(column, test),
+            (_, Some(date)) => Self::DaysSince(date, test),
+            (None, None) => Self::Formula(formula, test),
+        }
     }
 }

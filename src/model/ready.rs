@@ -2,13 +2,15 @@
 
 use super::{
     Catalog, DateRange, Expression, Filter, Function, Join, Manifest, Measure, Operator, Rule, SavedCrowd,
-    TableId, UserFormula,
+    TableId, UserFormula, ValueType,
 };
 
 impl Catalog<'_> {
-    /// What sorts users into groups with no further choice: RFM's segment, favourites, and each saved crowd.
+    /// What sorts users into groups with no further choice: named labels, RFM's segment, favourites, and each saved crowd.
     pub fn ready_labels(self) -> Vec<Measure> {
-        let mut labels = Vec::new();
+        let named = self.library.measures.iter().map(|named| Measure::Named(named.id));
+        let mut labels =
+            Vec::from_iter(named.filter(|named| self.measure_type(named).is_ok_and(ValueType::is_text)));
         if let Some(table) = self.manifest.main_activity() {
             labels.extend(table.roles.date.map(|_| Measure::segment(table.id)));
             let bought = table.product_columns().into_iter().take(3);

@@ -2,6 +2,7 @@
 
 mod asking;
 mod campaign_uids;
+mod defining;
 pub mod exporting;
 pub mod forgetting;
 pub mod importing;
@@ -13,6 +14,7 @@ mod open;
 mod synced;
 
 pub use crate::store::History;
+pub use defining::{Derived, Preview, PreviewAnswer};
 pub use list_trial::{best_column, list_columns, try_list};
 pub use lists::{ListSource, add_list, entries_with, save_list};
 pub use open::{EXTENSION, Project};

@@ -7,6 +7,7 @@ use super::view::View;
 use super::work::Answer;
 use crate::analysis::{Bin, Bins, Report, ReportAnswer};
 use crate::model::{Catalog, Comparison, Decimal, Measure, Rule, Test, Value, ValueType};
+use crate::words::Notation;
 
 pub fn edges(bins: &[Bin]) -> Vec<Value> {
     bins.iter().filter_map(|bin| bin.up_to.clone()).collect()
@@ -29,7 +30,12 @@ pub fn steady_histogram(
 
 /// "300–400", "> 5k"; whole numbers and dates name the first value that they hold.
 pub fn label(bin: &Bin, value_type: ValueType) -> String {
-    let short = |edge: &Value| edge.as_number().map_or_else(|| format::value(edge), format::compact);
+    noted_label(bin, value_type, Notation::Plain)
+}
+
+pub fn noted_label(bin: &Bin, value_type: ValueType, notation: Notation) -> String {
+    let plain = |edge: &Value| edge.as_number().filter(|_| notation == Notation::Plain);
+    let short = |edge: &Value| plain(edge).map_or_else(|| notation.value(edge), format::compact);
     let next = |edge: Decimal| {
         edge.checked_add(1.into()).filter(|_| value_type.scale() == 0 && edge.trimmed(0).scale() == 0)
     };
@@ -54,7 +60,12 @@ pub fn label(bin: &Bin, value_type: ValueType) -> String {
 pub fn band(run: &[Bin], measure: &Measure, catalog: Catalog) -> Test {
     let (above, up_to) =
         (run.first().and_then(|bin| bin.above.clone()), run.last().and_then(|bin| bin.up_to.clone()));
-    let nothing_is_zero = matches!(catalog.library.expand(measure), Ok(Measure::Aggregate { aggregate, .. }) if aggregate.is_zero_of_nothing());
+    let measure = catalog.library.expand(measure).unwrap_or_else(|_| measure.clone());
+    // Any other formula may give users who have no value any result.
+    if matches!(measure, Measure::Formula(_)) && !catalog.is_percentage(&measure) {
+        return Test::InBin { above, up_to };
+    }
+    let nothing_is_zero = measure.is_added_up();
     let zero = Value::number(0);
     match (above, up_to) {
         (Some(above), None) if !nothing_is_zero || above >= zero => Test::Compare(Comparison::Greater, above),

@@ -5,6 +5,7 @@ mod app;
 mod bins;
 mod builder;
 pub mod data;
+pub mod define;
 pub mod export;
 mod fields;
 pub mod format;

@@ -16,6 +16,7 @@ use crate::model::{
 };
 use crate::project::Project;
 use crate::table::{Draft, Key, Snapshot};
+use crate::words::Notation;
 
 pub enum Command {
     /// Narrows the crowd to those who pass this.
@@ -115,6 +116,11 @@ impl<'a> View<'a> {
         let is_list = |saved: &SavedCrowd| matches!(saved.definition, Definition::List(_));
         self.snapshot.manifest.tables_of(TableKind::Users).next().is_some()
             || self.snapshot.library.crowds.iter().any(is_list)
+    }
+
+    /// How the measure on show reads.
+    pub fn notation(&self) -> Notation {
+        self.measure.as_ref().map(|measure| Notation::of_measure(measure, self.catalog())).unwrap_or_default()
     }
 
     /// How many spellings a text column has, also where it is looked up.

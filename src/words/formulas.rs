@@ -1,7 +1,8 @@
-//! Formulas in words: "0.5 × sum of gmv", "Young, else Old".
+//! Formulas in words: "50% of sum of gmv", "Young if age is under 30; else Old".
 
+use super::Notation;
 use super::figures::{day, number};
-use crate::model::{DateFunction, Expression, Logic, Operator};
+use crate::model::{DateFunction, Decimal, Expression, Logic, Operator, Value};
 
 /// Branches of a `CASE` that are spelled out before "and so on".
 const BRANCHES_SHOWN: usize = 3;
@@ -18,6 +19,12 @@ impl<Term, Leaf> FormulaWording<'_, Term, Leaf> {
             Expression::Text(text) => text.clone(),
             Expression::Day(date) => day(*date),
             Expression::Blank => "blank".to_owned(),
+            Expression::Apply(factor, Operator::Multiply, whole)
+                if let Expression::Number(factor) = **factor
+                    && (Decimal::ZERO..1.into()).contains(&factor) =>
+            {
+                format!("{} of {}", Notation::Percentage.value(&Value::Number(factor)), self.side(whole))
+            }
             Expression::Apply(left, operator, right) => {
                 let (left, right) = (self.side(left), self.side(right));
                 match operator {
@@ -63,6 +70,6 @@ pub fn date_function_label(function: DateFunction) -> &'static str {
         DateFunction::Weekday => "weekday of",
         DateFunction::DaysSince => "days since",
         DateFunction::YearsSince => "years since",
-        DateFunction::DaysToAnniversary => "days to next",
+        DateFunction::DaysToAnniversary => "days to the anniversary of",
     }
 }

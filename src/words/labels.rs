@@ -1,13 +1,13 @@
 //! Short labels for measures, filters, tests and date ranges.
 
 use super::deeds::{Deed, in_table};
-use super::figures::{counted, day, days, number, opening_day, value};
+use super::figures::{counted, day, days, opening_day};
 use super::formulas::FormulaWording;
-use super::{listed, rule_label};
+use super::{Notation, listed, rule_label};
 use crate::model::text::REMOVED;
 use crate::model::{
-    Aggregate, Catalog, ColumnId, Comparison, DateRange, Day, Decimal, Filter, Formula, Function, Join,
-    Logic, Measure, Period, Reach, RowTest, RowValue, Scored, Table, TableKind, Test, Value, ValueType,
+    Aggregate, Catalog, ColumnId, Comparison, DateRange, Day, Filter, Formula, Function, Join, Logic,
+    Measure, Period, Reach, RowTest, RowValue, Scored, Table, TableKind, Test, Value, ValueType,
 };
 
 /// Values that are spelled out before "or N more".
@@ -121,6 +121,9 @@ fn with_rows(mut label: String, measure: &Measure, catalog: Catalog) -> String {
     if let Some((table, range, rest)) = rows_of(measure, catalog) {
         label.extend((range != DateRange::AllTime).then(|| format!(", {}", range_label(range))));
         label.extend((!rest.is_true()).then(|| format!(", {}", filter_label(&rest, table))));
+        label.extend(
+            measure.as_share().map(|(_, part)| format!(" on rows where {}", filter_label(&part, table))),
+        );
     }
     label.extend(
         measure.as_change(catalog.manifest).map(|(_, before)| format!(", against {}", range_label(before))),
@@ -132,7 +135,7 @@ fn with_rows(mut label: String, measure: &Measure, catalog: Catalog) -> String {
 pub(super) fn measure_phrase(measure: &Measure, catalog: Catalog, as_of: Option<Day>) -> String {
     let before = measure
         .as_change(catalog.manifest)
-        .map(|(_, before)| format!(", against that {},", range_phrase(before, as_of)));
+        .map(|(_, before)| format!(" (against that {})", range_phrase(before, as_of)));
     told_apart(measure, catalog, as_of) + &rows_phrase(measure, catalog, as_of) + &before.unwrap_or_default()
 }
 
@@ -141,18 +144,21 @@ fn rows_phrase(measure: &Measure, catalog: Catalog, as_of: Option<Day>) -> Strin
     let Some((table, range, rest)) = rows_of(measure, catalog) else { return String::new() };
     let range = (range != DateRange::AllTime).then(|| format!(" {}", range_phrase(range, as_of)));
     let rest = (!rest.is_true()).then(|| format!(" (where {})", filter_phrase(&rest, table, as_of)));
-    range.into_iter().chain(rest).collect()
+    let part = measure
+        .as_share()
+        .map(|(_, part)| format!(" (on rows where {})", filter_phrase(&part, table, as_of)));
+    range.into_iter().chain(rest).chain(part).collect()
 }
 
 fn bare_measure(measure: &Measure, catalog: Catalog, as_of: Option<Day>) -> String {
     let column = |id| catalog.manifest.column(id).map_or(REMOVED, |(_, column)| &column.name);
     let function_of =
         |function| function_label(function, catalog.measure_type(measure) == Ok(ValueType::Date));
-    if let Some(((whole, part), (table, ..))) = measure.as_share().zip(rows_of(measure, catalog)) {
+    if let Some((whole, _)) = measure.as_share() {
         let whole = bare_measure(whole, catalog, as_of);
         let whole =
             ["sum of ", "number of "].iter().find_map(|lead| whole.strip_prefix(lead)).unwrap_or(&whole);
-        return format!("share of {whole} where {}", filter_phrase(&part, table, as_of));
+        return format!("share of {whole}");
     }
     if let Some((now, _)) = measure.as_change(catalog.manifest) {
         return format!("change in {}", bare_measure(now, catalog, as_of));
@@ -182,7 +188,7 @@ fn bare_measure(measure: &Measure, catalog: Catalog, as_of: Option<Day>) -> Stri
             format!("{} {formula}", function_of(*function))
         }
         Measure::Formula(formula) => {
-            let term = |term: &Measure| measure_phrase(term, catalog, as_of).trim_end_matches(',').to_owned();
+            let term = |term: &Measure| measure_phrase(term, catalog, as_of);
             FormulaWording { term: &term, condition: &|rule| rule_label(rule, catalog, as_of) }
                 .phrase(formula)
         }
@@ -253,7 +259,11 @@ pub(super) fn filter_phrase(filter: &Filter, table: &Table, as_of: Option<Day>) 
             format!("days since {} {}", name(*column), test_phrase(test, negated, as_of))
         }
         RowTest::Formula(formula, test) => {
-            format!("{} {}", formula_label(formula, table), test_phrase(test, negated, as_of))
+            format!(
+                "{} {}",
+                formula_label(formula, table),
+                noted_test_phrase(test, negated, as_of, Notation::of_formula(formula))
+            )
         }
         RowTest::Versus(left, comparison, right) => {
             let is_number = table.formula_type(left).is_ok_and(ValueType::is_number);
@@ -326,19 +336,11 @@ pub(super) fn versus_phrase(
 }
 
 pub(super) fn test_phrase(test: &Test, negated: bool, as_of: Option<Day>) -> String {
-    spelled_test(test, negated, as_of, value)
+    noted_test_phrase(test, negated, as_of, Notation::Plain)
 }
 
-/// The same for a share or a change.
-pub(super) fn percentage_test_phrase(test: &Test, negated: bool) -> String {
-    let percentage = |bound: &Value| match bound.as_number().and_then(Decimal::to_percent) {
-        Some(percent) => format!("{}%", number(percent)),
-        None => value(bound),
-    };
-    spelled_test(test, negated, None, percentage)
-}
-
-fn spelled_test(test: &Test, negated: bool, as_of: Option<Day>, value: fn(&Value) -> String) -> String {
+pub fn noted_test_phrase(test: &Test, negated: bool, as_of: Option<Day>, notation: Notation) -> String {
+    let value = |bound: &Value| notation.value(bound);
     let compared = |comparison, bound: &Value| {
         format!("{}{}", comparison_label(comparison, bound.as_number().is_some()), value(bound))
     };

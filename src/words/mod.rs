@@ -4,6 +4,7 @@ mod deeds;
 mod figures;
 mod formulas;
 mod labels;
+mod notation;
 pub mod scores;
 mod sentence;
 mod sequences;
@@ -13,8 +14,9 @@ pub use figures::{count, counted, day, days, number, value};
 pub use formulas::date_function_label;
 pub use labels::{
     column_label, filter_label, formula_label, ignoring, measure_heading, measure_label, measure_name,
-    range_label, test_label,
+    noted_test_phrase, range_label, test_label,
 };
+pub use notation::Notation;
 pub use sentence::{rule_label, sentence};
 pub use sequences::{duration_label, sequence_label, step_label, time_limit_label};
 

@@ -1,8 +1,9 @@
 //! Says a whole crowd in one sentence, with real dates.
 
+use super::Notation;
 use super::deeds::deed_phrase;
 use super::figures::{count, counted, day, number};
-use super::labels::{Wording, measure_phrase, percentage_test_phrase, test_phrase, versus_phrase};
+use super::labels::{Wording, measure_phrase, noted_test_phrase, test_phrase, versus_phrase};
 use crate::model::text::REMOVED;
 use crate::model::{Catalog, Condition, Day, End, Join, Logic, Measure, Rule, SequenceStep, Size, ValueType};
 
@@ -92,10 +93,8 @@ impl Speaker<'_> {
                 {
                     return format!("{}{phrase}", if is_state { who_are } else { who });
                 }
-                let test = match self.catalog.is_percentage(measure) {
-                    true => percentage_test_phrase(test, negated),
-                    false => test_phrase(test, negated, self.as_of),
-                };
+                let test =
+                    noted_test_phrase(test, negated, self.as_of, Notation::of_measure(measure, self.catalog));
                 return format!("{whose}{} {test}", self.measure(measure));
             }
             Condition::Versus(left, comparison, right) => {

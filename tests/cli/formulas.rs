@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::program::Shop;
+use crate::program::{PROJECT, Shop};
 
 const TIER: &str = "CASE WHEN SUM(orders.gmv) > 1000 THEN 'VIP' WHEN age < 35 THEN 'Young' ELSE 'Rest' END";
 
@@ -57,4 +57,24 @@ fn a_computed_column_may_be_text_and_is_then_no_amount() {
     let refusal =
         shop.failure("import orders.csv --table again --compute 'n = gmv * nth_order()' --amount n");
     assert!(refusal.contains("cannot be the amount"), "{refusal}");
+}
+
+#[test]
+fn forgetting_a_user_takes_their_values_out_of_formulas_too() {
+    let shop = Shop::empty();
+    shop.write(
+        "people.csv",
+        "uid,email,street\nann-17,ann@example.com,Quince Row 4\nbob-22,bob@example.com,Elm Way 9\n",
+    );
+    shop.json("import people.csv --kind users --uid uid");
+    let label = "CASE WHEN email IN ('ann@example.com', 'bob@example.com') OR street = 'Quince Row 4' OR uid = 'ann-17' THEN 'Staff' END";
+    shop.json(&format!("table people --compute \"staff = {label}\""));
+    shop.json(&format!("save Staffed --measure \"{label}\""));
+    shop.json("forget --uid ann-17");
+    let file = String::from_utf8_lossy(&shop.read(PROJECT)).into_owned();
+    assert_eq!(
+        ["ann@example.com", "Quince Row", "ann-17", "bob@example.com"].map(|text| file.contains(text)),
+        [false, false, false, true]
+    );
+    assert_eq!(shop.json("report --crowd \"staff = 'Staff' AND Staffed = 'Staff'\"")["users"], 1);
 }

@@ -6,6 +6,7 @@
 mod building;
 mod choosing;
 mod finding;
+mod formulas;
 mod keeping;
 mod overview;
 mod sharing;

@@ -189,9 +189,22 @@ impl Report {
         Ok(found.into_iter().map(value).collect())
     }
 
+    fn is_of_change(&self, scope: &Scope) -> bool {
+        let measure = self.measure.as_ref().and_then(|measure| scope.snapshot.library.expand(measure).ok());
+        measure.is_some_and(|measure| measure.as_change(&scope.snapshot.manifest).is_some())
+    }
+
     fn edges(&self, scope: &Scope, measure: &Resolved) -> Result<Vec<Value>> {
         match &self.bins {
             None => Ok(Vec::new()),
+            // A few who have grown a hundredfold would leave one bin for all the rest.
+            Some(Bins::Automatic(bins @ 4..)) if self.is_of_change(scope) => {
+                let step = [10, 25, 50, 100].into_iter().find(|step| 200 / step + 1 < *bins).unwrap_or(100);
+                Ok((-100..=100)
+                    .step_by(step)
+                    .map(|percent| Value::Number(Decimal::new(percent, 2).trimmed(0)))
+                    .collect())
+            }
             Some(Bins::Automatic(bins)) => {
                 limits::check("the number of bins", *bins, limits::MAX_BINS)?;
                 let edges = edges::automatic(

@@ -2,6 +2,7 @@
 //!
 //! `docs/crowd-text.md` is the reference.
 
+mod completion;
 mod formula;
 mod measures;
 mod names;
@@ -16,12 +17,12 @@ mod sequences;
 mod spellings;
 mod tokens;
 
+pub use completion::Vocabulary;
 pub use names::{find_column, find_table, no_such, quote_name, quote_text, unquoted};
 pub use parse::{parse_measure, parse_rule};
 pub use print::{REMOVED, print_filter, print_formula, print_measure, print_rule};
 pub use rows::{parse_computed, parse_filter, parse_formula};
 pub use sequences::{parse_same, parse_step, parse_time_limit};
-pub use spellings::{row_functions, user_functions};
 
 use super::Error;
 

@@ -188,6 +188,7 @@ impl Eraser {
         for table in &mut manifest.tables {
             scrubber.scrub(&mut table.counted)?;
             scrubber.scrub(&mut table.sales)?;
+            table.columns.iter_mut().try_for_each(|column| scrubber.scrub(&mut column.origin))?;
             scrubber.scrub(&mut table.recipe.imports)?;
             scrubber.scrub(&mut table.recipe.copies)?;
             scrubber.scrub(&mut table.recipe.waiting)?;

@@ -84,6 +84,9 @@ pub enum Tally {
 pub enum Key {
     Column(ColumnId),
     Period(Period),
+    Weekday,
+    Hour,
+    NthOrder,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

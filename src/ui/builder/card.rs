@@ -70,7 +70,7 @@ impl Cards<'_> {
                         others(self.sheet, &[parent, &[end]].concat())
                     }
                 };
-                let menu = |ui: &mut Ui| new_rule::menu_ui(ui, self.view, &among);
+                let menu = |ui: &mut Ui| new_rule::menu_ui(ui, self.view, &among, true);
                 if let Some(rule) =
                     widgets::menu(ui, Button::new(Look::Link, label), label, 300.0, menu).flatten()
                 {

@@ -2,39 +2,57 @@
 
 use std::mem::discriminant;
 
-use eframe::egui::Ui;
+use eframe::egui::{RichText, Ui};
 
+use super::versus::versus_ui;
 use super::{behaviour, threshold};
 use crate::analysis::Field;
 use crate::model::{
-    Comparison, Condition, CrowdId, Day, Decimal, Definition, End, Logic, Measure, Rule, Size, Test,
-    ValueType,
+    Condition, CrowdId, Day, Decimal, Definition, End, Logic, Measure, Rule, Size, Test, ValueType,
 };
 use crate::ui::format;
-use crate::ui::rules::{Subject, UID, deed_rows_ui, first_test, function_ui, measure_ui, rows_ui, test_ui};
+use crate::ui::rules::{
+    Subject, UID, deed_rows_ui, first_rule, first_test, function_ui, measure_ui, rows_ui, test_ui,
+};
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look, MenuItem, word};
-use crate::words::measure_name;
+use crate::words::{Notation, measure_name};
 
 pub fn body_ui(ui: &mut Ui, view: &View, rule: &mut Rule, negated: &mut bool, among: &dyn Fn() -> Rule) {
+    if sentence_ui(ui, view, rule, negated, among)
+        && let Logic::Leaf(Condition::Measure(measure, test)) = rule
+    {
+        threshold::threshold_ui(ui, view, measure, test, *negated, among);
+    }
+}
+
+/// The chips alone. Returns false where they are a card of its own kind, which has no threshold.
+pub fn sentence_ui(
+    ui: &mut Ui,
+    view: &View,
+    rule: &mut Rule,
+    negated: &mut bool,
+    among: &dyn Fn() -> Rule,
+) -> bool {
     if behaviour::behaviour_ui(ui, view, rule, negated)
         || super::sequence::sequence_card_ui(ui, view, rule, negated)
     {
-        return;
+        return false;
     }
-    let Logic::Leaf(condition) = rule else { return };
+    let Logic::Leaf(condition) = rule else { return false };
     widgets::chips(ui, |ui| match condition {
         Condition::Measure(measure, test) => measure_test_ui(ui, view, measure, test, negated, among),
-        Condition::Versus(left, comparison, right) => {
-            measure_ui(ui, view, left);
-            ui.end_row();
-            widgets::choice(ui, "Comparison", comparison, Comparison::ALL.map(|own| (own, own.sign())));
-            ui.push_id("other", |ui| measure_ui(ui, view, right));
-        }
+        Condition::Versus(left, comparison, right) => versus_ui(ui, view, left, (comparison, negated), right),
         Condition::Uid(test) => {
             subject_ui(ui, "uid");
-            test_ui(ui, view, &Subject { name: "uid", value_type: UID, field: None, among }, test, negated);
+            test_ui(
+                ui,
+                view,
+                &Subject { name: "uid", value_type: UID, notation: Notation::Plain, field: None, among },
+                test,
+                negated,
+            );
         }
         Condition::Saved { id, as_of } => saved_ui(ui, view, id, as_of, negated),
         Condition::Rank { end, size, measure, .. } => {
@@ -63,9 +81,7 @@ pub fn body_ui(ui: &mut Ui, view: &View, rule: &mut Rule, negated: &mut bool, am
             word(ui, "days").on_hover_text("By this computer’s clock, not the as-of date");
         }
     });
-    if let Condition::Measure(measure, test) = condition {
-        threshold::threshold_ui(ui, view, measure, test, *negated, among);
-    }
+    true
 }
 
 fn subject_ui(ui: &mut Ui, name: &str) {
@@ -85,16 +101,18 @@ fn measure_test_ui(
     let kind = |value_type: ValueType| {
         discriminant(&if value_type.is_text() { ValueType::TEXT } else { value_type })
     };
-    let before = type_of(measure);
+    let (before, notation) = (type_of(measure), Notation::of_measure(measure, catalog));
     let is_aggregate = function_ui(ui, view, measure);
-    if !is_aggregate {
+    if !is_aggregate && matches!(measure, Measure::Formula(_)) {
+        ui.label(RichText::new(measure_name(measure, catalog)).font(theme::bold(theme::BODY)));
+    } else if !is_aggregate {
         subject_ui(ui, &measure_name(measure, catalog));
     }
     if let (Some(_), Some(value_type)) =
         (catalog.manifest.spent_in(measure), before.filter(|own| own.is_number()))
     {
         let field = Some(Field::PerUser(measure.clone()));
-        test_ui(ui, view, &Subject { name: "Spent", value_type, field, among }, test, negated);
+        test_ui(ui, view, &Subject { name: "Spent", value_type, notation, field, among }, test, negated);
         return deed_rows_ui(ui, view, measure, Some("on"));
     }
     rows_ui(ui, view, measure);
@@ -105,12 +123,23 @@ fn measure_test_ui(
     if before.is_some_and(|before| kind(before) != kind(value_type)) {
         (*test, *negated) = (first_test(view, value_type), false);
     }
+    if notation != Notation::of_measure(measure, catalog)
+        && let Logic::Leaf(Condition::Measure(_, likely)) = first_rule(view, measure.clone())
+    {
+        *test = likely;
+    }
     // The test starts a line, so that it is not read as part of the row filter.
     if is_aggregate || ui.available_size_before_wrap().x < 140.0 {
         ui.end_row();
     }
     let (name, field) = (&measure_name(measure, catalog), Some(Field::PerUser(measure.clone())));
-    test_ui(ui, view, &Subject { name, value_type, field, among }, test, negated);
+    test_ui(
+        ui,
+        view,
+        &Subject { name, value_type, notation: Notation::of_measure(measure, catalog), field, among },
+        test,
+        negated,
+    );
 }
 
 fn membership_ui(ui: &mut Ui, negated: &mut bool, yes: &str, no: &str) {

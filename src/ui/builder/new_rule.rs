@@ -3,87 +3,66 @@
 use eframe::egui::Ui;
 
 use super::behaviour::Did;
+use super::offer::{Choice, Offer};
+use super::worked_out::worked_out;
 use crate::analysis::{Attributes, Field, NamedField, Starters, told_apart};
 use crate::model::{
-    Aggregate, Condition, Definition, End, Filter, Function, Join, Logic, Measure, Rule, Size, Table,
-    TableKind, fold_case,
+    Aggregate, Condition, DateFunction, Definition, End, Expression, Filter, Function, Join, Logic, Measure,
+    Rule, Size, Table, TableKind, fold_case,
 };
 use crate::ui::library::Request;
 use crate::ui::rules::{Made, Subject, UID, first_rule, first_test, first_value_ui, ready_measures};
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, MenuItem};
-use crate::words::{self, Deed};
+use crate::words::{self, Deed, Notation};
 
 /// More are found by searching.
 const MOST_IN_SECTION: usize = 60;
 
-#[derive(Clone)]
-pub enum Choice {
-    Rule(Rule),
-    /// Its value is chosen in a second step, so that no rule is ever half made.
-    Text(NamedField),
-    Uid,
-    NewList,
-}
-
-pub struct Offer {
-    pub label: String,
-    /// Other words that someone may look for it by.
-    aliases: String,
-    pub choice: Choice,
-}
-
-impl Offer {
-    fn new(label: impl Into<String>, choice: Choice) -> Self {
-        Self { label: label.into(), aliases: String::new(), choice }
-    }
-
-    fn rule(label: impl Into<String>, rule: Rule) -> Self {
-        Self::new(label, Choice::Rule(rule))
-    }
-
-    fn also(self, aliases: &str) -> Self {
-        Self { aliases: format!("{} {aliases}", self.aliases), ..self }
-    }
-
-    /// `search` has its case folded.
-    pub fn matches(&self, search: &str) -> bool {
-        let text = format!("{} {}", self.label, self.aliases);
-        let text = fold_case(&text);
-        search.split_whitespace().all(|word| text.contains(word))
-    }
-}
-
-/// `among` gives the users whose counts stand beside values.
-pub fn menu_ui(ui: &mut Ui, view: &View, among: &dyn Fn() -> Rule) -> Option<Made<Rule>> {
-    match widgets::two_steps(ui, |ui| choices_ui(ui, view))? {
+/// `among` gives the users whose counts stand beside values. Inside a dialog, no other can be opened.
+pub fn menu_ui(
+    ui: &mut Ui,
+    view: &View,
+    among: &dyn Fn() -> Rule,
+    offers_dialogs: bool,
+) -> Option<Made<Rule>> {
+    match widgets::two_steps(ui, |ui| choices_ui(ui, view, offers_dialogs))? {
         Choice::Rule(rule) => {
             ui.close();
             Some(Made::once(rule))
         }
         Choice::Text(NamedField { name, value_type, field, .. }) => {
-            let subject = Subject { name: &name, value_type, field: Some(field.clone()), among };
+            let subject = Subject {
+                name: &name,
+                value_type,
+                notation: Notation::Plain,
+                field: Some(field.clone()),
+                among,
+            };
             let Made { value, is_again } = first_value_ui(ui, view, &subject)?;
             Some(Made { value: field.rule(&view.snapshot.manifest, value).ok()?, is_again })
         }
         Choice::Uid => {
-            let subject = Subject { name: "uid", value_type: UID, field: None, among };
+            let subject =
+                Subject { name: "uid", value_type: UID, notation: Notation::Plain, field: None, among };
             Some(first_value_ui(ui, view, &subject)?.map(|test| Logic::Leaf(Condition::Uid(test))))
         }
-        Choice::NewList => {
-            view.send(Command::Library(Request::NewList));
+        Choice::Dialog(request) => {
+            view.send(Command::Library(request));
             ui.close();
             None
         }
     }
 }
 
-fn choices_ui(ui: &mut Ui, view: &View) -> Option<Choice> {
+fn choices_ui(ui: &mut Ui, view: &View, offers_dialogs: bool) -> Option<Choice> {
     let search = fold_case(&widgets::menu_search(ui, "Search rules")).into_owned();
     widgets::scrolling(ui, 400.0, |ui| {
         let (mut chosen, mut is_empty) = (None, true);
         for (title, mut offers) in offers(view) {
-            offers.retain(|offer| offer.matches(&search));
+            offers.retain(|offer| {
+                offer.matches(&search) && (offers_dialogs || !matches!(offer.choice, Choice::Dialog(_)))
+            });
             if !offers.is_empty() {
                 widgets::menu_section(ui, &title);
                 is_empty = false;
@@ -116,6 +95,7 @@ pub fn offers(view: &View) -> Vec<(String, Vec<Offer>)> {
     let mut sections = vec![
         ("Who they are".to_owned(), users.chain([Offer::new("uid", Choice::Uid)]).collect()),
         ("How much, how often".to_owned(), measures.map(|named| on_measure(view, named)).collect()),
+        ("Shares, changes and more".to_owned(), worked_out(view)),
     ];
     let tables = catalog.manifest.tables_of(TableKind::Activity);
     sections.extend(tables.map(|table| (table.name.clone(), on_rows(view, table))));
@@ -127,7 +107,7 @@ pub fn offers(view: &View) -> Vec<(String, Vec<Offer>)> {
         let kind = if matches!(saved.definition, Definition::List(_)) { "list" } else { "crowd" };
         Offer::rule(format!("In {kind} {}", saved.name), Rule::saved(saved.id))
     });
-    let new_list = Offer::new("New list…", Choice::NewList).also("paste upload");
+    let new_list = Offer::new("New list…", Choice::Dialog(Request::NewList)).also("paste upload");
     sections.push(("Saved crowds and lists".to_owned(), saved.chain([new_list]).collect()));
     sections.push(("Ranks and samples".to_owned(), ranks_and_samples(view)));
     let starters = view.ask("starters", Starters).get().cloned().unwrap_or_default().into_iter();
@@ -151,6 +131,12 @@ fn on_measure(view: &View, (measure, name): (Measure, String)) -> Offer {
             }
             _ => "new tenure",
         },
+        Measure::Formula(formula) => match **formula {
+            Expression::OfDate(DateFunction::DaysToAnniversary, _) => "birthday next soon",
+            Expression::OfDate(DateFunction::YearsSince, _) => "age old tenure",
+            _ => "",
+        },
+        Measure::Score(_) => "rfm",
         _ => "",
     })
 }

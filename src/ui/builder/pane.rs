@@ -7,13 +7,13 @@ use eframe::egui::{
 
 use super::card::Cards;
 use super::structure::{Path, RULES};
-use super::text::TextView;
 use crate::analysis::{Starter, Starters, Steps};
 use crate::model::Logic;
+use crate::model::text::{Vocabulary, parse_rule, print_rule};
 use crate::ui::format;
 use crate::ui::library::Request;
-use crate::ui::rules::join_ui;
 use crate::ui::rules::tree::{Switches, core_mut};
+use crate::ui::rules::{join_ui, typed_ui};
 use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Icon, Look, MenuItem, paint_text};
@@ -22,7 +22,7 @@ use crate::words::sentence;
 
 #[derive(Default)]
 pub struct Builder {
-    text: Option<TextView>,
+    shows_text: bool,
     active: Path,
 }
 
@@ -34,8 +34,8 @@ impl Builder {
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             Frame::new().inner_margin(Margin { top: 4, bottom: 16, ..margin }).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = theme::GAP;
-                if let Some(text) = &mut self.text {
-                    text.ui(ui, view, &mut work.sheet);
+                if self.shows_text {
+                    text_ui(ui, view, &mut work.sheet);
                 }
                 self.sheet_ui(ui, view, &mut work.sheet);
                 ui.add_space(2.0);
@@ -61,8 +61,8 @@ impl Builder {
             {
                 view.send(Command::Library(Request::Save));
             }
-            if widgets::button(ui, if self.text.is_some() { "Hide text" } else { "Text" }).clicked() {
-                self.text = self.text.is_none().then(TextView::default);
+            if widgets::button(ui, if self.shows_text { "Hide text" } else { "Text" }).clicked() {
+                self.shows_text ^= true;
             }
         };
         Sides::new().height(theme::BUTTON_HEIGHT).shrink_left().truncate().show(ui, name, buttons);
@@ -112,6 +112,20 @@ impl Builder {
         cards.list_ui(ui, &mut sheet.exclusions, &[], 1);
         cards.add_ui(ui, &[], sheet.exclusions.len() + 1, &["+ Exclusion"]);
         cards.change.and_then(|change| change.apply(sheet));
+    }
+}
+
+/// Typing changes the cards, and the cards rewrite the text.
+fn text_ui(ui: &mut Ui, view: &View, sheet: &mut Sheet) {
+    let catalog = view.catalog();
+    let read = |text: &str| {
+        let typed = Sheet::of(if text.trim().is_empty() { Logic::TRUE } else { parse_rule(text, catalog)? });
+        Ok((print_rule(&typed.rule(), catalog), typed))
+    };
+    if let Some(typed) =
+        typed_ui(ui, "Crowd text", &print_rule(&sheet.rule(), catalog), &Vocabulary::of_users(catalog), read)
+    {
+        *sheet = typed;
     }
 }
 

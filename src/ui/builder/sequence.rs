@@ -6,7 +6,7 @@ use crate::analysis::UsualFunnel;
 use crate::model::{
     Comparison, Condition, DateRange, Filter, Logic, Measure, Rule, Sequence, Table, Test, TimeLimit, Value,
 };
-use crate::ui::rules::{Dates, filter_chips_ui, not_followed_ui, sequence_ui};
+use crate::ui::rules::{Conditions, Dates, filter_chips_ui, not_followed_ui, sequence_ui};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, word};
 
@@ -89,7 +89,7 @@ fn one_order_ui(
         let (is_bought, mut rest) = table.without_purchases(filter);
         let line = |ui: &mut Ui| {
             word(ui, lead);
-            filter_chips_ui(ui, view, table, &mut rest, Some(""))
+            filter_chips_ui(ui, view, table, &mut rest, Conditions::Filter, Some(""))
         };
         if ui.push_id(lead, |ui| widgets::chips(ui, line)).inner {
             (*filter, is_changed) = (if is_bought { table.purchases().and(rest) } else { rest }, true);

@@ -11,6 +11,7 @@ use crate::model::{Comparison, Day, Decimal, Measure, Rule, Test, Value, ValueTy
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::{bins, format, widgets};
+use crate::words::Notation;
 
 const BARS: usize = 26;
 const BARS_HEIGHT: f32 = 38.0;
@@ -154,7 +155,7 @@ pub fn threshold_ui(
             &bins[(((over.x - rect.left()) / rect.width() * bins.len() as f32) as usize).min(bins.len() - 1)];
         area.on_hover_text_at_pointer(format!(
             "{}: {}",
-            bins::label(bin, value_type),
+            bins::noted_label(bin, value_type, Notation::of_measure(measure, view.catalog())),
             format::users(bin.users)
         ));
     }

@@ -8,6 +8,7 @@ use eframe::egui::{
 use super::card::{Cards, measure_of};
 use super::structure::{Change, Path};
 use crate::model::{Measure, Rule};
+use crate::ui::define::Define;
 use crate::ui::library::Request;
 use crate::ui::rules::tree::{Switches, core};
 use crate::ui::theme::{self, palette};
@@ -92,6 +93,12 @@ impl Cards<'_> {
             }
         }
         switches.negated ^= widgets::menu_item(ui, Icon::ArrowLeftRight, "Turn into its opposite");
+        if let Some(measure) = measure_of(core(rule))
+            .filter(|own| self.view.catalog().measure_type(own).is_ok_and(|own| !own.is_text()))
+            && widgets::menu_item(ui, Icon::ChartColumn, "Make bands of its measure…")
+        {
+            Define::BandsOfMeasure(measure.clone().into()).open(self.view);
+        }
         let measure = measure_of(core(rule)).filter(|measure| !matches!(measure, Measure::Named(_)));
         if let Some(measure) = measure.filter(|_| widgets::menu_item(ui, Icon::Tag, "Name its measure…")) {
             self.view.send(Command::Library(Request::NameMeasure(measure.clone())));

@@ -5,11 +5,12 @@ use eframe::egui::{Align, Align2, Layout, Rect, Sense, Sides, Stroke, Ui, UiBuil
 use super::{Asking, DataScreen, change};
 use crate::import::edit;
 use crate::model::text::print_formula;
-use crate::model::{Column, Origin, Table, TableKind, fold_case};
+use crate::model::{Bands, Column, Grouping, Origin, Table, TableKind, fold_case};
+use crate::ui::define::{Define, column_offers_ui, new_values_ui};
 use crate::ui::import::type_choice;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
-use crate::ui::widgets::{self, Icon};
+use crate::ui::widgets::{self, Button, Icon, Look};
 
 const ROW_HEIGHT: f32 = 30.0;
 /// More columns than this get a search box.
@@ -26,7 +27,7 @@ fn row(ui: &mut Ui) -> Option<[Rect; 4]> {
         )
     };
     ui.is_rect_visible(rect).then(|| {
-        [part(0.0, 0.28), part(0.28, 0.42), part(0.42, 0.84), part(0.84, 1.0).with_max_x(rect.right())]
+        [part(0.0, 0.28), part(0.28, 0.42), part(0.42, 0.81), part(0.81, 1.0).with_max_x(rect.right())]
     })
 }
 
@@ -51,7 +52,14 @@ fn description(view: &View, table: &Table, column: &Column) -> String {
             .name_of(column.id)
             .filter(|name| *name != column.name)
             .map(|name| format!("{name} in the files")),
-        Origin::Computed(formula) => Some(format!("computed as {}", print_formula(formula, table))),
+        Origin::Computed(formula) => {
+            let name = |id| table.column(id).map(|column| column.name.clone()).unwrap_or_default();
+            Some(match (Grouping::read(formula), Bands::read_of_column(formula)) {
+                (Some(grouping), _) => format!("groups of {}", name(grouping.column)),
+                (_, Some((column, _))) => format!("bands of {}", name(column)),
+                _ => format!("computed as {}", print_formula(formula, table)),
+            })
+        }
         Origin::LookedUp { key, column } => {
             let source = view.snapshot.manifest.column(*column).ok().zip(table.column(*key).ok());
             source.map(|((lookup, _), key)| format!("from {}, by {}", lookup.name, key.name))
@@ -68,7 +76,7 @@ impl DataScreen {
             |ui| widgets::strong(ui, "Columns"),
             |ui| {
                 if widgets::link(ui, "+ Computed column").clicked() {
-                    self.asking = Some(Asking::Compute(table.id, String::new()));
+                    Define::ColumnByFormula(table.id).open(view);
                 }
                 if table.columns.len() > FEW {
                     widgets::text_box(ui, &mut self.search, "Search columns", 200.0);
@@ -102,6 +110,13 @@ impl DataScreen {
         let (id, roles) = (column.id, &table.roles);
         cell_ui(ui, name, &column.name, column.hidden);
         cell_ui(ui, about, &description(view, table, column), true);
+        new_values_ui(ui, view, column, |ui, link| {
+            let place = UiBuilder::new()
+                .id_salt(("new", id))
+                .max_rect(about)
+                .layout(Layout::right_to_left(Align::Center));
+            link(&mut ui.new_child(place));
+        });
         let is_fixed = [roles.date, roles.order, roles.key].contains(&Some(id));
         if column.origin == Origin::Stored && !is_fixed && roles.amount != Some(id) {
             let place = UiBuilder::new()
@@ -119,6 +134,9 @@ impl DataScreen {
             UiBuilder::new().id_salt(id).max_rect(buttons).layout(Layout::right_to_left(Align::Center)),
         );
         ui.spacing_mut().item_spacing.x = 4.0;
+        let label = format!("Make more of {}", column.name);
+        let more = Button::new(Look::Quiet, &label).only(Icon::Ellipsis);
+        widgets::menu(ui, more, "more", widgets::MENU_WIDTH, |ui| column_offers_ui(ui, view, column));
         let mut clicked = |is_there: bool, icon: Icon, label: String| {
             ui.scope_builder(if is_there { UiBuilder::new() } else { UiBuilder::new().invisible() }, |ui| {
                 widgets::icon_button(ui, icon, &label)

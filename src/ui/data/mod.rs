@@ -23,7 +23,6 @@ const PAGE_WIDTH: f32 = 1200.0;
 enum Asking {
     RenameTable(TableId, String),
     RenameColumn(ColumnId, String),
-    Compute(TableId, String),
     RemoveTable(TableId, String),
     RemoveColumn(ColumnId, String),
 }
@@ -205,7 +204,6 @@ impl Asking {
         let (title, verb) = match self {
             Self::RenameTable(..) => ("Rename the table", "Rename"),
             Self::RenameColumn(..) => ("Rename the column", "Rename"),
-            Self::Compute(..) => ("Add a computed column", "Add"),
             Self::RemoveTable(..) => ("Remove the table", "Remove"),
             Self::RemoveColumn(..) => ("Remove the column", "Remove"),
         };
@@ -223,11 +221,6 @@ impl Asking {
                     name,
                     "New name",
                     "Saved crowds keep working, and later files can keep the old name.",
-                ),
-                Self::Compute(_, formula) => typed(
-                    formula,
-                    "net = Quantity * Price - Discount",
-                    "Use + - * / and brackets. Put names with spaces in double quotes.",
                 ),
                 Self::RemoveTable(_, name) | Self::RemoveColumn(_, name) => {
                     ui.label(format!("{name} leaves the project, and rules that use it will show an error. Your files are not touched."));
@@ -249,16 +242,12 @@ impl Asking {
     fn carry_out(&self, view: &View) {
         let (Self::RenameTable(_, text)
         | Self::RenameColumn(_, text)
-        | Self::Compute(_, text)
         | Self::RemoveTable(_, text)
         | Self::RemoveColumn(_, text)) = self;
         let text = text.clone();
         match *self {
             Self::RenameTable(id, _) => change(view, move |draft| edit::rename_table(draft, id, &text)),
             Self::RenameColumn(id, _) => change(view, move |draft| edit::rename_column(draft, id, &text)),
-            Self::Compute(id, _) => {
-                change(view, move |draft| edit::add_computed(&mut draft.manifest, id, &text).map(drop))
-            }
             Self::RemoveTable(id, _) => change(view, move |draft| edit::remove_table(draft, id)),
             Self::RemoveColumn(id, _) => change(view, move |draft| edit::remove_column(draft, id)),
         }

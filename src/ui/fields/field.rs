@@ -6,6 +6,7 @@ use super::ticks::Ticks;
 use crate::analysis::{ColumnSpan, Facet, Field, NamedField};
 use crate::model::{Aggregate, Column, Error, Function, Measure, Roles, Rule, Table, Test, ValueType};
 use crate::ui::builder::add_card;
+use crate::ui::define::{field_offer_ui, new_values_ui};
 use crate::ui::rules::{first_rule, listed_values};
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
@@ -57,6 +58,9 @@ pub fn line_ui(ui: &mut Ui, view: &View, named: &NamedField, is_open: bool) -> b
             colors.text,
         );
     }
+    if let Some(column) = column_of(view, named) {
+        new_values_ui(ui, view, column, |ui, link| indented(ui, link));
+    }
     row.clicked() || !is_open && widgets::is_taken_as_first(ui)
 }
 
@@ -107,6 +111,18 @@ pub fn values_ui(ui: &mut Ui, view: &View, named: &NamedField, search: &str, she
             list_ui(ui, view, id, named, search, sheet);
         }
     }
+    let measure = if let Field::PerUser(measure) = &named.field { Some(measure) } else { None };
+    let is_whole_column = !matches!(&named.field, Field::OnRows(_, filter) if !filter.is_true());
+    if is_whole_column && search.is_empty() {
+        indented(ui, |ui| {
+            ui.add_space(4.0);
+            field_offer_ui(ui, view, &named.name, column_of(view, named), measure);
+        });
+    }
+}
+
+fn column_of<'a>(view: &View<'a>, named: &NamedField) -> Option<&'a Column> {
+    view.snapshot.manifest.column(named.column?).ok().map(|(_, column)| column)
 }
 
 fn rows_ui(ui: &mut Ui, ticks: &Ticks, rows: Vec<(String, Test, Option<u64>)>) -> Option<Test> {

@@ -6,6 +6,7 @@ use super::pane::section_ui;
 use crate::analysis::Count;
 use crate::model::{Definition, Item, Measure, NamedMeasure, Rule, SavedCrowd, ValueType, fold_case};
 use crate::ui::builder::add_card;
+use crate::ui::define::Define;
 use crate::ui::format;
 use crate::ui::library::Request;
 use crate::ui::rules::first_rule;
@@ -33,9 +34,21 @@ pub fn saved_ui(ui: &mut Ui, view: &View, work: &mut Work, search: &str) {
     }
     let measures =
         Vec::from_iter(library.measures.iter().filter(|named| fold_case(&named.name).contains(search)));
-    if !measures.is_empty() {
-        section_ui(ui, "Named measures");
+    if search.is_empty() || !measures.is_empty() {
+        section_ui(ui, "Measures and labels");
         measures.into_iter().for_each(|named| measure_ui(ui, view, work, named));
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 14.0;
+            let offers = [
+                ("+ Label…", "A tier or a segment for each user, from rules or saved crowds", Define::Label),
+                ("+ Formula…", "A measure that is worked out from others", Define::MeasureByFormula(false)),
+            ];
+            for (label, about, define) in offers {
+                if ui.add(Button::new(Look::Link, label).small()).on_hover_text(about).clicked() {
+                    define.open(view);
+                }
+            }
+        });
     }
 }
 
@@ -109,6 +122,9 @@ fn measure_ui(ui: &mut Ui, view: &View, work: &mut Work, named: &NamedMeasure) {
         }
         if !value_type.is_text() && menu_item(ui, Icon::ChartColumn, "Show its figures") {
             work.set_measure(measure, view.catalog());
+        }
+        if !value_type.is_text() && menu_item(ui, Icon::Group, "Make bands…") {
+            Define::BandsOfMeasure(Measure::Named(named.id).into()).open(view);
         }
         manage_ui(ui, view, Item::Measure(named.id), "Rename or change…");
     });

@@ -6,6 +6,7 @@ mod naming;
 
 use eframe::egui::Ui;
 
+use super::define::{Define, Definer};
 use super::view::View;
 use super::work::Work;
 use crate::model::{Definition, Item, Library, Measure};
@@ -18,6 +19,7 @@ pub enum Request {
     Freeze,
     NewList,
     NameMeasure(Measure),
+    Define(Define),
     Edit(Item),
     Delete(Item),
 }
@@ -31,6 +33,7 @@ pub fn unused_name(library: &Library, stem: &str) -> String {
 pub enum Dialog {
     Naming(Box<naming::Naming>),
     List(Box<list::NewList>),
+    Define(Box<Definer>),
     Delete(Item),
 }
 
@@ -49,9 +52,13 @@ impl Dialog {
             (Request::Freeze, _) => Subject::Frozen,
             (Request::NameMeasure(measure), _) => Subject::Measure(None, measure),
             (Request::Edit(Item::Crowd(id)), _) => Subject::Saved(id),
-            (Request::Edit(Item::Measure(id)), _) => {
+            (Request::Edit(Item::Measure(id)) | Request::Define(Define::ChangeMeasure(id)), _) => {
+                if let Some(definer) = Definer::open(Define::ChangeMeasure(id), view) {
+                    return Some(Self::Define(definer.into()));
+                }
                 Subject::Measure(Some(id), library.measure(id).ok()?.measure.clone())
             }
+            (Request::Define(define), _) => return Some(Self::Define(Definer::open(define, view)?.into())),
             (Request::NewList, _) => return Some(Self::List(Box::default())),
             (Request::Delete(item), _) => return Some(Self::Delete(item)),
         };
@@ -63,6 +70,7 @@ impl Dialog {
         match self {
             Self::Naming(naming) => naming.ui(ui, view),
             Self::List(list) => list.ui(ui, view),
+            Self::Define(definer) => definer.ui(ui, view),
             Self::Delete(item) => delete::delete_ui(ui, view, *item),
         }
     }

@@ -2,16 +2,18 @@
 
 use eframe::egui::{Ui, vec2};
 
+use super::test::date_part_test;
 use super::tree::{Switches, core_mut};
-use super::{Made, Subject, UID, first_test, first_value_ui, test_ui};
+use super::{Made, Subject, UID, comparison_ui, first_test, first_value_ui, test_ui};
 use crate::analysis::Field;
 use crate::model::{
-    Column, ColumnId, Comparison, Filter, Join, Logic, RowTest, Rule, Table, Test, Value, ValueType,
+    Column, ColumnId, Comparison, DateFunction, Day, Filter, Formula, Join, Logic, RowTest, RowValue, Rule,
+    Table, Test, Value, ValueType,
 };
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look};
-use crate::words::{filter_label, formula_label, products_label};
+use crate::words::{Notation, filter_label, formula_label, products_label};
 
 const EDITOR_WIDTH: f32 = 340.0;
 const MENU_WIDTH: f32 = 290.0;
@@ -20,7 +22,15 @@ const CHIP_AND_PLUS: f32 = 44.0;
 
 /// Adds the chips to a row that wraps, such as [`widgets::chips`]. Returns whether the filter changed.
 pub fn filter_ui(ui: &mut Ui, view: &View, table: &Table, filter: &mut Filter) -> bool {
-    filter_chips_ui(ui, view, table, filter, None)
+    filter_chips_ui(ui, view, table, filter, Conditions::Filter, None)
+}
+
+/// A row of chips can hold one filter of each kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Conditions {
+    Filter,
+    /// The rows that a share is of.
+    Part,
 }
 
 /// After a verb, what was bought stands by itself, behind `before_products`: "on" and "3C".
@@ -29,6 +39,7 @@ pub fn filter_chips_ui(
     view: &View,
     table: &Table,
     filter: &mut Filter,
+    kind: Conditions,
     mut before_products: Option<&str>,
 ) -> bool {
     let before = filter.clone().into_conjuncts();
@@ -53,7 +64,7 @@ pub fn filter_chips_ui(
             ui.end_row();
         }
         let chip = ui.add(Button::new(Look::Chip, &label).spoken(&spoken));
-        let id = ui.make_persistent_id(("condition", place));
+        let id = ui.make_persistent_id((kind, place));
         let editor = |ui: &mut Ui| {
             let frame = eframe::egui::Frame::new().inner_margin(6);
             let is_kept = frame.show(ui, |ui| node_ui(ui, view, table, part)).inner;
@@ -65,16 +76,24 @@ pub fn filter_chips_ui(
         widgets::popup(ui, &chip, id, EDITOR_WIDTH, editor).unwrap_or(true)
     });
     let add = Button::new(Look::Quiet, "Only rows where…");
-    let add = if parts.is_empty() { Button::new(Look::Quiet, "+ where") } else { add.only(Icon::Plus) };
-    let added = widgets::menu(ui, add, "add_condition", MENU_WIDTH, |ui| new_condition_ui(ui, view, table));
+    let (name, first) =
+        if kind == Conditions::Part { ("add_to_part", "choose…") } else { ("add_condition", "+ where") };
+    let add = if parts.is_empty() { Button::new(Look::Quiet, first) } else { add.only(Icon::Plus) };
+    if kind == Conditions::Part {
+        // A share of all rows says nothing, so the choice of rows opens by itself.
+        let id = ui.make_persistent_id("part_was_empty");
+        if parts.is_empty() && ui.data(|data| data.get_temp(id)) != Some(true) {
+            widgets::open_menu(ui, ui.make_persistent_id(name));
+        }
+        ui.data_mut(|data| data.insert_temp(id, parts.is_empty()));
+    }
+    let added = widgets::menu(ui, add, name, MENU_WIDTH, |ui| new_condition_ui(ui, view, table));
     if let Some(added) = added.flatten() {
         // Text comes with its value chosen. A number or a date has a stand-in, so its editor opens.
-        if let Logic::Leaf(
-            RowTest::Cell(_, Test::Compare(_, value)) | RowTest::DaysSince(_, Test::Compare(_, value)),
-        ) = &added.value
-            && !matches!(value, Value::Text(_))
+        if !matches!(&added.value, Logic::Leaf(RowTest::Return | RowTest::Uid(_)))
+            && !matches!(&added.value, Logic::Leaf(RowTest::Cell(id, _)) if table.column(*id).is_ok_and(|column| column.value_type.is_text()))
         {
-            let editor = ui.make_persistent_id(("condition", place + 1));
+            let editor = ui.make_persistent_id((kind, place + 1));
             widgets::open_menu(ui, editor);
             widgets::focus_first_value_in(ui, editor);
         }
@@ -133,6 +152,8 @@ fn leaf_ui(ui: &mut Ui, view: &View, table: &Table, leaf: &mut RowTest, negated:
     let column = |id| {
         table.column(id).map_or(("(removed)", ValueType::TEXT), |column| (&column.name, column.value_type))
     };
+    let notation =
+        if let RowTest::Formula(formula, _) = leaf { Notation::of_formula(formula) } else { Notation::Plain };
     let (name, value_type, field, test) = match leaf {
         RowTest::Cell(id, test) => {
             (column(*id).0.to_owned(), column(*id).1, Some(Field::OnRows(*id, Filter::TRUE)), test)
@@ -146,9 +167,11 @@ fn leaf_ui(ui: &mut Ui, view: &View, table: &Table, leaf: &mut RowTest, negated:
             None,
             test,
         ),
-        RowTest::Versus(..) => {
-            widgets::word(ui, &filter_label(&Logic::Leaf(leaf.clone()), table));
-            return;
+        RowTest::Versus(left, comparison, right) => {
+            side_ui(ui, "Column", table, left, None);
+            let value_type = table.formula_type(left).unwrap_or(ValueType::COUNT);
+            comparison_ui(ui, value_type, comparison, negated);
+            return side_ui(ui, "Other column", table, right, Some(value_type));
         }
         RowTest::Uid(test) => ("uid".to_owned(), UID, None, test),
         RowTest::Return => {
@@ -158,7 +181,29 @@ fn leaf_ui(ui: &mut Ui, view: &View, table: &Table, leaf: &mut RowTest, negated:
         }
     };
     widgets::word_in(ui, &name, theme::bold(theme::BODY), palette(ui).text);
-    test_ui(ui, view, &Subject { name: &name, value_type, field, among: &Rule::default }, test, negated);
+    test_ui(
+        ui,
+        view,
+        &Subject { name: &name, value_type, notation, field, among: &Rule::default },
+        test,
+        negated,
+    );
+}
+
+/// One side of a comparison, which can become any column that is comparable.
+fn side_ui(ui: &mut Ui, name: &str, table: &Table, side: &mut Formula, like: Option<ValueType>) {
+    let suits = |column: &&Column| {
+        !column.hidden && like.unwrap_or(column.value_type).check_comparable(column.value_type).is_ok()
+    };
+    let mut options =
+        Vec::from_iter(table.columns.iter().filter(suits).map(|column| Formula::column(column.id)));
+    options.extend((!options.contains(side)).then(|| side.clone()));
+    widgets::choice(
+        ui,
+        name,
+        side,
+        options.into_iter().map(|option| (option.clone(), formula_label(&option, table))),
+    );
 }
 
 /// The chip that says how a group's parts are joined.
@@ -178,12 +223,44 @@ pub fn join_ui(ui: &mut Ui, join: &mut Join, negated: &mut bool, parts: usize) {
     (*join, *negated) = current;
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 enum Choice {
     Column(ColumnId),
-    DaysSince(ColumnId),
     Uid,
-    Return,
+    Ready(Box<RowTest>),
+}
+
+/// The conditions that start with a likely value: on parts of dates, on the order of orders, and so on.
+fn ready_conditions(table: &Table, as_of: Option<Day>) -> Vec<(RowTest, String)> {
+    let at_most = |bound: i32| Test::Compare(Comparison::AtMost, Value::number(bound));
+    let (mut tested, columns) = (Vec::new(), || table.columns.iter().filter(|column| !column.hidden));
+    for date in columns().filter(|column| column.value_type == ValueType::Date) {
+        let part = |function| Formula::OfDate(function, Formula::column(date.id).into());
+        tested.push((part(DateFunction::DaysSince), at_most(30)));
+        let parts = [DateFunction::Weekday, DateFunction::Month, DateFunction::Day, DateFunction::Year];
+        tested.extend(parts.map(|function| (part(function), date_part_test(function, as_of))));
+    }
+    tested.extend(table.timed_date().map(|date| (Formula::Term(RowValue::Hour(date)), at_most(11))));
+    if table.roles.date.is_some() {
+        tested.push((Formula::Term(RowValue::NthOrder), Test::is(Some(Value::number(1)))));
+        tested.push((
+            Formula::Term(RowValue::DaysSinceFirstOrder),
+            Test::Between(Value::number(0), Value::number(89)),
+        ));
+    }
+    let labelled = |(formula, test): (Formula, Test)| {
+        (RowTest::of(formula.clone(), test), formula_label(&formula, table))
+    };
+    let mut ready = Vec::from_iter(tested.into_iter().map(labelled));
+    ready.extend(table.roles.amount.map(|_| (RowTest::Return, "is a return".to_owned())));
+    let mut numbers =
+        columns().filter(|column| column.value_type.is_number()).map(|column| Formula::column(column.id));
+    let versus = numbers
+        .next()
+        .zip(numbers.next())
+        .map(|(left, right)| RowTest::Versus(left, Comparison::Greater, right));
+    ready.extend(versus.map(|versus| (versus, "one column against another".to_owned())));
+    ready
 }
 
 /// A text column takes a second step, its value, so that no condition is ever half made.
@@ -192,16 +269,20 @@ fn new_condition_ui(ui: &mut Ui, view: &View, table: &Table) -> Option<Made<Filt
         let columns = || table.columns.iter().filter(|column| !column.hidden);
         let mut options =
             Vec::from_iter(columns().map(|column| (Choice::Column(column.id), column.name.clone())));
-        let dates = columns().filter(|column| column.value_type == ValueType::Date);
-        options.extend(
-            dates.map(|column| (Choice::DaysSince(column.id), format!("days since {}", column.name))),
-        );
         options.push((Choice::Uid, "uid".to_owned()));
-        options.extend(table.roles.amount.map(|_| (Choice::Return, "is a return".to_owned())));
+        options.extend(
+            ready_conditions(table, view.as_of)
+                .into_iter()
+                .map(|(ready, label)| (Choice::Ready(ready.into()), label)),
+        );
         widgets::option_list(ui, &options, None)
     })?;
     let mut ticked = |name, value_type, field| {
-        first_value_ui(ui, view, &Subject { name, value_type, field, among: &Rule::default })
+        first_value_ui(
+            ui,
+            view,
+            &Subject { name, value_type, notation: Notation::Plain, field, among: &Rule::default },
+        )
     };
     let leaf = match choice {
         Choice::Column(id) => {
@@ -213,8 +294,7 @@ fn new_condition_ui(ui: &mut Ui, view: &View, table: &Table) -> Option<Made<Filt
             RowTest::Cell(id, first_test(view, *value_type))
         }
         Choice::Uid => return Some(ticked("uid", UID, None)?.map(|test| Logic::Leaf(RowTest::Uid(test)))),
-        Choice::DaysSince(id) => RowTest::DaysSince(id, Test::Compare(Comparison::AtMost, Value::number(30))),
-        Choice::Return => RowTest::Return,
+        Choice::Ready(ready) => *ready,
     };
     ui.close();
     Some(Made::once(Logic::Leaf(leaf)))

@@ -2,10 +2,12 @@
 
 use eframe::egui::Ui;
 
-use super::filter::{filter_chips_ui, filter_ui};
+use super::compound::{change_from_before, compound_function_ui, date_part, rows_ui};
+use super::filter::{Conditions, filter_chips_ui, filter_ui};
 use super::range::range_ui;
 use crate::model::{
-    Aggregate, Catalog, Column, DateRange, Filter, Function, Measure, Table, TableId, TableKind, ValueType,
+    Aggregate, Catalog, Column, DateFunction, DateRange, Filter, Function, Measure, Score, Scored, Table,
+    TableId, TableKind, ValueType,
 };
 use crate::ui::format;
 use crate::ui::library::Request;
@@ -24,7 +26,7 @@ enum Kind {
     Orders,
 }
 
-const KINDS: [(Kind, &str); 13] = [
+const KINDS: [(Kind, &str); 14] = [
     (Kind::Spent, "Spent"),
     (Kind::Of(Function::Sum), "Sum"),
     (Kind::Orders, "Number of orders"),
@@ -36,6 +38,7 @@ const KINDS: [(Kind, &str); 13] = [
     (Kind::Of(Function::Max), "Highest"),
     (Kind::Of(Function::First), "First"),
     (Kind::Of(Function::Latest), "Latest"),
+    (Kind::Of(Function::Favourite), "Favourite"),
     (Kind::DaysSince(Function::Min), "Days since the first"),
     (Kind::DaysSince(Function::Max), "Days since the last"),
 ];
@@ -46,6 +49,7 @@ impl Kind {
             Self::Of(Function::Sum) if table.roles.amount == Some(column.id) => false,
             Self::Of(Function::Sum | Function::Mean) => column.value_type.is_number(),
             Self::Of(Function::Min | Function::Max) => !column.value_type.is_text(),
+            Self::Of(Function::Favourite) => column.value_type.is_text(),
             Self::Of(_) => true,
             Self::DaysSince(_) => column.value_type == ValueType::Date,
             Self::Spent | Self::Rows | Self::Orders => false,
@@ -58,8 +62,12 @@ impl Kind {
             .into_iter()
             .flatten()
             .filter_map(|id| table.column(id).ok());
-        let column =
-            wanted.into_iter().chain(roles).chain(&table.columns).find(|column| self.takes(table, column));
+        let column = wanted
+            .into_iter()
+            .chain(roles)
+            .chain(table.product_columns())
+            .chain(&table.columns)
+            .find(|column| self.takes(table, column));
         Some(match self {
             Self::Spent => table.spend()?,
             Self::Orders if Deed::of(table) != Deed::Bought && table.roles.order.is_none() => return None,
@@ -81,6 +89,12 @@ fn rows(measure: &Measure) -> Option<(TableId, Aggregate, &Filter)> {
     }
 }
 
+/// What a share or a change is of; any other measure itself.
+fn inner<'a>(measure: &'a Measure, catalog: Catalog) -> &'a Measure {
+    let changed = || measure.as_change(catalog.manifest).map(|(now, _)| now);
+    measure.as_share().map(|(whole, _)| whole).or_else(changed).unwrap_or(measure)
+}
+
 fn split(filter: &Filter, table: &Table) -> (DateRange, Filter) {
     table
         .roles
@@ -90,7 +104,7 @@ fn split(filter: &Filter, table: &Table) -> (DateRange, Filter) {
 
 /// Puts `new` in the place of `measure`, on the same rows; on another table, only the dates carry over.
 fn replace(measure: &mut Measure, new: Measure, catalog: Catalog) {
-    let carried = rows(measure).zip(rows(&new)).and_then(|((from, _, filter), (to, ..))| {
+    let carried = rows(inner(measure, catalog)).zip(rows(&new)).and_then(|((from, _, filter), (to, ..))| {
         let (range, _) = split(filter, catalog.manifest.table(from).ok()?);
         if from == to {
             Some(filter.clone())
@@ -104,6 +118,7 @@ fn replace(measure: &mut Measure, new: Measure, catalog: Catalog) {
 /// The measures that need no further choice, by name: numbers and dates only.
 pub fn ready_measures(catalog: Catalog) -> Vec<(Measure, String)> {
     let mut measures = Vec::from_iter(catalog.library.measures.iter().map(|named| Measure::Named(named.id)));
+    measures.retain(|named| !catalog.measure_type(named).is_ok_and(ValueType::is_text));
     for table in catalog.manifest.tables_of(TableKind::Activity) {
         let mut numbers = Vec::from_iter(
             table.columns.iter().filter(|column| column.value_type.is_number() && !column.hidden),
@@ -116,11 +131,27 @@ pub fn ready_measures(catalog: Catalog) -> Vec<(Measure, String)> {
         let date = table.roles.date.and_then(|date| table.column(date).ok());
         measures.extend(counts.chain(recency).filter_map(|kind| kind.over(table, date)));
     }
+    if let Some(table) = catalog.manifest.main_activity().filter(|table| table.roles.date.is_some()) {
+        let scored = [Scored::Recency, Scored::Frequency, Scored::Money]
+            .into_iter()
+            .filter(|of| of.measure(table).is_ok());
+        measures.extend(scored.map(|of| Measure::Score(Score { table: table.id, of, cuts: None })));
+    }
     for column in catalog.manifest.tables_of(TableKind::Users).flat_map(|table| &table.columns) {
         let attribute =
             Some(Measure::Attribute(column.id)).filter(|_| !column.hidden && !column.value_type.is_text());
         let date = attribute.clone().filter(|_| column.value_type == ValueType::Date);
-        measures.extend(attribute.into_iter().chain(date.map(|date| Measure::DaysSince(Box::new(date)))));
+        let parts = [
+            DateFunction::DaysSince,
+            DateFunction::YearsSince,
+            DateFunction::DaysToAnniversary,
+            DateFunction::Month,
+        ];
+        measures.extend(
+            attribute
+                .into_iter()
+                .chain(date.into_iter().flat_map(|date| parts.map(|part| date_part(part, date.clone())))),
+        );
     }
     let labelled = measures.into_iter().map(|measure| (measure.clone(), measure_name(&measure, catalog)));
     labelled.collect()
@@ -139,7 +170,7 @@ pub fn measure_name_ui(ui: &mut Ui, view: &View, measure: &mut Measure, whole: &
     let catalog = view.catalog();
     let name = measure_name(measure, catalog);
     widgets::menu(ui, Button::new(Look::Chip, &name).caret().named("Measure"), "measure", 300.0, |ui| {
-        if rows(measure).is_some() {
+        if rows(inner(measure, catalog)).is_some() {
             eframe::egui::Frame::new()
                 .inner_margin(4)
                 .show(ui, |ui| widgets::chips(ui, |ui| function_ui(ui, view, measure)));
@@ -154,6 +185,15 @@ pub fn measure_name_ui(ui: &mut Ui, view: &View, measure: &mut Measure, whole: &
             replace(measure, chosen, catalog);
         }
         widgets::menu_separator(ui);
+        if measure.is_added_up() && widgets::menu_item(ui, Icon::ChartPie, "Share of…") {
+            *measure = measure.clone().share(Filter::TRUE);
+        }
+        let change = change_from_before(whole, catalog, view.as_of);
+        if let Some(change) =
+            change.filter(|_| widgets::menu_item(ui, Icon::TrendingDown, "Change from the period before"))
+        {
+            *measure = change;
+        }
         if let Measure::Named(_) = measure {
             if widgets::menu_item(ui, Icon::Pencil, "Show its parts") {
                 *measure = catalog.library.expand(measure).unwrap_or_else(|_| measure.clone());
@@ -164,8 +204,19 @@ pub fn measure_name_ui(ui: &mut Ui, view: &View, measure: &mut Measure, whole: &
     });
 }
 
-/// "[Sum] of [gmv]". Returns false, and shows nothing, for a measure that is no aggregate.
+/// "[Sum] of [gmv]". Returns false, and shows nothing, for a measure that has no such parts.
 pub fn function_ui(ui: &mut Ui, view: &View, measure: &mut Measure) -> bool {
+    compound_function_ui(ui, view, measure) || aggregate_ui(ui, view, measure, None)
+}
+
+/// The same for an aggregate. Inside a share or a change, it can only become one that `suits`.
+pub(super) fn aggregate_ui(
+    ui: &mut Ui,
+    view: &View,
+    measure: &mut Measure,
+    suits: Option<&dyn Fn(&Measure) -> bool>,
+) -> bool {
+    let is_offered = |option: &Measure| suits.is_none_or(|suits| suits(option));
     let catalog = view.catalog();
     let Some((table, aggregate, _)) = rows(measure) else { return false };
     let Ok(table) = catalog.manifest.table(table) else { return false };
@@ -180,13 +231,16 @@ pub fn function_ui(ui: &mut Ui, view: &View, measure: &mut Measure) -> bool {
         }
         Aggregate::Of(function, id) => (Kind::Of(function), table.column(id).ok()),
     };
-    let mut kinds = Vec::from_iter(
-        KINDS.into_iter().filter(|(option, _)| *option == kind || option.over(table, None).is_some()),
-    );
+    let mut kinds = Vec::from_iter(KINDS.into_iter().filter(|(option, _)| {
+        *option == kind || option.over(table, None).is_some_and(|option| is_offered(&option))
+    }));
     match kind {
         Kind::DaysSince(Function::First) => kinds.push((kind, "Days since the first row’s")),
         Kind::DaysSince(Function::Latest) => kinds.push((kind, "Days since the latest row’s")),
         _ => {}
+    }
+    if suits.is_some() {
+        kinds.iter_mut().filter(|(option, _)| *option == Kind::Spent).for_each(|(_, label)| *label = "Spend");
     }
     let mut chosen =
         widgets::choice(ui, "Work out", &mut kind, kinds).then(|| kind.over(table, column)).flatten();
@@ -226,6 +280,7 @@ pub fn function_ui(ui: &mut Ui, view: &View, measure: &mut Measure) -> bool {
                 options.extend(kind.over(other, Some(column)).map(|measure| (measure, label)));
             }
         }
+        options.retain(|(option, _)| is_offered(option));
         widgets::option_list(ui, &options, kind.over(table, column).as_ref())
     };
     chosen = chosen.or(widgets::chip_menu(ui, name, text, menu).flatten());
@@ -235,18 +290,20 @@ pub fn function_ui(ui: &mut Ui, view: &View, measure: &mut Measure) -> bool {
     true
 }
 
-/// The chips for an aggregate's dates and row filter.
-pub fn rows_ui(ui: &mut Ui, view: &View, measure: &mut Measure) {
+/// The chips for an aggregate's dates and row filter. With `offers_filter` off, only a filter that is there shows.
+pub(super) fn own_rows_ui(ui: &mut Ui, view: &View, measure: &mut Measure, offers_filter: bool) {
     edit_rows(view, measure, |table, range, filter| {
         dates_ui(ui, view, table, range);
-        filter_ui(ui, view, table, filter);
+        if offers_filter || !filter.is_true() {
+            filter_ui(ui, view, table, filter);
+        }
     });
 }
 
 /// The same as they follow a verb: "on 3C in the last 90 days".
 pub fn deed_rows_ui(ui: &mut Ui, view: &View, measure: &mut Measure, before_products: Option<&str>) {
     edit_rows(view, measure, |table, range, filter| {
-        filter_chips_ui(ui, view, table, filter, before_products);
+        filter_chips_ui(ui, view, table, filter, Conditions::Filter, before_products);
         if matches!(range, DateRange::LastDays(2..)) {
             word(ui, "in the");
         }
@@ -274,7 +331,7 @@ fn edit_rows(view: &View, measure: &mut Measure, edit: impl FnOnce(&Table, &mut 
 /// A warning for a measure whose table ends before its range of dates does.
 pub fn table_ends_early(view: &View, measure: &Measure) -> Option<String> {
     let measure = view.snapshot.library.expand(measure).ok()?;
-    let (table, _, filter) = rows(&measure)?;
+    let (table, filter) = inner(&measure, view.catalog()).rows()?;
     let (table, as_of) = (view.snapshot.manifest.table(table).ok()?, view.as_of?);
     let (range, last) = (split(filter, table).0, table.days()?.1);
     let end = *range.days(as_of)?.end();

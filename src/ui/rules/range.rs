@@ -11,8 +11,33 @@ const PERIODS: [Period; 4] = [Period::Week, Period::Month, Period::Quarter, Peri
 const MOST_DAYS: u32 = 36_500;
 
 pub fn range_ui(ui: &mut Ui, range: &mut DateRange, as_of: Day) {
-    let text = range_label(*range);
-    widgets::menu(ui, Button::new(Look::Chip, &text).caret().named("Dates"), "dates", 330.0, |ui| {
+    range_menu_ui(ui, "Dates", range, as_of, None);
+}
+
+/// `usual` is the period before the one that this is set against, if it is.
+pub fn range_menu_ui(ui: &mut Ui, name: &str, range: &mut DateRange, as_of: Day, usual: Option<DateRange>) {
+    let text = if usual == Some(*range) { "the period before".to_owned() } else { range_label(*range) };
+    widgets::menu(ui, Button::new(Look::Chip, &text).caret().named(name), name, 330.0, |ui| {
+        if let Some((before, days)) =
+            usual.or(range.before(as_of)).and_then(|before| Some((before, before.days(as_of)?)))
+        {
+            let label = match before {
+                _ if usual.is_some() => "The period before".to_owned(),
+                DateRange::Period(period, _) => format!("The {} before that", period.name()),
+                _ => format!(
+                    "The {} before that",
+                    format::counted(days.start().0.abs_diff(days.end().0) as u64 + 1, "day")
+                ),
+            };
+            if MenuItem::new(&label)
+                .detail(&format::days(*days.start(), *days.end()))
+                .ticked(before == *range)
+                .show(ui)
+            {
+                *range = before;
+            }
+            widgets::menu_separator(ui);
+        }
         for option in [DateRange::AllTime].into_iter().chain([1, 7, 30, 90, 365].map(DateRange::LastDays)) {
             let days = option.days(as_of).map(|days| format::days(*days.start(), *days.end()));
             let label = widgets::sentence(range_label(option));
@@ -36,6 +61,17 @@ pub fn range_ui(ui: &mut Ui, range: &mut DateRange, as_of: Day) {
                 *range = DateRange::LastDays(days);
             }
             word(ui, "days");
+        });
+        line(ui, "Days ago", |ui| {
+            let ago = |day: Day| as_of.0.saturating_sub(day.0).clamp(0, MOST_DAYS as i32) as u32;
+            let (mut nearest, mut farthest) = (ago(last), ago(first));
+            if widgets::count_box(ui, "Fewest days ago", &mut nearest, 0..=MOST_DAYS) {
+                *range = DateRange::DaysAgo(nearest, farthest.max(nearest));
+            }
+            word(ui, "to");
+            if widgets::count_box(ui, "Most days ago", &mut farthest, nearest..=MOST_DAYS) {
+                *range = DateRange::DaysAgo(nearest, farthest);
+            }
         });
         line(ui, "From", |ui| {
             if widgets::day_chip(ui, "First day", &mut first) {

@@ -3,7 +3,7 @@
 use eframe::egui::Ui;
 
 use super::deed_rows_ui;
-use super::filter::filter_chips_ui;
+use super::filter::{Conditions, filter_chips_ui};
 use crate::model::text::quote_name;
 use crate::model::{
     Aggregate, ColumnId, Measure, Sequence, SequenceStep, Table, TableKind, TimeLimit, TimeUnit, Zone, limits,
@@ -127,7 +127,7 @@ fn step_ui(ui: &mut Ui, view: &View, sequence: &mut Sequence, at: usize, has_dat
             deed_rows_ui(ui, view, &mut rows, before_products);
             filter = rows.filter_mut().map(std::mem::take).unwrap_or_default();
         }
-        Some(table) => _ = filter_chips_ui(ui, view, table, &mut filter, before_products),
+        Some(table) => _ = filter_chips_ui(ui, view, table, &mut filter, Conditions::Filter, before_products),
     }
     if (kind, &filter) != ((step.table, was_bought), &unedited) {
         let purchases = manifest.table(kind.0).ok().filter(|_| kind.1).map(Table::purchases);

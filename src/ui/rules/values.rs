@@ -11,6 +11,7 @@ use crate::model::{Comparison, Rule, Test, Value, ValueType, fold_case};
 use crate::ui::format;
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look, ValueRow};
+use crate::words::Notation;
 
 const WIDTH: f32 = 290.0;
 /// More are found by searching.
@@ -48,7 +49,8 @@ pub fn folded(value: &Value, value_type: ValueType) -> Value {
 /// A chip for each value; any of them opens the list.
 pub fn values_ui(ui: &mut Ui, view: &View, subject: &Subject, test: &mut Test) {
     let values = listed_values(test).unwrap_or_default();
-    let mut labels = Vec::from_iter(values.iter().take(MOST_CHIPS).map(format::value));
+    let mut labels =
+        Vec::from_iter(values.iter().take(MOST_CHIPS).map(|value| subject.notation.value(value)));
     labels.extend(
         (values.len() > MOST_CHIPS)
             .then(|| format!("+{}", format::count((values.len() - MOST_CHIPS) as u64))),
@@ -105,6 +107,9 @@ pub fn first_value_ui(ui: &mut Ui, view: &View, subject: &Subject) -> Option<Mad
 }
 
 fn list_ui(ui: &mut Ui, view: &View, subject: &Subject, chosen: &[Value]) -> Option<Test> {
+    if let Notation::Names(names) = subject.notation {
+        return names_ui(ui, names, chosen);
+    }
     let pasting = ui.make_persistent_id("pasting");
     if ui.is_sizing_pass() {
         ui.data_mut(|data| data.remove::<String>(pasting));
@@ -136,6 +141,16 @@ fn list_ui(ui: &mut Ui, view: &View, subject: &Subject, chosen: &[Value]) -> Opt
         _ => {}
     }
     changed
+}
+
+/// Weekdays or months.
+fn names_ui(ui: &mut Ui, names: &[&str], chosen: &[Value]) -> Option<Test> {
+    let all = || (1..=names.len() as u64).map(Value::number);
+    let is_clicked = |(value, label): &(Value, &&str)| {
+        ValueRow { label, ticked: chosen.contains(value), users: None, most: 0, indent: 6.0 }.show(ui)
+    };
+    let (clicked, _) = all().zip(names).filter(is_clicked).last()?;
+    Some(Test::In(all().filter(|value| chosen.contains(value) != (*value == clicked)).collect()))
 }
 
 fn ticks_ui(ui: &mut Ui, view: &View, subject: &Subject, chosen: &[Value], search: &str) -> Option<Test> {

@@ -109,7 +109,7 @@ impl Found<'_> {
         let offers = offers(self.view).into_iter().flat_map(|(_, offers)| offers);
         let rules = offers.filter(|offer| offer.matches(search)).filter_map(|offer| match offer.choice {
             Choice::Rule(rule) => Some((offer.label, String::new(), rule)),
-            Choice::Text(_) | Choice::Uid | Choice::NewList => None,
+            Choice::Text(_) | Choice::Uid | Choice::Dialog(_) => None,
         });
         if let Some(rule) = section_ui(ui, ("Add a rule", Icon::Funnel), rules, shown) {
             add_card(ui, &mut self.workspace.work.sheet, rule);

@@ -20,6 +20,7 @@ const PAGES: &[(&str, &str)] = pages![
     "spend",
     "updating",
     "crowds",
+    "formulas",
     "analyses",
     "journeys",
     "products",

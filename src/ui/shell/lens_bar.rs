@@ -3,7 +3,7 @@
 use eframe::egui::{Align, Layout, Ui, vec2};
 
 use crate::model::{Condition, DateRange, Filter, Lens, Measure};
-use crate::ui::rules::{dates_ui, filter_ui, measure_name_ui, measure_ui};
+use crate::ui::rules::{dates_ui, filter_ui, measure_name_ui, measure_ui, part_ui};
 use crate::ui::theme;
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look};
@@ -39,6 +39,14 @@ fn focus_ui(ui: &mut Ui, view: &View, lens: &mut Lens) {
         widgets::lead(ui, "Measure");
         match measure.rows() {
             Some(_) => measure_name_ui(ui, view, &mut measure, whole),
+            // The bar's own dates apply to it.
+            None if measure
+                .as_share()
+                .is_some_and(|(all, _)| all.rows().is_some_and(|(_, rows)| rows.is_true())) =>
+            {
+                measure_name_ui(ui, view, &mut measure, whole);
+                part_ui(ui, view, &mut measure);
+            }
             None => _ = measure_ui(ui, view, &mut measure),
         }
         if lens.measure.as_ref() != Some(&measure) {

@@ -14,7 +14,12 @@ const TICK_BOX: f32 = 14.0;
 
 /// One line of text. `label` is its name, and its hint while it is empty.
 pub fn text_box(ui: &mut Ui, text: &mut String, label: &str, width: f32) -> Response {
-    let edit = TextEdit::singleline(text).id_salt(label).hint_text(label.to_owned()).desired_width(width);
+    hinted_box(ui, text, label, label, width)
+}
+
+/// The same, with another hint.
+pub fn hinted_box(ui: &mut Ui, text: &mut String, label: &str, hint: &str, width: f32) -> Response {
+    let edit = TextEdit::singleline(text).id_salt(label).hint_text(hint.to_owned()).desired_width(width);
     ui.add(edit.margin(Margin::symmetric(10, 7)).align(Align2::LEFT_CENTER)).accessible_name(label)
 }
 

@@ -3,6 +3,7 @@
 mod buttons;
 mod calendar;
 mod containers;
+mod formula_box;
 mod inputs;
 mod menus;
 mod path_box;
@@ -12,6 +13,7 @@ mod value_row;
 pub use buttons::*;
 pub use calendar::*;
 pub use containers::*;
+pub use formula_box::*;
 pub use inputs::*;
 pub use lucide_icons::Icon;
 pub use menus::*;

@@ -111,3 +111,12 @@ pub fn chips<R>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> R) -> R {
     });
     shown.inner
 }
+
+/// A line of its own in a sentence, whose chips have ids of their own.
+pub fn within<R>(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui) -> R) -> R {
+    ui.end_row();
+    let size = vec2(ui.max_rect().width(), theme::CHIP_HEIGHT);
+    let shown = ui.allocate_ui(size, |ui| ui.push_id(name, |ui| chips(ui, contents)).inner).inner;
+    ui.end_row();
+    shown
+}

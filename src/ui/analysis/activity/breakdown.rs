@@ -4,7 +4,7 @@ use eframe::egui::Ui;
 
 use super::Subject;
 use crate::analysis::{Activity, Breakdown, GroupBy, Ranking, Statistic};
-use crate::model::{End, Period, Reach, Table};
+use crate::model::{DateFunction, End, Formula, Period, Reach, RowValue, Table};
 use crate::ui::analysis::legend;
 use crate::ui::analysis::parts::controls::{chips_ui, footnote};
 use crate::ui::analysis::parts::leaderboard::{MOST_LINES, Room, leaderboard_ui};
@@ -19,17 +19,14 @@ pub fn ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
     let options = key_options(table);
     let mut keys = settings.by.clone().unwrap_or_else(|| Vec::from_iter(usual_key(view, table)));
     keys.retain(|key| options.iter().any(|(option, _)| option == key));
-    let by = Vec::from_iter(keys.iter().map(|key| match key {
-        Key::Column(column) => GroupBy::Column(*column),
-        Key::Period(period) => GroupBy::Period(*period),
-    }));
+    let by = Vec::from_iter(keys.iter().filter_map(|key| group_by(*key, table)));
     let caption = format!("Activity by {}", Vec::from_iter(by.iter().map(|by| by.label(table))).join(", "));
     let (tallies, baseline) = (&subject.tallies, view.other_baseline().cloned());
     let mut statistics =
         Vec::from_iter(tallies.all().map(|tally| (tallies.statistic(tally), tallies.name(tally))));
     statistics.extend(baseline.as_ref().map(|_| (Statistic::Index, "UV index".to_owned())));
     let usual = match keys.first() {
-        Some(Key::Period(_)) => Ranking::Key(0, End::Bottom),
+        Some(Key::Period(_) | Key::Weekday | Key::Hour | Key::NthOrder) => Ranking::Key(0, End::Bottom),
         _ => Ranking::By(Statistic::Users, End::Top),
     };
     let order = settings.order.filter(|order| order.fits(by.len(), &statistics)).unwrap_or(usual);
@@ -47,11 +44,31 @@ pub fn ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
     });
 }
 
+/// `None` where the table has no dates, or no times, to go by.
+fn group_by(key: Key, table: &Table) -> Option<GroupBy> {
+    Some(match key {
+        Key::Column(column) => GroupBy::Column(column),
+        Key::Period(period) => table.roles.date.map(|_| GroupBy::Period(period))?,
+        Key::Weekday => GroupBy::Formula(Formula::OfDate(
+            DateFunction::Weekday,
+            Formula::column(table.roles.date?).into(),
+        )),
+        Key::Hour => GroupBy::Formula(Formula::Term(RowValue::Hour(table.timed_date()?))),
+        Key::NthOrder => table.roles.date.map(|_| GroupBy::Formula(Formula::Term(RowValue::NthOrder)))?,
+    })
+}
+
 fn key_options(table: &Table) -> Vec<(Key, String)> {
-    let periods = Period::ALL.into_iter().filter(|_| table.roles.date.is_some());
+    let periods = Period::ALL.map(|period| (Key::Period(period), period.name()));
+    let in_time = periods.into_iter().chain([
+        (Key::Weekday, "weekday"),
+        (Key::Hour, "hour"),
+        (Key::NthOrder, "order number"),
+    ]);
+    let in_time = in_time.filter(|(key, _)| group_by(*key, table).is_some());
     let columns = table.columns.iter().filter(|column| !column.hidden && Some(column.id) != table.roles.date);
     let columns = columns.map(|column| (Key::Column(column.id), column.name.clone()));
-    columns.chain(periods.map(|period| (Key::Period(period), period.name().to_owned()))).collect()
+    columns.chain(in_time.map(|(key, name)| (key, name.to_owned()))).collect()
 }
 
 /// What is bought where that comes in few kinds, or else the text column with the fewest values.

@@ -13,7 +13,7 @@ use crate::analysis::{Attributes, Field, FindUsers, Scope, UserValues};
 use crate::model::{Aggregate, Function, Measure, Result, UserId, Value};
 use crate::ui::view::View;
 use crate::ui::{theme, widgets};
-use crate::words::measure_label;
+use crate::words::{Notation, measure_label};
 
 const USUAL_ATTRIBUTES: usize = 3;
 const SEARCH: &str = "Search any uid";
@@ -138,10 +138,9 @@ fn cells(
     at: usize,
 ) -> Vec<Cell> {
     let is_text = |measure| view.catalog().measure_type(measure).is_ok_and(|found| found.is_text());
-    let cells = measures
-        .iter()
-        .zip(values)
-        .map(|(measure, values)| Cell::value(values[at].as_ref(), is_text(measure)));
+    let cells = measures.iter().zip(values).map(|(measure, values)| {
+        Cell::noted(values[at].as_ref(), is_text(measure), Notation::of_measure(measure, view.catalog()))
+    });
     std::iter::once(Cell::Text(uid.to_owned())).chain(cells).collect()
 }
 

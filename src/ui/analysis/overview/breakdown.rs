@@ -44,7 +44,8 @@ fn options(view: &View, attributes: &[NamedField]) -> Vec<NamedField> {
         let columns = columns.filter(|column| table.roles.order != Some(column.id));
         options.extend(columns.map(|column| NamedField::new(column, Field::OnRows(column.id, Filter::TRUE))));
     }
-    let labels = view.catalog().ready_labels().into_iter();
+    let labels =
+        view.catalog().ready_labels().into_iter().filter(|label| !matches!(label, Measure::Named(_)));
     options.extend(labels.filter_map(|label| NamedField::of_measure(label, view.catalog())));
     options.extend(
         latest

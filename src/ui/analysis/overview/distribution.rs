@@ -107,7 +107,7 @@ impl Histogram<'_> {
             ui,
             own.len(),
             |place| x(place as f32 + 0.5),
-            |place| bins::label(&self.own[place], self.value_type),
+            |place| bins::noted_label(&self.own[place], self.value_type, self.view.notation()),
         );
 
         let bar = |from: f32, to: f32, share: f64, color| {
@@ -141,7 +141,7 @@ impl Histogram<'_> {
         for (place, bin) in self.own.iter().enumerate() {
             let response =
                 ui.interact(column(place), ui.make_persistent_id(("bar", place)), Sense::click_and_drag());
-            let name = bins::label(bin, self.value_type);
+            let name = bins::noted_label(bin, self.value_type, self.view.notation());
             response.widget_info(|| {
                 WidgetInfo::labeled(Role::Button, true, format!("{name}: {}", format::users(bin.users)))
             });
@@ -165,7 +165,7 @@ impl Histogram<'_> {
             }
             let tip = |ui: &mut Ui| {
                 ui.spacing_mut().item_spacing.y = 3.0;
-                let band = crate::words::test_label(&test(), false);
+                let band = crate::words::noted_test_phrase(&test(), false, None, self.view.notation());
                 widgets::strong(ui, widgets::sentence(band.trim_start_matches("is ")));
                 ui.label(format!(
                     "{} ({})",

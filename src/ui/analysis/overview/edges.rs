@@ -3,10 +3,11 @@
 use eframe::egui::{Frame, Ui};
 
 use crate::analysis::{Bin, Bins, Report};
-use crate::model::{Value, ValueType, limits};
+use crate::model::{Decimal, Value, ValueType, limits};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look, MenuItem, Tone};
 use crate::ui::{bins, format};
+use crate::words::Notation;
 
 pub fn edges_ui(ui: &mut Ui, view: &View, edges: &mut Vec<Value>, shown: &[Bin], value_type: ValueType) {
     let text = if edges.is_empty() { "Bins" } else { "Your bins" };
@@ -27,13 +28,21 @@ pub fn edges_ui(ui: &mut Ui, view: &View, edges: &mut Vec<Value>, shown: &[Bin],
             ui.spacing_mut().item_spacing.y = 6.0;
             let id = ui.make_persistent_id("typed");
             let kept = ui.data(|data| data.get_temp::<String>(id)).filter(|_| !ui.is_sizing_pass());
-            let mut text = kept.unwrap_or_else(|| {
-                Vec::from_iter(bins::edges(shown).iter().map(Value::to_string)).join(", ")
-            });
+            let in_percent = view.notation() == Notation::Percentage;
+            let spelled =
+                |edge: &Value| if in_percent { Notation::Percentage.value(edge) } else { edge.to_string() };
+            let read = |edge: Value| {
+                edge.as_number()
+                    .filter(|_| in_percent)
+                    .and_then(Decimal::from_percent)
+                    .map_or(edge, Value::Number)
+            };
+            let mut text =
+                kept.unwrap_or_else(|| Vec::from_iter(bins::edges(shown).iter().map(spelled)).join(", "));
             let typed = widgets::text_box(ui, &mut text, "Edges", ui.available_width());
             widgets::focus_at_first(ui, &typed);
             match parse_edges(&text, value_type) {
-                Ok(parsed) if typed.changed() => *edges = parsed,
+                Ok(parsed) if typed.changed() => *edges = parsed.into_iter().map(read).collect(),
                 Ok(_) if widgets::entered(&typed) => ui.close(),
                 Ok(_) => {}
                 Err(error) => drop(widgets::notice(ui, Tone::Error, error)),

@@ -10,7 +10,7 @@ use crate::ui::rules::table_ends_early;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, paint_text};
-use crate::words::{column_label, filter_label, ignoring, measure_name};
+use crate::words::{Notation, column_label, filter_label, ignoring, measure_name};
 
 const HEIGHT: f32 = 82.0;
 const PADDING: f32 = 13.0;
@@ -43,8 +43,13 @@ pub fn figures_ui(
         let total = total_title(view, measure);
         let scale = value_type.scale();
         let sum = |report: &ReportAnswer| report.measure.as_ref()?.sum;
-        let mean = |report: &ReportAnswer| Some(format::rounded(report.measure.as_ref()?.mean?, scale));
+        let notation = view.notation();
+        let mean = |report: &ReportAnswer| {
+            let mean = report.measure.as_ref()?.mean?;
+            Some(notation.figure(&Value::Number(mean)).unwrap_or_else(|| format::rounded(mean, scale)))
+        };
         let median = |report: &ReportAnswer| match report.measure.as_ref()?.quantiles.first()? {
+            noted if let Some(figure) = notation.figure(noted) => Some(figure),
             Value::Number(number) => Some(format::figure(number.trimmed(scale))),
             other => Some(format::value(other)),
         };
@@ -64,10 +69,11 @@ pub fn figures_ui(
             let valued = format::users(crowd.measure.as_ref().map_or(0, |figures| figures.users));
             let beside =
                 or_alone(share.map(|share| format!("{share} of {others}’s")), &format!("from {valued}"));
-            tiles.extend([
-                Tile { title: total, exact: sum(crowd), figure: sum(crowd).map(format::figure), beside },
-                pair("Mean", "the average", &mean),
-            ]);
+            // Shares and months do not add up.
+            let total =
+                Tile { title: total, exact: sum(crowd), figure: sum(crowd).map(format::figure), beside };
+            tiles.extend((notation == Notation::Plain).then_some(total));
+            tiles.push(pair("Mean", "the average", &mean));
         }
         let exact = crowd.measure.as_ref().and_then(|figures| figures.quantiles.first()?.as_number());
         tiles.push(Tile { exact, ..pair("Median", "the middle value", &median) });

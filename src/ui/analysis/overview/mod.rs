@@ -16,6 +16,7 @@ use crate::model::{Decimal, Measure, Rule, ValueType};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Tone};
 use crate::ui::work::OverviewSettings;
+use crate::words::Notation;
 
 pub const AUTOMATIC_BINS: usize = 10;
 
@@ -53,7 +54,7 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut OverviewSettings) {
             return;
         };
         distribution::distribution_ui(ui, view, measure, value_type, crowd, &mut settings.edges);
-        let summed = Some(measure).filter(|_| value_type.is_number());
+        let summed = Some(measure).filter(|_| value_type.is_number() && view.notation() == Notation::Plain);
         abreast(ui, |[left, right]| {
             vec![
                 top::top_ui(left, view, (measure, beside.as_ref()), &report, &mut settings.top),
@@ -61,7 +62,7 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut OverviewSettings) {
             ]
         });
     });
-    if let Some(measure) = &view.measure {
+    if let Some(measure) = view.measure.as_ref().filter(|_| view.notation() == Notation::Plain) {
         abreast(ui, |[left, right]| {
             vec![orders::orders_ui(left, view), concentration::concentration_ui(right, view, measure)]
         });

@@ -14,7 +14,7 @@ use crate::ui::analysis::{Card, Drawn, Mark};
 use crate::ui::format;
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, MenuItem};
-use crate::words::measure_name;
+use crate::words::{Notation, measure_name};
 
 /// A report, and an attribute's value for each user at the head of its top list.
 pub type Detailed = (ReportAnswer, Vec<Option<Value>>);
@@ -61,7 +61,7 @@ pub fn top_ui(
         );
         long_table_ui(ui, view, &heads, top.len(), |place| {
             let detail = details.get(place).and_then(Option::as_ref).map(format::value);
-            row(place, &top[place], attribute.map(|_| detail.unwrap_or_default()))
+            row(place, &top[place], attribute.map(|_| detail.unwrap_or_default()), view.notation())
         });
         if crowd.top_ties_left_out > 0 {
             footnote(
@@ -83,11 +83,15 @@ pub fn top_ui(
     })
 }
 
-fn row(place: usize, found: &TopUser, detail: Option<String>) -> Row<'_> {
+fn row(place: usize, found: &TopUser, detail: Option<String>, notation: Notation) -> Row<'_> {
     let rule = || Logic::Leaf(Condition::Uid(Test::is(Some(Value::text(&found.uid)))));
     let value = found.value.as_number().map_or_else(|| format::value(&found.value), format::exact);
     let mut cells = vec![Cell::Muted(format::count(place as u64 + 1)), Cell::Text(found.uid.clone())];
-    cells.extend(detail.map(Cell::Muted).into_iter().chain([Cell::value(Some(&found.value), false)]));
+    cells.extend(detail.map(Cell::Muted).into_iter().chain([Cell::noted(
+        Some(&found.value),
+        false,
+        notation,
+    )]));
     Row { cells, mark: Some(Mark::new(format!("{}. {}: {value}", place + 1, found.uid), 1, rule)) }
 }
 

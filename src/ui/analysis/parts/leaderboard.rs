@@ -12,6 +12,7 @@ use crate::analysis::{Breakdown, BreakdownAnswer, BreakdownLine, Group, GroupBy,
 use crate::model::{Decimal, End, Table};
 use crate::ui::format;
 use crate::ui::view::View;
+use crate::words::Notation;
 
 const FIRST_ROWS: usize = 10;
 /// As many as can be scrolled to. A saved table has them all.
@@ -131,6 +132,9 @@ fn row<'a>(
     let text =
         |(by, part): (&GroupBy, &Group)| match (by, part.value.as_ref().and_then(|value| value.as_day())) {
             (GroupBy::Period(period), Some(start)) => words::period(*period, start),
+            (GroupBy::Formula(formula), _) if let Some(value) = &part.value => {
+                Notation::of_formula(formula).value(value)
+            }
             _ => words::group(part),
         };
     let key = Vec::from_iter(answer.question.activity.by.iter().zip(&line.key).map(text));

@@ -7,6 +7,7 @@ use crate::ui::analysis::parts::card::paint_key;
 use crate::ui::analysis::parts::words;
 use crate::ui::theme::{self, palette};
 use crate::ui::{format, widgets};
+use crate::words::Notation;
 
 /// An index within this of 100 is nothing to remark on.
 const USUAL_INDEX: f64 = 15.0;
@@ -46,6 +47,13 @@ impl Cell {
             (None, true) => Self::Muted(format::NOTHING.to_owned()),
             (None, false) => Self::MutedFigure(format::NOTHING.to_owned()),
         }
+    }
+
+    /// The same for a measure's value, which may read as a percentage or a name.
+    pub fn noted(value: Option<&Value>, is_text: bool, notation: Notation) -> Self {
+        value
+            .and_then(|value| notation.figure(value))
+            .map_or_else(|| Self::value(value, is_text), Self::Figure)
     }
 
     pub fn muted(self) -> Self {
