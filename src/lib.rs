@@ -4,6 +4,7 @@
 
 pub mod analysis;
 pub mod bits;
+pub mod board;
 pub mod cli;
 pub mod contact;
 mod engine;

@@ -22,7 +22,8 @@ pub struct Activity {
     pub sums: Vec<ColumnId>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum GroupBy {
     Column(ColumnId),
     /// Of the table's own date.

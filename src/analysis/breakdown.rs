@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Activity, ActivityGroup, Group, GroupBy, Question, Scope, index, sort_bands};
-use crate::model::{Aggregate, ColumnId, Decimal, End, Filter, Grid, Join, Measure, Result, Rule, Table};
+use crate::model::{Aggregate, ColumnId, Decimal, End, Filter, Join, Measure, Result, Rule, Table};
 use crate::words::formula_label;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -59,6 +59,29 @@ pub struct BreakdownLine {
     pub figures: Vec<Option<Decimal>>,
 }
 
+impl Statistic {
+    /// Those that must be summed for these, each once.
+    pub fn columns(statistics: &[(Self, String)]) -> Vec<ColumnId> {
+        let summed = statistics.iter().filter_map(|(statistic, _)| match statistic {
+            Self::Total(column) | Self::PerUser(column) => *column,
+            Self::Users | Self::Index => None,
+        });
+        Vec::from_iter(std::collections::BTreeSet::from_iter(summed))
+    }
+
+    /// Of a group with these sums of these columns. An index needs more to go by.
+    pub fn of(self, users: u64, rows: u64, (columns, sums): (&[ColumnId], &[Decimal])) -> Option<Decimal> {
+        let total =
+            |column| columns.iter().position(|own| Some(*own) == column).map_or(rows.into(), |at| sums[at]);
+        match self {
+            Self::Users => Some(users.into()),
+            Self::Total(column) => Some(total(column)),
+            Self::PerUser(column) => total(column).mean_of(users),
+            Self::Index => None,
+        }
+    }
+}
+
 impl Ranking {
     /// Whether a table of so many keys and these statistics has the column that it goes by.
     pub fn fits(self, keys: usize, statistics: &[(Statistic, String)]) -> bool {
@@ -92,11 +115,7 @@ impl Question for Breakdown {
 
     fn answer(&self, scope: &Scope) -> Result<BreakdownAnswer> {
         let table = scope.snapshot.manifest.table(self.activity.table)?;
-        let summed = self.statistics.iter().filter_map(|(statistic, _)| match statistic {
-            Statistic::Total(column) | Statistic::PerUser(column) => *column,
-            Statistic::Users | Statistic::Index => None,
-        });
-        let sums = Vec::from_iter(std::collections::BTreeSet::from_iter(summed));
+        let sums = Statistic::columns(&self.statistics);
         let counting = |crowd: &Rule, by: &[GroupBy]| Activity {
             crowd: crowd.clone(),
             by: by.to_vec(),
@@ -113,16 +132,9 @@ impl Question for Breakdown {
 
         let line = |group: ActivityGroup| {
             let baseline_users = theirs.get(&group.key).copied().unwrap_or(0);
-            let total = |column: Option<ColumnId>| {
-                sums.iter()
-                    .position(|own| Some(*own) == column)
-                    .map_or(group.rows.into(), |at| group.sums[at])
-            };
             let figures = self.statistics.iter().map(|(statistic, _)| match *statistic {
-                Statistic::Users => Some(group.users.into()),
-                Statistic::Total(column) => Some(total(column)),
-                Statistic::PerUser(column) => total(column).mean_of(group.users),
                 Statistic::Index => index((group.users, active.0), (baseline_users, active.1)),
+                other => other.of(group.users, group.rows, (&sums, &group.sums)),
             });
             BreakdownLine { figures: figures.collect(), users: group.users, baseline_users, key: group.key }
         };
@@ -166,19 +178,5 @@ impl BreakdownAnswer {
         let test = |(by, part): (&GroupBy, &Group)| Ok(Filter::test(by.formula(table)?, part.test.clone()));
         let tests = activity.by.iter().zip(&line.key).map(test).collect::<Result<Vec<_>>>()?;
         Ok(activity.active_rule(Filter::join(Join::All, tests)))
-    }
-
-    pub fn grid(&self) -> Grid {
-        let mut grid = Grid::default();
-        for (at, name) in self.key_names.iter().enumerate() {
-            grid = grid.values(name, self.lines.iter().map(|line| line.key[at].value.clone()));
-        }
-        for (at, (statistic, name)) in self.question.statistics.iter().enumerate() {
-            if *statistic == Statistic::Index {
-                grid = grid.counts("baseline users", self.lines.iter().map(|line| line.baseline_users));
-            }
-            grid = grid.numbers(name, self.lines.iter().map(|line| line.figures[at]));
-        }
-        grid
     }
 }

@@ -1,6 +1,6 @@
 //! Crowds beside one another: their overlaps, their change over time, and their figures.
 
-use crate::analysis::{MeasureFigures, Question, Report, Scope};
+use crate::analysis::{MeasureFigures, OrderFigures, Orders, Question, Report, Scope};
 use crate::bits::words;
 use crate::engine::groups::add_each;
 use crate::model::{
@@ -56,6 +56,21 @@ impl Question for Overlaps {
             Region { rule: Logic::join(Join::All, parts), inside, users }
         };
         Ok(Regions(ways.iter().cloned().zip(counts).map(region).collect()))
+    }
+}
+
+impl Region {
+    pub fn name(&self, names: &[String]) -> String {
+        let inside = Vec::from_iter(
+            names.iter().zip(&self.inside).filter(|(_, is)| **is).map(|(name, _)| name.clone()),
+        );
+        match (inside.len(), names.len()) {
+            (1, _) if inside[0] == "Everyone" => "Everyone else".to_owned(),
+            (2, 2) => "Both".to_owned(),
+            (3, 3) => "All three".to_owned(),
+            (4, _) => "All four".to_owned(),
+            _ => format!("{} only", crate::words::listed(&inside, "and")),
+        }
     }
 }
 
@@ -145,6 +160,13 @@ pub struct CrowdRow {
 }
 
 impl CrowdTable {
+    /// With this crowd first, and once.
+    pub fn led_by(mut self, name: &str, first: &Rule) -> Self {
+        self.crowds.retain(|(_, rule)| rule != first);
+        self.crowds.insert(0, (name.to_owned(), first.clone()));
+        self
+    }
+
     pub fn of_saved(library: &crate::model::Library, measures: Vec<Measure>) -> Self {
         Self {
             crowds: library.crowds.iter().map(|saved| (saved.name.clone(), Rule::saved(saved.id))).collect(),
@@ -200,5 +222,41 @@ impl CrowdRows {
             self.0.iter().map(|row| row.figures.as_ref().err().map(|error| Value::text(error.to_string()))),
         );
         if errors.iter().any(Option::is_some) { grid.values("error", errors) } else { grid }
+    }
+}
+
+/// A few crowds, each with its figures for a measure and for its orders.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct SideBySide {
+    pub crowds: Vec<(String, Rule)>,
+    pub measure: Option<Measure>,
+    /// Says which orders.
+    pub spend: Option<Measure>,
+}
+
+pub struct Sides {
+    pub crowds: Vec<(String, Rule)>,
+    pub rows: CrowdRows,
+    /// For each crowd, where the project has orders.
+    pub orders: Vec<Option<OrderFigures>>,
+}
+
+impl Question for SideBySide {
+    type Answer = Sides;
+
+    fn answer(&self, scope: &Scope) -> Result<Sides> {
+        // One by one, since a click changes only one of them.
+        let mut rows = CrowdRows(Vec::new());
+        for crowd in &self.crowds {
+            let question =
+                CrowdTable { crowds: vec![crowd.clone()], measures: Vec::from_iter(self.measure.clone()) };
+            rows.0.extend(scope.recall(&question)?.0);
+        }
+        let orders = |(_, crowd): &(String, Rule)| {
+            let figures =
+                scope.recall(&Orders { crowd: crowd.clone(), measure: self.spend.clone()? }).ok()?.now;
+            figures.spend.is_some().then_some(figures)
+        };
+        Ok(Sides { orders: self.crowds.iter().map(orders).collect(), crowds: self.crowds.clone(), rows })
     }
 }

@@ -225,19 +225,6 @@ impl Both<CrossTable> {
         };
         (0..down.len()).map(|row| (0..across.len()).map(|column| figure(row, column)).collect()).collect()
     }
-
-    /// As a pivot table.
-    pub fn pivot(&self, rows_name: &str, shown: Shown) -> Grid {
-        let names = |side: &CrossSide| {
-            let name = |(group, ..): &(Group, _, _)| {
-                group.label().map_or("(blank)".to_owned(), |label| label.to_string())
-            };
-            Vec::from_iter(side.groups.iter().map(name).chain(["All".to_owned()]))
-        };
-        let (figures, grid) = (self.figures(shown), Grid::default().texts(rows_name, names(&self.ours.rows)));
-        let columns = names(&self.ours.columns).into_iter().enumerate();
-        columns.fold(grid, |grid, (at, name)| grid.numbers(name, figures.iter().map(|row| row[at])))
-    }
 }
 
 impl CrossAnswer {

@@ -14,7 +14,8 @@ use crate::plan::{Cells, Rows, Values};
 use crate::table::{Key, Weigh};
 
 /// What users are counted by.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Field {
     /// One value per user, as of an attribute.
     PerUser(Measure),

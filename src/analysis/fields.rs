@@ -23,7 +23,7 @@ const MOST_TAGS: usize = 2000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Attributes;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct NamedField {
     pub name: String,
     /// `None` for a label or another measure that is worked out.
@@ -41,6 +41,20 @@ impl NamedField {
     pub fn of_measure(measure: Measure, catalog: Catalog) -> Option<Self> {
         let (name, value_type) = (measure_name(&measure, catalog), catalog.measure_type(&measure).ok()?);
         Some(Self { name, column: None, value_type, field: Field::PerUser(measure) })
+    }
+
+    /// The table whose rows it goes by, where it is no attribute.
+    pub fn table_of_rows<'a>(&self, manifest: &'a Manifest) -> Option<&'a Table> {
+        let (table, _) = manifest.column(self.column?).ok()?;
+        (matches!(self.field, Field::OnRows(..)) && table.roles.tag_and_value.is_none()).then_some(table)
+    }
+
+    /// Each once.
+    pub fn tables_of_rows<'a>(fields: &[Self], manifest: &'a Manifest) -> Vec<&'a Table> {
+        let mut tables = Vec::from_iter(fields.iter().filter_map(|field| field.table_of_rows(manifest)));
+        tables.sort_by_key(|table| table.id);
+        tables.dedup_by_key(|table| table.id);
+        tables
     }
 
     /// About how many values a text field has, known without loading anything.

@@ -19,7 +19,8 @@ pub struct Members {
     pub rows: Range<u64>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum SortBy {
     Uid,
     Measure(Measure),

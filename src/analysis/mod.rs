@@ -26,6 +26,8 @@ mod recall;
 mod report;
 mod retention;
 mod rfm;
+mod rfm_scores;
+pub mod spelling;
 mod split;
 mod starters;
 mod steps;
@@ -61,6 +63,7 @@ pub use profile::*;
 pub use report::*;
 pub use retention::*;
 pub use rfm::*;
+pub use rfm_scores::*;
 pub use split::*;
 pub use starters::*;
 pub use steps::*;
@@ -108,4 +111,9 @@ fn median(values: &mut [i64]) -> Option<Decimal> {
     let (below, high, _) = values.select_nth_unstable(len / 2);
     let low = if len % 2 == 0 { *below.iter().max()? } else { *high };
     Some(Decimal::new((i128::from(low) + i128::from(*high)) * 5, 1).trimmed(0))
+}
+
+/// How much a figure has grown, in percent.
+pub fn change(now: Decimal, before: Decimal) -> Option<Decimal> {
+    percent(now.checked_add(-before)?, before.max(-before))
 }

@@ -130,8 +130,7 @@ impl Orders {
 impl OrdersAnswer {
     /// How much a figure has grown since the period before, in percent.
     pub fn change(&self, figure: impl Fn(&OrderFigures) -> Option<Decimal>) -> Option<Decimal> {
-        let (now, before) = (figure(&self.now)?, figure(self.before.as_ref()?)?);
-        percent(now.checked_add(-before)?, before.max(-before))
+        super::change(figure(&self.now)?, figure(self.before.as_ref()?)?)
     }
 
     pub fn grid(&self) -> Grid {

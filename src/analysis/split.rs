@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Count, Facet, Field, Group, Question, Report, Scope, Share, index, sort_bands};
-use crate::model::{Decimal, Error, Grid, Measure, Result, Rule};
+use crate::model::{Decimal, Error, Measure, Result, Rule};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Split {
@@ -82,16 +82,5 @@ impl Question for Split {
             users,
             groups: ours.into_iter().map(with_index).collect(),
         })
-    }
-}
-
-impl SplitAnswer {
-    pub fn grid(&self, name: &str) -> Grid {
-        let shares = || self.groups.iter().map(|(share, _)| share);
-        Grid::default()
-            .values(name, shares().map(|share| share.group.value.clone()))
-            .counts("users", shares().map(|share| share.users))
-            .numbers("total", shares().map(|share| share.sum))
-            .numbers("index", self.groups.iter().map(|(_, index)| *index))
     }
 }

@@ -215,6 +215,12 @@ impl Cleared {
         Self { grid, rows_left_out: stays.iter().filter(|stays| !**stays).count() as u64 }
     }
 
+    /// A sentence on the rows that the gate has kept back, if any.
+    pub fn left_out(&self) -> Option<String> {
+        (self.rows_left_out > 0)
+            .then(|| format!("Never contact leaves out {}", crate::words::counted(self.rows_left_out, "row")))
+    }
+
     pub fn grid(&self) -> &Grid {
         &self.grid
     }

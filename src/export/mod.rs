@@ -15,6 +15,6 @@ pub use cells::unescaped;
 pub use format::Format;
 pub use request::Request;
 pub use selection::{Recipients, Selection};
-pub use sheet::{SHEET_ROWS, clipboard_text, write_grid};
-pub use staged::Staged;
+pub use sheet::{SHEET_ROWS, clipboard_text, write_cell, write_grid};
+pub use staged::{Staged, file_name};
 pub use users::{Part, preview, users_text, write_users};

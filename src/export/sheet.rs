@@ -152,19 +152,32 @@ impl Xlsx {
 }
 
 impl Styles {
-    /// What a spreadsheet cannot hold exactly goes in as text.
     fn write(&self, sheet: &mut Worksheet, row: u32, column: u16, cell: &Value) -> Result<(), XlsxError> {
-        let date = cell.as_day().map(|day| day.date()).and_then(|date| {
-            ExcelDateTime::from_ymd(date.year().try_into().ok()?, date.month() as u8, date.day() as u8).ok()
-        });
-        match (cell, date) {
-            (_, Some(date)) => sheet.write_datetime_with_format(row, column, date, &self.date),
-            (Value::Number(number), _) if number.trimmed(0).units().unsigned_abs() < FIRST_INEXACT => {
-                let style = &self.numbers[usize::from(number.scale().min(MAX_SCALE))];
-                sheet.write_number_with_format(row, column, number.trimmed(0).to_f64(), style)
-            }
-            _ => sheet.write_string(row, column, cell.to_string()),
-        }
-        .map(drop)
+        let format = match cell {
+            Value::Day(_) => &self.date,
+            Value::Number(number) => &self.numbers[usize::from(number.scale().min(MAX_SCALE))],
+            Value::Text(text) => return sheet.write_string(row, column, text).map(drop),
+        };
+        write_cell(sheet, (row, column), cell, format)
     }
+}
+
+/// What a spreadsheet cannot hold exactly goes in as text.
+pub fn write_cell(
+    sheet: &mut Worksheet,
+    (row, column): (u32, u16),
+    cell: &Value,
+    format: &CellFormat,
+) -> Result<(), XlsxError> {
+    let date = cell.as_day().map(|day| day.date()).and_then(|date| {
+        ExcelDateTime::from_ymd(date.year().try_into().ok()?, date.month() as u8, date.day() as u8).ok()
+    });
+    match (cell, date) {
+        (_, Some(date)) => sheet.write_datetime_with_format(row, column, date, format),
+        (Value::Number(number), _) if number.trimmed(0).units().unsigned_abs() < FIRST_INEXACT => {
+            sheet.write_number_with_format(row, column, number.trimmed(0).to_f64(), format)
+        }
+        _ => sheet.write_string_with_format(row, column, cell.to_string(), format),
+    }
+    .map(drop)
 }

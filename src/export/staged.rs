@@ -100,6 +100,14 @@ impl Staged {
     }
 }
 
+/// As much of `title` as every system takes in a file's name.
+pub fn file_name(title: &str) -> String {
+    const LONGEST: usize = 60;
+    let words = title.split(|c: char| c.is_control() || r#" /\:*?"<>|"#.contains(c));
+    let name = Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ");
+    String::from_iter(name.chars().take(LONGEST)).trim_matches([' ', '.']).to_owned()
+}
+
 fn hidden() -> Builder<'static, 'static> {
     let mut builder = Builder::new();
     builder.prefix(".crowdlens-").suffix(".partial");

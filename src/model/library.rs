@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BlobId, Campaigns, ColumnId, Composed, Condition, CrowdId, Dictionary, Error, Item, Join, Learnt, Logic,
-    Measure, MeasureId, Part, Result, Rule, limits, same_name,
+    BlobId, Board, Campaigns, ColumnId, Composed, Condition, CrowdId, Dictionary, Error, Item, Join, Learnt,
+    Logic, Measure, MeasureId, Part, Result, Rule, limits, same_name,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -17,6 +17,8 @@ pub struct Library {
     pub campaigns: Campaigns,
     #[serde(default)]
     pub left_out: super::LeftOut,
+    #[serde(default)]
+    pub boards: Vec<Board>,
     /// Never goes back, so a rule on a deleted crowd cannot come to mean a new one.
     pub last_id: u32,
     /// See [`Manifest::home`].
@@ -187,7 +189,7 @@ impl Library {
         self.crowds.iter().filter(|crowd| crowd.definition.names(Item::Crowd(id))).collect()
     }
 
-    /// Refuses while another crowd, a measure or the never-contact setting, depends on it.
+    /// Refuses while another crowd, a measure, a board or the never-contact setting depends on it.
     pub fn delete_unused(&mut self, id: CrowdId) -> Result<SavedCrowd> {
         let deleted = self.crowd(id)?.clone();
         let mut users = Vec::from_iter(self.dependents(id).iter().map(|crowd| format!("\"{}\"", crowd.name)));
@@ -196,6 +198,8 @@ impl Library {
         users.extend(
             (self.campaigns.never_contact == Some(id)).then(|| "the never-contact setting".to_owned()),
         );
+        let boards = self.boards.iter().filter(|board| board.names(id));
+        users.extend(boards.map(|board| format!("the board \"{}\"", board.name)));
         if !users.is_empty() {
             return Err(Error::InUse { name: deleted.name, by: users });
         }
@@ -225,6 +229,7 @@ impl Library {
     pub fn validate(&self) -> Result<()> {
         check_names("saved crowd or list", self.crowds.iter().map(|crowd| &crowd.name))?;
         check_names("named measure", self.measures.iter().map(|named| &named.name))?;
+        check_names("board", self.boards.iter().map(|board| &board.name))?;
         for crowd in &self.crowds {
             if matches!(&crowd.definition, Definition::Rule(rule) if self.leads_to(rule, crowd.id)) {
                 return Err(Error::invalid(format!("\"{}\" cannot be made from itself", crowd.name)));

@@ -1,6 +1,7 @@
 //! Plain data: decimals, days, schemas, rules, measures and crowd text. No I/O.
 
 mod address;
+mod board;
 mod campaign;
 mod catalog;
 mod date_function;
@@ -36,6 +37,7 @@ mod value;
 mod zone;
 
 pub use address::*;
+pub use board::*;
 pub use campaign::*;
 pub use catalog::*;
 pub use date_function::*;

@@ -1,6 +1,7 @@
 //! The one API that both front ends call: open, import, ask, save and export.
 
 mod asking;
+mod boards;
 mod campaign_uids;
 mod defining;
 pub mod exporting;
@@ -14,6 +15,7 @@ mod open;
 mod synced;
 
 pub use crate::store::History;
+pub use boards::BoardRun;
 pub use defining::{Derived, Preview, PreviewAnswer};
 pub use list_trial::{best_column, list_columns, try_list};
 pub use lists::{ListSource, add_list, entries_with, save_list};

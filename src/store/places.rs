@@ -53,6 +53,7 @@ impl Placed for Library {
         });
         lists
             .chain(self.campaigns.written.iter_mut().map(|file| &mut file.path))
+            .chain(self.boards.iter_mut().filter_map(|board| Some(&mut board.output.as_mut()?.folder)))
             .map(|path| vec![path])
             .collect()
     }

@@ -171,8 +171,13 @@ impl App {
             {
                 self.load(ctx, |_| Ok(project));
             }
-            Some(Command::ShowData(shown)) => {
-                self.open.iter_mut().for_each(|(_, screens)| screens.shows_data = shown)
+            Some(Command::GoTo(screen)) => {
+                self.open.iter_mut().for_each(|(_, screens)| screens.screen = screen)
+            }
+            Some(Command::Pin(pin)) => {
+                if let Some((_, screens)) = &mut self.open {
+                    screens.boards.pinned = Some(pin);
+                }
             }
             Some(Command::Library(request)) => {
                 if let Some((_, screens)) = &mut self.open {

@@ -2,12 +2,11 @@
 
 use eframe::egui::Id;
 
-use super::format;
 use super::view::View;
 use super::work::Answer;
+pub use crate::analysis::spelling::{bin as label, noted_bin as noted_label};
 use crate::analysis::{Bin, Bins, Report, ReportAnswer};
-use crate::model::{Catalog, Comparison, Decimal, Measure, Rule, Test, Value, ValueType};
-use crate::words::Notation;
+use crate::model::{Catalog, Comparison, Measure, Rule, Test, Value};
 
 pub fn edges(bins: &[Bin]) -> Vec<Value> {
     bins.iter().filter_map(|bin| bin.up_to.clone()).collect()
@@ -26,34 +25,6 @@ pub fn steady_histogram(
     let everyone = view.ask((place, "everyone"), report(Rule::TRUE, Bins::Automatic(most)));
     let Some(bins) = everyone.get().map(|answer| &answer.histogram) else { return everyone };
     view.ask(place, report(crowd(bins), Bins::Edges(edges(bins))))
-}
-
-/// "300–400", "> 5k"; whole numbers and dates name the first value that they hold.
-pub fn label(bin: &Bin, value_type: ValueType) -> String {
-    noted_label(bin, value_type, Notation::Plain)
-}
-
-pub fn noted_label(bin: &Bin, value_type: ValueType, notation: Notation) -> String {
-    let plain = |edge: &Value| edge.as_number().filter(|_| notation == Notation::Plain);
-    let short = |edge: &Value| plain(edge).map_or_else(|| notation.value(edge), format::compact);
-    let next = |edge: Decimal| {
-        edge.checked_add(1.into()).filter(|_| value_type.scale() == 0 && edge.trimmed(0).scale() == 0)
-    };
-    match (&bin.above, &bin.up_to) {
-        (None, None) => "any value".to_owned(),
-        (None, Some(Value::Day(last))) => format!("to {}", format::day(*last)),
-        (Some(Value::Day(above)), None) => format!("from {}", format::day(above.plus(1))),
-        (Some(Value::Day(above)), Some(Value::Day(last))) => format::days(above.plus(1), *last),
-        (None, Some(up_to)) => format!("≤ {}", short(up_to)),
-        (Some(above), None) => format!("> {}", short(above)),
-        (Some(above), Some(up_to)) => match above.as_number().and_then(next).map(Value::Number) {
-            Some(first) if first == *up_to => short(up_to),
-            first => {
-                let dash = if *above < Value::number(0) { " to " } else { "–" };
-                format!("{}{dash}{}", short(first.as_ref().unwrap_or(above)), short(up_to))
-            }
-        },
-    }
 }
 
 /// Passes exactly the users in a run of bins: a plain threshold wherever that means the same.

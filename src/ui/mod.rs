@@ -3,6 +3,7 @@
 pub mod analysis;
 mod app;
 mod bins;
+mod boards;
 mod builder;
 pub mod data;
 pub mod define;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use eframe::egui::ThemePreference;
 use serde::{Deserialize, Serialize};
 
+pub use crate::export::file_name;
 use crate::model::{Error, Result};
 use crate::project::EXTENSION;
 
@@ -37,14 +38,6 @@ impl Places {
             .map(|name| self.projects.join(format!("{name}.{EXTENSION}")));
         paths.find(|path| !path.exists()).ok_or_else(|| Error::file(&self.projects, "no name is free"))
     }
-}
-
-/// As much of `title` as every system takes in a file's name.
-pub fn file_name(title: &str) -> String {
-    const LONGEST: usize = 60;
-    let words = title.split(|c: char| c.is_control() || r#" /\:*?"<>|"#.contains(c));
-    let name = Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ");
-    String::from_iter(name.chars().take(LONGEST)).trim_matches([' ', '.']).to_owned()
 }
 
 /// A project's name, as the window shows it.

@@ -9,10 +9,13 @@ use eframe::egui::{AsIdSalt, Id};
 
 use super::library::Request;
 use super::places::Places;
+use super::shell::Screen;
 use super::work::{self, Answer, Answers, Edit, Workspace};
 use crate::analysis::{Against, Question, Scope};
+use crate::board::Topic;
 use crate::model::{
-    Catalog, ColumnId, CrowdId, Day, Definition, Error, Focus, Measure, Result, Rule, SavedCrowd, TableKind,
+    Catalog, ColumnId, CrowdId, Day, Definition, Error, Focus, Measure, Pin, Result, Rule, SavedCrowd,
+    TableKind,
 };
 use crate::project::Project;
 use crate::table::{Draft, Key, Snapshot};
@@ -39,8 +42,9 @@ pub enum Command {
     Import(Vec<PathBuf>),
     /// Makes this the open project, unless it already is.
     Show(Arc<Project>),
-    /// Shows the Data screen, or goes back to the crowd.
-    ShowData(bool),
+    GoTo(Screen),
+    /// Asks which board this card is to go on.
+    Pin(Box<Pin>),
     /// Opens the export dialog with these columns beside the uid.
     Export(Vec<Measure>),
     /// Opens a dialog on saved crowds, lists or measures.
@@ -102,6 +106,7 @@ pub struct View<'a> {
     /// Whom the crowd is compared against.
     pub baseline: Rule,
     pub baseline_name: String,
+    pub(super) baseline_id: Option<CrowdId>,
     pub(super) answers: &'a Answers,
     pub(super) revision: u64,
 }
@@ -141,6 +146,12 @@ impl<'a> View<'a> {
     pub fn other_baseline(&self) -> Option<&Rule> {
         let is_same = self.crowd == self.baseline || self.crowd.is_true() && self.baseline.is_true();
         (!is_same).then_some(&self.baseline)
+    }
+
+    /// A card about the crowd on show, through the lens as it stands.
+    pub fn pin(&self, title: &str, topic: &Topic) -> Pin {
+        let (crowd, lens) = (self.crowd.clone(), self.focus.lens(self.baseline_id));
+        Pin { title: title.to_owned(), crowd, lens, topic: topic.stored(), ..Pin::default() }
     }
 
     /// A question about the crowd, and the same about the baseline.

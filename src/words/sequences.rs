@@ -81,3 +81,9 @@ fn same_label(sequence: &Sequence, catalog: Catalog) -> String {
     let name = |column| catalog.manifest.column(column).map_or(REMOVED, |(_, column)| &column.name);
     sequence.same.first().map(|column| format!(", with the same {}", name(*column))).unwrap_or_default()
 }
+
+/// Each with its number.
+pub fn step_names(sequence: &Sequence, catalog: Catalog, as_of: Option<Day>) -> Vec<String> {
+    let name = |(step, number)| format!("{number}. {}", step_label(step, catalog, as_of));
+    sequence.steps.iter().zip(1..).map(name).collect()
+}

@@ -3,6 +3,7 @@
 #![cfg(feature = "gui")]
 #![allow(clippy::unwrap_used)]
 
+mod boards;
 mod figures;
 mod journeys;
 mod marks;

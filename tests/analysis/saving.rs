@@ -22,14 +22,14 @@ fn a_table_is_saved_with_no_formula_in_it() {
     let (csv, xlsx) = (window.path("cities.csv"), window.path("cities.xlsx"));
     window.click("Profile");
     save(&mut window, "city", "Save as CSV…", &csv);
-    assert_eq!(lines(&csv)[1], "city,Leeds,3,50.00,3,50.00,100.00");
-    assert!(lines(&csv).iter().any(|line| line.starts_with("city,'=York,1,")));
+    assert_eq!(lines(&csv)[1], "Leeds,3,50.00");
+    assert!(lines(&csv).iter().any(|line| line.starts_with("'=York,1,")));
     window.expect("An apostrophe keeps 1 cell from running as a formula");
 
     save(&mut window, "city", "Save as Excel…", &xlsx.with_extension(""));
     let mut book: calamine::Xlsx<_> = calamine::open_workbook(&xlsx).unwrap();
     let sheet = book.worksheet_range_at(0).unwrap().unwrap();
-    assert!(sheet.rows().any(|row| row[1] == "=York" && row[2] == 1.0));
+    assert!(sheet.rows().any(|row| row[0] == "=York" && row[1] == 1.0));
 }
 
 #[test]
@@ -41,7 +41,7 @@ fn a_file_is_replaced_only_when_asked_and_a_bad_path_is_explained() {
     window.expect("There is already a file of that name");
     assert_eq!(lines(&path), ["precious"]);
     window.click("Replace it");
-    assert!(lines(&path)[1].starts_with(",,5,8,2,555.00,"));
+    assert!(lines(&path)[1].starts_with("15 Mar 2026,5,8,555.00,111.0"));
 
     save(&mut window, "Orders", "Save as CSV…", &astray);
     assert!(!astray.exists() && window.shows("Save the file"));

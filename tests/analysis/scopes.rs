@@ -24,10 +24,10 @@ const TABS: [(&[&str], &[Card]); 6] = [
     (
         &["Overview", "By: *", "category"],
         &[
-            ("Top", 1..2, &["report", "--measure", "SPEND", "--top", "10"]),
-            ("Distribution", 2..3, &["report", "--measure", "SPEND", "--edges", "EDGES"]),
+            ("Top", 2..3, &["report", "--measure", "SPEND", "--top", "10"]),
+            ("Distribution", 1..2, &["report", "--measure", "SPEND", "--edges", "EDGES"]),
             ("By", 1..3, &["activity", "--where", "ROWS", "--by", "category", "--sum", "gmv"]),
-            ("Orders", 2..10, &["orders", "--where", "ROWS"]),
+            ("Orders", 1..9, &["orders", "--where", "ROWS"]),
             ("Concentration", 1..4, &["orders", "--where", "ROWS"]),
         ],
     ),
@@ -36,7 +36,7 @@ const TABS: [(&[&str], &[Card]); 6] = [
         &["Activity", "Trend: *", "by month"],
         &[
             ("Totals", 1..2, &["activity", "--where", "ROWS", "--sum", "gmv"]),
-            ("Trend", 1..7, &["trend", "--where", "ROWS", "--sum", "gmv"]),
+            ("Trend", 1..6, &["trend", "--where", "ROWS", "--sum", "gmv"]),
         ],
     ),
     (
@@ -72,13 +72,15 @@ fn check(
     window.click(&format!("Copy or save {title}"));
     let copied = window.copied_by("Copy the figures");
     window.settle();
-    let rows = Vec::from_iter(copied.lines().skip(1).map(|line| Vec::from_iter(line.split('\t'))));
+    // The baseline's row is of another scope.
+    let lines = copied.lines().skip(1).filter(|line| !line.starts_with("Everyone\t"));
+    let rows = Vec::from_iter(lines.map(|line| Vec::from_iter(line.split('\t'))));
     let remark = remark(window, title);
     let stated = [(dates, "dates"), (filter, "filter")]
         .map(|(part, word)| if remark.contains(word) { "TRUE" } else { part });
     let stated = stated.join(" AND ");
     let edges =
-        Vec::from_iter(rows.iter().filter_map(|row| row.get(1).copied()).filter(|edge| !edge.is_empty()));
+        Vec::from_iter(rows.iter().filter_map(|row| row.last().copied()).filter(|edge| !edge.is_empty()));
     let arguments = command[1..].iter().map(|argument| match *argument {
         "ROWS" => stated.clone(),
         "SPEND" => format!("SUM(orders.gmv) FILTER (WHERE {stated})"),

@@ -85,6 +85,18 @@ pub struct Share {
     pub sum: Option<Decimal>,
 }
 
+impl Bins {
+    /// Of a histogram that nobody has typed edges for.
+    pub const USUAL: usize = 10;
+
+    /// The typed edges, where they are of the measure's kind.
+    pub fn typed_or_steady(edges: &[Value], value_type: ValueType) -> Self {
+        let fitting = edges.iter().filter(|edge| edge.as_day().is_some() == (value_type == ValueType::Date));
+        let edges = Vec::from_iter(fitting.cloned());
+        if edges.is_empty() { Self::Steady(Self::USUAL) } else { Self::Edges(edges) }
+    }
+}
+
 impl Bin {
     /// Passes exactly the users that the bin counts.
     pub fn test(&self) -> Test {

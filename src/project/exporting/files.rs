@@ -30,7 +30,7 @@ impl Project {
     }
 
     /// So that no refresh takes them for news. A project that cannot be written to takes no refresh either.
-    pub(super) fn note_written(&self, files: &[Written]) -> Result<()> {
+    pub(in crate::project) fn note_written(&self, files: &[Written]) -> Result<()> {
         let noted = self.edit(|draft| {
             add_written(&mut draft.library.campaigns, files);
             Ok(())
@@ -39,7 +39,7 @@ impl Project {
     }
 }
 
-pub(super) fn written(staged: &mut Staged, path: &Path) -> Result<Written> {
+pub(in crate::project) fn written(staged: &mut Staged, path: &Path) -> Result<Written> {
     let found = std::path::absolute(path).and_then(|path| {
         let (file, path) = (staged.file()?, path.to_string_lossy().into_owned().into());
         Ok(Written { path, heading: Some(heading_print(file)?), fingerprint: Some(fingerprint(file)?) })
@@ -54,7 +54,7 @@ pub(super) fn add_written(campaigns: &mut Campaigns, files: &[Written]) {
 }
 
 /// Where writing to `path` leads, through any links, unless that must not be replaced.
-pub(super) fn target(path: &Path, catalog: Catalog) -> Result<PathBuf> {
+pub(in crate::project) fn target(path: &Path, catalog: Catalog) -> Result<PathBuf> {
     let refuse = |why: &str| Err(Error::file(path, format!("{why}; choose another name")));
     let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     if ending.strip_suffix("-journal").unwrap_or(&ending) == EXTENSION {

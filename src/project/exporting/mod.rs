@@ -1,6 +1,6 @@
 //! Putting a crowd to work: exports, and their record.
 
-mod files;
+pub(super) mod files;
 mod users;
 
 pub use users::{Destination, Export, Exported};

@@ -5,7 +5,7 @@ mod compare;
 mod journeys;
 mod members;
 mod overview;
-mod parts;
+pub(super) mod parts;
 mod products;
 mod profile;
 mod rfm;
@@ -116,7 +116,7 @@ impl Analysis {
 }
 
 /// Scrolls cards, with the bar in the pane's margin.
-fn scrolled(ui: &mut Ui, cards: impl FnOnce(&mut Ui)) {
+pub(super) fn scrolled(ui: &mut Ui, cards: impl FnOnce(&mut Ui)) {
     const MARGIN: f32 = 14.0;
     let width = ui.available_width();
     let room = ui.available_rect_before_wrap();

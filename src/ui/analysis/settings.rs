@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 
 pub use crate::analysis::Shown;
 use crate::analysis::{FirstRank, PairRank, Ranking, RfmCuts, RfmSide, SharesRank};
-use crate::model::{ColumnId, CrowdId, Day, Measure, MeasureId, Period, Sequence, TimeLimit, Value};
+pub use crate::board::Compared;
+use crate::model::{ColumnId, Day, Measure, MeasureId, Period, Sequence, TimeLimit, Value};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -106,16 +107,6 @@ pub struct CompareSettings {
     pub to: Option<Day>,
     pub measures: Option<Vec<Measure>>,
     pub shown: Option<Shown>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Compared {
-    /// The crowd being built.
-    #[default]
-    Current,
-    Everyone,
-    Saved(CrowdId),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -22,6 +22,7 @@ pub enum Action {
     Search,
     Find,
     ShowData,
+    ShowBoards,
     NewList,
     CopySql,
     Campaigns,
@@ -58,13 +59,14 @@ const SHORTCUTS: [(Action, Modifiers, Key); 13] = [
 
 impl Action {
     /// What the command box offers.
-    pub const FOUND: [Self; 20] = [
+    pub const FOUND: [Self; 21] = [
         Self::Export,
         Self::NewCrowd,
         Self::SaveCrowd,
         Self::NewList,
         Self::Import,
         Self::ShowData,
+        Self::ShowBoards,
         Self::Campaigns,
         Self::CopySql,
         Self::ForgetUsers,
@@ -96,6 +98,7 @@ impl Action {
             Self::Search => (Icon::Search, "Search fields"),
             Self::Find => (Icon::Command, "Find anything…"),
             Self::ShowData => (Icon::Table, "Data"),
+            Self::ShowBoards => (Icon::LayoutDashboard, "Boards"),
             Self::NewList => (Icon::ClipboardPaste, "New list…"),
             Self::CopySql => (Icon::Database, "Copy as SQL…"),
             Self::Campaigns => (Icon::Megaphone, "Campaigns…"),

@@ -3,7 +3,7 @@
 use eframe::egui::gui_zoom::{self, kb_shortcuts};
 use eframe::egui::{Align, Frame, Layout, Margin, Panel, RichText, Ui};
 
-use super::{Action, Screens};
+use super::{Action, Screen, Screens};
 use crate::analysis::Count;
 use crate::model::{Day, Rule, TableKind};
 use crate::ui::format;
@@ -39,9 +39,13 @@ impl TopBar<'_> {
             if widgets::button(ui, "Import…").clicked() {
                 self.actions.push(Action::Import);
             }
-            let back = Button::new(Look::Plain, "Back to the crowd").icon(Icon::ArrowLeft);
-            let toggle = if self.screens.shows_data { back } else { Button::new(Look::Plain, "Data") };
-            self.screens.shows_data ^= ui.add(toggle).clicked();
+            for (screen, name) in [(Screen::Data, "Data"), (Screen::Boards, "Boards")] {
+                let is_shown = self.screens.screen == screen;
+                let back = Button::new(Look::Plain, "Back to the crowd").icon(Icon::ArrowLeft);
+                if ui.add(if is_shown { back } else { Button::new(Look::Plain, name) }).clicked() {
+                    self.screens.screen = if is_shown { Screen::Crowd } else { screen };
+                }
+            }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| self.right_ui(ui));
         });
     }

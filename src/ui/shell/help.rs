@@ -26,6 +26,7 @@ const PAGES: &[(&str, &str)] = pages![
     "products",
     "predictions",
     "figures",
+    "boards",
     "exports",
     "never-contact",
     "crowd-text",

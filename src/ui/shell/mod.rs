@@ -16,5 +16,5 @@ pub use action::Action;
 pub use file_dialog::FileDialog;
 pub use help::Help;
 pub use messages::{Messages, paint_drop_hint};
-pub use screens::Screens;
+pub use screens::{Screen, Screens};
 pub use start::{open_sample, start_ui};

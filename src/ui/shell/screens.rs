@@ -8,6 +8,7 @@ use super::finder::{Finder, Found};
 use super::results::results_ui;
 use crate::model::Rule;
 use crate::ui::analysis::Analysis;
+use crate::ui::boards::Boards;
 use crate::ui::builder::Builder;
 use crate::ui::data::DataScreen;
 use crate::ui::export::Exporter;
@@ -18,9 +19,18 @@ use crate::ui::theme::palette;
 use crate::ui::view::{Command, Shell, View};
 use crate::ui::work::{OpenProject, Workspace};
 
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Screen {
+    #[default]
+    Crowd,
+    Data,
+    Boards,
+}
+
 #[derive(Default)]
 pub struct Screens {
-    pub shows_data: bool,
+    pub screen: Screen,
+    pub boards: Boards,
     pub exporter: Exporter,
     /// Becomes a dialog in the next pass.
     pub request: Option<Request>,
@@ -40,10 +50,11 @@ impl Screens {
             Action::ForgetUsers => self.exporter.open_forgetting(),
             Action::CopySql => self.exporter.open_sql(),
             Action::NewList => self.request = Some(Request::NewList),
-            Action::ShowData => self.shows_data = true,
+            Action::ShowData => self.screen = Screen::Data,
+            Action::ShowBoards => self.screen = Screen::Boards,
             Action::NewCrowd => shell.send(Command::SetCrowd(Rule::TRUE)),
             Action::SaveCrowd => self.request = Some(Request::Save),
-            Action::Search => (self.shows_data, self.fields.wants_search) = (false, true),
+            Action::Search => (self.screen, self.fields.wants_search) = (Screen::Crowd, true),
             Action::Find => self.finder = Some(Finder::default()),
             _ => {}
         }
@@ -76,6 +87,7 @@ impl Screens {
             focus,
             baseline,
             baseline_name: baseline_name.to_owned(),
+            baseline_id: work.lens.baseline,
             answers,
             revision: *revision,
         };
@@ -91,11 +103,11 @@ impl Screens {
         }
         .ui(ui);
         status_bar_ui(ui, view, &saving, actions);
-        if self.shows_data {
-            let canvas = Frame::new().fill(palette(ui).canvas).inner_margin(16);
-            CentralPanel::no_frame().frame(canvas).show(ui, |ui| self.data.ui(ui, view));
-        } else {
-            self.panes_ui(ui, view, workspace, actions);
+        let canvas = CentralPanel::no_frame().frame(Frame::new().fill(palette(ui).canvas).inner_margin(16));
+        match self.screen {
+            Screen::Crowd => self.panes_ui(ui, view, workspace, actions),
+            Screen::Data => _ = canvas.show(ui, |ui| self.data.ui(ui, view)),
+            Screen::Boards => _ = canvas.show(ui, |ui| self.boards.ui(ui, view)),
         }
         if let Some(request) = self.request.take() {
             self.dialog = Dialog::open(request, view, &workspace.work);
@@ -103,7 +115,10 @@ impl Screens {
         self.dialog.take_if(|dialog| !dialog.ui(ui, view));
         let mut found = Found { view, workspace, fields: &mut self.fields, actions, is_about_crowd: false };
         self.finder.take_if(|finder| !finder.ui(ui, &mut found));
-        self.shows_data &= !found.is_about_crowd;
+        if found.is_about_crowd {
+            self.screen = Screen::Crowd;
+        }
+        self.boards.dialogs_ui(ui, view, workspace);
         self.exporter.ui(ui, view);
         self.analysis.dialogs_ui(ui, view);
     }

@@ -76,13 +76,7 @@ pub fn describe(ui: &Ui, rect: Rect, text: &str) {
 
 /// A message as a sentence: errors start in lower case, to suit the command line.
 pub fn sentence(message: impl ToString) -> String {
-    let message = message.to_string();
-    let first_word = message.split(' ').next().unwrap_or_default();
-    let is_plain_word = first_word.bytes().all(|byte| byte.is_ascii_lowercase());
-    match message.split_at_checked(1) {
-        Some((first, rest)) if is_plain_word => first.to_uppercase() + rest,
-        _ => message,
-    }
+    crate::words::capitalized(&message.to_string())
 }
 
 /// Text between chips, as high as they are.

@@ -72,6 +72,7 @@ pub fn restore(library: &mut Library, wanted: &Library, left: &Library) {
         library.left_out = wanted.left_out.clone();
     }
     restore_items(&mut library.measures, &wanted.measures, &left.measures, |named| named.id.0);
+    restore_items(&mut library.boards, &wanted.boards, &left.boards, |board| board.id);
 }
 
 fn restore_items<T: Clone + PartialEq>(items: &mut Vec<T>, wanted: &[T], left: &[T], id: impl Fn(&T) -> u32) {

@@ -4,6 +4,7 @@ use eframe::egui::Ui;
 
 use super::Subject;
 use crate::analysis::{Activity, Breakdown, GroupBy, Ranking, Statistic};
+use crate::board::Topic;
 use crate::model::{DateFunction, End, Formula, Period, Reach, RowValue, Table};
 use crate::ui::analysis::legend;
 use crate::ui::analysis::parts::controls::{chips_ui, footnote};
@@ -22,8 +23,7 @@ pub fn ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
     let by = Vec::from_iter(keys.iter().filter_map(|key| group_by(*key, table)));
     let caption = format!("Activity by {}", Vec::from_iter(by.iter().map(|by| by.label(table))).join(", "));
     let (tallies, baseline) = (&subject.tallies, view.other_baseline().cloned());
-    let mut statistics =
-        Vec::from_iter(tallies.all().map(|tally| (tallies.statistic(tally), tallies.name(tally))));
+    let mut statistics = tallies.statistics();
     statistics.extend(baseline.as_ref().map(|_| (Statistic::Index, "UV index".to_owned())));
     let usual = match keys.first() {
         Some(Key::Period(_) | Key::Weekday | Key::Hour | Key::NthOrder) => Ranking::Key(0, End::Bottom),
@@ -32,16 +32,19 @@ pub fn ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
     let order = settings.order.filter(|order| order.fits(by.len(), &statistics)).unwrap_or(usual);
     let is_by_users = matches!(order, Ranking::Key(..) | Ranking::By(Statistic::Users, _));
     let card = subject.card("Breakdown", Reach::ALL).caption(caption).hint("click a row to filter");
-    card.legend(legend(ui, view).into_iter().filter(|_| is_by_users)).show(ui, |ui, card| {
-        card.title_ui(ui, |_| {});
-        chips_ui(ui, |ui| settings.by = keys_ui(ui, &keys, &options).or(settings.by.take()));
-        if by.is_empty() {
-            return footnote(ui, "Choose a column or a period to break the rows down by.");
-        }
-        let activity = Activity { by, ..subject.question(&view.crowd) };
-        let question = Breakdown { activity, baseline, statistics, order, most: MOST_LINES };
-        settings.order = leaderboard_ui(ui, view, card, question, Room::Wide).or(settings.order);
-    });
+    let activity = Activity { by, ..subject.question(&view.crowd) };
+    let question = Breakdown { activity, baseline, statistics, order, most: MOST_LINES };
+    card.topic(Topic::from(&question)).legend(legend(ui, view).into_iter().filter(|_| is_by_users)).show(
+        ui,
+        |ui, card| {
+            card.title_ui(ui, |_| {});
+            chips_ui(ui, |ui| settings.by = keys_ui(ui, &keys, &options).or(settings.by.take()));
+            if keys.is_empty() {
+                return footnote(ui, "Choose a column or a period to break the rows down by.");
+            }
+            settings.order = leaderboard_ui(ui, view, question, Room::Wide).or(settings.order);
+        },
+    );
 }
 
 /// `None` where the table has no dates, or no times, to go by.

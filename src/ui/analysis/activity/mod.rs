@@ -11,8 +11,9 @@ use super::parts::words;
 use super::settings::{ActivitySettings, Tally};
 use super::{Card, Mark, baseline_name};
 use crate::analysis::{self, Activity, ActivityGroup, Statistic};
+use crate::board::Topic;
 use crate::model::{
-    Aggregate, Column, ColumnId, DateRange, Decimal, Filter, Grid, Measure, Reach, Rule, Table, TableKind,
+    Aggregate, Column, ColumnId, DateRange, Decimal, Filter, Measure, Reach, Rule, Table, TableKind,
 };
 use crate::ui::view::View;
 use crate::ui::{format, rules, widgets};
@@ -73,6 +74,10 @@ impl Tallies {
             Tally::Views => Statistic::Total(column(&self.count)),
             Tally::Sum => Statistic::Total(column(&self.sum)),
         }
+    }
+
+    fn statistics(&self) -> Vec<(Statistic, String)> {
+        self.all().map(|tally| (self.statistic(tally), self.name(tally))).collect()
     }
 
     /// PV and the sum, for a tooltip.
@@ -146,7 +151,8 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut ActivitySettings) {
 
 fn totals_ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
     let (view, table) = (subject.view, subject.table);
-    subject.card("Totals", Reach::ALL).show(ui, |ui, card| {
+    let topic = Topic::Totals { table: table.id, statistics: subject.tallies.statistics() };
+    subject.card("Totals", Reach::ALL).topic(topic).show(ui, |ui, card| {
         card.title_ui(ui, |ui| {
             let columns = || numbers(table).map(|column| (Some(column.id), column.name.clone()));
             if numbers(table).next().is_none() {
@@ -189,12 +195,6 @@ fn totals_ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
             if let Some(note) = rules::table_ends_early(view, &rows) {
                 footnote(ui, note);
             }
-            card.figures(|| {
-                let names = Grid::default().texts("users of", [&view.crowd_name, &view.baseline_name]);
-                tallies.all().fold(names, |grid, tally| {
-                    grid.numbers(tallies.name(tally), [figure(ours, tally), figure(theirs, tally)])
-                })
-            });
         });
     });
 }

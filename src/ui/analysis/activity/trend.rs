@@ -4,6 +4,7 @@ use eframe::egui::{Color32, CornerRadius, Rect, Sense, Shape, Stroke, Ui, pos2};
 
 use super::{Subject, Tallies};
 use crate::analysis::{Trend, TrendAnswer, TrendPoint};
+use crate::board::Topic;
 use crate::model::{Decimal, Period, Reach, Result, Rule, Table};
 use crate::ui::analysis::parts::chart::Chart;
 use crate::ui::analysis::parts::controls::footnote;
@@ -36,7 +37,13 @@ pub fn ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
     legend.extend(baseline_name(view).map(|name| (format!("{name}, scaled"), colors.muted)));
     let card =
         subject.card("Trend", Reach::ALL).caption(format!("{} by {}", tallies.name(plotted), period.name()));
-    card.legend(legend).show(ui, |ui, card| {
+    let topic = Topic::Trend {
+        table: subject.table.id,
+        period,
+        statistics: tallies.statistics(),
+        plotted: tallies.statistic(plotted),
+    };
+    card.topic(topic).legend(legend).show(ui, |ui, card| {
         card.title_ui(ui, |ui| {
             if widgets::choice(
                 ui,
@@ -70,13 +77,6 @@ pub fn ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
             let trends =
                 Trends { question: &both.question, tallies, ours: &both.ours, theirs: both.theirs.as_ref() };
             trends.ui(ui, view, subject.table, plotted);
-            let sums = trends.tallies.count.iter().chain(&trends.tallies.sum);
-            card.figures(|| {
-                let grid = trends.ours.grid(&Vec::from_iter(sums.map(|(_, name)| name.as_str())));
-                trends.theirs.iter().fold(grid, |grid, theirs| {
-                    grid.counts("baseline users", theirs.points.iter().map(|point| point.users))
-                })
-            });
         });
     });
 }

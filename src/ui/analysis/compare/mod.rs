@@ -11,8 +11,9 @@ use super::parts::tiles::{Tile, tiles_ui};
 use super::parts::words;
 use super::settings::{CompareSettings, Compared};
 use super::{Card, Mark};
-use crate::analysis::{CrowdRows, CrowdTable, MOST_OVERLAPPED, MeasureFigures, OrderFigures, Orders, Scope};
-use crate::model::{Decimal, Definition, Grid, Measure, Result, Rule};
+use crate::analysis::{MOST_OVERLAPPED, MeasureFigures, SideBySide, Sides};
+use crate::board::Topic;
+use crate::model::{Definition, Rule};
 use crate::ui::format;
 use crate::ui::theme::palette;
 use crate::ui::view::View;
@@ -24,11 +25,7 @@ type Named = (String, Rule);
 impl Compared {
     /// `None` for a saved crowd that has been deleted.
     fn named(self, view: &View) -> Option<Named> {
-        match self {
-            Self::Current => Some(("This crowd".to_owned(), view.crowd.clone())),
-            Self::Everyone => Some(("Everyone".to_owned(), Rule::TRUE)),
-            Self::Saved(id) => Some((view.snapshot.library.crowd(id).ok()?.name.clone(), Rule::saved(id))),
-        }
+        self.resolve(("This crowd", &view.crowd), &view.snapshot.library).ok()
     }
 
     fn options(view: &View) -> Vec<(Self, String)> {
@@ -47,23 +44,19 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CompareSettings) {
     };
     let sold = chosen_table(view, |table| table.roles.amount.is_some());
     let spend = sold.and_then(|table| Some(table.spend()?.filtered(view.focus.rows_of(table))));
-    card("Side by side").about_measure().show(ui, |ui, card| {
+    let topic = Topic::SideBySide { crowds: chosen.clone(), spend: spend.clone() };
+    card("Side by side").about_measure().topic(topic).show(ui, |ui, card| {
         card.title_ui(ui, |_| {});
         chips_ui(ui, |ui| settings.crowds = crowd_chips_ui(ui, view, &chosen).or(settings.crowds.take()));
-        view.ask_with("side by side", (crowds.clone(), view.measure.clone(), spend), answer).show(
-            ui,
-            |ui, sides| {
-                sides.ui(ui, view);
-                card.figures(|| sides.grid());
-            },
-        );
+        let question = SideBySide { crowds: crowds.clone(), measure: view.measure.clone(), spend };
+        view.ask("side by side", question).show(ui, |ui, sides| sides.ui(ui, view));
     });
     // Every crowd lies within everyone, which makes no diagram.
     if crowds.iter().filter(|(_, rule)| !rule.is_true()).count() < 2 {
         let why = "Choose two crowds other than everyone to see how they overlap. Any saved crowd will do.";
         card("Overlaps").show_empty(ui, why);
     } else {
-        overlaps::ui(ui, view, card("Overlaps"), &crowds);
+        overlaps::ui(ui, view, card("Overlaps").topic(Topic::Overlaps { crowds: chosen.clone() }), &crowds);
     }
     movement::ui(ui, view, settings);
     saved::ui(ui, view, settings);
@@ -109,30 +102,6 @@ fn crowd_chips_ui(ui: &mut Ui, view: &View, chosen: &[Compared]) -> Option<Vec<C
         edited.extend(widgets::menu(ui, add, "another crowd", widgets::MENU_WIDTH, pick).flatten());
     }
     (edited != chosen).then_some(edited)
-}
-
-struct Sides {
-    crowds: Vec<Named>,
-    rows: CrowdRows,
-    /// For each crowd, where the project has orders.
-    orders: Vec<Option<OrderFigures>>,
-}
-
-fn answer(
-    scope: &Scope,
-    (crowds, measure, spend): &(Vec<Named>, Option<Measure>, Option<Measure>),
-) -> Result<Sides> {
-    // One by one, since a click changes only one of them.
-    let mut rows = CrowdRows(Vec::new());
-    for crowd in crowds {
-        let question = CrowdTable { crowds: vec![crowd.clone()], measures: Vec::from_iter(measure.clone()) };
-        rows.0.extend(scope.recall(&question)?.0);
-    }
-    let orders = |(_, crowd): &Named| {
-        let figures = scope.recall(&Orders { crowd: crowd.clone(), measure: spend.clone()? }).ok()?.now;
-        figures.spend.is_some().then_some(figures)
-    };
-    Ok(Sides { orders: crowds.iter().map(orders).collect(), crowds: crowds.clone(), rows })
 }
 
 /// A colour for each crowd. The baseline's is grey, as on every tab.
@@ -190,21 +159,5 @@ impl Sides {
         if are_some_blank {
             footnote(ui, "The mean and median are among the users with a value.");
         }
-    }
-
-    fn grid(&self) -> Grid {
-        let has_measure =
-            self.rows.0.iter().any(|row| row.figures.as_ref().is_ok_and(|(_, of)| !of.is_empty()));
-        let grid = self.rows.grid(&Vec::from_iter(has_measure.then(|| "measure".to_owned())));
-        if self.orders.iter().all(Option::is_none) {
-            return grid;
-        }
-        let of = |figure: fn(&OrderFigures) -> Option<Decimal>| {
-            self.orders.iter().map(move |orders| figure(orders.as_ref()?))
-        };
-        grid.numbers("buyers", of(|orders| Some(orders.buyers.into())))
-            .numbers("orders", of(|orders| Some(orders.orders.into())))
-            .numbers("order value", of(|orders| orders.order_value))
-            .numbers("repeat percent", of(|orders| orders.repeat_rate))
     }
 }

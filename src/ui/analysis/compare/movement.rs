@@ -3,6 +3,7 @@
 use eframe::egui::Ui;
 
 use crate::analysis::{Echo, Movement, MovementAnswer};
+use crate::board::Topic;
 use crate::model::{Definition, Rule};
 use crate::ui::analysis::parts::controls::{chips_ui, footnote};
 use crate::ui::analysis::parts::tiles::{Tile, tiles_ui};
@@ -34,7 +35,9 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CompareSettings) {
         format::day(to)
     ));
     let card = if settings.moving == Compared::Current { card.about_this_crowd() } else { card };
-    card.show(ui, |ui, card| {
+    let topic =
+        Topic::Movement { crowd: settings.moving, days: (to.0 - from.0).max(1), days_ago: as_of.0 - to.0 };
+    card.topic(topic).show(ui, |ui, card| {
         card.title_ui(ui, |_| {});
         chips_ui(ui, |ui| {
             widgets::choice(ui, "Crowd to follow", &mut settings.moving, Compared::options(view));
@@ -51,10 +54,7 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CompareSettings) {
             return footnote(ui, "Choose a first date that is before the second.");
         }
         let answer = view.ask("movement", Echo(Movement { crowd, from, to }));
-        answer.show(ui, |ui, (question, moved)| {
-            moved_ui(ui, view, question, *moved);
-            card.figures(|| moved.grid());
-        });
+        answer.show(ui, |ui, (question, moved)| moved_ui(ui, view, question, *moved));
         if view.has_timeless() {
             footnote(ui, "Users tables and lists have no history: on both dates they read as they are now.");
         }

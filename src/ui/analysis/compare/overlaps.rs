@@ -11,7 +11,6 @@ use crate::ui::analysis::{Card, Mark};
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::{format, widgets};
-use crate::words::listed;
 
 const VENN_WIDTH: f32 = 250.0;
 /// With less room than this beside the diagram, the table goes under it.
@@ -43,25 +42,12 @@ pub fn ui(ui: &mut Ui, view: &View, card: Card, crowds: &[Named]) {
                 }
                 regions_ui(ui, view, names, regions, series);
             }
-            card.figures(|| regions.grid(names));
         });
     });
 }
 
-fn region_name(names: &[String], region: &Region) -> String {
-    let inside =
-        Vec::from_iter(names.iter().zip(&region.inside).filter(|(_, is)| **is).map(|(name, _)| name.clone()));
-    match (inside.len(), names.len()) {
-        (1, _) if inside[0] == "Everyone" => "Everyone else".to_owned(),
-        (2, 2) => "Both".to_owned(),
-        (3, 3) => "All three".to_owned(),
-        (4, _) => "All four".to_owned(),
-        _ => format!("{} only", listed(&inside, "and")),
-    }
-}
-
 fn mark<'a>(names: &[String], region: &'a Region) -> Mark<'a> {
-    Mark::new(region_name(names, region), region.users, || region.rule.clone()).among_everyone()
+    Mark::new(region.name(names), region.users, || region.rule.clone()).among_everyone()
 }
 
 /// The circles are all of one size: the figures, not the areas, say how many.
@@ -116,7 +102,7 @@ fn regions_ui(ui: &mut Ui, view: &View, names: &[String], regions: &Regions, ser
         (peopled.iter().map(|region| region.users).sum(), peopled.first().map_or(1, |region| region.users));
     let rows = Vec::from_iter(peopled.into_iter().map(|region| {
         let keys = region.inside.iter().zip(series).map(|(is, color)| if *is { color } else { colors.track });
-        let mut cells = vec![Cell::Keyed(keys.collect(), region_name(names, region))];
+        let mut cells = vec![Cell::Keyed(keys.collect(), region.name(names))];
         cells.extend((names.len() > 3).then(|| Cell::Bars(region.users as f32 / most as f32, None)));
         cells.extend([Cell::count(region.users), Cell::MutedFigure(words::share(region.users, all))]);
         Row { cells, mark: Some(mark(names, region)) }

@@ -4,6 +4,7 @@ use eframe::egui::Ui;
 
 use super::median;
 use crate::analysis::{CrowdRows, CrowdTable, Echo};
+use crate::board::Topic;
 use crate::model::{Aggregate, Measure};
 use crate::ui::analysis::parts::controls::measures_menu;
 use crate::ui::analysis::parts::table::{Cell, Head, Row, first_rows_ui, more_ui, rows_wanted};
@@ -30,6 +31,12 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CompareSettings) {
     let kind = kinds.iter().find(|(kind, _)| *kind == shown).map_or("", |(_, name)| name);
     let card = Card::new(view, "Saved crowds").caption(format!("Saved crowds: {kind}"));
     let card = measures.iter().fold(card, |card, measure| card.obeying(view.focus.narrow(measure).1));
+    // Text has no total, mean or median.
+    let is_figure =
+        |measure: &Measure| view.catalog().measure_type(measure).is_ok_and(|found| !found.is_text());
+    let (figures, others): (Vec<_>, Vec<_>) =
+        measures.iter().map(|measure| view.focus.narrow(measure).0).partition(is_figure);
+    let card = card.topic(Topic::SavedCrowds { measures: figures.clone(), shown });
     card.of_other_crowds().resting_out_of_view().show(ui, |ui, card| {
         card.title_ui(ui, |ui| {
             widgets::note(ui, "with the");
@@ -40,11 +47,6 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CompareSettings) {
             settings.measures =
                 measures_menu(ui, view, "chosen measures", &measures).or(settings.measures.take());
         });
-        // Text has no total, mean or median.
-        let is_figure =
-            |measure: &Measure| view.catalog().measure_type(measure).is_ok_and(|found| !found.is_text());
-        let (measures, others): (Vec<_>, Vec<_>) =
-            measures.iter().map(|measure| view.focus.narrow(measure).0).partition(is_figure);
         for other in others {
             let label = measure_label(&other, view.catalog());
             widgets::notice(
@@ -53,16 +55,14 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CompareSettings) {
                 format!("“{label}” is left out: only numbers and dates have such figures."),
             );
         }
-        let mut question = CrowdTable::of_saved(&view.snapshot.library, measures);
-        question.crowds.retain(|(_, rule)| *rule != view.baseline);
-        question.crowds.insert(0, (view.baseline_name.clone(), view.baseline.clone()));
+        let question =
+            CrowdTable::of_saved(&view.snapshot.library, figures).led_by(&view.baseline_name, &view.baseline);
         let answer = view.ask("saved crowds", Echo(question));
         answer.show(ui, |ui, (question, rows)| {
             let names = Vec::from_iter(
                 question.measures.iter().map(|measure| measure_label(measure, view.catalog())),
             );
             rows_ui(ui, view, question, rows, (&names, shown));
-            card.figures(|| rows.grid(&names));
         });
     });
 }

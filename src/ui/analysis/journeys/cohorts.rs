@@ -3,6 +3,7 @@
 use eframe::egui::{Color32, Rect, Sense, Shape, Stroke, Ui, Vec2, pos2, vec2};
 
 use crate::analysis::{Both, Cohort, CohortAge, CohortValue};
+use crate::board::Topic;
 use crate::model::{Decimal, Period, Reach, Table};
 use crate::ui::analysis::parts::card::{KEY_WIDTH, paint_key};
 use crate::ui::analysis::parts::chart::Chart;
@@ -23,6 +24,7 @@ const MOST_GROUPS: usize = 8;
 pub fn ui(ui: &mut Ui, view: &View, table: &Table, settings: &mut JourneysSettings) {
     let mut period = settings.cohort_period.unwrap_or(super::fitting_period(table));
     let card = Card::new(view, "Cohort value").about_rows(table, Reach::default()).resting_out_of_view();
+    let card = card.topic(Topic::CohortValue { table: table.id, period, by: settings.cohorts_by.clone() });
     card.caption(format!("Spend per customer, by {}s since the first order", period.name())).show(
         ui,
         |ui, card| {
@@ -51,7 +53,6 @@ pub fn ui(ui: &mut Ui, view: &View, table: &Table, settings: &mut JourneysSettin
                     all.len().min(rows_wanted(ui, FIRST_COHORTS))
                 };
                 Cohorts { view, table, both, shown: &all[all.len() - shown..] }.ui(ui);
-                card.figures(|| both.ours.grid());
             });
         },
     );
@@ -96,16 +97,7 @@ impl<'a> Cohorts<'a> {
     }
 
     fn name(&self, cohort: &Cohort) -> String {
-        match cohort
-            .group
-            .value
-            .as_ref()
-            .and_then(|value| value.as_day())
-            .filter(|_| self.both.question.by.is_none())
-        {
-            Some(start) => words::period_tick(self.both.question.period, start),
-            None => words::group(&cohort.group),
-        }
+        words::cohort(&self.both.question, &cohort.group)
     }
 
     /// Periods deepen towards the latest.

@@ -3,7 +3,8 @@
 use eframe::egui::{Color32, Rect, Sense, Stroke, Ui, pos2, vec2};
 
 use crate::analysis::{Both, Echo, Funnel, FunnelSplit, FunnelSplitAnswer, FunnelStep, UsualFunnel};
-use crate::model::{Filter, Measure, Reach, Sequence};
+use crate::board::Topic;
+use crate::model::{Filter, Measure, Reach};
 use crate::ui::analysis::parts::card::is_pictured;
 use crate::ui::analysis::parts::chart::Chart;
 use crate::ui::analysis::parts::controls::{footnote, optional_measure_chip};
@@ -16,7 +17,7 @@ use crate::ui::rules::{Dates, sequence_ui};
 use crate::ui::theme::palette;
 use crate::ui::view::View;
 use crate::ui::{format, widgets};
-use crate::words::{duration_label, measure_name, sequence_label, step_label};
+use crate::words::{duration_label, measure_name, sequence_label, step_names};
 
 const MOST_GROUPS: usize = 12;
 
@@ -33,7 +34,7 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut JourneysSettings) {
         let steps = sequence_label(&sequence, limit, view.catalog(), view.as_of);
         Card::new(view, title).about(steps).about_rows(first, Reach::ALL)
     };
-    let (names, colors) = (step_names(view, &sequence), palette(ui));
+    let (names, colors) = (step_names(&sequence, view.catalog(), view.as_of), palette(ui));
     let funnel = Funnel {
         crowd: view.crowd.clone(),
         sequence: sequence.clone().beginning(view.focus.rows_of(first)),
@@ -45,7 +46,8 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut JourneysSettings) {
         ("Dropped out", dropped_color(ui)),
     ];
     legend.extend(baseline_name(view).map(|name| (name, colors.text)));
-    card("Funnel").legend(legend).show(ui, |ui, card| {
+    let topic = |by| Topic::Funnel { sequence: sequence.clone(), limit, by };
+    card("Funnel").topic(topic(None)).legend(legend).show(ui, |ui, card| {
         card.title_ui(ui, |ui| optional_measure_chip(ui, view, "Split", "split by…", &mut settings.split));
         if !is_pictured(ui) {
             let mut edited = (sequence.clone(), limit);
@@ -63,34 +65,23 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut JourneysSettings) {
                 steps.chart_ui(ui);
                 steps.table_ui(ui);
                 footnote(ui, explanation(view.focus.rows_of(first)));
-                card.figures(|| {
-                    both.theirs.iter().fold(both.ours.grid(&names), |grid, theirs| {
-                        grid.counts("baseline users", theirs.steps.iter().map(|step| step.users))
-                    })
-                });
             }
         });
     });
     if let Some(by) = settings.split.clone() {
         let title = format!("Funnel by {}", measure_name(&by, view.catalog()));
-        card(&title).resting_out_of_view().show(ui, |ui, card| {
+        card(&title).topic(topic(Some(by.clone()))).resting_out_of_view().show(ui, |ui, card| {
             card.title_ui(ui, |_| {});
             view.ask("funnel split", Echo(FunnelSplit { funnel, by, most: MOST_GROUPS })).show(
                 ui,
                 |ui, (question, answer)| {
                     if question.funnel.sequence.steps.len() == names.len() {
                         split_ui(ui, view, (&question.funnel, &question.by), answer, &names);
-                        card.figures(|| answer.grid(&names));
                     }
                 },
             );
         });
     }
-}
-
-fn step_names(view: &View, sequence: &Sequence) -> Vec<String> {
-    let name = |(step, number)| format!("{number}. {}", step_label(step, view.catalog(), view.as_of));
-    sequence.steps.iter().zip(1..).map(name).collect()
 }
 
 fn explanation(bar: Filter) -> String {

@@ -3,21 +3,20 @@
 use eframe::egui::Ui;
 
 use crate::analysis::{Both, Ladder, Rung};
+use crate::board::Topic;
 use crate::model::{Reach, Table};
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::table::{Cell, Head, Row, table_ui};
-use crate::ui::analysis::parts::words;
+use crate::ui::analysis::parts::words::{self, RUNGS};
 use crate::ui::analysis::settings::JourneysSettings;
 use crate::ui::analysis::{Card, Mark, baseline_name, legend};
 use crate::ui::view::View;
 use crate::ui::{format, widgets};
 
-const RUNGS: [&str; 8] = ["First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth"];
-
 pub fn ui(ui: &mut Ui, view: &View, table: &Table, settings: &mut JourneysSettings) {
     let mut soon = settings.soon.unwrap_or(60);
     let card = Card::new(view, "Order ladder").about_rows(table, Reach::default()).legend(legend(ui, view));
-    card.resting_out_of_view().show(ui, |ui, card| {
+    card.topic(Topic::Ladder { table: table.id, soon }).resting_out_of_view().show(ui, |ui, card| {
         card.title_ui(ui, |ui| {
             widgets::note(ui, "counting those back within");
             if widgets::count_box(ui, "Days to the next order", &mut soon, 0..=36_500) {
@@ -26,10 +25,7 @@ pub fn ui(ui: &mut Ui, view: &View, table: &Table, settings: &mut JourneysSettin
             widgets::note(ui, "days");
         });
         let question = Ladder { table: table.id, crowd: view.crowd.clone(), rungs: RUNGS.len(), soon };
-        view.ask("ladder", view.against(question)).show(ui, |ui, both| {
-            rungs_ui(ui, view, table, both);
-            card.figures(|| both.ours.grid());
-        });
+        view.ask("ladder", view.against(question)).show(ui, |ui, both| rungs_ui(ui, view, table, both));
     });
 }
 

@@ -3,6 +3,7 @@
 use eframe::egui::{Ui, vec2};
 
 use crate::analysis::{self, Both, RetainedSpend, Retention, RetentionAnswer};
+use crate::board::Topic;
 use crate::model::{Decimal, Period, Reach, Table};
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::heat::{Heat, Shade, Square};
@@ -29,7 +30,7 @@ pub fn ui(ui: &mut Ui, view: &View, table: &Table, settings: &mut ActivitySettin
         .about_rows(table, Reach { dates: false, filter: true })
         .resting_out_of_view()
         .caption(format!("Retention by first {}", period.name()));
-    card.show(ui, |ui, card| {
+    card.topic(Topic::Retention { table: table.id, period, shown }).show(ui, |ui, card| {
         card.title_ui(ui, |ui| {
             let periods = [Period::Week, Period::Month, Period::Quarter]
                 .map(|period| (period, format!("by first {}", period.name())));
@@ -61,12 +62,7 @@ pub fn ui(ui: &mut Ui, view: &View, table: &Table, settings: &mut ActivitySettin
                 Ok((scope.ask(both)?, spend.transpose()?))
             },
         );
-        answer.show(ui, |ui, (both, spend)| {
-            Cohorts(both, spend.as_deref()).ui(ui, view, table, shown);
-            card.figures(|| {
-                spend.as_ref().map_or_else(|| both.ours.grid(), |spend| both.ours.grid_with(spend))
-            });
-        });
+        answer.show(ui, |ui, (both, spend)| Cohorts(both, spend.as_deref()).ui(ui, view, table, shown));
     });
 }
 

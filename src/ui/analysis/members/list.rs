@@ -4,12 +4,11 @@ use eframe::egui::{Rect, Sense, Stroke, Ui, UiBuilder, vec2};
 
 use super::scroller::{BAR_WIDTH, Scroller};
 use super::{User, cells, user_row_ui};
-use crate::analysis::{Echo, Members, MembersPage, Report, Scope, SortBy};
-use crate::contact::Phones;
-use crate::model::{Decimal, End, Error, Measure, Result, Rule};
+use crate::analysis::{Echo, Members, MembersPage, Report, SortBy};
+use crate::board::Topic;
+use crate::model::{Decimal, End, Measure, Result, Rule};
 use crate::table::Key;
 use crate::ui::analysis::parts::controls::{footnote, measures_menu};
-use crate::ui::analysis::parts::saving::Figures;
 use crate::ui::analysis::parts::table::{Cell, Columns, Head, describe_row, sideways};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::{MembersSettings, Order};
@@ -22,8 +21,6 @@ use crate::words::measure_label;
 
 /// Rows are asked for in three blocks of this many: the one in view, and one on each side.
 const BLOCK: u64 = 128;
-/// What the card's menu copies or saves: a full sheet. The export takes any number.
-const MOST_SAVED: u64 = 1_048_575;
 /// Under the rows: the card's margin and the pane's.
 const BOTTOM_MARGIN: f32 = 25.0;
 
@@ -71,7 +68,8 @@ impl List {
         let page = view.ask("members", Echo(question.clone()));
         let means = means(view, &question.columns);
         let card = reaches.into_iter().fold(Card::new(view, "Members"), Card::obeying);
-        card.hint("means are among those with a value").show(ui, |ui, card| {
+        let topic = Topic::Members { columns: question.columns.clone(), order: question.order.clone() };
+        card.topic(topic).hint("means are among those with a value").show(ui, |ui, card| {
             card.title_ui(ui, |ui| {
                 page.get().iter().for_each(|(_, page)| _ = widgets::muted(ui, format::count(page.total)));
                 settings.columns = measures_menu(ui, view, "Columns", &columns).or(settings.columns.take());
@@ -102,7 +100,6 @@ impl List {
                     settings.order = Some(Order { column: column.cloned(), highest_first });
                 }
             });
-            card.all_figures(move |scope| all_members(scope, &question));
         });
         opened
     }
@@ -252,21 +249,4 @@ fn footer_cells(name: &str, means: &[Option<Decimal>]) -> Vec<Cell> {
         .into_iter()
         .chain(means.iter().map(mean))
         .collect()
-}
-
-/// Every member, in the order shown.
-fn all_members(scope: &Scope, question: &Members) -> Result<Figures> {
-    if scope.members(&question.crowd)?.len() > MOST_SAVED {
-        return Err(Error::invalid(
-            "these are more users than a sheet holds; “Export with these columns…” takes any number",
-        ));
-    }
-    let page = scope.ask(&Members { rows: 0..u64::MAX, ..question.clone() })?;
-    let names =
-        Vec::from_iter(question.columns.iter().map(|column| measure_label(column, scope.snapshot.catalog())));
-    Ok(Figures::OfUsers(
-        page.grid(&names),
-        page.users.clone(),
-        Phones::among(&scope.snapshot, &question.columns),
-    ))
 }

@@ -6,10 +6,10 @@ use crate::analysis::{
     Activity, Attributes, Breakdown, Field, FirstThatVaries, GroupBy, NamedField, Ranking, Split,
     SplitAnswer, Statistic, told_apart,
 };
+use crate::board::Topic;
 use crate::model::{Aggregate, ColumnId, End, Filter, Function, Measure, Reach, Table, TableKind};
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::leaderboard::{MOST_LINES, Room, leaderboard_ui};
-use crate::ui::analysis::parts::saving::Figures;
 use crate::ui::analysis::parts::table::{Cell, Head, Row, long_table_ui};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::{Card, Drawn, Mark};
@@ -98,31 +98,37 @@ pub fn breakdown_ui(
         }
         None => card.obeying(reach),
     };
-    card.resting_out_of_view().show(ui, |ui, card| {
-        card.title_ui(ui, |ui| {
-            let mut current = key(named);
-            if widgets::choice(ui, "By", &mut current, options.iter().map(|named| (key(named), &named.name)))
-            {
-                settings.by = Some(current);
+    let leaderboard = rows.map(|(table, column)| leaderboard(view, table, column, settings.order));
+    let split = || Topic::Split { name: named.name.clone(), field: field.clone() };
+    card.topic(leaderboard.as_ref().map_or_else(split, Topic::from)).resting_out_of_view().show(
+        ui,
+        |ui, card| {
+            card.title_ui(ui, |ui| {
+                let mut current = key(named);
+                if widgets::choice(
+                    ui,
+                    "By",
+                    &mut current,
+                    options.iter().map(|named| (key(named), &named.name)),
+                ) {
+                    settings.by = Some(current);
+                }
+            });
+            let baseline = view.other_baseline().cloned();
+            if let Some(question) = leaderboard {
+                settings.order = leaderboard_ui(ui, view, question, Room::Narrow).or(settings.order);
+                return;
             }
-        });
-        let baseline = view.other_baseline().cloned();
-        if let Some((table, column)) = rows {
-            let question = leaderboard(view, table, column, settings.order);
-            settings.order = leaderboard_ui(ui, view, card, question, Room::Narrow).or(settings.order);
-            return;
-        }
-        let question = Split {
-            crowd: view.crowd.clone(),
-            baseline,
-            field,
-            measure: measure.cloned(),
-            most: MOST_GROUPS,
-        };
-        let (whole, name) = (Split { most: usize::MAX, ..question.clone() }, named.name.clone());
-        card.all_figures(move |scope| Ok(Figures::Plain(scope.ask(&whole)?.grid(&name))));
-        view.ask("split", question).show(ui, |ui, answer| split_ui(ui, view, answer));
-    })
+            let question = Split {
+                crowd: view.crowd.clone(),
+                baseline,
+                field,
+                measure: measure.cloned(),
+                most: MOST_GROUPS,
+            };
+            view.ask("split", question).show(ui, |ui, answer| split_ui(ui, view, answer));
+        },
+    )
 }
 
 fn leaderboard(view: &View, table: &Table, column: ColumnId, order: Option<Ranking>) -> Breakdown {

@@ -3,6 +3,7 @@
 use eframe::egui::{Rect, Sense, Shape, Stroke, Ui, pos2};
 
 use crate::analysis::{Concentration, Curve, CurvePoint};
+use crate::board::Topic;
 use crate::model::{Decimal, Measure};
 use crate::ui::analysis::parts::chart::{Chart, area_under};
 use crate::ui::analysis::parts::controls::footnote;
@@ -18,7 +19,7 @@ pub fn concentration_ui(ui: &mut Ui, view: &View, measure: &Measure) -> Drawn {
     if !view.catalog().measure_type(measure).is_ok_and(|found| found.is_number()) {
         return card.show_empty(ui, "This needs a measure that can be added up, such as spend.");
     }
-    card.about_measure().resting_out_of_view().show(ui, |ui, card| {
+    card.topic(Topic::Concentration).about_measure().resting_out_of_view().show(ui, |ui, card| {
         card.title_ui(ui, |_| {});
         let question = Concentration { crowd: view.crowd.clone(), measure: measure.clone() };
         view.ask("concentration", view.against(question)).show(ui, |ui, both| {
@@ -36,7 +37,6 @@ pub fn concentration_ui(ui: &mut Ui, view: &View, measure: &Measure) -> Drawn {
             }));
             tiles_ui(ui, view, &tiles);
             curve_ui(ui, view, ours, theirs);
-            card.figures(|| ours.grid());
         });
     })
 }

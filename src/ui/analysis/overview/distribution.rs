@@ -4,7 +4,8 @@ use eframe::egui::{Align2, CornerRadius, CursorIcon, Rect, Role, Sense, Ui, Widg
 
 use super::edges::edges_ui;
 use crate::analysis::{Bin, Bins, Report, ReportAnswer};
-use crate::model::{Grid, Measure, Rule, Value, ValueType};
+use crate::board::Topic;
+use crate::model::{Measure, Rule, Value, ValueType};
 use crate::ui::analysis::parts::chart::Chart;
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::{Card, baseline_name, is_pictured, legend};
@@ -38,7 +39,7 @@ pub fn distribution_ui(
     let others = baseline.as_ref().and_then(|answer| answer.get()).map(|report| &report.histogram[..]);
     let others = others.filter(|others| bins::edges(others) == bins::edges(own));
     let card = Card::new(view, "Distribution").hint("click or drag to filter").about_measure();
-    card.legend(legend(ui, view)).show(ui, |ui, card| {
+    card.topic(Topic::Distribution { edges: edges.clone() }).legend(legend(ui, view)).show(ui, |ui, card| {
         card.title_ui(ui, |ui| edges_ui(ui, view, edges, own, value_type));
         let chart = Histogram { view, measure, value_type, own, others, is_compared };
         if users(own) == 0 {
@@ -57,15 +58,6 @@ pub fn distribution_ui(
                 "A bar is a share of the users with a value. The number above it is how many they are.",
             );
         }
-        card.figures(|| {
-            let grid = Grid::default().values("over", own.iter().map(|bin| bin.above.clone()));
-            let grid = grid
-                .values("up to", own.iter().map(|bin| bin.up_to.clone()))
-                .counts("users", own.iter().map(|bin| bin.users));
-            others.into_iter().fold(grid, |grid, others| {
-                grid.counts(&view.baseline_name, others.iter().map(|bin| bin.users))
-            })
-        });
     });
 }
 

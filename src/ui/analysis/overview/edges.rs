@@ -15,7 +15,7 @@ pub fn edges_ui(ui: &mut Ui, view: &View, edges: &mut Vec<Value>, shown: &[Bin],
         if MenuItem::new("Automatic").detail("to suit everyone").ticked(edges.is_empty()).show(ui) {
             edges.clear();
         }
-        let (crowd, bins) = (view.crowd.clone(), Some(Bins::Automatic(super::AUTOMATIC_BINS)));
+        let (crowd, bins) = (view.crowd.clone(), Some(Bins::Automatic(Bins::USUAL)));
         let fitted = view
             .ask("fitted bins", Report { crowd, measure: view.measure.clone(), bins, ..Report::default() });
         if MenuItem::new("Fit them to this crowd").show(ui)

@@ -3,14 +3,15 @@
 use eframe::egui::{Align2, Rect, Sense, Ui, vec2};
 
 use crate::analysis::ReportAnswer;
-use crate::model::{Aggregate, Decimal, Function, Measure, TableKind, Value, ValueType, fold_case};
+use crate::board::Topic;
+use crate::model::{Decimal, Measure, Value, ValueType};
 use crate::ui::analysis::{baseline_name, in_a_line};
 use crate::ui::format::{self, NOTHING};
 use crate::ui::rules::table_ends_early;
 use crate::ui::theme::{self, palette};
-use crate::ui::view::View;
-use crate::ui::widgets::{self, paint_text};
-use crate::words::{Notation, column_label, filter_label, ignoring, measure_name};
+use crate::ui::view::{Command, View};
+use crate::ui::widgets::{self, Button, Icon, Look, paint_text};
+use crate::words::{Notation, ignoring, rows_that_count, total_name};
 
 const HEIGHT: f32 = 82.0;
 const PADDING: f32 = 13.0;
@@ -40,7 +41,7 @@ pub fn figures_ui(
         beside: share,
     }];
     if let Some((measure, value_type)) = measured {
-        let total = total_title(view, measure);
+        let total = total_name(measure, view.catalog());
         let scale = value_type.scale();
         let sum = |report: &ReportAnswer| report.measure.as_ref()?.sum;
         let notation = view.notation();
@@ -78,27 +79,19 @@ pub fn figures_ui(
         let exact = crowd.measure.as_ref().and_then(|figures| figures.quantiles.first()?.as_number());
         tiles.push(Tile { exact, ..pair("Median", "the middle value", &median) });
     }
-    tiles_ui(ui, &tiles);
+    let corner = tiles_ui(ui, &tiles).right_top() + vec2(-16.0, 16.0);
+    let pin = Button::new(Look::Quiet, "Pin the headline figures").only(Icon::Pin);
+    if ui.place(Rect::from_center_size(corner, vec2(22.0, 22.0)), pin).clicked() {
+        view.send(Command::Pin(Box::new(view.pin("Headline figures", &Topic::Figures))));
+    }
     let notes = notes(view, measured.map(|(measure, _)| measure), crowd, baseline);
     if !notes.is_empty() {
         widgets::note(ui, notes.join("  "));
     }
 }
 
-fn total_title(view: &View, measure: &Measure) -> String {
-    let (catalog, name) = (view.catalog(), measure_name(measure, view.catalog()));
-    match measure {
-        Measure::Aggregate { aggregate: Aggregate::Of(Function::Sum, id), .. } => {
-            let column = column_label(*id, catalog);
-            format!("{} {column}", if fold_case(&column).contains("total") { "Sum of" } else { "Total" })
-        }
-        Measure::Aggregate { aggregate: Aggregate::Orders | Aggregate::Rows, .. } => name,
-        _ => "Total".to_owned(),
-    }
-}
-
 /// Tiles share the width equally, except that a long figure takes what it needs: none is ever cut.
-fn tiles_ui(ui: &mut Ui, tiles: &[Tile]) {
+fn tiles_ui(ui: &mut Ui, tiles: &[Tile]) -> Rect {
     let colors = palette(ui);
     let (row, _) = ui.allocate_exact_size(vec2(ui.available_width(), HEIGHT), Sense::hover());
     let text_width = |tile: &Tile| {
@@ -130,6 +123,7 @@ fn tiles_ui(ui: &mut Ui, tiles: &[Tile]) {
                 .on_hover_text_at_pointer(format::exact(exact));
         }
     }
+    row
 }
 
 fn notes(
@@ -166,19 +160,7 @@ fn notes(
             .unwrap_or_default();
         notes.push(format!("In no crowd: {} without a uid{amount}.", format::counted(unowned.rows, "row")));
     }
-    for table in view
-        .snapshot
-        .manifest
-        .tables
-        .iter()
-        .filter(|table| table.kind != TableKind::Lookup && !table.counted.is_true())
-    {
-        notes.push(format!(
-            "Rows of {} count only where {}.",
-            table.name,
-            filter_label(&table.counted, table)
-        ));
-    }
+    notes.extend(rows_that_count(&view.snapshot.manifest));
     notes.extend(measure.and_then(|measure| table_ends_early(view, measure)));
     notes
 }

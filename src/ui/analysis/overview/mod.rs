@@ -18,8 +18,6 @@ use crate::ui::widgets::{self, Tone};
 use crate::ui::work::OverviewSettings;
 use crate::words::Notation;
 
-pub const AUTOMATIC_BINS: usize = 10;
-
 pub fn ui(ui: &mut Ui, view: &View, settings: &mut OverviewSettings) {
     let value_type = view.measure.as_ref().map(|measure| view.catalog().measure_type(measure)).transpose();
     let value_type =
@@ -31,11 +29,7 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut OverviewSettings) {
         quantiles: Vec::from_iter(measured.map(|_| Decimal::new(5, 1))),
         ..Report::default()
     };
-    let is_date = value_type == Some(ValueType::Date);
-    let edges =
-        Vec::from_iter(settings.edges.iter().filter(|edge| edge.as_day().is_some() == is_date).cloned());
-    let bins =
-        measured.map(|_| if edges.is_empty() { Bins::Steady(AUTOMATIC_BINS) } else { Bins::Edges(edges) });
+    let bins = measured.map(|(_, value_type)| Bins::typed_or_steady(&settings.edges, value_type));
     let question = Report { bins, top: measured.map(|_| settings.top as usize), ..report(&view.crowd) };
     let beside = top::place_attribute(view);
     let crowd = view.ask_with("overview", (question, beside.clone()), top::report_with_details);

@@ -3,6 +3,7 @@
 use eframe::egui::Ui;
 
 use crate::analysis::{OrderFigures, Orders, OrdersAnswer};
+use crate::board::Topic;
 use crate::model::{Aggregate, Decimal, Measure, Reach};
 use crate::ui::analysis::parts::controls::{chosen_table, footnote};
 use crate::ui::analysis::parts::tiles::{Tile, tiles_ui};
@@ -18,7 +19,8 @@ pub fn orders_ui(ui: &mut Ui, view: &View) -> Drawn {
         let why = "Order figures need a table of orders, with an amount or an order id.";
         return Card::new(view, "Orders").show_empty(ui, why);
     };
-    Card::new(view, "Orders").about_rows(table, Reach::ALL).resting_out_of_view().show(ui, |ui, card| {
+    let card = Card::new(view, "Orders").topic(Topic::Orders { table: table.id });
+    card.about_rows(table, Reach::ALL).resting_out_of_view().show(ui, |ui, card| {
         card.title_ui(ui, |_| {});
         let measure = Measure::aggregate(table.id, Aggregate::Orders).filtered(view.focus.rows_of(table));
         view.ask("orders", view.against(Orders { crowd: view.crowd.clone(), measure })).show(
@@ -39,7 +41,6 @@ pub fn orders_ui(ui: &mut Ui, view: &View) -> Drawn {
                     }
                     None => {}
                 }
-                card.figures(|| ours.grid());
             },
         );
     })

@@ -1,14 +1,11 @@
 //! The members with the highest values.
 
-use std::sync::Arc;
-
 use eframe::egui::{Frame, Ui};
 
 use crate::analysis::{Attributes, Field, Report, ReportAnswer, Scope, TopUser, UserValues};
-use crate::contact::Phones;
-use crate::model::{Condition, End, Grid, Logic, Measure, Result, Size, TableKind, Test, Value, limits};
+use crate::board::Topic;
+use crate::model::{Condition, End, Logic, Measure, Result, Size, TableKind, Test, Value, limits};
 use crate::ui::analysis::parts::controls::footnote;
-use crate::ui::analysis::parts::saving::Figures;
 use crate::ui::analysis::parts::table::{Cell, Head, ROWS_PICTURED, Row, long_table_ui};
 use crate::ui::analysis::{Card, Drawn, Mark};
 use crate::ui::format;
@@ -33,13 +30,14 @@ pub fn top_ui(
     ui: &mut Ui,
     view: &View,
     (measure, attribute): (&Measure, Option<&Measure>),
-    report: &Arc<Detailed>,
+    report: &Detailed,
     wanted: &mut u32,
 ) -> Drawn {
-    let (crowd, details) = &**report;
+    let (crowd, details) = report;
     let top = &crowd.top;
     let caption = format!("Top {}", format::count((*wanted).into()));
-    Card::new(view, "Top").caption(caption).about_measure().show(ui, |ui, card| {
+    let topic = Topic::Top { size: *wanted, beside: attribute.cloned() };
+    Card::new(view, "Top").caption(caption).topic(topic).about_measure().show(ui, |ui, card| {
         card.title_ui(ui, |ui| {
             size_ui(ui, wanted);
             if !top.is_empty() && widgets::link(ui, "Keep only these").clicked() {
@@ -69,17 +67,6 @@ pub fn top_ui(
                 format!("Left out, though tied with the last: {}.", format::users(crowd.top_ties_left_out)),
             );
         }
-        let report = report.clone();
-        card.all_figures(move |scope| {
-            let top = &report.0.top;
-            let grid = Grid::default().texts("uid", top.iter().map(|found| &found.uid));
-            let grid = grid.values(&name, top.iter().map(|found| Some(found.value.clone())));
-            Ok(Figures::OfUsers(
-                grid,
-                top.iter().map(|found| found.user).collect(),
-                Phones::among(&scope.snapshot, &[]),
-            ))
-        });
     })
 }
 

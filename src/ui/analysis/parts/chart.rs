@@ -3,12 +3,12 @@
 use eframe::egui::{Align2, Color32, Mesh, Pos2, Rect, Sense, Stroke, Ui, Vec2, pos2};
 use egui_plot::{AxisHints, GridMark, Plot, PlotTransform};
 
+use crate::board::ticks;
 use crate::ui::theme::{self, palette};
 use crate::ui::widgets;
 
 const LABEL_HEIGHT: f32 = 20.0;
 const LABEL_GAP: f32 = 5.0;
-const GRID_LINES: f64 = 4.0;
 /// Over the highest grid line and under the lowest, as a share of the span, so that the plot clips neither.
 const HEADROOM: f64 = 0.04;
 const LEGROOM: f64 = 0.005;
@@ -115,29 +115,4 @@ pub fn area_under(points: &[Pos2], floor: f32, color: Color32) -> Mesh {
         }
     }
     mesh
-}
-
-/// A round step, and the multiples of it that span the figures.
-fn ticks(low: f64, high: f64) -> (f64, std::ops::RangeInclusive<i64>) {
-    let rough = if high > low { (high - low) / GRID_LINES } else { 1.0 };
-    // Counts have no halves.
-    let rough = if low.fract() == 0.0 && high.fract() == 0.0 { rough.max(1.0) } else { rough };
-    let power = 10_f64.powf(rough.log10().floor());
-    let steps = [1.0, 2.0, if power >= 10.0 { 2.5 } else { 5.0 }, 5.0].map(|digit| digit * power);
-    let step = steps.into_iter().find(|step| *step >= rough * 0.8).unwrap_or(10.0 * power);
-    let first = (low / step).floor() as i64;
-    (step, first..=((high / step).ceil() as i64).max(first + 1))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::ticks;
-
-    #[test]
-    fn grid_lines_are_round_and_span_the_figures() {
-        assert_eq!(ticks(0.0, 1_711.0), (500.0, 0..=4));
-        assert_eq!(ticks(-30.5, 100.0), (50.0, -1..=2));
-        assert_eq!(ticks(0.0, 2.0), (1.0, 0..=2));
-        assert_eq!(ticks(0.0, 0.0), (1.0, 0..=1));
-    }
 }

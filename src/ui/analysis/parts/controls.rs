@@ -4,6 +4,7 @@ use eframe::egui::{Align, Label, Layout, RichText, Ui};
 
 use crate::model::{Measure, Table, TableKind};
 use crate::ui::rules;
+use crate::ui::shell::Screen;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Icon, Look};
@@ -20,7 +21,7 @@ pub fn needs_ui(ui: &mut Ui, view: &View, title: &str, advice: &str) {
                 view.send(Command::Import(Vec::new()));
             }
             if widgets::button(ui, "See the tables").clicked() {
-                view.send(Command::ShowData(true));
+                view.send(Command::GoTo(Screen::Data));
             }
         });
         ui.add_space(4.0);

@@ -2,17 +2,14 @@
 
 use eframe::egui::Ui;
 
-use super::card::Card;
 use super::controls::footnote;
 use super::mark::Mark;
-use super::saving::Figures;
 use super::table::{Cell, Head, Row, long_table_ui, more_ui, rows_wanted, table_ui};
 use super::words;
-use crate::analysis::{Breakdown, BreakdownAnswer, BreakdownLine, Group, GroupBy, Ranking, Statistic};
+use crate::analysis::{Breakdown, BreakdownAnswer, BreakdownLine, Ranking, Statistic};
 use crate::model::{Decimal, End, Table};
 use crate::ui::format;
 use crate::ui::view::View;
-use crate::words::Notation;
 
 const FIRST_ROWS: usize = 10;
 /// As many as can be scrolled to. A saved table has them all.
@@ -26,15 +23,7 @@ pub enum Room {
 }
 
 /// Returns the order that a click on a heading asks for.
-pub fn leaderboard_ui(
-    ui: &mut Ui,
-    view: &View,
-    card: &Card,
-    question: Breakdown,
-    room: Room,
-) -> Option<Ranking> {
-    let whole = Breakdown { most: usize::MAX, ..question.clone() };
-    card.all_figures(move |scope| Ok(Figures::Plain(scope.ask(&whole)?.grid())));
+pub fn leaderboard_ui(ui: &mut Ui, view: &View, question: Breakdown, room: Room) -> Option<Ranking> {
     let answer = view.ask(("leaderboard", room == Room::Wide), question);
     answer.show(ui, |ui, answer| lines_ui(ui, view, answer, room)).flatten()
 }
@@ -129,15 +118,9 @@ fn row<'a>(
     line: &'a BreakdownLine,
     bars: &Bars,
 ) -> Row<'a> {
-    let text =
-        |(by, part): (&GroupBy, &Group)| match (by, part.value.as_ref().and_then(|value| value.as_day())) {
-            (GroupBy::Period(period), Some(start)) => words::period(*period, start),
-            (GroupBy::Formula(formula), _) if let Some(value) = &part.value => {
-                Notation::of_formula(formula).value(value)
-            }
-            _ => words::group(part),
-        };
-    let key = Vec::from_iter(answer.question.activity.by.iter().zip(&line.key).map(text));
+    let key = Vec::from_iter(
+        answer.question.activity.by.iter().zip(&line.key).map(|(by, part)| words::key(by, part)),
+    );
     let figures = || answer.question.statistics.iter().zip(line.figures.iter().copied());
     let details = figures().filter_map(|((statistic, name), figure)| match statistic {
         Statistic::Users => None,

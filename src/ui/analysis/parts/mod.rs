@@ -10,4 +10,5 @@ pub mod picture;
 pub mod saving;
 pub mod table;
 pub mod tiles;
-pub mod words;
+
+pub use crate::analysis::spelling as words;

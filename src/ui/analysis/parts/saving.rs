@@ -7,9 +7,10 @@ use eframe::egui::{ColorImage, Context, Frame, Id, Image, TextureHandle, Texture
 
 use super::picture::Picture;
 use crate::analysis::Scope;
+use crate::board::whole_table;
 use crate::contact::{Cleared, Gate, Phones};
 use crate::export;
-use crate::model::{Error, Grid, Progress, Result, UserId};
+use crate::model::{Error, Grid, Pin, Progress, Result, UserId};
 use crate::project::Project;
 use crate::ui::job::{Busy, Job};
 use crate::ui::theme::{self, palette};
@@ -39,8 +40,6 @@ type LayOut = dyn Fn(&Progress) -> Result<(Cleared, Option<String>)> + Send + Sy
 /// A table on its way out.
 pub enum Figures {
     Plain(Grid),
-    /// With a sentence on what it lacks.
-    Cut(Grid, String),
     /// With the user whom each row is about.
     OfUsers(Grid, Vec<UserId>, Option<Phones>),
 }
@@ -252,19 +251,27 @@ impl Dialog {
 impl Content {
     /// The table is worked out beside the window, and then passes the gate.
     pub fn figures(view: &View, work: impl Fn(&Scope) -> Result<Figures> + Send + Sync + 'static) -> Self {
+        Self::cleared(view, move |scope| match work(scope)? {
+            Figures::Plain(grid) => Ok((Gate::clear(scope, grid)?, None)),
+            Figures::OfUsers(grid, users, phones) => {
+                Ok((Gate::new(scope, phones.as_ref())?.clear_users(grid, &users), None))
+            }
+        })
+    }
+
+    pub fn of_pin(view: &View, pin: Pin) -> Self {
+        Self::cleared(view, move |scope| whole_table(scope, &pin))
+    }
+
+    fn cleared(
+        view: &View,
+        work: impl Fn(&Scope) -> Result<(Cleared, Option<String>)> + Send + Sync + 'static,
+    ) -> Self {
         let (project, as_of) = (view.project.clone(), view.as_of);
         Self::Figures(Arc::new(move |progress| {
-            project.ask(as_of, progress, |scope| {
-                let (table, note) = match work(scope)? {
-                    Figures::Plain(grid) => (Gate::clear(scope, grid)?, None),
-                    Figures::Cut(grid, note) => (Gate::clear(scope, grid)?, Some(note)),
-                    Figures::OfUsers(grid, users, phones) => {
-                        (Gate::new(scope, phones.as_ref())?.clear_users(grid, &users), None)
-                    }
-                };
-                let note = note.map(|note| news(note, left_out(&table))).or_else(|| left_out(&table));
-                Ok((table, note))
-            })
+            let (table, note) = project.ask(as_of, progress, &work)?;
+            let note = note.map(|note| news(note, table.left_out())).or_else(|| table.left_out());
+            Ok((table, note))
         }))
     }
 
@@ -300,11 +307,6 @@ impl Content {
             Self::Picture(picture) => project.save_picture(path, &picture.png()?).map(|()| saved),
         }
     }
-}
-
-fn left_out(table: &Cleared) -> Option<String> {
-    (table.rows_left_out > 0)
-        .then(|| format!("Never contact leaves out {}", format::counted(table.rows_left_out, "row")))
 }
 
 fn news(first: String, more: Option<String>) -> String {

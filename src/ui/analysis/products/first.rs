@@ -3,9 +3,9 @@
 use eframe::egui::Ui;
 
 use super::{Shelf, ranked_heads};
-use crate::analysis::{Echo, FirstProducts, FirstProductsAnswer, FirstRank, Listing, Newcomers};
+use crate::analysis::{Echo, FirstProducts, FirstProductsAnswer, FirstRank, Newcomers};
+use crate::board::Topic;
 use crate::ui::analysis::Mark;
-use crate::ui::analysis::parts::saving::Figures;
 use crate::ui::analysis::parts::table::{Cell, Row, table_ui};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::ProductsSettings;
@@ -13,7 +13,8 @@ use crate::ui::{format, widgets};
 
 pub fn ui(ui: &mut Ui, shelf: Shelf, settings: &mut ProductsSettings) {
     let (view, mut age) = (shelf.view, settings.age.unwrap_or(90));
-    shelf.card("First products").of_other_crowds().about_this_crowd().show(ui, |ui, card| {
+    let topic = Topic::FirstProducts { range: shelf.range(), age, rank: settings.first_rank };
+    shelf.card("First products").topic(topic).of_other_crowds().about_this_crowd().show(ui, |ui, card| {
         card.title_ui(ui, |ui| {
             if shelf.table.roles.amount.is_some() {
                 widgets::note(ui, "with the value of a customer’s first");
@@ -25,8 +26,6 @@ pub fn ui(ui: &mut Ui, shelf: Shelf, settings: &mut ProductsSettings) {
         });
         let (crowd, rank) = (view.crowd.clone(), settings.first_rank);
         let question = FirstProducts { products: shelf.products(), crowd, age, rank, listing: shelf.listing(ui) };
-        let whole = FirstProducts { listing: Listing { most: usize::MAX, ..question.listing.clone() }, ..question.clone() };
-        card.all_figures(move |scope| Ok(Figures::Plain(scope.ask(&whole)?.grid())));
         view.ask("first products", Echo(question)).show(ui, |ui, (question, answer)| {
             settings.first_rank = rows_ui(ui, shelf, question, answer).unwrap_or(settings.first_rank);
             let explanation = "A first order counts under each of its products. Value is the mean spend, net of returns, of those who have been customers that long.";

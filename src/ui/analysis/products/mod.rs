@@ -11,6 +11,7 @@ use super::parts::table::{Head, more_ui, rows_wanted};
 use super::settings::ProductsSettings;
 use super::{Card, Mark};
 use crate::analysis::{Listed, Listing, ProductShares, Products, SharesRank};
+use crate::board::Range;
 use crate::model::{Column, ColumnId, Filter, Reach, Rule, Table, TableKind, Value};
 use crate::ui::format;
 use crate::ui::view::{Command, View};
@@ -39,6 +40,10 @@ impl<'a> Shelf<'a> {
 
     fn products(self) -> Products {
         Products { column: self.column.id, filter: self.view.focus.rows_of(self.table) }
+    }
+
+    fn range(self) -> Range {
+        Range { column: self.column.id, least: self.least }
     }
 
     fn listing(self, ui: &Ui) -> Listing {

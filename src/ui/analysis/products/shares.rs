@@ -3,9 +3,9 @@
 use eframe::egui::Ui;
 
 use super::{Shelf, ranked_heads};
-use crate::analysis::{Echo, Listing, ProductShare, ProductShares, ProductSharesAnswer, SharesRank};
+use crate::analysis::{Echo, ProductShare, ProductShares, ProductSharesAnswer, SharesRank};
+use crate::board::Topic;
 use crate::model::Decimal;
-use crate::ui::analysis::parts::saving::Figures;
 use crate::ui::analysis::parts::table::{Cell, Row, table_ui};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::ProductsSettings;
@@ -19,26 +19,30 @@ pub fn ui(ui: &mut Ui, shelf: Shelf, settings: &mut ProductsSettings) {
         rank => rank,
     };
     let title = if baseline.is_some() { "What they buy more" } else { "What they buy" };
-    shelf.card(title).legend(legend(ui, view)).show(ui, |ui, card| {
-        card.title_ui(ui, |_| {});
-        let (crowd, baseline) = (view.crowd.clone(), view.baseline.clone());
-        let question =
-            ProductShares { products: shelf.products(), crowd, baseline, rank, listing: shelf.listing(ui) };
-        let whole = ProductShares {
-            listing: Listing { most: usize::MAX, ..question.listing.clone() },
-            ..question.clone()
-        };
-        card.all_figures(move |scope| Ok(Figures::Plain(scope.ask(&whole)?.grid())));
-        view.ask("product shares", Echo(question)).show(ui, |ui, (question, answer)| {
-            settings.shares_rank = rows_ui(ui, shelf, question, answer).or(settings.shares_rank);
-            let index = if baseline_name(view).is_some() {
-                " An index of 200 is twice the baseline’s share of buyers."
-            } else {
-                ""
+    shelf
+        .card(title)
+        .topic(Topic::ProductShares { range: shelf.range(), rank })
+        .legend(legend(ui, view))
+        .show(ui, |ui, card| {
+            card.title_ui(ui, |_| {});
+            let (crowd, baseline) = (view.crowd.clone(), view.baseline.clone());
+            let question = ProductShares {
+                products: shelf.products(),
+                crowd,
+                baseline,
+                rank,
+                listing: shelf.listing(ui),
             };
-            shelf.ending_ui(ui, &answer.listed, &format!("Returns are left out.{index}"));
+            view.ask("product shares", Echo(question)).show(ui, |ui, (question, answer)| {
+                settings.shares_rank = rows_ui(ui, shelf, question, answer).or(settings.shares_rank);
+                let index = if baseline_name(view).is_some() {
+                    " An index of 200 is twice the baseline’s share of buyers."
+                } else {
+                    ""
+                };
+                shelf.ending_ui(ui, &answer.listed, &format!("Returns are left out.{index}"));
+            });
         });
-    });
 }
 
 /// Returns the order that a click on a heading asks for.

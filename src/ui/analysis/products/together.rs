@@ -3,11 +3,11 @@
 use eframe::egui::Ui;
 
 use super::{Shelf, ranked_heads};
-use crate::analysis::{BoughtWith, BoughtWithAnswer, Echo, Listing, Pair, PairRank};
+use crate::analysis::{BoughtWith, BoughtWithAnswer, Echo, Pair, PairRank};
+use crate::board::Topic;
 use crate::model::Catalog;
 use crate::ui::analysis::Mark;
 use crate::ui::analysis::parts::controls::footnote;
-use crate::ui::analysis::parts::saving::Figures;
 use crate::ui::analysis::parts::table::{Cell, Row, table_ui};
 use crate::ui::analysis::parts::tiles::{Tile, tiles_ui};
 use crate::ui::analysis::parts::words;
@@ -24,7 +24,13 @@ pub fn ui(ui: &mut Ui, shelf: Shelf, settings: &mut ProductsSettings) {
     let (name, mut days) = (format::value(&product), settings.next_days.unwrap_or(60));
     let card =
         shelf.card("Bought with").caption(format!("Bought with {name}")).of_other_crowds().about_this_crowd();
-    card.show(ui, |ui, card| {
+    card.topic(Topic::BoughtWith {
+        range: shelf.range(),
+        product: product.clone(),
+        days,
+        rank: settings.pair_rank,
+    })
+    .show(ui, |ui, card| {
         card.title_ui(ui, |ui| {
             let chosen = widgets::chip_menu(ui, "Product", &name, |ui| shelf.menu_ui(ui, Some(&product)));
             settings.product = chosen.flatten().or(settings.product.take());
@@ -39,11 +45,6 @@ pub fn ui(ui: &mut Ui, shelf: Shelf, settings: &mut ProductsSettings) {
         let (crowd, rank) = (view.crowd.clone(), settings.pair_rank);
         let question =
             BoughtWith { products: shelf.products(), product, crowd, days, rank, listing: shelf.listing(ui) };
-        let whole = BoughtWith {
-            listing: Listing { most: usize::MAX, ..question.listing.clone() },
-            ..question.clone()
-        };
-        card.all_figures(move |scope| Ok(Figures::Plain(scope.ask(&whole)?.grid())));
         view.ask("bought with", Echo(question)).show(ui, |ui, (question, answer)| {
             if answer.buyers == 0 {
                 return footnote(ui, "Nobody in the crowd has bought it.");

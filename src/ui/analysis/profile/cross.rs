@@ -3,10 +3,10 @@
 use eframe::egui::{Ui, vec2};
 
 use crate::analysis::{Both, CrossTable, Field, Group, ProfileFields};
+use crate::board::Topic;
 use crate::model::{Aggregate, Decimal, Measure, Rule};
 use crate::ui::analysis::parts::controls::{chips_ui, footnote, measure_chip};
 use crate::ui::analysis::parts::heat::{Heat, Shade, Square};
-use crate::ui::analysis::parts::saving::Figures;
 use crate::ui::analysis::parts::table::{more_ui, rows_wanted};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::{CrossSettings, Shown};
@@ -50,6 +50,8 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CrossSettings) {
     let card = Card::new(view, "Cross-table").caption(format!("{figure} by {} and {}", names[0], names[1]));
     let card = if adds_up { card.about_measure() } else { card };
     let card = card.obeying(row_reach.unwrap_or_default()).obeying(column_reach.unwrap_or_default());
+    let sides = down.clone().zip(across.clone());
+    let card = card.topic(sides.map(|(rows, columns)| Topic::Cross { rows, columns, shown: settings.shown }));
     card.hint("click a cell or a heading to filter").show(ui, |ui, card| {
         card.title_ui(ui, |_| {});
         chips_ui(ui, |ui| {
@@ -71,22 +73,12 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut CrossSettings) {
         };
         let (measure, most) = (measure.filter(|_| adds_up), rows_wanted(ui, FIRST_GROUPS));
         let question = CrossTable { crowd: view.crowd.clone(), rows, columns, measure, most };
-        let whole = view.against(CrossTable { most: CrossTable::MOST_GROUPS, ..question.clone() });
         view.ask("cross", view.against(question)).show(ui, |ui, both| {
             heat_ui(ui, view, both, &names, settings.shown);
             let sides = [&both.ours.rows, &both.ours.columns];
             let longer =
                 sides.map(|side| (side.groups.len() + side.left_out, side.groups.len())).into_iter().max();
             longer.into_iter().for_each(|(all, shown)| more_ui(ui, FIRST_GROUPS, shown, all));
-        });
-        let shown = settings.shown;
-        card.all_figures(move |scope| {
-            let both = scope.ask(&whole)?;
-            let (grid, most) = (both.pivot(&names[0], shown), CrossTable::MOST_GROUPS);
-            Ok(match both.ours.rows.left_out + both.ours.columns.left_out {
-                0 => Figures::Plain(grid),
-                _ => Figures::Cut(grid, format!("It holds the {most} largest groups of each side")),
-            })
         });
     });
 }

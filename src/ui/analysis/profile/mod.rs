@@ -5,7 +5,6 @@ mod cross;
 use eframe::egui::Ui;
 
 use super::parts::controls::{footnote, needs_ui};
-use super::parts::saving::Figures;
 use super::parts::table::{Cell, Head, Row, first_rows_ui, is_sorted, more_ui, rows_wanted};
 use super::parts::words;
 use super::settings::CrossSettings;
@@ -13,7 +12,8 @@ use super::{Card, Drawn, Mark, abreast, baseline_name, in_a_line, legend};
 use crate::analysis::{
     Field, FieldProfile, NamedField, Profile, ProfileAnswer, ProfileFields, ValueShare, told_apart,
 };
-use crate::model::{Decimal, Measure, Reach, Rule, Table};
+use crate::board::Topic;
+use crate::model::{Decimal, Measure, Reach, Rule};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look};
 use crate::ui::{format, theme};
@@ -89,33 +89,18 @@ fn width_needed(ui: &Ui, field: &FieldProfile) -> f32 {
     field.values.iter().map(name).fold(0.0, f32::max) + BESIDE_NAMES
 }
 
-/// The table whose rows a field goes by, where it is no attribute.
-fn rows_of<'a>(view: &View<'a>, field: &NamedField) -> Option<&'a Table> {
-    let (table, _) = view.snapshot.manifest.column(field.column?).ok()?;
-    (matches!(field.field, Field::OnRows(..)) && table.roles.tag_and_value.is_none()).then_some(table)
-}
-
 /// A card of several fields goes by the bar in those that are about rows.
-fn about_fields<'a, 'f>(
-    view: &'a View<'a>,
-    title: &str,
-    fields: impl Iterator<Item = &'f NamedField>,
-) -> Card<'a> {
-    let mut tables = Vec::from_iter(fields.filter_map(|field| rows_of(view, field)));
-    tables.sort_by_key(|table| table.id);
-    tables.dedup_by_key(|table| table.id);
+fn about_fields<'a>(view: &'a View<'a>, title: &str, fields: &[NamedField]) -> Card<'a> {
+    let tables = NamedField::tables_of_rows(fields, &view.snapshot.manifest);
     tables.into_iter().fold(Card::new(view, title), |card, table| card.about_rows(table, Reach::ALL))
 }
 
 fn all_fields_ui(ui: &mut Ui, view: &View, asked: &Profile) {
-    about_fields(view, "Whole profile", asked.fields.iter())
+    about_fields(view, "Whole profile", &asked.fields)
+        .topic(Topic::Profile { fields: asked.fields.clone() })
         .without_picture()
         .hint("every value of every attribute, as one table to copy or save")
-        .show(ui, |ui, card| {
-            card.title_ui(ui, |_| {});
-            let whole = Profile { most_values: usize::MAX, ..asked.clone() };
-            card.all_figures(move |scope| Ok(Figures::Plain(scope.ask(&whole)?.grid())));
-        });
+        .show(ui, |ui, card| card.title_ui(ui, |_| {}));
 }
 
 /// All the fields; where they are many, those that match a search box.
@@ -136,7 +121,8 @@ fn found_fields<'a>(ui: &mut Ui, profile: &'a ProfileAnswer) -> Vec<&'a FieldPro
 }
 
 fn traits_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer) {
-    let card = about_fields(view, "What sets them apart", profile.fields.iter().map(|own| &own.field));
+    let fields = Vec::from_iter(profile.fields.iter().map(|own| own.field.clone()));
+    let card = about_fields(view, "What sets them apart", &fields).topic(Topic::Traits { fields });
     if baseline_name(view).is_none() {
         card.show_empty(
             ui,
@@ -154,7 +140,6 @@ fn traits_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer) {
     }
     card.hint("click a row to filter").legend(legend(ui, view)).show(ui, |ui, card| {
         card.title_ui(ui, |_| {});
-        card.figures(|| profile.traits_grid());
         let shown = profile.traits.len().min(rows_wanted(ui, FIRST_TRAITS));
         let longest = longest_share(profile.traits.iter().map(|(_, value)| value), true);
         let usual = format!("of {}", in_a_line(view));
@@ -178,7 +163,7 @@ fn traits_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer) {
 
 fn field_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer, first: &FieldProfile) -> Drawn {
     let field = &first.field;
-    let hint = match (rows_of(view, field), &field.field) {
+    let hint = match (field.table_of_rows(&view.snapshot.manifest), &field.field) {
         (Some(table), Field::OnRows(_, filter)) if table.without_purchases(filter).0 => {
             "who bought each".to_owned()
         }
@@ -186,8 +171,10 @@ fn field_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer, first: &FieldProf
         (None, Field::PerUser(Measure::Aggregate { .. })) => "each user’s latest".to_owned(),
         (None, _) => String::new(),
     };
-    let card =
-        about_fields(view, &field.name, [field].into_iter()).caption(format!("Users by {}", field.name));
+    let fields = vec![field.clone()];
+    let card = about_fields(view, &field.name, &fields)
+        .caption(format!("Users by {}", field.name))
+        .topic(Topic::Profile { fields });
     let card = if hint.is_empty() { card } else { card.about(&hint).hint(&hint) };
     let shown = ui.push_id((field.column, &field.name), |ui| {
         card.picture_legend(legend(ui, view)).show(ui, |ui, card| {
@@ -226,8 +213,6 @@ fn field_ui(ui: &mut Ui, view: &View, profile: &ProfileAnswer, first: &FieldProf
             if !folds && listed.values_left_out > 0 || most > FIRST_VALUES {
                 more_ui(ui, FIRST_VALUES, shown, if folds { held } else { all });
             }
-            let whole = asked(usize::MAX);
-            card.all_figures(move |scope| Ok(Figures::Plain(scope.ask(&whole)?.grid())));
         })
     });
     shown.inner

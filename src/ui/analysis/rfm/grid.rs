@@ -3,8 +3,8 @@
 use eframe::egui::{Ui, vec2};
 
 use super::Scored;
-use crate::analysis::{self, Bin, RfmSide};
-use crate::model::{Decimal, Value, ValueType};
+use crate::analysis::RfmSide;
+use crate::model::Decimal;
 use crate::ui::analysis::is_pictured;
 use crate::ui::analysis::parts::controls::{self, footnote};
 use crate::ui::analysis::parts::heat::{Heat, Shade, Square};
@@ -12,19 +12,13 @@ use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::{RfmSettings, Shown};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Tone};
-use crate::ui::{bins, format, theme};
+use crate::ui::{format, theme};
 
 impl Scored {
     pub(super) fn grid_ui(&self, ui: &mut Ui, view: &View, shown: Shown) {
         let letter = self.side_names().1;
         let pair = |at: usize| (&self.ours.cells[at], &self.theirs.cells[at]);
-        let figure = |at: usize| match (shown, self.ours.cells[at].figures) {
-            (Shown::Percent, cell) => analysis::percent(cell.users, self.buyers.0),
-            (Shown::Index, _) => self.index(pair(at)),
-            (Shown::Total, cell) => cell.sum,
-            (Shown::Mean, cell) => cell.mean,
-            (_, cell) => Some(cell.users.into()),
-        };
+        let figure = |at: usize| self.figure(at, shown);
         let largest = (0..25).filter_map(figure).map(Decimal::to_f64).fold(f64::EPSILON, f64::max);
         let width =
             |at| widgets::text_width(ui, &words::shown(shown, figure(at)), theme::bold(theme::BODY)) + 10.0;
@@ -63,40 +57,9 @@ impl Scored {
         );
     }
 
-    fn recency_values(&self, score: usize) -> String {
-        match between(&self.ours.recency_cuts, 5 - score, true).as_str() {
-            "≤ 0" => "0 days ago".to_owned(),
-            "≤ 1" => "0–1 days ago".to_owned(),
-            "1" => "1 day ago".to_owned(),
-            values => format!("{values} days ago"),
-        }
-    }
-
-    /// What earns a score on the other side.
-    fn other_values(&self, score: usize) -> String {
-        let is_count = self.against == RfmSide::Frequency;
-        match between(&self.ours.other_cuts, score - 1, is_count).as_str() {
-            "≤ 1" | "1" if is_count => format!("1 {}", self.deed.noun()),
-            values if is_count => format!("{values} {}s", self.deed.noun()),
-            values => format!("{values} spent"),
-        }
-    }
-
     pub(super) fn cuts_ui(&self, ui: &mut Ui, settings: &mut RfmSettings) {
         if is_pictured(ui) {
-            return footnote(
-                ui,
-                format!(
-                    "Each cell shows {}.",
-                    match settings.shown {
-                        Shown::Percent => "its share of those who have scores",
-                        Shown::Index => "its index against the baseline",
-                        Shown::Total => "its net spend",
-                        Shown::Mean => "its net spend per buyer",
-                        _ => "its users",
-                    }
-                ),
-            );
+            return footnote(ui, Self::explained(settings.shown));
         }
         let cuts = &mut settings.cuts;
         let deeds = widgets::sentence(format!("{}s", self.deed.noun()));
@@ -120,13 +83,6 @@ impl Scored {
             );
         }
     }
-}
-
-/// The values that fall between two cut points: "3–5", or for money "100–300". `bin` counts from 0.
-fn between(cuts: &[Decimal; 4], bin: usize, is_count: bool) -> String {
-    let cut = |at: usize| cuts.get(at).copied().map(Value::Number);
-    let bin = Bin { above: bin.checked_sub(1).and_then(cut), up_to: cut(bin), users: 0 };
-    bins::label(&bin, ValueType::Number { scale: if is_count { 0 } else { 2 } })
 }
 
 /// Four boxes. While what is typed in them does not rise it is kept aside, and false is returned.

@@ -9,22 +9,11 @@ use super::parts::controls::{chosen_table, needs_ui, table_chip};
 use super::parts::words;
 use super::settings::{RfmSettings, Shown};
 use super::{Card, Mark, baseline_name, legend};
-use crate::analysis::{self, Report, Rfm, RfmAnswer, RfmGroup, RfmSide, Scope};
-use crate::model::{Decimal, Reach, Result, Rule, Table};
+use crate::analysis::{Rfm, RfmGroup, RfmScores as Scored, RfmSide};
+use crate::board::Topic;
+use crate::model::{Reach, Table};
 use crate::ui::view::View;
 use crate::ui::{format, widgets};
-use crate::words::Deed;
-
-struct Scored {
-    deed: Deed,
-    against: RfmSide,
-    ours: RfmAnswer,
-    theirs: RfmAnswer,
-    /// How many have scores, in the crowd and in the baseline.
-    buyers: (u64, u64),
-    /// Of the members with no scores, who may have returns or undated orders.
-    unscored_spend: Option<Decimal>,
-}
 
 fn is_dated(table: &Table) -> bool {
     table.roles.date.is_some()
@@ -59,64 +48,44 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut RfmSettings) {
         against: side(table, settings),
         cuts: settings.cuts,
     };
-    view.ask_with("rfm", (question, view.baseline.clone()), answer).show(ui, |ui, scored| {
-        let card = |title| Card::new(view, title).about_rows(table, Reach::default());
-        let caption =
-            format!("{}s by recency and {}", widgets::sentence(scored.deed.doer()), scored.side_names().0);
-        card("Scores").caption(caption).hint("click a cell to filter").show(ui, |ui, card| {
-            let percent = format!("percent of {}s", scored.deed.doer());
-            let counts = [(Shown::Users, "users"), (Shown::Percent, &*percent), (Shown::Index, "index")];
-            let sums = [(Shown::Total, "spend"), (Shown::Mean, "spend per buyer")].into_iter();
-            let options = counts.into_iter().chain(sums.filter(|_| table.roles.amount.is_some()));
-            card.title_ui(ui, |ui| _ = widgets::choice(ui, "Showing", &mut settings.shown, options));
-            scored.grid_ui(ui, view, settings.shown);
-            scored.cuts_ui(ui, settings);
-            card.figures(|| scored.ours.cells_grid());
-        });
-        card("Segments").caption("RFM segments").legend(legend(ui, view)).show(ui, |ui, card| {
-            card.title_ui(ui, |_| {});
-            scored.segments_ui(ui, view, table.roles.amount.is_some());
-            card.figures(|| scored.segments_grid());
-        });
-    });
-}
-
-fn answer(scope: &Scope, (question, baseline): &(Rfm, Rule)) -> Result<Scored> {
-    let ours = scope.ask(question)?;
-    let theirs = match *baseline == question.crowd {
-        true => ours.clone(),
-        false => scope.recall(&Rfm { crowd: baseline.clone(), ..question.clone() })?,
-    };
-    let buyers = |answer: &RfmAnswer| answer.cells.iter().map(|cell| cell.figures.users).sum();
-    let spend = scope.snapshot.manifest.table(question.table)?.spend();
-    let crowd = question.crowd.clone().and(ours.unscored_rule.clone());
-    let unscored = spend
-        .filter(|_| ours.unscored > 0)
-        .map(|spend| scope.ask(&Report { crowd, measure: Some(spend), ..Report::default() }));
-    let unscored_spend = unscored.transpose()?.and_then(|report| report.measure?.sum);
-    Ok(Scored {
-        deed: Deed::of(scope.snapshot.manifest.table(question.table)?),
-        unscored_spend,
-        against: question.against,
-        buyers: (buyers(&ours), buyers(&theirs)),
-        ours,
-        theirs,
-    })
+    let (against, cuts) = (question.against, question.cuts);
+    let asked = (question, view.baseline.clone());
+    view.ask_with("rfm", asked, |scope, (question, baseline)| Scored::of(scope, question, baseline)).show(
+        ui,
+        |ui, scored| {
+            let card = |title| Card::new(view, title).about_rows(table, Reach::default());
+            let caption = format!(
+                "{}s by recency and {}",
+                widgets::sentence(scored.deed.doer()),
+                scored.side_names().0
+            );
+            let topic = Topic::Scores { table: table.id, against, cuts, shown: settings.shown };
+            card("Scores").caption(caption).topic(topic).hint("click a cell to filter").show(
+                ui,
+                |ui, card| {
+                    let percent = format!("percent of {}s", scored.deed.doer());
+                    let counts =
+                        [(Shown::Users, "users"), (Shown::Percent, &*percent), (Shown::Index, "index")];
+                    let sums = [(Shown::Total, "spend"), (Shown::Mean, "spend per buyer")].into_iter();
+                    let options = counts.into_iter().chain(sums.filter(|_| table.roles.amount.is_some()));
+                    card.title_ui(ui, |ui| _ = widgets::choice(ui, "Showing", &mut settings.shown, options));
+                    scored.grid_ui(ui, view, settings.shown);
+                    scored.cuts_ui(ui, settings);
+                },
+            );
+            let topic = Topic::Segments { table: table.id, against, cuts };
+            card("Segments").caption("RFM segments").topic(topic).legend(legend(ui, view)).show(
+                ui,
+                |ui, card| {
+                    card.title_ui(ui, |_| {});
+                    scored.segments_ui(ui, view, table.roles.amount.is_some());
+                },
+            );
+        },
+    );
 }
 
 impl Scored {
-    /// The other side's name and its letter.
-    fn side_names(&self) -> (&'static str, &'static str) {
-        match self.against {
-            RfmSide::Frequency => ("frequency", "F"),
-            RfmSide::Money => ("money", "M"),
-        }
-    }
-
-    fn index(&self, (ours, theirs): (&RfmGroup, &RfmGroup)) -> Option<Decimal> {
-        analysis::index((ours.figures.users, self.buyers.0), (theirs.figures.users, self.buyers.1))
-    }
-
     fn mark<'a>(&self, view: &View, label: String, (ours, theirs): (&'a RfmGroup, &RfmGroup)) -> Mark<'a> {
         let baseline = baseline_name(view);
         Mark::new(label, ours.figures.users, || ours.rule.clone())

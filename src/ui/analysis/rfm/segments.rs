@@ -4,7 +4,6 @@ use eframe::egui::Ui;
 
 use super::Scored;
 use crate::analysis::RfmGroup;
-use crate::model::{Grid, Value};
 use crate::ui::analysis::parts::table::{Cell, Head, Row, table_ui};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::{Mark, baseline_name};
@@ -14,18 +13,6 @@ use crate::ui::view::View;
 impl Scored {
     fn unscored_name(&self) -> String {
         format!("No {}", self.deed.noun())
-    }
-
-    pub(super) fn segments_grid(&self) -> Grid {
-        let indexes = self.ours.segments.iter().zip(&self.theirs.segments).map(|pair| self.index(pair));
-        let theirs = self.theirs.segments.iter().map(|group| group.figures.users);
-        let mut grid = self.ours.segments_grid().counts("baseline users", theirs).numbers("index", indexes);
-        let unscored = [Value::text(self.unscored_name()), Value::number(self.ours.unscored)];
-        let mut cells = unscored.into_iter().chain(self.unscored_spend.map(Value::Number));
-        for column in grid.columns.iter_mut().filter(|_| self.ours.unscored > 0) {
-            column.cells.push(cells.next());
-        }
-        grid
     }
 
     pub(super) fn segments_ui(&self, ui: &mut Ui, view: &View, has_spend: bool) {

@@ -3,15 +3,11 @@
 use eframe::egui::{Label, RichText, Ui};
 
 use super::Card;
-use crate::model::{DateRange, Reach, Table, TableKind};
+use crate::model::{Reach, Table, TableKind};
 use crate::ui::analysis::baseline_name;
 use crate::ui::theme::{self, palette};
-use crate::ui::view::View;
 use crate::ui::{format, widgets};
 use crate::words;
-
-/// Characters of a crowd's rules that a picture spells out.
-const LONGEST_RULES: usize = 260;
 
 impl Card<'_> {
     /// Adds to the line under its picture's title.
@@ -30,38 +26,21 @@ impl Card<'_> {
     }
 
     /// Its figures are of a table's rows, within those parts of the bar that `reach` has.
-    pub fn about_rows(self, table: &Table, reach: Reach) -> Self {
-        let focus = &self.view.focus;
-        let (own, filter) = (focus.reach_on(table), focus.filter_on(table));
-        let reach = Reach { dates: reach.dates && own.dates, filter: reach.filter && own.filter };
-        let rows = match reach.filter && !filter.is_true() {
-            true => format!("In {} where {}", table.name, words::filter_label(&filter, table)),
-            false => format!("In {}", table.name),
-        };
-        self.about(rows)
-            .about_dates(table, if reach.dates { focus.dates } else { DateRange::AllTime })
-            .obeying(reach)
-    }
-
-    /// Its picture gives the real dates of `range`, as far as the table has reached.
-    fn about_dates(self, table: &Table, range: DateRange) -> Self {
-        let dates = self.view.as_of.and_then(|as_of| {
-            let (first, last) = range.days(as_of).map(|days| days.into_inner()).or(table.days())?;
-            Some(format::days(first, last.min(as_of).max(first)))
-        });
-        dates.into_iter().fold(self, Self::about)
+    pub fn about_rows(mut self, table: &Table, reach: Reach) -> Self {
+        let (focus, own) = (&self.view.focus, self.view.focus.reach_on(table));
+        self.about.extend(words::rows_caption(focus, table, reach, self.view.as_of));
+        self.obeying(Reach { dates: reach.dates && own.dates, filter: reach.filter && own.filter })
     }
 
     /// Its figures are of the bar's measure.
-    pub fn about_measure(self) -> Self {
-        let (catalog, reach) = (self.view.catalog(), self.view.focus.reach_of_measure());
-        let Some(measure) = &self.view.measure else { return self };
-        let card = self.about(words::measure_label(measure, catalog)).obeying(reach);
-        let table = measure.rows().and_then(|(table, _)| catalog.manifest.table(table).ok());
-        match table.zip(measure.dates(catalog.manifest)) {
-            Some((table, (range, _))) => card.about_dates(table, range),
-            None => card,
-        }
+    pub fn about_measure(mut self) -> Self {
+        let view = self.view;
+        self.about.extend(
+            view.measure
+                .iter()
+                .flat_map(|measure| words::measure_caption(measure, view.catalog(), view.as_of)),
+        );
+        self.obeying(view.focus.reach_of_measure())
     }
 
     pub(super) fn picture_title_ui(&self, ui: &mut Ui) {
@@ -79,28 +58,15 @@ impl Card<'_> {
             ui.add(Label::new(title).wrap());
             if self.names_crowd {
                 let lead = if self.is_of_crowd { "" } else { "This crowd: " };
-                ui.add(Label::new(format!("{lead}{}", crowd_in_words(view))).wrap());
+                let name = catalog.library.crowd_named(&view.crowd_name).map(|saved| &*saved.name);
+                let crowd = words::crowd_caption(name, &view.crowd, catalog, view.as_of);
+                ui.add(Label::new(format!("{lead}{crowd}")).wrap());
             }
             let about = RichText::new(widgets::sentence(about.join(" · "))).size(theme::SMALL);
             ui.add(Label::new(about.color(palette(ui).muted)).wrap());
         });
         if !self.legend.is_empty() {
-            widgets::sides(ui, |_| {}, |ui| self.legend_ui(ui));
+            widgets::sides(ui, |_| {}, |ui| super::legend_ui(ui, &self.legend));
         }
-    }
-}
-
-/// The crowd's name, where it has one, and its rules.
-fn crowd_in_words(view: &View) -> String {
-    if view.crowd.is_true() {
-        return view.crowd_name.clone();
-    }
-    let mut rules = words::sentence(&view.crowd, view.catalog(), view.as_of);
-    if let Some((cut, _)) = rules.char_indices().nth(LONGEST_RULES) {
-        rules.replace_range(cut.., "…");
-    }
-    match view.snapshot.library.crowd_named(&view.crowd_name) {
-        Some(saved) => format!("{}: {rules}", saved.name),
-        None => rules,
     }
 }

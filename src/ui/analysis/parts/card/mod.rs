@@ -16,6 +16,7 @@ use super::controls::footnote;
 use super::picture::Picture;
 use super::saving::{Content, Delivery, Figures, Target, Wish};
 use crate::analysis::Scope;
+use crate::board::Topic;
 use crate::model::{Error, Grid, Reach, Result};
 use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
@@ -40,6 +41,7 @@ pub struct Card<'a> {
     /// Whether it is about the crowd and its baseline, and whether its picture spells the crowd out.
     is_of_crowd: bool,
     names_crowd: bool,
+    topic: Option<Topic>,
     id: Id,
     /// What is to be handed over in this pass.
     wish: Option<Wish>,
@@ -76,6 +78,24 @@ pub fn abreast<const N: usize>(ui: &mut Ui, cards: impl FnOnce(&mut [Ui; N]) -> 
     }
 }
 
+impl Drawn {
+    /// A card's frame around other contents.
+    pub fn framing(ui: &mut Ui, id: u32, contents: impl FnOnce(&mut Ui)) -> Self {
+        let (look, frame) = (widgets::card_frame(ui), ui.painter().add(Shape::Noop));
+        let builder =
+            UiBuilder::new().scope_id(ui.make_persistent_id(id)).layout(Layout::top_down(Align::Min));
+        let shown = Frame::new().inner_margin(look.total_margin()).show(ui, |ui| {
+            let inside = ui.scope_builder(builder, |ui| {
+                ui.set_width(ui.available_width());
+                contents(ui);
+            });
+            inside.response.rect
+        });
+        ui.painter().set(frame, look.paint(shown.inner));
+        Self { frame, contents: shown.inner }
+    }
+}
+
 impl<'a> Card<'a> {
     /// `title` is unique in its `ui`.
     pub fn new(view: &'a View<'a>, title: impl Into<String>) -> Self {
@@ -92,6 +112,7 @@ impl<'a> Card<'a> {
             reach: Reach::default(),
             is_of_crowd: true,
             names_crowd: true,
+            topic: None,
             id: Id::NULL,
             wish: None,
             content: Cell::default(),
@@ -101,6 +122,11 @@ impl<'a> Card<'a> {
     /// The title of its picture and files, where chips complete the one on screen.
     pub fn caption(self, caption: impl Into<String>) -> Self {
         Self { caption: Some(caption.into()), ..self }
+    }
+
+    /// What it is about, away from the window. That gives the table to copy or save, and lets it be pinned.
+    pub fn topic(self, topic: impl Into<Option<Topic>>) -> Self {
+        Self { topic: topic.into(), ..self }
     }
 
     pub fn hint(self, hint: &'a str) -> Self {
@@ -205,7 +231,7 @@ impl<'a> Card<'a> {
         widgets::sides(ui, left, |ui| {
             self.menu_ui(ui);
             if self.shows_legend {
-                self.legend_ui(ui);
+                legend_ui(ui, &self.legend);
             }
         });
         if let Some(remark) = self.remark() {
@@ -214,7 +240,7 @@ impl<'a> Card<'a> {
         }
     }
 
-    /// Offers the card's table. It is laid out only when it is asked for.
+    /// Offers the table of a card that has no topic. It is laid out only when it is asked for.
     pub fn figures(&self, grid: impl FnOnce() -> Grid) {
         if self.wish.is_some_and(|wish| !wish.is_picture()) {
             let grid = grid();
@@ -231,12 +257,14 @@ impl<'a> Card<'a> {
 
     fn deliver(&self, ui: &Ui) {
         let Some(wish) = self.wish else { return };
-        let Some(content) = self.content.take() else {
+        let caption = self.caption.as_ref().unwrap_or(&self.title);
+        let whole =
+            self.topic.as_ref().map(|topic| Content::of_pin(self.view, self.view.pin(caption, topic)));
+        let Some(content) = self.content.take().or(whole) else {
             return self
                 .view
                 .send(Command::Fail(Error::invalid("This card has no figures to copy or save.")));
         };
-        let caption = self.caption.as_ref().unwrap_or(&self.title);
         let name =
             if self.is_of_crowd { format!("{caption} - {}", self.view.crowd_name) } else { caption.clone() };
         Delivery { wish, name, content }.post(ui);
@@ -250,6 +278,13 @@ impl<'a> Card<'a> {
             "copy or save",
             190.0,
             |ui| {
+                if let Some(topic) = &self.topic {
+                    if widgets::menu_item(ui, Icon::Pin, "Pin to a board…") {
+                        let title = self.caption.as_ref().unwrap_or(&self.title);
+                        self.view.send(Command::Pin(Box::new(self.view.pin(title, topic))));
+                    }
+                    widgets::menu_separator(ui);
+                }
                 for (wish, icon, text) in [
                     (Wish::Copy, Icon::Copy, "Copy the figures"),
                     (Wish::Save(Target::Csv), Icon::FileText, "Save as CSV…"),
@@ -270,13 +305,13 @@ impl<'a> Card<'a> {
             },
         );
     }
+}
 
-    /// Laid out from the right.
-    fn legend_ui(&self, ui: &mut Ui) {
-        for (name, color) in self.legend.iter().rev() {
-            let text = widgets::one_line(ui, name, theme::regular(theme::SMALL), palette(ui).text, 150.0);
-            let (rect, _) = ui.allocate_exact_size(text.size() + vec2(KEY_WIDTH + 4.0, 0.0), Sense::hover());
-            ui.painter().galley(rect.min + vec2(paint_key(ui, rect, *color), 0.0), text, *color);
-        }
+/// Laid out from the right.
+pub fn legend_ui(ui: &mut Ui, legend: &[(String, Color32)]) {
+    for (name, color) in legend.iter().rev() {
+        let text = widgets::one_line(ui, name, theme::regular(theme::SMALL), palette(ui).text, 150.0);
+        let (rect, _) = ui.allocate_exact_size(text.size() + vec2(KEY_WIDTH + 4.0, 0.0), Sense::hover());
+        ui.painter().galley(rect.min + vec2(paint_key(ui, rect, *color), 0.0), text, *color);
     }
 }

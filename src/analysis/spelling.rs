@@ -1,31 +1,33 @@
-//! The tabs' own spellings of figures, periods and groups.
+//! How answers are spelled for people: their figures, bins, periods and groups.
 
-use crate::analysis::{Bin, Group, Shown, Span};
+use super::{Bin, CohortValue, Group, GroupBy, Shown, Span};
 use crate::model::{Day, Decimal, Period, Test, Value, ValueType};
-use crate::ui::bins;
-use crate::ui::format::{self, NOTHING};
+use crate::words::{self, NOTHING, Notation};
+
+/// Of the order ladder.
+pub const RUNGS: [&str; 8] = ["First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth"];
 
 pub fn share(part: u64, whole: u64) -> String {
-    format::percent(part as f64, whole as f64)
+    words::percent(part as f64, whole as f64)
 }
 
 /// A figure that is in percent already.
 pub fn percent(figure: Option<Decimal>) -> String {
-    figure.map_or(NOTHING.to_owned(), |figure| format::percent(figure.to_f64(), 100.0))
+    figure.map_or(NOTHING.to_owned(), |figure| words::percent(figure.to_f64(), 100.0))
 }
 
 pub fn index(index: Option<Decimal>) -> String {
-    index.and_then(|index| index.rounded(0)).map_or(NOTHING.to_owned(), format::figure)
+    index.and_then(|index| index.rounded(0)).map_or(NOTHING.to_owned(), words::figure)
 }
 
 pub fn number(figure: Option<Decimal>) -> String {
-    figure.map_or(NOTHING.to_owned(), format::figure)
+    figure.map_or(NOTHING.to_owned(), words::figure)
 }
 
 /// To two decimals, or to three digits where it is too small for that.
 pub fn mean(figure: Option<Decimal>) -> String {
     let is_tiny = |figure: Decimal| figure.to_f64().abs() < 0.1 && figure != Decimal::ZERO;
-    figure.map_or(NOTHING.to_owned(), |figure| format::rounded(figure, if is_tiny(figure) { 4 } else { 2 }))
+    figure.map_or(NOTHING.to_owned(), |figure| words::rounded(figure, if is_tiny(figure) { 4 } else { 2 }))
 }
 
 pub fn shown(kind: Shown, figure: Option<Decimal>) -> String {
@@ -48,10 +50,54 @@ pub fn about(figure: f64) -> String {
     format!("{digits}{suffix}")
 }
 
+/// "300–400", "> 5k"; whole numbers and dates name the first value that they hold.
+pub fn bin(bin: &Bin, value_type: ValueType) -> String {
+    noted_bin(bin, value_type, Notation::Plain)
+}
+
+pub fn noted_bin(bin: &Bin, value_type: ValueType, notation: Notation) -> String {
+    let plain = |edge: &Value| edge.as_number().filter(|_| notation == Notation::Plain);
+    let short = |edge: &Value| plain(edge).map_or_else(|| notation.value(edge), words::compact);
+    let next = |edge: Decimal| {
+        edge.checked_add(1.into()).filter(|_| value_type.scale() == 0 && edge.trimmed(0).scale() == 0)
+    };
+    match (&bin.above, &bin.up_to) {
+        (None, None) => "any value".to_owned(),
+        (None, Some(Value::Day(last))) => format!("to {}", words::day(*last)),
+        (Some(Value::Day(above)), None) => format!("from {}", words::day(above.plus(1))),
+        (Some(Value::Day(above)), Some(Value::Day(last))) => words::days(above.plus(1), *last),
+        (None, Some(up_to)) => format!("≤ {}", short(up_to)),
+        (Some(above), None) => format!("> {}", short(above)),
+        (Some(above), Some(up_to)) => match above.as_number().and_then(next).map(Value::Number) {
+            Some(first) if first == *up_to => short(up_to),
+            first => {
+                let dash = if *above < Value::number(0) { " to " } else { "–" };
+                format!("{}{dash}{}", short(first.as_ref().unwrap_or(above)), short(up_to))
+            }
+        },
+    }
+}
+
+pub fn cohort(question: &CohortValue, cohort: &Group) -> String {
+    match (&question.by, &cohort.value) {
+        (None, Some(Value::Day(start))) => period_tick(question.period, *start),
+        _ => group(cohort),
+    }
+}
+
+/// One of the keys of a breakdown's line.
+pub fn key(by: &GroupBy, part: &Group) -> String {
+    match (by, &part.value) {
+        (GroupBy::Period(of), Some(Value::Day(start))) => period(*of, *start),
+        (GroupBy::Formula(formula), Some(value)) => Notation::of_formula(formula).value(value),
+        _ => group(part),
+    }
+}
+
 /// A value, or a bin as "100–300" or "Q2 2025".
 pub fn group(group: &Group) -> String {
     let Test::InBin { above, up_to } = group.test.clone() else {
-        return format::value_or_blank(group.value.as_ref());
+        return words::value_or_blank(group.value.as_ref());
     };
     if let (Some(Value::Day(above)), Some(Value::Day(last))) = (&above, &up_to) {
         let is_it = |period: &Period| period.days(period.number(*last)) == (above.plus(1)..=*last);
@@ -61,14 +107,14 @@ pub fn group(group: &Group) -> String {
     }
     // The edges of a column's own bins have its decimals.
     let scale = above.iter().chain(&up_to).filter_map(Value::as_number).map(Decimal::scale).max();
-    bins::label(&Bin { above, up_to, users: 0 }, ValueType::Number { scale: scale.unwrap_or(0) })
+    bin(&Bin { above, up_to, users: 0 }, ValueType::Number { scale: scale.unwrap_or(0) })
 }
 
 /// The period that begins on `start`, as on an axis: "Nov 2011". A week is named by its Monday.
 pub fn period_tick(period: Period, start: Day) -> String {
     let date = start.date();
     match period {
-        Period::Day | Period::Week => format::day(start),
+        Period::Day | Period::Week => words::day(start),
         Period::Month => date.strftime("%b %Y").to_string(),
         Period::Quarter => format!("Q{} {}", (date.month() + 2) / 3, date.year()),
         Period::Year => date.year().to_string(),
@@ -83,7 +129,7 @@ pub fn period(period: Period, start: Day) -> String {
 /// With the dates that it covers, where those are not all of it.
 pub fn span(of: Period, span: Span) -> String {
     let name = period(of, span.period_start);
-    if span.incomplete { format!("{name} (only {})", format::days(span.first, span.last)) } else { name }
+    if span.incomplete { format!("{name} (only {})", words::days(span.first, span.last)) } else { name }
 }
 
 #[cfg(test)]

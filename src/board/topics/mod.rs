@@ -1,0 +1,314 @@
+//! The kinds of card, each with what was chosen on it, and the way from one to its exhibit.
+
+mod crowds;
+mod grids;
+mod groups;
+mod headlines;
+mod journeys;
+mod people;
+mod products;
+mod series;
+
+use serde::{Deserialize, Serialize};
+
+use super::Exhibit;
+use crate::analysis::{
+    Against, Breakdown, Field, FirstRank, GroupBy, NamedField, PairRank, Ranking, RfmCuts, RfmSide, Scope,
+    SharesRank, Shown, SortBy, Statistic,
+};
+use crate::contact::Cleared;
+use crate::model::{
+    Catalog, Definition, End, Error, Focus, Measure, Period, Pin, Reach, Result, Rule, Sequence, Since,
+    Table, TableId, TimeLimit, Value,
+};
+use crate::words::{self, Notation};
+pub use crowds::Compared;
+pub use products::Range;
+
+/// Of a pinned card's table.
+const MOST_ROWS: usize = 1_000;
+
+/// The crowd, baseline, dates and rows come from the pin. Measures and fields are within the lens already.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", tag = "kind")]
+pub enum Topic {
+    Figures,
+    Orders {
+        table: TableId,
+    },
+    Totals {
+        table: TableId,
+        statistics: Vec<(Statistic, String)>,
+    },
+    /// With no edges, bins that suit everyone.
+    Distribution {
+        edges: Vec<Value>,
+    },
+    Concentration,
+    Trend {
+        table: TableId,
+        period: Period,
+        statistics: Vec<(Statistic, String)>,
+        plotted: Statistic,
+    },
+    Split {
+        name: String,
+        field: Field,
+    },
+    Breakdown {
+        table: TableId,
+        by: Vec<GroupBy>,
+        statistics: Vec<(Statistic, String)>,
+        order: Ranking,
+    },
+    Profile {
+        fields: Vec<NamedField>,
+    },
+    Traits {
+        fields: Vec<NamedField>,
+    },
+    Segments {
+        table: TableId,
+        against: RfmSide,
+        cuts: RfmCuts,
+    },
+    Scores {
+        table: TableId,
+        against: RfmSide,
+        cuts: RfmCuts,
+        shown: Shown,
+    },
+    Cross {
+        rows: Measure,
+        columns: Measure,
+        shown: Shown,
+    },
+    Retention {
+        table: TableId,
+        period: Period,
+        shown: Shown,
+    },
+    Funnel {
+        sequence: Sequence,
+        limit: TimeLimit,
+        by: Option<Measure>,
+    },
+    Ladder {
+        table: TableId,
+        soon: u32,
+    },
+    CohortValue {
+        table: TableId,
+        period: Period,
+        by: Option<Measure>,
+    },
+    ProductShares {
+        range: Range,
+        rank: SharesRank,
+    },
+    BoughtWith {
+        range: Range,
+        product: Value,
+        days: u32,
+        rank: PairRank,
+    },
+    FirstProducts {
+        range: Range,
+        age: u32,
+        rank: FirstRank,
+    },
+    SideBySide {
+        crowds: Vec<Compared>,
+        spend: Option<Measure>,
+    },
+    Overlaps {
+        crowds: Vec<Compared>,
+    },
+    /// Over so many days, which end so many before the as-of date.
+    Movement {
+        crowd: Compared,
+        days: i32,
+        days_ago: i32,
+    },
+    SavedCrowds {
+        measures: Vec<Measure>,
+        shown: Shown,
+    },
+    Top {
+        size: u32,
+        beside: Option<Measure>,
+    },
+    Members {
+        columns: Vec<Measure>,
+        order: Option<(SortBy, End)>,
+    },
+}
+
+/// A pin, fitted to the project as it is now.
+pub(super) struct Asking<'a> {
+    scope: &'a Scope,
+    catalog: Catalog<'a>,
+    focus: Focus<'a>,
+    crowd: &'a Rule,
+    crowd_name: &'a str,
+    /// `None` where the crowd is the baseline itself.
+    baseline: Option<Rule>,
+    baseline_name: &'a str,
+    /// `None` for a card that is copied or saved by itself, and then whole.
+    since: Option<Since>,
+}
+
+impl From<&Breakdown> for Topic {
+    fn from(Breakdown { activity, statistics, order, .. }: &Breakdown) -> Self {
+        Self::Breakdown {
+            table: activity.table,
+            by: activity.by.clone(),
+            statistics: statistics.clone(),
+            order: *order,
+        }
+    }
+}
+
+impl Topic {
+    pub fn of(pin: &Pin) -> Result<Self> {
+        Self::deserialize(&pin.topic).map_err(|_| Error::invalid("this card needs a newer Crowdlens"))
+    }
+
+    pub fn stored(&self) -> serde_json::Value {
+        serde_json::to_value(self).unwrap_or_default()
+    }
+
+    /// Whether it needs a line to itself.
+    pub fn is_wide(&self) -> bool {
+        match self {
+            Self::Concentration | Self::Split { .. } | Self::Overlaps { .. } | Self::Top { .. } => false,
+            Self::Profile { fields } => fields.len() > 1,
+            Self::Breakdown { by, .. } => by.len() > 1,
+            _ => true,
+        }
+    }
+
+    pub(super) fn exhibit(&self, asking: &Asking) -> Result<Exhibit> {
+        let table = |id: &TableId| asking.catalog.manifest.table(*id);
+        match self {
+            Self::Figures => asking.figures(),
+            Self::Orders { table: id } => asking.orders(table(id)?),
+            Self::Totals { table: id, statistics } => asking.totals(table(id)?, statistics),
+            Self::Distribution { edges } => asking.distribution(edges),
+            Self::Concentration => asking.concentration(),
+            Self::Trend { table: id, period, statistics, plotted } => {
+                asking.trend(table(id)?, *period, statistics, *plotted)
+            }
+            Self::Split { name, field } => asking.split(name, field),
+            Self::Breakdown { table: id, by, statistics, order } => {
+                asking.breakdown(table(id)?, by, statistics, *order)
+            }
+            Self::Profile { fields } => asking.profile(fields, false),
+            Self::Traits { fields } => asking.profile(fields, true),
+            Self::Segments { table: id, against, cuts } => asking.segments(table(id)?, *against, *cuts),
+            Self::Scores { table: id, against, cuts, shown } => {
+                asking.scores(table(id)?, *against, *cuts, *shown)
+            }
+            Self::Cross { rows, columns, shown } => asking.cross(rows, columns, *shown),
+            Self::Retention { table: id, period, shown } => asking.retention(table(id)?, *period, *shown),
+            Self::Funnel { sequence, limit, by } => asking.funnel(sequence, *limit, by.as_ref()),
+            Self::Ladder { table: id, soon } => asking.ladder(table(id)?, *soon),
+            Self::CohortValue { table: id, period, by } => {
+                asking.cohort_value(table(id)?, *period, by.as_ref())
+            }
+            Self::ProductShares { range, rank } => asking.product_shares(*range, *rank),
+            Self::BoughtWith { range, product, days, rank } => {
+                asking.bought_with(*range, product, *days, *rank)
+            }
+            Self::FirstProducts { range, age, rank } => asking.first_products(*range, *age, *rank),
+            Self::SideBySide { crowds, spend } => asking.side_by_side(crowds, spend.as_ref()),
+            Self::Overlaps { crowds } => asking.overlaps(crowds),
+            Self::Movement { crowd, days, days_ago } => asking.movement(*crowd, *days, *days_ago),
+            Self::SavedCrowds { measures, shown } => asking.saved_crowds(measures, *shown),
+            Self::Top { size, beside } => asking.top(*size, beside.as_ref()),
+            Self::Members { columns, order } => asking.members(columns, order),
+        }
+    }
+}
+
+/// All of one card's table, to copy or save, with a sentence on what it lacks.
+pub fn whole_table(scope: &Scope, pin: &Pin) -> Result<(Cleared, Option<String>)> {
+    let mut exhibit = Topic::of(pin)?.exhibit(&Asking::new(scope, pin, None)?)?;
+    Ok((exhibit.clear(scope)?, exhibit.cut))
+}
+
+impl<'a> Asking<'a> {
+    pub fn new(scope: &'a Scope, pin: &'a Pin, since: Option<Since>) -> Result<Self> {
+        let catalog = scope.snapshot.catalog();
+        let (focus, (baseline, baseline_name)) = (pin.lens.focus(catalog), pin.lens.baseline(catalog));
+        // The window does without a filter whose column has gone, in plain sight. A report must not.
+        for column in pin.lens.filter.columns().into_iter().filter(|_| since.is_some()) {
+            catalog.manifest.column(column)?;
+        }
+        let saved = catalog.library.crowds.iter().find(|saved| Rule::saved(saved.id) == pin.crowd);
+        let unsaved_name = if pin.crowd.is_true() { "Everyone" } else { "This crowd" };
+        let is_same = pin.crowd == baseline || pin.crowd.is_true() && baseline.is_true();
+        Ok(Self {
+            scope,
+            catalog,
+            focus,
+            crowd: &pin.crowd,
+            crowd_name: saved.map_or(unsaved_name, |saved| &saved.name),
+            baseline: (!is_same).then_some(baseline),
+            baseline_name,
+            since,
+        })
+    }
+
+    pub fn crowd_in_words(&self) -> String {
+        let saved = self.catalog.library.crowds.iter().find(|saved| Rule::saved(saved.id) == *self.crowd);
+        let rule = match saved.map(|saved| &saved.definition) {
+            Some(Definition::Rule(rule)) => rule,
+            Some(Definition::List(_)) => return self.crowd_name.to_owned(),
+            None => self.crowd,
+        };
+        words::crowd_caption(saved.map(|saved| &*saved.name), rule, self.catalog, self.scope.as_of)
+    }
+
+    /// The baseline's name as it stands in a sentence.
+    pub fn others(&self) -> &str {
+        if self.baseline.as_ref().is_none_or(Rule::is_true) { "everyone" } else { self.baseline_name }
+    }
+
+    fn against<Q>(&self, question: Q) -> Against<Q> {
+        Against { question, baseline: self.baseline.clone() }
+    }
+
+    fn most_rows(&self) -> usize {
+        self.since.map_or(usize::MAX, |_| MOST_ROWS)
+    }
+
+    fn cut_at(&self, rows: usize) -> Option<String> {
+        (rows >= self.most_rows())
+            .then(|| format!("Only the first {} are kept", words::count(MOST_ROWS as u64)))
+    }
+
+    fn measure(&self) -> Result<Measure> {
+        self.focus.measure().ok_or_else(|| Error::invalid("this needs a number to measure"))
+    }
+
+    fn notation(&self, measure: &Measure) -> Notation {
+        Notation::of_measure(measure, self.catalog)
+    }
+
+    /// The lens's measure, where it can be added up.
+    fn summed(&self) -> Option<Measure> {
+        let is_number =
+            |measure: &Measure| self.catalog.measure_type(measure).is_ok_and(|found| found.is_number());
+        self.focus.measure().filter(|measure| is_number(measure) && self.notation(measure) == Notation::Plain)
+    }
+
+    fn about_measure(&self) -> Vec<String> {
+        let caption = |measure| words::measure_caption(&measure, self.catalog, self.scope.as_of);
+        self.focus.measure().map(caption).unwrap_or_default()
+    }
+
+    fn about_rows(&self, table: &Table, reach: Reach) -> Vec<String> {
+        words::rows_caption(&self.focus, table, reach, self.scope.as_of)
+    }
+}
