@@ -4,6 +4,7 @@ mod activity;
 mod analysis;
 mod batch;
 mod check;
+mod definitions;
 mod export;
 mod import;
 mod info;
@@ -44,6 +45,7 @@ enum Command {
     Activity(activity::Activity),
     Save(save::Save),
     Delete(save::Delete),
+    Definitions(definitions::Definitions),
     Predict(learn::Predict),
     Lookalike(learn::Lookalike),
     #[command(flatten)]
@@ -80,6 +82,7 @@ impl Command {
             Self::Delete(command) => command.run(session),
             Self::Predict(command) => command.run(session),
             Self::Lookalike(command) => command.run(session),
+            Self::Definitions(command) => command.run(session),
             Self::Check(command) => command.run(session),
             Self::Copy(command) => command.run(session),
             Self::Completions { shell } => {

@@ -14,6 +14,8 @@ pub enum Part<'a> {
     /// Follows the column, where that is only tested on rows.
     CellTest(ColumnId, &'a super::Test),
     Named(Item),
+    /// A test on the uid, of a user or of a row.
+    Uid(&'a super::Test),
     /// Something that goes by which rows make an order, and which a return.
     Orders,
 }
@@ -71,7 +73,7 @@ impl Library {
                 Part::Named(Item::Measure(id)) => {
                     self.measure(id).into_iter().for_each(|named| named.measure.walk(&mut walk));
                 }
-                Part::Condition(_) | Part::Column(_) | Part::CellTest(..) | Part::Orders => {}
+                Part::Condition(_) | Part::Column(_) | Part::CellTest(..) | Part::Uid(_) | Part::Orders => {}
             }
         }
         walk.parts
@@ -98,6 +100,10 @@ impl Table {
 impl<'a> Part<'a> {
     pub fn column(self) -> Option<ColumnId> {
         if let Self::Column(column) = self { Some(column) } else { None }
+    }
+
+    pub fn item(self) -> Option<Item> {
+        if let Self::Named(item) = self { Some(item) } else { None }
     }
 
     pub fn condition(self) -> Option<&'a Condition> {
@@ -175,7 +181,8 @@ impl Composed for Condition {
             }
             Self::Sample { among, .. } => among.walk(walk),
             Self::NotFollowed(sequence) => sequence.walk(walk),
-            Self::Uid(_) | Self::Split { .. } | Self::Contacted { .. } => {}
+            Self::Uid(test) => walk.parts.push(Part::Uid(test)),
+            Self::Split { .. } | Self::Contacted { .. } => {}
         }
     }
 }
@@ -222,7 +229,7 @@ impl Composed for RowTest {
             Self::DaysSince(column, _) => walk.parts.push(Part::Column(*column)),
             Self::Formula(formula, _) => formula.walk(walk),
             Self::Versus(left, _, right) => [left, right].into_iter().for_each(|side| side.walk(walk)),
-            Self::Uid(_) => {}
+            Self::Uid(test) => walk.parts.push(Part::Uid(test)),
             Self::Return => walk.parts.push(Part::Orders),
         }
     }

@@ -4,6 +4,7 @@ mod asking;
 mod boards;
 mod campaign_uids;
 mod defining;
+pub mod definitions;
 pub mod exporting;
 pub mod forgetting;
 pub mod importing;

@@ -7,6 +7,7 @@ mod boards;
 mod builder;
 pub mod data;
 pub mod define;
+mod definitions;
 pub mod export;
 mod fields;
 pub mod format;

@@ -4,6 +4,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod boards;
+mod definitions;
 mod figures;
 mod journeys;
 mod marks;

@@ -1,6 +1,7 @@
 //! The questions of the command line, through the real program.
 #![allow(clippy::unwrap_used)]
 
+mod definitions;
 mod formulas;
 mod journeys;
 mod manual;

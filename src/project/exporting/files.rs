@@ -22,7 +22,7 @@ impl Project {
         staged.place(&target).map(|()| escaped).map_err(failed)
     }
 
-    pub fn save_picture(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+    pub fn save_bytes(&self, path: &Path, bytes: &[u8]) -> Result<()> {
         let target = target(path, self.refresh()?.catalog())?;
         let saved = Staged::beside(&target)
             .and_then(|mut staged| staged.append(bytes).and_then(|()| staged.place(&target)));

@@ -24,6 +24,8 @@ pub enum Action {
     ShowData,
     ShowBoards,
     NewList,
+    SaveDefinitions,
+    LoadDefinitions,
     CopySql,
     Campaigns,
     ForgetUsers,
@@ -59,7 +61,7 @@ const SHORTCUTS: [(Action, Modifiers, Key); 13] = [
 
 impl Action {
     /// What the command box offers.
-    pub const FOUND: [Self; 21] = [
+    pub const FOUND: [Self; 23] = [
         Self::Export,
         Self::NewCrowd,
         Self::SaveCrowd,
@@ -68,6 +70,8 @@ impl Action {
         Self::ShowData,
         Self::ShowBoards,
         Self::Campaigns,
+        Self::SaveDefinitions,
+        Self::LoadDefinitions,
         Self::CopySql,
         Self::ForgetUsers,
         Self::Undo,
@@ -100,6 +104,8 @@ impl Action {
             Self::ShowData => (Icon::Table, "Data"),
             Self::ShowBoards => (Icon::LayoutDashboard, "Boards"),
             Self::NewList => (Icon::ClipboardPaste, "New list…"),
+            Self::SaveDefinitions => (Icon::FileUp, "Save definitions…"),
+            Self::LoadDefinitions => (Icon::FileDown, "Load definitions…"),
             Self::CopySql => (Icon::Database, "Copy as SQL…"),
             Self::Campaigns => (Icon::Megaphone, "Campaigns…"),
             Self::ForgetUsers => (Icon::UserX, "Forget users…"),

@@ -100,6 +100,10 @@ impl TopBar<'_> {
             action.menu_item_ui(ui, self.actions);
         }
         widgets::menu_separator(ui);
+        for action in [Action::SaveDefinitions, Action::LoadDefinitions] {
+            action.menu_item_ui(ui, self.actions);
+        }
+        widgets::menu_separator(ui);
         for appearance in [Appearance::Light, Appearance::Dark, Appearance::System] {
             let (icon, label) = Action::Appearance(appearance).look();
             if MenuItem::new(label).icon(icon).ticked(self.settings.appearance == appearance).show(ui) {

@@ -29,6 +29,7 @@ const PAGES: &[(&str, &str)] = pages![
     "boards",
     "exports",
     "never-contact",
+    "definitions",
     "crowd-text",
     "command-line",
     "limits",

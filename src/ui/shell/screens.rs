@@ -11,6 +11,7 @@ use crate::ui::analysis::Analysis;
 use crate::ui::boards::Boards;
 use crate::ui::builder::Builder;
 use crate::ui::data::DataScreen;
+use crate::ui::definitions::Handing;
 use crate::ui::export::Exporter;
 use crate::ui::fields::Fields;
 use crate::ui::library::{Dialog, Request};
@@ -36,6 +37,7 @@ pub struct Screens {
     pub request: Option<Request>,
     dialog: Option<Dialog>,
     finder: Option<Finder>,
+    handing: Option<Handing>,
     fields: Fields,
     builder: Builder,
     data: DataScreen,
@@ -49,6 +51,8 @@ impl Screens {
             Action::Campaigns => self.exporter.open_campaigns(),
             Action::ForgetUsers => self.exporter.open_forgetting(),
             Action::CopySql => self.exporter.open_sql(),
+            Action::SaveDefinitions => self.handing = Some(Handing::writing()),
+            Action::LoadDefinitions => self.handing = Some(Handing::loading()),
             Action::NewList => self.request = Some(Request::NewList),
             Action::ShowData => self.screen = Screen::Data,
             Action::ShowBoards => self.screen = Screen::Boards,
@@ -118,6 +122,7 @@ impl Screens {
         if found.is_about_crowd {
             self.screen = Screen::Crowd;
         }
+        self.handing.take_if(|handing| !handing.ui(ui, view));
         self.boards.dialogs_ui(ui, view, workspace);
         self.exporter.ui(ui, view);
         self.analysis.dialogs_ui(ui, view);

@@ -304,7 +304,7 @@ impl Content {
                     });
                 Ok(news(news(saved, note), guarded))
             }
-            Self::Picture(picture) => project.save_picture(path, &picture.png()?).map(|()| saved),
+            Self::Picture(picture) => project.save_bytes(path, &picture.png()?).map(|()| saved),
         }
     }
 }
