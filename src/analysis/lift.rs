@@ -4,7 +4,7 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use crate::analysis::{Question, Scope, UserValues};
 use crate::bits::UserSet;
-use crate::model::{Aggregate, DateRange, Day, Decimal, Error, Grid, Measure, Result};
+use crate::model::{Aggregate, DateRange, Day, Decimal, Error, Grid, Join, Measure, Result};
 use crate::words;
 
 /// Standard deviations on each side of a 95% interval.
@@ -16,6 +16,8 @@ pub struct Lift {
     pub campaign: u32,
     /// By default the campaign's first new day.
     pub from: Option<Day>,
+    /// Only the campaign's segment at this place.
+    pub segment: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -97,9 +99,13 @@ impl Question for Lift {
         )?;
         let measures = [spend, Measure::aggregate(table.id, Aggregate::Orders)]
             .map(|measure| measure.filtered(DateRange::Between(from, to).filter(date)));
+        let segment = self.segment.and_then(|at| campaign.segments.get(at));
+        let segment = segment.map(|(_, members)| scope.frozen_members(members)).transpose()?;
         let mut groups = Vec::new();
         for group in &campaign.groups {
-            let outcome = Outcome::of(scope, &scope.frozen_members(&group.members)?, &measures)?;
+            let members = UserSet::clone(&scope.frozen_members(&group.members)?);
+            let members = segment.iter().fold(members, |members, own| members.joined(Join::All, own));
+            let outcome = Outcome::of(scope, &members, &measures)?;
             groups.push(Outcome { name: group.label(), held_out: group.held_out, ..outcome });
         }
         if let Some(control) = groups.iter().find(|group| group.held_out && group.users > 1).cloned() {

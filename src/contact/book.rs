@@ -6,8 +6,9 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::Departed;
-use super::phone::{Country, phone_forms};
+use super::phone::phone_forms;
 use crate::bits::{UserSet, user_at};
+use crate::model::export::Country;
 use crate::model::{
     Aggregate, Column, ColumnId, Decimal, Dictionary, Error, List, Measure, Result, Table, TableKind, UserId,
     emails_in, fold_case, normal_email,

@@ -8,11 +8,8 @@ use std::str::FromStr;
 use phonenumber::Metadata;
 use phonenumber::metadata::{DATABASE, Descriptor};
 
+use crate::model::export::Country;
 use crate::model::{Error, MASKS, normalize_key};
-
-/// Where a number that has no country code is from.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Country(String);
 
 impl FromStr for Country {
     type Err = Error;

@@ -2,20 +2,14 @@
 
 use rayon::prelude::*;
 
-use super::Format;
 use crate::analysis::{Scope, UserValues};
 use crate::bits::UserSet;
-use crate::contact::{Country, Gate, international};
+use crate::contact::{Gate, Phones, international, shown_column};
+use crate::model::export::{Addresses, Format, Request, UserField};
 use crate::model::{Grid, Measure, Result, UserId, Value, email_parts, mailbox, sha256_hex};
+use crate::table::Snapshot;
 
-/// Where each user's address comes from.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum AddressField {
-    Uid,
-    Measure(Measure),
-}
-
-impl AddressField {
+impl UserField {
     fn texts(&self, scope: &Scope, users: &[UserId]) -> Result<Vec<String>> {
         let Self::Measure(measure) = self else { return scope.uids(users) };
         let values = scope.ask(&UserValues { users: users.to_vec(), measures: vec![measure.clone()] })?;
@@ -27,11 +21,20 @@ impl AddressField {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Addresses {
-    pub email: Option<AddressField>,
-    pub phone: Option<AddressField>,
-    pub country: Option<Country>,
+impl Request {
+    /// Where it holds phone numbers, where they come from.
+    pub(super) fn phones(&self, snapshot: &Snapshot) -> Option<Phones> {
+        if !self.format.is_hashed() {
+            return Phones::among(snapshot, &self.measures());
+        }
+        let field = self.addresses.phone.as_ref()?;
+        let column = field.measure().and_then(|measure| shown_column(snapshot, measure));
+        Some(Phones { column, are_uids: *field == UserField::Uid, country: self.addresses.country.clone() })
+    }
+
+    pub(super) fn measures(&self) -> Vec<Measure> {
+        self.all_columns().iter().filter_map(|column| column.field.measure().cloned()).collect()
+    }
 }
 
 /// A header, and each user's normalised address if it is usable.

@@ -3,18 +3,16 @@
 mod addresses;
 pub mod bitmap;
 mod cells;
-mod format;
-mod request;
+mod segments;
 mod selection;
 mod sheet;
 mod staged;
 mod users;
 
-pub use addresses::{AddressField, Addresses};
+pub use crate::model::export::{Format, Request};
 pub use cells::unescaped;
-pub use format::Format;
-pub use request::Request;
+pub use segments::Segment;
 pub use selection::{Recipients, Selection};
 pub use sheet::{SHEET_ROWS, clipboard_text, write_cell, write_grid};
 pub use staged::{Staged, file_name};
-pub use users::{Part, preview, users_text, write_users};
+pub use users::{Part, header, preview, users_text, write_users};

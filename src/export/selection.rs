@@ -2,11 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::Request;
+use super::segments::{Segment, share_out};
 use crate::analysis::Scope;
 use crate::bits::UserSet;
 use crate::contact::{Admitted, Consent, Gate};
-use crate::model::{Condition, Day, Decimal, Join, Result, Size, UserId, draw, draw_at};
+use crate::model::export::{Change, Request};
+use crate::model::{Condition, Day, Decimal, Grid, Join, Result, Size, UserId, draw, draw_at};
 use crate::words;
 
 /// One group of an export.
@@ -35,6 +36,14 @@ pub struct Selection {
     pub no_address: u64,
     /// Those that are exported, then any hold-out.
     pub groups: Vec<Recipients>,
+    pub segments: Vec<Segment>,
+    unlabelled: u64,
+    /// The list as it would be if it held more than changes, its hold-out included.
+    pub whole: UserSet,
+    /// On the list at the last run too.
+    unchanged: u64,
+    /// Those who have left the list and are never contacted, so that no file names them.
+    pub left_barred: u64,
 }
 
 /// A warning where the as-of date is over a week before `today`.
@@ -49,14 +58,34 @@ impl Selection {
         request.check()?;
         let crowd = scope.members(&request.crowd)?;
         let gate = Gate::new(scope, request.phones(&scope.snapshot).as_ref())?;
-        let Admitted { mut users, barred, .. } = gate.admit(&crowd);
-        let mut no_address = 0;
-        if request.format.is_hashed() {
-            (users, no_address) = request.addresses.reachable(scope, request.format, &gate, &users)?;
-        }
-        let never_contact = crowd.len() - users.len() - no_address;
+        let reachable = |users: UserSet| match request.format.is_hashed() {
+            true => request.addresses.reachable(scope, request.format, &gate, &users),
+            false => Ok((users, 0)),
+        };
+        let Admitted { users, barred, .. } = gate.admit(&crowd);
+        let (mut whole, no_address) = reachable(users)?;
+        let never_contact = crowd.len() - whole.len() - no_address;
         if let Some(size) = request.sample {
-            users = sample(scope, &users, size, &request.seed)?;
+            whole = sample(scope, &whole, size, &request.seed)?;
+        }
+        let (mut segments, mut unlabelled) = (share_out(scope, request, &gate, &whole)?, 0);
+        if request.segments.is_some() {
+            unlabelled = whole.len() - segments.iter().map(|own| own.users.len() + own.over_cap).sum::<u64>();
+            let nobody = UserSet::empty(scope.snapshot.buckets());
+            whole = segments.iter().fold(nobody, |all, segment| all.joined(Join::Any, &segment.users));
+        }
+        let (mut users, mut unchanged, mut left_barred) = (whole.clone(), 0, 0);
+        if let Some((change, name)) = &request.since {
+            let last = last_list(scope, name)?;
+            unchanged = last.common(&whole);
+            users = users.without(&last);
+            if *change == Change::Left {
+                let gone = last.without(&whole);
+                let admitted = gate.admit(&gone).users;
+                left_barred = gone.len() - admitted.len();
+                (users, segments) = (reachable(admitted)?.0, Vec::new());
+            }
+            segments.iter_mut().for_each(|own| own.users = users.clone().joined(Join::All, &own.users));
         }
         let groups = split(scope, request, users)?;
         let never_contact_is_empty =
@@ -70,6 +99,11 @@ impl Selection {
             never_contact_is_empty: never_contact_is_empty && never_contact == 0,
             no_address,
             groups,
+            segments,
+            unlabelled,
+            whole,
+            unchanged,
+            left_barred,
             gate,
         })
     }
@@ -87,12 +121,32 @@ impl Selection {
         self.groups.iter().filter(|group| group.held_out).map(|group| group.users.len()).sum()
     }
 
+    /// How many of a segment are exported.
+    pub fn users_of(&self, segment: &Segment) -> u64 {
+        self.exported().map(|group| group.users.common(&segment.users)).sum()
+    }
+
+    pub fn segments_grid(&self) -> Grid {
+        let all = || self.segments.iter();
+        Grid::default()
+            .texts("segment", all().map(|own| &own.name))
+            .counts("users", all().map(|own| self.users_of(own)))
+            .counts("held out", all().map(|own| own.users.len() - self.users_of(own)))
+            .counts("lost to those above", all().map(|own| own.lost))
+            .counts("over the cap", all().map(|own| own.over_cap))
+    }
+
     /// What should give the analyst pause.
     pub fn warnings(&self, today: Day) -> Vec<String> {
         let empty =
             "The never-contact crowd holds nobody. If it is a list, check the column that it is matched on.";
+        let barred = format!(
+            "Never to be contacted, and so in no file: {} who have left the list. Remove them where you sent it.",
+            words::counted(self.left_barred, "more user")
+        );
         staleness(self.as_of, today)
             .into_iter()
+            .chain((self.left_barred > 0).then_some(barred))
             .chain(self.never_contact_is_empty.then(|| empty.to_owned()))
             .collect()
     }
@@ -112,6 +166,9 @@ impl Selection {
             (self.never_contact - self.shared_address, "on the never-contact list"),
             (self.shared_address, "sharing an address with someone who is never contacted"),
             (self.no_address, "with no usable address"),
+            (self.unlabelled, "in no segment"),
+            (self.segments.iter().map(|segment| segment.over_cap).sum(), "over a segment's cap"),
+            (self.unchanged, "on the list both now and at the last run"),
             (self.held_out(), "held out for comparison"),
         ];
         let reasons = reasons.into_iter().filter(|(users, _)| *users > 0);
@@ -119,6 +176,17 @@ impl Selection {
             .map(|(users, reason)| format!("Left out: {} {reason}.", words::counted(users, "user")))
             .collect()
     }
+}
+
+/// Nobody, before the first run.
+fn last_list(scope: &Scope, export: &str) -> Result<UserSet> {
+    let mut last = UserSet::empty(scope.snapshot.buckets());
+    if let Some(frozen) =
+        scope.snapshot.library.campaigns.saved_named(export).and_then(|own| own.last.as_ref())
+    {
+        last = last.joined(Join::Any, &scope.frozen_members(frozen)?);
+    }
+    Ok(last)
 }
 
 fn not_agreed(scope: &Scope, groups: &[Recipients]) -> Result<Option<(Consent, u64)>> {
@@ -138,7 +206,7 @@ fn draws(scope: &Scope, users: &UserSet, seed: &str) -> Result<Vec<(u64, UserId)
 }
 
 /// Drawn under a seed of its own, or all of a sample would fall in the first group.
-fn sample(scope: &Scope, users: &UserSet, size: Size, seed: &str) -> Result<UserSet> {
+pub(super) fn sample(scope: &Scope, users: &UserSet, size: Size, seed: &str) -> Result<UserSet> {
     let mut draws = draws(scope, users, &format!("{seed} sample"))?;
     match size {
         Size::Percent(percent) => draws.retain(|(draw, _)| *draw < draw_at(percent)),

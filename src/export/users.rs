@@ -3,16 +3,18 @@
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::cells::{Lines, are_plain};
 use super::sheet::{Csv, Sheet, clipboard_text};
-use super::{Format, Request, Selection, Staged, bitmap};
+use super::{Format, Request, Selection, Staged, bitmap, file_name};
 use crate::analysis::{Scope, UserValues};
 use crate::bits::{BUCKET_SIZE, UserSet, user_at, words};
 use crate::contact::Gate;
-use crate::model::{Error, Grid, Result, UserId, Value, limits};
+use crate::model::export::{Column, UserField};
+use crate::model::{Catalog, Error, Grid, Join, Result, UserId, Value, fold_case, limits};
 use crate::words::measure_heading;
 
 const BUCKETS_PER_THREAD: usize = 2;
@@ -22,31 +24,29 @@ const MAX_FILES: usize = 10_000;
 pub struct Part<'a> {
     pub path: PathBuf,
     pub size: u64,
-    group: &'a UserSet,
+    group: Arc<UserSet>,
     gate: &'a Gate,
     /// The stretch of ids that it takes from its group.
     ids: Range<usize>,
 }
 
 impl<'a> Part<'a> {
-    /// `crowd.csv`, or `crowd-B-2-of-3.csv` where there are groups and parts. The count in the
+    /// `crowd.csv`, or `crowd-VIP-B-2-of-3.csv` where there are segments, groups and parts. The count in the
     /// name tells a part from one that an earlier, longer export left.
-    pub fn all(selection: &'a Selection, part_rows: Option<u64>, path: &Path) -> Result<Vec<Self>> {
+    pub fn all(selection: &'a Selection, request: &Request, path: &Path) -> Result<Vec<Self>> {
         let mut parts = Vec::new();
-        for group in selection.exported() {
-            let size = group.users.len();
-            let rows = part_rows.unwrap_or(size).min(size).max(1);
+        for (suffix, group) in lists(selection, request) {
+            let (size, group) = (group.len(), Arc::new(group));
+            let rows = request.part_rows.unwrap_or(size).min(size).max(1);
             let count = size.div_ceil(rows).max(1) as usize;
             limits::check("the number of files in an export", parts.len() + count, MAX_FILES)?;
-            let firsts = group.users.iter().step_by(rows as usize).take(count);
+            let firsts = group.iter().step_by(rows as usize).take(count);
             let firsts = Vec::from_iter(firsts.map(|user| user.0 as usize));
             let first_of =
-                |part: usize| firsts.get(part).copied().unwrap_or(group.users.buckets().len() * BUCKET_SIZE);
+                |part: usize| firsts.get(part).copied().unwrap_or(group.buckets().len() * BUCKET_SIZE);
             for number in 1..=count {
                 let mut name = path.file_stem().unwrap_or_default().to_owned();
-                if !group.name.is_empty() {
-                    name.push(format!("-{}", group.name));
-                }
+                name.push(&suffix);
                 if count > 1 {
                     name.push(format!("-{number:0width$}-of-{count}", width = count.to_string().len()));
                 }
@@ -56,7 +56,7 @@ impl<'a> Part<'a> {
                 parts.push(Self {
                     path,
                     size,
-                    group: &group.users,
+                    group: group.clone(),
                     gate: &selection.gate,
                     ids: first_of(number - 1)..first_of(number),
                 });
@@ -83,6 +83,30 @@ impl<'a> Part<'a> {
     }
 }
 
+/// The users of each file before it is cut into parts, and what its name ends in.
+fn lists<'a>(selection: &'a Selection, request: &Request) -> impl Iterator<Item = (String, UserSet)> + 'a {
+    let suffix = |name: &str| if name.is_empty() { String::new() } else { format!("-{name}") };
+    let mut segments = vec![(String::new(), None)];
+    if request.has_file_per_segment() {
+        let names = Vec::from_iter(selection.segments.iter().map(|segment| file_name(&segment.name)));
+        // Names that differ only in what a file's name cannot hold are told apart by numbers.
+        let distinct = foldhash::HashSet::from_iter(names.iter().map(|name| fold_case(name))).len();
+        let are_numbered = distinct < names.len() || names.contains(&String::new());
+        let named = |((number, name), segment): ((usize, &String), &'a super::Segment)| match are_numbered {
+            true => (format!("-{number}{}", suffix(name)), Some(&segment.users)),
+            false => (suffix(name), Some(&segment.users)),
+        };
+        segments = (1..).zip(&names).zip(&selection.segments).map(named).collect();
+    }
+    segments.into_iter().flat_map(move |(start, segment)| {
+        selection.exported().map(move |group| {
+            let users =
+                segment.into_iter().fold(group.users.clone(), |users, own| users.joined(Join::All, own));
+            (format!("{start}{}", suffix(&group.name)), users)
+        })
+    })
+}
+
 /// Gives the number of cells that got an apostrophe.
 pub fn write_users(scope: &Scope, request: &Request, part: &Part, file: &mut Staged) -> Result<u64> {
     let failed = |error: io::Error| Error::file(&part.path, error);
@@ -93,7 +117,7 @@ pub fn write_users(scope: &Scope, request: &Request, part: &Part, file: &mut Sta
             file.append(&bytes).map(|()| 0).map_err(failed)
         }
         Format::Txt => write_uids(scope, part, Format::Txt, |lines| file.append(&lines.bytes)).map(|()| 0),
-        Format::Csv if request.columns.is_empty() => {
+        Format::Csv if request.all_columns().len() == 1 => {
             let mut csv = Csv::new(&rows(scope, request, &[])?, file).map_err(failed)?;
             write_uids(scope, part, Format::Csv, |lines| csv.add(lines))?;
             Ok(csv.escaped)
@@ -159,11 +183,21 @@ fn rows(scope: &Scope, request: &Request, users: &[UserId]) -> Result<Grid> {
     if request.format.is_hashed() {
         return request.addresses.hashed(scope, request.format, users);
     }
-    let grid =
-        Grid::default().values("uid", scope.uids(users)?.into_iter().map(|uid| Some(Value::Text(uid))));
-    let columns = scope.ask(&UserValues { users: users.to_vec(), measures: request.columns.clone() })?;
-    let names = request.columns.iter().map(|measure| measure_heading(measure, scope.snapshot.catalog()));
-    Ok(names.zip(columns).fold(grid, |grid, (name, cells)| grid.values(name, cells)))
+    let measured = scope.ask(&UserValues { users: users.to_vec(), measures: request.measures() })?;
+    let (mut measured, mut grid) = (measured.into_iter(), Grid::default());
+    for column in request.all_columns() {
+        let cells = match column.field {
+            UserField::Uid => scope.uids(users)?.into_iter().map(|uid| Some(Value::Text(uid))).collect(),
+            UserField::Measure(_) => measured.next().unwrap_or_default(),
+        };
+        grid = grid.values(header(&column, scope.snapshot.catalog()), cells);
+    }
+    Ok(grid)
+}
+
+pub fn header(column: &Column, catalog: Catalog) -> String {
+    let own = || column.field.measure().map_or("uid".to_owned(), |measure| measure_heading(measure, catalog));
+    column.header.clone().unwrap_or_else(own)
 }
 
 /// The first rows of the first file.
@@ -175,6 +209,9 @@ pub fn preview(scope: &Scope, request: &Request, selection: &Selection, count: u
 
 /// For the clipboard. Where there are groups, a last column names each user's.
 pub fn users_text(scope: &Scope, request: &Request, selection: &Selection) -> Result<String> {
+    if request.has_file_per_segment() {
+        return Err(Error::invalid("segments that go to a file each cannot be copied together"));
+    }
     let named = || selection.exported().flat_map(|group| group.users.iter().map(|user| (user, &group.name)));
     let users = Vec::from_iter(named().map(|(user, _)| user));
     let mut grid = rows(scope, request, &users)?;

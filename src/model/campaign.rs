@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::export::SavedExport;
 use super::{BlobId, CrowdId, Day, Dictionary, Error, Forgotten, Result, Rule, same_name};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -16,6 +17,7 @@ pub struct Campaigns {
     pub refusers: Option<CrowdId>,
     /// Oldest first.
     pub exports: Vec<Campaign>,
+    pub saved: Vec<SavedExport>,
     /// The highest number at the last deletion, so that none is given out twice.
     used_numbers: u32,
     pub forgotten: Forgotten,
@@ -46,6 +48,9 @@ pub struct Campaign {
     pub crowd: Rule,
     pub seed: String,
     pub groups: Vec<CampaignGroup>,
+    /// Each with its users of all groups.
+    #[serde(default)]
+    pub segments: Vec<(String, Frozen)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -125,12 +130,60 @@ impl Campaigns {
         campaigns.flat_map(|campaign| &campaign.groups).map(|group| &group.members)
     }
 
+    /// The groups that `exported(…)` and `held_out(…)` mean: of every campaign of a name, or of the one of a number.
+    pub fn groups_of(&self, name: &str, held_out: bool, group: Option<&str>) -> Result<Vec<&CampaignGroup>> {
+        let mut campaigns = Vec::from_iter(self.exports.iter().filter(|own| same_name(&own.name, name)));
+        if campaigns.is_empty() && self.saved_named(name).is_none() {
+            campaigns.push(self.named(name)?);
+        }
+        let groups = campaigns.into_iter().flat_map(|own| &own.groups).filter(|own| own.held_out == held_out);
+        let groups = Vec::from_iter(groups.filter(|own| group.is_none_or(|name| same_name(&own.name, name))));
+        match group {
+            Some(group) if groups.is_empty() => {
+                Err(Error::invalid(format!("\"{name}\" has no group {group}")))
+            }
+            _ => Ok(groups),
+        }
+    }
+
+    pub fn saved_named(&self, name: &str) -> Option<&SavedExport> {
+        self.saved.iter().find(|saved| same_name(&saved.name, name.trim()))
+    }
+
+    /// The same, or else an error that suggests the nearest name.
+    pub fn find_saved(&self, name: &str) -> Result<&SavedExport> {
+        let known = self.saved.iter().map(|saved| &*saved.name);
+        self.saved_named(name).ok_or_else(|| super::text::no_such("saved export", name, known))
+    }
+
+    /// In place of the one of its name, whose runs it takes over.
+    pub fn save(&mut self, export: SavedExport) -> &mut SavedExport {
+        let at = self.saved.iter().position(|own| same_name(&own.name, &export.name)).unwrap_or_else(|| {
+            self.saved.push(SavedExport::default());
+            self.saved.len() - 1
+        });
+        let SavedExport { runs, last, .. } = std::mem::take(&mut self.saved[at]);
+        self.saved[at] = SavedExport { runs, last, ..export };
+        &mut self.saved[at]
+    }
+
+    /// Its campaigns stay.
+    pub fn delete_saved(&mut self, name: &str) {
+        self.saved.retain(|saved| !same_name(&saved.name, name.trim()));
+    }
+
     pub fn members_mut(&mut self) -> impl Iterator<Item = &mut Frozen> {
-        self.exports.iter_mut().flat_map(|campaign| &mut campaign.groups).map(|group| &mut group.members)
+        let recorded = self.exports.iter_mut().flat_map(|Campaign { groups, segments, .. }| {
+            groups.iter_mut().map(|group| &mut group.members).chain(segments.iter_mut().map(|(_, own)| own))
+        });
+        recorded.chain(self.saved.iter_mut().flat_map(|saved| &mut saved.last))
     }
 
     pub fn blobs(&self) -> Vec<BlobId> {
-        let frozen = self.exports.iter().flat_map(|campaign| &campaign.groups).map(|group| &group.members);
+        let recorded = self.exports.iter().flat_map(|Campaign { groups, segments, .. }| {
+            groups.iter().map(|group| &group.members).chain(segments.iter().map(|(_, own)| own))
+        });
+        let frozen = recorded.chain(self.saved.iter().flat_map(|saved| &saved.last));
         let blobs = frozen
             .flat_map(|frozen| frozen.uids.iter().flat_map(|uids| &uids.chunks).chain([&frozen.picked]));
         Vec::from_iter(BTreeSet::from_iter(blobs.copied()))

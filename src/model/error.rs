@@ -20,6 +20,8 @@ pub enum Error {
     /// What is to be deleted is still needed.
     #[error("\"{name}\" is used by {}", by.join(", and by "))]
     InUse { name: String, by: Vec<String> },
+    #[error("\"{name}\" would go from {before} users to {now}")]
+    SizeJumps { name: String, before: u64, now: u64 },
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: String },
     #[error("{}: there is already a file of this name", .0.display())]

@@ -193,6 +193,8 @@ impl Library {
     pub fn delete_unused(&mut self, id: CrowdId) -> Result<SavedCrowd> {
         let deleted = self.crowd(id)?.clone();
         let mut users = Vec::from_iter(self.dependents(id).iter().map(|crowd| format!("\"{}\"", crowd.name)));
+        let exports = self.campaigns.saved.iter().filter(|saved| saved.request.names(Item::Crowd(id)));
+        users.extend(exports.map(|saved| format!("the export \"{}\"", saved.name)));
         let measures = self.measures.iter().filter(|named| named.measure.names(Item::Crowd(id)));
         users.extend(measures.map(|named| format!("the measure \"{}\"", named.name)));
         users.extend(

@@ -9,6 +9,7 @@ mod date_range;
 mod day;
 mod decimal;
 mod error;
+pub mod export;
 mod forgotten;
 mod formula;
 mod grid;

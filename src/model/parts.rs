@@ -182,7 +182,7 @@ impl Composed for Condition {
             Self::Sample { among, .. } => among.walk(walk),
             Self::NotFollowed(sequence) => sequence.walk(walk),
             Self::Uid(test) => walk.parts.push(Part::Uid(test)),
-            Self::Split { .. } | Self::Contacted { .. } => {}
+            Self::Split { .. } | Self::Contacted { .. } | Self::Exported { .. } => {}
         }
     }
 }

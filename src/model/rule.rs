@@ -44,6 +44,12 @@ pub enum Condition {
     Contacted {
         days: u32,
     },
+    /// See [`super::Campaigns::groups_of`].
+    Exported {
+        campaign: String,
+        held_out: bool,
+        group: Option<String>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -63,6 +63,12 @@ impl Planner<'_> {
                 let [from, last] = [draw_at(*from) as i64, draw_at(*to) as i64 - 1].map(Value::number);
                 self.passes(self.draws(seed), &Test::Between(from, last))
             }
+            Condition::Exported { campaign, held_out, group } => {
+                let groups =
+                    self.snapshot.library.campaigns.groups_of(campaign, *held_out, group.as_deref())?;
+                let groups = groups.into_iter().map(|group| group.members.clone()).collect();
+                set(SetKind::Exported { groups, uids: self.snapshot.uids_revision() })
+            }
             Condition::Contacted { days } => {
                 let since = Day(Day::today().0.saturating_sub_unsigned(*days)).plus(1);
                 let groups = self.snapshot.library.campaigns.contacted_since(since).cloned().collect();

@@ -1,13 +1,12 @@
 //! Saves a board as a page, a workbook or both.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::Project;
-use super::exporting::files::{target, written};
+use super::exporting::files::{is_as_written, target, written};
 use crate::board::{Sheaf, page, workbook};
 use crate::export::{Staged, file_name};
-use crate::import::fingerprint;
-use crate::model::{Board, BoardOutput, Day, Error, Library, Progress, Result};
+use crate::model::{Board, BoardOutput, Day, Error, Progress, Result};
 
 #[derive(Clone, Debug, Default)]
 pub struct BoardRun {
@@ -52,12 +51,4 @@ impl Project {
         self.note_written(&records)?;
         Staged::place_all(files).map(|()| paths)
     }
-}
-
-/// Whether the project itself put this file there, and nobody has touched it since.
-fn is_as_written(path: &Path, library: &Library) -> bool {
-    let print = std::fs::File::open(path).and_then(|mut file| fingerprint(&mut file)).ok();
-    let is_here = |own: &Path| own.canonicalize().is_ok_and(|own| own == path);
-    print.is_some()
-        && library.campaigns.written.iter().any(|own| own.fingerprint == print && is_here(&own.path))
 }

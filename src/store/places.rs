@@ -51,6 +51,7 @@ impl Placed for Library {
             crate::model::Definition::List(list) => list.file.as_mut(),
             crate::model::Definition::Rule(_) => None,
         });
+        let lists = lists.chain(self.campaigns.saved.iter_mut().map(|saved| &mut saved.folder));
         lists
             .chain(self.campaigns.written.iter_mut().map(|file| &mut file.path))
             .chain(self.boards.iter_mut().filter_map(|board| Some(&mut board.output.as_mut()?.folder)))

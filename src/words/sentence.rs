@@ -121,6 +121,13 @@ impl Speaker<'_> {
             Condition::Split { from, to, .. } => {
                 format!("in a random {}%", number(to.checked_add(-*from).unwrap_or_default()))
             }
+            Condition::Exported { campaign, held_out: true, .. } => {
+                format!("held out of campaign “{campaign}”")
+            }
+            Condition::Exported { campaign, group, .. } => {
+                let group = group.as_ref().map(|group| format!("group {group} of ")).unwrap_or_default();
+                format!("exported in {group}campaign “{campaign}”")
+            }
             Condition::Contacted { days: 1 } => "among those contacted today".to_owned(),
             Condition::Contacted { days } => {
                 format!("among those contacted in the last {}", counted((*days).into(), "day"))

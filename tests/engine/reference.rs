@@ -458,7 +458,9 @@ impl Reference {
                 ranking.into_iter().take(count).map(|(user, _)| user).collect()
             }
             Condition::NotFollowed(sequence) => self.not_followed(sequence),
-            Condition::Contacted { .. } => unreachable!("no campaigns are generated"),
+            Condition::Contacted { .. } | Condition::Exported { .. } => {
+                unreachable!("no campaigns are generated")
+            }
         }
     }
 }

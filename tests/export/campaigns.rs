@@ -136,8 +136,7 @@ fn a_cancelled_export_leaves_nothing() {
     let (project, progress) = (Project::open(&shop.path("shop.crowdlens")).unwrap(), Progress::default());
     let destination = Destination::File(shop.path("out.csv"));
     progress.cancel();
-    let export =
-        Export { request: Default::default(), as_of: None, destination, campaign: Some("x".to_owned()) };
+    let export = Export { campaign: Some("x".to_owned()), ..Export::new(Default::default(), destination) };
     assert!(project.export(&export, &progress).is_err());
     assert_eq!(shop.files(), ["shop.crowdlens", "users.csv"]);
 }

@@ -201,7 +201,7 @@ impl Game {
             }
             4 => {
                 let (request, destination) = (Default::default(), Destination::Text);
-                let copy = Export { request, as_of: None, destination, campaign: None };
+                let copy = Export::new(request, destination);
                 let project = Project::open(&shop.path("shop.crowdlens")).unwrap();
                 uids(&mut project.export(&copy, &Progress::default()).unwrap().text.lines().skip(1))
             }

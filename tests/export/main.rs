@@ -6,6 +6,7 @@ mod files;
 mod forgetting;
 mod gate;
 mod leaks;
+mod saved;
 #[cfg(feature = "gui")]
 #[path = "../window/support.rs"]
 mod support;
@@ -105,7 +106,11 @@ impl Shop {
 #[test]
 fn the_manuals_commands_run() {
     let shop = Shop::sample();
-    let pages = [include_str!("../../docs/exports.md"), include_str!("../../docs/never-contact.md")];
+    let pages = [
+        include_str!("../../docs/exports.md"),
+        include_str!("../../docs/saved-exports.md"),
+        include_str!("../../docs/never-contact.md"),
+    ];
     let commands =
         pages.into_iter().flat_map(str::lines).filter_map(|line| line.strip_prefix("crowdlens-cli "));
     let answers = Vec::from_iter(commands.map(|command| shop.run(&command.replace(" shop.crowdlens", ""))));

@@ -121,3 +121,54 @@ fn one_click_bars_those_who_have_not_agreed() {
     window.settle();
     assert_eq!(shop.count("contacted(1)"), 0);
 }
+
+#[test]
+fn next_weeks_segments_and_board_are_on_disk_in_four_clicks() {
+    let shop = Shop::sample();
+    let tiers =
+        [5000, 2000, 1000, 300].map(|least| format!("WHEN SUM(orders.gmv) > {least} THEN 'Over {least}' "));
+    shop.run(&format!("save Tier --measure \"CASE {}ELSE 'Rest' END\"", tiers.concat()));
+    let mut window = open(&shop);
+    window.clicks(&["Copy or save Distribution", "Pin to a board…"]);
+    window.enter();
+    window.clicks(&["Export 3,000 users…", "Segments, groups*", "Segments: none", "Tier"]);
+    let (rich, richest) = (shop.count("SUM(orders.gmv) > 2000"), shop.count("SUM(orders.gmv) > 5000"));
+    window.expect(&format!("Over 2000 takes {} and loses {richest}", rich - richest));
+    window.type_in("Cap of Rest", "50");
+    window.clicks(&["Column: uid"]);
+    window.type_in("Header", "id");
+    window.escape();
+    window.escape();
+    window.clicks(&["Save it, to run again", "Export *", "Done"]);
+    let name = format!("Everyone {}.csv", Day::today());
+    let count = |segment: &str| shop.lines(&name).iter().filter(|row| row.ends_with(segment)).count() as u64;
+    assert!(shop.read(&name).starts_with("id,segment\n"));
+    assert_eq!([count("Over 5000"), count("Rest")], [richest, 50]);
+
+    let orders = shop.read("orders.csv");
+    let week = format!("{}\nN1,N0001,2027-01-02,3C,S01,1,9000.00\n", orders.lines().next().unwrap());
+    shop.write("orders-2027-01.csv", week);
+    window.send(crowdlens::ui::view::Command::Import(vec![shop.path("orders-2027-01.csv")]));
+    window.clicks(&["Import", "Exports", "Run all"]);
+    assert_eq!(count("Over 5000"), richest + 1);
+    for ending in [".html", ".xlsx"] {
+        assert!(shop.files().iter().any(|file| file.ends_with(ending)), "{:#?}", window.labels());
+    }
+}
+
+#[test]
+fn a_run_asks_before_its_list_halves() {
+    let shop = Shop::sample();
+    shop.run("save Some --crowd 'age > 30'");
+    shop.run("export --crowd \"crowd('Some')\" -o some.csv --save Mailing --hold-out 10%");
+    shop.run("save Some --crowd 'age > 50'");
+    let (before, mut window) = (shop.read("some.csv"), open(&shop));
+    window.clicks(&["Exports", "Run Mailing"]);
+    window.expect("so nothing was written");
+    assert_eq!(shop.read("some.csv"), before);
+    window.click("Run it all the same");
+    let held_out = shop.count("held_out('2')");
+    assert_eq!(shop.lines("some.csv").len() as u64 + held_out, shop.count("age > 50"));
+    window.clicks(&["Campaigns and their results…", "Hold-out"]);
+    assert_eq!(window.crowd_size(), held_out);
+}

@@ -120,6 +120,11 @@ impl Maker {
                 among: Box::new(self.rule(depth)),
             },
             4 => Condition::Split { seed: self.text(), from: percent, to: 100.into() },
+            5 if self.0.random() => {
+                let held_out: bool = self.0.random();
+                let group = (!held_out && self.0.random()).then(|| self.text());
+                Condition::Exported { campaign: self.text(), held_out, group }
+            }
             5 => Condition::Contacted { days: self.0.random() },
             _ => Condition::Measure(measure, self.test(of)),
         }

@@ -2,11 +2,11 @@
 
 use serde_json::json;
 
-use crate::analysis;
+use crate::analysis::{self, LiftAnswer};
 use crate::cli::question::Asked;
 use crate::cli::{Output, ProjectPath, Session, output};
 use crate::model::text::print_rule;
-use crate::model::{Day, Grid, Result, Value};
+use crate::model::{Campaign, Day, Grid, Result, Value};
 use crate::words;
 
 /// List the recorded exports
@@ -52,7 +52,7 @@ pub struct Lift {
     asked: Asked,
     /// Its number or name
     campaign: String,
-    /// The first day of orders to count [default: the day after the export's as-of date]
+    /// The first day of orders to count [default: the day after the export]
     #[arg(long, value_name = "DATE")]
     from: Option<Day>,
 }
@@ -60,26 +60,43 @@ pub struct Lift {
 impl Lift {
     pub fn run(self, session: &mut Session) -> Result<Output> {
         self.asked.answer(session, |scope| {
-            let campaign = scope.snapshot.library.campaigns.named(&self.campaign)?.number;
-            let answer = scope.ask(&analysis::Lift { campaign, from: self.from })?;
-            let groups = answer.groups.iter().map(|group| {
-                json!({
-                    "name": group.name,
-                    "held_out": group.held_out,
-                    "users": group.users,
-                    "buyers": group.buyers,
-                    "spend": group.spend,
-                    "spend_per_user": group.spend_per_user(),
-                    "extra_buyer_share": group.extra_buyers,
-                    "extra_spend_per_user": group.extra_spend,
-                    "lift": group.lift,
-                })
-            });
-            let json = json!({ "campaign": campaign, "from": answer.from, "to": answer.to, "groups": Vec::from_iter(groups) });
-            Ok(Output::new(json, move || {
-                let table = output::grid_text(&answer.grid());
-                format!("Orders of {}\n{table}\n\n{}", words::days(answer.from, answer.to), answer.verdicts().join("\n"))
-            }))
+            let Campaign { number, segments, .. } = scope.snapshot.library.campaigns.named(&self.campaign)?;
+            let ask = |segment| scope.ask(&analysis::Lift { campaign: *number, from: self.from, segment });
+            let whole = ask(None)?;
+            let mut json =
+                json!({ "campaign": number, "from": whole.from, "to": whole.to, "groups": groups(&whole) });
+            let mut text = format!("Orders of {}\n{}", words::days(whole.from, whole.to), results(&whole));
+            let mut parts = Vec::new();
+            for (at, (name, _)) in segments.iter().enumerate() {
+                let own = ask(Some(at))?;
+                parts.push(json!({ "name": name, "groups": groups(&own) }));
+                text += &format!("\n\nSegment {}\n{}", name.replace(char::is_control, " "), results(&own));
+            }
+            if !parts.is_empty() {
+                json["segments"] = parts.into();
+            }
+            Ok(Output::new(json, move || text))
         })
     }
+}
+
+fn results(answer: &LiftAnswer) -> String {
+    format!("{}\n\n{}", output::grid_text(&answer.grid()), answer.verdicts().join("\n"))
+}
+
+fn groups(answer: &LiftAnswer) -> Vec<serde_json::Value> {
+    let groups = answer.groups.iter().map(|group| {
+        json!({
+            "name": group.name,
+            "held_out": group.held_out,
+            "users": group.users,
+            "buyers": group.buyers,
+            "spend": group.spend,
+            "spend_per_user": group.spend_per_user(),
+            "extra_buyer_share": group.extra_buyers,
+            "extra_spend_per_user": group.extra_spend,
+            "lift": group.lift,
+        })
+    });
+    groups.collect()
 }

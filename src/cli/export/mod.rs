@@ -3,6 +3,7 @@
 mod campaigns;
 mod forget;
 mod never_contact;
+mod saved;
 mod sql;
 mod users;
 
@@ -12,6 +13,8 @@ use crate::model::Result;
 #[derive(clap::Subcommand)]
 pub enum Command {
     Export(Box<users::Export>),
+    Run(saved::Run),
+    Exports(saved::Exports),
     Sql(sql::Sql),
     NeverContact(never_contact::NeverContact),
     Campaigns(campaigns::Campaigns),
@@ -23,6 +26,8 @@ impl Command {
     pub fn run(self, session: &mut Session) -> Result<Output> {
         match self {
             Self::Export(command) => command.run(session),
+            Self::Run(command) => command.run(session),
+            Self::Exports(command) => command.run(session),
             Self::Sql(command) => command.run(session),
             Self::NeverContact(command) => command.run(session),
             Self::Campaigns(command) => command.run(session),

@@ -88,6 +88,10 @@ impl Parser<'_> {
             self.not_followed(catalog.manifest)?
         } else if self.eat_call("split") {
             self.split()?
+        } else if self.eat_call("exported") {
+            self.exported(false)?
+        } else if self.eat_call("held_out") {
+            self.exported(true)?
         } else if self.eat_call("contacted") {
             Logic::Leaf(Condition::Contacted { days: self.whole_number("a number of days")? })
         } else {
@@ -102,6 +106,13 @@ impl Parser<'_> {
         let crowd = catalog.library.find_crowd(&name.content()).map_err(|error| name.error(error))?;
         let as_of = if self.eat(",") { Some(self.day()?) } else { None };
         Ok(Logic::Leaf(Condition::Saved { id: crowd.id, as_of }))
+    }
+
+    fn exported(&mut self, held_out: bool) -> Result<Rule> {
+        let campaign = self.take(Kind::Text, "a campaign's name in single quotes")?.content();
+        let group = (!held_out && self.eat(",")).then(|| self.take(Kind::Text, "a group, such as 'A'"));
+        let group = group.transpose()?.map(|group| group.content());
+        Ok(Logic::Leaf(Condition::Exported { campaign, held_out, group }))
     }
 
     fn rank(&mut self, end: End, catalog: Catalog) -> Result<Rule> {

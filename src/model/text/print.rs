@@ -166,6 +166,10 @@ fn print_condition<'a>(condition: &'a Condition, catalog: Catalog) -> Printed<'a
             format!("not_followed({})", print_sequence(sequence, catalog.manifest))
         }
         Condition::Split { seed, from, to } => format!("split({}, {from}%, {to}%)", quote_text(seed)),
+        Condition::Exported { campaign, held_out, group } => {
+            let names = Vec::from_iter([campaign].into_iter().chain(group).map(|name| quote_text(name)));
+            format!("{}({})", if *held_out { "held_out" } else { "exported" }, names.join(", "))
+        }
         Condition::Contacted { days } => format!("contacted({days})"),
     })
 }

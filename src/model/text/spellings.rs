@@ -43,7 +43,8 @@ fn shared_functions() -> impl Iterator<Item = &'static str> {
 
 /// Every function that a rule or a measure can use.
 pub fn user_functions() -> Vec<&'static str> {
-    let own = "ORDERS measure rfm_segment steps not_followed crowd list top bottom sample split contacted"
+    let own = "ORDERS measure rfm_segment steps not_followed \
+        crowd list top bottom sample split contacted exported held_out"
         .split(' ');
     let aggregates = FUNCTIONS.map(|(name, _)| name).into_iter();
     aggregates.chain(own).chain(SCORES.map(|(name, _)| name)).chain(shared_functions()).collect()

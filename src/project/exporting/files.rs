@@ -7,7 +7,7 @@ use crate::contact::Cleared;
 use crate::export::{Format, Staged, write_grid};
 use crate::import::{fingerprint, heading_print};
 use crate::model::recipe::Stamp;
-use crate::model::{Campaigns, Catalog, Error, Result, Written};
+use crate::model::{Campaigns, Catalog, Error, Library, Result, Written};
 use crate::project::{EXTENSION, Project};
 
 const DATABASE_HEADER: &[u8] = b"SQLite format 3\0";
@@ -90,4 +90,13 @@ pub(in crate::project) fn target(path: &Path, catalog: Catalog) -> Result<PathBu
         return refuse("this file is read-only");
     }
     Ok(target)
+}
+
+/// Whether the project itself put this file there, and nobody has touched it since.
+pub(in crate::project) fn is_as_written(path: &Path, library: &Library) -> bool {
+    let print = std::fs::File::open(path).and_then(|mut file| fingerprint(&mut file)).ok();
+    let is_here =
+        |own: &Path| own.canonicalize().is_ok_and(|own| path.canonicalize().is_ok_and(|path| own == path));
+    print.is_some()
+        && library.campaigns.written.iter().any(|own| own.fingerprint == print && is_here(&own.path))
 }

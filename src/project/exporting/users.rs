@@ -1,13 +1,12 @@
-//! Exports a crowd's users, and records it as a campaign.
+//! Exports a crowd's users.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use roaring::RoaringBitmap;
-
-use super::files::{add_written, target, written};
+use super::files::{is_as_written, target, written};
 use crate::analysis::Scope;
 use crate::export::{Part, Request, Selection, Staged, users_text, write_users};
-use crate::model::{Campaign, CampaignGroup, Day, Error, Frozen, Progress, Result, Written};
+use crate::model::export::{Change, SavedExport};
+use crate::model::{Day, Error, Progress, Result};
 use crate::project::Project;
 use crate::words::counted;
 
@@ -19,6 +18,8 @@ pub enum Destination {
     File(PathBuf),
     /// Fails with [`Error::FileExists`] where it would replace a file.
     NewFile(PathBuf),
+    /// Replaces only a whole list that the project put there and nobody has touched. Otherwise it takes a free name.
+    Spare(PathBuf),
     /// Text for the clipboard.
     Text,
 }
@@ -30,6 +31,47 @@ pub struct Export {
     pub destination: Destination,
     /// The name to record it under. Without one, nobody counts as contacted.
     pub campaign: Option<String>,
+    /// What it is kept as, and is a run of.
+    pub saved: Option<SavedExport>,
+    /// Runs though the list halves or doubles.
+    pub force: bool,
+}
+
+impl Export {
+    pub fn new(request: Request, destination: Destination) -> Self {
+        Self { request, as_of: None, destination, campaign: None, saved: None, force: false }
+    }
+
+    /// A saved export again, on the newest data. Those who have left its list are not being contacted.
+    pub fn run_of(saved: &SavedExport) -> Self {
+        let is_contact = saved.is_recorded && saved.request.change() != Some(Change::Left);
+        Self {
+            campaign: is_contact.then(|| saved.name.clone()),
+            saved: Some(saved.clone()),
+            ..Self::new(saved.request.clone(), Destination::Spare(saved.path()))
+        }
+    }
+
+    fn parts<'a>(&self, scope: &Scope, selection: &'a Selection, path: &Path) -> Result<Vec<Part<'a>>> {
+        let is_in_the_way = |part: &&Part| match self.destination {
+            Destination::File(_) | Destination::Text => false,
+            Destination::Spare(_) if self.request.since.is_none() => {
+                part.path.exists() && !is_as_written(&part.path, &scope.snapshot.library)
+            }
+            Destination::Spare(_) | Destination::NewFile(_) => part.path.exists(),
+        };
+        let (mut tried, mut number) = (path.to_owned(), 1);
+        loop {
+            let parts = Part::all(selection, &self.request, &tried)?;
+            match (parts.iter().find(is_in_the_way), &self.destination) {
+                (None, _) => return Ok(parts),
+                (Some(part), Destination::NewFile(_)) => return Err(Error::FileExists(part.path.clone())),
+                _ => number += 1,
+            }
+            let name = format!("{} ({number})", path.file_stem().unwrap_or_default().display());
+            tried = path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default());
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -56,28 +98,25 @@ impl Exported {
 impl Project {
     /// The record is saved before the files appear, so that nobody is contacted off the record.
     pub fn export(&self, export: &Export, progress: &Progress) -> Result<Exported> {
-        let Export { request, as_of, destination, campaign } = export;
-        if campaign.is_none() && request.hold_out.units() != 0 {
+        let Export { request, as_of, destination, campaign, saved, force } = export;
+        if campaign.is_none() && request.hold_out.units() != 0 && request.change() != Some(Change::Left) {
             return Err(Error::invalid("a hold-out needs the export to be recorded"));
         }
         let (mut exported, waiting, scope) = self.ask(*as_of, progress, |scope| {
             let selection = Selection::new(scope, request)?;
+            saved.iter().filter(|_| !force).try_for_each(|saved| saved.check_size(selection.whole.len()))?;
             progress.start(selection.users());
             let mut exported =
                 Exported { selection, files: Vec::new(), text: String::new(), escaped: 0, campaign: None };
             let mut waiting = Vec::new();
-            let (Destination::File(path) | Destination::NewFile(path)) = destination else {
+            let (Destination::File(path) | Destination::NewFile(path) | Destination::Spare(path)) =
+                destination
+            else {
                 exported.text = users_text(scope, request, &exported.selection)?;
                 return Ok((exported, waiting, scope.clone()));
             };
             target(path, scope.snapshot.catalog())?;
-            let parts = Part::all(&exported.selection, request.part_rows, path)?;
-            if let (Destination::NewFile(_), Some(part)) =
-                (destination, parts.iter().find(|part| part.path.exists()))
-            {
-                return Err(Error::FileExists(part.path.clone()));
-            }
-            for part in parts {
+            for part in export.parts(scope, &exported.selection, path)? {
                 let (target, failed) =
                     (target(&part.path, scope.snapshot.catalog())?, |error| Error::file(&part.path, error));
                 let mut staged = Staged::beside(&target).map_err(failed)?;
@@ -93,64 +132,15 @@ impl Project {
         })?;
         progress.check()?;
         let (staged, files): (Vec<_>, Vec<_>) = waiting.into_iter().unzip();
-        match campaign {
-            Some(name) => {
-                exported.campaign = Some(self.record(&scope, name, request, &exported.selection, &files)?)
-            }
-            None if files.is_empty() => {}
-            None => self.note_written(&files)?,
+        if campaign.is_some() || saved.is_some() {
+            exported.campaign = self.record(&scope, export, &exported.selection, &files)?;
+        } else if !files.is_empty() {
+            self.note_written(&files)?;
         }
         if let Err(error) = Staged::place_all(staged) {
-            exported.campaign.map(|number| self.delete_campaign(number)).transpose()?;
+            self.take_back(&scope, export, exported.campaign)?;
             return Err(error);
         }
         Ok(exported)
-    }
-
-    fn record(
-        &self,
-        scope: &Scope,
-        name: &str,
-        request: &Request,
-        selection: &Selection,
-        files: &[Written],
-    ) -> Result<u32> {
-        let recorded = self.edit(|draft| {
-            let (then, now) = (&scope.snapshot.library.campaigns, &draft.library.campaigns);
-            if then.forgotten != now.forgotten {
-                return Err(Error::invalid("users were forgotten in the meantime"));
-            }
-            let mut groups = Vec::new();
-            for group in &selection.groups {
-                let bits = group.users.buckets().as_flattened().iter().flat_map(|word| word.to_le_bytes());
-                let picked = draft.add_bitmap(RoaringBitmap::from_lsb0_bytes(0, &Vec::from_iter(bits)));
-                let members = Frozen { uids: Some(scope.snapshot.manifest.uids.clone()), picked };
-                let (name, held_out, users) = (group.name.clone(), group.held_out, group.users.len());
-                groups.push(CampaignGroup { name, held_out, users, members });
-            }
-            add_written(&mut draft.library.campaigns, files);
-            let number = draft.library.campaigns.next_number();
-            draft.library.campaigns.exports.push(Campaign {
-                number,
-                name: name.trim().to_owned(),
-                day: Day::today(),
-                as_of: selection.as_of,
-                is_as_of_latest: selection.as_of >= scope.snapshot.manifest.latest_day(),
-                crowd: request.crowd.clone(),
-                seed: request.seed.clone(),
-                groups,
-            });
-            Ok(number)
-        });
-        recorded.map_err(|error| {
-            Error::invalid(format!("nothing was exported, since it could not be recorded: {error}"))
-        })
-    }
-
-    pub fn delete_campaign(&self, number: u32) -> Result<()> {
-        self.edit(|draft| {
-            draft.library.campaigns.delete(number);
-            Ok(())
-        })
     }
 }

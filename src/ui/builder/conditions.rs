@@ -1,5 +1,6 @@
 //! The sentence on a card, for each kind of condition.
 
+use std::collections::BTreeSet;
 use std::mem::discriminant;
 
 use eframe::egui::{RichText, Ui};
@@ -74,6 +75,9 @@ pub fn sentence_ui(
             seed_ui(ui, seed);
         }
         Condition::NotFollowed(_) => {}
+        Condition::Exported { campaign, held_out, group } => {
+            exported_ui(ui, view, campaign, (held_out, group), negated);
+        }
         Condition::Contacted { days } => {
             membership_ui(ui, negated, "Contacted", "Not contacted");
             word(ui, "in the last");
@@ -82,6 +86,31 @@ pub fn sentence_ui(
         }
     });
     true
+}
+
+fn exported_ui(
+    ui: &mut Ui,
+    view: &View,
+    campaign: &mut String,
+    (held_out, group): (&mut bool, &mut Option<String>),
+    negated: &mut bool,
+) {
+    let campaigns = &view.snapshot.library.campaigns;
+    membership_ui(ui, negated, "Among", "Not among");
+    let groups = campaigns.groups_of(campaign, false, None).unwrap_or_default();
+    let named = BTreeSet::from_iter(groups.into_iter().map(|own| &own.name).filter(|name| !name.is_empty()));
+    let named = named.into_iter().map(|name| ((false, Some(name.clone())), format!("group {name}")));
+    let usual =
+        [(false, "the recipients"), (true, "the hold-out")].map(|(is, text)| ((is, None), text.to_owned()));
+    let mut chosen = (*held_out, group.clone());
+    widgets::choice(ui, "Part of the campaign", &mut chosen, usual.into_iter().chain(named));
+    (*held_out, *group) = chosen;
+    word(ui, "of");
+    let names =
+        BTreeSet::from_iter(campaigns.exports.iter().map(|own| own.name.clone()).chain([campaign.clone()]));
+    if widgets::choice(ui, "Campaign", campaign, names.iter().map(|name| (name.clone(), name))) {
+        *group = None;
+    }
 }
 
 fn subject_ui(ui: &mut Ui, name: &str) {

@@ -168,12 +168,18 @@ fn ranks_and_samples(view: &View) -> Vec<Offer> {
     let rank = |end, size| {
         view.measure.clone().map(|measure| Condition::Rank { end, size, measure, among: among() })
     };
+    let latest = view.snapshot.library.campaigns.exports.last();
+    let exported = |held_out| {
+        latest.map(|own| Condition::Exported { campaign: own.name.clone(), held_out, group: None })
+    };
     let all = [
         ("Top N by a measure", rank(End::Top, Size::Users(100))),
         ("Top N% by a measure", rank(End::Top, Size::Percent(10.into()))),
         ("Bottom N by a measure", rank(End::Bottom, Size::Users(100))),
         ("A random N", Some(Condition::Sample { seed: seed(), size: 100, among: among() })),
         ("A random N%", Some(Condition::Split { seed: seed(), from: 0.into(), to: 10.into() })),
+        ("Recipients of a campaign", exported(false)),
+        ("Hold-out of a campaign", exported(true)),
         ("Contacted lately", Some(Condition::Contacted { days: 14 })),
     ];
     all.into_iter().filter_map(|(label, rule)| Some(Offer::rule(label, Logic::Leaf(rule?)))).collect()

@@ -6,9 +6,10 @@ use super::form::{crowd_ui, line, never_contact_ui};
 use crate::analysis::Lift;
 use crate::contact::Gate;
 use crate::export::clipboard_text;
-use crate::model::{Campaign, Day, Error, Grid};
+use crate::model::{Campaign, Condition, Day, Error, Grid, Logic, same_name};
 use crate::ui::analysis::grid_ui;
 use crate::ui::format;
+use crate::ui::shell::Screen;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::{Command, View};
 use crate::ui::widgets::{self, Button, Icon, Look, Tone};
@@ -22,6 +23,7 @@ pub struct CampaignsDialog {
     /// The latest, unless one was clicked.
     chosen: Option<u32>,
     from: Option<Day>,
+    segment: Option<usize>,
     confirms_delete: bool,
 }
 
@@ -60,7 +62,13 @@ impl CampaignsDialog {
                 self.from = Some(from);
             }
         });
-        let lift = Lift { campaign: campaign.number, from: self.from };
+        if !campaign.segments.is_empty() {
+            let names = campaign.segments.iter().enumerate().map(|(at, (name, _))| (Some(at), name.as_str()));
+            let all = [(None, "all")].into_iter().chain(names);
+            line(ui, "Segment", |ui| _ = widgets::choice(ui, "Segment", &mut self.segment, all));
+        }
+        line(ui, "As a crowd", |ui| crowds_ui(ui, view, campaign));
+        let lift = Lift { campaign: campaign.number, from: self.from, segment: self.segment };
         // Having no results yet is the usual state, and no error.
         let answer = view.ask_with("lift", lift, |scope, lift| match scope.ask(lift) {
             Err(Error::Invalid(why)) => Ok(Err(why)),
@@ -103,6 +111,23 @@ impl CampaignsDialog {
                 Ok(Vec::new())
             }));
         }
+    }
+}
+
+/// A link for each group, which opens it as a crowd.
+fn crowds_ui(ui: &mut Ui, view: &View, campaign: &Campaign) {
+    let all = &view.snapshot.library.campaigns.exports;
+    let is_alone = all.iter().filter(|own| same_name(&own.name, &campaign.name)).count() == 1;
+    for own in
+        campaign.groups.iter().filter(|own| widgets::link(ui, &own.label()).clicked()).collect::<Vec<_>>()
+    {
+        view.send(Command::SetCrowd(Logic::Leaf(Condition::Exported {
+            campaign: if is_alone { campaign.name.clone() } else { campaign.number.to_string() },
+            held_out: own.held_out,
+            group: Some(own.name.clone()).filter(|name| !own.held_out && !name.is_empty()),
+        })));
+        view.send(Command::GoTo(Screen::Crowd));
+        ui.close();
     }
 }
 

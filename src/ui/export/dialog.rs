@@ -7,9 +7,11 @@ use eframe::egui::Ui;
 use super::done::{done_ui, open_folder};
 use super::form::crowd_ui;
 use super::options::Options;
+use super::segments;
 use crate::analysis::Scope;
 use crate::export::{Format, Request, Selection, preview};
-use crate::model::{Day, Error, Grid, Measure, Result};
+use crate::model::export::{SavedExport, Segments};
+use crate::model::{Day, Definition, Error, Grid, Measure, Result, Rule, same_name};
 use crate::project::exporting::{Destination, Export, Exported};
 use crate::ui::analysis::grid_ui;
 use crate::ui::job::Job;
@@ -24,6 +26,8 @@ const FIXED_HEIGHT: f32 = 275.0;
 
 pub struct ExportDialog {
     options: Options,
+    /// The saved export that is being changed.
+    original: Option<SavedExport>,
     path: PathBox,
     /// Looks for a file name that is not taken.
     naming: Option<Job<PathBuf>>,
@@ -44,12 +48,41 @@ impl ExportDialog {
         let (project, name) = (view.project.path().to_owned(), view.crowd_name.clone());
         Self {
             options: Options::new(view, columns),
+            original: None,
             path: PathBox::new("File", Pick::Save),
             naming: Some(Job::spawn(ui, move |_| Ok(fresh_path(&project, &name)))),
             work: None,
             outcome: None,
             showing: None,
             has_no_folders: false,
+        }
+    }
+
+    pub fn changing(ui: &Ui, view: &View, saved: &SavedExport) -> Self {
+        let (options, path) =
+            (Options::of(view, saved), PathBox::new("File", Pick::Save).with_path(&saved.path()));
+        Self { options, original: Some(saved.clone()), path, naming: None, ..Self::new(ui, view, None) }
+    }
+
+    /// A saved export of a saved crowd follows changes to that crowd.
+    fn crowd(&self, view: &View) -> Rule {
+        let is_on_show = |rule: &Rule| rule.clone().into_conjuncts() == view.crowd.clone().into_conjuncts();
+        let saved = view.snapshot.library.crowd_named(&view.crowd_name).filter(|saved| {
+            self.options.name.is_some()
+                && matches!(&saved.definition, Definition::Rule(rule) if is_on_show(rule))
+        });
+        let own = self.original.as_ref().map(|original| original.request.crowd.clone());
+        own.or(saved.map(|saved| Rule::saved(saved.id))).unwrap_or_else(|| view.crowd.clone())
+    }
+
+    fn request(&self, view: &View) -> Result<Request> {
+        let is_own =
+            |name: &str| self.original.as_ref().is_some_and(|original| same_name(&original.name, name));
+        match &self.options.name {
+            Some(name) if !is_own(name) && view.snapshot.library.campaigns.saved_named(name).is_some() => {
+                Err(Error::invalid(format!("there is already a saved export named \"{name}\"")))
+            }
+            _ => self.options.request(&self.crowd(view)),
         }
     }
 
@@ -91,12 +124,20 @@ impl ExportDialog {
         ui.spacing_mut().scroll.bar_outer_margin = -14.0;
         widgets::scrolling(ui, ui.content_rect().height() - FIXED_HEIGHT, |ui| {
             ui.spacing_mut().scroll.bar_outer_margin = 0.0;
-            crowd_ui(ui, view, &view.crowd, view.as_of);
+            crowd_ui(
+                ui,
+                view,
+                self.original.as_ref().map_or(&view.crowd, |own| &own.request.crowd),
+                view.as_of,
+            );
             ui.add_space(2.0);
             self.options.ui(ui, view);
             ui.add_space(2.0);
-            match self.options.request(&view.crowd) {
-                Ok(request) => ready = preview_ui(ui, view, &request).map(|users| (request, users)),
+            match self.request(view) {
+                Ok(request) => {
+                    ready = preview_ui(ui, view, &request, &mut self.options.segments)
+                        .map(|users| (request, users));
+                }
                 Err(error) => drop(widgets::notice(ui, Tone::Error, error)),
             }
         });
@@ -112,6 +153,7 @@ impl ExportDialog {
         let is_taken = matches!(error, Some(Error::FileExists(_)));
         error.map(|error| widgets::notice(ui, if is_taken { Tone::Warning } else { Tone::Error }, error));
         let path = self.path.path().filter(|_| ready.is_some());
+        let mut keeps = false;
         let destination = widgets::dialog_buttons(ui, |ui| {
             let users =
                 ready.as_ref().map(|(_, users)| format!(" {}", format::users(*users))).unwrap_or_default();
@@ -122,8 +164,14 @@ impl ExportDialog {
             };
             let save =
                 ui.add_enabled(path.is_some(), Button::new(look, &label)).clicked() || (entered && !is_taken);
-            let can_copy = ready.is_some() && self.options.format != Format::Roaring;
-            let copy = ui.add_enabled(can_copy, Button::new(Look::Plain, "Copy to clipboard")).clicked();
+            let is_saved = self.options.name.is_some();
+            keeps = is_saved
+                && ui.add_enabled(path.is_some(), Button::new(Look::Plain, "Only save it")).clicked();
+            let can_copy = ready
+                .as_ref()
+                .is_some_and(|(own, _)| own.format != Format::Roaring && !own.has_file_per_segment());
+            let copy = !is_saved
+                && ui.add_enabled(can_copy, Button::new(Look::Plain, "Copy to clipboard")).clicked();
             if widgets::button(ui, "Cancel").clicked() {
                 ui.close();
             }
@@ -131,9 +179,33 @@ impl ExportDialog {
                 path.filter(|_| save).map(if is_taken { Destination::File } else { Destination::NewFile });
             file.or(copy.then_some(Destination::Text))
         });
-        if let Some((destination, (request, _))) = destination.zip(ready) {
-            self.start(ui, view, request, destination);
+        let Some((request, _)) = ready else { return };
+        let done = match destination {
+            Some(destination) => self.start(ui, view, request, destination),
+            None if keeps => self.keep(ui, view, &request),
+            None => Ok(()),
+        };
+        self.outcome = done.err().map(Err).or(self.outcome.take());
+    }
+
+    fn saved(&self, request: &Request) -> Result<Option<SavedExport>> {
+        let Some((name, mut path)) = self.options.name.as_ref().zip(self.path.path()) else {
+            return Ok(None);
+        };
+        if path.extension().is_none() {
+            path.set_extension(request.format.extension());
         }
+        SavedExport::new(name, request.clone(), &path, self.options.is_recorded(true)).map(Some)
+    }
+
+    fn keep(&self, ui: &Ui, view: &View, request: &Request) -> Result<()> {
+        let Some(saved) = self.saved(request)? else { return Ok(()) };
+        view.send(Command::edit(move |draft| {
+            draft.library.campaigns.save(saved.clone());
+            Ok(vec![Command::Notify(format!("Saved “{}” under Exports", saved.name))])
+        }));
+        ui.close();
+        Ok(())
     }
 
     /// Keeps the file's ending and the format in step. Returns whether Enter was pressed.
@@ -158,7 +230,7 @@ impl ExportDialog {
         confirmed && !was_browsing
     }
 
-    fn start(&mut self, ui: &Ui, view: &View, request: Request, mut destination: Destination) {
+    fn start(&mut self, ui: &Ui, view: &View, request: Request, mut destination: Destination) -> Result<()> {
         let mut name = view.crowd_name.clone();
         if let Destination::File(path) | Destination::NewFile(path) = &mut destination {
             if path.extension().is_none() {
@@ -167,14 +239,19 @@ impl ExportDialog {
             name = places::project_name(path);
         }
         let campaign = self.options.is_recorded(destination != Destination::Text).then_some(name);
-        let export = Export { request, as_of: view.as_of, destination, campaign };
+        let export = match self.saved(&request)? {
+            Some(saved) => Export::run_of(&saved),
+            None => Export { campaign, ..Export::new(request, destination) },
+        };
+        let export = Export { as_of: view.as_of, ..export };
         let project = view.project.clone();
         self.work = Some(Job::spawn(ui, move |progress| project.export(&export, progress)));
+        Ok(())
     }
 }
 
 /// Gives the number of users that the request would export, once that is known.
-fn preview_ui(ui: &mut Ui, view: &View, request: &Request) -> Option<u64> {
+fn preview_ui(ui: &mut Ui, view: &View, request: &Request, chosen: &mut Option<Segments>) -> Option<u64> {
     let answer = view.ask_with("export_preview", request.clone(), |scope: &Scope, request| {
         let selection = Selection::new(scope, request)?;
         Ok(Preview { rows: preview(scope, request, &selection, PREVIEW_ROWS)?, selection })
@@ -191,6 +268,9 @@ fn preview_ui(ui: &mut Ui, view: &View, request: &Request) -> Option<u64> {
                     Ok(Vec::new())
                 }));
             }
+        }
+        if let Some(chosen) = chosen.as_mut().filter(|_| !selection.segments.is_empty()) {
+            widgets::card(ui, |ui| segments::table_ui(ui, selection, &mut chosen.caps));
         }
         widgets::card(ui, |ui| {
             let groups = selection.exported().filter(|group| !group.name.is_empty());

@@ -1,11 +1,14 @@
 //! The dialogs that put a crowd to work: export, SQL, campaigns and forgetting.
 
 mod campaigns;
+mod columns;
 mod dialog;
 mod done;
 mod forget;
 mod form;
 mod options;
+mod screen;
+mod segments;
 mod sql;
 
 use eframe::egui::Ui;
@@ -17,6 +20,7 @@ use crate::model::Measure;
 #[derive(Default)]
 pub struct Exporter {
     open: Option<Dialog>,
+    screen: screen::ExportsScreen,
 }
 
 enum Dialog {
@@ -52,8 +56,20 @@ impl Exporter {
         self.open = Some(Dialog::Sql(Default::default()));
     }
 
+    /// The Exports screen.
+    pub fn screen_ui(&mut self, ui: &mut Ui, view: &View) {
+        match self.screen.ui(ui, view) {
+            Some(screen::Wish::Change(saved)) => {
+                self.open = Some(Dialog::Export(dialog::ExportDialog::changing(ui, view, saved).into()));
+            }
+            Some(screen::Wish::Campaigns) => self.open_campaigns(),
+            None => {}
+        }
+    }
+
     /// Called in every pass while a project is open.
     pub fn ui(&mut self, ui: &mut Ui, view: &View) {
+        self.screen.work(ui, view);
         if let Some(Dialog::Asked(columns)) = &mut self.open {
             self.open =
                 Some(Dialog::Export(dialog::ExportDialog::new(ui, view, std::mem::take(columns)).into()));

@@ -2,13 +2,15 @@
 
 use eframe::egui::Ui;
 
+use super::columns::columns_ui;
 use super::form::{line, never_contact_ui};
-use crate::export::{AddressField, Addresses, Format, Request};
+use super::segments;
+use crate::model::export::{Addresses, Change, Column, Format, Request, SavedExport, Segments, UserField};
 use crate::model::{Decimal, Measure, Result, Rule, Size, TableKind, ValueType, fold_case};
-use crate::ui::rules;
-use crate::ui::view::View;
-use crate::ui::widgets::{self, Button, Icon, Look};
-use crate::words;
+use crate::ui::define::Define;
+use crate::ui::library;
+use crate::ui::view::{Command, View};
+use crate::ui::widgets::{self, Button, Look};
 
 const FORMATS: [(Format, &str); 6] = [
     (Format::Csv, "CSV"),
@@ -24,14 +26,22 @@ const PHONE_WORDS: [&str; 4] = ["phone", "mobile", "手机", "电话"];
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
     pub format: Format,
-    columns: Vec<Measure>,
-    email: Option<AddressField>,
-    phone: Option<AddressField>,
+    columns: Vec<Column>,
+    email: Option<UserField>,
+    phone: Option<UserField>,
     country: String,
     sample: Option<Size>,
     groups: Vec<u32>,
     hold_out: Decimal,
-    seed: String,
+    /// `None` is the name that it is saved under, or else the crowd's.
+    seed: Option<String>,
+    pub segments: Option<Segments>,
+    /// How many named measures there were when a new label was asked for.
+    awaits_label: Option<usize>,
+    /// What it is saved as.
+    pub name: Option<String>,
+    change: Option<Change>,
+    crowd_name: String,
     part_rows: Option<u64>,
     /// `None` until the analyst has said: a file then counts, and a copy does not.
     counts_as_contact: Option<bool>,
@@ -47,7 +57,46 @@ impl Options {
         };
         let (email, phone) = (guess(&EMAIL_WORDS), guess(&PHONE_WORDS));
         let (counts_as_contact, columns) = (columns.is_some().then_some(false), columns.unwrap_or_default());
-        Self { columns, counts_as_contact, email, phone, seed: view.crowd_name.clone(), ..Self::default() }
+        let columns =
+            [UserField::Uid.into()].into_iter().chain(columns.into_iter().map(Column::from)).collect();
+        Self {
+            columns,
+            counts_as_contact,
+            email,
+            phone,
+            crowd_name: view.crowd_name.clone(),
+            ..Self::default()
+        }
+    }
+
+    pub fn of(view: &View, saved: &SavedExport) -> Self {
+        let (request, usual) = (saved.request.clone(), Self::new(view, None));
+        let (email, phone) = match request.format.is_hashed() {
+            true => (request.addresses.email.clone(), request.addresses.phone.clone()),
+            false => (usual.email.clone(), usual.phone.clone()),
+        };
+        Self {
+            columns: Request { segments: None, ..request.clone() }.all_columns(),
+            change: request.change(),
+            format: request.format,
+            email,
+            phone,
+            country: request.addresses.country.map(|country| country.0).unwrap_or_default(),
+            sample: request.sample,
+            groups: request.groups,
+            hold_out: request.hold_out,
+            seed: Some(request.seed).filter(|seed| *seed != saved.name),
+            segments: request.segments,
+            name: Some(saved.name.clone()),
+            part_rows: request.part_rows,
+            counts_as_contact: Some(saved.is_recorded),
+            shows_campaign: true,
+            ..usual
+        }
+    }
+
+    fn seed(&self) -> &String {
+        self.seed.as_ref().or(self.name.as_ref()).unwrap_or(&self.crowd_name)
     }
 
     pub fn is_recorded(&self, is_file: bool) -> bool {
@@ -71,7 +120,9 @@ impl Options {
             sample: self.sample,
             groups: self.groups.clone(),
             hold_out: self.hold_out,
-            seed: self.seed.clone(),
+            seed: self.seed().clone(),
+            segments: self.segments.clone(),
+            since: self.change.zip(self.name.clone()),
             part_rows: self.part_rows,
         })
     }
@@ -81,17 +132,30 @@ impl Options {
             widgets::choice(ui, "Format", &mut self.format, FORMATS);
         });
         if self.format.takes_columns() {
-            line(ui, "Columns", |ui| self.columns_ui(ui, view));
+            line(ui, "Columns", |ui| columns_ui(ui, view, &mut self.columns));
         }
         if self.format.is_hashed() {
             self.addresses_ui(ui, view);
         }
         never_contact_ui(ui, view);
         if self.shows_campaign {
+            line(ui, "Segments", |ui| self.segments_ui(ui, view));
             self.campaign_ui(ui);
         } else {
-            let unfold = Button::new(Look::Link, "Sample, groups, hold-out and more…");
+            let unfold = Button::new(Look::Link, "Segments, groups, hold-out and more…");
             line(ui, "Campaign", |ui| self.shows_campaign = ui.add(unfold).clicked());
+        }
+        line(ui, "Repeat", |ui| self.repeat_ui(ui, view));
+    }
+
+    fn segments_ui(&mut self, ui: &mut Ui, view: &View) {
+        let named = &view.snapshot.library.measures;
+        if self.awaits_label.take_if(|known| named.len() > *known).is_some() {
+            self.segments = named.last().map(|own| segments::by(Measure::Named(own.id)));
+        }
+        if segments::choice_ui(ui, view, &mut self.segments, self.format.takes_columns()) {
+            self.awaits_label = Some(named.len());
+            view.send(Command::Library(library::Request::Define(Define::Label)));
         }
     }
 
@@ -100,8 +164,9 @@ impl Options {
         line(ui, "Groups", |ui| self.groups_ui(ui));
         if self.sample.is_some() || !self.groups.is_empty() || self.hold_out > Decimal::ZERO {
             line(ui, "Seed", |ui| {
-                if let Some(seed) = widgets::value_box(ui, "Seed", &self.seed, |text| Some(text.to_owned())) {
-                    self.seed = seed;
+                if let Some(seed) = widgets::value_box(ui, "Seed", self.seed(), |text| Some(text.to_owned()))
+                {
+                    self.seed = Some(seed);
                 }
                 widgets::note(ui, "Under one seed, a user always falls in the same group.");
             });
@@ -131,25 +196,29 @@ impl Options {
         });
     }
 
-    fn columns_ui(&mut self, ui: &mut Ui, view: &View) {
-        ui.label("uid");
-        let mut removed = None;
-        for (index, measure) in self.columns.iter_mut().enumerate() {
-            let label = words::measure_label(measure, view.catalog());
-            let chip = Button::new(Look::Chip, &label).caret().named("Column");
-            widgets::menu(ui, chip, &format!("column {index}"), 340.0, |ui| {
-                if !matches!(measure, Measure::Attribute(_)) {
-                    widgets::chips(ui, |ui| rules::measure_ui(ui, view, measure));
-                    widgets::menu_separator(ui);
-                }
-                removed = widgets::menu_item(ui, Icon::X, "Remove column").then_some(index);
-            });
+    fn repeat_ui(&mut self, ui: &mut Ui, view: &View) {
+        let mut is_saved = self.name.is_some();
+        if widgets::checkbox(ui, &mut is_saved, "Save it, to run again").changed() {
+            let numbered = (2..).map(|number| format!("{} {number}", view.crowd_name));
+            let mut names = std::iter::once(view.crowd_name.clone()).chain(numbered);
+            self.name = names
+                .find(|name| view.snapshot.library.campaigns.saved_named(name).is_none())
+                .filter(|_| is_saved);
         }
-        removed.map(|index| self.columns.remove(index));
-        let added = widgets::menu(ui, Button::new(Look::Link, "+ Column"), "add column", 300.0, |ui| {
-            widgets::option_list(ui, &column_choices(view), None)
-        });
-        self.columns.extend(added.flatten());
+        let Some(name) = &mut self.name else { return };
+        ui.label("as");
+        if let Some(typed) =
+            widgets::value_box(ui, "Name of the export", name, |text| Some(text.trim().to_owned()))
+        {
+            *name = typed;
+        }
+        let lists = [
+            (None, "the whole list"),
+            (Some(Change::New), "only who is new since the last run"),
+            (Some(Change::Left), "only who has left since the last run"),
+        ];
+        ui.label("with");
+        widgets::choice(ui, "Each run", &mut self.change, lists);
     }
 
     fn addresses_ui(&mut self, ui: &mut Ui, view: &View) {
@@ -210,33 +279,13 @@ impl Options {
     }
 }
 
-/// The measure on screen, the users' columns, the usual measures, and the latest of each other column.
-fn column_choices(view: &View) -> Vec<(Measure, String)> {
-    let labelled = |measure: Measure| (measure.clone(), words::measure_label(&measure, view.catalog()));
-    let attributes = |kind| {
-        view.snapshot.manifest.tables_of(kind).flat_map(|table| {
-            table
-                .columns
-                .iter()
-                .filter(|column| !column.hidden)
-                .map(|column| labelled(table.attribute(column.id)))
-        })
-    };
-    let on_screen = view.measure.clone().map(labelled).into_iter();
-    let all = on_screen.chain(attributes(TableKind::Users)).chain(rules::ready_measures(view.catalog()));
-    let all = all.chain(view.catalog().ready_labels().into_iter().map(labelled));
-    let mut seen = foldhash::HashSet::default();
-    all.chain(attributes(TableKind::Activity)).filter(|(measure, _)| seen.insert(measure.clone())).collect()
-}
-
-fn address_fields(view: &View) -> Vec<(Option<AddressField>, String)> {
+fn address_fields(view: &View) -> Vec<(Option<UserField>, String)> {
     let manifest = &view.snapshot.manifest;
     let tables = || manifest.tables_of(TableKind::Users).chain(manifest.tables_of(TableKind::Activity));
-    let uid =
-        tables().next().map(|table| (Some(AddressField::Uid), format!("{} (the uid)", table.roles.uid)));
+    let uid = tables().next().map(|table| (Some(UserField::Uid), format!("{} (the uid)", table.roles.uid)));
     let columns = tables().flat_map(|table| {
         let possible = table.columns.iter().filter(|column| column.value_type != ValueType::Date);
-        possible.map(|column| (Some(AddressField::Measure(table.attribute(column.id))), column.name.clone()))
+        possible.map(|column| (Some(UserField::Measure(table.attribute(column.id))), column.name.clone()))
     });
     [(None, "none".to_owned())].into_iter().chain(uid).chain(columns).collect()
 }

@@ -23,6 +23,7 @@ pub enum Action {
     Find,
     ShowData,
     ShowBoards,
+    ShowExports,
     NewList,
     SaveDefinitions,
     LoadDefinitions,
@@ -61,7 +62,7 @@ const SHORTCUTS: [(Action, Modifiers, Key); 13] = [
 
 impl Action {
     /// What the command box offers.
-    pub const FOUND: [Self; 23] = [
+    pub const FOUND: [Self; 24] = [
         Self::Export,
         Self::NewCrowd,
         Self::SaveCrowd,
@@ -69,6 +70,7 @@ impl Action {
         Self::Import,
         Self::ShowData,
         Self::ShowBoards,
+        Self::ShowExports,
         Self::Campaigns,
         Self::SaveDefinitions,
         Self::LoadDefinitions,
@@ -102,6 +104,7 @@ impl Action {
             Self::Search => (Icon::Search, "Search fields"),
             Self::Find => (Icon::Command, "Find anything…"),
             Self::ShowData => (Icon::Table, "Data"),
+            Self::ShowExports => (Icon::Repeat, "Saved exports"),
             Self::ShowBoards => (Icon::LayoutDashboard, "Boards"),
             Self::NewList => (Icon::ClipboardPaste, "New list…"),
             Self::SaveDefinitions => (Icon::FileUp, "Save definitions…"),

@@ -39,7 +39,9 @@ impl TopBar<'_> {
             if widgets::button(ui, "Import…").clicked() {
                 self.actions.push(Action::Import);
             }
-            for (screen, name) in [(Screen::Data, "Data"), (Screen::Boards, "Boards")] {
+            for (screen, name) in
+                [(Screen::Data, "Data"), (Screen::Boards, "Boards"), (Screen::Exports, "Exports")]
+            {
                 let is_shown = self.screens.screen == screen;
                 let back = Button::new(Look::Plain, "Back to the crowd").icon(Icon::ArrowLeft);
                 if ui.add(if is_shown { back } else { Button::new(Look::Plain, name) }).clicked() {

@@ -28,6 +28,7 @@ const PAGES: &[(&str, &str)] = pages![
     "figures",
     "boards",
     "exports",
+    "saved-exports",
     "never-contact",
     "definitions",
     "crowd-text",

@@ -26,6 +26,7 @@ pub enum Screen {
     Crowd,
     Data,
     Boards,
+    Exports,
 }
 
 #[derive(Default)]
@@ -55,6 +56,7 @@ impl Screens {
             Action::LoadDefinitions => self.handing = Some(Handing::loading()),
             Action::NewList => self.request = Some(Request::NewList),
             Action::ShowData => self.screen = Screen::Data,
+            Action::ShowExports => self.screen = Screen::Exports,
             Action::ShowBoards => self.screen = Screen::Boards,
             Action::NewCrowd => shell.send(Command::SetCrowd(Rule::TRUE)),
             Action::SaveCrowd => self.request = Some(Request::Save),
@@ -111,6 +113,7 @@ impl Screens {
         match self.screen {
             Screen::Crowd => self.panes_ui(ui, view, workspace, actions),
             Screen::Data => _ = canvas.show(ui, |ui| self.data.ui(ui, view)),
+            Screen::Exports => _ = canvas.show(ui, |ui| self.exporter.screen_ui(ui, view)),
             Screen::Boards => _ = canvas.show(ui, |ui| self.boards.ui(ui, view)),
         }
         if let Some(request) = self.request.take() {

@@ -1,0 +1,93 @@
+//! Records an export as a campaign, and as a run of a saved export.
+
+use roaring::RoaringBitmap;
+
+use super::Export;
+use super::files::add_written;
+use crate::analysis::Scope;
+use crate::bits::UserSet;
+use crate::export::Selection;
+use crate::model::export::Run;
+use crate::model::{Campaign, CampaignGroup, Day, Error, Frozen, Result, Written};
+use crate::project::Project;
+use crate::table::Draft;
+
+impl Project {
+    /// Gives the campaign's number.
+    pub(super) fn record(
+        &self,
+        scope: &Scope,
+        export: &Export,
+        selection: &Selection,
+        files: &[Written],
+    ) -> Result<Option<u32>> {
+        let recorded = self.edit(|draft| {
+            let (then, now) = (&scope.snapshot.library.campaigns, &draft.library.campaigns);
+            if then.forgotten != now.forgotten {
+                return Err(Error::invalid("users were forgotten in the meantime"));
+            }
+            add_written(&mut draft.library.campaigns, files);
+            if let Some(saved) = &export.saved {
+                let (users, held_out, whole) =
+                    (selection.users(), selection.held_out(), selection.whole.len());
+                let run = Run { day: Day::today(), as_of: selection.as_of, users, held_out, whole };
+                let list = freeze(draft, scope, &selection.whole);
+                draft.library.campaigns.save(saved.clone()).add_run(run, list);
+            }
+            let Some(name) = &export.campaign else { return Ok(None) };
+            let groups = Vec::from_iter(selection.groups.iter().map(|group| {
+                let (name, held_out, users) = (group.name.clone(), group.held_out, group.users.len());
+                CampaignGroup { name, held_out, users, members: freeze(draft, scope, &group.users) }
+            }));
+            let segments =
+                selection.segments.iter().map(|own| (own.name.clone(), freeze(draft, scope, &own.users)));
+            let (segments, number) = (segments.collect(), draft.library.campaigns.next_number());
+            draft.library.campaigns.exports.push(Campaign {
+                number,
+                name: name.trim().to_owned(),
+                day: Day::today(),
+                as_of: selection.as_of,
+                is_as_of_latest: selection.as_of >= scope.snapshot.manifest.default_as_of(),
+                crowd: export.request.crowd.clone(),
+                seed: export.request.seed.clone(),
+                groups,
+                segments,
+            });
+            Ok(Some(number))
+        });
+        recorded.map_err(|error| {
+            Error::invalid(format!("nothing was exported, since it could not be recorded: {error}"))
+        })
+    }
+
+    /// For an export whose files could not be put in place.
+    pub(super) fn take_back(&self, scope: &Scope, export: &Export, campaign: Option<u32>) -> Result<()> {
+        campaign.map(|number| self.delete_campaign(number)).transpose()?;
+        let Some(name) = export.saved.as_ref().map(|saved| &saved.name) else { return Ok(()) };
+        self.edit(|draft| {
+            let Some(before) = scope.snapshot.library.campaigns.saved_named(name) else {
+                draft.library.campaigns.delete_saved(name);
+                return Ok(());
+            };
+            // Its list may have gone from the file with the record of this run.
+            let last = before.last.as_ref().map(|last| scope.frozen_members(last)).transpose()?;
+            let last = last.map(|users| freeze(draft, scope, &users));
+            let saved = draft.library.campaigns.save(before.clone());
+            (saved.runs, saved.last) = (before.runs.clone(), last);
+            Ok(())
+        })
+    }
+
+    pub fn delete_campaign(&self, number: u32) -> Result<()> {
+        self.edit(|draft| {
+            draft.library.campaigns.delete(number);
+            Ok(())
+        })
+    }
+}
+
+fn freeze(draft: &mut Draft, scope: &Scope, users: &UserSet) -> Frozen {
+    let bits = users.buckets().as_flattened().iter().flat_map(|word| word.to_le_bytes());
+    let picked = draft.add_bitmap(RoaringBitmap::from_lsb0_bytes(0, &Vec::from_iter(bits)));
+    Frozen { uids: Some(scope.snapshot.manifest.uids.clone()), picked }
+}
