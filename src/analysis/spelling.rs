@@ -11,9 +11,14 @@ pub fn share(part: u64, whole: u64) -> String {
     words::percent(part as f64, whole as f64)
 }
 
-/// A figure that is in percent already.
+/// A figure that is in percent already, to two decimals. One that ends in 5 keeps both, as it may have been rounded up.
 pub fn percent(figure: Option<Decimal>) -> String {
-    figure.map_or(NOTHING.to_owned(), |figure| words::percent(figure.to_f64(), 100.0))
+    figure.map_or(NOTHING.to_owned(), |figure| {
+        match figure.scale() == 2 && (figure.units() % 10).abs() == 5 {
+            true => format!("{figure}%"),
+            false => words::percent(figure.to_f64(), 100.0),
+        }
+    })
 }
 
 pub fn index(index: Option<Decimal>) -> String {

@@ -52,7 +52,7 @@ impl Question for Starters {
         let lapsed = match top(20) {
             Some(big) => (
                 "Lapsed big spenders".to_owned(),
-                format!("The top 20% by spend, with no order for more than {lapsed_days} days"),
+                format!("Top 20% by spend, no order for over {lapsed_days} days"),
                 vec![Some(big), has_lapsed],
             ),
             None => (
@@ -88,7 +88,7 @@ fn bought_one_but_not_another(scope: &Scope, table: &Table) -> Result<Option<Sta
         scope.ask(&Facet { crowd: Rule::TRUE, field: field.clone(), search: String::new(), limit: 2 })?;
     let mut values = found.values.into_iter().filter_map(|value| value.group.value);
     let (Some(a), Some(b)) = (values.next(), values.next()) else { return Ok(None) };
-    let about = format!("Bought {a} but never {b}; change either on its card");
+    let about = format!("Such as {a} but never {b}");
     let bought = |value| field.rule(&scope.snapshot.manifest, Test::is(Some(value)));
     let rule = Logic::Group(Join::All, vec![bought(a)?, bought(b)?.negated()]);
     Ok(Some(Starter { name: "Bought A but never B".to_owned(), about, rule }))

@@ -51,3 +51,35 @@ fn ticks_on_two_tags_must_both_hold() {
     window.clicks(&["age", "21–30"]);
     assert_eq!(window.crowd_size(), 1);
 }
+
+#[test]
+fn the_total_of_what_a_rule_asks_for_is_one_click_away() {
+    let mut window = open(&[("customers.csv", CUSTOMERS), ("orders.csv", ORDERS)], &[]);
+    window.click("+ Rule");
+    window.type_in("Search rules", "food");
+    window.click("category: Food");
+    window.expect("Total gmv: 480.00");
+    window.click("As in the rule");
+    window.expect("Total gmv: 320.00");
+    assert!(!window.shows("As in the rule"));
+    window.clicks(&["Did: Bought", "Spent, in all…"]);
+    window.type_in("Spent value", "50");
+    assert_eq!(window.crowd_size(), 2);
+}
+
+#[test]
+fn either_product_becomes_both() {
+    let mut window = open(&[("customers.csv", CUSTOMERS), ("orders.csv", ORDERS)], &[]);
+    window.pane = "Fields pane";
+    window.clicks(&["category", "Food", "Books", "Each of them: 2 users"]);
+    assert_eq!(window.crowd_size(), 2);
+}
+
+#[test]
+fn enter_takes_the_rule_that_is_named_as_typed() {
+    let mut window = open(&[("customers.csv", CUSTOMERS), ("orders.csv", ORDERS)], &[]);
+    window.click("+ Rule");
+    window.type_in("Search rules", "Bought");
+    window.enter();
+    window.expect("Did: Bought");
+}

@@ -35,7 +35,7 @@ const TABS: [(&[&str], &[Card]); 6] = [
     (
         &["Activity", "Trend: *", "by month"],
         &[
-            ("Totals", 1..2, &["activity", "--where", "ROWS", "--sum", "gmv"]),
+            ("Totals", 1..4, &["activity", "--where", "ROWS", "--sum", "gmv"]),
             ("Trend", 1..6, &["trend", "--where", "ROWS", "--sum", "gmv"]),
         ],
     ),

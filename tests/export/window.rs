@@ -138,7 +138,6 @@ fn next_weeks_segments_and_board_are_on_disk_in_four_clicks() {
     window.clicks(&["Column: uid"]);
     window.type_in("Header", "id");
     window.escape();
-    window.escape();
     window.clicks(&["Save it, to run again", "Export *", "Done"]);
     let name = format!("Everyone {}.csv", Day::today());
     let count = |segment: &str| shop.lines(&name).iter().filter(|row| row.ends_with(segment)).count() as u64;

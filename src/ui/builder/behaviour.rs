@@ -16,6 +16,8 @@ pub enum Did {
     Any,
     /// Turns the card into a count with a threshold.
     Times,
+    /// Turns it into the sum of this column, the amount, with a threshold.
+    Spent(ColumnId),
     /// Has rows, and this column sums to zero on them: came, and bought nothing.
     SumsToZero(ColumnId),
 }
@@ -26,6 +28,10 @@ impl Did {
         match self {
             Self::Any => Rule::has_rows(rows),
             Self::Times => Rule::test(rows, Test::Compare(Comparison::AtLeast, Value::number(2))),
+            Self::Spent(column) => {
+                let spend = Measure::of(table, Function::Sum, column).filtered(filter);
+                Rule::test(spend, Test::Compare(Comparison::Greater, Value::number(0)))
+            }
             Self::SumsToZero(column) => {
                 let sum =
                     Measure::Aggregate { table, aggregate: Aggregate::Of(Function::Sum, column), filter };
@@ -41,6 +47,7 @@ impl Did {
         let is_amount = |column| table.roles.amount == Some(column);
         String::from(match (self, negated) {
             (Self::Any, _) => Deed::of(table).verb(negated),
+            (Self::Spent(_), _) => "Spent, in all…",
             (Self::Times, _) => "A number of times…",
             (Self::SumsToZero(column), false) if is_amount(column) => "Came, and spent nothing",
             (Self::SumsToZero(column), true) if is_amount(column) => "Spent something, or never came",
@@ -109,6 +116,12 @@ pub fn behaviour_ui(ui: &mut Ui, view: &View, rule: &mut Rule, negated: &mut boo
             }
         }
     });
+    if table.roles.amount.is_some_and(|amount| unedited.columns().contains(&amount)) {
+        widgets::note(
+            ui,
+            "That amount is of a single row. For a user’s total, choose “Spent, in all…” first.",
+        );
+    }
     if let (Did::SumsToZero(_), false, _) = chosen {
         widgets::note(ui, "They came, and it adds up to nothing. Users with no such row are out.");
     }
@@ -128,6 +141,7 @@ fn verbs(table: &Table, current: Verb) -> Vec<(Verb, String)> {
     let sells = !table.purchases().is_true();
     let zero = Some(current.0).filter(|did| *did != Did::Any).or(Did::sums_to_zero(table));
     let mut verbs = vec![(Did::Any, false, sells), (Did::Any, true, sells), (Did::Times, false, sells)];
+    verbs.extend(table.roles.amount.map(|amount| (Did::Spent(amount), false, false)));
     verbs.extend([false, true].map(|negated| (Did::Any, negated, false)).into_iter().filter(|_| sells));
     verbs.extend(zero.map(|zero| (zero, false, false)));
     verbs.extend(Some(current).filter(|current| !verbs.contains(current)));

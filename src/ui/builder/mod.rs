@@ -20,7 +20,7 @@ mod worked_out;
 
 pub use card::add_card;
 pub use lines::rule_lines_ui;
-pub use new_rule::offers;
+pub use new_rule::offers_for;
 pub use offer::Choice;
 pub use pane::Builder;
 pub use switcher::draft_name;

@@ -5,11 +5,12 @@ use eframe::egui::Ui;
 use super::behaviour::Did;
 use super::offer::{Choice, Offer};
 use super::worked_out::worked_out;
-use crate::analysis::{Attributes, Field, NamedField, Starters, told_apart};
+use crate::analysis::{Attributes, Field, FindValues, NamedField, Starters, told_apart};
 use crate::model::{
     Aggregate, Condition, DateFunction, Definition, End, Expression, Filter, Function, Join, Logic, Measure,
     Rule, Size, Table, TableKind, fold_case,
 };
+use crate::ui::fields;
 use crate::ui::library::Request;
 use crate::ui::rules::{Made, Subject, UID, first_rule, first_test, first_value_ui, ready_measures};
 use crate::ui::view::{Command, View};
@@ -59,10 +60,8 @@ fn choices_ui(ui: &mut Ui, view: &View, offers_dialogs: bool) -> Option<Choice> 
     let search = fold_case(&widgets::menu_search(ui, "Search rules")).into_owned();
     widgets::scrolling(ui, 400.0, |ui| {
         let (mut chosen, mut is_empty) = (None, true);
-        for (title, mut offers) in offers(view) {
-            offers.retain(|offer| {
-                offer.matches(&search) && (offers_dialogs || !matches!(offer.choice, Choice::Dialog(_)))
-            });
+        for (title, mut offers) in offers_for(view, &search).into_iter().chain(on_values(view, &search)) {
+            offers.retain(|offer| offers_dialogs || !matches!(offer.choice, Choice::Dialog(_)));
             if !offers.is_empty() {
                 widgets::menu_section(ui, &title);
                 is_empty = false;
@@ -74,14 +73,45 @@ fn choices_ui(ui: &mut Ui, view: &View, offers_dialogs: bool) -> Option<Choice> 
             }
         }
         if is_empty {
-            widgets::menu_note(ui, "No rule has that in its name.");
+            widgets::menu_note(ui, "No rule or value has that in its name.");
         }
         chosen
     })
 }
 
-/// Under their headings.
-pub fn offers(view: &View) -> Vec<(String, Vec<Offer>)> {
+/// Those that match, under their headings, the closest first.
+pub fn offers_for(view: &View, search: &str) -> Vec<(String, Vec<Offer>)> {
+    let mut sections = offers(view);
+    for (_, offers) in &mut sections {
+        offers.retain(|offer| offer.matches(search));
+        offers.sort_by_key(|offer| offer.distance(search));
+    }
+    sections.sort_by_key(|(_, offers)| offers.first().map(|offer| offer.distance(search)));
+    sections
+}
+
+/// A rule for each value that holds `search`, such as a product's name.
+fn on_values(view: &View, search: &str) -> Option<(String, Vec<Offer>)> {
+    if search.is_empty() {
+        return None;
+    }
+    let attributes = view.ask("attributes", Attributes);
+    let sections = fields::sections(view, attributes.get()?);
+    let fields =
+        sections.into_iter().flat_map(|(_, fields)| fields).filter(|named| named.value_type.is_text());
+    let question =
+        FindValues { fields: fields.collect(), search: search.to_owned(), most_fields: 4, most_values: 4 };
+    let hits = view.ask("values for rules", question);
+    let offers = hits.get().filter(|_| hits.is_current)?.iter().flat_map(|(named, values)| {
+        values.iter().filter_map(|found| {
+            let rule = named.field.rule(&view.snapshot.manifest, found.group.test.clone()).ok()?;
+            Some(Offer::rule(format!("{}: {}", named.name, found.group.value.as_ref()?), rule))
+        })
+    });
+    Some(("Values".to_owned(), offers.collect()))
+}
+
+fn offers(view: &View) -> Vec<(String, Vec<Offer>)> {
     let catalog = view.catalog();
     let on_field =
         |named: NamedField| match named.field.rule(catalog.manifest, first_test(view, named.value_type)) {

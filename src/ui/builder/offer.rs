@@ -33,6 +33,12 @@ impl Offer {
         Self { aliases: format!("{} {aliases}", self.aliases), ..self }
     }
 
+    /// Lowest for what is named as `search` is, which Enter then takes.
+    pub fn distance(&self, search: &str) -> impl Ord + use<> {
+        let label = fold_case(&self.label);
+        (label != search, !label.starts_with(search))
+    }
+
     /// `search` has its case folded.
     pub fn matches(&self, search: &str) -> bool {
         let text = format!("{} {}", self.label, self.aliases);

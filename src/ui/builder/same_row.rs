@@ -1,4 +1,5 @@
-//! Values of several columns hold on the same row, or each on any row. A card shows what the other way would give.
+//! Values of several columns hold on the same row, or each on any row; of several values, any or each is asked for.
+//! A card shows what the other way would give.
 
 use eframe::egui::Ui;
 
@@ -17,19 +18,43 @@ pub fn switch_ui(ui: &mut Ui, view: &View, sheet: &Sheet, path: &[usize]) -> Opt
     let card = RowCard::read(rules.get(path[1])?)?;
     let table =
         view.snapshot.manifest.table(card.table).ok().filter(|own| own.roles.tag_and_value.is_none())?;
-    let (now, other, rules) = match apart(table, rules, path[1], card) {
-        Some(rules) => ("On the same row.", "On any rows", rules),
-        None => ("Each on any row.", "On the same row", together(table, rules, path[1])?),
+    let on_rows = match apart(table, rules, path[1], card.clone()) {
+        Some(rules) => Some(("On the same row.", "On any rows", rules)),
+        None => together(table, rules, path[1]).map(|rules| ("Each on any row.", "On the same row", rules)),
     };
-    let mut switched = sheet.clone();
-    switched.required().clone_from(&rules);
-    let users = view.ask(("other way", path), Count(switched.rule())).get().copied();
-    let label = format!("{other}: {}", users.map_or("…".to_owned(), format::users));
-    let is_chosen = widgets::chips(ui, |ui| {
-        widgets::note(ui, now);
-        ui.add(Button::new(Look::Link, &label).small()).clicked()
-    });
-    is_chosen.then_some(rules)
+    let on_values = each(table, rules, path[1], card).map(|rules| ("Any of them.", "Each of them", rules));
+    let mut chosen = None;
+    for (now, other, rules) in on_rows.into_iter().chain(on_values) {
+        let mut switched = sheet.clone();
+        switched.required().clone_from(&rules);
+        let users = view.ask((other, path), Count(switched.rule())).get().copied();
+        let label = format!("{other}: {}", users.map_or("…".to_owned(), format::users));
+        let is_chosen = widgets::chips(ui, |ui| {
+            widgets::note(ui, now);
+            ui.add(Button::new(Look::Link, &label).small()).clicked()
+        });
+        chosen = is_chosen.then_some(rules).or(chosen);
+    }
+    chosen
+}
+
+/// A card for each of the few products that one card lists.
+fn each(table: &Table, rules: &[Rule], place: usize, card: RowCard) -> Option<Vec<Rule>> {
+    const MOST_VALUES: usize = 5;
+    let (at, (column, ticks)) = card.parts.iter().enumerate().find_map(|(at, part)| {
+        let is_few = |(column, ticks): &(_, Vec<_>)| {
+            table.is_product(*column) && (2..=MOST_VALUES).contains(&ticks.len())
+        };
+        Some((at, ticks_in(part).filter(is_few)?))
+    })?;
+    let own = |test| {
+        let mut card = card.clone();
+        card.parts[at] = Filter::cell(column, test);
+        card.rule()
+    };
+    let mut rules = rules.to_vec();
+    rules.splice(place..=place, ticks.into_iter().map(own));
+    Some(rules)
 }
 
 /// A card's lists of values, and the conditions that they share, such as its dates.

@@ -51,8 +51,9 @@ pub fn filter_chips_ui(
             part => filter_label(part, table),
         };
         let products = products_label(part, table).zip(before_products);
+        // Further on, a bare value would not follow the verb.
+        before_products = None;
         if let Some((_, word)) = &products {
-            before_products = None;
             (!word.is_empty()).then(|| widgets::word(ui, word));
         }
         let (spoken, label) = (label.clone(), products.map_or(label, |(products, _)| products));

@@ -6,7 +6,7 @@ use super::Action;
 use crate::analysis::{Attributes, FindValues, NamedField};
 use crate::model::fold_case;
 use crate::ui::analysis::Tab;
-use crate::ui::builder::{Choice, add_card, draft_name, offers};
+use crate::ui::builder::{Choice, add_card, draft_name, offers_for};
 use crate::ui::fields::{self, Fields};
 use crate::ui::format;
 use crate::ui::view::{Command, View};
@@ -106,8 +106,8 @@ impl Found<'_> {
     }
 
     fn rules_ui(&mut self, ui: &mut Ui, search: &str, shown: &mut usize) {
-        let offers = offers(self.view).into_iter().flat_map(|(_, offers)| offers);
-        let rules = offers.filter(|offer| offer.matches(search)).filter_map(|offer| match offer.choice {
+        let offers = offers_for(self.view, search).into_iter().flat_map(|(_, offers)| offers);
+        let rules = offers.filter_map(|offer| match offer.choice {
             Choice::Rule(rule) => Some((offer.label, String::new(), rule)),
             Choice::Text(_) | Choice::Uid | Choice::Dialog(_) => None,
         });

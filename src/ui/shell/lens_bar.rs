@@ -2,7 +2,7 @@
 
 use eframe::egui::{Align, Layout, Ui, vec2};
 
-use crate::model::{Condition, DateRange, Filter, Lens, Measure};
+use crate::model::{Condition, DateRange, Filter, Lens, Logic, Measure, Rule};
 use crate::ui::rules::{dates_ui, filter_ui, measure_name_ui, measure_ui, part_ui};
 use crate::ui::theme;
 use crate::ui::view::View;
@@ -18,6 +18,7 @@ pub fn lens_bar_ui(ui: &mut Ui, view: &View, work: &mut Work) {
         baseline_ui(ui, view, &mut lens);
         ui.vertical(|ui| widgets::chips(ui, |ui| focus_ui(ui, view, &mut lens)));
     });
+    as_in_rule_ui(ui, view, &mut lens);
     if lens != before {
         work.set_lens(lens, view.catalog());
     }
@@ -62,23 +63,34 @@ fn focus_ui(ui: &mut Ui, view: &View, lens: &mut Lens) {
     if is_narrowed && widgets::icon_button(ui, Icon::X, "All dates and rows").clicked() {
         (lens.dates, lens.filter) = (DateRange::AllTime, Filter::TRUE);
     }
-    if let Some(measure) = rule_measure(view) {
-        let link = ui.add(Button::new(Look::Link, "As in the rule").small());
-        if link.on_hover_text(measure_label(measure, view.catalog())).clicked() {
-            *lens = Lens { measure: Some(measure.clone()), baseline: lens.baseline, ..Lens::default() };
-        }
-    }
 }
 
-/// What a rule of the crowd measures, where that is the measure on show over other dates or rows.
-fn rule_measure<'a>(view: &'a View) -> Option<&'a Measure> {
-    let Some(shown @ Measure::Aggregate { table, aggregate, .. }) = &view.measure else { return None };
-    let measures = view.crowd.leaves().into_iter().filter_map(|condition| match condition {
-        Condition::Measure(measure, _) | Condition::Rank { measure, .. } => Some(measure),
-        _ => None,
+/// "Bought 3C last month" picks users, and the figures are of all that they did. That is easily taken for the same.
+fn as_in_rule_ui(ui: &mut Ui, view: &View, lens: &mut Lens) {
+    let Some(measure) = rule_measure(view) else { return };
+    widgets::chips(ui, |ui| {
+        widgets::note(ui, "These figures count more or other rows than the rule does.");
+        let link = ui.add(Button::new(Look::Link, "As in the rule").small());
+        if link.on_hover_text(measure_label(&measure, view.catalog())).clicked() {
+            *lens = Lens { measure: Some(measure), baseline: lens.baseline, ..Lens::default() };
+        }
     });
-    let is_alike = |measure: &&Measure| matches!(measure, Measure::Aggregate { table: of, aggregate: own, .. } if (of, own) == (table, aggregate));
-    let (alike, manifest) = (Vec::from_iter(measures.filter(is_alike)), &view.snapshot.manifest);
-    let is_shown = alike.iter().any(|measure| measure.dates(manifest) == shown.dates(manifest));
-    alike.first().copied().filter(|_| !is_shown)
+}
+
+/// The measure on show over the rows that the crowd's rules ask for, unless it goes by those already.
+fn rule_measure(view: &View) -> Option<Measure> {
+    let (bare, table) = view.focus.bare_measure.as_ref().zip(view.focus.table)?;
+    let (shown, manifest) = (view.measure.as_ref()?.dates(&view.snapshot.manifest)?, &view.snapshot.manifest);
+    let on_its_rows = |rule: Rule| {
+        let Logic::Leaf(Condition::Measure(measure, _) | Condition::Rank { measure, .. }) = rule else {
+            return None;
+        };
+        let (_, filter) = measure.rows().filter(|(own, _)| *own == table.id)?;
+        // Spend is net of returns, though "bought" passes over them.
+        Some(table.without_purchases(filter).1).filter(|filter| !filter.is_true())
+    };
+    let filters = view.crowd.clone().into_conjuncts().into_iter().filter_map(on_its_rows);
+    let measures = Vec::from_iter(filters.map(|filter| bare.clone().filtered(filter)));
+    let is_shown = measures.iter().any(|own| own.dates(manifest).as_ref() == Some(&shown));
+    measures.into_iter().next().filter(|_| !is_shown)
 }

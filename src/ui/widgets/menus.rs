@@ -150,7 +150,8 @@ pub fn option_list<T: PartialEq + Clone>(
         String::new()
     };
     scrolling(ui, MENU_HEIGHT, |ui| {
-        let found = options.iter().filter(|(_, label)| fold_case(label).contains(&search));
+        let mut found = options.iter().filter(|(_, label)| fold_case(label).contains(&search)).peekable();
+        found.peek().is_none().then(|| menu_note(ui, "Nothing here has that in its name."));
         let mut picked = None;
         for (value, label) in found.take(MOST_OPTIONS_SHOWN) {
             if MenuItem::new(label).ticked(Some(value) == current).show(ui) {

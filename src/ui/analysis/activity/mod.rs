@@ -7,10 +7,9 @@ use eframe::egui::Ui;
 
 use super::parts::controls::{footnote, needs_ui, table_chip};
 use super::parts::tiles::{Tile, tiles_ui};
-use super::parts::words;
 use super::settings::{ActivitySettings, Tally};
 use super::{Card, Mark, baseline_name};
-use crate::analysis::{self, Activity, ActivityGroup, Statistic};
+use crate::analysis::{Activity, ActivityGroup, Statistic};
 use crate::board::Topic;
 use crate::model::{
     Aggregate, Column, ColumnId, DateRange, Decimal, Filter, Measure, Reach, Rule, Table, TableKind,
@@ -178,7 +177,7 @@ fn totals_ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
                 match baseline_name(view) {
                     Some(_) if view.baseline.is_true() => tile.line(Some(format!(
                         "{} of everyone’s",
-                        words::percent(analysis::percent(ours, theirs))
+                        crate::words::percent(ours.to_f64(), theirs.to_f64())
                     ))),
                     name => tile.usual(name.map(|name| (name, format::figure(theirs)))),
                 }

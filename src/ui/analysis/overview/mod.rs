@@ -18,6 +18,8 @@ use crate::ui::widgets::{self, Tone};
 use crate::ui::work::OverviewSettings;
 use crate::words::Notation;
 
+const WIDTH_FOR_TWO_TABLES: f32 = 720.0;
+
 pub fn ui(ui: &mut Ui, view: &View, settings: &mut OverviewSettings) {
     let value_type = view.measure.as_ref().map(|measure| view.catalog().measure_type(measure)).transpose();
     let value_type =
@@ -49,6 +51,11 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut OverviewSettings) {
         };
         distribution::distribution_ui(ui, view, measure, value_type, crowd, &mut settings.edges);
         let summed = Some(measure).filter(|_| value_type.is_number() && view.notation() == Notation::Plain);
+        if ui.available_width() < WIDTH_FOR_TWO_TABLES {
+            breakdown::breakdown_ui(ui, view, summed, settings);
+            top::top_ui(ui, view, (measure, beside.as_ref()), &report, &mut settings.top);
+            return;
+        }
         abreast(ui, |[left, right]| {
             vec![
                 top::top_ui(left, view, (measure, beside.as_ref()), &report, &mut settings.top),
