@@ -66,7 +66,11 @@ pub(super) fn share_out(
     names.retain(|(name, _)| !gate.bars(&name.to_string()));
     let known = Vec::from_iter(names.iter().map(|(name, _)| name.to_string()));
     // A cap that has lost its segment would let everyone through.
-    if let Some((name, _)) = caps.iter().find(|(name, _)| !known.iter().any(|own| same_name(own, name))) {
+    for (name, _) in caps.iter().filter(|(name, _)| !known.iter().any(|own| same_name(own, name))) {
+        let holders = Rule::test(label.clone(), Test::is(Some(Value::Text(name.clone()))));
+        if scope.members(&holders).is_ok_and(|holders| !holders.is_empty()) {
+            continue;
+        }
         return Err(text::no_such("segment", name, known.iter().map(String::as_str)));
     }
     let (mut rest, mut segments) = (users.clone(), Vec::new());

@@ -7,7 +7,7 @@ use crate::analysis::Scope;
 use crate::bits::UserSet;
 use crate::contact::{Admitted, Consent, Gate};
 use crate::model::export::{Change, Request};
-use crate::model::{Condition, Day, Decimal, Grid, Join, Result, Size, UserId, draw, draw_at};
+use crate::model::{Condition, Day, Decimal, Grid, Join, Part, Result, Size, UserId, draw, draw_at};
 use crate::words;
 
 /// One group of an export.
@@ -42,8 +42,8 @@ pub struct Selection {
     pub whole: UserSet,
     /// On the list at the last run too.
     unchanged: u64,
-    /// Those who have left the list and are never contacted, so that no file names them.
-    pub left_barred: u64,
+    /// Those who have left the list and whom no file can name.
+    pub left_unnamed: u64,
 }
 
 /// A warning where the as-of date is over a week before `today`.
@@ -74,16 +74,17 @@ impl Selection {
             let nobody = UserSet::empty(scope.snapshot.buckets());
             whole = segments.iter().fold(nobody, |all, segment| all.joined(Join::Any, &segment.users));
         }
-        let (mut users, mut unchanged, mut left_barred) = (whole.clone(), 0, 0);
+        let (mut users, mut unchanged, mut left_unnamed) = (whole.clone(), 0, 0);
         if let Some((change, name)) = &request.since {
             let last = last_list(scope, name)?;
             unchanged = last.common(&whole);
             users = users.without(&last);
             if *change == Change::Left {
-                let gone = last.without(&whole);
-                let admitted = gate.admit(&gone).users;
-                left_barred = gone.len() - admitted.len();
+                let admitted = gate.admit(&last.without(&whole)).users;
                 (users, segments) = (reachable(admitted)?.0, Vec::new());
+                let saved = scope.snapshot.library.campaigns.saved_named(name);
+                let then = saved.and_then(|saved| saved.runs.last()).map_or(0, |run| run.whole);
+                left_unnamed = then.saturating_sub(unchanged + users.len());
             }
             segments.iter_mut().for_each(|own| own.users = users.clone().joined(Join::All, &own.users));
         }
@@ -103,7 +104,7 @@ impl Selection {
             unlabelled,
             whole,
             unchanged,
-            left_barred,
+            left_unnamed,
             gate,
         })
     }
@@ -141,12 +142,13 @@ impl Selection {
         let empty =
             "The never-contact crowd holds nobody. If it is a list, check the column that it is matched on.";
         let barred = format!(
-            "Never to be contacted, and so in no file: {} who have left the list. Remove them where you sent it.",
-            words::counted(self.left_barred, "more user")
+            "In no file: {} who left the list, being never contacted, forgotten or without an address. \
+             Remove them where you sent it.",
+            words::counted(self.left_unnamed, "more user")
         );
         staleness(self.as_of, today)
             .into_iter()
-            .chain((self.left_barred > 0).then_some(barred))
+            .chain((self.left_unnamed > 0).then_some(barred))
             .chain(self.never_contact_is_empty.then(|| empty.to_owned()))
             .collect()
     }
@@ -225,8 +227,9 @@ fn split(scope: &Scope, request: &Request, users: UserSet) -> Result<Vec<Recipie
         return Ok(vec![Recipients { name: String::new(), held_out: false, users }]);
     }
     // A crowd that was drawn under the same seed would all fall in one group.
-    let has_seed = |condition: &&Condition| matches!(condition, Condition::Sample { seed, .. } | Condition::Split { seed, .. } if *seed == request.seed);
-    let is_taken = scope.snapshot.library.conditions_behind(&request.crowd).iter().any(has_seed);
+    let has_seed = |condition: &Condition| matches!(condition, Condition::Sample { seed, .. } | Condition::Split { seed, .. } if *seed == request.seed);
+    let is_taken =
+        scope.snapshot.library.parts_behind(request).into_iter().filter_map(Part::condition).any(has_seed);
     let draws = draws(scope, &users, &format!("{}{}", request.seed, if is_taken { " groups" } else { "" }))?;
     let exported = draw_at(Decimal::from(100).checked_add(-request.hold_out).unwrap_or_default());
     let total: u128 = weights.iter().copied().map(u128::from).sum();

@@ -133,7 +133,7 @@ impl Campaigns {
     /// The groups that `exported(…)` and `held_out(…)` mean: of every campaign of a name, or of the one of a number.
     pub fn groups_of(&self, name: &str, held_out: bool, group: Option<&str>) -> Result<Vec<&CampaignGroup>> {
         let mut campaigns = Vec::from_iter(self.exports.iter().filter(|own| same_name(&own.name, name)));
-        if campaigns.is_empty() && self.saved_named(name).is_none() {
+        if campaigns.is_empty() && self.saved_named(name).is_none_or(|saved| !saved.runs.is_empty()) {
             campaigns.push(self.named(name)?);
         }
         let groups = campaigns.into_iter().flat_map(|own| &own.groups).filter(|own| own.held_out == held_out);
@@ -157,14 +157,22 @@ impl Campaigns {
     }
 
     /// In place of the one of its name, whose runs it takes over.
-    pub fn save(&mut self, export: SavedExport) -> &mut SavedExport {
+    pub fn save(&mut self, export: SavedExport) -> Result<&mut SavedExport> {
+        let is_rival = |own: &&SavedExport| {
+            !same_name(&own.name, &export.name)
+                && own.folder == export.folder
+                && same_name(&own.file, &export.file)
+        };
+        if let Some(rival) = self.saved.iter().find(is_rival) {
+            return Err(Error::invalid(format!("the saved export \"{}\" goes to that file", rival.name)));
+        }
         let at = self.saved.iter().position(|own| same_name(&own.name, &export.name)).unwrap_or_else(|| {
             self.saved.push(SavedExport::default());
             self.saved.len() - 1
         });
         let SavedExport { runs, last, .. } = std::mem::take(&mut self.saved[at]);
         self.saved[at] = SavedExport { runs, last, ..export };
-        &mut self.saved[at]
+        Ok(&mut self.saved[at])
     }
 
     /// Its campaigns stay.

@@ -53,6 +53,8 @@ fn the_hold_out_stays_the_same_as_the_crowd_grows() {
     assert_eq!(shop.count("exported('1')"), first.len() as u64);
     let listed = &shop.run("exports")["exports"][0];
     assert_eq!([&listed["users"], &listed["users_before"]], [second.len(), first.len()]);
+    shop.run("export -o again.csv --hold-out 20% --save WEEKLY");
+    assert_eq!(shop.lines("again.csv"), second);
     shop.refuses("report --crowd \"exported('Weakly')\"", "did you mean");
 }
 
@@ -100,7 +102,9 @@ fn lists_of_changes_keep_a_tool_in_step_and_never_name_the_barred() {
     assert_eq!(shop.lines("left (2).csv"), uids([3, 4]));
     assert!(said.contains("1 more user who"), "{said}");
     assert_eq!(shop.run("run In")["users"], 0);
-    assert_eq!(shop.count("exported('Out')"), 0);
+    assert!(shop.run("campaigns")["campaigns"].as_array().unwrap().iter().all(|own| own["name"] == "In"));
+    shop.refuses("export -o held.csv --save Held --only left --hold-out 10%", "names them all");
+    shop.refuses("export -o new.csv --save Other", "\"In\" goes to that file");
 }
 
 #[test]
@@ -168,7 +172,8 @@ fn a_forgotten_user_leaves_the_last_list_too() {
     shop.run("export --crowd 'age < 25' -o left.csv --save Out --only left");
     shop.update(users(0..2, |_| 60));
     shop.run("forget --uid u0");
-    shop.run("run Out -o gone.csv");
+    let said = String::from_utf8(shop.output("run Out -o gone.csv").stderr).unwrap();
+    assert!(said.contains("1 more user who"), "{said}");
     assert_eq!(shop.lines("gone.csv"), uids([1]));
     shop.run("check");
 }

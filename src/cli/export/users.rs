@@ -164,6 +164,8 @@ impl Export {
         }
         let field = |name: &Option<String>| name.as_deref().map(|name| field(catalog, name)).transpose();
         let label = self.segments.as_deref().map(|label| question::measure(catalog, label)).transpose()?;
+        // Saved again, it must hold out the same people.
+        let kept = self.save.as_ref().and_then(|name| catalog.library.campaigns.saved_named(name));
         Ok(Request {
             crowd: question::rule(catalog, &self.crowd)?,
             format,
@@ -186,7 +188,7 @@ impl Export {
                 _ => self.groups.clone(),
             },
             hold_out: self.hold_out.unwrap_or_default(),
-            seed: self.seed.as_deref().unwrap_or(name).to_owned(),
+            seed: self.seed.as_deref().or(kept.map(|saved| &*saved.request.seed)).unwrap_or(name).to_owned(),
             part_rows: self.part_rows,
             since: self.only.map(|change| (change, name.to_owned())),
         })

@@ -122,7 +122,15 @@ impl Request {
         limits::check("the number of groups", self.groups.len(), MAX_GROUPS)?;
         limits::check("the number of columns", self.columns.len() + 1, limits::MAX_COLUMNS)?;
         let has_addresses = self.addresses.email.is_some() || self.addresses.phone.is_some();
+        let is_drawn = self.sample.is_some()
+            || self.segments.iter().any(|segments| !segments.caps.is_empty())
+            || !self.groups.is_empty()
+            || self.hold_out != Decimal::ZERO;
         let faults = [
+            (
+                is_drawn && self.change() == Some(Change::Left),
+                "a list of those who have left names them all, so it takes no sample, cap, groups or hold-out",
+            ),
             (
                 !self.columns.is_empty() && !self.format.takes_columns(),
                 "only CSV and xlsx files take more columns",

@@ -32,7 +32,7 @@ impl Project {
                     (selection.users(), selection.held_out(), selection.whole.len());
                 let run = Run { day: Day::today(), as_of: selection.as_of, users, held_out, whole };
                 let list = freeze(draft, scope, &selection.whole);
-                draft.library.campaigns.save(saved.clone()).add_run(run, list);
+                draft.library.campaigns.save(saved.clone())?.add_run(run, list);
             }
             let Some(name) = &export.campaign else { return Ok(None) };
             let groups = Vec::from_iter(selection.groups.iter().map(|group| {
@@ -72,7 +72,7 @@ impl Project {
             // Its list may have gone from the file with the record of this run.
             let last = before.last.as_ref().map(|last| scope.frozen_members(last)).transpose()?;
             let last = last.map(|users| freeze(draft, scope, &users));
-            let saved = draft.library.campaigns.save(before.clone());
+            let saved = draft.library.campaigns.save(before.clone())?;
             (saved.runs, saved.last) = (before.runs.clone(), last);
             Ok(())
         })

@@ -201,7 +201,7 @@ impl ExportDialog {
     fn keep(&self, ui: &Ui, view: &View, request: &Request) -> Result<()> {
         let Some(saved) = self.saved(request)? else { return Ok(()) };
         view.send(Command::edit(move |draft| {
-            draft.library.campaigns.save(saved.clone());
+            draft.library.campaigns.save(saved.clone())?;
             Ok(vec![Command::Notify(format!("Saved “{}” under Exports", saved.name))])
         }));
         ui.close();

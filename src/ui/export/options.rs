@@ -85,7 +85,7 @@ impl Options {
             sample: request.sample,
             groups: request.groups,
             hold_out: request.hold_out,
-            seed: Some(request.seed).filter(|seed| *seed != saved.name),
+            seed: Some(request.seed),
             segments: request.segments,
             name: Some(saved.name.clone()),
             part_rows: request.part_rows,

@@ -24,6 +24,10 @@ pub fn delete_ui(ui: &Ui, view: &View, item: Item) -> bool {
                 .chain(measures.map(|named| &named.name))
                 .map(|name| format!("“{name}”")),
         );
+        let exports = library.campaigns.saved.iter().filter(|saved| saved.request.names(item));
+        dependents.extend(exports.map(|saved| format!("the export “{}”", saved.name)));
+        let boards = library.boards.iter().filter(|board| matches!(item, Item::Crowd(id) if board.names(id)));
+        dependents.extend(boards.map(|board| format!("the board “{}”", board.name)));
         dependents.extend(view.crowd.names(item).then(|| "the crowd on show".to_owned()));
         if dependents.is_empty() {
             widgets::muted(ui, "No rule depends on it. Undo brings it back.");
