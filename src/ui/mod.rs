@@ -26,6 +26,7 @@ use std::path::PathBuf;
 
 pub use app::App;
 use eframe::egui::ViewportBuilder;
+pub use shell::Screen;
 
 const ICON: &[u8] = include_bytes!("../../assets/icon.png");
 

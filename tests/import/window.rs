@@ -2,6 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
+use crowdlens::ui::Screen;
 use crowdlens::ui::view::Command;
 use eframe::egui::Event;
 
@@ -14,7 +15,7 @@ fn opening(desk: &Desk, files: &[&str]) -> Window {
 
 fn on_data_screen(desk: &Desk) -> Window {
     let mut window = opening(desk, &["shop.crowdlens"]);
-    window.send(Command::ShowData(true));
+    window.send(Command::GoTo(Screen::Data));
     window
 }
 
@@ -75,7 +76,7 @@ fn cancelled_rows_are_left_out_with_both_totals_in_view() {
     window.clicks(&["Leave out cancelled and refunded ones", "on hold (1 in 1 row)"]);
     window.expect("orders: 10 in 1 row that count");
     window.click("Import");
-    window.send(Command::ShowData(true));
+    window.send(Command::GoTo(Screen::Data));
     window.expect("amount 10");
     window.expect("amount 15");
 }
