@@ -137,3 +137,8 @@ pub fn reasons_grid(learnt: &Learnt, catalog: Catalog) -> Grid {
         .texts("direction", reasons().map(|reason| direction(reason.effect)))
         .numbers("strength", reasons().map(|reason| reason.effect.max(-reason.effect).rounded(2)))
 }
+
+/// `place` counts from 0, the highest scores.
+pub fn tenth_label(place: usize) -> String {
+    if place == 0 { "Top 10%".to_owned() } else { format!("{} – {}%", 10 * place, 10 * place + 10) }
+}

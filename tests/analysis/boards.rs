@@ -156,11 +156,6 @@ fn every_card_of_every_tab_can_be_pinned_and_saved() {
         }
     }
     let (titles, (page, workbook)) = (titles(&window), written(&window));
-    if let Ok(keep) = std::env::var("KEEP") {
-        window.project().save_copy(&Path::new(&keep).join("all.crowdlens")).unwrap();
-        std::fs::write(Path::new(&keep).join("all.html"), &page).unwrap();
-        std::fs::copy(&workbook, Path::new(&keep).join("all.xlsx")).unwrap();
-    } // TEMP
     assert!(titles.len() >= 20, "{titles:?}");
     assert_eq!(page.matches("<section>").count(), titles.len());
     assert!(!page.contains("nothing to show") && !page.contains("NaN") && !page.contains("http:"));
@@ -168,6 +163,17 @@ fn every_card_of_every_tab_can_be_pinned_and_saved() {
     assert!(parts(&workbook, "<c:barChart>").len() >= 8 && !parts(&workbook, "<c:scatterChart>").is_empty());
     window.click("Boards");
     titles.iter().for_each(|title| window.expect(&format!("Explore {title}")));
+}
+
+#[test]
+fn a_score_is_pinned_with_its_proof_and_reasons() {
+    let mut window = sample();
+    window.clicks(&["Value", "Predict…", "Learn"]);
+    window.wait_for("Tried on the 90 days");
+    ["The proof", "By tenths", "What moves the score"].into_iter().for_each(|card| pin(&mut window, card));
+    let (page, workbook) = written(&window);
+    assert!(page.contains("the top 10% by this score held") && page.contains("Top 10%"));
+    assert_eq!([parts(&workbook, "<c:scatterChart>").len(), parts(&workbook, "<c:barChart>").len()], [1, 2]);
 }
 
 #[test]

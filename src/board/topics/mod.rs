@@ -7,6 +7,7 @@ mod headlines;
 mod journeys;
 mod people;
 mod products;
+mod scores;
 mod series;
 
 use serde::{Deserialize, Serialize};
@@ -18,8 +19,8 @@ use crate::analysis::{
 };
 use crate::contact::Cleared;
 use crate::model::{
-    Catalog, Definition, End, Error, Focus, Measure, Period, Pin, Reach, Result, Rule, Sequence, Since,
-    Table, TableId, TimeLimit, Value,
+    Catalog, Definition, End, Error, Focus, Measure, MeasureId, Period, Pin, Reach, Result, Rule, Sequence,
+    Since, Table, TableId, TimeLimit, Value,
 };
 use crate::words::{self, Notation};
 pub use crowds::Compared;
@@ -117,6 +118,15 @@ pub enum Topic {
         age: u32,
         rank: FirstRank,
     },
+    Gains {
+        score: MeasureId,
+    },
+    Tenths {
+        score: MeasureId,
+    },
+    Reasons {
+        score: MeasureId,
+    },
     SideBySide {
         crowds: Vec<Compared>,
         spend: Option<Measure>,
@@ -182,6 +192,7 @@ impl Topic {
     pub fn is_wide(&self) -> bool {
         match self {
             Self::Concentration | Self::Split { .. } | Self::Overlaps { .. } | Self::Top { .. } => false,
+            Self::Tenths { .. } | Self::Reasons { .. } => false,
             Self::Profile { fields } => fields.len() > 1,
             Self::Breakdown { by, .. } => by.len() > 1,
             _ => true,
@@ -221,6 +232,9 @@ impl Topic {
                 asking.bought_with(*range, product, *days, *rank)
             }
             Self::FirstProducts { range, age, rank } => asking.first_products(*range, *age, *rank),
+            Self::Gains { score } => asking.gains(*score),
+            Self::Tenths { score } => asking.tenths(*score),
+            Self::Reasons { score } => asking.reasons(*score),
             Self::SideBySide { crowds, spend } => asking.side_by_side(crowds, spend.as_ref()),
             Self::Overlaps { crowds } => asking.overlaps(crowds),
             Self::Movement { crowd, days, days_ago } => asking.movement(*crowd, *days, *days_ago),

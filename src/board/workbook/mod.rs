@@ -80,6 +80,9 @@ impl Sheet {
         while span.1 < TEXT_WIDTH || span.0 < 2 {
             span = (span.0 + 1, span.1 + widths.next().unwrap_or(EMPTY_WIDTH));
         }
+        if widths.next().is_some() {
+            sheet.set_landscape();
+        }
         Ok(Self { sheet, row: 0, span })
     }
 

@@ -13,7 +13,7 @@ fn copy_choices(tab: Tab, from: Work, to: &mut Work) {
         Tab::Overview => to.overview = from.overview,
         Tab::Profile => own.cross = chosen.cross,
         Tab::Activity => own.activity = chosen.activity,
-        Tab::Value => own.rfm = chosen.rfm,
+        Tab::Value => (own.rfm, own.score) = (chosen.rfm, chosen.score),
         Tab::Journeys => (own.journeys, own.activity) = (chosen.journeys, chosen.activity),
         Tab::Products => own.products = chosen.products,
         Tab::Compare => own.compare = chosen.compare,

@@ -136,6 +136,7 @@ fn changes_ui(ui: &mut Ui, loading: &definitions::Loading) {
     for (fate, title) in titles {
         for (place, change) in loading.changes.iter().filter(|change| change.fate == fate).enumerate() {
             if place == 0 {
+                ui.add_space(6.0);
                 widgets::section(ui, title);
             }
             let ink = if fate == Fate::Replaced { palette(ui).warning } else { palette(ui).text };

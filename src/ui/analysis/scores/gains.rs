@@ -4,8 +4,9 @@ use eframe::egui::{CursorIcon, Label, Pos2, Role, Sense, Shape, Stroke, Ui, Widg
 
 use super::Score;
 use crate::analysis::{Count, Report, Scope};
+use crate::board::Topic;
 use crate::model::{
-    Condition, Decimal, End, Goal, Grid, Logic, Measure, Outcome, Ranking, Result, Rule, Size, Test,
+    Condition, Decimal, End, Goal, Logic, Measure, Outcome, Ranking, Result, Rule, Size, Test,
 };
 use crate::ui::analysis::Card;
 use crate::ui::analysis::parts::chart::{Chart, area_under};
@@ -84,49 +85,43 @@ pub fn ui(ui: &mut Ui, view: &View, score: Score, sheet: &mut Sheet) {
     let legend =
         [("This score".to_owned(), colors.accent)].into_iter().chain(simple.map(|name| (name, colors.muted)));
     let card = Card::new(view, "The proof").caption(format!("{}: the proof", score.name)).of_other_crowds();
-    card.hint("drag to make a crowd").legend(legend).show(ui, |ui, card| {
-        card.title_ui(ui, |_| {});
-        let kept = score.size_in(sheet).copied();
-        let size = kept.unwrap_or(Size::Percent(USUAL_PERCENT.into()));
-        let answer = view.ask_with(
-            ("top", score.id),
-            (Measure::Named(score.id), score.among(), score.top_rule(size)),
-            top,
-        );
-        let percent = match (size, answer.get()) {
-            (Size::Percent(percent), _) => percent.to_f64(),
-            (Size::Users(users), Some(top)) => 100.0 * users as f64 / top.among.max(1) as f64,
-            (Size::Users(_), None) => USUAL_PERCENT.into(),
-        };
-        let percent = (percent.round() as usize).clamp(1, 100);
-        // Two lines are kept for it, so that the curve stays under the pointer.
-        ui.scope(|ui| {
-            ui.set_min_height(34.0);
-            ui.add(Label::new(scores::proof_sentence(score.learnt, view.catalog(), percent)).wrap());
-        });
-        let mut chosen = curve_ui(ui, score, percent).map(|percent| Size::Percent(percent.into()));
-        footnote(
-            ui,
-            format!(
-                "Share of {}, by share of users from the highest score down.",
-                scores::held_label(&score.learnt.goal)
-            ),
-        );
-        chips_ui(ui, |ui| {
-            chosen = size_ui(ui, score, (size, percent), answer.get(), kept.is_some()).or(chosen)
-        });
-        answer.error.iter().for_each(|error| _ = widgets::notice(ui, widgets::Tone::Error, error));
-        chosen.into_iter().for_each(|size| score.choose(view, sheet, size));
-        card.figures(|| {
-            let grid = Grid::default()
-                .counts("top percent", 0..=100)
-                .numbers("share held", proof.ranking.gains.clone());
-            proof
-                .simple
-                .iter()
-                .fold(grid, |grid, (_, simple)| grid.numbers("by a simple ranking", simple.gains.clone()))
-        });
-    });
+    card.topic(Topic::Gains { score: score.id }).hint("drag to make a crowd").legend(legend).show(
+        ui,
+        |ui, card| {
+            card.title_ui(ui, |_| {});
+            let kept = score.size_in(sheet).copied();
+            let size = kept.unwrap_or(Size::Percent(USUAL_PERCENT.into()));
+            let answer = view.ask_with(
+                ("top", score.id),
+                (Measure::Named(score.id), score.among(), score.top_rule(size)),
+                top,
+            );
+            let percent = match (size, answer.get()) {
+                (Size::Percent(percent), _) => percent.to_f64(),
+                (Size::Users(users), Some(top)) => 100.0 * users as f64 / top.among.max(1) as f64,
+                (Size::Users(_), None) => USUAL_PERCENT.into(),
+            };
+            let percent = (percent.round() as usize).clamp(1, 100);
+            // Two lines are kept for it, so that the curve stays under the pointer.
+            ui.scope(|ui| {
+                ui.set_min_height(34.0);
+                ui.add(Label::new(scores::proof_sentence(score.learnt, view.catalog(), percent)).wrap());
+            });
+            let mut chosen = curve_ui(ui, score, percent).map(|percent| Size::Percent(percent.into()));
+            footnote(
+                ui,
+                format!(
+                    "Share of {}, by share of users from the highest score down.",
+                    scores::held_label(&score.learnt.goal)
+                ),
+            );
+            chips_ui(ui, |ui| {
+                chosen = size_ui(ui, score, (size, percent), answer.get(), kept.is_some()).or(chosen)
+            });
+            answer.error.iter().for_each(|error| _ = widgets::notice(ui, widgets::Tone::Error, error));
+            chosen.into_iter().for_each(|size| score.choose(view, sheet, size));
+        },
+    );
 }
 
 /// Returns the size that was asked for.

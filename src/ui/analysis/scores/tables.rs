@@ -4,6 +4,7 @@ use eframe::egui::Ui;
 
 use super::Score;
 use crate::analysis::{OwnReason, UserReasons};
+use crate::board::Topic;
 use crate::model::{Decimal, Grid, Outcome, UserId};
 use crate::ui::analysis::Card;
 use crate::ui::analysis::parts::controls::footnote;
@@ -26,14 +27,13 @@ pub fn tenths_ui(ui: &mut Ui, view: &View, score: Score) {
     let legend =
         [("Actual", colors.accent), ("Predicted", colors.baseline)].into_iter().filter(|_| outcome.is_some());
     let card = Card::new(view, "By tenths").caption(format!("{}: the trial by tenths", score.name));
-    card.of_other_crowds().legend(legend).show(ui, |ui, card| {
+    card.topic(Topic::Tenths { score: score.id }).of_other_crowds().legend(legend).show(ui, |ui, card| {
         card.title_ui(ui, |_| {});
         let figures = tenths.iter().flat_map(|tenth| tenth.predicted.into_iter().chain([tenth.actual]));
         let longest = figures.max().unwrap_or_default().to_f64().max(f64::EPSILON);
         let length = |figure: Decimal| (figure.to_f64() / longest) as f32;
         let rows = Vec::from_iter(tenths.iter().enumerate().map(|(at, tenth)| {
-            let name =
-                if at == 0 { "Top 10%".to_owned() } else { format!("{} – {}%", 10 * at, 10 * at + 10) };
+            let name = scores::tenth_label(at);
             let mut cells =
                 vec![Cell::Text(name), Cell::Bars(length(tenth.actual), tenth.predicted.map(length))];
             cells.extend(tenth.predicted.map(|predicted| Cell::MutedFigure(score.figure(predicted))));
@@ -48,7 +48,6 @@ pub fn tenths_ui(ui: &mut Ui, view: &View, score: Score) {
                 "A season moves all tenths alike: it spoils totals more than it does the order of users.",
             );
         }
-        card.figures(|| score.learnt.tenths_grid());
     });
 }
 
@@ -70,7 +69,7 @@ fn effects_ui(ui: &mut Ui, view: &View, reasons: &[(String, Decimal)]) {
 
 pub fn reasons_ui(ui: &mut Ui, view: &View, score: Score) {
     let card = Card::new(view, "What moves the score").caption(format!("{}: what moves it", score.name));
-    card.of_other_crowds().show(ui, |ui, card| {
+    card.topic(Topic::Reasons { score: score.id }).of_other_crowds().show(ui, |ui, card| {
         card.title_ui(ui, |_| {});
         let reasons = score.learnt.reasons.iter();
         effects_ui(
@@ -79,7 +78,6 @@ pub fn reasons_ui(ui: &mut Ui, view: &View, score: Score) {
             &Vec::from_iter(reasons.map(|own| (scores::reason_label(own, view.catalog()), own.effect))),
         );
         footnote(ui, "Each with all else equal. They go with the outcome, and need not cause it.");
-        card.figures(|| scores::reasons_grid(score.learnt, view.catalog()));
     });
 }
 
