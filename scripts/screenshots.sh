@@ -33,8 +33,10 @@ close() { kill "$window_process"; wait "$window_process" || true; }
 rest() { for _ in $(seq "${1:-1}"); do sleep "$pause"; done; }
 click() { xdotool mousemove "$1" "$2" sleep 0.3 click 1; rest; }
 press() { xdotool key "$1"; rest; }
+# Takes the command box's first result.
+go() { press ctrl+k; rest; xdotool type "$1"; rest 2; press Return; rest 3; }
 # Replaces the crowd through the Text view.
-crowd() { click 505 73; click 440 150; press ctrl+a; xdotool type --delay 2 "$1"; rest 3; click 495 73; }
+crowd() { click 495 73; click 440 150; press ctrl+a; xdotool type --delay 2 "$1"; rest 3; click 495 73; }
 shoot() {
     xdotool mousemove 700 24
     rest 3
@@ -43,14 +45,15 @@ shoot() {
 
 open
 shoot start 900x480+270+160
+click 850 405 # Try the sample
+rest 10
 close
 
 open Shop/orders.csv
-shoot import 1100x700+170+100
+shoot import 1140x780+150+60
 close
 
-project="Sample shop.crowdlens"
-"$programs/crowdlens-cli" import "$project" Shop/customers.csv Shop/orders.csv >/dev/null
+project="Crowdlens/Sample shop.crowdlens"
 "$programs/crowdlens-cli" save "$project" VIP --crowd 'top(150, SUM(orders.gmv))' >/dev/null
 "$programs/crowdlens-cli" save "$project" 'Lapsed 90 days' --crowd 'days_since(MAX(orders.order_date)) > 90' >/dev/null
 
@@ -59,24 +62,22 @@ crowd "gender = 'Male' AND province IN ('Guangdong', 'Beijing') AND SUM(orders.g
 press ctrl+s
 xdotool type '3C big spenders'
 press Return
-click 995 112 # As in the rule
-click 600 316 # The third card
-sleep 6       # Until the news of saving has gone
+click 1017 103 # As in the rule
+sleep 6        # Until the news of saving has gone
 shoot overview
 press ctrl+e
 rest 2
-click 800 640
+click 850 633
 press ctrl+a
 xdotool type Exports/spenders.csv
 shoot export 1100x700+170+100
 press Escape
+press Escape
 
-click 150 24  # The project's menu
-click 160 377 # Dark
-click 756 74  # Profile
+go Dark
+go Profile
 shoot profile
-click 150 24
-click 160 352 # Light
+go Light
 
 crowd "age BETWEEN 25 AND 44 AND (member_level = 'Gold' OR COUNT(orders.*) FILTER (WHERE category = 'Beauty') > 0) AND NOT crowd('Lapsed 90 days')"
 shoot crowd 640x828+0+48
