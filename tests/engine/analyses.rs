@@ -233,10 +233,11 @@ fn what_sets_a_crowd_apart_leaves_out_its_own_rules() {
     let fields =
         BTreeSet::from_iter(answer.traits.iter().map(|(field, _)| answer.fields[*field].field.name.as_str()));
     // Whoever bought books has rows, and so is likelier to have bought from each department.
-    assert!(
-        fields.contains("department") && !fields.contains("category") && !fields.contains("city"),
-        "{fields:?}"
-    );
+    assert!(fields.contains("department") && !fields.contains("city"), "{fields:?}");
+    let categories = answer.traits.iter().filter(|(field, _)| answer.fields[*field].field.name == "category");
+    let categories =
+        Vec::from_iter(categories.map(|(_, share)| format!("{:?}", share.group.value).to_lowercase()));
+    assert!(!categories.is_empty() && !categories.iter().any(|own| own.contains("books")), "{categories:?}");
 }
 
 #[test]

@@ -99,6 +99,7 @@ impl Project {
     /// The record is saved before the files appear, so that nobody is contacted off the record.
     pub fn export(&self, export: &Export, progress: &Progress) -> Result<Exported> {
         let Export { request, as_of, destination, campaign, saved, force } = export;
+        request.check()?;
         if campaign.is_none() && request.hold_out.units() != 0 {
             return Err(Error::invalid("a hold-out needs the export to be recorded"));
         }
