@@ -12,7 +12,7 @@ mkdir -p "$images"
 scratch=$(mktemp -d)
 started=()
 trap 'kill "${started[@]}" 2>/dev/null || true; rm -rf "$scratch"' EXIT
-Xvfb -displayfd 3 -screen 0 1440x900x24 3>"$scratch/display" 2>/dev/null &
+Xvfb -noreset -displayfd 3 -screen 0 1440x900x24 3>"$scratch/display" 2>/dev/null &
 started+=($!)
 until [ -s "$scratch/display" ]; do sleep 0.1; done
 DISPLAY=:$(cat "$scratch/display")
