@@ -9,6 +9,7 @@ use crate::engine::groups::UserGroups;
 use crate::engine::tally::RowTally;
 use crate::model::{
     Aggregate, Column, ColumnId, Filter, Focus, Manifest, Measure, Reach, Result, Rule, Table, Test, Value,
+    same_name,
 };
 use crate::plan::{Cells, Rows, Values};
 use crate::table::{Key, Weigh};
@@ -107,6 +108,9 @@ impl Question for Facet {
             (value.group.value.is_none(), value.group.key_by_size(value.everyone))
         });
         super::sort_bands(&mut values, |value| &value.group);
+        // Enter takes the first, which for "male" must not be Female.
+        let is_sought = |value: &Value| same_name(&value.to_string(), self.search.trim());
+        values.sort_by_cached_key(|value| !value.group.value.as_ref().is_some_and(is_sought));
         Ok(FacetAnswer { values, matching: named().count() })
     }
 }

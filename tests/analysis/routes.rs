@@ -1,5 +1,7 @@
 //! Everyday jobs, by the clicks that come to mind first.
 
+use eframe::egui::{Key, Modifiers};
+
 use crate::projects::{CUSTOMERS, ORDERS, open};
 
 #[test]
@@ -82,4 +84,13 @@ fn enter_takes_the_rule_that_is_named_as_typed() {
     window.type_in("Search rules", "Bought");
     window.enter();
     window.expect("Did: Bought");
+}
+
+#[test]
+fn enter_takes_the_value_that_is_spelled_as_typed() {
+    let mut window = open(&[("customers.csv", CUSTOMERS)], &[]);
+    window.press(Modifiers::COMMAND, Key::K);
+    window.type_on("male");
+    window.enter();
+    assert_eq!(window.crowd_size(), 2);
 }

@@ -153,6 +153,9 @@ fn next_weeks_segments_and_board_are_on_disk_in_four_clicks() {
     for ending in [".html", ".xlsx"] {
         assert!(shop.files().iter().any(|file| file.ends_with(ending)), "{:#?}", window.labels());
     }
+    let board = window.project().snapshot().library.boards[0].clone();
+    shop.run(&format!("run '{}' -o director.xlsx", board.name));
+    assert!(shop.cells("director.xlsx").concat().iter().any(|cell| cell.to_string() == board.pins[0].title));
 }
 
 #[test]

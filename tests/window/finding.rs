@@ -39,6 +39,14 @@ fn the_command_box_ticks_values_adds_rules_and_does_things() {
 }
 
 #[test]
+fn a_value_that_is_part_of_an_actions_name_is_ticked() {
+    let mut shop = Shop::open();
+    find(&mut shop, "fresh");
+    shop.window.enter();
+    shop.expect_crowd(|user| user.known_at.iter().any(|(_, kind)| *kind == "Fresh"));
+}
+
+#[test]
 fn the_manual_is_built_in() {
     let mut shop = Shop::open();
     shop.window.press(Modifiers::NONE, Key::F1);

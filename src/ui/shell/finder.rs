@@ -52,6 +52,12 @@ impl Finder {
     }
 }
 
+/// So that looking for the value "Fresh" does not start the sample afresh.
+fn starts_words(name: &str, search: &str) -> bool {
+    let name = fold_case(name);
+    search.split_whitespace().all(|start| name.split_whitespace().any(|word| word.starts_with(start)))
+}
+
 /// Lists the first few items under a title, and gives the one chosen.
 fn section_ui<T>(
     ui: &mut Ui,
@@ -88,14 +94,14 @@ impl Found<'_> {
         let crowd = section_ui(ui, ("Open a crowd", Icon::Users), crowds, shown);
         self.is_about_crowd |= crowd.map(|open| view.send(open)).is_some();
 
-        let actions = Action::FOUND.into_iter().filter(|action| is_sought(action.look().1));
+        let actions = Action::FOUND.into_iter().filter(|action| starts_words(action.look().1, search));
         let actions = actions.map(|action| (action.look().1.to_owned(), action.keys(ui), action));
         let actions = Vec::from_iter(actions).into_iter();
         self.actions.extend(section_ui(ui, ("Do", Icon::ChevronRight), actions, shown));
         if search.is_empty() {
             return *shown;
         }
-        let tabs = Tab::ALL.iter().filter(|tab| is_sought(tab.name()));
+        let tabs = Tab::ALL.iter().filter(|tab| starts_words(tab.name(), search));
         let tabs = tabs.map(|tab| (tab.name().to_owned(), String::new(), *tab));
         if let Some(tab) = section_ui(ui, ("Go to", Icon::PanelTop), tabs, shown) {
             (self.workspace.tab, self.is_about_crowd) = (tab, true);
