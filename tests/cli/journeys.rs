@@ -116,6 +116,16 @@ fn orders_and_cohorts() {
 }
 
 #[test]
+fn a_best_seller_leads_by_spend_however_few_bought_it() {
+    let teas = String::from_iter((0..6).map(|user| format!("T{user},u{user},2026-01-05,Tea,10.00\n")));
+    let lines = format!("order_id,uid,ds,product,gmv\n{teas}L1,u0,2026-01-06,Lamp,900.00\n");
+    let shop = shop(&[("orders.csv", &lines)]);
+    let listed = |sort: &str| rows(&shop.json(&format!("products --sort {sort}"))["products"], &["product"]);
+    assert_eq!(listed("spend"), json!([["Lamp"], ["Tea"]]));
+    assert_eq!(listed("index"), json!([["Tea"]]));
+}
+
+#[test]
 fn products_leave_out_what_the_project_does() {
     let shop = shop(&[("orders.csv", LINES)]);
     let with_tea = || {

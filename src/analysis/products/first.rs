@@ -118,7 +118,7 @@ impl Question for FirstProducts {
             FirstRank::Value => ratio(totals[slot].units as f64, totals[slot].aged.into()),
         };
         // Each customer has one first order, so a product's share of them is far below its share of buyers.
-        let among = customers(shelf.len()) / 10;
+        let among = (self.rank != FirstRank::Customers).then_some(customers(shelf.len()) / 10);
         let listed =
             shelf.list(&self.listing, among, customers, rank, |slot, product| (product, newcomers(slot)));
         Ok(FirstProductsAnswer { all: newcomers(shelf.len()), listed })

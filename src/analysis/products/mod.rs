@@ -29,7 +29,7 @@ pub struct Products {
 /// Which products an answer lists.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Listing {
-    /// The fewest users of a listed product. By default a twentieth of those in question, from 5 to 100.
+    /// The fewest users of a listed product. By default 1, or for a ratio a twentieth of those in question, from 5 to 100.
     pub least: Option<u64>,
     pub most: usize,
     /// Keeps the products whose names hold this text.
@@ -131,17 +131,20 @@ impl<'a> Shelf<'a> {
         (1..self.len()).filter(|slot| !wanted.is_empty() && wanted.contains(&self.names.0[*slot].1)).collect()
     }
 
-    /// The highest by `rank`, then by `users`, then by name. `among` is how many users are in question.
+    /// The highest by `rank`, then by `users`, then by name. `among` is how many users are in question, where
+    /// `rank` is a ratio. Only there can a small product lead by chance.
     fn list<T>(
         &self,
         listing: &Listing,
-        among: u64,
+        among: Option<u64>,
         users: impl Fn(usize) -> u64,
         rank: impl Fn(usize) -> f64,
         describe: impl Fn(usize, Value) -> T,
     ) -> Listed<T> {
-        let (least, search) =
-            (listing.least.unwrap_or((among / 20).clamp(5, 100)).max(1), fold_case(listing.search.trim()));
+        let (least, search) = (
+            listing.least.or(among.map(|among| (among / 20).clamp(5, 100))).unwrap_or(1).max(1),
+            fold_case(listing.search.trim()),
+        );
         let is_listed = |slot: &usize| {
             users(*slot) >= least
                 && self.left_out.binary_search(slot).is_err()

@@ -125,7 +125,8 @@ impl Question for ProductShares {
                 spend: amount.map(|amount| Decimal::new(ours[slot].units, amount.value_type.scale())),
             }
         };
-        let listed = shelf.list(&self.listing, size, |slot| counts(slot).0, rank, describe);
+        let among = (self.rank == SharesRank::Index).then_some(size);
+        let listed = shelf.list(&self.listing, among, |slot| counts(slot).0, rank, describe);
         Ok(ProductSharesAnswer { users: size, baseline_users: baseline_size, listed })
     }
 }

@@ -151,7 +151,13 @@ impl Question for BoughtWith {
         Ok(BoughtWithAnswer {
             buyers,
             again,
-            listed: shelf.list(&self.listing, buyers, users, rank, describe),
+            listed: shelf.list(
+                &self.listing,
+                (self.rank == PairRank::Index).then_some(buyers),
+                users,
+                rank,
+                describe,
+            ),
         })
     }
 }

@@ -48,7 +48,7 @@ struct OfProducts {
     /// Only rows that pass, such as "days_since(ds) < 90"
     #[arg(long = "where", value_name = "FILTER")]
     filter: Option<String>,
-    /// The fewest users of a listed product [default: from 5 to 100, by how many there are]
+    /// The fewest users of a listed product [default: 1; sorted by a ratio, from 5 to 100]
     #[arg(long, value_name = "N")]
     least: Option<u64>,
     /// How many products to list
