@@ -6,40 +6,41 @@ on:
   workflow_dispatch:
 
 jobs:
-  package:
+  # In a container, so that the Debian package asks for no newer C library than Debian 12's.
+  on-linux:
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - os: ubuntu-22.04
-            build: packaging/linux/build
-          - os: macos-latest
-            build: packaging/macos/build
-          - os: windows-latest
-            build: |
-              RUSTFLAGS='-C target-feature=+crt-static' cargo build --release --locked
-              version=$(target/release/crowdlens-cli --version | cut -d' ' -f2)
-              packaging/notices >target/licences.txt
-              MSYS_NO_PATHCONV=1 iscc "/DVersion=$version" 'packaging\windows\crowdlens.iss'
-    runs-on: ${{ matrix.os }}
+        system: [linux, windows]
+    runs-on: ubuntu-latest
+    container: rust:1.95-bookworm
     steps:
-      - uses: actions/checkout@v4
-      - run: rustup update stable
-      - run: ${{ matrix.build }}
-        shell: bash
-      - uses: actions/upload-artifact@v4
+      - uses: actions/checkout@v6
+      - run: packaging/${{ matrix.system }}/build
+      - uses: actions/upload-artifact@v6
         with:
-          name: ${{ matrix.os }}
+          name: ${{ matrix.system }}
+          path: target/packages/*
+
+  on-macos:
+    runs-on: macos-latest
+    steps:
+      - uses: actions/checkout@v6
+      - run: rustup update stable
+      - run: packaging/macos/build
+      - uses: actions/upload-artifact@v6
+        with:
+          name: macos
           path: target/packages/*
 
   draft:
     if: github.ref_type == 'tag'
-    needs: package
+    needs: [on-linux, on-macos]
     runs-on: ubuntu-latest
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           path: packages
           merge-multiple: true
