@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::partition::Partition;
 use super::trend::{Span, spans, starts};
 use super::{Group, Question, Retention, Scope};
-use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, UserSet, words};
+use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Bucket, Place, UserSet, words};
 use crate::engine::amounts::UserAmounts;
 use crate::engine::groups::{UserGroups, add_each};
 use crate::engine::periods::Periods;
@@ -109,10 +109,12 @@ impl<'a> Ages<'a> {
                     for (user, amount) in
                         users[run.clone()].iter().zip(&amounts[run]).filter(|row| *row.1 != BLANK)
                     {
-                        sums[usize::from(*user)] += i128::from(*amount);
-                        words::insert(&mut spenders, usize::from(*user));
+                        sums[*user] += i128::from(*amount);
+                        words::insert(&mut spenders, *user);
                     }
-                    words::for_each(&spenders, |user| spent.push(user, std::mem::take(&mut sums[user])));
+                    words::for_each(&spenders, |user| {
+                        spent.push(Place::at(user), std::mem::take(&mut sums[user]))
+                    });
                     spent
                 };
                 periods.runs(bucket, &selection).into_iter().map(of_period).collect()
@@ -126,19 +128,16 @@ impl<'a> Ages<'a> {
         scope: &Scope,
         members: &UserSet,
         classes: usize,
-        class_of: impl Fn(usize, usize, usize) -> Option<usize> + Sync,
+        class_of: impl Fn(Bucket, Place, usize) -> Option<usize> + Sync,
     ) -> Result<AgeTotals> {
         let (spending, len) = (self.spending(scope)?, self.spans.len());
         let (width, cells) = (len + 1, classes * (len + 1));
         limits::check("the number of cells in a grid of cohorts", cells, limits::MAX_GROUPS)?;
-        let visit = |totals: &mut AgeTotals, bucket: usize| {
+        let visit = |totals: &mut AgeTotals, bucket: Bucket| {
             // Users of one class and first period are added up together. Key 0 takes everyone else.
             let mut key_of: Box<[u32; BUCKET_SIZE]> = bytemuck::zeroed_box();
             let (mut known, mut keys) = (vec![0_u32; cells], vec![(0, usize::MAX)]);
-            for place in words::unpack(&members.buckets()[bucket], &mut Vec::new())
-                .iter()
-                .map(|place| usize::from(*place))
-            {
+            for &place in words::places(&members.buckets()[bucket], &mut Vec::new()) {
                 let first = self.firsts.code(bucket, place).wrapping_sub(1);
                 let Some(class) = (first < len).then(|| class_of(bucket, place, first)).flatten() else {
                     continue;

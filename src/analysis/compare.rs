@@ -1,7 +1,7 @@
 //! Crowds beside one another: their overlaps, their change over time, and their figures.
 
 use crate::analysis::{MeasureFigures, OrderFigures, Orders, Question, Report, Scope};
-use crate::bits::words;
+use crate::bits::{Bucket, words};
 use crate::engine::groups::add_each;
 use crate::model::{
     Condition, CrowdId, Day, Decimal, Error, Grid, Join, Logic, Measure, Result, Rule, Value,
@@ -35,7 +35,7 @@ impl Question for Overlaps {
         let ways = Vec::from_iter(
             (1..1 << sets.len()).map(|way| Vec::from_iter((0..sets.len()).map(|at| way >> at & 1 == 1))),
         );
-        let visit = |counts: &mut Vec<u64>, bucket: usize| {
+        let visit = |counts: &mut Vec<u64>, bucket: Bucket| {
             for (count, inside) in counts.iter_mut().zip(&ways) {
                 let mut region = [u64::MAX; crate::bits::BUCKET_WORDS];
                 for (set, inside) in sets.iter().zip(inside) {

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use crate::analysis::facet::largest;
 use crate::analysis::{Both, Group, Question, Scope, index, percent, sort_bands};
-use crate::bits::{BUCKET_SIZE, Lanes, UserSet, kernel, with_lanes, words};
+use crate::bits::{BUCKET_SIZE, Bucket, Lanes, Place, Slot, UserSet, kernel, with_lanes, words};
 use crate::engine::Resolved;
 use crate::engine::groups::{Sum, UserGroups, add_each, sum_by};
 use crate::model::{Decimal, Error, Grid, Measure, Result, Rule, Test, limits};
@@ -63,7 +63,7 @@ impl Question for CrossTable {
             let edges = scope.readable_edges(&resolved)?;
             let groups = scope.user_groups(&resolved.plan, edges.as_ref().map(|edges| edges.0.as_slice()))?;
             let counts = groups.count(scope, &members)?;
-            let present = || (0..counts.len()).filter(|slot| counts[*slot] > 0);
+            let present = || Slot::all(counts.len()).filter(|slot| counts[*slot] > 0);
             let slots = largest(present(), |slot| counts[slot], Some(self.most));
             let mut named = Vec::from_iter(groups.axis.groups(scope, &slots)?.into_iter().zip(slots));
             named.sort_by_cached_key(|(group, slot)| {
@@ -71,7 +71,7 @@ impl Question for CrossTable {
             });
             sort_bands(&mut named, |(group, _)| group);
             let slots = Vec::from_iter(named.iter().map(|(_, slot)| *slot));
-            let with_rule = |(group, slot): (Group, usize)| {
+            let with_rule = |(group, slot): (Group, Slot)| {
                 let mut rule = Rule::test(attribute.clone(), group.test.clone());
                 // "= 0" alone would take in those who have no rows.
                 if resolved.takes_in_blanks(&group.test) {
@@ -104,8 +104,8 @@ struct Classes {
 }
 
 impl Classes {
-    fn new((groups, slots): (&UserGroups, &[usize])) -> Self {
-        let place_of: HashMap<usize, usize> = slots.iter().copied().zip(0..).collect();
+    fn new((groups, slots): (&UserGroups, &[Slot])) -> Self {
+        let place_of: HashMap<Slot, usize> = slots.iter().copied().zip(0..).collect();
         let (mut known, mut places) = (HashMap::default(), Vec::new());
         let mut class = |code| {
             let chosen =
@@ -125,16 +125,16 @@ impl Classes {
 pub(super) fn cross(
     scope: &Scope,
     members: &UserSet,
-    rows: (&UserGroups, &[usize]),
-    columns: (&UserGroups, &[usize]),
+    rows: (&UserGroups, &[Slot]),
+    columns: (&UserGroups, &[Slot]),
     measure: Option<&Resolved>,
 ) -> Result<Vec<Vec<Sum>>> {
     let (down, across) = (Classes::new(rows), Classes::new(columns));
     let width = across.places.len();
     limits::check("the number of cells", down.places.len() * width, limits::MAX_GROUPS)?;
     let values = measure.map(|measure| scope.per_user(&measure.plan)).transpose()?;
-    let visit = |(sums, buffer): &mut (Vec<Sum>, Vec<u16>), bucket: usize| {
-        let places = words::unpack(&members.buckets()[bucket], buffer);
+    let visit = |(sums, buffer): &mut (Vec<Sum>, Vec<u16>), bucket: Bucket| {
+        let places = words::places(&members.buckets()[bucket], buffer);
         let lanes = values.as_ref().map(|values| values.lanes(bucket));
         let (row_codes, column_codes) = (&rows.0.codes[bucket], &columns.0.codes[bucket]);
         if let (Codes::U8(row_codes), Codes::U8(column_codes)) = (row_codes, column_codes) {
@@ -147,7 +147,7 @@ pub(super) fn cross(
         }
         let mut cells = vec![0_u32; BUCKET_SIZE];
         for (codes, classes, step) in [(row_codes, &down, width as u32), (column_codes, &across, 1)] {
-            let places = places.iter().map(|place| usize::from(*place));
+            let places = places.iter().copied();
             with_codes!(codes, |codes| places
                 .for_each(|place| cells[place] += classes.of_code[codes[place].index()] * step));
         }
@@ -174,10 +174,10 @@ kernel! {
     }
 }
 
-fn add_members<C: Code>(places: &[u16], cells: &[C], lanes: Option<&Lanes>, sums: &mut [Sum]) {
+fn add_members<C: Code>(places: &[Place], cells: &[C], lanes: Option<&Lanes>, sums: &mut [Sum]) {
     match lanes {
         Some(lanes) => with_lanes!(lanes, |lanes| sum_by(places, lanes, cells, sums)),
-        None => places.iter().for_each(|place| sums[cells[usize::from(*place)].index()].users += 1),
+        None => places.iter().for_each(|place| sums[cells[*place].index()].users += 1),
     }
 }
 

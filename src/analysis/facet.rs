@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::{Group, Question, Scope};
+use crate::bits::Slot;
 use crate::engine::axis::Axis;
 use crate::engine::groups::UserGroups;
 use crate::engine::tally::RowTally;
@@ -93,11 +94,11 @@ impl Question for Facet {
             .then(|| counter.axis().search(scope, &self.search))
             .transpose()?;
         let is_listed =
-            |slot: &usize| everyone.0[*slot] > 0 && found.as_ref().is_none_or(|found| found[*slot]);
-        let named = || (1..everyone.0.len()).filter(is_listed);
+            |slot: &Slot| everyone.0[*slot] > 0 && found.as_ref().is_none_or(|found| found[*slot]);
+        let named = || Slot::filled(everyone.0.len()).filter(is_listed);
         let mut slots = largest(named(), |slot| everyone.0[slot], Some(self.limit));
-        slots.extend(Some(0).filter(is_listed));
-        let value = |(group, slot): (Group, &usize)| FacetValue {
+        slots.extend(Some(Slot::BLANK).filter(is_listed));
+        let value = |(group, slot): (Group, &Slot)| FacetValue {
             group,
             users: crowd.0[*slot],
             everyone: everyone.0[*slot],
@@ -117,10 +118,10 @@ impl Question for Facet {
 
 /// The `most` slots of the greatest size, in no set order.
 pub(super) fn largest(
-    slots: impl Iterator<Item = usize>,
-    size: impl Fn(usize) -> u64,
+    slots: impl Iterator<Item = Slot>,
+    size: impl Fn(Slot) -> u64,
     most: Option<usize>,
-) -> Vec<usize> {
+) -> Vec<Slot> {
     let mut slots = Vec::from_iter(slots);
     if let Some(most) = most.filter(|most| *most < slots.len()) {
         slots.select_nth_unstable_by_key(most, |slot| (Reverse(size(*slot)), *slot));

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::{Facet, FacetValue, Field, Question, Scope};
-use crate::bits::BUCKET_SIZE;
+use crate::bits::{BUCKET_SIZE, Bucket};
 use crate::model::{
     Catalog, Column, ColumnId, Filter, Manifest, Measure, Result, Rule, Table, TableKind, Test, ValueType,
     fold_case,
@@ -194,10 +194,10 @@ fn describes_customer(scope: &Scope, table: &Table, column: &Column) -> Result<A
         let visits = visits.as_ref().map(|visits| scope.cells(visits)).transpose()?;
         // For each user: the first visit and value, and whether another of each followed.
         let mut seen = vec![(BLANK, BLANK, false, false); BUCKET_SIZE];
-        for (row, user) in users.bucket(0).places().iter().enumerate() {
-            let Some(value) = cells.bucket(0).value(row) else { continue };
-            let visit = visits.as_ref().map_or(row as i64, |visits| visits.bucket(0).get(row));
-            match &mut seen[usize::from(*user)] {
+        for (row, user) in users.bucket(Bucket(0)).places().iter().enumerate() {
+            let Some(value) = cells.bucket(Bucket(0)).value(row) else { continue };
+            let visit = visits.as_ref().map_or(row as i64, |visits| visits.bucket(Bucket(0)).get(row));
+            match &mut seen[*user] {
                 first @ (_, BLANK, ..) => *first = (visit, value, false, false),
                 (first_visit, first_value, came_back, changed) => {
                     *came_back |= visit != *first_visit;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::partition::Partition;
 use super::{Group, Question, Scope, median, percent};
-use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, UserSet, Words, words};
+use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Place, UserSet, Words, words};
 use crate::engine::chains::{Chains, Links};
 use crate::model::{
     Comparison, Decimal, Filter, Formula, Grid, Join, Logic, Manifest, Measure, Result, RowTest, RowValue,
@@ -47,7 +47,7 @@ struct Arrivals {
 
 #[derive(Clone, Default)]
 struct Waits {
-    users: Vec<u16>,
+    users: Vec<Place>,
     ticks: Vec<i64>,
 }
 
@@ -59,7 +59,7 @@ impl Weigh for Arrivals {
             .waits
             .iter()
             .flatten()
-            .map(|waits| waits.users.len() * (size_of::<u16>() + size_of::<i64>()));
+            .map(|waits| waits.users.len() * (size_of::<Place>() + size_of::<i64>()));
         self.users.iter().map(UserSet::bytes).chain(waits).sum()
     }
 }
@@ -73,7 +73,7 @@ impl Arrivals {
             let of_bucket = |bucket| {
                 let (mut users, mut waits) = (vec![[0; BUCKET_WORDS]; steps], vec![Waits::default(); steps]);
                 chains.follow(bucket, window, |step, links| {
-                    links.users.iter().for_each(|user| words::insert(&mut users[step], usize::from(*user)));
+                    links.users.iter().for_each(|user| words::insert(&mut users[step], *user));
                     waits[step] = Waits::first_of_each_user(links);
                 });
                 (users, waits)
@@ -87,11 +87,8 @@ impl Arrivals {
     fn median_wait(&self, step: usize, members: &UserSet) -> Option<i64> {
         let mut ticks = Vec::new();
         for (waits, members) in self.waits.iter().map(|bucket| &bucket[step]).zip(members.buckets()) {
-            let own = waits
-                .users
-                .iter()
-                .zip(&waits.ticks)
-                .filter(|(user, _)| words::contains(members, usize::from(**user)));
+            let own =
+                waits.users.iter().zip(&waits.ticks).filter(|(user, _)| words::contains(members, **user));
             ticks.extend(own.map(|(_, ticks)| *ticks));
         }
         Some(median(&mut ticks)?.checked_mul(self.tick.into())?.floor_units(0) as i64)
@@ -105,17 +102,14 @@ impl Waits {
             return Self::default();
         }
         let (mut first, mut seen): (Box<[u32; BUCKET_SIZE]>, _) = (bytemuck::zeroed_box(), [0; BUCKET_WORDS]);
-        for (at, user) in links.users.iter().map(|user| usize::from(*user)).enumerate().rev() {
+        for (at, user) in links.users.iter().copied().enumerate().rev() {
             let known = first[user] as usize;
             let is_tied = links.times[known] == links.times[at] && words::contains(&seen, user);
             first[user] = if is_tied && links.waits[known] < links.waits[at] { known } else { at } as u32;
             words::insert(&mut seen, user);
         }
-        let users = words::unpack(&seen, &mut Vec::new()).to_vec();
-        Self {
-            ticks: users.iter().map(|user| links.waits[first[usize::from(*user)] as usize]).collect(),
-            users,
-        }
+        let users = words::places(&seen, &mut Vec::new()).to_vec();
+        Self { ticks: users.iter().map(|user| links.waits[first[*user] as usize]).collect(), users }
     }
 }
 

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Question, Scope, median, percent};
-use crate::bits::{BUCKET_SIZE, words};
+use crate::bits::{BUCKET_SIZE, Bucket, Place, words};
 use crate::engine::amounts::UserAmounts;
 use crate::engine::selection::Selection;
 use crate::model::{
@@ -58,13 +58,12 @@ fn rungs_of(rows: &Selection, places: &Cells, dates: &Cells, amounts: Option<&Ce
     let (users, places) = (rows.users(), rows.values(places));
     let mut starts = vec![0_usize; BUCKET_SIZE + 1];
     for (user, place) in users.iter().zip(&places) {
-        let orders = &mut starts[usize::from(*user) + 1];
+        let orders = &mut starts[user.index() + 1];
         *orders = (*orders).max(*place as usize);
     }
     let mut rungs = vec![Vec::new(); starts.iter().copied().max().unwrap_or(0)];
     (1..starts.len()).for_each(|user| starts[user] += starts[user - 1]);
-    let orders =
-        || users.iter().zip(&places).map(|(user, place)| starts[usize::from(*user)] + *place as usize - 1);
+    let orders = || users.iter().zip(&places).map(|(user, place)| starts[*user] + *place as usize - 1);
     let (mut days, mut totals) = (vec![BLANK; starts[BUCKET_SIZE]], vec![0; starts[BUCKET_SIZE]]);
     // Rows lie in date order, so going backwards leaves each order with its earliest.
     let dated = orders().zip(rows.values(dates)).rev().filter(|(_, day)| *day != BLANK);
@@ -76,7 +75,7 @@ fn rungs_of(rows: &Selection, places: &Cells, dates: &Cells, amounts: Option<&Ce
         let mut before = BLANK;
         for (rung, order) in rungs.iter_mut().zip(starts[user]..starts[user + 1]) {
             let gap = if before == BLANK || days[order] == BLANK { BLANK } else { days[order] - before };
-            rung.push((gap, user, totals[order]));
+            rung.push((gap, Place::at(user), totals[order]));
             before = days[order];
         }
     }
@@ -84,7 +83,7 @@ fn rungs_of(rows: &Selection, places: &Cells, dates: &Cells, amounts: Option<&Ce
 }
 
 impl RungOrders {
-    fn new(mut orders: Vec<(i64, usize, i128)>) -> Self {
+    fn new(mut orders: Vec<(i64, Place, i128)>) -> Self {
         orders.sort_unstable_by_key(|(gap, ..)| *gap);
         let mut rung = Self::default();
         for run in orders.chunk_by(|a, b| a.0 == b.0) {
@@ -100,7 +99,7 @@ impl RungOrders {
         for &(gap, end) in &self.gaps {
             let users = &self.amounts.users[std::mem::replace(&mut start, end)..end];
             *totals.gaps.entry(gap).or_default() +=
-                users.iter().map(|user| u64::from(is_member[usize::from(*user)])).sum::<u64>();
+                users.iter().map(|user| u64::from(is_member[*user])).sum::<u64>();
         }
     }
 }
@@ -151,11 +150,11 @@ impl Question for Ladder {
                 rungs_of(&rows.select(bucket), places.bucket(bucket), dates.bucket(bucket), amounts)
             })
         })?;
-        let visit = |totals: &mut Vec<RungTotals>, bucket: usize| {
+        let visit = |totals: &mut Vec<RungTotals>, bucket: Bucket| {
             let mut is_member: Box<[u8; BUCKET_SIZE]> = bytemuck::zeroed_box();
-            words::unpack(&members.buckets()[bucket], &mut Vec::new())
+            words::places(&members.buckets()[bucket], &mut Vec::new())
                 .iter()
-                .for_each(|user| is_member[usize::from(*user)] = 1);
+                .for_each(|user| is_member[*user] = 1);
             buckets[bucket].iter().zip(totals).for_each(|(rung, totals)| rung.add_to(totals, &is_member));
         };
         let totals = scope.fold_buckets(

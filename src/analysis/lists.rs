@@ -4,6 +4,7 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::{Question, Scope};
+use crate::bits::{Bucket, Slot};
 use crate::engine::lists::typed;
 use crate::model::{Forgotten, Join, List, Result, Rule};
 use crate::table::BLANK;
@@ -43,11 +44,12 @@ impl Question for ListMatch {
             Some((column, _)) => {
                 let (axis, data) = (scope.column_axis(*column)?, scope.column(*column)?);
                 let (value_type, mut is_held) = (data.value_type, vec![false; axis.len()]);
-                let cells = (0..snapshot.buckets()).flat_map(|bucket| data.cells.bucket(bucket).to_values());
+                let cells =
+                    Bucket::all(snapshot.buckets()).flat_map(|bucket| data.cells.bucket(bucket).to_values());
                 let codes = cells.filter(|cell| *cell != BLANK).map(|cell| axis.code(Some(cell.into())));
                 codes.flat_map(|code| axis.slots(code)).for_each(|slot| is_held[slot] = true);
-                let held =
-                    axis.groups(scope, &Vec::from_iter((1..axis.len()).filter(|slot| is_held[*slot])))?;
+                let held = axis
+                    .groups(scope, &Vec::from_iter(Slot::filled(axis.len()).filter(|slot| is_held[*slot])))?;
                 let found = HashSet::from_iter(
                     held.iter().filter_map(|group| typed(&group.value.as_ref()?.to_string(), value_type)),
                 );

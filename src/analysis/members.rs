@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::analysis::{Question, Scope, UserValues};
 use crate::bits::Bsi;
-use crate::bits::{Lanes, UserSet, bucket_and_place, user_at};
+use crate::bits::{Bucket, Lanes, Place, UserSet};
 use crate::engine::ranks::ranked;
 use crate::model::{End, Grid, Measure, Result, Rule, UserId, Value, ValueType, limits};
 use crate::table::{Spellings, Weigh};
@@ -69,8 +69,10 @@ fn sorted_page(
     let page = through?.without(&before?);
     let mut users = Vec::from_iter(page.iter());
     users.sort_by_cached_key(|user| {
-        let (bucket, place) = bucket_and_place(*user);
-        values.buckets[bucket].lanes().get(place).map(|value| if end == End::Top { -value } else { value })
+        values.buckets[Bucket::of(*user)]
+            .lanes()
+            .get(Place::of(*user))
+            .map(|value| if end == End::Top { -value } else { value })
     });
     let valued = among.len();
     users.extend(
@@ -94,14 +96,14 @@ impl Weigh for Ranks {
 /// Numbers that sort as the values do: for text but labels, its place in the alphabet.
 fn sort_values(scope: &Scope, by: &SortBy) -> Result<Arc<Bsi>> {
     let ranks =
-        |rank: &(dyn Fn(usize) -> Lanes + Sync)| Ok(Ranks(Arc::new(Bsi::new(scope.map_buckets(rank)?))));
+        |rank: &(dyn Fn(Bucket) -> Lanes + Sync)| Ok(Ranks(Arc::new(Bsi::new(scope.map_buckets(rank)?))));
     let ranks = match by {
         SortBy::Uid => {
             let uids = Spellings::stored(&scope.snapshot.manifest.uids);
             scope.cached(&uids, || {
                 let order = scope.text_order(ValueType::Text { keep_case: true }, &uids)?;
                 let rank = |user: UserId| order.ranks.get(user.0 as usize).map(|rank| (*rank).into());
-                ranks(&|bucket| Lanes::from_fn(|place| rank(user_at(bucket, place))))
+                ranks(&|bucket| Lanes::from_fn(|place| rank(bucket.user(place))))
             })
         }
         SortBy::Measure(measure) => {

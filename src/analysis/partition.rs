@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::facet::largest;
 use super::{Group, Scope};
-use crate::bits::UserSet;
+use crate::bits::{Slot, UserSet};
 use crate::engine::groups::UserGroups;
 use crate::model::{Measure, Result, Rule, Test};
 
@@ -16,7 +16,7 @@ pub(super) struct Partition {
 }
 
 pub(super) struct Part {
-    pub slot: usize,
+    pub slot: Slot,
     pub group: Group,
     pub rule: Rule,
 }
@@ -27,9 +27,9 @@ impl Partition {
         let edges = scope.readable_edges(&resolved)?;
         let users = scope.user_groups(&resolved.plan, edges.as_ref().map(|edges| edges.0.as_slice()))?;
         let counts = users.count(scope, members)?;
-        let present = || (0..counts.len()).filter(|slot| counts[*slot] > 0);
+        let present = || Slot::all(counts.len()).filter(|slot| counts[*slot] > 0);
         let slots = largest(present(), |slot| counts[slot], Some(most).filter(|_| edges.is_none()));
-        let part = |(group, slot): (Group, usize)| {
+        let part = |(group, slot): (Group, Slot)| {
             let mut rule = Rule::test(attribute.clone(), group.test.clone());
             // "= 0" alone would take in those who have no rows.
             if resolved.takes_in_blanks(&group.test) {

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::percent;
 use crate::analysis::facet::{Counter, Counts, largest};
 use crate::analysis::{Attributes, Field, Group, MOST_BANDS, NamedField, Question, Scope, sort_bands};
+use crate::bits::Slot;
 use crate::model::{ColumnId, Decimal, Filter, Grid, Join, Part, Result, Rule, TableKind, ValueType};
 
 /// What sets a crowd apart is this many standard errors from the baseline, or more.
@@ -144,7 +145,7 @@ fn own_values(scope: &Scope, column: ColumnId, parts: &[Part]) -> Result<Own> {
 }
 
 impl Own {
-    fn has(&self, slot: usize) -> bool {
+    fn has(&self, slot: Slot) -> bool {
         match self {
             Self::Nothing => false,
             Self::Values(users) => users.0[slot] > 0,
@@ -170,14 +171,14 @@ impl Profile {
         };
         let counter = Counter::new(scope, &named.field, edges.as_ref().map(|edges| edges.0.as_slice()))?;
         let (ours, theirs) = (counter.count(scope, &self.crowd)?, counter.count(scope, &self.baseline)?);
-        let shares = |slots: &[usize]| -> Result<Vec<ValueShare>> {
-            let share = |(group, slot): (Group, &usize)| {
+        let shares = |slots: &[Slot]| -> Result<Vec<ValueShare>> {
+            let share = |(group, slot): (Group, &Slot)| {
                 let rule = named.field.rule(&scope.snapshot.manifest, group.test.clone())?;
                 Ok(ValueShare::new(group, rule, (ours.0[*slot], theirs.0[*slot]), sizes))
             };
             counter.axis().groups(scope, slots)?.into_iter().zip(slots).map(share).collect()
         };
-        let present = || (0..ours.0.len()).filter(|slot| ours.0[*slot] + theirs.0[*slot] > 0);
+        let present = || Slot::all(ours.0.len()).filter(|slot| ours.0[*slot] + theirs.0[*slot] > 0);
         let may_be_bands = named.value_type.is_text() && present().count() <= MOST_BANDS;
         let most = Some(self.most_values).filter(|_| edges.is_none() && !may_be_bands);
         let mut values = shares(&largest(present(), |slot| ours.0[slot], most))?;
@@ -191,15 +192,18 @@ impl Profile {
 
         // A crowd that is only better known than the baseline would otherwise stand out in every value.
         let is_attribute = matches!(named.field, Field::PerUser(_)) && named.value_type != ValueType::Tags;
-        let has_choices = present().filter(|slot| *slot > 0).count() > 1;
-        let known =
-            if is_attribute && has_choices { (sizes.0 - ours.0[0], sizes.1 - theirs.0[0]) } else { sizes };
-        let scored = (1..ours.0.len()).filter(|slot| !own.has(*slot)).filter_map(|slot| {
+        let has_choices = present().filter(|slot| *slot != Slot::BLANK).count() > 1;
+        let known = if is_attribute && has_choices {
+            (sizes.0 - ours.0[Slot::BLANK], sizes.1 - theirs.0[Slot::BLANK])
+        } else {
+            sizes
+        };
+        let scored = Slot::filled(ours.0.len()).filter(|slot| !own.has(*slot)).filter_map(|slot| {
             let counts = (ours.0[slot], theirs.0[slot]);
             let (shown, among_known) = (strength(counts, sizes)?, strength(counts, known)?);
             (shown * among_known > 0.0).then(|| (shown.abs().min(among_known.abs()), slot))
         });
-        let (strengths, slots): (Vec<f64>, Vec<usize>) =
+        let (strengths, slots): (Vec<f64>, Vec<Slot>) =
             strongest(scored.collect(), MOST_TRAITS_PER_FIELD).into_iter().unzip();
         let traits = strengths.into_iter().zip(shares(&slots)?).collect();
         Ok((FieldProfile { field: named.clone(), values_left_out, values }, traits))

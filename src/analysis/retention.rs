@@ -3,7 +3,7 @@
 use super::percent;
 use super::trend::{Span, active, spans, starts};
 use crate::analysis::{Question, Scope};
-use crate::bits::{Words, words};
+use crate::bits::{Bucket, Words, words};
 use crate::engine::groups::add_each;
 use crate::model::{DateRange, Filter, Grid, Join, Period, Result, Rule, Table, TableId, Value, limits};
 
@@ -32,7 +32,7 @@ impl Question for Retention {
         let spans = spans(scope, table, DateRange::AllTime, self.period)?;
         limits::check("the number of periods in a retention grid", spans.len(), limits::MAX_COHORTS)?;
         let (active, len) = (active(scope, table, &self.filter, starts(&spans))?, spans.len());
-        let visit = |counts: &mut Vec<u64>, bucket: usize| {
+        let visit = |counts: &mut Vec<u64>, bucket: Bucket| {
             let (mut unseen, mut cohorts) = (members.buckets()[bucket], Vec::<(usize, Box<Words>)>::new());
             active.for_each(bucket, |now, active| {
                 let mut new = Box::new(*active);

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::cross::{CellFigures, cross};
 use crate::analysis::{Question, Scope};
+use crate::bits::Slot;
 use crate::engine::groups::Sum;
 use crate::model::{
     Decimal, Error, Grid, Join, Logic, Measure, Result, Rule, SEGMENTS, Score, Scored, Table, TableId, Test,
@@ -113,8 +114,8 @@ impl Question for Rfm {
         let sums = cross(
             scope,
             &members,
-            (&*bins(&recency)?, &[5, 4, 3, 2, 1]),
-            (&*bins(&other)?, &[0, 1, 2, 3, 4, 5]),
+            (&*bins(&recency)?, &[5, 4, 3, 2, 1].map(Slot)),
+            (&*bins(&other)?, &[0, 1, 2, 3, 4, 5].map(Slot)),
             spend.as_ref(),
         )?;
         // A buyer whose orders have no amounts has spent nothing.

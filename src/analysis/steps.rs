@@ -1,7 +1,7 @@
 //! The counts on each card of a crowd: how many are left after it, and how many without it.
 
 use super::{Question, Scope};
-use crate::bits::{BUCKET_WORDS, Words, kernel, words};
+use crate::bits::{BUCKET_WORDS, Bucket, Words, kernel, words};
 use crate::engine::crowd::{Marker, neutral};
 use crate::engine::groups::add_each;
 use crate::model::{Error, Join, Logic, Result, Rule, limits};
@@ -58,7 +58,7 @@ impl Question for Steps {
         let Some(root) = root else { return Ok(answer) };
         let len = answer.steps.len();
         let start = || Pass { values: vec![[0; BUCKET_WORDS]; len], counts: vec![0; len * 2] };
-        let visit = |pass: &mut Pass, bucket: usize| {
+        let visit = |pass: &mut Pass, bucket: Bucket| {
             let everyone = &everyone.buckets()[bucket];
             let whole = Effect { if_true: *everyone, if_false: [0; BUCKET_WORDS] };
             pass.evaluate(&root, bucket);
@@ -126,7 +126,7 @@ struct Pass {
 }
 
 impl Pass {
-    fn evaluate(&mut self, node: &Node, bucket: usize) {
+    fn evaluate(&mut self, node: &Node, bucket: Bucket) {
         match &node.body {
             Body::Leaf(marker) => marker.write(bucket, &mut self.values[node.index]),
             Body::Group(join, parts) => {

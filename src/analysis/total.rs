@@ -1,8 +1,8 @@
 //! The rows, users and amount of some of a table's rows.
 
 use super::Scope;
+use crate::bits::Bucket;
 use crate::model::{ColumnId, Decimal, Filter, Result, Table};
-use crate::table::NO_UID;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Total {
@@ -20,10 +20,10 @@ pub(super) fn without_uid(
     amount: Option<ColumnId>,
 ) -> Result<Total> {
     let rows = scope.rows(table, filter)?;
-    let selection = rows.select(NO_UID);
+    let selection = rows.select(Bucket::NO_UID);
     let sum = |column| {
         let data = scope.column(column)?;
-        let units = selection.sum(data.cells.bucket(NO_UID), 0..selection.len());
+        let units = selection.sum(data.cells.bucket(Bucket::NO_UID), 0..selection.len());
         Ok::<_, crate::model::Error>(Decimal::new(units, data.value_type.scale()))
     };
     Ok(Total { rows: selection.len() as u64, users: 0, amount: amount.map(sum).transpose()? })

@@ -2,7 +2,7 @@
 
 use crate::analysis::activity::summed_scale;
 use crate::analysis::{Activity, ActivityGroup, Question, Scope};
-use crate::bits::words;
+use crate::bits::{Bucket, words};
 use crate::engine::groups::add_each;
 use crate::engine::periods::{Active, Periods};
 use crate::model::{
@@ -136,7 +136,7 @@ impl Trend {
     fn people(&self, scope: &Scope, table: &Table, spans: &[Span]) -> Result<Vec<u64>> {
         let starts = std::iter::once(Day(i32::MIN)).chain(starts(spans)).collect();
         let (active, members) = (active(scope, table, &self.filter, starts)?, scope.members(&self.crowd)?);
-        let visit = |counts: &mut Vec<u64>, bucket: usize| {
+        let visit = |counts: &mut Vec<u64>, bucket: Bucket| {
             let (members, mut unseen) = (&members.buckets()[bucket], members.buckets()[bucket]);
             active.for_each(bucket, |period, active| {
                 counts[period * 2] += words::count_both(active, members);
@@ -153,7 +153,7 @@ impl Trend {
         let periods = Periods::new(scope, &scope.planner().column(table.needed_date()?)?, starts(spans))?;
         let columns = self.sums.iter().map(|column| scope.column(*column)).collect::<Result<Vec<_>>>()?;
         let width = 1 + columns.len();
-        let visit = |totals: &mut Vec<i128>, bucket: usize| {
+        let visit = |totals: &mut Vec<i128>, bucket: Bucket| {
             let selection = rows.select(bucket);
             for (totals, run) in totals.chunks_mut(width).zip(periods.runs(bucket, &selection)) {
                 totals[0] += run.len() as i128;

@@ -1,7 +1,7 @@
 //! All that is known of one user, and why they are in a crowd or not.
 
 use crate::analysis::{Question, Scope, UserValues};
-use crate::bits::bucket_and_place;
+use crate::bits::{Bucket, Place};
 use crate::model::{
     Condition, Filter, Grid, Logic, Result, Rule, Table, TableId, TableKind, UserId, Value, fold_case,
     normalize_key,
@@ -114,9 +114,9 @@ impl UserDetail {
     }
 
     fn rows(&self, scope: &Scope, table: &Table) -> Result<UserRows> {
-        let ((bucket, place), users) = (bucket_and_place(self.user), scope.snapshot.row_users(table)?);
-        let own =
-            users.bucket(bucket).places().iter().enumerate().filter(|(_, user)| usize::from(**user) == place);
+        let (bucket, place, users) =
+            (Bucket::of(self.user), Place::of(self.user), scope.snapshot.row_users(table)?);
+        let own = users.bucket(bucket).places().iter().enumerate().filter(|(_, user)| **user == place);
         let mut rows = Vec::from_iter(own.map(|(row, _)| row).rev());
         let total = rows.len();
         rows.truncate(self.most_rows);

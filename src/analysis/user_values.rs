@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Question, Scope};
-use crate::bits::bucket_and_place;
+use crate::bits::{Bucket, Place};
 use crate::model::{Measure, Result, UserId, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -25,7 +25,7 @@ impl Question for UserValues {
     fn answer(&self, scope: &Scope) -> Result<Self::Answer> {
         let mut order = Vec::from_iter(0..self.users.len());
         order.sort_by_key(|index| self.users[*index]);
-        let bucket_of = |index: &usize| bucket_and_place(self.users[*index]).0;
+        let bucket_of = |index: &usize| Bucket::of(self.users[*index]);
         let column = |measure: &Measure| {
             let measure = scope.resolve(measure)?;
             // Text is grouped for the fields anyway, and its codes are smaller than its slices.
@@ -33,7 +33,8 @@ impl Question for UserValues {
                 measure.value_type.is_text().then(|| scope.user_groups(&measure.plan, None)).transpose()?;
             let values = groups.is_none().then(|| scope.per_user(&measure.plan)).transpose()?;
             let in_bucket = |indexes: &[usize]| {
-                let bucket = Some(bucket_of(&indexes[0])).filter(|bucket| *bucket < scope.snapshot.buckets());
+                let bucket =
+                    Some(bucket_of(&indexes[0])).filter(|bucket| bucket.index() < scope.snapshot.buckets());
                 let lanes = values.as_ref().zip(bucket).map(|(values, bucket)| values.lanes(bucket));
                 let units = |place| match (&lanes, groups.as_ref().zip(bucket)) {
                     (Some(lanes), _) => lanes.get(place),
@@ -42,9 +43,7 @@ impl Question for UserValues {
                     }
                     _ => None,
                 };
-                Vec::from_iter(
-                    indexes.iter().map(|index| (*index, units(bucket_and_place(self.users[*index]).1))),
-                )
+                Vec::from_iter(indexes.iter().map(|index| (*index, units(Place::of(self.users[*index])))))
             };
             let found: Vec<_> =
                 order.par_chunk_by(|a, b| bucket_of(a) == bucket_of(b)).map(in_bucket).collect();

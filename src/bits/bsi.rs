@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::{
-    BUCKET_SIZE, BUCKET_WORDS, Lane, Lanes, Top, UserSet, Words, kernel, user_at, with_lanes, words,
+    BUCKET_SIZE, BUCKET_WORDS, Bucket, Lane, Lanes, Place, Top, UserSet, Words, kernel, with_lanes, words,
 };
 use crate::model::Join;
 
@@ -141,7 +141,7 @@ impl Slices {
     }
 
     /// Offers those of `among` who may belong in the list, telling them by the high digits alone.
-    pub fn offer(&self, bucket: usize, among: &Words, top: &mut Top) {
+    pub fn offer(&self, bucket: Bucket, among: &Words, top: &mut Top) {
         let floor = top.floor().saturating_sub(self.base).max(0);
         let ignored = floor.checked_ilog2().unwrap_or(0).saturating_sub(5);
         let cut = self.cut((floor >> ignored << ignored).saturating_add(self.base).saturating_sub(1));
@@ -150,7 +150,7 @@ impl Slices {
         }
         with_lanes!(&self.lanes, |lanes| {
             for place in places_above(self, among, cut) {
-                top.offer(user_at(bucket, place), lanes[place].value());
+                top.offer(bucket.user(Place::at(place)), lanes[place].value());
             }
         });
     }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{BUCKET_SIZE, Words, kernel, words};
+use super::{BUCKET_SIZE, Place, Words, kernel, words};
 
 /// Twice the value plus one, or zero for no value. So a single add both sums a row and marks its
 /// user, and the sum of nothing reads as zero.
@@ -93,10 +93,10 @@ impl Lanes {
     }
 
     /// From each place's value, in the narrowest lanes that hold them.
-    pub fn from_fn(value_at: impl Fn(usize) -> Option<i128>) -> Self {
-        fn fill<L: Lane>(value_at: &impl Fn(usize) -> Option<i128>) -> Option<Lanes> {
+    pub fn from_fn(value_at: impl Fn(Place) -> Option<i128>) -> Self {
+        fn fill<L: Lane>(value_at: &impl Fn(Place) -> Option<i128>) -> Option<Lanes> {
             let mut lanes = Lanes::blank::<L>();
-            for (place, lane) in lanes.iter_mut().enumerate() {
+            for (place, lane) in Place::all().zip(lanes.iter_mut()) {
                 match value_at(place) {
                     Some(value) if !L::VALUES.contains(&value) => return None,
                     value => *lane = value.map_or(L::NONE, L::of),
@@ -110,7 +110,7 @@ impl Lanes {
     }
 
     #[inline(always)]
-    pub fn get(&self, place: usize) -> Option<i128> {
+    pub fn get(&self, place: Place) -> Option<i128> {
         with_lanes!(self, |lanes| lanes[place].has_value().then(|| lanes[place].value()))
     }
 

@@ -1,5 +1,7 @@
 //! A stable counting sort.
 
+use super::{BUCKET_SIZE, Place};
+
 /// Positions or other things, gathered by a small key and otherwise in their first order.
 pub struct Grouped<T = u32> {
     pub items: Vec<T>,
@@ -52,24 +54,23 @@ impl<T: Copy + Default> Grouped<T> {
     }
 
     /// Where a key's items lie in `items`.
-    pub fn span(&self, key: usize) -> std::ops::Range<usize> {
+    pub fn span(&self, key: impl Into<usize>) -> std::ops::Range<usize> {
+        let key = key.into();
         self.starts[key] as usize..self.starts[key + 1] as usize
     }
 }
 
-impl Grouped<u16> {
+impl Grouped<Place> {
     /// With each item once under each key.
     pub fn deduplicated(mut self) -> Self {
-        let (mut last_key, mut kept) = (vec![u32::MAX; 1 << u16::BITS], 0);
+        let (mut last_key, mut kept) = (vec![u32::MAX; BUCKET_SIZE], 0);
         for key in 0..self.starts.len() - 1 {
             let span = self.span(key);
             self.starts[key] = kept as u32;
             for at in span {
                 let item = self.items[at];
                 self.items[kept] = item;
-                kept += usize::from(
-                    std::mem::replace(&mut last_key[usize::from(item)], key as u32) != key as u32,
-                );
+                kept += usize::from(std::mem::replace(&mut last_key[item], key as u32) != key as u32);
             }
         }
         self.starts.pop();

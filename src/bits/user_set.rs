@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{BUCKET_SIZE, BUCKET_WORDS, Words, bucket_and_place, words};
+use super::{BUCKET_SIZE, BUCKET_WORDS, Bucket, Place, Words, words};
 use crate::model::{Join, Result, UserId};
 
 /// Sets that meet in one operation have the same number of buckets.
@@ -22,9 +22,9 @@ impl UserSet {
     }
 
     /// Fills the buckets, which start empty, side by side.
-    pub fn build(buckets: usize, fill: impl Fn(usize, &mut Words) -> Result<()> + Sync) -> Result<Self> {
+    pub fn build(buckets: usize, fill: impl Fn(Bucket, &mut Words) -> Result<()> + Sync) -> Result<Self> {
         let mut set = Self::empty(buckets);
-        set.0.par_iter_mut().enumerate().try_for_each(|(bucket, words)| fill(bucket, words))?;
+        set.0.par_iter_mut().enumerate().try_for_each(|(bucket, words)| fill(Bucket(bucket), words))?;
         Ok(set)
     }
 
@@ -42,6 +42,11 @@ impl UserSet {
         &self.0
     }
 
+    /// `None` for one that holds no users.
+    pub fn bucket(&self, bucket: Bucket) -> Option<&Words> {
+        self.0.get(bucket.index())
+    }
+
     pub fn buckets_mut(&mut self) -> &mut [Words] {
         &mut self.0
     }
@@ -55,8 +60,7 @@ impl UserSet {
     }
 
     pub fn contains(&self, user: UserId) -> bool {
-        let (bucket, place) = bucket_and_place(user);
-        self.0.get(bucket).is_some_and(|words| words::contains(words, place))
+        self.bucket(Bucket::of(user)).is_some_and(|words| words::contains(words, Place::of(user)))
     }
 
     /// In the order that the uids entered the project.
@@ -99,7 +103,9 @@ impl UserSet {
             match place.checked_sub(words::count(words)) {
                 Some(rest) => place = rest,
                 None => {
-                    return words::positions(words).nth(place as usize).map(|at| super::user_at(bucket, at));
+                    return words::positions(words)
+                        .nth(place as usize)
+                        .map(|at| Bucket(bucket).user(Place::at(at)));
                 }
             }
         }

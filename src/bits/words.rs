@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i8x64};
 
-use super::{BUCKET_SIZE, Words, kernel};
+use super::{BUCKET_SIZE, Place, Words, kernel};
 use crate::model::Join;
 
 /// Calls `visit` with the position of each set bit, in order.
@@ -26,12 +26,14 @@ pub fn positions(words: &[u64]) -> impl Iterator<Item = usize> {
 }
 
 #[inline(always)]
-pub fn contains(words: &[u64], position: usize) -> bool {
+pub fn contains(words: &[u64], position: impl Into<usize>) -> bool {
+    let position = position.into();
     words[position / 64] >> (position % 64) & 1 == 1
 }
 
 #[inline(always)]
-pub fn insert(words: &mut [u64], position: usize) {
+pub fn insert(words: &mut [u64], position: impl Into<usize>) {
+    let position = position.into();
     words[position / 64] |= 1 << (position % 64);
 }
 
@@ -56,13 +58,19 @@ pub fn count_between(words: &[u64], range: std::ops::Range<usize>) -> u64 {
         - u64::from(before(range.start))
 }
 
+/// The members of a bucket, in order. See [`unpack`].
+#[inline(always)]
+pub fn places<'a>(members: &Words, buffer: &'a mut Vec<u16>) -> &'a [Place] {
+    bytemuck::cast_slice(unpack(members, buffer))
+}
+
 /// Sets the bit of each of `places` that is a member.
-pub fn mark_members(words: &mut [u64], places: &[u16], members: &Words) {
+pub fn mark_members(words: &mut [u64], places: &[Place], members: &Words) {
     // A byte for each user takes half the instructions of a bit to look up.
     let mut is_member: Box<[i8; BUCKET_SIZE]> = bytemuck::zeroed_box();
-    unpack(members, &mut Vec::new()).iter().for_each(|place| is_member[usize::from(*place)] = -1);
+    self::places(members, &mut Vec::new()).iter().for_each(|place| is_member[*place] = -1);
     let is_member = &*is_member;
-    mark_negative(words, places, move |place: u16| is_member[usize::from(place)]);
+    mark_negative(words, places, move |place: Place| is_member[place]);
 }
 
 /// Sets the bit of each item that passes; leaves the others as they are.

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::Departed;
 use super::phone::phone_forms;
-use crate::bits::{UserSet, user_at};
+use crate::bits::{Bucket, UserSet};
 use crate::model::export::Country;
 use crate::model::{
     Aggregate, Column, ColumnId, Decimal, Dictionary, Error, List, Measure, Result, Table, TableKind, UserId,
@@ -209,9 +209,9 @@ fn cells_where(
     let texts = snapshot.texts(&data.spellings)?;
     // A text is tried once, however many rows have it.
     let passing: Vec<bool> = passes.map(|passes| texts.par_iter().map(passes).collect()).unwrap_or_default();
-    let in_bucket = |bucket: usize| {
+    let in_bucket = |bucket: Bucket| {
         let (places, cells) = (users.bucket(bucket).places(), data.cells.bucket(bucket));
-        let rows = places.iter().enumerate().map(|(row, place)| (user_at(bucket, usize::from(*place)), row));
+        let rows = places.iter().enumerate().map(|(row, place)| (bucket.user(*place), row));
         let filled = rows
             .filter(|(user, _)| is_wanted(*user))
             .filter_map(|(user, row)| Some((user, cells.value(row)?)));
@@ -227,5 +227,5 @@ fn cells_where(
             spelled.filter(|(_, text)| data.value_type.is_text() || passes.is_none_or(|passes| passes(text))),
         )
     };
-    Ok((0..snapshot.buckets()).into_par_iter().flat_map_iter(in_bucket).collect())
+    Ok(Bucket::par_all(snapshot.buckets()).flat_map_iter(in_bucket).collect())
 }

@@ -121,7 +121,7 @@ impl Scope {
     pub(crate) fn uids_where(&self, passes: &(dyn Fn(&str) -> bool + Sync)) -> Result<UserSet> {
         UserSet::build(self.snapshot.buckets(), |bucket, words| {
             self.progress.check()?;
-            let uids = self.snapshot.chunk(&self.snapshot.manifest.uids, bucket)?;
+            let uids = self.snapshot.chunk(&self.snapshot.manifest.uids, bucket.index())?;
             let places = uids.iter().enumerate().filter(|(_, uid)| passes(uid));
             places.for_each(|(place, _)| words::insert(words, place));
             Ok(())

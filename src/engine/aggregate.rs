@@ -8,7 +8,7 @@ use super::favourite::Favourite;
 use super::rows::RowPicker;
 use super::selection::{Selection, Taken};
 use super::text_order::TextOrder;
-use crate::bits::{BUCKET_SIZE, Grouped, Lane, Lanes};
+use crate::bits::{BUCKET_SIZE, Bucket, Grouped, Lane, Lanes, Place};
 use crate::model::{Function, Result, ValueType, divide_rounded, limits, power_of_ten};
 use crate::plan::{Rows, Summary};
 use crate::table::{Code, ColumnData, with_codes};
@@ -54,7 +54,7 @@ impl Aggregator {
         Ok(Self { rows: scope.row_picker(rows)?, kernel })
     }
 
-    pub fn bucket(&self, bucket: usize) -> Lanes {
+    pub fn bucket(&self, bucket: Bucket) -> Lanes {
         let mut selection = self.rows.select(bucket);
         let take = |selection: &Selection, data: &'_ ColumnData| -> Vec<i64> {
             let taken = selection.take(data.cells.bucket(bucket));
@@ -73,8 +73,7 @@ impl Aggregator {
             ),
             Kernel::DistinctTags(data, axis) => {
                 let (slots, _) = axis.row_slots(&mut selection, data.cells.bucket(bucket));
-                let tags =
-                    slots.iter().map(|slot| if *slot == 0 { crate::table::BLANK } else { (*slot).into() });
+                let tags = slots.iter().map(|slot| slot.held().map_or(crate::table::BLANK, |tag| tag as i64));
                 distinct(&selection.users(), &owned(&Vec::from_iter(tags)), false)
             }
             Kernel::Favourite(favourite) => favourite.bucket(bucket, selection),
@@ -95,7 +94,7 @@ fn owned(cells: &[i64]) -> Taken<'static> {
     Taken { cells: std::borrow::Cow::Owned(crate::table::Cells::from_values(cells)), rows: 0..cells.len() }
 }
 
-fn apply(function: Function, users: &[u16], taken: &Taken, scale: u8) -> Lanes {
+fn apply(function: Function, users: &[Place], taken: &Taken, scale: u8) -> Lanes {
     match function {
         Function::Count => with_codes!(taken.cells.codes(), |codes| {
             let rows = users.iter().zip(&codes[taken.rows.clone()]);
@@ -117,7 +116,7 @@ fn apply(function: Function, users: &[u16], taken: &Taken, scale: u8) -> Lanes {
 }
 
 /// `None` where the lanes are too narrow.
-fn fold<L: Lane>(function: Function, users: &[u16], taken: &Taken) -> Option<Lanes> {
+fn fold<L: Lane>(function: Function, users: &[Place], taken: &Taken) -> Option<Lanes> {
     let (low, high) = taken.cells.bounds().unwrap_or_default();
     if !L::VALUES.contains(&low.into()) || !L::VALUES.contains(&high.into()) {
         return None;
@@ -138,13 +137,13 @@ fn fold<L: Lane>(function: Function, users: &[u16], taken: &Taken) -> Option<Lan
 
 #[inline(never)]
 fn scatter<L: Lane, C: Code>(
-    (users, codes, base): (&[u16], &[C], i64),
+    (users, codes, base): (&[Place], &[C], i64),
     update: impl Fn(L, i64) -> (L, bool),
 ) -> Option<Lanes> {
     let mut lanes = Lanes::blank::<L>();
     for (&user, &code) in users.iter().zip(codes) {
         if code.into() != 0 {
-            let lane = &mut lanes[usize::from(user)];
+            let lane = &mut lanes[user];
             let (updated, overflowed) = update(*lane, base.wrapping_add_unsigned(code.into()));
             if overflowed {
                 return None;
@@ -156,13 +155,13 @@ fn scatter<L: Lane, C: Code>(
 }
 
 /// A bucket that fits in memory has far fewer than the 2^30 rows that a narrow lane can count.
-fn count(users: impl Iterator<Item = u16>) -> Lanes {
+fn count(users: impl Iterator<Item = Place>) -> Lanes {
     let mut lanes = Lanes::blank::<i32>();
-    users.for_each(|user| lanes[usize::from(user)] = lanes[usize::from(user)].plus(1).0);
+    users.for_each(|user| lanes[user] = lanes[user].plus(1).0);
     Lanes::Narrow(lanes)
 }
 
-fn distinct(users: &[u16], taken: &Taken, count_blanks: bool) -> Lanes {
+fn distinct(users: &[Place], taken: &Taken, count_blanks: bool) -> Lanes {
     with_codes!(taken.cells.codes(), |codes| {
         let codes = &codes[taken.rows.clone()];
         match taken.cells.top() {
@@ -173,9 +172,9 @@ fn distinct(users: &[u16], taken: &Taken, count_blanks: bool) -> Lanes {
 }
 
 /// Each user gets a bit per code.
-fn distinct_of_few<C: Code>(users: &[u16], codes: &[C]) -> Lanes {
+fn distinct_of_few<C: Code>(users: &[Place], codes: &[C]) -> Lanes {
     let mut lanes = Lanes::blank::<i32>();
-    users.iter().zip(codes).for_each(|(user, code)| lanes[usize::from(*user)] |= 1 << code.index());
+    users.iter().zip(codes).for_each(|(user, code)| lanes[*user] |= 1 << code.index());
     count_codes(&mut lanes);
     Lanes::Narrow(lanes)
 }
@@ -190,7 +189,7 @@ crate::bits::kernel! {
 }
 
 /// Takes the rows code by code, so that a user's last code tells whether this one is new.
-fn distinct_of_many<C: Code>(users: &[u16], codes: &[C], top: u64, count_blanks: bool) -> Lanes {
+fn distinct_of_many<C: Code>(users: &[Place], codes: &[C], top: u64, count_blanks: bool) -> Lanes {
     let rows = codes.iter().copied().zip(users.iter().copied());
     let rows = if top < 4 * codes.len().max(BUCKET_SIZE) as u64 {
         Grouped::of(rows, codes, top as usize + 1, Code::index).items
@@ -203,10 +202,9 @@ fn distinct_of_many<C: Code>(users: &[u16], codes: &[C], top: u64, count_blanks:
     let mut counts = Lanes::blank::<i32>();
     let mut last_code: Box<[C; BUCKET_SIZE]> = bytemuck::zeroed_box();
     for &(code, user) in rows {
-        let user = usize::from(user);
         counts[user] += i32::from(std::mem::replace(&mut last_code[user], code) != code);
     }
-    blanks.iter().filter(|_| count_blanks).for_each(|(_, user)| counts[usize::from(*user)] += 1);
+    blanks.iter().filter(|_| count_blanks).for_each(|(_, user)| counts[*user] += 1);
     counts.iter_mut().for_each(|count| *count = *count * 2 + i32::from(*count != 0));
     Lanes::Narrow(counts)
 }

@@ -1,38 +1,38 @@
 //! Amounts that belong to users, kept narrow so that a crowd's can be added up at the speed of memory.
 
-use crate::bits::BUCKET_SIZE;
+use crate::bits::{BUCKET_SIZE, Place};
 
 /// Of one bucket, with at most one for each user.
 #[derive(Default)]
 pub struct UserAmounts {
-    pub users: Vec<u16>,
+    pub users: Vec<Place>,
     /// Beside each user; 0 where theirs is among the large.
     small: Vec<i32>,
-    large: Vec<(u16, i128)>,
+    large: Vec<(Place, i128)>,
 }
 
 impl UserAmounts {
-    pub fn push(&mut self, user: usize, amount: i128) {
+    pub fn push(&mut self, user: Place, amount: i128) {
         let small = i32::try_from(amount).ok();
-        self.users.push(user as u16);
+        self.users.push(user);
         self.small.push(small.unwrap_or(0));
-        self.large.extend(small.is_none().then_some((user as u16, amount)));
+        self.large.extend(small.is_none().then_some((user, amount)));
     }
 
     /// The total of each class, where each user has one below `classes`.
     pub fn by_class(&self, class_of: &[u32; BUCKET_SIZE], classes: usize) -> Vec<i128> {
         let mut sums = vec![0_i64; classes];
         for (user, amount) in self.users.iter().zip(&self.small) {
-            sums[class_of[usize::from(*user)] as usize] += i64::from(*amount);
+            sums[class_of[*user] as usize] += i64::from(*amount);
         }
         let mut sums = Vec::from_iter(sums.into_iter().map(i128::from));
-        self.large.iter().for_each(|(user, amount)| sums[class_of[usize::from(*user)] as usize] += amount);
+        self.large.iter().for_each(|(user, amount)| sums[class_of[*user] as usize] += amount);
         sums
     }
 
     /// The total of those who are marked with 1, and not with 0.
     pub fn of_marked(&self, marks: &[u8; BUCKET_SIZE]) -> i128 {
-        let mark = |user: &u16| marks[usize::from(*user)];
+        let mark = |user: &Place| marks[*user];
         let small = self
             .users
             .iter()

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::selection::Selection;
 use super::tags::Tags;
 use super::{Group, Scope};
+use crate::bits::Slot;
 use crate::model::{Day, Period, Result, Test, Value, ValueType, fold_case};
 use crate::plan;
 use crate::table::{Cells, Code, Spellings, Weigh, with_codes};
@@ -36,10 +37,10 @@ enum Kind {
     Tags(Tags),
 }
 
-/// Sorted. A value's place is the number of edges below it.
+/// Sorted. A value's rung is the number of edges below it.
 struct Ladder {
     edges: Vec<i128>,
-    /// The place of each value from the first edge to one past the last, where they are few.
+    /// The rung of each value from the first edge to one past the last, where they are few.
     table: Vec<u32>,
 }
 
@@ -54,7 +55,7 @@ impl Ladder {
     }
 
     #[inline]
-    fn place(&self, value: i128) -> usize {
+    fn rung(&self, value: i128) -> usize {
         match self.table.len().checked_sub(1) {
             Some(last) => self.table[(value - self.edges[0]).clamp(0, last as i128) as usize] as usize,
             None => self.edges.partition_point(|edge| *edge < value),
@@ -132,23 +133,23 @@ impl Axis {
         let Some(value) = value else { return 0 };
         1 + match &self.kind {
             Kind::Consecutive { first, .. } => (value - first) as usize,
-            Kind::Values(edges) | Kind::Bins(edges) | Kind::Periods(edges, _) => edges.place(value),
+            Kind::Values(edges) | Kind::Bins(edges) | Kind::Periods(edges, _) => edges.rung(value),
             Kind::Tags(_) => value as usize,
         }
     }
 
     /// The slots that a code counts in.
-    pub fn slots(&self, code: usize) -> impl Iterator<Item = usize> {
+    pub fn slots(&self, code: usize) -> impl Iterator<Item = Slot> {
         let (own, tags) = match &self.kind {
             Kind::Tags(Tags { of_spelling, .. }) if code > 0 => (None, of_spelling[code - 1].as_slice()),
-            _ => (Some(code), &[][..]),
+            _ => (Some(Slot(code as u32)), &[][..]),
         };
-        own.into_iter().chain(tags.iter().map(|slot| *slot as usize))
+        own.into_iter().chain(tags.iter().copied())
     }
 
     /// Each selected row's slot. A row with several tags is repeated in the selection; the places
     /// that the rows had in it before are then returned too.
-    pub fn row_slots(&self, selection: &mut Selection, cells: &Cells) -> (Vec<u32>, Option<Vec<u32>>) {
+    pub fn row_slots(&self, selection: &mut Selection, cells: &Cells) -> (Vec<Slot>, Option<Vec<u32>>) {
         let taken = selection.take(cells);
         let base = taken.cells.base();
         let codes: Vec<u32> = with_codes!(taken.cells.codes(), |codes| {
@@ -169,27 +170,29 @@ impl Axis {
             }
         });
         if !matches!(self.kind, Kind::Tags(_)) {
-            return (codes, None);
+            return (bytemuck::cast_vec(codes), None);
         }
-        let repeat = |(index, code): (usize, &u32)| {
-            self.slots(*code as usize).map(move |slot| (index as u32, slot as u32))
-        };
-        let (indexes, slots): (Vec<u32>, Vec<u32>) = codes.iter().enumerate().flat_map(repeat).unzip();
+        let repeat =
+            |(index, code): (usize, &u32)| self.slots(*code as usize).map(move |slot| (index as u32, slot));
+        let (indexes, slots): (Vec<u32>, Vec<Slot>) = codes.iter().enumerate().flat_map(repeat).unzip();
         selection.pick(indexes.clone());
         (slots, Some(indexes))
     }
 
-    pub fn groups(&self, scope: &Scope, slots: &[usize]) -> Result<Vec<Group>> {
+    pub fn groups(&self, scope: &Scope, slots: &[Slot]) -> Result<Vec<Group>> {
         let spellings = if let Kind::Tags(tags) = &self.kind { &tags.names } else { &self.spellings };
         let values = |units: &dyn Fn(usize) -> Option<i128>| {
-            let units = slots.iter().map(|slot| slot.checked_sub(1).and_then(units));
+            let units = slots.iter().map(|slot| slot.held().and_then(units));
             scope.snapshot.values(self.value_type, spellings, &Vec::from_iter(units))
         };
         let plain = |value: Option<Value>| Group::new(value.clone(), Test::is(value));
         Ok(match &self.kind {
             Kind::Consecutive { .. } if spellings.are_labels() => {
                 let labels = values(&|place| Some(place as i128))?.into_iter().map(plain);
-                labels.zip(slots).map(|(label, slot)| label.listed_at(slot.wrapping_sub(1))).collect()
+                labels
+                    .zip(slots)
+                    .map(|(label, slot)| label.listed_at(slot.held().unwrap_or(usize::MAX)))
+                    .collect()
             }
             Kind::Consecutive { first, .. } => {
                 values(&|place| Some(first + place as i128))?.into_iter().map(plain).collect()
@@ -205,16 +208,14 @@ impl Axis {
                 };
                 slots
                     .iter()
-                    .map(|slot| {
-                        slot.checked_sub(1).map_or(plain(None), |at| whole(Day(edges.edges[at] as i32)))
-                    })
+                    .map(|slot| slot.held().map_or(plain(None), |at| whole(Day(edges.edges[at] as i32))))
                     .collect()
             }
             Kind::Bins(edges) => {
                 let above = values(&|place| place.checked_sub(1).map(|before| edges.edges[before]))?;
                 let up_to = values(&|place| edges.edges.get(place).copied())?;
-                let bin = |((slot, above), up_to): ((&usize, _), Option<Value>)| match slot {
-                    0 => plain(None),
+                let bin = |((slot, above), up_to): ((&Slot, _), Option<Value>)| match *slot {
+                    Slot::BLANK => plain(None),
                     _ => Group::new(up_to.clone(), Test::InBin { above, up_to }),
                 };
                 slots.iter().zip(above).zip(up_to).map(bin).collect()
@@ -230,7 +231,7 @@ impl Axis {
             let texts = scope.snapshot.texts(&self.spellings)?;
             return Ok(rayon::iter::once(false).chain(texts.par_iter().map(holds)).collect());
         }
-        let groups = self.groups(scope, &Vec::from_iter(0..self.len()))?;
+        let groups = self.groups(scope, &Vec::from_iter(Slot::all(self.len())))?;
         Ok(groups
             .iter()
             .map(|group| group.value.as_ref().is_some_and(|value| holds(&value.to_string())))

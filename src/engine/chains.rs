@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::Scope;
 use super::rows::RowPicker;
 use super::selection::Selection;
-use crate::bits::{BUCKET_SIZE, Lane, Lanes};
+use crate::bits::{BUCKET_SIZE, Bucket, Lane, Lanes, Place};
 use crate::model::{MILLIS_PER_DAY, Result};
 use crate::plan::{Chain, ChainStep};
 use crate::table::{BLANK, ByBucket};
@@ -30,7 +30,7 @@ struct StepRows {
 /// Rows of one step, in time order.
 #[derive(Default)]
 pub struct Links {
-    pub users: Vec<u16>,
+    pub users: Vec<Place>,
     pub times: Vec<i64>,
     /// Empty unless a chain keeps to one value.
     values: Vec<i64>,
@@ -50,7 +50,7 @@ trait Latest: Default {
 struct ByUser(Box<[u32; BUCKET_SIZE]>);
 
 #[derive(Default)]
-struct ByUserAndValue(HashMap<(u16, i64), u32>);
+struct ByUserAndValue(HashMap<(Place, i64), u32>);
 
 impl Default for ByUser {
     fn default() -> Self {
@@ -61,12 +61,12 @@ impl Default for ByUser {
 impl Latest for ByUser {
     #[inline(always)]
     fn note(&mut self, links: &Links, at: usize) {
-        self.0[usize::from(links.users[at])] = at as u32 + 1;
+        self.0[links.users[at]] = at as u32 + 1;
     }
 
     #[inline(always)]
     fn find(&self, links: &Links, at: usize) -> u32 {
-        self.0[usize::from(links.users[at])]
+        self.0[links.users[at]]
     }
 }
 
@@ -100,7 +100,7 @@ impl Chains {
     }
 
     /// Visits each step that a chain of at most `window` ticks reaches, with the rows at which one does.
-    pub fn follow(&self, bucket: usize, window: i64, mut visit: impl FnMut(usize, &Links)) {
+    pub fn follow(&self, bucket: Bucket, window: i64, mut visit: impl FnMut(usize, &Links)) {
         let mut links = self.rows(0, bucket, None);
         for number in 0..self.steps.len() {
             let Some((first, last)) = links.times.first().zip(links.times.last()) else { return };
@@ -114,15 +114,15 @@ impl Chains {
         }
     }
 
-    pub fn longest(&self, bucket: usize, window: i64) -> Lanes {
+    pub fn longest(&self, bucket: Bucket, window: i64) -> Lanes {
         let mut lanes = Lanes::blank::<i32>();
         self.follow(bucket, window, |step, links| {
-            links.users.iter().for_each(|user| lanes[usize::from(*user)] = i32::of(step as i128 + 1));
+            links.users.iter().for_each(|user| lanes[*user] = i32::of(step as i128 + 1));
         });
         Lanes::Narrow(lanes)
     }
 
-    pub fn not_followed(&self, bucket: usize) -> Lanes {
+    pub fn not_followed(&self, bucket: Bucket) -> Lanes {
         let done = self.rows(0, bucket, None);
         let since = self.rows(1, bucket, done.times.first().map(|first| *first..=i64::MAX));
         match &self.steps[1] {
@@ -132,7 +132,7 @@ impl Chains {
     }
 
     /// A step's rows, or at least those of them whose times lie in `wanted`.
-    fn rows(&self, step: usize, bucket: usize, wanted: Option<RangeInclusive<i64>>) -> Links {
+    fn rows(&self, step: usize, bucket: Bucket, wanted: Option<RangeInclusive<i64>>) -> Links {
         let (step, margin) = (&self.steps[step], if self.crosses_zones { 2 } else { 0 });
         let day = |time: &i64| i128::from(time.div_euclid(self.ticks_per_day));
         let selection: Selection = match wanted {
@@ -188,7 +188,7 @@ impl Links {
         for (at, (user, time)) in self.users.iter().zip(&self.times).enumerate() {
             let last = latest.find(self, at).checked_sub(1).map(|link| since.times[link as usize]);
             if last.is_none_or(|last| last < time + i64::from(later)) {
-                lanes[usize::from(*user)] = i32::of(1);
+                lanes[*user] = i32::of(1);
             }
         }
         Lanes::Narrow(lanes)

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::Scope;
 use super::columns::too_large;
 use super::formula::{Feed, Program, TooLarge, Wanted};
-use crate::bits::bucket_and_place;
+use crate::bits::{Bucket, Place};
 use crate::model::{Result, UserId};
 use crate::plan::Values;
 use crate::table::{BLANK, Cells, Key};
@@ -54,15 +54,16 @@ impl<'a> Chosen<'a> {
     }
 
     fn gather(&self, input: &Values) -> Result<Vec<i64>> {
-        let (per_user, place_of) =
-            (self.scope.unsliced(input)?, |index: &usize| bucket_and_place(self.users[*index]));
+        let (per_user, bucket_of) =
+            (self.scope.unsliced(input)?, |index: &usize| Bucket::of(self.users[*index]));
         let of_bucket = |indexes: &[usize]| {
-            let lanes = per_user.lanes(place_of(&indexes[0]).0);
-            let cell = |index| lanes.get(place_of(index).1).map_or(Ok(BLANK), i64::try_from);
+            let lanes = per_user.lanes(bucket_of(&indexes[0]));
+            let cell =
+                |index: &usize| lanes.get(Place::of(self.users[*index])).map_or(Ok(BLANK), i64::try_from);
             let cells: Result<Vec<i64>, _> = indexes.iter().map(cell).collect();
             cells.map_err(|_| too_large("a measure", input.value_type, MOST_DIGITS))
         };
-        let by_bucket = self.order.par_chunk_by(|a, b| place_of(a).0 == place_of(b).0);
+        let by_bucket = self.order.par_chunk_by(|a, b| bucket_of(a) == bucket_of(b));
         let found: Vec<Vec<i64>> = by_bucket.map(of_bucket).collect::<Result<_>>()?;
         let mut cells = vec![BLANK; self.users.len()];
         self.order.iter().zip(found.into_iter().flatten()).for_each(|(index, cell)| cells[*index] = cell);

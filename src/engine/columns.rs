@@ -101,13 +101,10 @@ impl Scope {
         let allowed = allowed(formula.value_type, i64::MAX.into());
         self.row_users(rows)?.map(|bucket, users| {
             self.progress.check()?;
-            let feeds = Vec::from_iter(inputs.iter().map(|input| {
-                match input {
-                    Loaded::Cells(cells) => Feed::Cells(cells.bucket(bucket)),
-                    Loaded::Users(set, blank) => set
-                        .buckets()
-                        .get(bucket)
-                        .map_or(Feed::Every(*blank), |set| Feed::RowsOf(users.places(), set)),
+            let feeds = Vec::from_iter(inputs.iter().map(|input| match input {
+                Loaded::Cells(cells) => Feed::Cells(cells.bucket(bucket)),
+                Loaded::Users(set, blank) => {
+                    set.bucket(bucket).map_or(Feed::Every(*blank), |set| Feed::RowsOf(users.places(), set))
                 }
             }));
             let cells = by_value(&program, &feeds, &allowed)

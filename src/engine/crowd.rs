@@ -8,7 +8,7 @@ use super::accept::Accept;
 use super::groups::UserGroups;
 use super::per_user::{PerUser, streamed};
 use super::ranks::ranked;
-use crate::bits::{BUCKET_WORDS, UserSet, Words, words};
+use crate::bits::{BUCKET_WORDS, Bucket, UserSet, Words, words};
 use crate::model::{Error, Join, Logic, Result};
 use crate::plan::{Check, Everyone, OfUser, Passing, Set, SetKind, Step, Users, Values};
 use crate::table::Key;
@@ -32,7 +32,7 @@ pub enum Marker {
 }
 
 impl Marker {
-    pub fn write(&self, bucket: usize, words: &mut Words) {
+    pub fn write(&self, bucket: Bucket, words: &mut Words) {
         match self {
             Self::Set(set) => *words = set.buckets()[bucket],
             Self::Test(values, accept) => {
@@ -53,7 +53,7 @@ pub enum Crowd {
 }
 
 impl Crowd {
-    pub fn write(&self, bucket: usize, words: &mut Words) {
+    pub fn write(&self, bucket: Bucket, words: &mut Words) {
         match self {
             Self::Known(set) => *words = set.buckets()[bucket],
             Self::Planned(plan) => evaluate(plan, bucket, words),
@@ -66,7 +66,7 @@ pub fn neutral(join: Join) -> u64 {
     if join == Join::All { u64::MAX } else { 0 }
 }
 
-fn evaluate(plan: &Logic<Marker>, bucket: usize, words: &mut Words) {
+fn evaluate(plan: &Logic<Marker>, bucket: Bucket, words: &mut Words) {
     match plan {
         Logic::Leaf(marker) => marker.write(bucket, words),
         Logic::Off(_) => words.fill(u64::MAX),

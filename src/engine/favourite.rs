@@ -7,7 +7,7 @@ use super::Scope;
 use super::axis::Axis;
 use super::selection::Selection;
 use super::text_order::TextOrder;
-use crate::bits::{BUCKET_SIZE, Grouped, Lanes};
+use crate::bits::{BUCKET_SIZE, Bucket, Grouped, Lanes, Place};
 use crate::model::{Result, ValueType};
 use crate::plan;
 use crate::table::ByBucket;
@@ -31,12 +31,12 @@ impl Favourite {
         Ok(Self { cells: scope.cells(cells)?, amounts, tags, order })
     }
 
-    pub fn bucket(&self, bucket: usize, mut selection: Selection) -> Lanes {
+    pub fn bucket(&self, bucket: Bucket, mut selection: Selection) -> Lanes {
         let cells = self.cells.bucket(bucket);
         let values: Vec<Option<i64>> = match &self.tags {
             Some(axis) => {
                 let (slots, _) = axis.row_slots(&mut selection, cells);
-                slots.into_iter().map(|slot| slot.checked_sub(1).map(i64::from)).collect()
+                slots.into_iter().map(|slot| slot.held().map(|tag| tag as i64)).collect()
             }
             None => selection.rows().map(|row| cells.value(row)).collect(),
         };
@@ -44,8 +44,8 @@ impl Favourite {
         let weights =
             selection.rows().map(|row| amounts.map_or(1, |amounts| amounts.value(row).unwrap_or(0)));
         let mut by_user =
-            Grouped::of(values.into_iter().zip(weights), &selection.users(), BUCKET_SIZE, usize::from);
-        let favourites = Vec::from_iter((0..BUCKET_SIZE).map(|user| {
+            Grouped::of(values.into_iter().zip(weights), &selection.users(), BUCKET_SIZE, Place::index);
+        let favourites = Vec::from_iter(Place::all().map(|user| {
             let rows = by_user.span(user);
             self.among(&mut by_user.items[rows])
         }));

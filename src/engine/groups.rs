@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Scope;
 use super::axis::Axis;
 use crate::bits::{
-    BUCKET_SIZE, BUCKET_WORDS, Bitmap, Lane, Lanes, UserSet, Words, kernel, with_lanes, words,
+    BUCKET_SIZE, BUCKET_WORDS, Bitmap, Bucket, Lane, Lanes, Place, UserSet, Words, kernel, with_lanes, words,
 };
 use crate::model::Result;
 use crate::plan::{OfUser, Step, Summary, Values};
@@ -49,7 +49,7 @@ impl Scope {
                     let spans = self.map_buckets(|bucket| values.lanes(bucket).span())?;
                     let span = spans.into_iter().flatten().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
                     let distinct =
-                        |lanes: &Lanes| (0..BUCKET_SIZE).filter_map(|place| lanes.get(place)).collect();
+                        |lanes: &Lanes| Place::all().filter_map(|place| lanes.get(place)).collect();
                     Axis::of_values(measure.value_type, span, || {
                         self.map_buckets(|bucket| distinct(&values.lanes(bucket)))
                     })?
@@ -88,7 +88,7 @@ fn bitmaps<C: Code>(codes: &[C], count: usize) -> Vec<Bitmap> {
 
 impl UserGroups {
     /// Adds a bucket's holders of the wanted codes.
-    pub fn mark(&self, bucket: usize, wanted: &[bool], words: &mut Words) {
+    pub fn mark(&self, bucket: Bucket, wanted: &[bool], words: &mut Words) {
         if self.bitmaps[bucket].is_empty() {
             return with_codes!(&self.codes[bucket], |codes| words::mark(words, codes, |code| wanted
                 [code.index()]));
@@ -98,7 +98,7 @@ impl UserGroups {
     }
 
     #[inline]
-    pub fn code(&self, bucket: usize, place: usize) -> usize {
+    pub fn code(&self, bucket: Bucket, place: Place) -> usize {
         with_codes!(&self.codes[bucket], |codes| codes[place].index())
     }
 
@@ -108,7 +108,7 @@ impl UserGroups {
 
     /// How many members each slot has.
     pub fn count(&self, scope: &Scope, members: &UserSet) -> Result<Vec<u64>> {
-        let visit = |(counts, buffer): &mut (Vec<u64>, Vec<u16>), bucket: usize| {
+        let visit = |(counts, buffer): &mut (Vec<u64>, Vec<u16>), bucket: Bucket| {
             let (words, bitmaps) = (&members.buckets()[bucket], &self.bitmaps[bucket]);
             // Counting with one bitmap costs about as much as visiting this many members.
             if !bitmaps.is_empty() && words::count(words) > 450 * bitmaps.len() as u64 {
@@ -117,7 +117,7 @@ impl UserGroups {
                     .zip(bitmaps)
                     .for_each(|(count, holders)| *count += holders.count_among(words));
             }
-            with_codes!(&self.codes[bucket], |codes| count_by(words::unpack(words, buffer), codes, counts));
+            with_codes!(&self.codes[bucket], |codes| count_by(words::places(words, buffer), codes, counts));
         };
         let start = || (vec![0; self.axis.codes()], Vec::new());
         let (by_code, _) = scope.fold_buckets(start, visit, |all, more| add_each(&mut all.0, &more.0))?;
@@ -157,12 +157,12 @@ impl std::ops::AddAssign for Sum {
 }
 
 /// Adds each user at `places` to the sum of their code.
-pub fn sum_by<L: Lane, C: Code>(places: &[u16], lanes: &[L; BUCKET_SIZE], codes: &[C], sums: &mut [Sum]) {
+pub fn sum_by<L: Lane, C: Code>(places: &[Place], lanes: &[L; BUCKET_SIZE], codes: &[C], sums: &mut [Sum]) {
     let codes = &codes[..BUCKET_SIZE];
     if size_of::<L>() == 4 && sums.len() <= places.len() {
         return places.chunks(u16::MAX.into()).for_each(|places| sum_packed(places, lanes, codes, sums));
     }
-    for place in places.iter().map(|place| usize::from(*place)) {
+    for &place in places {
         sums[codes[place].index()] +=
             Sum { users: 1, valued: lanes[place].has_value().into(), units: lanes[place].value() };
     }
@@ -171,11 +171,11 @@ pub fn sum_by<L: Lane, C: Code>(places: &[u16], lanes: &[L; BUCKET_SIZE], codes:
 /// For narrow lanes. One add carries a user in its low 16 bits and their value above; each code has a
 /// total for those with a value and one for those without.
 #[inline(never)]
-fn sum_packed<L: Lane, C: Code>(places: &[u16], lanes: &[L; BUCKET_SIZE], codes: &[C], sums: &mut [Sum]) {
+fn sum_packed<L: Lane, C: Code>(places: &[Place], lanes: &[L; BUCKET_SIZE], codes: &[C], sums: &mut [Sum]) {
     let (codes, mut packed) = (&codes[..BUCKET_SIZE], vec![0_i64; sums.len() * 2]);
-    let mut add = |place: &u16| {
-        let lane = lanes[usize::from(*place)].bits();
-        packed[codes[usize::from(*place)].index() * 2 + (lane & 1) as usize] += (lane << 16) + 1;
+    let mut add = |place: &Place| {
+        let lane = lanes[*place].bits();
+        packed[codes[*place].index() * 2 + (lane & 1) as usize] += (lane << 16) + 1;
     };
     let (whole, tail) = places.as_chunks::<4>();
     whole.iter().for_each(|places| places.iter().for_each(&mut add));
@@ -192,14 +192,14 @@ fn sum_packed<L: Lane, C: Code>(places: &[u16], lanes: &[L; BUCKET_SIZE], codes:
 
 /// Adds one to the code of each user at `places`.
 #[inline(never)]
-fn count_by<C: Code>(places: &[u16], codes: &[C], counts: &mut [u64]) {
+fn count_by<C: Code>(places: &[Place], codes: &[C], counts: &mut [u64]) {
     let (codes, (whole, tail)) = (&codes[..BUCKET_SIZE], places.as_chunks::<8>());
     for places in whole {
         let mut found = [0; 8];
-        found.iter_mut().zip(places).for_each(|(code, place)| *code = codes[usize::from(*place)].index());
+        found.iter_mut().zip(places).for_each(|(code, place)| *code = codes[*place].index());
         found.iter().for_each(|code| counts[*code] += 1);
     }
-    tail.iter().for_each(|place| counts[codes[usize::from(*place)].index()] += 1);
+    tail.iter().for_each(|place| counts[codes[*place].index()] += 1);
 }
 
 kernel! {

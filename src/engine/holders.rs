@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Scope;
 use super::groups::{MAX_BITMAPS, add_each};
-use crate::bits::{BUCKET_WORDS, Bitmap, Grouped, UserSet, words};
+use crate::bits::{BUCKET_WORDS, Bitmap, Bucket, Grouped, Place, Slot, UserSet, words};
 use crate::model::Result;
 use crate::plan::{Cells, Rows};
 use crate::table::Weigh;
@@ -20,7 +20,7 @@ pub struct RowHolders {
 /// One bucket's users in each slot of the column's axis.
 enum Holders {
     Bitmaps(Vec<Bitmap>),
-    Lists(Grouped<u16>),
+    Lists(Grouped<Place>),
 }
 
 impl Weigh for RowHolders {
@@ -56,15 +56,13 @@ impl Scope {
 }
 
 impl Holders {
-    fn new(slots: &[u32], users: &[u16], len: usize) -> Self {
+    fn new(slots: &[Slot], users: &[Place], len: usize) -> Self {
         if len > MAX_BITMAPS {
-            return Self::Lists(
-                Grouped::of(users.iter().copied(), slots, len, |slot| slot as usize).deduplicated(),
-            );
+            return Self::Lists(Grouped::of(users.iter().copied(), slots, len, Slot::index).deduplicated());
         }
         let mut holders = vec![[0; BUCKET_WORDS]; len];
         for (slot, user) in slots.iter().zip(users) {
-            words::insert(&mut holders[*slot as usize], usize::from(*user));
+            words::insert(&mut holders[*slot], *user);
         }
         Self::Bitmaps(holders.iter().map(Bitmap::new).collect())
     }
@@ -73,7 +71,7 @@ impl Holders {
 impl RowHolders {
     /// How many members each slot has.
     pub fn count(&self, scope: &Scope, members: &UserSet) -> Result<Vec<u64>> {
-        let visit = |counts: &mut Vec<u64>, bucket: usize| {
+        let visit = |counts: &mut Vec<u64>, bucket: Bucket| {
             let members = &members.buckets()[bucket];
             match &self.buckets[bucket] {
                 _ if words::is_empty(members) => {}

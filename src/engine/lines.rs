@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::Scope;
-use crate::bits::{BUCKET_SIZE, Grouped, UserSet, words};
+use crate::bits::{BUCKET_SIZE, Bucket, Grouped, Place, Slot, UserSet, words};
 use crate::model::Result;
 use crate::plan::{Cells, Rows};
 use crate::table::{self, Weigh};
@@ -12,7 +12,7 @@ use crate::table::{self, Weigh};
 #[derive(Clone, Copy, Default)]
 pub struct Line {
     /// In the column's axis. A row with several tags is a line for each.
-    pub slot: u32,
+    pub slot: Slot,
     /// In its bucket.
     pub row: u32,
 }
@@ -41,7 +41,7 @@ impl Scope {
                 let (slots, _) = axis.row_slots(&mut selection, cells.bucket(bucket));
                 let lines =
                     slots.into_iter().zip(selection.rows()).map(|(slot, row)| Line { slot, row: row as u32 });
-                Grouped::of(lines, &selection.users(), BUCKET_SIZE, usize::from)
+                Grouped::of(lines, &selection.users(), BUCKET_SIZE, Place::index)
             };
             self.map_buckets(of_bucket).map(Lines)
         })
@@ -56,7 +56,7 @@ impl Scope {
     ) -> Result<Arc<Vec<table::Cells>>> {
         self.cached((rows, cells, other), || {
             let (lines, other) = (self.lines(rows, cells)?, self.cells(other)?);
-            let rows = |bucket: usize| Vec::from_iter(lines.0[bucket].items.iter().map(|line| line.row));
+            let rows = |bucket: Bucket| Vec::from_iter(lines.0[bucket].items.iter().map(|line| line.row));
             self.map_buckets(|bucket| other.bucket(bucket).gather(&rows(bucket)))
         })
     }
@@ -65,7 +65,7 @@ impl Scope {
 impl Lines {
     /// Visits each member of a bucket who has lines, by their place.
     #[inline]
-    pub fn for_each(&self, bucket: usize, members: &UserSet, mut visit: impl FnMut(usize, &[Line])) {
+    pub fn for_each(&self, bucket: Bucket, members: &UserSet, mut visit: impl FnMut(Place, &[Line])) {
         self.for_each_with(bucket, members, &self.0[bucket].items, |place, lines, _| visit(place, lines));
     }
 
@@ -73,16 +73,16 @@ impl Lines {
     #[inline]
     pub fn for_each_with<T>(
         &self,
-        bucket: usize,
+        bucket: Bucket,
         members: &UserSet,
         beside: &[T],
-        mut visit: impl FnMut(usize, &[Line], &[T]),
+        mut visit: impl FnMut(Place, &[Line], &[T]),
     ) {
         let lines = &self.0[bucket];
         words::for_each(&members.buckets()[bucket], |place| {
             let own = lines.span(place);
             if !own.is_empty() {
-                visit(place, &lines.items[own.clone()], &beside[own]);
+                visit(Place::at(place), &lines.items[own.clone()], &beside[own]);
             }
         });
     }
@@ -99,8 +99,8 @@ pub struct Heads {
 impl Heads {
     /// Returns whether the user is new to it.
     #[inline(always)]
-    pub fn add(&mut self, bucket: usize, place: usize) -> bool {
-        let user = (bucket * BUCKET_SIZE + place) as u32 + 1;
+    pub fn add(&mut self, bucket: Bucket, place: Place) -> bool {
+        let user = bucket.user(place).0 + 1;
         let is_new = std::mem::replace(&mut self.latest, user) != user;
         self.count += u32::from(is_new);
         is_new

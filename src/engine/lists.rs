@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
 use super::Scope;
-use crate::bits::UserSet;
+use crate::bits::{Slot, UserSet};
 use crate::model::{
     ColumnId, Dictionary, Filter, Forgotten, Join, List, Result, Test, UserId, Value, ValueType, fold_case,
     normalize_key,
@@ -67,7 +67,7 @@ impl Scope {
                     || (!hashes.is_empty() && hashes.contains(&*forgotten.hash(&fold_case(&text))))
             };
             let mut listed = Vec::new();
-            for slots in Vec::from_iter(1..axis.len()).chunks(BATCH) {
+            for slots in Vec::from_iter(Slot::filled(axis.len())).chunks(BATCH) {
                 listed.par_extend(
                     axis.groups(self, slots)?
                         .into_par_iter()

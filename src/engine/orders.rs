@@ -4,10 +4,10 @@ use foldhash::HashMap;
 
 use super::Scope;
 use super::selection::Selection;
-use crate::bits::{BUCKET_SIZE, Grouped};
+use crate::bits::{BUCKET_SIZE, Bucket, Grouped, Place};
 use crate::model::Result;
 use crate::plan::{self, Rows};
-use crate::table::{BLANK, ByBucket, Cells, NO_UID};
+use crate::table::{BLANK, ByBucket, Cells};
 
 impl Scope {
     pub(super) fn returns(&self, rows: &Rows, order: &plan::Cells, amount: &plan::Cells) -> Result<ByBucket> {
@@ -34,12 +34,12 @@ impl Scope {
         self.for_owned_rows(purchases, |bucket, users, purchases| {
             let (dates, mut first) = (dates.bucket(bucket), vec![BLANK; BUCKET_SIZE]);
             for row in purchases.rows() {
-                let first = &mut first[usize::from(users[row])];
+                let first = &mut first[users[row]];
                 if *first == BLANK {
                     *first = dates.get(row);
                 }
             }
-            users.iter().map(|user| first[usize::from(*user)]).collect()
+            users.iter().map(|user| first[*user]).collect()
         })
     }
 
@@ -47,13 +47,13 @@ impl Scope {
     fn for_owned_rows(
         &self,
         purchases: &Rows,
-        cells_of: impl Fn(usize, &[u16], &Selection) -> Vec<i64> + Sync,
+        cells_of: impl Fn(Bucket, &[Place], &Selection) -> Vec<i64> + Sync,
     ) -> Result<ByBucket> {
         let picker = self.row_picker(purchases)?;
         self.row_users(purchases.stored)?.map(|bucket, users| {
             self.progress.check()?;
             Ok(match bucket {
-                NO_UID => Cells::blank(users.len()),
+                Bucket::NO_UID => Cells::blank(users.len()),
                 _ => Cells::from_values(&cells_of(bucket, users.places(), &picker.select(bucket))),
             })
         })
@@ -61,12 +61,12 @@ impl Scope {
 }
 
 /// An order's amount is that of its rows that count.
-fn returns(users: &[u16], counted: &Selection, orders: &Cells, amounts: &Cells) -> Cells {
+fn returns(users: &[Place], counted: &Selection, orders: &Cells, amounts: &Cells) -> Cells {
     let order_at = |row: usize| orders.value(row).map(|order| (users[row], order));
     let is_negative = |row: &usize| amounts.value(*row).is_some_and(|amount| amount < 0);
     // Only an order with a negative line can be a return, and those are few.
     let suspects = (0..users.len()).filter(is_negative).filter_map(order_at);
-    let mut totals: HashMap<(u16, i64), i128> = suspects.map(|order| (order, 0)).collect();
+    let mut totals: HashMap<(Place, i64), i128> = suspects.map(|order| (order, 0)).collect();
     for row in counted.rows() {
         if let Some(total) = order_at(row).and_then(|order| totals.get_mut(&order)) {
             *total += i128::from(amounts.value(row).unwrap_or(0));
@@ -79,10 +79,10 @@ fn returns(users: &[u16], counted: &Selection, orders: &Cells, amounts: &Cells) 
 }
 
 /// Rows lie in the order of date, time and row, so an order's place is settled by its first.
-fn nth_orders(users: &[u16], purchases: &Selection, orders: Option<&Cells>) -> Vec<i64> {
+fn nth_orders(users: &[Place], purchases: &Selection, orders: Option<&Cells>) -> Vec<i64> {
     let (mut places, mut known) = (vec![BLANK; users.len()], HashMap::default());
     let by_user =
-        Grouped::of(purchases.rows().map(|row| row as u32), &purchases.users(), BUCKET_SIZE, usize::from);
+        Grouped::of(purchases.rows().map(|row| row as u32), &purchases.users(), BUCKET_SIZE, Place::index);
     for rows in by_user.runs() {
         let mut so_far = 0;
         known.clear();

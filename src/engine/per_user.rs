@@ -10,7 +10,7 @@ use super::aggregate::Aggregator;
 use super::chains::Chains;
 use super::columns::{allowed, too_large};
 use super::formula::{Feed, Program, TooLarge, Wanted};
-use crate::bits::{BUCKET_WORDS, Bsi, Lane, Lanes, UserSet, Words, with_lanes, words};
+use crate::bits::{BUCKET_WORDS, Bsi, Bucket, Lane, Lanes, UserSet, Words, with_lanes, words};
 use crate::model::{DateFunction, Day, Result, ValueType, draw, power_of_ten};
 use crate::plan::{Check, OfUser, Step, Values};
 use crate::table::{Pool, Weigh};
@@ -145,7 +145,7 @@ impl Scope {
         let uids = self.snapshot.texts(&self.snapshot.manifest.uids)?;
         self.map_buckets(|bucket| {
             let draws = Vec::from_iter(uids.chunks[bucket].iter().map(|uid| draw(seed, uid)));
-            Lanes::from_fn(|place| draws.get(place).map(|draw| (*draw).into()))
+            Lanes::from_fn(|place| draws.get(place.index()).map(|draw| (*draw).into()))
         })
     }
 
@@ -197,7 +197,7 @@ impl Scope {
 }
 
 impl PerUser {
-    pub fn lanes(&self, bucket: usize) -> Cow<'_, Lanes> {
+    pub fn lanes(&self, bucket: Bucket) -> Cow<'_, Lanes> {
         match self {
             Self::Sliced(sliced) => Cow::Borrowed(sliced.buckets[bucket].lanes()),
             Self::Whole(buckets) => Cow::Borrowed(&buckets[bucket]),
@@ -209,7 +209,7 @@ impl PerUser {
     }
 
     /// The users of a bucket who pass; `words` starts empty.
-    pub fn mark(&self, bucket: usize, accept: &Accept, words: &mut Words) {
+    pub fn mark(&self, bucket: Bucket, accept: &Accept, words: &mut Words) {
         let mut without_value =
             |has_value: &Words| words.iter_mut().zip(has_value).for_each(|(word, has)| *word = !has);
         match self {

@@ -7,7 +7,7 @@ use super::Scope;
 use super::groups::MAX_BITMAPS;
 use super::rows::RowPicker;
 use super::selection::Selection;
-use crate::bits::{BUCKET_WORDS, Bitmap, Words, words};
+use crate::bits::{BUCKET_WORDS, Bitmap, Bucket, Place, Words, words};
 use crate::model::{Day, Result};
 use crate::plan::{Cells, Rows};
 use crate::table::{ByBucket, Weigh};
@@ -26,7 +26,7 @@ impl Periods {
     }
 
     /// For each period, where its rows lie in the selection.
-    pub fn runs(&self, bucket: usize, selection: &Selection) -> Vec<Range<usize>> {
+    pub fn runs(&self, bucket: Bucket, selection: &Selection) -> Vec<Range<usize>> {
         let before = |day: &Day| selection.before(self.days.bucket(bucket).count_below(day.0.into()));
         Vec::from_iter(self.starts.iter().map(before)).windows(2).map(|ends| ends[0]..ends[1]).collect()
     }
@@ -68,7 +68,7 @@ impl Active {
     }
 
     /// Visits each period in order, with the bucket's users who are active in it.
-    pub fn for_each(&self, bucket: usize, mut visit: impl FnMut(usize, &Words)) {
+    pub fn for_each(&self, bucket: Bucket, mut visit: impl FnMut(usize, &Words)) {
         match self {
             Self::Live(periods, rows) => {
                 let selection = rows.select(bucket);
@@ -86,8 +86,8 @@ impl Active {
     }
 }
 
-fn owners(users: &[u16]) -> Words {
+fn owners(users: &[Place]) -> Words {
     let mut owners = [0; BUCKET_WORDS];
-    users.iter().for_each(|user| words::insert(&mut owners, usize::from(*user)));
+    users.iter().for_each(|user| words::insert(&mut owners, *user));
     owners
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::Scope;
 use super::accept::Accept;
 use super::selection::Selection;
-use crate::bits::{UserSet, words};
+use crate::bits::{Bucket, UserSet, words};
 use crate::model::{Join, Logic, Result};
 use crate::plan::{Check, OfRow, Rows, Stored, Users};
 use crate::table::ByBucket;
@@ -56,7 +56,7 @@ impl Scope {
     /// The users who have one of these rows.
     pub(crate) fn owners(&self, rows: &RowPicker) -> Result<UserSet> {
         self.build_set(|bucket, words| {
-            rows.select(bucket).users().iter().for_each(|place| words::insert(words, usize::from(*place)))
+            rows.select(bucket).users().iter().for_each(|place| words::insert(words, *place))
         })
     }
 
@@ -70,12 +70,12 @@ impl Scope {
 }
 
 impl RowPicker {
-    pub fn select(&self, bucket: usize) -> Selection<'_> {
+    pub fn select(&self, bucket: Bucket) -> Selection<'_> {
         self.among_crowd(bucket, self.passing(bucket, self.dated(bucket)))
     }
 
     /// Only those on some days, of anyone's rows.
-    pub fn select_on(&self, bucket: usize, days: RangeInclusive<i128>) -> Selection<'_> {
+    pub fn select_on(&self, bucket: Bucket, days: RangeInclusive<i128>) -> Selection<'_> {
         let mut range = self.dated(bucket);
         if let Some((dates, ..)) = &self.days {
             let [start, end] =
@@ -85,7 +85,7 @@ impl RowPicker {
         self.passing(bucket, range)
     }
 
-    fn dated(&self, bucket: usize) -> Range<usize> {
+    fn dated(&self, bucket: Bucket) -> Range<usize> {
         self.days.as_ref().map_or(0..self.users.bucket(bucket).len(), |(days, first, last)| {
             let days = days.bucket(bucket);
             let start = first.map_or(0, |first| days.count_below(first));
@@ -93,7 +93,7 @@ impl RowPicker {
         })
     }
 
-    fn passing(&self, bucket: usize, range: Range<usize>) -> Selection<'_> {
+    fn passing(&self, bucket: Bucket, range: Range<usize>) -> Selection<'_> {
         let mut selection = Selection::new(self.users.bucket(bucket).places(), range.clone());
         if !self.rest.is_true() {
             let mut mask = self.mask(&self.rest, bucket, &range);
@@ -103,7 +103,7 @@ impl RowPicker {
         selection
     }
 
-    fn among_crowd<'a>(&self, bucket: usize, mut selection: Selection<'a>) -> Selection<'a> {
+    fn among_crowd<'a>(&self, bucket: Bucket, mut selection: Selection<'a>) -> Selection<'a> {
         if let Some(crowd) = &self.crowd {
             let mask = crowd.masks[bucket].get_or_init(|| {
                 let mut mask = vec![0; selection.len().div_ceil(64)];
@@ -115,13 +115,13 @@ impl RowPicker {
         selection
     }
 
-    fn mask(&self, filter: &Logic<Leaf>, bucket: usize, rows: &Range<usize>) -> Vec<u64> {
+    fn mask(&self, filter: &Logic<Leaf>, bucket: Bucket, rows: &Range<usize>) -> Vec<u64> {
         let mut mask = vec![0; rows.len().div_ceil(64)];
         match filter {
             Logic::Leaf(Leaf::Cells(cells, accept)) => {
                 accept.mark(cells.bucket(bucket), rows.clone(), &mut mask)
             }
-            Logic::Leaf(Leaf::Users(passing, blank)) => match passing.buckets().get(bucket) {
+            Logic::Leaf(Leaf::Users(passing, blank)) => match passing.bucket(bucket) {
                 Some(passing) => {
                     words::mark_members(&mut mask, &self.users.bucket(bucket).places()[rows.clone()], passing)
                 }

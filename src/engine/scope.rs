@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use crate::bits::UserSet;
+use crate::bits::{Bucket, UserSet};
 use crate::model::{Day, Progress, Result, ranges};
 use crate::plan::{Memo, Planner};
 use crate::table::{Key, Snapshot, Weigh};
@@ -57,14 +57,14 @@ impl Scope {
         self.snapshot.cache().get_or_make(self.key(what), make)
     }
 
-    pub(crate) fn build_set(&self, fill: impl Fn(usize, &mut crate::bits::Words) + Sync) -> Result<UserSet> {
+    pub(crate) fn build_set(&self, fill: impl Fn(Bucket, &mut crate::bits::Words) + Sync) -> Result<UserSet> {
         UserSet::build(self.snapshot.buckets(), |bucket, words| {
             self.progress.check().map(|()| fill(bucket, words))
         })
     }
 
-    pub(crate) fn map_buckets<T: Send>(&self, make: impl Fn(usize) -> T + Sync) -> Result<Vec<T>> {
-        let buckets = (0..self.snapshot.buckets()).into_par_iter();
+    pub(crate) fn map_buckets<T: Send>(&self, make: impl Fn(Bucket) -> T + Sync) -> Result<Vec<T>> {
+        let buckets = Bucket::par_all(self.snapshot.buckets());
         buckets.map(|bucket| self.progress.check().map(|()| make(bucket))).collect()
     }
 
@@ -72,7 +72,7 @@ impl Scope {
     pub(crate) fn fold_buckets<T: Send>(
         &self,
         start: impl Fn() -> T + Sync,
-        visit: impl Fn(&mut T, usize) + Sync,
+        visit: impl Fn(&mut T, Bucket) + Sync,
         merge: impl Fn(&mut T, T) + Sync,
     ) -> Result<T> {
         let (buckets, next) = (self.snapshot.buckets(), AtomicUsize::new(0));
@@ -80,7 +80,7 @@ impl Scope {
             let mut result = start();
             while let Some(bucket) = Some(next.fetch_add(1, Relaxed)).filter(|bucket| *bucket < buckets) {
                 self.progress.check()?;
-                visit(&mut result, bucket);
+                visit(&mut result, Bucket(bucket));
             }
             Ok(result)
         };

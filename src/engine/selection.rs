@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::bits::{kernel, words};
+use crate::bits::{Place, kernel, words};
 use crate::table::{Cells, Code, looking_ahead, with_codes};
 
 /// Some rows of one bucket, in order. Kernels get them as plain slices.
 pub struct Selection<'a> {
-    users: &'a [u16],
+    users: &'a [Place],
     range: Range<usize>,
     /// Stands in for the range once rows have been left out of it, or repeated.
     picked: Option<Vec<u32>>,
@@ -21,7 +21,7 @@ pub struct Taken<'a> {
 }
 
 impl<'a> Selection<'a> {
-    pub(super) fn new(users: &'a [u16], range: Range<usize>) -> Self {
+    pub(super) fn new(users: &'a [Place], range: Range<usize>) -> Self {
         Self { users, range, picked: None }
     }
 
@@ -35,7 +35,7 @@ impl<'a> Selection<'a> {
             .map_or(self.range.contains(&row), |rows| rows.binary_search(&(row as u32)).is_ok())
     }
 
-    pub fn users(&self) -> Cow<'a, [u16]> {
+    pub fn users(&self) -> Cow<'a, [Place]> {
         match &self.picked {
             None => Cow::Borrowed(&self.users[self.range.clone()]),
             Some(rows) => rows.iter().map(|row| self.users[*row as usize]).collect(),

@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::Scope;
+use crate::bits::Slot;
 use crate::model::{Result, fold_case, split_tags};
 use crate::plan::Cells;
 use crate::table::Spellings;
 
 pub struct Tags {
     /// For each spelling of a whole cell, the slots of its tags. They count from 1.
-    pub of_spelling: Vec<Vec<u32>>,
+    pub of_spelling: Vec<Vec<Slot>>,
     /// Each in its commonest letter case.
     pub names: Spellings,
 }
@@ -33,7 +34,7 @@ impl Tags {
                     Some((_, count)) => *count += uses,
                     None => cases[slot].push((tag, uses)),
                 }
-                slot as u32 + 1
+                Slot(slot as u32 + 1)
             };
             of_spelling.push(Vec::from_iter(BTreeSet::from_iter(split_tags(text).map(slot_of))));
         }

@@ -10,15 +10,15 @@ use super::axis::Axis;
 use super::groups::{MAX_BITMAPS, add_each};
 use super::rows::RowPicker;
 use super::selection::Selection;
-use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Grouped, words};
+use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Bucket, Grouped, Place, Slot, words};
 use crate::model::{Error, Result, limits};
-use crate::table::{ByBucket, Cells, Code, NO_UID, looking_ahead, with_codes};
+use crate::table::{ByBucket, Cells, Code, looking_ahead, with_codes};
 
-/// Up to this many combinations get a place each; beyond, those that occur are numbered.
+/// Up to this many combinations get a line each; beyond, those that occur are numbered.
 const DENSE_KEYS: u128 = 1 << 20;
 
-/// Up to this many places have running totals that stay in the nearest cache.
-const FEW_PLACES: usize = 1024;
+/// Up to this many lines have running totals that stay in the nearest cache.
+const FEW_LINES: usize = 1024;
 
 pub struct RowTally {
     rows: RowPicker,
@@ -31,15 +31,15 @@ pub struct RowTally {
 
 /// The figures of one combination of slots.
 pub struct Tallied {
-    pub slots: Vec<usize>,
+    pub slots: Vec<Slot>,
     pub users: u64,
     pub rows: u64,
     pub sums: Vec<i128>,
 }
 
 struct Totals {
-    /// The place of each combination that has occurred, where they are too many to have one each.
-    places: Option<HashMap<u128, u32>>,
+    /// The line of each combination that has occurred, where they are too many to have one each.
+    lines: Option<HashMap<u128, u32>>,
     users: Vec<u64>,
     rows: Vec<u64>,
     sums: Vec<Vec<i128>>,
@@ -53,15 +53,14 @@ impl Totals {
     }
 
     fn merge(&mut self, other: Self) {
-        let (Some(places), Some(others)) = (&mut self.places, &other.places) else {
+        let (Some(lines), Some(others)) = (&mut self.lines, &other.lines) else {
             add_each(&mut self.users, &other.users);
             add_each(&mut self.rows, &other.rows);
             return self.sums.iter_mut().zip(&other.sums).for_each(|(sums, more)| add_each(sums, more));
         };
-        let moves = Vec::from_iter(
-            others.iter().map(|(key, from)| (*from as usize, place_of(places, *key) as usize)),
-        );
-        let len = places.len();
+        let moves =
+            Vec::from_iter(others.iter().map(|(key, from)| (*from as usize, line_of(lines, *key) as usize)));
+        let len = lines.len();
         self.resize(len);
         for (from, to) in moves {
             self.users[to] += other.users[from];
@@ -71,9 +70,9 @@ impl Totals {
     }
 }
 
-fn place_of(places: &mut HashMap<u128, u32>, key: u128) -> u32 {
-    let next = places.len() as u32;
-    *places.entry(key).or_insert(next)
+fn line_of(lines: &mut HashMap<u128, u32>, key: u128) -> u32 {
+    let next = lines.len() as u32;
+    *lines.entry(key).or_insert(next)
 }
 
 impl RowTally {
@@ -92,9 +91,9 @@ impl RowTally {
         let keys =
             keys.ok_or_else(|| Error::invalid("these columns have too many combinations; group by fewer"))?;
         let start = || {
-            let places = (keys > DENSE_KEYS).then(HashMap::default);
+            let lines = (keys > DENSE_KEYS).then(HashMap::default);
             let mut totals = Totals {
-                places,
+                lines,
                 users: Vec::new(),
                 rows: Vec::new(),
                 sums: vec![Vec::new(); self.sums.len()],
@@ -105,26 +104,26 @@ impl RowTally {
         let mut totals =
             scope.fold_buckets(start, |totals, bucket| self.visit(totals, bucket), Totals::merge)?;
         if self.has_rows_without_uid {
-            self.visit(&mut totals, NO_UID);
+            self.visit(&mut totals, Bucket::NO_UID);
         }
         limits::check("the number of groups", totals.rows.len(), limits::MAX_GROUPS)?;
-        let places: Vec<(u128, u32)> =
-            totals.places.map_or_else(|| (0..keys).zip(0..).collect(), Vec::from_iter);
-        let tallied = |(mut key, place): (u128, u32)| {
-            let mut slots = vec![0; self.by.len()];
+        let lines: Vec<(u128, u32)> =
+            totals.lines.map_or_else(|| (0..keys).zip(0..).collect(), Vec::from_iter);
+        let tallied = |(mut key, line): (u128, u32)| {
+            let mut slots = vec![Slot::BLANK; self.by.len()];
             for (slot, (_, axis)) in slots.iter_mut().zip(&self.by).rev() {
-                (*slot, key) = ((key % axis.len() as u128) as usize, key / axis.len() as u128);
+                (*slot, key) = (Slot((key % axis.len() as u128) as u32), key / axis.len() as u128);
             }
-            let place = place as usize;
-            let sums = totals.sums.iter().map(|sums| sums[place]).collect();
+            let line = line as usize;
+            let sums = totals.sums.iter().map(|sums| sums[line]).collect();
             Tallied {
                 slots,
-                users: self.users.as_ref().unwrap_or(&totals.users)[place],
-                rows: totals.rows[place],
+                users: self.users.as_ref().unwrap_or(&totals.users)[line],
+                rows: totals.rows[line],
                 sums,
             }
         };
-        Ok(places.into_iter().filter(|(_, place)| totals.rows[*place as usize] > 0).map(tallied).collect())
+        Ok(lines.into_iter().filter(|(_, line)| totals.rows[*line as usize] > 0).map(tallied).collect())
     }
 
     /// The groups of each result, one for each column.
@@ -138,15 +137,15 @@ impl RowTally {
         Ok(keys)
     }
 
-    fn visit(&self, totals: &mut Totals, bucket: usize) {
+    fn visit(&self, totals: &mut Totals, bucket: Bucket) {
         // The caller refuses the answer; there is no use in growing it.
         if totals.rows.len() > limits::MAX_GROUPS {
             return;
         }
         let mut selection = self.rows.select(bucket);
-        let places = self.places(totals, &mut selection, bucket);
-        if bucket != NO_UID && self.users.is_none() {
-            count_users(&places, &selection.users(), &mut totals.users);
+        let lines = self.lines(totals, &mut selection, bucket);
+        if bucket != Bucket::NO_UID && self.users.is_none() {
+            count_users(&lines, &selection.users(), &mut totals.users);
         }
         let mut rows = Some(totals.rows.as_mut_slice());
         for (sums, column) in totals.sums.iter_mut().zip(&self.sums) {
@@ -154,18 +153,17 @@ impl RowTally {
             // Picked cells are added as they arrive, so that the adding hides the wait for memory.
             with_codes!(cells.codes(), |codes| match selection.picked() {
                 Some(picked) =>
-                    add_cells(&places, picked, |row| looking_ahead(codes, row as usize), cells, sums, rows),
-                None =>
-                    add_cells(&places, &codes[selection.take(cells).rows], |code| code, cells, sums, rows),
+                    add_cells(&lines, picked, |row| looking_ahead(codes, row as usize), cells, sums, rows),
+                None => add_cells(&lines, &codes[selection.take(cells).rows], |code| code, cells, sums, rows),
             });
         }
         if let Some(rows) = rows {
-            places.iter().for_each(|place| rows[*place as usize] += 1);
+            lines.iter().for_each(|line| rows[*line as usize] += 1);
         }
     }
 
     /// Where in the totals each selected row counts.
-    fn places(&self, totals: &mut Totals, selection: &mut Selection, bucket: usize) -> Vec<u32> {
+    fn lines(&self, totals: &mut Totals, selection: &mut Selection, bucket: Bucket) -> Vec<u32> {
         let mut columns: Vec<Vec<u32>> = Vec::new();
         for (cells, axis) in &self.by {
             let (slots, repeated) = axis.row_slots(selection, cells.bucket(bucket));
@@ -174,78 +172,75 @@ impl RowTally {
                     *column = indexes.iter().map(|index| column[*index as usize]).collect()
                 });
             }
-            columns.push(slots);
+            columns.push(bytemuck::cast_vec(slots));
         }
         let mut columns = columns.into_iter().zip(self.by.iter().map(|(_, axis)| axis.len()));
-        let Some(known) = &mut totals.places else {
-            let mut places = columns.next().map_or_else(|| vec![0; selection.len()], |(slots, _)| slots);
+        let Some(known) = &mut totals.lines else {
+            let mut lines = columns.next().map_or_else(|| vec![0; selection.len()], |(slots, _)| slots);
             for (slots, len) in columns {
-                places.iter_mut().zip(slots).for_each(|(place, slot)| *place = *place * len as u32 + slot);
+                lines.iter_mut().zip(slots).for_each(|(line, slot)| *line = *line * len as u32 + slot);
             }
-            return places;
+            return lines;
         };
         let columns = Vec::from_iter(columns);
         let key = |row: usize| {
             columns.iter().fold(0, |key, (slots, len)| key * *len as u128 + u128::from(slots[row]))
         };
-        let places = (0..selection.len()).map(|row| place_of(known, key(row))).collect();
+        let lines = (0..selection.len()).map(|row| line_of(known, key(row))).collect();
         let len = known.len();
         totals.resize(len);
-        places
+        lines
     }
 }
 
-/// Adds each row's cell to its place's sum and, where given, one to its count of rows.
+/// Adds each row's cell to its line's sum and, where given, one to its count of rows.
 #[inline(never)]
 fn add_cells<T: Copy, C: Code>(
-    places: &[u32],
+    lines: &[u32],
     codes: &[T],
     code_of: impl Fn(T) -> C,
     cells: &Cells,
     sums: &mut [i128],
     mut rows: Option<&mut [u64]>,
 ) {
-    let (base, many_places) = (cells.base(), sums.len() > FEW_PLACES);
+    let (base, many_lines) = (cells.base(), sums.len() > FEW_LINES);
     let value = |code: T| match code_of(code).into() {
         0 => 0,
         code => base.wrapping_add_unsigned(code),
     };
-    let mut add = |place: usize, count: u64, sum: i64| {
-        sums[place] += i128::from(sum);
-        rows.iter_mut().for_each(|rows| rows[place] += count);
+    let mut add = |line: usize, count: u64, sum: i64| {
+        sums[line] += i128::from(sum);
+        rows.iter_mut().for_each(|rows| rows[line] += count);
     };
     let is_small = |value: i64| i32::try_from(value).is_ok();
-    if !cells.bounds().is_none_or(|(low, high)| is_small(low) && is_small(high)) || many_places {
-        return places.iter().zip(codes).for_each(|(place, code)| add(*place as usize, 1, value(*code)));
+    if !cells.bounds().is_none_or(|(low, high)| is_small(low) && is_small(high)) || many_lines {
+        return lines.iter().zip(codes).for_each(|(line, code)| add(*line as usize, 1, value(*code)));
     }
     // One add carries a row's count in its low 16 bits and its cell above them.
-    for (places, codes) in places.chunks(u16::MAX.into()).zip(codes.chunks(u16::MAX.into())) {
-        let mut packed = [0_i64; FEW_PLACES];
-        places
+    for (lines, codes) in lines.chunks(u16::MAX.into()).zip(codes.chunks(u16::MAX.into())) {
+        let mut packed = [0_i64; FEW_LINES];
+        lines
             .iter()
             .zip(codes)
-            .for_each(|(place, code)| packed[*place as usize % FEW_PLACES] += value(*code) << 16 | 1);
+            .for_each(|(line, code)| packed[*line as usize % FEW_LINES] += value(*code) << 16 | 1);
         let used = packed.into_iter().enumerate().filter(|(_, total)| *total != 0);
-        used.for_each(|(place, total)| add(place, u64::from(total as u16), total >> 16));
+        used.for_each(|(line, total)| add(line, u64::from(total as u16), total >> 16));
     }
 }
 
-/// Adds one bucket's distinct users to each place's count.
-fn count_users(places: &[u32], users: &[u16], counts: &mut [u64]) {
-    if counts.len() <= MAX_BITMAPS && counts.len() * 64 < places.len() {
-        // A bit for each place and user.
+/// Adds one bucket's distinct users to each line's count.
+fn count_users(lines: &[u32], users: &[Place], counts: &mut [u64]) {
+    if counts.len() <= MAX_BITMAPS && counts.len() * 64 < lines.len() {
+        // A bit for each line and user.
         let mut seen = vec![[0; BUCKET_WORDS]; counts.len()];
-        places
-            .iter()
-            .zip(users)
-            .for_each(|(place, user)| words::insert(&mut seen[*place as usize], usize::from(*user)));
+        lines.iter().zip(users).for_each(|(line, user)| words::insert(&mut seen[*line as usize], *user));
         return counts.iter_mut().zip(&seen).for_each(|(count, seen)| *count += words::count(seen));
     }
-    // User by user, so that a place's last user tells whether this one is new to it.
+    // User by user, so that a line's last user tells whether this one is new to it.
     let mut last_user = vec![0_u32; counts.len()];
-    let rows = places.iter().copied().zip(users.iter().copied());
-    for (place, user) in Grouped::of(rows, users, BUCKET_SIZE, usize::from).items {
-        let (place, user) = (place as usize, u32::from(user) + 1);
-        counts[place] += u64::from(std::mem::replace(&mut last_user[place], user) != user);
+    let rows = lines.iter().copied().zip(users.iter().copied());
+    for (line, user) in Grouped::of(rows, users, BUCKET_SIZE, Place::index).items {
+        let (line, user) = (line as usize, u32::from(user.0) + 1);
+        counts[line] += u64::from(std::mem::replace(&mut last_user[line], user) != user);
     }
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::Scope;
 use super::groups::add_each;
 use super::per_user::PerUser;
-use crate::bits::{Lane, UserSet, with_lanes, words};
+use crate::bits::{Bucket, Lane, UserSet, with_lanes, words};
 use crate::model::{Result, Size};
 
 const BINS: usize = 1 << u16::BITS;
@@ -26,10 +26,10 @@ trait Tally: Clone + Send + Sync {
 
     /// Adds every member's value.
     fn of(self, scope: &Scope, values: &PerUser, members: &UserSet) -> Result<Self> {
-        let visit = |(tally, buffer): &mut (Self, Vec<u16>), bucket: usize| {
-            let places = words::unpack(&members.buckets()[bucket], buffer);
+        let visit = |(tally, buffer): &mut (Self, Vec<u16>), bucket: Bucket| {
+            let places = words::places(&members.buckets()[bucket], buffer);
             with_lanes!(&*values.lanes(bucket), |lanes| {
-                let lanes = Vec::from_iter(places.iter().map(|place| lanes[usize::from(*place)]));
+                let lanes = Vec::from_iter(places.iter().map(|place| lanes[*place]));
                 lanes.iter().filter(|lane| lane.has_value()).for_each(|lane| tally.add(lane.value()));
             });
         };

@@ -11,7 +11,7 @@ use super::cells::{Lines, are_plain};
 use super::sheet::{Csv, Sheet, clipboard_text};
 use super::{Format, Request, Selection, Staged, bitmap, file_name};
 use crate::analysis::{Scope, UserValues};
-use crate::bits::{BUCKET_SIZE, UserSet, user_at, words};
+use crate::bits::{BUCKET_SIZE, Bucket, Place, UserSet, words};
 use crate::contact::Gate;
 use crate::model::export::{Column, UserField};
 use crate::model::{Catalog, Error, Grid, Join, Result, UserId, Value, fold_case, limits};
@@ -65,20 +65,19 @@ impl<'a> Part<'a> {
         Ok(parts)
     }
 
-    fn buckets(&self) -> Range<usize> {
-        self.ids.start / BUCKET_SIZE..self.ids.end.div_ceil(BUCKET_SIZE)
+    fn buckets(&self) -> impl Iterator<Item = Bucket> {
+        Bucket::all(self.ids.end.div_ceil(BUCKET_SIZE)).skip(self.ids.start / BUCKET_SIZE)
     }
 
-    fn places(&self, bucket: usize) -> Vec<u16> {
+    fn places(&self, bucket: Bucket) -> Vec<Place> {
         let mut buffer = Vec::new();
-        let all = words::unpack(&self.group.buckets()[bucket], &mut buffer);
-        let before = |id: usize| all.partition_point(|place| bucket * BUCKET_SIZE + usize::from(*place) < id);
+        let all = words::places(&self.group.buckets()[bucket], &mut buffer);
+        let before = |id: usize| all.partition_point(|place| (bucket.user(*place).0 as usize) < id);
         all[before(self.ids.start)..before(self.ids.end)].to_vec()
     }
 
     fn users(&self) -> Vec<UserId> {
-        let of_bucket =
-            |bucket| self.places(bucket).into_iter().map(move |place| user_at(bucket, place.into()));
+        let of_bucket = |bucket| self.places(bucket).into_iter().map(move |place| bucket.user(place));
         self.buckets().flat_map(of_bucket).collect()
     }
 }
@@ -159,8 +158,8 @@ fn write_uids(
     Ok(())
 }
 
-fn uid_lines(scope: &Scope, part: &Part, format: Format, bucket: usize) -> Result<Lines> {
-    let uids = scope.snapshot.chunk_once(&scope.snapshot.manifest.uids, bucket)?;
+fn uid_lines(scope: &Scope, part: &Part, format: Format, bucket: Bucket) -> Result<Lines> {
+    let uids = scope.snapshot.chunk_once(&scope.snapshot.manifest.uids, bucket.index())?;
     let places = part.places(bucket);
     scope.progress.advance(places.len() as u64);
     let mut lines = Lines { bytes: uids.lines(&places), escaped: 0 };

@@ -1,13 +1,14 @@
 //! Computed columns and named measures: saving one, and trying it out first.
 
 use crate::analysis::{Count, Members, Question, Scope};
+use crate::bits::Bucket;
 use crate::import::edit;
 use crate::model::text::{print_formula, quote_name};
 use crate::model::{
     Catalog, ColumnId, Error, Formula, Grid, Measure, MeasureId, Origin, Result, Rule, TableId, Test,
     UserFormula, same_name,
 };
-use crate::table::{Draft, NO_UID};
+use crate::table::Draft;
 use crate::words::measure_label;
 
 const EXAMPLES: usize = 5;
@@ -132,11 +133,11 @@ fn example_users(scope: &Scope, measure: Measure) -> Result<PreviewAnswer> {
 
 fn example_rows(scope: &Scope, id: ColumnId) -> Result<PreviewAnswer> {
     let ((table, column), results) = (scope.snapshot.manifest.column(id)?, scope.column(id)?);
-    let buckets = (0..scope.snapshot.buckets()).chain([NO_UID]);
+    let buckets = Bucket::all(scope.snapshot.buckets()).chain([Bucket::NO_UID]);
     let rows =
         buckets.flat_map(|bucket| (0..results.cells.bucket(bucket).len()).map(move |row| (bucket, row)));
-    let mut shown: Vec<(usize, usize)> = Vec::new();
-    let result = |(bucket, row): (usize, usize)| results.cells.bucket(bucket).value(row);
+    let mut shown: Vec<(Bucket, usize)> = Vec::new();
+    let result = |(bucket, row): (Bucket, usize)| results.cells.bucket(bucket).value(row);
     for row in rows.take(ROWS_SEARCHED) {
         shown.extend(
             (shown.len() < EXAMPLES && shown.iter().all(|other| result(*other) != result(row)))

@@ -5,7 +5,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::bits::{kernel, words};
+use crate::bits::{Place, kernel, words};
 
 /// The one `i64` that is no value.
 pub const BLANK: i64 = i64::MIN;
@@ -106,8 +106,8 @@ impl Cells {
     }
 
     /// The places that `from_places` was given.
-    pub fn places(&self) -> &[u16] {
-        if let Codes::U16(places) = &self.codes { places } else { &[] }
+    pub fn places(&self) -> &[Place] {
+        if let Codes::U16(places) = &self.codes { bytemuck::cast_slice(places) } else { &[] }
     }
 
     /// The given rows of each part, one after the other.

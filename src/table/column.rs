@@ -6,36 +6,34 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::{BLANK, Cells, Snapshot, Spelled, Spellings, Weigh, codec, segment};
+use crate::bits::Bucket;
 use crate::model::{
     Column, ColumnId, Day, Decimal, Dictionary, Formula, Origin, Result, Segment, Table, Value, ValueType,
     limits,
 };
 
-/// Stands for a bucket where rows have no uid. Every row of a lookup table is there.
-pub const NO_UID: usize = usize::MAX;
-
 /// A table's cells, bucket by bucket. Within one, rows go by date, time and source row.
 #[derive(Clone)]
 pub struct ByBucket {
     /// The rows without a uid, then each bucket, and last an empty one for all that follow.
-    slots: Vec<Arc<Cells>>,
+    positions: Vec<Arc<Cells>>,
 }
 
 impl ByBucket {
-    pub fn bucket(&self, bucket: usize) -> &Cells {
-        &self.slots[bucket.wrapping_add(1).min(self.slots.len() - 1)]
+    pub fn bucket(&self, bucket: Bucket) -> &Cells {
+        &self.positions[bucket.position().min(self.positions.len() - 1)]
     }
 
     /// The lowest and highest value.
     pub fn span(&self) -> Option<(i64, i64)> {
-        self.slots
+        self.positions
             .par_iter()
             .filter_map(|cells| cells.span())
             .reduce_with(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Cells> {
-        self.slots.iter().map(Arc::as_ref)
+        self.positions.iter().map(Arc::as_ref)
     }
 
     /// How many cells hold each of a text column's spellings.
@@ -46,11 +44,12 @@ impl ByBucket {
         uses
     }
 
-    /// Makes new cells for each bucket, [`NO_UID`] included.
-    pub fn map(&self, convert: impl Fn(usize, &Cells) -> Result<Cells> + Sync) -> Result<Self> {
-        let slots = self.slots.par_iter().enumerate();
-        let converted = slots.map(|(slot, cells)| convert(slot.wrapping_sub(1), cells).map(Arc::new));
-        Ok(Self { slots: converted.collect::<Result<_>>()? })
+    /// Makes new cells for each bucket, [`Bucket::NO_UID`] included.
+    pub fn map(&self, convert: impl Fn(Bucket, &Cells) -> Result<Cells> + Sync) -> Result<Self> {
+        let buckets = self.positions.par_iter().enumerate();
+        let converted =
+            buckets.map(|(position, cells)| convert(Bucket::at_position(position), cells).map(Arc::new));
+        Ok(Self { positions: converted.collect::<Result<_>>()? })
     }
 
     fn load(table: &Table, read: impl Fn(&Segment) -> Result<Cells> + Sync) -> Result<Self> {
@@ -59,9 +58,9 @@ impl ByBucket {
             segments.par_iter().map(|segment| read(segment).map(Arc::new)).collect::<Result<_>>()?;
         let mut pieces: Vec<Vec<(Arc<Cells>, Range<usize>)>> = Vec::new();
         for (segment, cells) in segments.iter().zip(cells) {
-            for (slot, rows) in segment::slots(segment) {
-                pieces.resize_with(pieces.len().max(slot + 1), Vec::new);
-                pieces[slot].push((cells.clone(), rows));
+            for (bucket, rows) in segment::buckets(segment) {
+                pieces.resize_with(pieces.len().max(bucket.position() + 1), Vec::new);
+                pieces[bucket.position()].push((cells.clone(), rows));
             }
         }
         pieces.push(Vec::new());
@@ -71,7 +70,7 @@ impl ByBucket {
                 pieces.iter().map(|(cells, rows)| (&**cells, rows.clone())),
             ))),
         };
-        Ok(Self { slots: pieces.into_par_iter().map(join).collect() })
+        Ok(Self { positions: pieces.into_par_iter().map(join).collect() })
     }
 }
 

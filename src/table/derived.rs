@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
-use super::{BLANK, ByBucket, ColumnData, NO_UID, Snapshot, Texts};
+use super::{BLANK, ByBucket, ColumnData, Snapshot, Texts};
+use crate::bits::Bucket;
 use crate::model::{Day, Decimal, Result, ValueType, fold_case, normalize_key};
 
 /// Keys match by their spelling, so that `42` in a number column finds `42` in a text one.
@@ -24,7 +25,7 @@ pub fn look_up(
     found: &ByBucket,
 ) -> Result<ByBucket> {
     let own_texts = snapshot.texts(&own_keys.spellings)?;
-    let (key_cells, found) = (own_keys.cells.bucket(NO_UID), found.bucket(NO_UID));
+    let (key_cells, found) = (own_keys.cells.bucket(Bucket::NO_UID), found.bucket(Bucket::NO_UID));
     let entry =
         |row| Some((spell_key(own_keys.value_type, &own_texts, key_cells.value(row)?), found.get(row)));
     let by_key: HashMap<Cow<str>, i64> = (0..key_cells.len()).filter_map(entry).collect();

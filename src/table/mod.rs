@@ -16,7 +16,7 @@ mod unused;
 pub use cache::{Cache, Key, Pool, Weigh};
 pub(crate) use cells::with_codes;
 pub use cells::{BLANK, Cells, Code, Codes, looking_ahead};
-pub use column::{ByBucket, ColumnData, NO_UID};
+pub use column::{ByBucket, ColumnData};
 pub use draft::{Draft, NewBlobs};
 pub use rows::Rows;
 pub use snapshot::{Blobs, Snapshot, Spelled};

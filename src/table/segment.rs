@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use rayon::prelude::*;
 
 use super::{Blobs, Cells, Code, NewBlobs, Rows, codec, with_codes};
-use crate::bits::{BUCKET_SIZE, Grouped, user_at};
+use crate::bits::{Bucket, Grouped, Place};
 use crate::model::{
     Block, Column, Day, Error, Origin, Progress, Result, Run, Segment, Table, UserId, ValueType,
 };
@@ -14,17 +14,16 @@ use crate::model::{
 /// A segment takes whole buckets until it has this many rows.
 const SEGMENT_ROWS: usize = 200_000;
 
-/// Rows without a uid are slot 0, and a bucket's slot is its number plus one.
-fn slot_of(user: UserId) -> usize {
-    if user == UserId::NONE { 0 } else { user.0 as usize / BUCKET_SIZE + 1 }
+fn position_of(user: UserId) -> usize {
+    Bucket::of(user).position()
 }
 
-/// Each slot of a segment, with its rows.
-pub fn slots(segment: &Segment) -> impl Iterator<Item = (usize, Range<usize>)> {
+/// Each bucket of a segment, with its rows.
+pub fn buckets(segment: &Segment) -> impl Iterator<Item = (Bucket, Range<usize>)> {
     segment.buckets.iter().scan(0, |start, &(bucket, rows)| {
         let span = *start..*start + rows as usize;
         *start = span.end;
-        Some((bucket.map_or(0, |bucket| bucket as usize + 1), span))
+        Some((bucket.map_or(Bucket::NO_UID, |bucket| Bucket(bucket as usize)), span))
     })
 }
 
@@ -59,9 +58,9 @@ fn stored_columns(table: &Table) -> impl Iterator<Item = &Column> {
 
 pub fn read_rows(blobs: &dyn Blobs, table: &Table, segment: &Segment) -> Result<Rows> {
     let places = read_places(blobs, segment)?;
-    let users = slots(segment).flat_map(|(slot, rows)| {
+    let users = buckets(segment).flat_map(|(bucket, rows)| {
         let user =
-            move |place: &u16| if slot == 0 { UserId::NONE } else { user_at(slot - 1, usize::from(*place)) };
+            move |place: &Place| if bucket == Bucket::NO_UID { UserId::NONE } else { bucket.user(*place) };
         places.places()[rows].iter().map(user)
     });
     let times = segment.times.map(|blob| codec::decode_cells(&blobs.read(blob)?, segment.rows()));
@@ -70,49 +69,49 @@ pub fn read_rows(blobs: &dyn Blobs, table: &Table, segment: &Segment) -> Result<
     Ok(Rows { users: users.collect(), times: times.transpose()?, columns: columns.collect::<Result<_>>()? })
 }
 
-/// One slot's rows in one batch.
+/// One bucket's rows in one batch.
 type Piece<'a> = (&'a Rows, Range<usize>);
 
 pub fn write_run(table: &Table, batches: Vec<Rows>, blobs: &NewBlobs, progress: &Progress) -> Result<Run> {
-    let batches: Vec<Rows> = batches.into_par_iter().map(in_slot_order).collect();
+    let batches: Vec<Rows> = batches.into_par_iter().map(in_bucket_order).collect();
     let mut pieces: Vec<Vec<Piece>> = Vec::new();
     for batch in &batches {
         let mut start = 0;
-        while let Some(slot) = batch.users.get(start).copied().map(slot_of) {
-            let end = start + batch.users[start..].partition_point(|user| slot_of(*user) == slot);
-            pieces.resize_with(pieces.len().max(slot + 1), Vec::new);
-            pieces[slot].push((batch, start..end));
+        while let Some(position) = batch.users.get(start).copied().map(position_of) {
+            let end = start + batch.users[start..].partition_point(|user| position_of(*user) == position);
+            pieces.resize_with(pieces.len().max(position + 1), Vec::new);
+            pieces[position].push((batch, start..end));
             start = end;
         }
     }
     let mut groups: Vec<Vec<(usize, Vec<Piece>)>> = Vec::new();
     let mut room = 0_usize;
-    for (slot, pieces) in pieces.into_iter().enumerate().filter(|(_, pieces)| !pieces.is_empty()) {
+    for (position, pieces) in pieces.into_iter().enumerate().filter(|(_, pieces)| !pieces.is_empty()) {
         if room == 0 {
             groups.push(Vec::new());
             room = SEGMENT_ROWS;
         }
         room = room.saturating_sub(pieces.iter().map(|(_, rows)| rows.len()).sum());
         let last = groups.len() - 1;
-        groups[last].push((slot, pieces));
+        groups[last].push((position, pieces));
     }
     let write = |group: &Vec<_>| progress.check().map(|()| write_segment(table, group, blobs));
     Ok(Run { segments: groups.par_iter().with_max_len(1).map(write).collect::<Result<_>>()? })
 }
 
-fn in_slot_order(batch: Rows) -> Rows {
-    if batch.users.is_sorted_by_key(|user| slot_of(*user)) {
+fn in_bucket_order(batch: Rows) -> Rows {
+    if batch.users.is_sorted_by_key(|user| position_of(*user)) {
         return batch;
     }
-    let slots = batch.users.iter().map(|user| slot_of(*user)).max().unwrap_or(0) + 1;
-    batch.gather(&Grouped::new(&batch.users, slots, slot_of).items)
+    let positions = batch.users.iter().map(|user| position_of(*user)).max().unwrap_or(0) + 1;
+    batch.gather(&Grouped::new(&batch.users, positions, position_of).items)
 }
 
 fn write_segment(table: &Table, group: &[(usize, Vec<Piece>)], blobs: &NewBlobs) -> Segment {
     let pieces = || group.iter().flat_map(|(_, pieces)| pieces);
     let size = |pieces: &[Piece]| pieces.iter().map(|(_, rows)| rows.len() as u32).sum::<u32>();
     let buckets: Vec<_> =
-        group.iter().map(|(slot, pieces)| ((*slot as u32).checked_sub(1), size(pieces))).collect();
+        group.iter().map(|(position, pieces)| ((*position as u32).checked_sub(1), size(pieces))).collect();
     let blank = Cells::blank(pieces().map(|(_, rows)| rows.len()).max().unwrap_or(0));
     let join = |pick: &dyn Fn(&Rows) -> Option<&Cells>| {
         let parts = pieces()

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::Weigh;
-use crate::bits::BUCKET_SIZE;
+use crate::bits::{BUCKET_SIZE, Place};
 
 /// Up to 65,536 texts; for uids, those of one bucket.
 pub struct TextChunk {
@@ -41,7 +41,7 @@ impl TextChunk {
     }
 
     /// The texts at `places`, each with a line end after it.
-    pub fn lines(&self, places: &[u16]) -> Vec<u8> {
+    pub fn lines(&self, places: &[Place]) -> Vec<u8> {
         const STEP: usize = 16;
         let (text, mut len) = (self.text.as_bytes(), 0);
         let mut lines = vec![0; text.len() + places.len() + STEP];

@@ -3,6 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use crowdlens::analysis::{Count, Scope, Totals};
+use crowdlens::bits::Bucket;
 use crowdlens::import::{self, Choices, Source, cell};
 use crowdlens::model::recipe::{DateOrder, DecimalMark};
 use crowdlens::model::{BlobId, Decimal, Origin, Progress, Result, limits, text};
@@ -92,10 +93,11 @@ pub fn segments(bytes: &[u8]) {
             snapshot
                 .row_users(table)
                 .ok()
-                .is_none_or(|users| users.bucket(0).places().len() as u64 == table.rows())
+                .is_none_or(|users| users.bucket(Bucket(0)).places().len() as u64 == table.rows())
         );
         for column in table.columns.iter().filter(|column| column.origin == Origin::Stored) {
-            let cells = snapshot.written_column(column.id).map(|data| data.cells.bucket(0).to_values());
+            let cells =
+                snapshot.written_column(column.id).map(|data| data.cells.bucket(Bucket(0)).to_values());
             assert!(cells.ok().is_none_or(|cells| cells.len() as u64 == table.rows()));
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crowdlens::bits::{BUCKET_WORDS, Bsi, Lane, Lanes, Top, UserSet, words};
+use crowdlens::bits::{BUCKET_WORDS, Bsi, Bucket, Lane, Lanes, Top, UserSet, words};
 use crowdlens::model::UserId;
 
 struct Index {
@@ -35,7 +35,7 @@ impl Index {
 
     fn top(&self, size: usize, among: &UserSet) -> (Vec<u32>, u64) {
         let mut top = Top::new(size);
-        self.bsi.buckets[0].offer(0, &among.buckets()[0], &mut top);
+        self.bsi.buckets[0].offer(Bucket(0), &among.buckets()[0], &mut top);
         let (users, ties) = top.finish();
         (users.into_iter().map(|(user, _)| user.0).collect(), ties)
     }

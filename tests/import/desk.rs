@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
+use crowdlens::bits::{Bucket, Place};
 use crowdlens::project::Project;
-use crowdlens::table::NO_UID;
 use serde_json::Value;
 
 /// What most tests' files say in some spelling, and how [`Desk::rows`] gives it back.
@@ -116,9 +116,10 @@ pub fn rows_of(project: &Project, table: &str) -> Vec<String> {
     let (uids, users) =
         (snapshot.texts(&snapshot.manifest.uids).unwrap(), snapshot.row_users(table).unwrap());
     let mut all = Vec::new();
-    for bucket in (0..snapshot.buckets()).chain([NO_UID]) {
-        let uid =
-            |place: &u16| if bucket == NO_UID { "" } else { uids.get(bucket << 16 | usize::from(*place)) };
+    for bucket in Bucket::all(snapshot.buckets()).chain([Bucket::NO_UID]) {
+        let uid = |place: &Place| {
+            if bucket == Bucket::NO_UID { "" } else { uids.get(bucket.user(*place).0 as usize) }
+        };
         let mut rows: Vec<String> =
             users.bucket(bucket).places().iter().map(|place| uid(place).to_owned()).collect();
         for column in &table.columns {

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::analysis::Scope;
-use crate::bits::{UserSet, user_at, words};
+use crate::bits::{Bucket, Place, UserSet, words};
 use crate::engine::chosen::Chosen;
 use crate::model::{Measure, Result, UserId};
 use crate::table::{BLANK, Texts};
@@ -29,11 +29,12 @@ impl Lots {
         for (has_outcome, users) in [(true, &with), (false, &without)] {
             let size = users.len();
             let limit = (MOST_OF_A_KIND << 32) / size.max(1);
-            let of_bucket = |bucket: usize| {
-                let lots =
-                    words::positions(&users.buckets()[bucket]).map(|place| (self.0[bucket][place], place));
+            let of_bucket = |bucket: Bucket| {
+                let lots = words::positions(&users.buckets()[bucket])
+                    .map(Place::at)
+                    .map(|place| (self.0[bucket][place], place));
                 let lucky = lots.filter(|(lot, _)| u64::from(*lot) < limit);
-                Vec::from_iter(lucky.map(|(lot, place)| (lot, user_at(bucket, place))))
+                Vec::from_iter(lucky.map(|(lot, place)| (lot, bucket.user(place))))
             };
             let lucky = scope.map_buckets(of_bucket)?.concat();
             let weight = size as f64 / lucky.len() as f64;

@@ -4,7 +4,7 @@ use super::{Listed, Listing, Products, Shelf, ratio};
 use crate::analysis::cohorts::first_order_day;
 use crate::analysis::ladder::order_number;
 use crate::analysis::{Question, Scope, percent};
-use crate::bits::words;
+use crate::bits::{Bucket, Slot, words};
 use crate::engine::lines::Heads;
 use crate::model::{
     Aggregate, Catalog, Comparison, Decimal, Filter, Formula, Grid, Measure, Result, RowValue, Rule, Table,
@@ -72,13 +72,13 @@ impl Question for FirstProducts {
         let spend = shelf.table.spend().map(|spend| scope.resolve(&spend.filtered(early))).transpose()?;
         let (lines, values) =
             (shelf.lines(scope)?, spend.as_ref().map(|spend| scope.sliced(&spend.plan)).transpose()?);
-        // The slot after the last product is for all of them.
-        let visit = |totals: &mut Vec<Totals>, bucket: usize| {
+        let all_products = Slot(shelf.len() as u32);
+        let visit = |totals: &mut Vec<Totals>, bucket: Bucket| {
             lines.for_each(bucket, &members, |user, lines| {
                 let [repeats, has_aged] =
                     [&repeaters, &aged].map(|set| words::contains(&set.buckets()[bucket], user));
                 let value = values.as_ref().and_then(|values| values.buckets[bucket].lanes().get(user));
-                for slot in lines.iter().map(|line| line.slot as usize).chain([shelf.len()]) {
+                for slot in lines.iter().map(|line| line.slot).chain([all_products]) {
                     let totals = &mut totals[slot];
                     if totals.customers.add(bucket, user) {
                         totals.repeaters += u32::from(repeats);
@@ -101,8 +101,8 @@ impl Question for FirstProducts {
             },
         )?;
 
-        let customers = |slot: usize| u64::from(totals[slot].customers.count);
-        let newcomers = |slot: usize| {
+        let customers = |slot: Slot| u64::from(totals[slot].customers.count);
+        let newcomers = |slot: Slot| {
             let Totals { repeaters, aged, units, .. } = totals[slot];
             Newcomers {
                 customers: customers(slot),
@@ -112,16 +112,16 @@ impl Question for FirstProducts {
                 value: spend.as_ref().and_then(|spend| spend.number(units).mean_of(aged.into())),
             }
         };
-        let rank = |slot: usize| match self.rank {
+        let rank = |slot: Slot| match self.rank {
             FirstRank::Customers => 0.0,
             FirstRank::Repeat => ratio(totals[slot].repeaters.into(), customers(slot)),
             FirstRank::Value => ratio(totals[slot].units as f64, totals[slot].aged.into()),
         };
         // Each customer has one first order, so a product's share of them is far below its share of buyers.
-        let among = (self.rank != FirstRank::Customers).then_some(customers(shelf.len()) / 10);
+        let among = (self.rank != FirstRank::Customers).then_some(customers(all_products) / 10);
         let listed =
             shelf.list(&self.listing, among, customers, rank, |slot, product| (product, newcomers(slot)));
-        Ok(FirstProductsAnswer { all: newcomers(shelf.len()), listed })
+        Ok(FirstProductsAnswer { all: newcomers(all_products), listed })
     }
 }
 

@@ -11,6 +11,7 @@ pub use together::*;
 use std::sync::Arc;
 
 use super::{Group, Scope};
+use crate::bits::Slot;
 use crate::engine::lines::Lines;
 use crate::model::{
     Aggregate, Catalog, ColumnId, Filter, Measure, Result, Rule, Table, Test, Value, ValueType, fold_case,
@@ -73,7 +74,7 @@ struct Shelf<'a> {
     rows: Rows,
     cells: Cells,
     names: Arc<Names>,
-    left_out: Vec<usize>,
+    left_out: Vec<Slot>,
 }
 
 /// The product in each slot, and its text in the form that it is matched in.
@@ -109,7 +110,9 @@ impl<'a> Shelf<'a> {
                     group.value.as_ref().map(|product| form(product, column.value_type)).unwrap_or_default();
                 (group, text)
             };
-            Ok(Names(axis.groups(scope, &Vec::from_iter(0..axis.len()))?.into_iter().map(named).collect()))
+            Ok(Names(
+                axis.groups(scope, &Vec::from_iter(Slot::all(axis.len())))?.into_iter().map(named).collect(),
+            ))
         })?;
         let mut shelf = Self { table, rows, cells, names, left_out: Vec::new() };
         shelf.left_out = shelf.slots_of(&catalog.library.left_out.of(column));
@@ -125,10 +128,12 @@ impl<'a> Shelf<'a> {
     }
 
     /// In order. A product has one for each way that it has been spelled.
-    fn slots_of(&self, products: &[Value]) -> Vec<usize> {
+    fn slots_of(&self, products: &[Value]) -> Vec<Slot> {
         let wanted =
             foldhash::HashSet::from_iter(products.iter().map(|product| form(product, self.cells.value_type)));
-        (1..self.len()).filter(|slot| !wanted.is_empty() && wanted.contains(&self.names.0[*slot].1)).collect()
+        Slot::filled(self.len())
+            .filter(|slot| !wanted.is_empty() && wanted.contains(&self.names.0[*slot].1))
+            .collect()
     }
 
     /// The highest by `rank`, then by `users`, then by name. `among` is how many users are in question, where
@@ -137,22 +142,23 @@ impl<'a> Shelf<'a> {
         &self,
         listing: &Listing,
         among: Option<u64>,
-        users: impl Fn(usize) -> u64,
-        rank: impl Fn(usize) -> f64,
-        describe: impl Fn(usize, Value) -> T,
+        users: impl Fn(Slot) -> u64,
+        rank: impl Fn(Slot) -> f64,
+        describe: impl Fn(Slot, Value) -> T,
     ) -> Listed<T> {
         let (least, search) = (
             listing.least.or(among.map(|among| (among / 20).clamp(5, 100))).unwrap_or(1).max(1),
             fold_case(listing.search.trim()),
         );
-        let is_listed = |slot: &usize| {
+        let is_listed = |slot: &Slot| {
             users(*slot) >= least
                 && self.left_out.binary_search(slot).is_err()
                 && (search.is_empty() || fold_case(&self.names.0[*slot].1).contains(&*search))
         };
-        let mut ranked =
-            Vec::from_iter((1..self.len()).filter(is_listed).map(|slot| (rank(slot), users(slot), slot)));
-        let order = |a: &(f64, u64, usize), b: &(f64, u64, usize)| {
+        let mut ranked = Vec::from_iter(
+            Slot::filled(self.len()).filter(is_listed).map(|slot| (rank(slot), users(slot), slot)),
+        );
+        let order = |a: &(f64, u64, Slot), b: &(f64, u64, Slot)| {
             b.0.total_cmp(&a.0)
                 .then(b.1.cmp(&a.1))
                 .then_with(|| self.names.0[a.2].1.cmp(&self.names.0[b.2].1))
@@ -164,7 +170,7 @@ impl<'a> Shelf<'a> {
         }
         ranked.sort_unstable_by(order);
         let product =
-            |(.., slot): (f64, u64, usize)| Some(describe(slot, self.names.0[slot].0.value.clone()?));
+            |(.., slot): (f64, u64, Slot)| Some(describe(slot, self.names.0[slot].0.value.clone()?));
         Listed { products: ranked.into_iter().filter_map(product).collect(), matching, least }
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Listed, Listing, Products, Shelf, ratio};
 use crate::analysis::{Question, Scope, index, percent};
+use crate::bits::{Bucket, Slot};
 use crate::engine::lines::Heads;
 use crate::model::{Decimal, Grid, Result, Rule, Value};
 use crate::table::{Code, Weigh, with_codes};
@@ -71,12 +72,12 @@ impl Shelf<'_> {
             // With no amounts, the sums are of the column itself, and nobody reads them.
             let amounts =
                 scope.beside_lines(&self.rows, &self.cells, amounts.as_ref().unwrap_or(&self.cells))?;
-            let visit = |sales: &mut Vec<Sales>, bucket: usize| {
+            let visit = |sales: &mut Vec<Sales>, bucket: Bucket| {
                 let base = amounts[bucket].base();
                 with_codes!(amounts[bucket].codes(), |codes| {
                     lines.for_each_with(bucket, &members, codes, |user, lines, codes| {
                         for (line, code) in lines.iter().zip(codes) {
-                            let sales = &mut sales[line.slot as usize];
+                            let sales = &mut sales[line.slot];
                             sales.buyers.add(bucket, user);
                             sales.units += if code.index() == 0 { 0 } else { i128::from(code.cell(base)) };
                         }
@@ -105,15 +106,15 @@ impl Question for ProductShares {
         let (size, baseline_size) = (scope.members(&self.crowd)?.len(), scope.members(&self.baseline)?.len());
         let (ours, theirs) = (shelf.sales(scope, &self.crowd)?, shelf.sales(scope, &self.baseline)?);
         let amount = shelf.table.roles.amount.map(|amount| shelf.table.column(amount)).transpose()?;
-        let counts = |slot: usize| (u64::from(ours[slot].buyers.count), u64::from(theirs[slot].buyers.count));
-        let rank = |slot: usize| match self.rank {
+        let counts = |slot: Slot| (u64::from(ours[slot].buyers.count), u64::from(theirs[slot].buyers.count));
+        let rank = |slot: Slot| match self.rank {
             // What nobody in the baseline buys sets the crowd apart most of all.
             SharesRank::Index if counts(slot).1 == 0 => f64::INFINITY,
             SharesRank::Index => ratio(counts(slot).0 as f64, counts(slot).1),
             SharesRank::Spend if amount.is_some() => ours[slot].units as f64,
             SharesRank::Users | SharesRank::Spend => 0.0,
         };
-        let describe = |slot: usize, product| {
+        let describe = |slot: Slot, product| {
             let (users, baseline_users) = counts(slot);
             ProductShare {
                 product,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Listed, Listing, Products, Shelf, ratio};
 use crate::analysis::{Question, Scope, index, percent};
+use crate::bits::{Bucket, Place, Slot};
 use crate::engine::lines::{Heads, Line};
 use crate::model::{Catalog, Decimal, Grid, Join, Result, Rule, Sequence, SequenceStep, TimeLimit, Value};
 use crate::table::{BLANK, Cells};
@@ -63,16 +64,16 @@ struct PairHeads {
 
 /// Goes through the lines of one bucket's buyers.
 struct Pairing<'a> {
-    bucket: usize,
-    own_slots: &'a [usize],
+    bucket: Bucket,
+    own_slots: &'a [Slot],
     orders: Option<&'a Cells>,
     times: Option<&'a Cells>,
     window: i64,
 }
 
 impl Pairing<'_> {
-    fn add(&self, user: usize, lines: &[Line], own_orders: &mut Vec<i64>, heads: &mut [PairHeads]) {
-        let is_own = |line: &Line| self.own_slots.contains(&(line.slot as usize));
+    fn add(&self, user: Place, lines: &[Line], own_orders: &mut Vec<i64>, heads: &mut [PairHeads]) {
+        let is_own = |line: &Line| self.own_slots.contains(&line.slot);
         let cell =
             |cells: Option<&Cells>, line: &Line| cells.map_or(BLANK, |cells| cells.get(line.row as usize));
         own_orders.clear();
@@ -82,7 +83,7 @@ impl Pairing<'_> {
         // The product's latest time so far, and its latest before that.
         let (mut latest, mut earlier) = (BLANK, BLANK);
         for line in lines {
-            let (heads, time) = (&mut heads[line.slot as usize], cell(self.times, line));
+            let (heads, time) = (&mut heads[line.slot], cell(self.times, line));
             heads.same_people.add(self.bucket, user);
             if own_orders.binary_search(&cell(self.orders, line)).is_ok() {
                 heads.same_order.add(self.bucket, user);
@@ -110,7 +111,7 @@ impl Question for BoughtWith {
         let clock = shelf.table.roles.date.map(|_| scope.planner().own_times(shelf.table)).transpose()?;
         let times = clock.as_ref().map(|(times, _)| scope.cells(times)).transpose()?;
         let window = clock.map_or(0, |(_, clock)| TimeLimit::days(self.days).millis() / clock.tick());
-        let visit = |heads: &mut Vec<PairHeads>, bucket: usize| {
+        let visit = |heads: &mut Vec<PairHeads>, bucket: Bucket| {
             let orders = orders.as_ref().map(|orders| orders.cells.bucket(bucket));
             let times = times.as_ref().map(|times| times.bucket(bucket));
             let (pairing, mut own_orders) =
@@ -131,14 +132,14 @@ impl Question for BoughtWith {
 
         let (sales, size, buyers) = (shelf.sales(scope, &self.crowd)?, members.len(), buyers.len());
         let users =
-            |slot: usize| if own_slots.contains(&slot) { 0 } else { heads[slot].same_people.count.into() };
-        let rank = |slot: usize| match self.rank {
+            |slot: Slot| if own_slots.contains(&slot) { 0 } else { heads[slot].same_people.count.into() };
+        let rank = |slot: Slot| match self.rank {
             PairRank::SamePeople => 0.0,
             PairRank::SameOrder => heads[slot].same_order.count.into(),
             PairRank::Next => heads[slot].next.count.into(),
             PairRank::Index => ratio(users(slot) as f64, sales[slot].buyers.count.into()),
         };
-        let describe = |slot: usize, product| Pair {
+        let describe = |slot: Slot, product| Pair {
             product,
             same_people: users(slot),
             share: percent(users(slot), buyers),

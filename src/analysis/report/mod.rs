@@ -4,6 +4,7 @@ mod pass;
 
 use super::total::without_uid;
 use super::{Group, Question, Scope, Total};
+use crate::bits::Slot;
 use crate::engine::Resolved;
 use crate::engine::axis::Axis;
 use crate::engine::groups::{Sum, UserGroups};
@@ -251,12 +252,12 @@ impl Report {
         sum_of: &dyn Fn(i128) -> Option<Decimal>,
     ) -> Result<Vec<Share>> {
         let slots = super::facet::largest(
-            (0..sums.len()).filter(|slot| sums[*slot].users > 0),
+            Slot::all(sums.len()).filter(|slot| sums[*slot].users > 0),
             |slot| sums[slot].users,
             self.most_groups,
         );
         limits::check("the number of groups", slots.len(), limits::MAX_GROUPS)?;
-        let share = |(group, slot): (Group, &usize)| Share {
+        let share = |(group, slot): (Group, &Slot)| Share {
             group,
             users: sums[*slot].users,
             sum: sum_of(sums[*slot].units),

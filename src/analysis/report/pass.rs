@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::analysis::Scope;
-use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Lane, Top, Words, user_at, with_lanes, words};
+use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Bucket, Lane, Top, Words, with_lanes, words};
 use crate::engine::axis::Axis;
 use crate::engine::crowd::Crowd;
 use crate::engine::groups::{Sum, UserGroups, add_each, count_above, sum_by, sum_lanes};
@@ -77,14 +77,14 @@ impl Pass<'_> {
         !self.by.is_empty() && self.edges.is_empty() && self.top.is_none()
     }
 
-    fn visit(&self, figures: &mut Figures, bucket: usize, members: &Words) {
+    fn visit(&self, figures: &mut Figures, bucket: Bucket, members: &Words) {
         let count = words::count(members);
         if count == 0 {
             return;
         }
         let lanes = self.values.lanes(bucket);
         if !self.by.is_empty() {
-            let places = words::unpack(members, &mut figures.buffer);
+            let places = words::places(members, &mut figures.buffer);
             for (groups, sums) in self.by.iter().zip(&mut figures.by) {
                 with_lanes!(&*lanes, |lanes| with_codes!(&groups.codes[bucket], |codes| sum_by(
                     places, lanes, codes, sums
@@ -111,9 +111,15 @@ impl Pass<'_> {
     }
 
     /// Visits the members one by one: for few members, many edges, or values not sliced yet.
-    fn walk<L: Lane>(&self, figures: &mut Figures, bucket: usize, members: &Words, lanes: &[L; BUCKET_SIZE]) {
-        let places = words::unpack(members, &mut figures.buffer);
-        let values = Vec::from_iter(places.iter().map(|place| lanes[usize::from(*place)]));
+    fn walk<L: Lane>(
+        &self,
+        figures: &mut Figures,
+        bucket: Bucket,
+        members: &Words,
+        lanes: &[L; BUCKET_SIZE],
+    ) {
+        let places = words::places(members, &mut figures.buffer);
+        let values = Vec::from_iter(places.iter().map(|place| lanes[*place]));
         figures.total += sum_lanes(&values);
         if let Some(bins) = &self.bins {
             values
@@ -130,7 +136,7 @@ impl Pass<'_> {
             let (floor, mut contenders) = (L::at_least(figures.top.floor()), [0; BUCKET_WORDS]);
             words::mark(&mut contenders, &values, move |lane: L| (lane >= floor) & lane.has_value());
             words::for_each(&contenders[..values.len().div_ceil(64)], |index| {
-                figures.top.offer(user_at(bucket, usize::from(places[index])), values[index].value());
+                figures.top.offer(bucket.user(places[index]), values[index].value());
             });
         }
     }

@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use super::number::Number;
 use super::{Operation, Program, Register};
-use crate::bits::{BUCKET_SIZE, Lane, Lanes, Words, kernel, with_lanes, words};
+use crate::bits::{BUCKET_SIZE, Lane, Lanes, Place, Words, kernel, with_lanes, words};
 use crate::engine::accept::Accept;
 use crate::model::{Comparison, DateFunction, Day, Join, NumberFunction, limits::MAX_SCALE};
 use crate::table::{BLANK, Cells, Code, with_codes};
@@ -19,7 +19,7 @@ pub enum Feed<'a> {
     Cells(&'a Cells),
     Users(&'a Words),
     /// Each row's user, and the users whose rows are 1.
-    RowsOf(&'a [u16], &'a Words),
+    RowsOf(&'a [Place], &'a Words),
     Every(bool),
 }
 
@@ -68,7 +68,7 @@ impl Program {
     pub fn lanes(&self, feeds: &[Feed], allowed: &RangeInclusive<i128>) -> Result<Lanes, TooLarge> {
         let Results { cells, huge } = self.results(feeds, BUCKET_SIZE)?;
         let lanes = Lanes::from_fn(|place| match cells[place] {
-            BLANK => huge.binary_search_by_key(&place, |(at, _)| *at).ok().map(|found| huge[found].1),
+            BLANK => huge.binary_search_by_key(&place.index(), |(at, _)| *at).ok().map(|found| huge[found].1),
             cell => Some(cell.into()),
         });
         let fits = lanes.span().is_none_or(|(low, high)| allowed.contains(&low) && allowed.contains(&high));
@@ -264,7 +264,7 @@ fn load<N: Number>(feed: Feed, tile: Range<usize>, blank: N, results: &mut [N]) 
                 .for_each(|(result, place)| *result = truth(words::contains(users, place)));
         }
         Feed::RowsOf(places, users) => {
-            map(&places[tile], results, |place| truth(words::contains(users, place.into())))
+            map(&places[tile], results, |place| truth(words::contains(users, place)))
         }
         Feed::Every(holds) => results.fill(truth(holds)),
     }

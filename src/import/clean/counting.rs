@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
+use crate::bits::{Bucket, Place};
 use crate::import::load::incoming::cell_of;
 use crate::import::names;
 use crate::import::names::{Export, Undoing};
 use crate::model::text::{parse_filter, quote_name, quote_text};
 use crate::model::{Column, ColumnId, Origin, Result, Table, TableId, TableKind, ValueType, same_name};
-use crate::table::{BLANK, Cells, Draft, NO_UID, Snapshot};
+use crate::table::{BLANK, Cells, Draft, Snapshot};
 
 /// A column with more values than this is no status.
 const MOST_STATUSES: u32 = 40;
@@ -35,7 +36,7 @@ struct RowsOut {
 /// A row that is undone, or negative.
 struct Entry {
     /// Its bucket and its place there.
-    user: (usize, u16),
+    user: (Bucket, Place),
     order: i64,
     amount: i64,
     undoing: Option<Undoing>,
@@ -269,7 +270,7 @@ fn entries(
     let (dates, marks) = (load(table.roles.date)?, signs.iter().map(|sign| load(Some(sign.column))));
     let marks = marks.collect::<Result<Vec<_>>>()?;
     let mut entries = Vec::new();
-    for bucket in (0..snapshot.buckets()).chain([NO_UID]) {
+    for bucket in Bucket::all(snapshot.buckets()).chain([Bucket::NO_UID]) {
         let (users, amounts) = (users.bucket(bucket).places(), amounts.bucket(bucket));
         let [orders, refunded, paid, dates] = [&orders, &refunded, &paid, &dates]
             .map(|column| column.as_ref().map(|cells| cells.bucket(bucket)));

@@ -1,7 +1,7 @@
 //! Copies uids and dates from lookups, and measures how well each link matches.
 
 use super::{checks, forgotten};
-use crate::bits::BUCKET_SIZE;
+use crate::bits::{BUCKET_SIZE, Bucket};
 use crate::import::cell;
 use crate::import::load::incoming::{Batch, Incoming};
 use crate::import::shape::derived;
@@ -148,10 +148,10 @@ fn measured<'a>(
 /// How many rows of an activity table have their user in a table of users.
 pub fn by_uid(snapshot: &Snapshot, table: &Table, users: &Table) -> Result<Link> {
     let (own, known) = (snapshot.row_users(table)?, snapshot.row_users(users)?);
-    let matched = |bucket: usize| {
+    let matched = |bucket: Bucket| {
         let mut is_known = vec![false; BUCKET_SIZE];
-        known.bucket(bucket).places().iter().for_each(|user| is_known[usize::from(*user)] = true);
-        own.bucket(bucket).places().iter().filter(|user| is_known[usize::from(**user)]).count() as u64
+        known.bucket(bucket).places().iter().for_each(|user| is_known[*user] = true);
+        own.bucket(bucket).places().iter().filter(|user| is_known[**user]).count() as u64
     };
     Ok(Link {
         table: table.name.clone(),
@@ -160,6 +160,6 @@ pub fn by_uid(snapshot: &Snapshot, table: &Table, users: &Table) -> Result<Link>
         key: users.roles.uid.clone(),
         is_by_uid: true,
         rows: table.rows(),
-        unmatched: table.rows() - (0..snapshot.buckets()).map(matched).sum::<u64>(),
+        unmatched: table.rows() - Bucket::all(snapshot.buckets()).map(matched).sum::<u64>(),
     })
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::bits::user_at;
+use crate::bits::Bucket;
 use crate::engine::Scope;
 use crate::import::clean::looked_up;
 use crate::import::guess::Evidence;
@@ -16,7 +16,7 @@ use crate::model::{
     Column, ColumnId, Dictionary, Origin, Progress, Result, Table, TableId, TableKind, UserId, ValueType,
     same_name,
 };
-use crate::table::{BLANK, Cells, Draft, NO_UID, Rows, Snapshot};
+use crate::table::{BLANK, Cells, Draft, Rows, Snapshot};
 
 /// The commonest tags become columns, each with a cell for every user. The others stay rows.
 const MOST_TAGS: usize = 250;
@@ -97,8 +97,8 @@ fn column_for(
     Ok(column)
 }
 
-fn buckets(snapshot: &Arc<Snapshot>) -> impl Iterator<Item = usize> {
-    (0..snapshot.buckets()).chain([NO_UID])
+fn buckets(snapshot: &Arc<Snapshot>) -> impl Iterator<Item = Bucket> {
+    Bucket::all(snapshot.buckets()).chain([Bucket::NO_UID])
 }
 
 /// The first row of each key, with its uid. Its money stays behind, so that no item seems to be worth its order.
@@ -117,9 +117,9 @@ fn index(draft: &mut Draft, snapshot: &Arc<Snapshot>, source: &Table, id: TableI
         let is_first = |row: &usize| keys.value(*row).is_some_and(|key| seen.insert(key));
         firsts.extend((0..keys.len()).filter(is_first).map(|row| (bucket, row)));
     }
-    let uid = |&(bucket, row): &(usize, usize)| match bucket {
-        NO_UID => BLANK,
-        _ => user_at(bucket, users.bucket(bucket).places()[row].into()).0.into(),
+    let uid = |&(bucket, row): &(Bucket, usize)| match bucket {
+        Bucket::NO_UID => BLANK,
+        _ => bucket.user(users.bucket(bucket).places()[row]).0.into(),
     };
     let uids = column_for(draft, id, &source.roles.uid, KEY, snapshot.manifest.uids.clone())?;
     let mut columns = vec![(uids, Cells::from_values(&Vec::from_iter(firsts.iter().map(uid))))];
@@ -152,9 +152,9 @@ fn widen(draft: &mut Draft, snapshot: &Arc<Snapshot>, source: &Table, id: TableI
     );
     let (mut row_of, mut all_users) = (HashMap::default(), Vec::new());
     let mut by_tag: Vec<Vec<(u32, i64, u32)>> = vec![Vec::new(); tag_names.len()];
-    for bucket in 0..snapshot.buckets() {
+    for bucket in Bucket::all(snapshot.buckets()) {
         for (row, place) in users.bucket(bucket).places().iter().enumerate() {
-            let user = user_at(bucket, (*place).into());
+            let user = bucket.user(*place);
             let at = *row_of.entry(user).or_insert_with(|| {
                 all_users.push(user);
                 all_users.len() as u32 - 1

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{add_computed, lookups};
-use crate::bits::user_at;
+use crate::bits::{Bucket, Place};
 use crate::model::{Column, ColumnId, Decimal, Origin, Progress, Result, TableId};
 use crate::table::{BLANK, Cells, Draft, Rows};
 
@@ -38,13 +38,13 @@ pub fn cells<'a>(
         next += 1;
     }
     let as_bucket = |(bucket, rows): (usize, &&Rows)| Rows {
-        users: vec![user_at(bucket, 0); rows.len()],
+        users: vec![Bucket(bucket).user(Place(0)); rows.len()],
         times: None,
         columns: rows.columns.iter().filter(|(id, _)| needed.contains(id)).cloned().collect(),
     };
     scratch.add_rows(table, batches.iter().enumerate().map(as_bucket).collect(), &Progress::default())?;
     let data = scratch.snapshot().written_column(column.id)?;
-    Ok((0..batches.len()).map(|bucket| Cow::Owned(data.cells.bucket(bucket).clone())).collect())
+    Ok(Bucket::all(batches.len()).map(|bucket| Cow::Owned(data.cells.bucket(bucket).clone())).collect())
 }
 
 /// The amounts of each batch, or none where the table has no amount.
