@@ -11,12 +11,12 @@ mod support;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use crowdlens::import::{Choices, Source};
 use crowdlens::model::Progress;
 use crowdlens::model::text::parse_rule;
 use crowdlens::project::Project;
-use crowdlens::ui::analysis::Tab;
-use crowdlens::ui::view::Command;
+use crowdlens::project::importing::{Choices, Source};
+use crowdlens::ui::Command;
+use crowdlens::ui::work::Tab;
 use eframe::egui::vec2;
 use support::Window;
 

@@ -7,7 +7,7 @@ use crate::engine::axis::Axis;
 use crate::engine::tally::RowTally;
 use crate::model::{
     Aggregate, Column, ColumnId, Day, Decimal, Error, Filter, Formula, Function, Measure, Period, Result,
-    Rule, Table, TableId, Value,
+    Rule, Table, TableId,
 };
 use crate::table::ByBucket;
 
@@ -136,20 +136,4 @@ pub(super) fn grouped(
     }));
     groups.sort_by_cached_key(|group| Vec::from_iter(group.key.iter().map(Group::sort_key)));
     Ok(groups)
-}
-
-impl Group {
-    /// What a table shows for it; `None` for the blanks.
-    pub fn label(&self) -> Option<Value> {
-        let crate::model::Test::InBin { above, up_to } = &self.test else { return self.value.clone() };
-        let short = |value: &Value| {
-            value.as_number().map_or_else(|| value.to_string(), |number| number.trimmed(0).to_string())
-        };
-        Some(Value::Text(match (above.as_ref().map(short), up_to.as_ref().map(short)) {
-            (Some(above), Some(up_to)) => format!("over {above}, up to {up_to}"),
-            (Some(above), None) => format!("over {above}"),
-            (None, Some(up_to)) => format!("up to {up_to}"),
-            (None, None) => "any".to_owned(),
-        }))
-    }
 }

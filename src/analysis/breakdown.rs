@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{Activity, ActivityGroup, Group, GroupBy, Question, Scope, index, sort_bands};
 use crate::model::{Aggregate, ColumnId, Decimal, End, Filter, Join, Measure, Result, Rule, Table};
-use crate::words::formula_label;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Breakdown {
@@ -42,7 +41,7 @@ pub enum Ranking {
 #[derive(Clone, Debug)]
 pub struct BreakdownAnswer {
     pub question: Breakdown,
-    pub key_names: Vec<String>,
+
     pub lines: Vec<BreakdownLine>,
     /// How many groups there are in all.
     pub groups: usize,
@@ -92,15 +91,6 @@ impl Ranking {
     }
 }
 
-impl GroupBy {
-    pub fn label(&self, table: &Table) -> String {
-        match self {
-            Self::Period(period) => period.name().to_owned(),
-            other => other.formula(table).map(|formula| formula_label(&formula, table)).unwrap_or_default(),
-        }
-    }
-}
-
 impl Activity {
     /// Passes the users who have one of its rows that also passes `more`.
     pub fn active_rule(&self, more: Filter) -> Rule {
@@ -114,7 +104,6 @@ impl Question for Breakdown {
     type Answer = BreakdownAnswer;
 
     fn answer(&self, scope: &Scope) -> Result<BreakdownAnswer> {
-        let table = scope.snapshot.manifest.table(self.activity.table)?;
         let sums = Statistic::columns(&self.statistics);
         let counting = |crowd: &Rule, by: &[GroupBy]| Activity {
             crowd: crowd.clone(),
@@ -143,8 +132,8 @@ impl Question for Breakdown {
         self.sort(&mut lines);
         let groups = lines.len();
         lines.truncate(self.most);
-        let key_names = self.activity.by.iter().map(|by| by.label(table)).collect();
-        Ok(BreakdownAnswer { question: self.clone(), key_names, lines, groups, active })
+
+        Ok(BreakdownAnswer { question: self.clone(), lines, groups, active })
     }
 }
 

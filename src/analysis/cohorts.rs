@@ -10,8 +10,8 @@ use crate::engine::amounts::UserAmounts;
 use crate::engine::groups::{UserGroups, add_each};
 use crate::engine::periods::Periods;
 use crate::model::{
-    ColumnId, Comparison, DateRange, Decimal, Error, Filter, Function, Grid, Join, Measure, Period, Result,
-    Rule, Table, TableId, Test, Value, limits,
+    ColumnId, Comparison, DateRange, Decimal, Error, Filter, Function, Join, Measure, Period, Result, Rule,
+    Table, TableId, Test, Value, limits,
 };
 use crate::table::{BLANK, Weigh};
 
@@ -275,21 +275,6 @@ impl CohortValue {
             Some(span) => cohort.rule.clone().and(began_by(first_order_day(table)?, span)),
             None => cohort.rule.clone(),
         })
-    }
-}
-
-impl CohortValueAnswer {
-    /// A line for each cohort and each age that it has reached.
-    pub fn grid(&self) -> Grid {
-        let cells = || {
-            self.cohorts.iter().flat_map(|cohort| cohort.ages.iter().zip(0..).map(move |age| (cohort, age)))
-        };
-        Grid::default()
-            .values("cohort", cells().map(|(cohort, _)| cohort.group.label()))
-            .counts("age", cells().map(|(_, (_, age))| age))
-            .counts("customers", cells().map(|(_, (figures, _))| figures.customers))
-            .numbers("spend", cells().map(|(_, (figures, _))| figures.spend))
-            .numbers("per customer", cells().map(|(_, (figures, _))| figures.per_customer))
     }
 }
 

@@ -1,9 +1,8 @@
 //! How much of a total the highest few hold.
 
-use super::percent;
-use crate::analysis::{Question, Scope};
+use super::{Question, Scope, percent};
 use crate::engine::top_sums::top_sums;
-use crate::model::{Condition, Decimal, End, Grid, Logic, Measure, Result, Rule, Size};
+use crate::model::{Condition, Decimal, End, Logic, Measure, Result, Rule, Size};
 
 const PERCENTS: [u32; 13] = [1, 2, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 100];
 
@@ -51,15 +50,5 @@ impl Question for Concentration {
             }),
         };
         Ok(Curve((0..PERCENTS.len()).map(point).collect()))
-    }
-}
-
-impl Curve {
-    pub fn grid(&self) -> Grid {
-        Grid::default()
-            .counts("top percent", self.0.iter().map(|point| u64::from(point.top_percent)))
-            .counts("users", self.0.iter().map(|point| point.users))
-            .numbers("sum", self.0.iter().map(|point| point.sum))
-            .numbers("percent of total", self.0.iter().map(|point| point.share))
     }
 }

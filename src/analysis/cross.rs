@@ -2,12 +2,12 @@
 
 use foldhash::HashMap;
 
-use crate::analysis::facet::largest;
-use crate::analysis::{Both, Group, Question, Scope, index, percent, sort_bands};
+use super::facet::largest;
+use super::{Group, Question, Scope, sort_bands};
 use crate::bits::{BUCKET_SIZE, Bucket, Lanes, Place, Slot, UserSet, kernel, with_lanes, words};
 use crate::engine::Resolved;
 use crate::engine::groups::{Sum, UserGroups, add_each, sum_by};
-use crate::model::{Decimal, Error, Grid, Measure, Result, Rule, Test, limits};
+use crate::model::{Decimal, Error, Measure, Result, Rule, Test, limits};
 use crate::table::{Code, Codes, with_codes};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -181,50 +181,9 @@ fn add_members<C: Code>(places: &[Place], cells: &[C], lanes: Option<&Lanes>, su
     }
 }
 
-/// The figure in each cell of a grid.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Shown {
-    #[default]
-    Users,
-    Percent,
-    Index,
-    Total,
-    Mean,
-    Median,
-}
-
 impl CrossTable {
     /// On each side of a saved table, and of a baseline's.
     pub const MOST_GROUPS: usize = 500;
-}
-
-impl Both<CrossTable> {
-    /// Row by row, with the margins last.
-    pub fn figures(&self, shown: Shown) -> Vec<Vec<Option<Decimal>>> {
-        let (ours, theirs) = (&self.ours, self.usual());
-        let places = |ours: &CrossSide, theirs: &CrossSide| {
-            let known: HashMap<&Group, usize> =
-                theirs.groups.iter().map(|(group, ..)| group).zip(0..).collect();
-            let places = ours.groups.iter().map(|(group, ..)| known.get(group).copied());
-            Vec::from_iter(places.chain([Some(theirs.groups.len())]))
-        };
-        let (down, across) = (places(&ours.rows, &theirs.rows), places(&ours.columns, &theirs.columns));
-        let figure = |row: usize, column: usize| {
-            let cell = ours.cells[row][column];
-            match shown {
-                Shown::Percent => percent(cell.users, ours.cells[row][across.len() - 1].users),
-                Shown::Index => {
-                    let usual = theirs.cells[down[row]?][across[column]?].users;
-                    index((cell.users, ours.users()), (usual, theirs.users()))
-                }
-                Shown::Total => cell.sum,
-                Shown::Mean => cell.mean,
-                Shown::Users | Shown::Median => Some(cell.users.into()),
-            }
-        };
-        (0..down.len()).map(|row| (0..across.len()).map(|column| figure(row, column)).collect()).collect()
-    }
 }
 
 impl CrossAnswer {
@@ -235,19 +194,5 @@ impl CrossAnswer {
     pub fn rule(&self, row: usize, column: usize) -> Rule {
         let groups = [self.rows.groups.get(row), self.columns.groups.get(column)];
         groups.into_iter().flatten().fold(Rule::TRUE, |all, (.., rule)| all.and(rule.clone()))
-    }
-
-    /// A line for each cell that has users.
-    pub fn grid(&self) -> Grid {
-        let cells = self.cells.iter().zip(&self.rows.groups).flat_map(|(cells, row)| {
-            cells.iter().zip(&self.columns.groups).map(move |(cell, column)| (&row.0, &column.0, cell))
-        });
-        let cells = Vec::from_iter(cells.filter(|(.., cell)| cell.users > 0));
-        Grid::default()
-            .values("row", cells.iter().map(|(row, ..)| row.label()))
-            .values("column", cells.iter().map(|(_, column, _)| column.label()))
-            .counts("users", cells.iter().map(|(.., cell)| cell.users))
-            .numbers("sum", cells.iter().map(|(.., cell)| cell.sum))
-            .numbers("mean", cells.iter().map(|(.., cell)| cell.mean))
     }
 }

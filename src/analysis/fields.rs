@@ -2,17 +2,14 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::{Facet, FacetValue, Field, Question, Scope};
 use crate::bits::{BUCKET_SIZE, Bucket};
 use crate::model::{
-    Catalog, Column, ColumnId, Filter, Manifest, Measure, Result, Rule, Table, TableKind, Test, ValueType,
-    fold_case,
+    Column, ColumnId, Filter, Manifest, Measure, Result, Rule, Table, TableKind, Test, ValueType, fold_case,
 };
 use crate::table::{BLANK, Snapshot, Weigh};
-use crate::words::measure_name;
 
 /// The most tags of a long table that become attributes.
 const MOST_TAGS: usize = 2000;
@@ -35,12 +32,6 @@ pub struct NamedField {
 impl NamedField {
     pub fn new(column: &Column, field: Field) -> Self {
         Self { name: column.name.clone(), column: Some(column.id), value_type: column.value_type, field }
-    }
-
-    /// `None` for a measure that needs mending.
-    pub fn of_measure(measure: Measure, catalog: Catalog) -> Option<Self> {
-        let (name, value_type) = (measure_name(&measure, catalog), catalog.measure_type(&measure).ok()?);
-        Some(Self { name, column: None, value_type, field: Field::PerUser(measure) })
     }
 
     /// The table whose rows it goes by, where it is no attribute.
@@ -87,10 +78,17 @@ impl Question for Attributes {
                 }
             }
         }
-        let named = scope.snapshot.library.measures.iter().map(|named| Measure::Named(named.id));
-        let sound = named.filter(|measure| scope.planner().measure(measure).is_ok());
-        let named = sound.filter_map(|measure| NamedField::of_measure(measure, scope.snapshot.catalog()));
-        fields.extend(named.filter(|named| named.value_type.is_text()));
+        for named in &scope.snapshot.library.measures {
+            let (name, measure) = (scope.snapshot.library.title_of(named), Measure::Named(named.id));
+            let value_type = scope.planner().measure(&measure).map(|planned| planned.shown.value_type);
+            let value_type = value_type.ok().filter(|value_type| value_type.is_text());
+            fields.extend(value_type.map(|value_type| NamedField {
+                name,
+                column: None,
+                value_type,
+                field: Field::PerUser(measure),
+            }));
+        }
         Ok(fields)
     }
 }
@@ -103,21 +101,6 @@ fn tags(scope: &Scope, tag: ColumnId, value: &Column) -> Result<Vec<NamedField>>
         ..NamedField::new(value, Field::OnRows(value.id, Filter::cell(tag, Test::is(Some(name)))))
     });
     Ok(named.collect())
-}
-
-/// Gives fields of one name their tables' too.
-pub fn told_apart(mut fields: Vec<NamedField>, manifest: &Manifest) -> Vec<NamedField> {
-    let mut uses: HashMap<String, u32> = HashMap::default();
-    fields.iter().for_each(|named| *uses.entry(fold_case(&named.name).into_owned()).or_default() += 1);
-    for named in fields.iter_mut().filter(|named| uses[&*fold_case(&named.name)] > 1) {
-        named.name.extend(
-            named
-                .column
-                .and_then(|id| manifest.column(id).ok())
-                .map(|(table, _)| format!(" in {}", table.name)),
-        );
-    }
-    fields
 }
 
 /// The text fields that have a value which holds `search`, each with the commonest such values.

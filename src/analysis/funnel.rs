@@ -7,8 +7,8 @@ use super::{Group, Question, Scope, median, percent};
 use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Place, UserSet, Words, words};
 use crate::engine::chains::{Chains, Links};
 use crate::model::{
-    Comparison, Decimal, Filter, Formula, Grid, Join, Logic, Manifest, Measure, Result, RowTest, RowValue,
-    Rule, Sequence, Test, TimeLimit, TimeUnit, Value,
+    Comparison, Decimal, Filter, Formula, Join, Logic, Manifest, Measure, Result, RowTest, RowValue, Rule,
+    Sequence, Test, TimeLimit, TimeUnit, Value,
 };
 use crate::table::{Pool, Weigh};
 
@@ -174,24 +174,6 @@ impl Funnel {
     }
 }
 
-impl FunnelAnswer {
-    /// `names` are those of the steps.
-    pub fn grid(&self, names: &[String]) -> Grid {
-        let steps = || self.steps.iter();
-        Grid::default()
-            .texts("step", names)
-            .counts("users", steps().map(|step| step.users))
-            .numbers("percent of first", steps().map(|step| step.of_first))
-            .numbers("percent of previous", steps().map(|step| step.of_previous))
-            .numbers(
-                "median seconds",
-                steps().map(|step| Some(Decimal::new(step.wait?.into(), 3).trimmed(0))),
-            )
-            .counts("still open", steps().map(|step| step.open))
-            .counts("dropped out", steps().map(|step| step.dropped))
-    }
-}
-
 /// A funnel for each of the largest groups among those who began it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct FunnelSplit {
@@ -229,20 +211,5 @@ impl Question for FunnelSplit {
             rule: part.rule,
         });
         Ok(FunnelSplitAnswer { groups: groups.collect(), left_out: split.left_out })
-    }
-}
-
-impl FunnelSplitAnswer {
-    pub fn grid(&self, names: &[String]) -> Grid {
-        let cells =
-            || self.groups.iter().flat_map(|group| (0..group.users.len()).map(move |step| (group, step)));
-        Grid::default()
-            .values("group", cells().map(|(group, _)| group.group.label()))
-            .texts("step", cells().map(|(_, step)| &names[step]))
-            .counts("users", cells().map(|(group, step)| group.users[step]))
-            .numbers(
-                "percent of first",
-                cells().map(|(group, step)| percent(group.users[step], group.users[0])),
-            )
     }
 }

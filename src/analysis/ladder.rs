@@ -7,8 +7,8 @@ use crate::bits::{BUCKET_SIZE, Bucket, Place, words};
 use crate::engine::amounts::UserAmounts;
 use crate::engine::selection::Selection;
 use crate::model::{
-    Aggregate, Comparison, Decimal, Filter, Formula, Function, Grid, Measure, Operator, Result, RowValue,
-    Rule, Table, TableId, Test, Value, limits,
+    Aggregate, Comparison, Decimal, Filter, Formula, Function, Measure, Operator, Result, RowValue, Rule,
+    Table, TableId, Test, Value, limits,
 };
 use crate::table::{BLANK, Cells, Weigh};
 
@@ -216,19 +216,5 @@ impl Ladder {
             Measure::aggregate(self.table, Aggregate::Orders),
             Test::Compare(comparison, Value::number(rung as u64 + 1)),
         )
-    }
-}
-
-impl LadderAnswer {
-    pub fn grid(&self) -> Grid {
-        let rungs = || self.rungs.iter();
-        Grid::default()
-            .counts("order", 1..=self.rungs.len() as u64)
-            .counts("users", rungs().map(|rung| rung.users))
-            .numbers("percent of first", rungs().map(|rung| rung.of_first))
-            .numbers("percent of previous", rungs().map(|rung| rung.of_previous))
-            .numbers("median days", rungs().map(|rung| rung.median_days))
-            .counts("users within", rungs().map(|rung| rung.of_previous.map(|_| rung.soon)))
-            .numbers("order value", rungs().map(|rung| rung.order_value))
     }
 }

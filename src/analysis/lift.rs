@@ -2,10 +2,9 @@
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use crate::analysis::{Question, Scope, UserValues};
+use super::{Question, Scope, UserValues};
 use crate::bits::UserSet;
-use crate::model::{Aggregate, DateRange, Day, Decimal, Error, Grid, Join, Measure, Result};
-use crate::words;
+use crate::model::{Aggregate, DateRange, Day, Decimal, Error, Join, Measure, Result};
 
 /// Standard deviations on each side of a 95% interval.
 const Z: f64 = 1.959_964;
@@ -32,6 +31,7 @@ pub struct LiftAnswer {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Outcome {
+    /// As in the campaign.
     pub name: String,
     pub held_out: bool,
     pub users: u64,
@@ -64,13 +64,6 @@ impl Estimate {
     pub fn is_clear(self) -> bool {
         self.low > 0.0 || self.high < 0.0
     }
-
-    /// "+3.1% (-0.4% to +6.6%)", for a `factor` of 100 and a `unit` of "%".
-    fn label(self, factor: f64, decimals: usize, unit: &str) -> String {
-        let [value, low, high] =
-            [self.value, self.low, self.high].map(|figure| format!("{:+.decimals$}", figure * factor));
-        format!("{value}{unit} ({low} to {high})")
-    }
 }
 
 impl Question for Lift {
@@ -87,7 +80,7 @@ impl Question for Lift {
         let from = self.from.unwrap_or_else(|| campaign.first_new_day());
         let to = table.days().map(|(_, last)| last).min(scope.as_of).filter(|to| *to >= from).ok_or_else(
             || {
-                let (day, has_come) = (words::day(from), from <= Day::today());
+                let (day, has_come) = (format!("{from:#}"), from <= Day::today());
                 Error::invalid(match table.days().is_some_and(|(_, last)| last >= from) {
                     true => format!("results count from {day}, which is after the as-of date"),
                     false if has_come => {
@@ -106,60 +99,13 @@ impl Question for Lift {
             let members = UserSet::clone(&scope.frozen_members(&group.members)?);
             let members = segment.iter().fold(members, |members, own| members.joined(Join::All, own));
             let outcome = Outcome::of(scope, &members, &measures)?;
-            groups.push(Outcome { name: group.label(), held_out: group.held_out, ..outcome });
+            groups.push(Outcome { name: group.name.clone(), held_out: group.held_out, ..outcome });
         }
         if let Some(control) = groups.iter().find(|group| group.held_out && group.users > 1).cloned() {
             let treated = groups.iter_mut().filter(|group| !group.held_out && group.users > 1);
             treated.for_each(|group| group.compare(&control));
         }
         Ok(LiftAnswer { from, to, exported_later: Some(campaign.day).filter(|day| from <= *day), groups })
-    }
-}
-
-impl LiftAnswer {
-    pub fn grid(&self) -> Grid {
-        let all = || self.groups.iter();
-        let per_user = |group: &Outcome| group.spend_per_user()?.rounded(2);
-        Grid::default()
-            .texts("Group", all().map(|group| &group.name))
-            .counts("Users", all().map(|group| group.users))
-            .counts("Buyers", all().map(|group| group.buyers))
-            .numbers(
-                "Bought, %",
-                all().map(|group| Decimal::from(group.buyers * 100).checked_div(group.users.into(), 1)),
-            )
-            .numbers("Spend", all().map(|group| group.spend))
-            .numbers("Spend per user", all().map(per_user))
-    }
-
-    /// What each group's figures say against the hold-out's, with 95% intervals in brackets.
-    pub fn verdicts(&self) -> Vec<String> {
-        let verdict = |group: &Outcome| {
-            let (spend, buyers) = (group.extra_spend?, group.extra_buyers?);
-            let reading = match (spend.is_clear(), spend.value > 0.0) {
-                (false, _) => "the difference in spend could be chance",
-                (true, true) => "probably more spend than the hold-out",
-                (true, false) => "probably less spend than the hold-out",
-            };
-            let lift = group.lift.map(|lift| format!(", a lift of {}", lift.label(100.0, 1, "%")));
-            Some(format!(
-                "{}: {reading}. Spend per user {}{}; buyers {}.",
-                group.name,
-                spend.label(1.0, 2, ""),
-                lift.unwrap_or_default(),
-                buyers.label(100.0, 1, " points"),
-            ))
-        };
-        let mut verdicts = Vec::from_iter(self.groups.iter().filter_map(verdict));
-        verdicts.push(String::from(match verdicts.len() {
-            0 => "Without a hold-out of at least two users, there is nothing to compare against.",
-            _ => "Brackets give the 95% confidence interval.",
-        }));
-        verdicts.extend(self.exported_later.map(|day| {
-            let orders = if self.to <= day { "These orders" } else { "The earlier of these orders" };
-            format!("{orders} came before the export, on {}, so they are not its doing.", words::day(day))
-        }));
-        verdicts
     }
 }
 

@@ -3,11 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::analysis::{Question, Scope, UserValues};
-use crate::bits::Bsi;
-use crate::bits::{Bucket, Lanes, Place, UserSet};
+use super::{Question, Scope, UserValues};
+use crate::bits::{Bsi, Bucket, Lanes, Place, UserSet};
 use crate::engine::ranks::ranked;
-use crate::model::{End, Grid, Measure, Result, Rule, UserId, Value, ValueType, limits};
+use crate::model::{End, Measure, Result, Rule, UserId, Value, ValueType, limits};
 use crate::table::{Spellings, Weigh};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -124,13 +123,4 @@ fn sort_values(scope: &Scope, by: &SortBy) -> Result<Arc<Bsi>> {
         }
     };
     Ok(ranks?.0.clone())
-}
-
-impl MembersPage {
-    pub fn grid(&self, column_names: &[String]) -> Grid {
-        let columns = column_names.iter().zip(&self.columns);
-        columns.fold(Grid::default().texts("uid", &self.uids), |grid, (name, cells)| {
-            grid.values(name, cells.iter().cloned())
-        })
-    }
 }

@@ -1,9 +1,8 @@
 //! Orders, their average value and the repeat rate, beside those of the period before.
 
-use super::percent;
-use crate::analysis::{Bins, Question, Report, Scope};
+use super::{Bins, Question, Report, Scope, percent};
 use crate::model::{
-    Aggregate, DateRange, Day, Decimal, Error, Filter, Grid, Measure, Result, Rule, Table, Test, Value,
+    Aggregate, DateRange, Day, Decimal, Error, Filter, Measure, Result, Rule, Table, Test, Value,
 };
 
 /// Goes by the table, date range and row filter of `measure`; for an attribute, by the main table.
@@ -131,20 +130,5 @@ impl OrdersAnswer {
     /// How much a figure has grown since the period before, in percent.
     pub fn change(&self, figure: impl Fn(&OrderFigures) -> Option<Decimal>) -> Option<Decimal> {
         super::change(figure(&self.now)?, figure(self.before.as_ref()?)?)
-    }
-
-    pub fn grid(&self) -> Grid {
-        let rows = || std::iter::once(&self.now).chain(&self.before);
-        Grid::default()
-            .values("from", rows().map(|row| row.days.map(|days| Value::Day(days.0))))
-            .values("to", rows().map(|row| row.days.map(|days| Value::Day(days.1))))
-            .counts("buyers", rows().map(|row| row.buyers))
-            .counts("orders", rows().map(|row| row.orders))
-            .counts("repeat buyers", rows().map(|row| row.repeat_buyers))
-            .numbers("spend", rows().map(|row| row.spend))
-            .numbers("order value", rows().map(|row| row.order_value))
-            .numbers("orders per buyer", rows().map(|row| row.orders_per_buyer))
-            .numbers("repeat percent", rows().map(|row| row.repeat_rate))
-            .numbers("spend per buyer", rows().map(|row| row.spend_per_buyer))
     }
 }

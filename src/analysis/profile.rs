@@ -5,11 +5,10 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::percent;
-use crate::analysis::facet::{Counter, Counts, largest};
-use crate::analysis::{Attributes, Field, Group, MOST_BANDS, NamedField, Question, Scope, sort_bands};
+use super::facet::{Counter, Counts, largest};
+use super::{Attributes, Field, Group, MOST_BANDS, NamedField, Question, Scope, percent, sort_bands};
 use crate::bits::Slot;
-use crate::model::{ColumnId, Decimal, Filter, Grid, Join, Part, Result, Rule, TableKind, ValueType};
+use crate::model::{ColumnId, Decimal, Filter, Join, Part, Result, Rule, TableKind, ValueType};
 
 /// What sets a crowd apart is this many standard errors from the baseline, or more.
 const CONFIDENCE: f64 = 2.5;
@@ -251,30 +250,4 @@ impl ValueShare {
 /// One share over another, times 100. Each is given as a part and its whole.
 pub fn index((part, whole): (u64, u64), (baseline_part, baseline_whole): (u64, u64)) -> Option<Decimal> {
     percent(part * baseline_whole, baseline_part * whole)
-}
-
-impl ProfileAnswer {
-    pub fn grid(&self) -> Grid {
-        let rows =
-            self.fields.iter().flat_map(|profile| profile.values.iter().map(|value| (&profile.field, value)));
-        shares_grid(&Vec::from_iter(rows))
-    }
-
-    pub fn traits_grid(&self) -> Grid {
-        shares_grid(&Vec::from_iter(
-            self.traits.iter().map(|(place, value)| (&self.fields[*place].field, value)),
-        ))
-    }
-}
-
-pub fn shares_grid(rows: &[(&NamedField, &ValueShare)]) -> Grid {
-    let values = || rows.iter().map(|(_, value)| value);
-    Grid::default()
-        .texts("field", rows.iter().map(|(field, _)| &field.name))
-        .values("value", values().map(|value| value.group.label()))
-        .counts("users", values().map(|value| value.users))
-        .numbers("percent", values().map(|value| value.share))
-        .counts("baseline users", values().map(|value| value.baseline_users))
-        .numbers("baseline percent", values().map(|value| value.baseline_share))
-        .numbers("index", values().map(|value| value.index))
 }

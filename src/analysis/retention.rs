@@ -1,11 +1,10 @@
 //! Cohorts by first period, and how many of each are active in every later one.
 
-use super::percent;
 use super::trend::{Span, active, spans, starts};
-use crate::analysis::{Question, Scope};
+use super::{Question, Scope};
 use crate::bits::{Bucket, Words, words};
 use crate::engine::groups::add_each;
-use crate::model::{DateRange, Filter, Grid, Join, Period, Result, Rule, Table, TableId, Value, limits};
+use crate::model::{DateRange, Filter, Join, Period, Result, Rule, Table, TableId, limits};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Retention {
@@ -58,39 +57,5 @@ impl Retention {
     pub fn rule(&self, table: &Table, cohort: Span, active: Span) -> Result<Rule> {
         let began = cohort.new_rule(table, &self.filter)?;
         Ok(if cohort == active { began } else { began.and(active.active_rule(table, &self.filter)?) })
-    }
-}
-
-impl RetentionAnswer {
-    /// The grid, with what [`super::RetainedSpend`] gives.
-    pub fn grid_with(&self, spend: &[Vec<crate::model::Decimal>]) -> Grid {
-        let cohorts = self.cohorts.iter().zip(spend).filter(|(counts, _)| counts[0] > 0);
-        self.grid().numbers("spend", cohorts.flat_map(|(_, spend)| spend).copied())
-    }
-
-    /// A line for each cohort that has users and each period since.
-    pub fn grid(&self) -> Grid {
-        let cohorts = self.cohorts.iter().enumerate().filter(|(_, counts)| counts[0] > 0);
-        let cells = Vec::from_iter(
-            cohorts.flat_map(|(first, counts)| (0..counts.len()).map(move |later| (first, later))),
-        );
-        let day = |at: usize| Some(Value::Day(self.spans[at].period_start));
-        Grid::default()
-            .values("cohort", cells.iter().map(|(first, _)| day(*first)))
-            .values("period", cells.iter().map(|(first, later)| day(first + later)))
-            .texts(
-                "complete",
-                cells
-                    .iter()
-                    .map(|(first, later)| if self.spans[first + later].incomplete { "no" } else { "yes" }),
-            )
-            .counts("periods later", cells.iter().map(|(_, later)| *later as u64))
-            .counts("users", cells.iter().map(|(first, later)| self.cohorts[*first][*later]))
-            .numbers(
-                "percent",
-                cells
-                    .iter()
-                    .map(|(first, later)| percent(self.cohorts[*first][*later], self.cohorts[*first][0])),
-            )
     }
 }

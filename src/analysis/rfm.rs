@@ -3,12 +3,11 @@
 use std::ops::RangeInclusive;
 
 use super::cross::{CellFigures, cross};
-use crate::analysis::{Question, Scope};
+use super::{Question, Scope};
 use crate::bits::Slot;
 use crate::engine::groups::Sum;
 use crate::model::{
-    Decimal, Error, Grid, Join, Logic, Measure, Result, Rule, SEGMENTS, Score, Scored, Table, TableId, Test,
-    Value,
+    Decimal, Error, Join, Logic, Measure, Result, Rule, SEGMENTS, Score, Scored, Table, TableId, Test, Value,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -163,24 +162,4 @@ impl Question for Rfm {
             unscored_rule: Rule::test(recency.0.clone(), Test::Blank),
         })
     }
-}
-
-impl RfmAnswer {
-    pub fn cells_grid(&self) -> Grid {
-        let scores = Grid::default()
-            .counts("recency score", self.cells.iter().map(|cell| *cell.recency.start() as u64))
-            .counts("other score", self.cells.iter().map(|cell| *cell.other.start() as u64));
-        with_figures(scores, &self.cells)
-    }
-
-    pub fn segments_grid(&self) -> Grid {
-        with_figures(Grid::default(), &self.segments)
-    }
-}
-
-fn with_figures(grid: Grid, groups: &[RfmGroup]) -> Grid {
-    grid.texts("segment", groups.iter().map(|group| group.segment))
-        .counts("users", groups.iter().map(|group| group.figures.users))
-        .numbers("spend", groups.iter().map(|group| group.figures.sum))
-        .numbers("mean spend", groups.iter().map(|group| group.figures.mean))
 }

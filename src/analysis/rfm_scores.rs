@@ -1,8 +1,7 @@
 //! A crowd's RFM scores beside the baseline's, with what each score stands for.
 
-use super::{Bin, Report, Rfm, RfmAnswer, RfmGroup, RfmSide, Scope, Shown, index, percent, spelling};
-use crate::model::{Decimal, Result, Rule, Value, ValueType};
-use crate::words::Deed;
+use super::{Question, Report, Rfm, RfmAnswer, RfmGroup, RfmSide, Scope, Shown, index, percent};
+use crate::model::{Decimal, Deed, Result, Rule};
 
 pub struct RfmScores {
     pub deed: Deed,
@@ -15,8 +14,14 @@ pub struct RfmScores {
     pub unscored_spend: Option<Decimal>,
 }
 
-impl RfmScores {
-    pub fn of(scope: &Scope, question: &Rfm, baseline: &Rule) -> Result<Self> {
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct RfmAgainst(pub Rfm, pub Rule);
+
+impl Question for RfmAgainst {
+    type Answer = RfmScores;
+
+    fn answer(&self, scope: &Scope) -> Result<RfmScores> {
+        let Self(question, baseline) = self;
         let ours = scope.ask(question)?;
         let theirs = match *baseline == question.crowd {
             true => ours.clone(),
@@ -29,7 +34,7 @@ impl RfmScores {
             .filter(|_| ours.unscored > 0)
             .map(|spend| scope.ask(&Report { crowd, measure: Some(spend), ..Report::default() }));
         let unscored_spend = unscored.transpose()?.and_then(|report| report.measure?.sum);
-        Ok(Self {
+        Ok(RfmScores {
             deed: Deed::of(scope.snapshot.manifest.table(question.table)?),
             unscored_spend,
             against: question.against,
@@ -38,15 +43,9 @@ impl RfmScores {
             theirs,
         })
     }
+}
 
-    /// The other side's name and its letter.
-    pub fn side_names(&self) -> (&'static str, &'static str) {
-        match self.against {
-            RfmSide::Frequency => ("frequency", "F"),
-            RfmSide::Money => ("money", "M"),
-        }
-    }
-
+impl RfmScores {
     pub fn index(&self, (ours, theirs): (&RfmGroup, &RfmGroup)) -> Option<Decimal> {
         index((ours.figures.users, self.buyers.0), (theirs.figures.users, self.buyers.1))
     }
@@ -61,41 +60,4 @@ impl RfmScores {
             (_, cell) => Some(cell.users.into()),
         }
     }
-
-    pub fn explained(shown: Shown) -> String {
-        let figure = match shown {
-            Shown::Percent => "its share of those who have scores",
-            Shown::Index => "its index against the baseline",
-            Shown::Total => "its net spend",
-            Shown::Mean => "its net spend per buyer",
-            _ => "its users",
-        };
-        format!("Each cell shows {figure}.")
-    }
-
-    pub fn recency_values(&self, score: usize) -> String {
-        match between(&self.ours.recency_cuts, 5 - score, true).as_str() {
-            "≤ 0" => "0 days ago".to_owned(),
-            "≤ 1" => "0–1 days ago".to_owned(),
-            "1" => "1 day ago".to_owned(),
-            values => format!("{values} days ago"),
-        }
-    }
-
-    /// What earns a score on the other side.
-    pub fn other_values(&self, score: usize) -> String {
-        let is_count = self.against == RfmSide::Frequency;
-        match between(&self.ours.other_cuts, score - 1, is_count).as_str() {
-            "≤ 1" | "1" if is_count => format!("1 {}", self.deed.noun()),
-            values if is_count => format!("{values} {}s", self.deed.noun()),
-            values => format!("{values} spent"),
-        }
-    }
-}
-
-/// The values that fall between two cut points: "3–5", or for money "100–300". `bin` counts from 0.
-fn between(cuts: &[Decimal; 4], bin: usize, is_count: bool) -> String {
-    let cut = |at: usize| cuts.get(at).copied().map(Value::Number);
-    let bin = Bin { above: bin.checked_sub(1).and_then(cut), up_to: cut(bin), users: 0 };
-    spelling::bin(&bin, ValueType::Number { scale: if is_count { 0 } else { 2 } })
 }

@@ -2,21 +2,30 @@
 
 use super::{Facet, Field, Question, Scope};
 use crate::model::{
-    Aggregate, Comparison, Condition, End, Function, Join, Logic, Measure, Result, Rule, Size, Table, Test,
-    Value, ValueType,
+    Aggregate, Comparison, Condition, Deed, End, Function, Join, Logic, Measure, Result, Rule, Size, Table,
+    Test, Value, ValueType,
 };
-use crate::words::Deed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Starters;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Starter {
-    pub name: String,
-    /// One line on who they are.
-    pub about: String,
+    pub kind: StarterKind,
+    /// What the rows that it goes by are.
+    pub deed: Deed,
     /// Always an `AND` group.
     pub rule: Rule,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum StarterKind {
+    TopTenth,
+    New { days: u32 },
+    Repeat,
+    OneTime,
+    Lapsed { days: u32, is_top_fifth: bool },
+    OneButNotAnother(Value, Value),
 }
 
 impl Question for Starters {
@@ -46,31 +55,18 @@ impl Question for Starters {
             days_since(Function::Max).zip(lapsed_days).map(|(days, n)| compare(days, Comparison::Greater, n));
         let (deed, new_days, lapsed_days) =
             (Deed::of(table), new_days.unwrap_or(0), lapsed_days.unwrap_or(0));
-        let (noun, doer) = (deed.noun(), deed.doer());
-        let people = if deed == Deed::Bought { "customer" } else { doer };
         let times = |comparison, times| (deed != Deed::Listed).then(|| compare(orders(), comparison, times));
-        let lapsed = match top(20) {
-            Some(big) => (
-                "Lapsed big spenders".to_owned(),
-                format!("Top 20% by spend, no order for over {lapsed_days} days"),
-                vec![Some(big), has_lapsed],
-            ),
-            None => (
-                format!("Lapsed {people}s"),
-                format!("No {noun} for more than {lapsed_days} days"),
-                vec![has_lapsed],
-            ),
-        };
+        let lapsed = StarterKind::Lapsed { days: lapsed_days, is_top_fifth: top(20).is_some() };
         let all = [
-            ("Best customers".to_owned(), "The top 10% by spend".to_owned(), vec![top(10)]),
-            (format!("New {people}s"), format!("First {noun} in the last {new_days} days"), vec![is_new]),
-            (format!("Repeat {doer}s"), format!("Two {noun}s or more"), vec![times(Comparison::AtLeast, 2)]),
-            (format!("One-time {doer}s"), format!("Exactly one {noun}"), vec![times(Comparison::Equal, 1)]),
-            lapsed,
+            (StarterKind::TopTenth, vec![top(10)]),
+            (StarterKind::New { days: new_days }, vec![is_new]),
+            (StarterKind::Repeat, vec![times(Comparison::AtLeast, 2)]),
+            (StarterKind::OneTime, vec![times(Comparison::Equal, 1)]),
+            (lapsed, top(20).into_iter().map(Some).chain([has_lapsed]).collect()),
         ];
-        let fitted = all.into_iter().filter_map(|(name, about, parts)| {
+        let fitted = all.into_iter().filter_map(|(kind, parts)| {
             let rule = Logic::Group(Join::All, parts.into_iter().collect::<Option<_>>()?);
-            Some(Starter { name, about, rule })
+            Some(Starter { kind, deed, rule })
         });
         Ok(fitted.chain(bought_one_but_not_another(scope, table)?).collect())
     }
@@ -88,8 +84,8 @@ fn bought_one_but_not_another(scope: &Scope, table: &Table) -> Result<Option<Sta
         scope.ask(&Facet { crowd: Rule::TRUE, field: field.clone(), search: String::new(), limit: 2 })?;
     let mut values = found.values.into_iter().filter_map(|value| value.group.value);
     let (Some(a), Some(b)) = (values.next(), values.next()) else { return Ok(None) };
-    let about = format!("Such as {a} but never {b}");
+    let kind = StarterKind::OneButNotAnother(a.clone(), b.clone());
     let bought = |value| field.rule(&scope.snapshot.manifest, Test::is(Some(value)));
     let rule = Logic::Group(Join::All, vec![bought(a)?, bought(b)?.negated()]);
-    Ok(Some(Starter { name: "Bought A but never B".to_owned(), about, rule }))
+    Ok(Some(Starter { kind, deed: Deed::Bought, rule }))
 }

@@ -1,13 +1,13 @@
 //! Activity from period to period, with new and returning users.
 
-use crate::analysis::activity::summed_scale;
-use crate::analysis::{Activity, ActivityGroup, Question, Scope};
+use super::activity::summed_scale;
+use super::{Activity, ActivityGroup, Question, Scope};
 use crate::bits::{Bucket, words};
 use crate::engine::groups::add_each;
 use crate::engine::periods::{Active, Periods};
 use crate::model::{
-    Aggregate, ColumnId, DateRange, Day, Decimal, Filter, Function, Grid, Measure, Period, Result, Rule,
-    Table, TableId, Test, Value, limits,
+    Aggregate, ColumnId, DateRange, Day, Decimal, Filter, Function, Measure, Period, Result, Rule, Table,
+    TableId, Test, Value, limits,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -175,23 +175,5 @@ impl Trend {
 
     pub fn returning_rule(&self, table: &Table, span: Span) -> Result<Rule> {
         Ok(self.active_rule(table, span)?.and(self.new_rule(table, span)?.negated()))
-    }
-}
-
-impl TrendAnswer {
-    /// `sum_names` head the sums.
-    pub fn grid(&self, sum_names: &[&str]) -> Grid {
-        let points = || self.points.iter();
-        let grid = Grid::default()
-            .values("period", points().map(|point| Some(Value::Day(point.span.period_start))))
-            .texts("complete", points().map(|point| if point.span.incomplete { "no" } else { "yes" }))
-            .counts("users", points().map(|point| point.users))
-            .counts("new", points().map(|point| point.new_users))
-            .counts("returning", points().map(|point| point.users - point.new_users))
-            .counts("rows", points().map(|point| point.rows));
-        sum_names
-            .iter()
-            .enumerate()
-            .fold(grid, |grid, (at, name)| grid.numbers(*name, points().map(|point| point.sums[at])))
     }
 }

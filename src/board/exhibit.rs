@@ -1,9 +1,9 @@
 //! What a card has to show: one table, how each column reads, and how it is drawn.
 
-use crate::analysis::{Scope, spelling};
+use crate::analysis::Scope;
 use crate::contact::{Cleared, Gate, Phones};
 use crate::model::{Decimal, Grid, Result, UserId, Value};
-use crate::words::{self, Notation};
+use crate::words::{self, Notation, spelling};
 
 /// How many of a long table's rows a card lists.
 const USUALLY_LISTED: usize = 12;

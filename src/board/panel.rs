@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::exhibit::{Drawing, Look, Role};
 use super::topics::{Asking, Topic};
-use crate::analysis::{Scope, change, spelling};
+use crate::analysis::{Scope, change};
 use crate::contact::{Cleared, Gate};
 use crate::model::{Board, Day, Decimal, Error, Grid, GridColumn, Pin, Result, Since, Value};
-use crate::words;
+use crate::words::{self, spelling};
 
 pub struct Panel {
     pub title: String,

@@ -3,9 +3,11 @@
 use std::ffi::OsString;
 use std::io::BufRead;
 
-use clap::{CommandFactory, FromArgMatches};
+use clap::ArgMatches;
 
-use super::{Cli, ProjectPath, Session, output};
+use super::Session;
+use super::output::{self, Output};
+use super::session::ProjectPath;
 use crate::model::{Error, Result};
 use crate::project::Project;
 
@@ -22,14 +24,18 @@ pub struct Batch {
     path: ProjectPath,
 }
 
+/// Carries out the command of one line.
+type Run = fn(&ArgMatches, &mut Session) -> Result<Output>;
+
 impl Batch {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self, mut parser: clap::Command, run: Run) -> Result<()> {
         // The first line may be the import that makes the project.
         let mut session = Session { project: Project::open_if_present(&self.path.project)?.map(Into::into) };
-        let mut parser = Cli::command();
+
         for line in std::io::stdin().lock().split(b'\n') {
             let line = line.map_err(|error| Error::invalid(format!("cannot read the commands: {error}")))?;
-            let reply = self.answer(&mut parser, &mut session, &line);
+            let reply = self.parse(&mut parser, &line).and_then(|matches| run(&matches, &mut session));
+            let reply = reply.map(|output| output.render(true));
             output::print(
                 &reply.unwrap_or_else(|error| serde_json::json!({ "error": error.to_string() }).to_string()),
             )?;
@@ -37,7 +43,7 @@ impl Batch {
         Ok(())
     }
 
-    fn answer(&self, parser: &mut clap::Command, session: &mut Session, line: &[u8]) -> Result<String> {
+    fn parse(&self, parser: &mut clap::Command, line: &[u8]) -> Result<ArgMatches> {
         let line = str::from_utf8(line).map_err(|_| Error::invalid("the line is not UTF-8"))?;
         let words = shlex::split(line.trim_start_matches('\u{feff}').trim());
         let mut words =
@@ -46,10 +52,10 @@ impl Batch {
         let path = std::path::absolute(&self.path.project)
             .map_err(|error| Error::file(&self.path.project, error))?;
         let arguments = ["crowdlens-cli".into(), command, path.into()].into_iter().chain(words);
-        let cli =
-            parser.try_get_matches_from_mut(arguments).and_then(|matches| Cli::from_arg_matches(&matches));
-        let cli =
-            cli.map_err(|error| Error::invalid(error.to_string().trim_start_matches("error: ").trim_end()))?;
-        Ok(cli.command.run(session)?.render(true))
+        parser.try_get_matches_from_mut(arguments).map_err(refusal)
     }
+}
+
+pub fn refusal(error: clap::Error) -> Error {
+    Error::invalid(error.to_string().trim_start_matches("error: ").trim_end())
 }

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{Output, ProjectPath, Session};
+use super::output::warn;
+use super::session::ProjectPath;
+use super::{Output, Session};
 use crate::model::Result;
 
 /// Read the whole project against its checksums
@@ -38,7 +40,7 @@ impl Copy {
             return Err(crate::model::Error::file(&self.to, "it exists already; choose another name"));
         }
         session.open(&self.path)?.save_copy(&self.to)?;
-        crate::project::sync_warning(&self.to).iter().for_each(super::warn);
+        crate::project::sync_warning(&self.to).iter().for_each(warn);
         let to = self.to.display().to_string();
         Ok(Output::new(json!({ "copy": to }), move || format!("Saved a copy as {to}")))
     }

@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::{Output, ProjectPath, Session, warn};
+use super::output::warn;
+use super::session::ProjectPath;
+use super::{Output, Session};
 use crate::model::text::no_such;
 use crate::model::{Error, Grid, Progress, Result, same_name};
 use crate::project::Project;

@@ -3,7 +3,8 @@
 use serde_json::json;
 
 use super::question::{self, RowsOf};
-use super::{Output, ProjectPath, Session};
+use super::session::ProjectPath;
+use super::{Output, Session};
 use crate::analysis::Scope;
 use crate::model::{
     Aggregate, Catalog, ColumnId, Day, Error, Forecast, Function, Goal, Learnt, Measure, Outcome, Progress,

@@ -16,10 +16,9 @@ mod save;
 mod session;
 
 use std::io::Write;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::model::Result;
 use output::Output;
@@ -62,14 +61,6 @@ enum Command {
     },
 }
 
-/// The first argument of every command.
-#[derive(clap::Args)]
-struct ProjectPath {
-    /// The project file, such as shop.crowdlens
-    #[arg(value_name = "PROJECT")]
-    project: PathBuf,
-}
-
 impl Command {
     fn run(self, session: &mut Session) -> Result<Output> {
         match self {
@@ -97,15 +88,12 @@ impl Command {
     }
 }
 
-/// With standard error closed, there is nobody to warn.
-fn warn(message: impl AsRef<str>) {
-    let _ = writeln!(std::io::stderr(), "warning: {}", message.as_ref().replace(char::is_control, " "));
-}
-
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let result = match cli.command {
-        Command::Batch(batch) => batch.run(),
+        Command::Batch(batch) => batch.run(Cli::command(), |matches, session| {
+            Cli::from_arg_matches(matches).map_err(batch::refusal)?.command.run(session)
+        }),
         command => {
             command.run(&mut Session::default()).and_then(|output| output::print(&output.render(cli.json)))
         }

@@ -181,3 +181,8 @@ pub fn print(line: &str) -> Result<()> {
         _ => Ok(()),
     }
 }
+
+/// With standard error closed, there is nobody to warn.
+pub fn warn(message: impl AsRef<str>) {
+    let _ = writeln!(std::io::stderr(), "warning: {}", message.as_ref().replace(char::is_control, " "));
+}

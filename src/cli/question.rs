@@ -2,10 +2,10 @@
 
 use serde_json::{Map, json};
 
-use super::{Output, ProjectPath, Session};
+use super::session::ProjectPath;
+use super::{Output, Session};
 use crate::analysis::Scope;
-use crate::model::text;
-use crate::model::{Catalog, Day, Error, Filter, Measure, Progress, Result, Rule, Table, TableKind};
+use crate::model::{Catalog, Day, Error, Filter, Measure, Progress, Result, Rule, Table, TableKind, text};
 use crate::words;
 
 #[derive(clap::Args)]

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::{Output, ProjectPath, Session, question};
+use super::session::ProjectPath;
+use super::{Output, Session, question};
 use crate::analysis::{Count, ListMatch};
 use crate::model::{
     Aggregate, Catalog, ColumnId, Day, Definition, Error, List, Measure, Progress, Result, Rule,

@@ -1,8 +1,8 @@
 //! Keeps a project open from one command of a batch to the next.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::ProjectPath;
 use crate::model::Result;
 use crate::project::Project;
 
@@ -19,4 +19,12 @@ impl Session {
         };
         Ok(self.project.insert(project).clone())
     }
+}
+
+/// The first argument of every command.
+#[derive(clap::Args)]
+pub struct ProjectPath {
+    /// The project file, such as shop.crowdlens
+    #[arg(value_name = "PROJECT")]
+    pub project: PathBuf,
 }

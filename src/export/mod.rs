@@ -3,6 +3,7 @@
 mod addresses;
 pub mod bitmap;
 mod cells;
+mod draws;
 mod segments;
 mod selection;
 mod sheet;
@@ -12,7 +13,7 @@ mod users;
 pub use crate::model::export::{Format, Request};
 pub use cells::unescaped;
 pub use segments::Segment;
-pub use selection::{Recipients, Selection};
+pub use selection::Selection;
 pub use sheet::{SHEET_ROWS, clipboard_text, write_cell, write_grid};
 pub use staged::{Staged, file_name};
 pub use users::{Part, header, preview, users_text, write_users};

@@ -1,6 +1,6 @@
 //! Shares an export's users out by a label.
 
-use super::selection::sample;
+use super::draws::sample;
 use crate::analysis::{Report, Scope};
 use crate::bits::UserSet;
 use crate::contact::Gate;

@@ -24,12 +24,13 @@ pub use guess::{group, regroup};
 pub use merge::settle_absent;
 pub use names::names_a_user;
 pub use read::ENCODINGS;
-pub use read::list::first_column;
-pub use run::prepare::{Prepared, prepare};
+pub use read::list::{first_column, sheet_names};
+pub use run::finish::Prepared;
+pub use run::prepare::prepare;
 pub use run::undo::undo;
 pub use run::{edit, refresh};
-pub use source::{EXTENSIONS, MAX_EXPANSION, Part, Source, fingerprint, heading_print, leave_out_exports};
+pub use source::{EXTENSIONS, Part, Source, fingerprint, heading_print, leave_out_exports};
 pub use terms::{
-    Answer, BadCell, Choices, Counted, Join, Link, Need, NewestBy, Outcome, Preview, PreviewColumn, Question,
-    Role, Spend, Status, StatusValue, Summary,
+    BadCell, Choices, Counted, Join, Link, Need, NewestBy, Outcome, Preview, PreviewColumn, Question, Role,
+    Summary,
 };

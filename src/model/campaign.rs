@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::export::SavedExport;
-use super::{BlobId, CrowdId, Day, Dictionary, Error, Forgotten, Result, Rule, same_name};
+use super::{BlobId, CrowdId, Day, Error, Forgotten, Frozen, Result, Rule, same_name};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -63,15 +63,6 @@ pub struct CampaignGroup {
     pub members: Frozen,
 }
 
-/// Some of the uids that the project had on one day, at the cost of a bit each.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Frozen {
-    /// The dictionary of that day, where an undone import has taken some of them out of the project's.
-    pub uids: Option<Dictionary>,
-    /// A Roaring bitmap of places in that dictionary, or else of user ids.
-    pub picked: BlobId,
-}
-
 impl Campaign {
     /// The first day whose orders can be its doing. With the as-of date moved back, it is a trial on the past.
     pub fn first_new_day(&self) -> Day {
@@ -84,16 +75,6 @@ impl Campaign {
     /// How many were exported, or else held out.
     pub fn users(&self, held_out: bool) -> u64 {
         self.groups.iter().filter(|group| group.held_out == held_out).map(|group| group.users).sum()
-    }
-}
-
-impl CampaignGroup {
-    pub fn label(&self) -> String {
-        match self.name.as_str() {
-            _ if self.held_out => "Hold-out".to_owned(),
-            "" => "Exported".to_owned(),
-            name => format!("Group {name}"),
-        }
     }
 }
 

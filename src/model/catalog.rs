@@ -1,10 +1,12 @@
 //! All that a name or an id in a rule can refer to, and the types that follow from it.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 
 use super::{
     Aggregate, Column, ColumnId, DateFunction, Error, Expression, Formula, Function, Library, Manifest,
-    Measure, MeasureId, Operator, Origin, Part, Result, Table, ValueType, limits,
+    Measure, MeasureId, Operator, Origin, Part, Result, Table, TableKind, ValueType, limits,
 };
 
 #[derive(Clone, Copy)]
@@ -156,5 +158,20 @@ impl Table {
         Err(Error::invalid(format!(
             "{name} has no hours: only the date of an activity table keeps its time of day"
         )))
+    }
+}
+
+impl Catalog<'_> {
+    /// The hashes of the uids that came in later files with the address of someone forgotten.
+    pub fn later_accounts(&self) -> impl Iterator<Item = &BTreeSet<String>> {
+        let tables = self.manifest.tables.iter().filter(|table| table.kind != TableKind::Lookup);
+        tables.map(|table| &table.recipe.forgotten_keys).filter(|hashes| !hashes.is_empty())
+    }
+
+    /// Whether a uid is that of someone forgotten, or of a later account of theirs.
+    pub fn keeps_out(&self, uid: &str) -> bool {
+        let forgotten = &self.library.campaigns.forgotten;
+        let hash = forgotten.hash(uid);
+        forgotten.hashes.contains(&hash) || self.later_accounts().any(|hashes| hashes.contains(&hash))
     }
 }

@@ -12,7 +12,6 @@ use super::Error;
 
 const EPOCH: Date = Date::constant(1970, 1, 1);
 const SECONDS_PER_DAY: i64 = 86_400;
-
 /// 1 January of the year 1, to 31 December 9999.
 pub const CALENDAR: RangeInclusive<Day> = Day(-719_162)..=Day(2_932_896);
 
@@ -125,9 +124,10 @@ impl From<Day> for Date {
     }
 }
 
+/// "2026-12-31", and in the alternate form "31 Dec 2026".
 impl fmt::Display for Day {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.date().fmt(f)
+        if f.alternate() { write!(f, "{}", self.date().strftime("%-d %b %Y")) } else { self.date().fmt(f) }
     }
 }
 
@@ -141,6 +141,8 @@ impl FromStr for Day {
             .ok_or_else(|| Error::invalid(format!("\"{text}\" is not a date; write it like 2026-12-31")))
     }
 }
+
+pub const MILLIS_PER_DAY: i64 = 86_400_000;
 
 #[cfg(test)]
 mod tests {

@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Catalog, TableKind, fold_case, normal_email, normalize_key};
+use super::{fold_case, normal_email, normalize_key};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Forgotten {
     salt: String,
     /// Of uids.
-    hashes: BTreeSet<String>,
+    pub(super) hashes: BTreeSet<String>,
     /// Of addresses in normal form.
     addresses: BTreeSet<(Shut, String)>,
 }
@@ -104,21 +104,6 @@ impl Forgotten {
 
     pub fn hash(&self, uid: &str) -> String {
         sha256_hex(&[&self.salt, uid].concat())
-    }
-}
-
-impl Catalog<'_> {
-    /// The hashes of the uids that came in later files with the address of someone forgotten.
-    pub fn later_accounts(&self) -> impl Iterator<Item = &BTreeSet<String>> {
-        let tables = self.manifest.tables.iter().filter(|table| table.kind != TableKind::Lookup);
-        tables.map(|table| &table.recipe.forgotten_keys).filter(|hashes| !hashes.is_empty())
-    }
-
-    /// Whether a uid is that of someone forgotten, or of a later account of theirs.
-    pub fn keeps_out(&self, uid: &str) -> bool {
-        let forgotten = &self.library.campaigns.forgotten;
-        let hash = forgotten.hash(uid);
-        forgotten.hashes.contains(&hash) || self.later_accounts().any(|hashes| hashes.contains(&hash))
     }
 }
 

@@ -2,18 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    ColumnId, Condition, DateFunction, Day, Decimal, Error, Logic, Measure, NumberFunction, Result, RowTest,
-    ValueType, limits::MAX_SCALE,
-};
+use super::limits::MAX_SCALE;
+use super::{DateFunction, Day, Decimal, Error, Logic, NumberFunction, Result, ValueType};
 
 /// Decimals that a quotient or product keeps until the whole result is rounded.
 pub const STEP_SCALE: u8 = 14;
-
-/// A value for each row.
-pub type Formula = Expression<RowValue, RowTest>;
-/// A value for each user. [`Measure::from`] makes a measure of it.
-pub type UserFormula = Expression<Measure, Condition>;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -35,17 +28,6 @@ pub enum Expression<Term, Leaf> {
 }
 
 pub type Labelled<'a, Leaf> = (&'a Logic<Leaf>, &'a str);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum RowValue {
-    Column(ColumnId),
-    /// Of the table's own date, which alone keeps its time of day.
-    Hour(ColumnId),
-    /// The place of the row's order among its user's orders that count. A return has none.
-    NthOrder,
-    DaysSinceFirstOrder,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -208,43 +190,10 @@ pub fn stray_blank() -> Error {
     Error::invalid("NULL can only be a result of CASE")
 }
 
-impl Formula {
-    pub fn column(column: ColumnId) -> Self {
-        Self::Term(RowValue::Column(column))
-    }
-
-    pub fn as_column(&self) -> Option<ColumnId> {
-        if let Self::Term(RowValue::Column(column)) = self { Some(*column) } else { None }
-    }
-
-    /// The type of its values, given those of the columns.
-    pub fn type_given(&self, type_of: &dyn Fn(ColumnId) -> Result<ValueType>) -> Result<ValueType> {
-        self.value_type(&mut |term| match term {
-            RowValue::Column(column) => type_of(*column),
-            RowValue::Hour(_) | RowValue::NthOrder | RowValue::DaysSinceFirstOrder => Ok(ValueType::COUNT),
-        })
-    }
-}
-
-impl From<UserFormula> for Measure {
-    fn from(formula: UserFormula) -> Self {
-        match formula {
-            Expression::Term(measure) => measure,
-            Expression::OfDate(DateFunction::DaysSince, date) => Self::DaysSince(Box::new((*date).into())),
-            other => Self::Formula(Box::new(other)),
-        }
-    }
-}
-
-impl From<Measure> for UserFormula {
-    fn from(measure: Measure) -> Self {
-        if let Measure::Formula(formula) = measure { *formula } else { Self::Term(measure) }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::{ColumnId, Formula};
 
     #[test]
     fn a_formula_of_the_first_format_still_reads() {

@@ -2,10 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    ColumnId, Day, Decimal, Error, Filter, Grid, Item, Library, Measure, MeasureId, Part, Result, Rule,
-    TableId, UserFormula,
-};
+use super::{ColumnId, Day, Decimal, Filter, Measure, Rule, TableId, UserFormula};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -135,17 +132,6 @@ impl Cue {
     }
 }
 
-impl Learnt {
-    pub fn tenths_grid(&self) -> Grid {
-        let (tenths, scale) = (&self.proof.tenths, if self.goal.is_amount() { 2 } else { 4 });
-        let mut grid = Grid::default().counts("tenth", 1..=tenths.len() as u64);
-        if self.goal.outcome().is_some() {
-            grid = grid.numbers("predicted", tenths.iter().map(|tenth| tenth.predicted?.rounded(scale)));
-        }
-        grid.numbers("actual", tenths.iter().map(|tenth| tenth.actual.rounded(scale)))
-    }
-}
-
 impl Proof {
     /// The simple ranking that would serve as well as the score, if there is one.
     pub fn as_good(&self) -> Option<&Cue> {
@@ -158,38 +144,5 @@ impl Proof {
 impl Ranking {
     pub fn held_by_top(&self, percent: usize) -> Decimal {
         self.gains.get(percent).copied().unwrap_or_default()
-    }
-}
-
-impl Library {
-    pub fn learnt(&self, id: MeasureId) -> Option<&Learnt> {
-        self.measure(id).ok()?.learnt.as_deref()
-    }
-
-    /// Whether a measure is a learnt score, or is made from one.
-    pub fn is_predicted(&self, measure: &Measure) -> bool {
-        let is_learnt = |part| matches!(part, Part::Named(Item::Measure(id)) if self.learnt(id).is_some());
-        self.active_parts_behind(measure).into_iter().any(is_learnt)
-    }
-
-    /// A score takes the place of another score, and of no other measure.
-    pub fn check_score_name(&self, name: &str) -> Result<()> {
-        match self.measure_named(name) {
-            _ if name.trim().is_empty() => Err(Error::invalid("a score needs a name")),
-            Some(named) if named.learnt.is_none() => Err(Error::invalid(format!(
-                "there is already a measure named \"{}\" that is no score; choose another name",
-                named.name
-            ))),
-            _ => Ok(()),
-        }
-    }
-
-    /// Replaces the measure of that name, which keeps its id, or adds one.
-    pub fn save_score(&mut self, name: &str, formula: Measure, learnt: Learnt) -> MeasureId {
-        let id = self.save_measure(name, formula);
-        if let Some(named) = self.measures.iter_mut().find(|named| named.id == id) {
-            named.learnt = Some(learnt.into());
-        }
-        id
     }
 }

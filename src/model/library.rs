@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{
     BlobId, Board, Campaigns, ColumnId, Composed, Condition, CrowdId, Dictionary, Error, Item, Join, Learnt,
-    Logic, Measure, MeasureId, Part, Result, Rule, limits, same_name,
+    Logic, Measure, MeasureId, Part, Result, Rule, Walk, limits, same_name,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -261,4 +262,45 @@ fn check_names<'a>(what: &str, names: impl Iterator<Item = &'a String>) -> Resul
         }
     }
     Ok(())
+}
+
+impl Library {
+    /// The parts of something, and those of all the saved crowds and named measures that it leads to.
+    pub fn parts_behind<'a>(&'a self, whole: &'a impl Composed) -> Vec<Part<'a>> {
+        self.follow(whole, true)
+    }
+
+    /// The same, less what is switched off.
+    pub fn active_parts_behind<'a>(&'a self, whole: &'a impl Composed) -> Vec<Part<'a>> {
+        self.follow(whole, false)
+    }
+
+    fn follow<'a>(&'a self, whole: &'a impl Composed, takes_switched_off: bool) -> Vec<Part<'a>> {
+        let mut walk = Walk { parts: Vec::new(), takes_switched_off };
+        whole.walk(&mut walk);
+        let (mut seen, mut next) = (HashSet::default(), 0);
+        while let Some(&part) = walk.parts.get(next) {
+            next += 1;
+            match part {
+                Part::Named(named) if !seen.insert(named) => {}
+                Part::Named(Item::Crowd(id)) => {
+                    self.crowd(id).into_iter().for_each(|saved| saved.definition.walk(&mut walk));
+                }
+                Part::Named(Item::Measure(id)) => {
+                    self.measure(id).into_iter().for_each(|named| named.measure.walk(&mut walk));
+                }
+                Part::Condition(_) | Part::Column(_) | Part::CellTest(..) | Part::Uid(_) | Part::Orders => {}
+            }
+        }
+        walk.parts
+    }
+}
+
+impl Composed for Definition {
+    fn walk<'a>(&'a self, walk: &mut Walk<'a>) {
+        match self {
+            Self::Rule(rule) => rule.walk(walk),
+            Self::List(_) => {}
+        }
+    }
 }

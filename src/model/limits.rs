@@ -44,3 +44,20 @@ pub fn check_row(bytes: usize) -> Result<()> {
 pub fn row_too_long() -> Error {
     Error::invalid(format!("a row is longer than the limit of {} MB", MAX_ROW_BYTES >> 20))
 }
+
+/// How deep the brackets outside strings go.
+pub fn json_nesting(json: &[u8]) -> usize {
+    let (mut depth, mut deepest, mut in_string) = (0_usize, 0, false);
+    let mut bytes = json.iter();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => in_string = !in_string,
+            b'[' | b'{' if !in_string => depth += 1,
+            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(depth);
+    }
+    deepest
+}

@@ -3,8 +3,8 @@
 use foldhash::HashSet;
 
 use super::{
-    Aggregate, ColumnId, Condition, CrowdId, Definition, Expression, Filter, Formula, Library, Logic,
-    Measure, MeasureId, RowTest, RowValue, Rule, Sequence, Table,
+    Aggregate, ColumnId, Condition, CrowdId, Expression, Filter, Formula, Logic, Measure, MeasureId, RowTest,
+    RowValue, Rule, Sequence, Table,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,8 +29,8 @@ pub enum Item {
 
 /// The parts found so far.
 pub struct Walk<'a> {
-    parts: Vec<Part<'a>>,
-    takes_switched_off: bool,
+    pub parts: Vec<Part<'a>>,
+    pub takes_switched_off: bool,
 }
 
 pub trait Composed {
@@ -45,38 +45,6 @@ pub trait Composed {
 
     fn names(&self, named: Item) -> bool {
         self.parts().contains(&Part::Named(named))
-    }
-}
-
-impl Library {
-    /// The parts of something, and those of all the saved crowds and named measures that it leads to.
-    pub fn parts_behind<'a>(&'a self, whole: &'a impl Composed) -> Vec<Part<'a>> {
-        self.follow(whole, true)
-    }
-
-    /// The same, less what is switched off.
-    pub fn active_parts_behind<'a>(&'a self, whole: &'a impl Composed) -> Vec<Part<'a>> {
-        self.follow(whole, false)
-    }
-
-    fn follow<'a>(&'a self, whole: &'a impl Composed, takes_switched_off: bool) -> Vec<Part<'a>> {
-        let mut walk = Walk { parts: Vec::new(), takes_switched_off };
-        whole.walk(&mut walk);
-        let (mut seen, mut next) = (HashSet::default(), 0);
-        while let Some(&part) = walk.parts.get(next) {
-            next += 1;
-            match part {
-                Part::Named(named) if !seen.insert(named) => {}
-                Part::Named(Item::Crowd(id)) => {
-                    self.crowd(id).into_iter().for_each(|saved| saved.definition.walk(&mut walk));
-                }
-                Part::Named(Item::Measure(id)) => {
-                    self.measure(id).into_iter().for_each(|named| named.measure.walk(&mut walk));
-                }
-                Part::Condition(_) | Part::Column(_) | Part::CellTest(..) | Part::Uid(_) | Part::Orders => {}
-            }
-        }
-        walk.parts
     }
 }
 
@@ -155,15 +123,6 @@ impl<Term: Composed, Leaf: Composed> Composed for Expression<Term, Leaf> {
             }
             Self::OfDate(_, inner) | Self::OfNumber(_, inner) => inner.walk(walk),
             Self::Term(term) => term.walk(walk),
-        }
-    }
-}
-
-impl Composed for Definition {
-    fn walk<'a>(&'a self, walk: &mut Walk<'a>) {
-        match self {
-            Self::Rule(rule) => rule.walk(walk),
-            Self::List(_) => {}
         }
     }
 }

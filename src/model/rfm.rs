@@ -2,9 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Aggregate, Decimal, Error, Function, Measure, Result, Rule, Table, TableId, Test};
+use super::{Aggregate, Error, Function, Measure, Result, Rule, Score, Scored, Table, TableId, Test};
 
 /// Each with its recency scores and its other scores. Together they cover the grid once.
 pub const SEGMENTS: [(&str, RangeInclusive<usize>, RangeInclusive<usize>); 10] = [
@@ -19,23 +17,6 @@ pub const SEGMENTS: [(&str, RangeInclusive<usize>, RangeInclusive<usize>); 10] =
     ("At risk", 1..=2, 3..=4),
     ("Hibernating", 1..=2, 1..=2),
 ];
-
-/// From 1 to 5, for each user with a dated order. The most recent, most frequent and highest score 5.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Score {
-    pub table: TableId,
-    pub of: Scored,
-    /// Four rising cut points, each closing a score on the right. `None` takes the fifths of all buyers.
-    pub cuts: Option<[Decimal; 4]>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Scored {
-    Recency,
-    Frequency,
-    Money,
-}
 
 impl Scored {
     /// Days since the last order, the number of orders, or net spend.

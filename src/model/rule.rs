@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CrowdId, Day, Decimal, Logic, Measure, Period, Sequence, Value};
+use super::{
+    Aggregate, ColumnId, Comparison, CrowdId, DateFunction, Day, Decimal, End, Expression, Filter, Formula,
+    Function, Logic, MeasureId, Sequence, Size, TableId, Test, TimeLimit, Value,
+};
 
 pub type Rule = Logic<Condition>;
 
@@ -52,51 +55,6 @@ pub enum Condition {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum End {
-    Top,
-    Bottom,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Size {
-    Users(u64),
-    /// Of those who have a value, rounded up to a whole user.
-    Percent(Decimal),
-}
-
-/// A test on one value. A blank passes `Blank` and fails the rest.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Test {
-    Compare(Comparison, Value),
-    /// Both ends included.
-    Between(Value, Value),
-    In(Vec<Value>),
-    /// `%` is any text and `_` any letter; a backslash makes the next character plain.
-    Like(String),
-    Blank,
-    /// See [`Period::relative`].
-    InPeriod(Period, i32),
-    /// A histogram's bar. Unlike a comparison, it never takes the sum or count of nothing for 0.
-    InBin {
-        above: Option<Value>,
-        up_to: Option<Value>,
-    },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Comparison {
-    Equal,
-    Less,
-    AtMost,
-    Greater,
-    AtLeast,
-}
-
 impl Rule {
     pub fn test(measure: Measure, test: Test) -> Self {
         Self::Leaf(Condition::Measure(measure, test))
@@ -112,62 +70,67 @@ impl Rule {
     }
 }
 
-impl Comparison {
-    pub const ALL: [Self; 5] = [Self::Equal, Self::Less, Self::AtMost, Self::Greater, Self::AtLeast];
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Measure {
+    /// A column of a users table.
+    Attribute(ColumnId),
+    Aggregate {
+        table: TableId,
+        aggregate: Aggregate,
+        filter: Filter,
+    },
+    /// An aggregate of a formula that is more than a column; see [`Measure::of_rows`].
+    OfRows {
+        table: TableId,
+        function: Function,
+        formula: Box<Formula>,
+        filter: Filter,
+    },
+    /// The as-of date minus a date measure.
+    DaysSince(Box<Measure>),
+    Named(MeasureId),
+    /// Never a lone term; see [`Measure::from`].
+    Formula(Box<UserFormula>),
+    Score(Score),
+    /// The name of RFM's segment for a recency score and another.
+    Segment(Box<[Measure; 2]>),
+    /// The length of the user's longest chain: one row for each step in turn, from any start.
+    Steps(TimeLimit, Box<Sequence>),
+}
 
-    /// As crowd text and SQL spell it.
-    pub fn sign(self) -> &'static str {
-        match self {
-            Self::Equal => "=",
-            Self::Less => "<",
-            Self::AtMost => "<=",
-            Self::Greater => ">",
-            Self::AtLeast => ">=",
+/// A value for each user. [`Measure::from`] makes a measure of it.
+pub type UserFormula = Expression<Measure, Condition>;
+
+impl From<UserFormula> for Measure {
+    fn from(formula: UserFormula) -> Self {
+        match formula {
+            Expression::Term(measure) => measure,
+            Expression::OfDate(DateFunction::DaysSince, date) => Self::DaysSince(Box::new((*date).into())),
+            other => Self::Formula(Box::new(other)),
         }
     }
+}
 
-    /// The same with its sides swapped.
-    pub fn mirrored(self) -> Self {
-        match self {
-            Self::Equal => Self::Equal,
-            Self::Less => Self::Greater,
-            Self::AtMost => Self::AtLeast,
-            Self::Greater => Self::Less,
-            Self::AtLeast => Self::AtMost,
-        }
+impl From<Measure> for UserFormula {
+    fn from(measure: Measure) -> Self {
+        if let Measure::Formula(formula) = measure { *formula } else { Self::Term(measure) }
     }
 }
 
-impl Test {
-    /// Equal to a value, or blank for none.
-    pub fn is(value: Option<Value>) -> Self {
-        value.map_or(Self::Blank, |value| Self::Compare(Comparison::Equal, value))
-    }
+/// From 1 to 5, for each user with a dated order. The most recent, most frequent and highest score 5.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Score {
+    pub table: TableId,
+    pub of: Scored,
+    /// Four rising cut points, each closing a score on the right. `None` takes the fifths of all buyers.
+    pub cuts: Option<[Decimal; 4]>,
 }
 
-impl Size {
-    /// How many that is among `users`.
-    pub fn of(self, users: u64) -> u64 {
-        let wanted = match self {
-            Self::Users(count) => i128::from(count),
-            Self::Percent(percent) => {
-                let billionths = percent.ceil_units(7).clamp(0, 1_000_000_000).unsigned_abs();
-                (billionths * u128::from(users)).div_ceil(1_000_000_000) as i128
-            }
-        };
-        wanted.min(users.into()) as u64
-    }
-}
-
-/// A user's random number under a seed: the first four bytes of the SHA-256 of `seed:uid`.
-/// Warehouses can work it out too, and it stays put as the crowd grows.
-pub fn draw(seed: &str, uid: &str) -> u32 {
-    use sha2::Digest;
-    let digest = sha2::Sha256::new().chain_update(seed).chain_update(":").chain_update(uid).finalize();
-    u32::from_be_bytes([digest[0], digest[1], digest[2], digest[3]])
-}
-
-/// The lowest [`draw`] at or past `percent` of the range.
-pub fn draw_at(percent: Decimal) -> u64 {
-    Size::Percent(percent).of(1 << 32)
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scored {
+    Recency,
+    Frequency,
+    Money,
 }

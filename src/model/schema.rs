@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::recipe::Recipe;
 use super::{
     ColumnId, Day, Dictionary, Error, Filter, Formula, Function, Join, Measure, Result, RowTest, Run,
-    TableId, ValueType, same_name,
+    TableId, ValueType, Zone, same_name,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -222,5 +222,18 @@ impl Table {
             TableKind::Users => Measure::Attribute(column),
             _ => Measure::of(self.id, Function::Latest, column),
         }
+    }
+}
+
+impl Table {
+    /// What its cells told or the analyst chose, here or on importing it.
+    pub fn zone(&self) -> Option<Zone> {
+        self.recipe.zone.clone().or_else(|| self.recipe.reading.zone.clone().map(Zone::Named))
+    }
+
+    /// Of tables whose times are to be compared: one whose zone is not known, beside one whose zone is.
+    pub fn zone_to_ask<'a>(tables: &[&'a Self]) -> Option<(&'a Self, &'a Self)> {
+        let find = |is_known: bool| tables.iter().copied().find(|table| table.zone().is_some() == is_known);
+        find(false).zip(find(true)).filter(|_| tables.iter().all(|table| table.has_times()))
     }
 }

@@ -5,7 +5,7 @@ use jiff::fmt::temporal::DateTimeParser;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use super::{Day, Error, MILLIS_PER_DAY, Result, Table};
+use super::{Day, Error, MILLIS_PER_DAY, Result};
 
 /// A warehouse goes on growing, so a zone's changes are listed this far past a table's last day.
 const DAYS_AHEAD: i32 = 2 * 366;
@@ -48,19 +48,6 @@ impl Zone {
             offsets.push((change.timestamp().as_millisecond() + i64::from(before.max(after)) * 1000, after));
         }
         Ok(Offsets(offsets))
-    }
-}
-
-impl Table {
-    /// What its cells told or the analyst chose, here or on importing it.
-    pub fn zone(&self) -> Option<Zone> {
-        self.recipe.zone.clone().or_else(|| self.recipe.reading.zone.clone().map(Zone::Named))
-    }
-
-    /// Of tables whose times are to be compared: one whose zone is not known, beside one whose zone is.
-    pub fn zone_to_ask<'a>(tables: &[&'a Self]) -> Option<(&'a Self, &'a Self)> {
-        let find = |is_known: bool| tables.iter().copied().find(|table| table.zone().is_some() == is_known);
-        find(false).zip(find(true)).filter(|_| tables.iter().all(|table| table.has_times()))
     }
 }
 

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use foldhash::HashSet;
 
+use super::Project;
 use crate::export::{Format, SHEET_ROWS, bitmap, unescaped};
-use crate::import::{Source, first_column};
+use crate::import::{Source, first_column, sheet_names};
 use crate::model::recipe::Reading;
 use crate::model::{Error, Result};
-use crate::project::Project;
 
 impl Project {
     /// The uids of a Roaring bitmap, or the first column of any other file.
@@ -39,16 +39,13 @@ impl Project {
 fn entries(source: &Source) -> Result<Vec<String>> {
     let mut entries = first_column(source, &Reading::default())?;
     for sheet in 2.. {
-        if entries.len() != (sheet - 1) * (SHEET_ROWS as usize - 1) {
+        let (name, is_full) =
+            (format!("Sheet{sheet}"), entries.len() == (sheet - 1) * (SHEET_ROWS as usize - 1));
+        // The list may happen to end with a sheet.
+        if !is_full || !sheet_names(source)?.contains(&name) {
             break;
         }
-        let reading = Reading { sheet: Some(format!("Sheet{sheet}")), ..Reading::default() };
-        match first_column(source, &reading) {
-            Ok(more) => entries.extend(more),
-            // The list happens to end with the sheet.
-            Err(error) if error.to_string().contains("has no sheet named") => break,
-            Err(error) => return Err(error),
-        }
+        entries.extend(first_column(source, &Reading { sheet: Some(name), ..Reading::default() })?);
     }
     Ok(entries)
 }

@@ -15,7 +15,8 @@ mod lists;
 mod open;
 mod synced;
 
-pub use crate::store::History;
+pub use crate::store::{FORMAT_VERSION, History};
+pub use crate::table::{Draft, Key, Snapshot};
 pub use boards::BoardRun;
 pub use defining::{Derived, Preview, PreviewAnswer};
 pub use list_trial::{best_column, list_columns, try_list};

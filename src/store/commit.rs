@@ -5,10 +5,11 @@ use std::path::Path;
 
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
-use super::file::{APPLICATION_ID, Failure, Store, has_no_tables};
-use super::migrate::FORMAT_VERSION;
+use super::failure::Failure;
+use super::file::{APPLICATION_ID, Store, has_no_tables};
+use super::migrate::{FORMAT_VERSION, Record};
 use super::places::Placed;
-use super::record::{self, Record};
+use super::record;
 use crate::model::{BlobId, Error, Library, Manifest, Progress, Result};
 use crate::table::Draft;
 

@@ -9,9 +9,10 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionB
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::migrate::{self, FORMAT_VERSION};
+use super::failure::Failure;
+use super::migrate::{FORMAT_VERSION, Record};
 use super::places::{Placed, home_of};
-use super::record::{self, Record};
+use super::record::{self, upgrade_file};
 use crate::model::recipe::Stamp;
 use crate::model::{BlobId, Error, Library, Manifest, Result};
 use crate::table::Blobs;
@@ -59,25 +60,6 @@ impl Identity {
 /// Changes whenever another program commits, or replaces the file.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Version(u64, i64);
-
-/// Why work on the connection stopped.
-pub(super) enum Failure {
-    Sqlite(rusqlite::Error),
-    Ours(Error),
-    TooNew,
-}
-
-impl From<rusqlite::Error> for Failure {
-    fn from(error: rusqlite::Error) -> Self {
-        Self::Sqlite(error)
-    }
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Self::Ours(error)
-    }
-}
 
 pub(super) fn has_no_tables(db: &Connection) -> Result<bool, Failure> {
     Ok(db.query_row("SELECT count(*) = 0 FROM sqlite_schema", [], |row| row.get(0))?)
@@ -173,7 +155,7 @@ impl Store {
         self.reopen_if_replaced()?;
         self.with(|db| {
             let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            migrate::upgrade_file(&transaction)?;
+            upgrade_file(&transaction)?;
             work(&transaction)?;
             Ok(transaction.commit()?)
         })?;

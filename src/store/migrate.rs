@@ -4,13 +4,11 @@
 use rusqlite::Connection;
 use serde_json::{Value as Json, json};
 
-use super::file::Failure;
-use super::record::{self, Record};
-use crate::model::Filter;
+use super::failure::Failure;
+use crate::model::{BlobId, Filter};
 
 /// The first turns a record of version 1 into one of version 2, and so on.
 const STEPS: [fn(Record, &mut Json); 1] = [from_version_1];
-
 pub const FORMAT_VERSION: i32 = STEPS.len() as i32 + 1;
 
 pub fn version(db: &Connection) -> Result<i32, Failure> {
@@ -19,21 +17,6 @@ pub fn version(db: &Connection) -> Result<i32, Failure> {
 
 pub fn bring_up_to_date(record: Record, json: &mut Json, version: i32) {
     STEPS.iter().skip(version as usize - 1).for_each(|step| step(record, json));
-}
-
-/// Comes first in each transaction that writes.
-pub fn upgrade_file(db: &Connection) -> Result<(), Failure> {
-    if version(db)? >= FORMAT_VERSION {
-        return Ok(());
-    }
-    for record in [Record::Manifest, Record::Previous, Record::Library] {
-        record::write(db, record, &record::read::<Json>(db, record)?)?;
-    }
-    // The window does without a workspace that it cannot read, and so must this.
-    if let Ok(workspace) = record::read::<Json>(db, Record::Workspace) {
-        record::write(db, Record::Workspace, &workspace)?;
-    }
-    Ok(db.pragma_update(None, "user_version", FORMAT_VERSION)?)
 }
 
 fn from_version_1(record: Record, json: &mut Json) {
@@ -73,4 +56,28 @@ fn note_exported_files(library: &mut Json) {
         }
     }
     campaigns.insert("written".to_owned(), written.into());
+}
+
+/// Every project has all four, so one that is missing means damage.
+#[derive(Clone, Copy)]
+pub enum Record {
+    Manifest,
+    Previous,
+    Library,
+    Workspace,
+}
+
+impl Record {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Manifest => "manifest",
+            Self::Previous => "previous",
+            Self::Library => "library",
+            Self::Workspace => "workspace",
+        }
+    }
+
+    pub fn checksum(self, json: &[u8]) -> [u8; 16] {
+        BlobId::of(&[self.name().as_bytes(), json].concat()).0.to_be_bytes()
+    }
 }

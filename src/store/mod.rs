@@ -1,6 +1,7 @@
 //! The project file, and the only user of SQLite. `docs/format.md` describes it.
 
 mod commit;
+mod failure;
 mod file;
 mod migrate;
 mod places;

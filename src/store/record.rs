@@ -7,36 +7,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use super::file::Failure;
-use super::migrate::{self, FORMAT_VERSION};
-use crate::model::{BlobId, Error, Library, Manifest};
+use super::failure::Failure;
+use super::migrate::{self, FORMAT_VERSION, Record, version};
+use super::record;
+use crate::model::{BlobId, Error, Library, Manifest, limits};
 
 /// Well past what the deepest allowed rule needs, and well within the stack.
 const MAX_NESTING: usize = 1024;
-
-/// Every project has all four, so one that is missing means damage.
-#[derive(Clone, Copy)]
-pub enum Record {
-    Manifest,
-    Previous,
-    Library,
-    Workspace,
-}
-
-impl Record {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Manifest => "manifest",
-            Self::Previous => "previous",
-            Self::Library => "library",
-            Self::Workspace => "workspace",
-        }
-    }
-
-    fn checksum(self, json: &[u8]) -> [u8; 16] {
-        BlobId::of(&[self.name().as_bytes(), json].concat()).0.to_be_bytes()
-    }
-}
 
 pub fn read<T: DeserializeOwned>(db: &Connection, record: Record) -> Result<T, Failure> {
     let select = "SELECT json, checksum FROM records WHERE name = ?1";
@@ -46,7 +23,7 @@ pub fn read<T: DeserializeOwned>(db: &Connection, record: Record) -> Result<T, F
     if checksum != record.checksum(&json) {
         return Err(damaged("has changed").into());
     }
-    if nesting(&json) > MAX_NESTING {
+    if limits::json_nesting(&json) > MAX_NESTING {
         return Err(damaged("is nested too deeply").into());
     }
     let mut reader = serde_json::Deserializer::from_slice(&json);
@@ -66,7 +43,7 @@ pub fn read<T: DeserializeOwned>(db: &Connection, record: Record) -> Result<T, F
 
 pub fn write(db: &Connection, record: Record, value: &impl Serialize) -> Result<(), Failure> {
     let json = serde_json::to_vec(value).map_err(|error| Error::invalid(error.to_string()))?;
-    crate::model::limits::check("the nesting of rules", nesting(&json), MAX_NESTING)?;
+    limits::check("the nesting of rules", limits::json_nesting(&json), MAX_NESTING)?;
     let insert = "INSERT OR REPLACE INTO records (name, json, checksum) VALUES (?1, ?2, ?3)";
     db.execute(insert, (record.name(), &json, record.checksum(&json)))?;
     Ok(())
@@ -78,19 +55,17 @@ pub fn blobs_in_use(db: &Connection) -> Result<BTreeSet<BlobId>, Failure> {
     Ok(manifests.iter().flatten().flat_map(Manifest::blobs).chain(library.blobs()).collect())
 }
 
-/// How deep the brackets outside strings go.
-fn nesting(json: &[u8]) -> usize {
-    let (mut depth, mut deepest, mut in_string) = (0_usize, 0, false);
-    let mut bytes = json.iter();
-    while let Some(byte) = bytes.next() {
-        match byte {
-            b'\\' => drop(bytes.next()),
-            b'"' => in_string = !in_string,
-            b'[' | b'{' if !in_string => depth += 1,
-            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        deepest = deepest.max(depth);
+/// Comes first in each transaction that writes.
+pub fn upgrade_file(db: &Connection) -> Result<(), Failure> {
+    if version(db)? >= FORMAT_VERSION {
+        return Ok(());
     }
-    deepest
+    for record in [Record::Manifest, Record::Previous, Record::Library] {
+        record::write(db, record, &record::read::<Json>(db, record)?)?;
+    }
+    // The window does without a workspace that it cannot read, and so must this.
+    if let Ok(workspace) = record::read::<Json>(db, Record::Workspace) {
+        record::write(db, Record::Workspace, &workspace)?;
+    }
+    Ok(db.pragma_update(None, "user_version", FORMAT_VERSION)?)
 }

@@ -1,44 +1,16 @@
 //! The next state of a project, built in memory. Nothing changes until it is published.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use foldhash::HashMap;
 use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
+use super::new_blobs::NewBlobs;
 use super::{Blobs, Rows, Snapshot, TextChunk, codec, segment};
 use crate::bits::BUCKET_SIZE;
 use crate::model::{
     BlobId, Day, Dictionary, Error, Library, Manifest, Origin, Progress, Result, Run, TableId, limits,
 };
-
-/// Blobs that are not in the project file yet, in front of those that are.
-pub struct NewBlobs {
-    added: Mutex<HashMap<BlobId, Arc<Vec<u8>>>>,
-    stored: Arc<dyn Blobs>,
-}
-
-impl NewBlobs {
-    fn added(&self) -> MutexGuard<'_, HashMap<BlobId, Arc<Vec<u8>>>> {
-        self.added.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn add(&self, bytes: Vec<u8>) -> BlobId {
-        let id = BlobId::of(&bytes);
-        self.added().insert(id, Arc::new(bytes));
-        id
-    }
-
-    pub fn get(&self, id: BlobId) -> Option<Arc<Vec<u8>>> {
-        self.added().get(&id).cloned()
-    }
-}
-
-impl Blobs for NewBlobs {
-    fn read(&self, id: BlobId) -> Result<Arc<Vec<u8>>> {
-        self.get(id).map_or_else(|| self.stored.read(id), Ok)
-    }
-}
 
 impl Snapshot {
     /// The inverse of [`Draft::add_bitmap`].

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use eframe::egui::{Context, Ui, ViewportCommand};
 
+use super::command::Command;
 use super::import::Importer;
 use super::job::{Busy, Job};
 use super::places::{Places, Settings, project_name};
 use super::shell::{Action, FileDialog, Help, Messages, Screens, open_sample, paint_drop_hint, start_ui};
 use super::theme;
-use super::view::{Command, Shell};
+use super::view::Shell;
 use super::work::{OpenProject, Saving, Workspace};
 use crate::model::{Error, Progress, Result};
 use crate::project::{EXTENSION, Project};
@@ -226,7 +227,9 @@ impl eframe::App for App {
         match &mut self.open {
             Some((open, screens)) => {
                 open.begin_pass().into_iter().for_each(|command| self.shell.send(command));
-                screens.ui(ui, open, &self.shell, &self.settings, &mut actions);
+                let edits = screens.ui(ui, open, &self.shell, &self.settings, &mut actions);
+                // At once, since they were made on the state before this pass's other commands.
+                edits.and_then(|edits| open.apply(edits));
             }
             None => start_ui(ui, &self.settings, self.opening.as_ref().map(Job::progress), &mut actions),
         }

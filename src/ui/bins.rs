@@ -4,9 +4,9 @@ use eframe::egui::Id;
 
 use super::view::View;
 use super::work::Answer;
-pub use crate::analysis::spelling::{bin as label, noted_bin as noted_label};
 use crate::analysis::{Bin, Bins, Report, ReportAnswer};
 use crate::model::{Catalog, Comparison, Measure, Rule, Test, Value};
+pub use crate::words::spelling::{bin as label, noted_bin as noted_label};
 
 pub fn edges(bins: &[Bin]) -> Vec<Value> {
     bins.iter().filter_map(|bin| bin.up_to.clone()).collect()

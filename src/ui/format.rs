@@ -1,10 +1,11 @@
 //! Figures as the window spells them, and as people type them.
 
-use crate::model::{Day, Decimal, Value, ValueType, limits};
 pub use crate::words::{
     BLANK, CENTS, NOTHING, compact, count, counted, day, days, exact, figure, number, percent, rounded,
     shown, users, value, value_or_blank,
 };
+
+use crate::model::{Day, Decimal, Library, Value, ValueType, limits};
 
 /// Reads `1,234.50`, `1 234`, `$12` and `1.5k`. A comma that does not mark thousands is refused, not guessed at.
 pub fn parse_number(text: &str) -> Option<Decimal> {
@@ -34,6 +35,12 @@ pub fn parse_value(text: &str, value_type: ValueType) -> Option<Value> {
         ValueType::Date => parse_day(text).map(Value::Day),
         _ => Some(text.trim()).filter(|text| !text.is_empty()).map(Value::text),
     }
+}
+
+/// `stem` and the first number that no saved crowd has after it.
+pub fn unused_name(library: &Library, stem: &str) -> String {
+    let mut names = (1..).map(|number| format!("{stem} {number}"));
+    names.find(|name| library.crowd_named(name).is_none()).unwrap_or_default()
 }
 
 #[cfg(test)]

@@ -1,34 +1,36 @@
 //! The window. Screens draw a [`view::View`] and queue commands; a worker answers their questions.
 
-pub mod analysis;
+mod analysis;
 mod app;
 mod bins;
 mod boards;
 mod builder;
-pub mod data;
-pub mod define;
+mod command;
+mod data;
+mod define;
 mod definitions;
-pub mod export;
+mod export;
 mod fields;
 pub mod format;
-pub mod import;
+mod import;
 pub mod job;
-pub mod library;
+mod library;
 pub mod places;
-pub mod rules;
+mod rules;
 mod shell;
-pub mod theme;
-pub mod view;
+mod theme;
+mod view;
 pub mod widgets;
 pub mod work;
 
+pub use app::App;
+pub use command::{Command, LibraryTask, Screen};
+
 use std::path::PathBuf;
 
-pub use app::App;
 use eframe::egui::ViewportBuilder;
-pub use shell::Screen;
 
-const ICON: &[u8] = include_bytes!("../../assets/icon.png");
+use theme::ICON;
 
 /// Opens the window on a project, on data files, or with no paths on the start screen.
 pub fn run(paths: Vec<PathBuf>) -> eframe::Result {

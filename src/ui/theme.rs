@@ -11,7 +11,6 @@ pub const SMALL: f32 = 11.5;
 pub const BODY: f32 = 13.0;
 pub const HEADING: f32 = 15.0;
 pub const FIGURE: f32 = 22.0;
-
 pub const BUTTON_HEIGHT: f32 = 30.0;
 pub const CHIP_HEIGHT: f32 = 22.0;
 pub const ROW_HEIGHT: f32 = 25.0;
@@ -19,7 +18,6 @@ pub const ROW_HEIGHT: f32 = 25.0;
 pub const GAP: f32 = 8.0;
 pub const CARD_RADIUS: u8 = 8;
 pub const CONTROL_RADIUS: u8 = 6;
-
 const BOLD: &str = "bold";
 
 pub struct Palette {
@@ -59,7 +57,6 @@ pub struct Palette {
 const fn rgb(hex: u32) -> Color32 {
     Color32::from_rgb((hex >> 16) as u8, (hex >> 8) as u8, hex as u8)
 }
-
 const LIGHT: Palette = Palette {
     surface: rgb(0xffffff),
     pane: rgb(0xfafbfc),
@@ -84,7 +81,6 @@ const LIGHT: Palette = Palette {
     backdrop: Color32::from_black_alpha(80),
     series: [rgb(0x3558d6), rgb(0xe08a1e), rgb(0x14957f), rgb(0xa04fc9)],
 };
-
 const DARK: Palette = Palette {
     surface: rgb(0x1c202a),
     pane: rgb(0x171a22),
@@ -204,3 +200,5 @@ fn restyle(style: &mut Style, colors: &Palette) {
         state.expansion = 0.0;
     }
 }
+
+pub const ICON: &[u8] = include_bytes!("../../assets/icon.png");

@@ -2,71 +2,20 @@
 
 use std::cell::RefCell;
 use std::hash::Hash;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use eframe::egui::{AsIdSalt, Id};
 
-use super::library::Request;
+use super::command::Command;
 use super::places::Places;
-use super::shell::Screen;
-use super::work::{self, Answer, Answers, Edit, Workspace};
+use super::work::{Answer, Answers};
 use crate::analysis::{Against, Question, Scope};
 use crate::board::Topic;
 use crate::model::{
-    Catalog, ColumnId, CrowdId, Day, Definition, Error, Focus, Measure, Pin, Result, Rule, SavedCrowd,
-    TableKind,
+    Catalog, ColumnId, CrowdId, Day, Definition, Focus, Measure, Pin, Result, Rule, SavedCrowd, TableKind,
 };
-use crate::project::Project;
-use crate::table::{Draft, Key, Snapshot};
+use crate::project::{Key, Project, Snapshot};
 use crate::words::Notation;
-
-pub enum Command {
-    /// Narrows the crowd to those who pass this.
-    Keep(Rule),
-    /// Adds an exclusion.
-    LeaveOut(Rule),
-    /// Starts a new, unsaved crowd. This and the next two keep the one on show as a draft.
-    SetCrowd(Rule),
-    OpenCrowd(CrowdId),
-    OpenDraft(Box<work::Draft>),
-    /// Makes this the measure of the bar above the tabs.
-    Measure(Measure),
-    /// See [`Command::change`].
-    Change(Box<dyn FnOnce(&mut Workspace) + Send>),
-    /// See [`Command::edit`].
-    Edit(Edit),
-    /// Empties undo and redo.
-    ForgetHistory,
-    /// Starts an import of these files and folders, or asks for some.
-    Import(Vec<PathBuf>),
-    /// Makes this the open project, unless it already is.
-    Show(Arc<Project>),
-    GoTo(Screen),
-    /// Asks which board this card is to go on.
-    Pin(Box<Pin>),
-    /// Opens the export dialog with these columns beside the uid.
-    Export(Vec<Measure>),
-    /// Opens a dialog on saved crowds, lists or measures.
-    Library(Request),
-    /// A line of good news, which goes away by itself.
-    Notify(String),
-    /// An error, which stays until it is dismissed.
-    Fail(Error),
-}
-
-impl Command {
-    /// Any other change to the workspace.
-    pub fn change(change: impl FnOnce(&mut Workspace) + Send + 'static) -> Self {
-        Self::Change(Box::new(change))
-    }
-
-    /// A quick change to the project, saved off the window's thread. Undo covers what it does to saved crowds
-    /// and named measures. It returns the commands that are to follow; an error is shown.
-    pub fn edit(edit: impl FnMut(&mut Draft) -> Result<Vec<Self>> + Send + 'static) -> Self {
-        Self::Edit(Box::new(edit))
-    }
-}
 
 /// What is there with or without an open project.
 pub struct Shell {

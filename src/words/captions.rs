@@ -2,8 +2,8 @@
 
 use super::{column_label, days, filter_label, measure_label, measure_name, sentence};
 use crate::model::{
-    Aggregate, Catalog, DateRange, Day, Focus, Function, Manifest, Measure, Reach, Rule, Table, TableKind,
-    fold_case,
+    Aggregate, Catalog, DateRange, Day, Focus, Function, Manifest, Measure, Reach, Rule, Since, Table,
+    TableKind, fold_case,
 };
 
 /// Characters of a crowd's rules that are spelled out.
@@ -80,4 +80,13 @@ pub fn rows_that_count(manifest: &Manifest) -> Vec<String> {
             format!("Rows of {} count only where {}.", table.name, filter_label(&table.counted, table))
         })
         .collect()
+}
+
+impl Since {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Week => "a week before",
+            Self::Month => "a month before",
+        }
+    }
 }

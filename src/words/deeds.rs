@@ -1,39 +1,17 @@
 //! What the rows of an activity table are, as a marketer would say: "bought 3C", "spent over 300", "visited".
 
 use super::figures::value;
-use super::labels::{filter_phrase, range_phrase, test_phrase};
-use super::listed;
+use super::filters::filter_phrase;
+use super::logic::listed;
+use super::tests::{range_phrase, test_phrase};
 use crate::model::{
-    Aggregate, Catalog, Comparison, DateRange, Day, Decimal, Filter, Function, Join, Logic, Measure, RowTest,
-    Table, TableKind, Test, Value, fold_case,
+    Aggregate, Catalog, Comparison, DateRange, Day, Decimal, Deed, Filter, Function, Join, Logic, Measure,
+    RowTest, Table, TableKind, Test, Value,
 };
 
 const PRODUCTS_SHOWN: usize = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Deed {
-    Bought,
-    Visited,
-    /// Any other dated rows.
-    Active,
-    Listed,
-}
-
 impl Deed {
-    pub fn of(table: &Table) -> Self {
-        const VISITS: [&str; 7] = ["visit", "view", "session", "page", "traffic", "访问", "浏览"];
-        let name = fold_case(&table.name).replace("review", "");
-        match () {
-            () if table.roles.amount.is_some() => Self::Bought,
-            () if VISITS.iter().any(|hint| name.contains(hint)) => Self::Visited,
-            () if table.roles.order.is_some() || name.contains("order") || name.contains("订单") => {
-                Self::Bought
-            }
-            () if table.roles.date.is_some() => Self::Active,
-            () => Self::Listed,
-        }
-    }
-
     /// Starts a card.
     pub fn verb(self, negated: bool) -> &'static str {
         let (yes, no) = match self {

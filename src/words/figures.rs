@@ -26,7 +26,7 @@ pub fn number(number: Decimal) -> String {
 
 /// "31 Dec 2026".
 pub fn day(day: Day) -> String {
-    day.date().strftime("%-d %b %Y").to_string()
+    format!("{day:#}")
 }
 
 /// "2 – 31 Dec 2026".

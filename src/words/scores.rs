@@ -1,6 +1,7 @@
 //! Learnt scores in words: their goals, their proof and their reasons.
 
-use super::{count, counted, day, filter_label, listed, measure_label, rule_label};
+use super::logic::listed;
+use super::{count, counted, day, filter_label, measure_label, rule_label};
 use crate::model::{Catalog, Cue, Decimal, Goal, Grid, Learnt, Measure, Outcome, Reason};
 
 /// "Chance of an order in the next 90 days, where category is Books".
@@ -141,4 +142,15 @@ pub fn reasons_grid(learnt: &Learnt, catalog: Catalog) -> Grid {
 /// `place` counts from 0, the highest scores.
 pub fn tenth_label(place: usize) -> String {
     if place == 0 { "Top 10%".to_owned() } else { format!("{} – {}%", 10 * place, 10 * place + 10) }
+}
+
+impl Learnt {
+    pub fn tenths_grid(&self) -> Grid {
+        let (tenths, scale) = (&self.proof.tenths, if self.goal.is_amount() { 2 } else { 4 });
+        let mut grid = Grid::default().counts("tenth", 1..=tenths.len() as u64);
+        if self.goal.outcome().is_some() {
+            grid = grid.numbers("predicted", tenths.iter().map(|tenth| tenth.predicted?.rounded(scale)));
+        }
+        grid.numbers("actual", tenths.iter().map(|tenth| tenth.actual.rounded(scale)))
+    }
 }

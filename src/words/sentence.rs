@@ -1,11 +1,17 @@
 //! Says a whole crowd in one sentence, with real dates.
 
 use super::Notation;
-use super::deeds::deed_phrase;
+use super::deeds::{deed_phrase, in_table};
 use super::figures::{count, counted, day, number};
-use super::labels::{Wording, measure_phrase, noted_test_phrase, test_phrase, versus_phrase};
+use super::filters::{filter_phrase, formula_label};
+use super::formulas::FormulaWording;
+use super::logic::Wording;
+use super::tests::{noted_test_phrase, range_phrase, test_phrase, versus_phrase};
 use crate::model::text::REMOVED;
-use crate::model::{Catalog, Condition, Day, End, Join, Logic, Measure, Rule, SequenceStep, Size, ValueType};
+use crate::model::{
+    Aggregate, Catalog, ColumnId, Condition, DateRange, Day, Deed, End, Filter, Function, Join, Logic,
+    Measure, Rule, Scored, SequenceStep, Size, Table, TableKind, ValueType,
+};
 
 #[derive(Clone, Copy)]
 struct Speaker<'a> {
@@ -143,4 +149,129 @@ impl Speaker<'_> {
     fn measure(self, measure: &Measure) -> String {
         measure_phrase(measure, self.catalog, self.as_of)
     }
+}
+
+pub fn home_of(id: ColumnId, catalog: Catalog) -> String {
+    let Ok((table, column)) = catalog.manifest.column(id) else { return String::new() };
+    let mut others = catalog
+        .manifest
+        .tables
+        .iter()
+        .filter(|other| other.id != table.id && other.kind != TableKind::Lookup);
+    let has_namesake = others.any(|other| other.column_named(&column.name).is_some_and(|own| !own.hidden));
+    if has_namesake { format!(" in {}", table.name) } else { String::new() }
+}
+
+pub fn told_apart(measure: &Measure, catalog: Catalog, as_of: Option<Day>) -> String {
+    match measure {
+        Measure::DaysSince(date) => format!("days since {}", told_apart(date, catalog, as_of)),
+        Measure::Aggregate { aggregate: Aggregate::Orders, table, .. }
+            if let Ok(table) = catalog.manifest.table(*table) =>
+        {
+            format!("number of {}s{}", Deed::of(table).noun(), in_table(table, catalog))
+        }
+        Measure::Attribute(id) | Measure::Aggregate { aggregate: Aggregate::Of(_, id), .. } => {
+            bare_measure(measure, catalog, as_of) + &home_of(*id, catalog)
+        }
+        _ => bare_measure(measure, catalog, as_of),
+    }
+}
+
+/// "sum of gmv from 2 to 31 Dec 2026 (where category is 3C)".
+pub(super) fn measure_phrase(measure: &Measure, catalog: Catalog, as_of: Option<Day>) -> String {
+    let before = measure
+        .as_change(catalog.manifest)
+        .map(|(_, before)| format!(" (against that {})", range_phrase(before, as_of)));
+    told_apart(measure, catalog, as_of) + &rows_phrase(measure, catalog, as_of) + &before.unwrap_or_default()
+}
+
+/// " from 2 to 31 Dec 2026 (where category is 3C)".
+fn rows_phrase(measure: &Measure, catalog: Catalog, as_of: Option<Day>) -> String {
+    let Some((table, range, rest)) = rows_of(measure, catalog) else { return String::new() };
+    let range = (range != DateRange::AllTime).then(|| format!(" {}", range_phrase(range, as_of)));
+    let rest = (!rest.is_true()).then(|| format!(" (where {})", filter_phrase(&rest, table, as_of)));
+    let part = measure
+        .as_share()
+        .map(|(_, part)| format!(" (on rows where {})", filter_phrase(&part, table, as_of)));
+    range.into_iter().chain(rest).chain(part).collect()
+}
+
+pub fn bare_measure(measure: &Measure, catalog: Catalog, as_of: Option<Day>) -> String {
+    let column = |id| catalog.manifest.column(id).map_or(REMOVED, |(_, column)| &column.name);
+    let function_of =
+        |function| function_label(function, catalog.measure_type(measure) == Ok(ValueType::Date));
+    if let Some((whole, _)) = measure.as_share() {
+        let whole = bare_measure(whole, catalog, as_of);
+        let whole =
+            ["sum of ", "number of "].iter().find_map(|lead| whole.strip_prefix(lead)).unwrap_or(&whole);
+        return format!("share of {whole}");
+    }
+    if let Some((now, _)) = measure.as_change(catalog.manifest) {
+        return format!("change in {}", bare_measure(now, catalog, as_of));
+    }
+    match measure {
+        Measure::Attribute(id) => column(*id).to_owned(),
+        Measure::Named(id) => {
+            catalog.library.measure(*id).map_or(REMOVED.to_owned(), |named| catalog.library.title_of(named))
+        }
+        Measure::DaysSince(date) => format!("days since {}", bare_measure(date, catalog, as_of)),
+        Measure::Aggregate { aggregate: Aggregate::Orders, .. } => "number of orders".to_owned(),
+        Measure::Aggregate { aggregate: Aggregate::Rows, table, .. } => {
+            format!(
+                "number of rows in {}",
+                catalog.manifest.table(*table).map_or(REMOVED, |table| &table.name)
+            )
+        }
+        Measure::Aggregate { aggregate: Aggregate::Of(function, id), .. } => {
+            format!("{} {}", function_of(*function), column(*id))
+        }
+        Measure::OfRows { table, function, formula, .. } => {
+            let formula = catalog
+                .manifest
+                .table(*table)
+                .map_or(REMOVED.to_owned(), |table| formula_label(formula, table));
+            format!("{} {formula}", function_of(*function))
+        }
+        Measure::Formula(formula) => {
+            let term = |term: &Measure| measure_phrase(term, catalog, as_of);
+            FormulaWording { term: &term, condition: &|rule| rule_label(rule, catalog, as_of) }
+                .phrase(formula)
+        }
+        Measure::Score(score) => match score.of {
+            Scored::Recency => "recency score".to_owned(),
+            Scored::Frequency => "frequency score".to_owned(),
+            Scored::Money => "money score".to_owned(),
+        },
+        Measure::Steps(limit, sequence) => {
+            format!("number of steps done of “{}”", super::sequence_label(sequence, *limit, catalog, as_of))
+        }
+        Measure::Segment(_) => "RFM segment".to_owned(),
+    }
+}
+
+fn function_label(function: Function, is_date: bool) -> &'static str {
+    match function {
+        Function::Sum => "sum of",
+        Function::Count => "count of",
+        Function::Distinct => "number of different",
+        Function::Mean => "mean",
+        Function::Min if is_date => "earliest",
+        Function::Max if is_date => "last",
+        Function::Min => "lowest",
+        Function::Max => "highest",
+        Function::First => "first",
+        Function::Latest => "latest",
+        Function::Favourite => "favourite",
+    }
+}
+
+/// The table of an aggregate, or of a share or change of one, with its date range and the rest of its filter.
+pub fn rows_of<'a>(measure: &Measure, catalog: Catalog<'a>) -> Option<(&'a Table, DateRange, Filter)> {
+    let inner = measure
+        .as_share()
+        .map(|(whole, _)| whole)
+        .or(measure.as_change(catalog.manifest).map(|(now, _)| now));
+    let aggregate = inner.unwrap_or(measure);
+    let (range, rest) = aggregate.dates(catalog.manifest)?;
+    Some((catalog.manifest.table(aggregate.rows()?.0).ok()?, range, rest))
 }

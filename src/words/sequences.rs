@@ -1,7 +1,7 @@
 //! Sequences in words: "view, then cart within 7 days".
 
 use super::figures::{counted, number, value};
-use super::labels::filter_phrase;
+use super::filters::filter_phrase;
 use crate::model::text::REMOVED;
 use crate::model::{
     Catalog, Comparison, Day, Decimal, Filter, Join, Logic, RowTest, Sequence, SequenceStep, Test, TimeLimit,

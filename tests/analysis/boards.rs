@@ -4,10 +4,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use calamine::{Data, Reader};
-use crowdlens::import::{Choices, Source};
 use crowdlens::model::{Day, Error, Progress};
 use crowdlens::project::BoardRun;
-use crowdlens::ui::analysis::Tab;
+use crowdlens::project::importing::{Choices, Source};
+use crowdlens::ui::work::Tab;
 use eframe::egui::{Key, Modifiers};
 
 use crate::projects::{ORDERS, Opened, open, sample, tiny};
@@ -123,7 +123,7 @@ fn a_saved_crowd_is_followed_and_cannot_be_deleted_from_under_its_board() {
     let mut window = tiny();
     let project = window.project();
     let women = project.snapshot().library.crowd_named("Women").unwrap().id;
-    window.send(crowdlens::ui::view::Command::OpenCrowd(women));
+    window.send(crowdlens::ui::Command::OpenCrowd(women));
     window.clicks(&["Pin the headline figures", "Pin the card", "Boards"]);
     window.expect("Users 4;");
     window.set_crowd("gender = 'Female' AND age < 30");

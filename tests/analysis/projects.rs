@@ -3,9 +3,9 @@
 use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
 
-use crowdlens::import::{Choices, Source};
 use crowdlens::model::{Progress, text};
 use crowdlens::project::Project;
+use crowdlens::project::importing::{Choices, Source};
 
 use tempfile::TempDir;
 

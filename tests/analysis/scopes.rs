@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use crowdlens::model::text::parse_measure;
-use crowdlens::ui::view::Command::Measure;
+use crowdlens::ui::Command::Measure;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;

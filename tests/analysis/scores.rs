@@ -23,9 +23,7 @@ fn a_prediction_shows_its_proof_and_its_curve_makes_the_crowd() {
     window.press(Modifiers::COMMAND, Key::Z);
     assert!(window.crowd().is_true(), "a drag is one step");
 
-    window.send(crowdlens::ui::view::Command::change(|workspace| {
-        workspace.work.as_of = "2026-09-30".parse().ok()
-    }));
+    window.send(crowdlens::ui::Command::change(|workspace| workspace.work.as_of = "2026-09-30".parse().ok()));
     window.expect("It has seen rows up to 31 Dec 2026");
     window.click("Learn again");
     window.wait_for("Tried on the 90 days to 30 Sep 2026");

@@ -54,7 +54,7 @@ fn changed_or_missing_bytes_never_change_a_figure() {
 #[test]
 fn a_newer_file_is_refused_untouched() {
     let shop = Shop::imported();
-    let version = crowdlens::store::FORMAT_VERSION + 1;
+    let version = crowdlens::project::FORMAT_VERSION + 1;
     rusqlite::Connection::open(shop.path(PROJECT))
         .unwrap()
         .pragma_update(None, "user_version", version)

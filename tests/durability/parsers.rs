@@ -4,9 +4,9 @@ use std::sync::{Arc, LazyLock};
 
 use crowdlens::analysis::{Count, Scope, Totals};
 use crowdlens::bits::Bucket;
-use crowdlens::import::{self, Choices, Source, cell};
 use crowdlens::model::recipe::{DateOrder, DecimalMark};
 use crowdlens::model::{BlobId, Decimal, Origin, Progress, Result, limits, text};
+use crowdlens::project::importing::{self, Choices, Source, cell};
 use crowdlens::table::{Blobs, Snapshot};
 
 const CUSTOMERS: &str = "uid,gender,age\nann,Female,34\nbob,Male,28\ncy,male,\n";
@@ -20,8 +20,8 @@ static SHOP: LazyLock<Arc<Snapshot>> = LazyLock::new(|| {
 
 fn imported(sources: Vec<Source>) -> Result<Arc<Snapshot>> {
     let base = Snapshot::empty();
-    let parts = import::group(&base.manifest, sources, &Choices::default());
-    Ok(import::prepare(base, &parts, &Progress::default(), |_, _| {})?.draft.snapshot())
+    let parts = importing::group(&base.manifest, sources, &Choices::default());
+    Ok(importing::prepare(base, &parts, &Progress::default(), |_, _| {})?.draft.snapshot())
 }
 
 fn scope(snapshot: &Arc<Snapshot>) -> Scope {

@@ -32,7 +32,7 @@ fn copy_of(version: i32) -> (Shop, String, String) {
 
 #[test]
 fn every_version_gives_the_same_answers() {
-    for version in 1..=crowdlens::store::FORMAT_VERSION {
+    for version in 1..=crowdlens::project::FORMAT_VERSION {
         let (shop, commands, replies) = copy_of(version);
         let now = shop.batch(&commands).unwrap();
         assert_eq!(now.len(), replies.lines().count());
@@ -56,7 +56,7 @@ fn an_old_file_is_upgraded_by_its_first_change_and_not_before() {
     let before = shop.batch(&reports).unwrap();
     assert_eq!(version(), 1);
     shop.json("save Later --crowd TRUE");
-    assert_eq!((version(), shop.batch(&reports).unwrap()), (crowdlens::store::FORMAT_VERSION, before));
+    assert_eq!((version(), shop.batch(&reports).unwrap()), (crowdlens::project::FORMAT_VERSION, before));
 }
 
 #[cfg(feature = "gui")]

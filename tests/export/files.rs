@@ -2,9 +2,9 @@
 
 use calamine::Data;
 use crowdlens::analysis::Scope;
-use crowdlens::contact::Gate;
 use crowdlens::model::{Grid, sha256_hex};
 use crowdlens::project::Project;
+use crowdlens::project::exporting::Gate;
 use roaring::{RoaringBitmap, RoaringTreemap};
 
 use crate::Shop;

@@ -175,8 +175,8 @@ fn only_a_list_that_bars_goes_on_matching() {
 
 #[test]
 fn an_import_that_began_earlier_does_not_bring_them_back() {
-    use crowdlens::import::{Choices, Source, group, prepare};
     use crowdlens::model::{Error, Progress};
+    use crowdlens::project::importing::{Choices, Source, group, prepare};
 
     let (shop, progress) = (Shop::of_users("uid,age\na,1\n"), Progress::default());
     shop.write("more.csv", "uid,age\nb,2\n");

@@ -147,7 +147,7 @@ fn next_weeks_segments_and_board_are_on_disk_in_four_clicks() {
     let orders = shop.read("orders.csv");
     let week = format!("{}\nN1,N0001,2027-01-02,3C,S01,1,9000.00\n", orders.lines().next().unwrap());
     shop.write("orders-2027-01.csv", week);
-    window.send(crowdlens::ui::view::Command::Import(vec![shop.path("orders-2027-01.csv")]));
+    window.send(crowdlens::ui::Command::Import(vec![shop.path("orders-2027-01.csv")]));
     window.clicks(&["Import", "Exports", "Run all"]);
     assert_eq!(count("Over 5000"), richest + 1);
     for ending in [".html", ".xlsx"] {

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crowdlens::import::{Choices, Source, first_column};
 use crowdlens::model::recipe::Reading;
 use crowdlens::model::{Error, Progress};
 use crowdlens::project::Project;
+use crowdlens::project::importing::{Choices, Source, first_column};
 use parquet::data_type::{ByteArrayType, DoubleType, Int64Type};
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
 

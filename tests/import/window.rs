@@ -2,8 +2,8 @@
 
 use std::time::{Duration, SystemTime};
 
+use crowdlens::ui::Command;
 use crowdlens::ui::Screen;
-use crowdlens::ui::view::Command;
 use eframe::egui::Event;
 
 use crate::desk::{CLEAN, CLEAN_ROWS, Desk, rows_of};

@@ -223,7 +223,7 @@ fn groups_nested_to_the_limit_are_drawn_and_counted() {
 fn a_rule_on_a_removed_column_is_an_error_on_its_card() {
     let mut shop = Shop::open();
     shop.window.set_crowd("age > 30 AND city = 'Beijing'");
-    shop.window.send(crowdlens::ui::view::Command::edit(|draft| {
+    shop.window.send(crowdlens::ui::Command::edit(|draft| {
         draft.manifest.tables[0].columns.retain(|column| column.name != "age");
         Ok(Vec::new())
     }));

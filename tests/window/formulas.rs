@@ -91,7 +91,7 @@ fn a_label_gives_each_user_the_first_that_holds_and_becomes_a_field() {
     shop.expect_crowd(is_older);
 
     shop.window.pane = "";
-    shop.window.send(crowdlens::ui::view::Command::Library(crowdlens::ui::library::Request::Edit(
+    shop.window.send(crowdlens::ui::Command::Library(crowdlens::ui::LibraryTask::Edit(
         crowdlens::model::Item::Measure(shop.window.project().snapshot().library.measures[0].id),
     )));
     shop.window.clicks(&["Move up label 2", "Save"]);

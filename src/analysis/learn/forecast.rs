@@ -3,17 +3,16 @@
 //! An example is a user as of a past date, with what they did in the days after it. The trial's model learns only
 //! from outcomes that were known when the last such stretch began. The saved one then learns from that stretch too.
 
+use super::candidates::{Candidates, FEWEST_USERS, LearntScore};
 use super::cues::{self, History};
 use super::examples::{Drawn, Examples, Lots};
 use super::regression::Model;
 use super::trial::Trial;
-use super::{Candidates, FEWEST_USERS, LearntScore};
 use crate::analysis::{Field, NamedField, Scope};
 use crate::model::{
     Comparison, Cue, DateRange, Day, Error, Expression, Forecast, Function, Goal, Learnt, Measure,
     NumberFunction, Outcome, Result, Rule, Score, Scored, Table, Test, Value,
 };
-use crate::words::{count, counted, days};
 
 /// How long before the last day the examples are taken, in halves of the days looked ahead.
 const LATEST: u32 = 2;
@@ -93,20 +92,17 @@ fn span(scope: &Scope, table: &Table, ahead: u32) -> Result<(Day, Day)> {
     };
     let first = spans(Function::Min)?.map(|(first, _)| first).min();
     let ends = first.zip(spans(Function::Max)?.map(|(_, last)| last).max());
+    let days = |days: u64| format!("{days} day{}", if days == 1 { "" } else { "s" });
     let covered = ends.map_or(0, |(first, last)| (last - first + 1) as u64);
     let needed = (u64::from(ahead) * u64::from(NEEDED)).div_ceil(2);
     ends.filter(|_| covered >= needed).map(|(first, last)| (Day(first as i32), Day(last as i32))).ok_or_else(
         || {
             let furthest = covered * 2 / u64::from(NEEDED);
-            let advice = (furthest > 0).then(|| format!("; look ahead {} at most", counted(furthest, "day")));
-            Error::invalid(format!(
-                "there is too little history: to look {} ahead and try that out takes {}, and {} covers {}{}",
-                counted(ahead.into(), "day"),
-                counted(needed, "day"),
-                table.name,
-                count(covered),
-                advice.unwrap_or_default()
-            ))
+let advice = if furthest > 0 { format!("; look ahead {} at most", days(furthest)) } else { String::new() };
+
+Error::invalid(format!(
+"there is too little history: to look {} ahead and try that out takes {}, and {} covers {covered}{advice}",
+days(ahead.into()), days(needed), table.name))
         },
     )
 }
@@ -182,8 +178,8 @@ impl<'a> Learner<'a> {
 
     fn check_enough(&self, drawn: &Drawn, date: Day) -> Result<()> {
         let (who, ordered, did_not) = match self.forecast.outcome {
-            Outcome::Lapse => ("regular", drawn.without_outcome, drawn.with_outcome),
-            _ => ("earlier buyer", drawn.with_outcome, drawn.without_outcome),
+            Outcome::Lapse => ("regulars", drawn.without_outcome, drawn.with_outcome),
+            _ => ("earlier buyers", drawn.with_outcome, drawn.without_outcome),
         };
         let (few, did) = match self.forecast.outcome {
             _ if ordered < FEWEST_USERS => (ordered, "ordered"),
@@ -191,10 +187,10 @@ impl<'a> Learner<'a> {
             _ => return Ok(()),
         };
         Err(Error::invalid(format!(
-            "there are too few buyers to learn from: of {}, {} {did} in {}, and it takes {FEWEST_USERS}",
-            counted(drawn.among(), who),
-            count(few),
-            days(date.plus(1), date.plus(self.forecast.days as i32))
+            "there are too few buyers to learn from: of the {who} ({}), {few} {did} from {:#} to {:#}, and it takes {FEWEST_USERS}",
+            drawn.among(),
+            date.plus(1),
+            date.plus(self.forecast.days as i32)
         )))
     }
 }

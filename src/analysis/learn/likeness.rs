@@ -2,17 +2,16 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::candidates::{Candidates, FEWEST_USERS, LearntScore};
 use super::cues::{self, Candidate, History};
 use super::examples::{Drawn, Examples, Lots};
 use super::regression::Model;
 use super::trial::{Trial, area, places};
-use super::{Candidates, FEWEST_USERS, LearntScore};
 use crate::analysis::{Field, NamedField, ProfileFields, Scope};
 use crate::model::{
     Catalog, ColumnId, Composed, Condition, Cue, Error, Goal, Learnt, Measure, NumberFunction, Origin, Part,
     Result, Rule, TableKind,
 };
-use crate::words::count;
 
 /// What by itself tells the crowd from the rest this well only says again who is in it.
 const RESTATING_AREA: f64 = 0.95;
@@ -30,8 +29,7 @@ pub fn learn(scope: &Scope, seed: &Rule, without: &[ColumnId]) -> Result<LearntS
         return Err(Error::invalid(format!(
             "there are too few users to learn from: {} are in this crowd and {} outside it, and it takes \
              {FEWEST_USERS} of each",
-            count(drawn.with_outcome),
-            count(drawn.without_outcome)
+            drawn.with_outcome, drawn.without_outcome
         )));
     }
     let mut sieve = Sieve::new(scope, seed, &drawn);

@@ -1,6 +1,6 @@
 //! Judges an order of users by what they then did. Users with equal scores share their places.
 
-use super::decimal;
+use super::candidates::decimal;
 use super::examples::{Drawn, Examples};
 use crate::model::{Cue, Error, Proof, Ranking, Result, Tenth};
 

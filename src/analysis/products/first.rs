@@ -7,8 +7,8 @@ use crate::analysis::{Question, Scope, percent};
 use crate::bits::{Bucket, Slot, words};
 use crate::engine::lines::Heads;
 use crate::model::{
-    Aggregate, Catalog, Comparison, Decimal, Filter, Formula, Grid, Measure, Result, RowValue, Rule, Table,
-    Test, Value,
+    Aggregate, Catalog, Comparison, Decimal, Filter, Formula, Measure, Result, RowValue, Rule, Table, Test,
+    Value,
 };
 
 /// A first order counts under each of its products.
@@ -152,18 +152,5 @@ impl FirstProducts {
 
     pub fn aged_rule(&self, product: &Value, catalog: Catalog) -> Result<Rule> {
         Ok(self.customers_rule(product, catalog)?.and(self.has_aged(self.products.table(catalog)?)?))
-    }
-}
-
-impl FirstProductsAnswer {
-    pub fn grid(&self) -> Grid {
-        let rows = || self.listed.products.iter().map(|(_, newcomers)| newcomers);
-        Grid::default()
-            .values("product", self.listed.products.iter().map(|(product, _)| Some(product.clone())))
-            .counts("customers", rows().map(|row| row.customers))
-            .counts("repeat buyers", rows().map(|row| row.repeaters))
-            .numbers("repeat percent", rows().map(|row| row.repeat_rate))
-            .counts("reached the age", rows().map(|row| row.aged))
-            .numbers("value", rows().map(|row| row.value))
     }
 }

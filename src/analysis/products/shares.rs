@@ -6,7 +6,7 @@ use super::{Listed, Listing, Products, Shelf, ratio};
 use crate::analysis::{Question, Scope, index, percent};
 use crate::bits::{Bucket, Slot};
 use crate::engine::lines::Heads;
-use crate::model::{Decimal, Grid, Result, Rule, Value};
+use crate::model::{Decimal, Result, Rule, Value};
 use crate::table::{Code, Weigh, with_codes};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -129,19 +129,5 @@ impl Question for ProductShares {
         let among = (self.rank == SharesRank::Index).then_some(size);
         let listed = shelf.list(&self.listing, among, |slot| counts(slot).0, rank, describe);
         Ok(ProductSharesAnswer { users: size, baseline_users: baseline_size, listed })
-    }
-}
-
-impl ProductSharesAnswer {
-    pub fn grid(&self) -> Grid {
-        let rows = || self.listed.products.iter();
-        Grid::default()
-            .values("product", rows().map(|row| Some(row.product.clone())))
-            .counts("users", rows().map(|row| row.users))
-            .numbers("percent", rows().map(|row| row.share))
-            .counts("baseline users", rows().map(|row| row.baseline_users))
-            .numbers("baseline percent", rows().map(|row| row.baseline_share))
-            .numbers("index", rows().map(|row| row.index))
-            .numbers("spend", rows().map(|row| row.spend))
     }
 }

@@ -7,7 +7,7 @@ use super::{Listed, Listing, Products, Shelf, ratio};
 use crate::analysis::{Question, Scope, index, percent};
 use crate::bits::{Bucket, Place, Slot};
 use crate::engine::lines::{Heads, Line};
-use crate::model::{Catalog, Decimal, Grid, Join, Result, Rule, Sequence, SequenceStep, TimeLimit, Value};
+use crate::model::{Catalog, Decimal, Join, Result, Rule, Sequence, SequenceStep, TimeLimit, Value};
 use crate::table::{BLANK, Cells};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -182,19 +182,5 @@ impl BoughtWith {
         let step =
             |product| self.products.rows_of(product, catalog).map(|rows| SequenceStep::new(table, rows));
         Ok(Sequence::new([step(&self.product)?, step(other)?.later()]).done(2, TimeLimit::days(self.days)))
-    }
-}
-
-impl BoughtWithAnswer {
-    pub fn grid(&self) -> Grid {
-        let rows = || self.listed.products.iter();
-        Grid::default()
-            .values("product", rows().map(|row| Some(row.product.clone())))
-            .counts("same people", rows().map(|row| row.same_people))
-            .numbers("percent", rows().map(|row| row.share))
-            .numbers("index", rows().map(|row| row.index))
-            .counts("same order", rows().map(|row| row.same_order))
-            .counts("next", rows().map(|row| row.next))
-            .counts("not yet", rows().map(|row| self.buyers - row.same_people))
     }
 }

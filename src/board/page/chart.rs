@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::{hex, series};
+use super::colours::{hex, series};
 use crate::board::{BASELINE, Drawing, GRID_LINE, MUTED, Panel, Role, ticks};
 
 const WIDTH: f64 = 940.0;

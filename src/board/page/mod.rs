@@ -1,11 +1,13 @@
 //! A board as one web page that loads nothing and runs nothing. The template escapes every text.
 
 mod chart;
+mod colours;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use super::{BAD, BASELINE, Drawing, GOOD, Panel, Role, SERIES, Sheaf, Tint, in_rows};
+use super::{BAD, Drawing, GOOD, Panel, Role, SERIES, Sheaf, Tint, in_rows};
 use crate::words;
+use colours::{hex, series};
 
 pub fn page(sheaf: &Sheaf) -> String {
     let as_of = sheaf.as_of.map(|as_of| format!("As of {}", words::day(as_of)));
@@ -56,16 +58,6 @@ fn card(panel: &Panel, abreast: usize) -> Markup {
             @if !footnotes.is_empty() { p.small { (footnotes.join(" ")) } }
         }
     }
-}
-
-fn hex(color: u32) -> String {
-    format!("#{color:06x}")
-}
-
-/// The drawn columns and the baseline's, each with its colour.
-fn series(panel: &Panel) -> Vec<(usize, u32)> {
-    let ours = panel.with_role(&[Role::Drawn]).into_iter().zip(SERIES.into_iter().cycle());
-    ours.chain(panel.with_role(&[Role::Baseline]).into_iter().map(|column| (column, BASELINE))).collect()
 }
 
 fn legend(panel: &Panel) -> Markup {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Asking;
+use super::asking::Asking;
 use crate::analysis::{
     CrowdRows, CrowdTable, MeasureFigures, Movement, OrderFigures, Overlaps, Shown, SideBySide, percent,
 };

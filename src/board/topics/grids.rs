@@ -1,14 +1,13 @@
 //! Cards that are shaded grids: the cross-table, RFM scores and retention.
 
-use super::Asking;
+use super::asking::Asking;
 use crate::analysis::{
-    CrossSide, CrossTable, RetainedSpend, Retention, RfmCuts, RfmScores, RfmSide, Shown, index, percent,
-    spelling,
+    CrossSide, CrossTable, Retention, RetentionGrid, RfmCuts, RfmScores, RfmSide, Shown, index, percent,
 };
 use crate::board::{Drawing, Exhibit, Look, Role};
 use crate::contact::Gate;
 use crate::model::{Decimal, Grid, Measure, Period, Reach, Result, Table, Value};
-use crate::words::measure_label;
+use crate::words::{measure_label, spelling};
 
 /// As many as fit across a page: a year of months, and the month in hand.
 pub(super) const PINNED_COHORTS: usize = 13;
@@ -99,10 +98,10 @@ impl Asking<'_> {
             filter: self.focus.filter_on(table),
             period,
         };
-        let both = self.scope.ask(&self.against(question))?;
-        let spend = (shown == Shown::Total)
-            .then(|| self.scope.ask(&RetainedSpend(both.question.clone())))
-            .transpose()?;
+        let (both, spend) = self
+            .scope
+            .ask(&RetentionGrid { counts: self.against(question), with_spend: shown == Shown::Total })?;
+
         let (spans, cohorts) = (&both.ours.spans, &both.ours.cohorts);
         let from = self.since.map_or(0, |_| cohorts.len().saturating_sub(PINNED_COHORTS));
         let firsts = Vec::from_iter((from..cohorts.len()).filter(|first| cohorts[*first][0] > 0));

@@ -1,13 +1,13 @@
 //! Cards that list groups, each with a bar.
 
-use super::Asking;
+use super::asking::Asking;
 use crate::analysis::{
-    Activity, Breakdown, Field, GroupBy, NamedField, Profile, Ranking, Rfm, RfmCuts, RfmScores, RfmSide,
-    Split, Statistic, percent, spelling,
+    Activity, Breakdown, Field, GroupBy, NamedField, Profile, Ranking, Rfm, RfmAgainst, RfmCuts, RfmScores,
+    RfmSide, Split, Statistic, percent,
 };
 use crate::board::{Drawing, Exhibit, Look, Role};
-use crate::model::{Reach, Result, Rule, Table};
-use crate::words::{self, Deed};
+use crate::model::{Deed, Reach, Result, Rule, Table};
+use crate::words::{self, spelling};
 
 impl Asking<'_> {
     pub(super) fn split(&self, name: &str, field: &Field) -> Result<Exhibit> {
@@ -50,7 +50,7 @@ impl Asking<'_> {
             most: self.most_rows(),
         })?;
         let mut exhibit = Exhibit::new(Drawing::Bars);
-        for (at, name) in answer.key_names.iter().enumerate() {
+        for (at, name) in by.iter().map(|by| by.label(table)).enumerate() {
             exhibit =
                 exhibit.texts(name, answer.lines.iter().map(|line| spelling::key(&by[at], &line.key[at])));
         }
@@ -114,7 +114,7 @@ impl Asking<'_> {
 
     pub(super) fn rfm(&self, table: &Table, against: RfmSide, cuts: RfmCuts) -> Result<RfmScores> {
         let question = Rfm { table: table.id, crowd: self.crowd.clone(), against, cuts };
-        RfmScores::of(self.scope, &question, self.baseline.as_ref().unwrap_or(self.crowd))
+        self.scope.ask(&RfmAgainst(question, self.baseline.as_ref().unwrap_or(self.crowd).clone()))
     }
 
     pub(super) fn segments(&self, table: &Table, against: RfmSide, cuts: RfmCuts) -> Result<Exhibit> {

@@ -1,6 +1,6 @@
 //! Headline figures, each beside what it was a week or a month before, and beside the baseline's.
 
-use super::Asking;
+use super::asking::Asking;
 use crate::analysis::{Activity, OrderFigures, Orders, Report, ReportAnswer, Scope, Statistic};
 use crate::board::{Drawing, Exhibit, Look};
 use crate::model::{Aggregate, Decimal, Measure, Reach, Result, Rule, Table, Value};

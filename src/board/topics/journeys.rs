@@ -1,11 +1,11 @@
 //! Cards on what users did next: the funnel, the order ladder and the value of cohorts.
 
-use super::Asking;
+use super::asking::Asking;
 use super::grids::{PINNED_COHORTS, PINNED_GROUPS};
-use crate::analysis::{Cohort, CohortValue, Funnel, FunnelSplit, Ladder, Shown, percent, spelling};
+use crate::analysis::{Cohort, CohortValue, Funnel, FunnelSplit, Ladder, Shown, percent};
 use crate::board::{Drawing, Exhibit, Look, Role};
 use crate::model::{Decimal, Error, Measure, Period, Reach, Result, Sequence, Table, TimeLimit, Value};
-use crate::words;
+use crate::words::{self, spelling};
 
 impl Asking<'_> {
     pub(super) fn funnel(

@@ -1,5 +1,6 @@
 //! The kinds of card, each with what was chosen on it, and the way from one to its exhibit.
 
+mod asking;
 mod crowds;
 mod grids;
 mod groups;
@@ -10,24 +11,21 @@ mod products;
 mod scores;
 mod series;
 
+pub(super) use asking::Asking;
+pub use crowds::Compared;
+pub use products::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::Exhibit;
 use crate::analysis::{
-    Against, Breakdown, Field, FirstRank, GroupBy, NamedField, PairRank, Ranking, RfmCuts, RfmSide, Scope,
-    SharesRank, Shown, SortBy, Statistic,
+    Breakdown, Field, FirstRank, GroupBy, NamedField, PairRank, Ranking, RfmCuts, RfmSide, Scope, SharesRank,
+    Shown, SortBy, Statistic,
 };
 use crate::contact::Cleared;
 use crate::model::{
-    Catalog, Definition, End, Error, Focus, Measure, MeasureId, Period, Pin, Reach, Result, Rule, Sequence,
-    Since, Table, TableId, TimeLimit, Value,
+    End, Error, Measure, MeasureId, Period, Pin, Result, Sequence, TableId, TimeLimit, Value,
 };
-use crate::words::{self, Notation};
-pub use crowds::Compared;
-pub use products::Range;
-
-/// Of a pinned card's table.
-const MOST_ROWS: usize = 1_000;
 
 /// The crowd, baseline, dates and rows come from the pin. Measures and fields are within the lens already.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -154,20 +152,6 @@ pub enum Topic {
     },
 }
 
-/// A pin, fitted to the project as it is now.
-pub(super) struct Asking<'a> {
-    scope: &'a Scope,
-    catalog: Catalog<'a>,
-    focus: Focus<'a>,
-    crowd: &'a Rule,
-    crowd_name: &'a str,
-    /// `None` where the crowd is the baseline itself.
-    baseline: Option<Rule>,
-    baseline_name: &'a str,
-    /// `None` for a card that is copied or saved by itself, and then whole.
-    since: Option<Since>,
-}
-
 impl From<&Breakdown> for Topic {
     fn from(Breakdown { activity, statistics, order, .. }: &Breakdown) -> Self {
         Self::Breakdown {
@@ -249,80 +233,4 @@ impl Topic {
 pub fn whole_table(scope: &Scope, pin: &Pin) -> Result<(Cleared, Option<String>)> {
     let mut exhibit = Topic::of(pin)?.exhibit(&Asking::new(scope, pin, None)?)?;
     Ok((exhibit.clear(scope)?, exhibit.cut))
-}
-
-impl<'a> Asking<'a> {
-    pub fn new(scope: &'a Scope, pin: &'a Pin, since: Option<Since>) -> Result<Self> {
-        let catalog = scope.snapshot.catalog();
-        let (focus, (baseline, baseline_name)) = (pin.lens.focus(catalog), pin.lens.baseline(catalog));
-        // The window does without a filter whose column has gone, in plain sight. A report must not.
-        for column in pin.lens.filter.columns().into_iter().filter(|_| since.is_some()) {
-            catalog.manifest.column(column)?;
-        }
-        let saved = catalog.library.crowds.iter().find(|saved| Rule::saved(saved.id) == pin.crowd);
-        let unsaved_name = if pin.crowd.is_true() { "Everyone" } else { "This crowd" };
-        let is_same = pin.crowd == baseline || pin.crowd.is_true() && baseline.is_true();
-        Ok(Self {
-            scope,
-            catalog,
-            focus,
-            crowd: &pin.crowd,
-            crowd_name: saved.map_or(unsaved_name, |saved| &saved.name),
-            baseline: (!is_same).then_some(baseline),
-            baseline_name,
-            since,
-        })
-    }
-
-    pub fn crowd_in_words(&self) -> String {
-        let saved = self.catalog.library.crowds.iter().find(|saved| Rule::saved(saved.id) == *self.crowd);
-        let rule = match saved.map(|saved| &saved.definition) {
-            Some(Definition::Rule(rule)) => rule,
-            Some(Definition::List(_)) => return self.crowd_name.to_owned(),
-            None => self.crowd,
-        };
-        words::crowd_caption(saved.map(|saved| &*saved.name), rule, self.catalog, self.scope.as_of)
-    }
-
-    /// The baseline's name as it stands in a sentence.
-    pub fn others(&self) -> &str {
-        if self.baseline.as_ref().is_none_or(Rule::is_true) { "everyone" } else { self.baseline_name }
-    }
-
-    fn against<Q>(&self, question: Q) -> Against<Q> {
-        Against { question, baseline: self.baseline.clone() }
-    }
-
-    fn most_rows(&self) -> usize {
-        self.since.map_or(usize::MAX, |_| MOST_ROWS)
-    }
-
-    fn cut_at(&self, rows: usize) -> Option<String> {
-        (rows >= self.most_rows())
-            .then(|| format!("Only the first {} are kept", words::count(MOST_ROWS as u64)))
-    }
-
-    fn measure(&self) -> Result<Measure> {
-        self.focus.measure().ok_or_else(|| Error::invalid("this needs a number to measure"))
-    }
-
-    fn notation(&self, measure: &Measure) -> Notation {
-        Notation::of_measure(measure, self.catalog)
-    }
-
-    /// The lens's measure, where it can be added up.
-    fn summed(&self) -> Option<Measure> {
-        let is_number =
-            |measure: &Measure| self.catalog.measure_type(measure).is_ok_and(|found| found.is_number());
-        self.focus.measure().filter(|measure| is_number(measure) && self.notation(measure) == Notation::Plain)
-    }
-
-    fn about_measure(&self) -> Vec<String> {
-        let caption = |measure| words::measure_caption(&measure, self.catalog, self.scope.as_of);
-        self.focus.measure().map(caption).unwrap_or_default()
-    }
-
-    fn about_rows(&self, table: &Table, reach: Reach) -> Vec<String> {
-        words::rows_caption(&self.focus, table, reach, self.scope.as_of)
-    }
 }

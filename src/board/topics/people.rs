@@ -1,6 +1,6 @@
 //! Cards that list users.
 
-use super::Asking;
+use super::asking::Asking;
 use crate::analysis::{Members, Report, SortBy, UserValues};
 use crate::board::{Drawing, Exhibit, Look, Role};
 use crate::contact::Phones;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Asking;
+use super::asking::Asking;
 use crate::analysis::{
     BoughtWith, FirstProducts, FirstRank, Listed, Listing, PairRank, ProductShares, Products, SharesRank,
 };

@@ -1,6 +1,6 @@
 //! A learnt score's proof and reasons.
 
-use super::Asking;
+use super::asking::Asking;
 use crate::board::{Drawing, Exhibit, Look, Role};
 use crate::model::{Decimal, Error, Learnt, MeasureId, Result, Value};
 use crate::words::scores;

@@ -1,9 +1,10 @@
 //! Cards that are charts: the histogram, the curve of concentration and the trend.
 
-use super::Asking;
-use crate::analysis::{Bin, Bins, Concentration, Report, Statistic, Trend, percent, spelling};
+use super::asking::Asking;
+use crate::analysis::{Bin, Bins, Concentration, Report, Statistic, Trend, percent};
 use crate::board::{Drawing, Exhibit, Look, Role};
 use crate::model::{Decimal, Period, Reach, Result, Rule, Table, Value};
+use crate::words::spelling;
 
 impl Asking<'_> {
     pub(super) fn distribution(&self, edges: &[Value]) -> Result<Exhibit> {

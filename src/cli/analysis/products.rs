@@ -2,7 +2,8 @@
 
 use crate::analysis::{self, FirstRank, Listed, Listing, PairRank, ProductShares, Scope, SharesRank};
 use crate::cli::question::{self, AskedOfCrowd, pointing};
-use crate::cli::{Output, ProjectPath, Session};
+use crate::cli::session::ProjectPath;
+use crate::cli::{Output, Session};
 use crate::model::{Column, Error, Grid, Manifest, Result, Table, TableKind, Value, ValueType, text};
 
 #[derive(clap::Args)]

@@ -4,7 +4,8 @@ use serde_json::json;
 
 use crate::analysis::{self, LiftAnswer};
 use crate::cli::question::Asked;
-use crate::cli::{Output, ProjectPath, Session, output};
+use crate::cli::session::ProjectPath;
+use crate::cli::{Output, Session, output};
 use crate::model::text::print_rule;
 use crate::model::{Campaign, Day, Grid, Result, Value};
 use crate::words;
@@ -87,7 +88,7 @@ fn results(answer: &LiftAnswer) -> String {
 fn groups(answer: &LiftAnswer) -> Vec<serde_json::Value> {
     let groups = answer.groups.iter().map(|group| {
         json!({
-            "name": group.name,
+            "name": group.label(),
             "held_out": group.held_out,
             "users": group.users,
             "buyers": group.buyers,

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::cli::{Output, ProjectPath, Session, question};
+use crate::cli::session::ProjectPath;
+use crate::cli::{Output, Session, question};
 use crate::model::{Progress, Result};
 use crate::project::forgetting;
 

@@ -2,9 +2,10 @@
 
 use serde_json::json;
 
-use crate::cli::{Output, ProjectPath, Session};
-use crate::contact::{Consent, barred, choose_never_contact};
+use crate::cli::session::ProjectPath;
+use crate::cli::{Output, Session};
 use crate::model::{Error, Progress, Result};
+use crate::project::exporting::{Consent, barred, choose_never_contact};
 use crate::words;
 
 /// Name the saved crowd or list that every export leaves out, or show which it is

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::users::carry_out;
-use crate::cli::{Output, ProjectPath, Session};
+use crate::cli::session::ProjectPath;
+use crate::cli::{Output, Session};
 use crate::model::export::{Format, dated};
 use crate::model::text::print_rule;
 use crate::model::{Error, Grid, Progress, Result, Value};

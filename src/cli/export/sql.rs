@@ -2,10 +2,11 @@
 
 use serde_json::json;
 
-use crate::cli::{Output, ProjectPath, Session, question, warn};
-use crate::contact::Gate;
+use crate::cli::output::warn;
+use crate::cli::session::ProjectPath;
+use crate::cli::{Output, Session, question};
 use crate::model::{Day, Progress, Result};
-use crate::sql::{Dialect, query};
+use crate::project::exporting::{Dialect, Gate, query};
 use crate::words;
 
 /// Print one SELECT of a crowd's uids, over tables and columns named as in the project

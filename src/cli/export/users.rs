@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::cli::{Output, ProjectPath, Session, question, warn};
+use crate::cli::output::warn;
+use crate::cli::session::ProjectPath;
+use crate::cli::{Output, Session, question};
 use crate::model::export::{
     Addresses, Change, Column, Country, Format, Request, SavedExport, Segments, UserField,
 };

@@ -2,11 +2,11 @@
 
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 
-use crate::import::{Choices, Join, NewestBy};
 use crate::model::recipe::{
     self, Absent, DateOrder, DecimalMark, Duplicates, FarDates, Mode, OrderTotal, Reading,
 };
 use crate::model::{Decimal, TableKind, ValueType};
+use crate::project::importing::{Choices, Join, NewestBy};
 
 /// Takes one of some words, each standing for the variant that is saved under that name.
 fn one_of<T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static>(

@@ -6,11 +6,13 @@ mod table;
 
 use std::path::PathBuf;
 
-use super::{Output, ProjectPath, Session, warn};
-use crate::import::Source;
+use super::output::warn;
+use super::session::ProjectPath;
+use super::{Output, Session};
 use crate::model::recipe::Absent;
 use crate::model::text::find_table;
 use crate::model::{Manifest, Progress, Result};
+use crate::project::importing::Source;
 use crate::project::{Project, sync_warning};
 use crate::words;
 use flags::{Answers, Layout};

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::cli::{Output, output, warn};
-use crate::import::Role;
+use crate::cli::Output;
+use crate::cli::output::warn;
 use crate::model::{Decimal, Progress, TableKind};
-use crate::project::importing::Imported;
+use crate::project::importing::{Imported, Role};
 use crate::words;
 
 const COLUMNS_LISTED: usize = 100;
@@ -111,7 +111,11 @@ fn as_text(Imported { preview, summary }: &Imported) -> String {
         .map(|(name, _)| (name, "looked up".to_owned()));
     let columns =
         own.chain(computed).chain(looked_up).map(|(name, what)| vec![name.clone(), what, role(name)]);
-    lines.extend([String::new(), output::table(&["column", "type", "role"], 3, columns), String::new()]);
+    lines.extend([
+        String::new(),
+        crate::cli::output::table(&["column", "type", "role"], 3, columns),
+        String::new(),
+    ]);
 
     let amount = preview.role(Role::Amount).unwrap_or_default();
     let row = |label: &str, rows: u64, sum: Option<Decimal>| {
@@ -138,7 +142,7 @@ fn as_text(Imported { preview, summary }: &Imported) -> String {
         rows.push(row("in the table", summary.table_rows, counted.amount_of_all));
         rows.push(row("  that count", counted.rows, counted.amount));
     }
-    lines.extend([output::table(&["", "rows", amount], 1, rows), String::new()]);
+    lines.extend([crate::cli::output::table(&["", "rows", amount], 1, rows), String::new()]);
     if let Some(spend) = &summary.spend {
         lines.extend([spend.words.clone(), spend.reckoning()]);
     }

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use super::flags::{pair, typed_column};
-use crate::cli::{Output, ProjectPath, Session};
-use crate::import::edit;
+use crate::cli::session::ProjectPath;
+use crate::cli::{Output, Session};
 use crate::model::text::{find_column, find_table, parse_filter, point_at};
 use crate::model::{Error, Result, ValueType, Zone, time_zone};
-use crate::table::Draft;
+use crate::project::Draft;
+use crate::project::importing::edit;
 
 /// Rename, retype, hide or remove columns, choose the rows that count, or remove a table
 #[derive(clap::Args)]

@@ -2,15 +2,15 @@
 
 use std::borrow::Cow;
 
+use super::field::{Field, Parse};
 use super::interner::{INLINE_BYTES, Interner, Misses, Print};
 use super::misfits::{Fault, Misfits};
 use super::offsets::SeenOffsets;
-use super::{Field, Parse};
 use crate::bits::kernel;
-use crate::import::cell::Short;
+use crate::import::cell::{self, Short};
+use crate::import::guess;
 use crate::import::read::{Body, RawCells};
 use crate::import::terms::{Step, Stop};
-use crate::import::{cell, guess};
 use crate::model::limits::MAX_SCALE;
 use crate::model::recipe::{DateOrder, DecimalMark};
 use crate::table::BLANK;

@@ -1,6 +1,6 @@
 //! Cells that break a column of numbers or dates: all are counted, and the analyst says what becomes of them.
 
-use super::Field;
+use super::field::Field;
 use crate::import::read::{Body, File};
 use crate::import::terms::{BadCell, Choices, Question, Step, Stop, clipped, flag, quoted};
 use crate::model::recipe::{DateOrder, DecimalMark};

@@ -3,7 +3,8 @@
 use roaring::RoaringBitmap;
 
 use super::Merge;
-use super::recency::{Layer, Recency};
+use super::layer::Layer;
+use super::recency::Recency;
 use crate::import::load::incoming::Incoming;
 use crate::import::terms::{Question, Step, quoted};
 use crate::model::recipe::{Absent, Absentees, departed_user};

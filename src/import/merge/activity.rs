@@ -2,7 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::recency::{Layer, Recency};
+use super::layer::Layer;
+use super::recency::Recency;
 use super::{Bag, Merge, by_day, cell, into_rows};
 use crate::import::load::incoming::Incoming;
 use crate::import::terms::{Step, refuse};

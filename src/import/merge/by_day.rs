@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::known::Novelty;
-use super::recency::Layer;
+use super::layer::Layer;
 use super::{Bag, Merge, cell, hash_of_cells};
 use crate::import::load::incoming::{Batch, Incoming, cell_of, occurrences};
 use crate::import::terms::Step;

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
-use super::recency::{Layer, Recency};
+use super::layer::Layer;
+use super::recency::Recency;
 use super::{Merge, cell, row_hash};
 use crate::import::load::incoming::Incoming;
 use crate::import::names;

@@ -3,7 +3,8 @@
 use foldhash::HashSet;
 
 use super::absent::Coverage;
-use super::recency::{Layer, Recency};
+use super::layer::Layer;
+use super::recency::Recency;
 use super::{Merge, keyless, row_hash};
 use crate::import::load::incoming::{Batch, Incoming, cell_of};
 use crate::import::terms::{Question, Step, quoted, refuse};

@@ -7,7 +7,8 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 
 use super::absent::Coverage;
-use super::recency::{Layer, Recency};
+use super::layer::Layer;
+use super::recency::Recency;
 use super::{cell, hash_of_cells, row_hash};
 use crate::import::load::incoming::Incoming;
 use crate::model::{ColumnId, Table, UserId};

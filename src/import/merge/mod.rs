@@ -11,23 +11,24 @@ pub mod companions;
 mod keyed;
 mod keyless;
 pub mod known;
+mod layer;
 mod recency;
+
+pub use absent::settle_absent;
 
 use std::hash::BuildHasher;
 
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
-use crate::import::load::incoming::{Incoming, cell_of};
-use crate::import::merge::known::Novelty;
-use crate::import::read::File;
-use crate::import::terms::{Choices, Question, Step, Summary};
+use super::load::incoming::{Incoming, cell_of};
+use super::read::File;
+use super::terms::{Choices, Question, Step, Summary};
 use crate::model::recipe::Mode;
 use crate::model::{ColumnId, Progress, Table, TableId, TableKind};
 use crate::table::{Draft, Rows};
-
-pub use absent::settle_absent;
-use recency::Layer;
+use known::Novelty;
+use layer::Layer;
 
 pub struct Merge<'a> {
     pub draft: &'a mut Draft,

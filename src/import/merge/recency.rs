@@ -7,6 +7,7 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 use foldhash::HashMap;
 
 use super::Merge;
+use super::layer::Layer;
 use crate::import::load::incoming::Incoming;
 use crate::import::names;
 use crate::import::read::File;
@@ -17,20 +18,6 @@ use crate::table::BLANK;
 
 /// Files that were saved within this many nanoseconds may have been downloaded in any order.
 const SAME_SITTING: u64 = 3_600_000_000_000;
-
-/// Where a version of a row comes from.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Layer {
-    /// The row's day tells which of the table's earlier files it may have come in.
-    Table {
-        day: i64,
-    },
-    File(usize),
-}
-
-impl Layer {
-    pub const WHOLE_TABLE: Self = Self::Table { day: BLANK };
-}
 
 /// What tells how recent a layer is.
 #[derive(Clone, Default)]

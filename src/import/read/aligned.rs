@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Grid;
-use super::header::is_figure;
+use super::looks::is_figure;
 
 /// How the cells of a line are told apart.
 pub enum Alignment {

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use super::grid::{RawCells, Row};
-use super::header::{is_date, is_figure, is_rule};
-use super::json_list::Layout;
-use super::{Content, File, Format, Grid, Piece, json};
+use super::looks::{is_date, is_figure, is_rule};
+use super::piece::{File, Piece};
+use super::sheet::{Content, Format, Layout};
+use super::{Grid, json};
 use crate::import::terms::{Choices, Question, Step, quoted, refuse};
 use crate::import::{cell, names};
+use crate::model::Progress;
 
 const TOTALS: &str = "total|totals|grand total|subtotal|sub total|sum|average|summe|gesamt|gesamtsumme|totaal|totale|\
     total général|合计|总计|小计|汇总|平均|合計";
@@ -291,4 +293,17 @@ fn is_total_word(cell: &str) -> bool {
     }
     let word = cell.split(['(', '（', ':', '：']).next().unwrap_or(cell).trim_end();
     TOTALS.split('|').any(|total| total.eq_ignore_ascii_case(word))
+}
+
+impl File {
+    /// The first rows, and whether they are all.
+    pub fn head(&self, file: usize) -> Step<(Body<'_>, bool)> {
+        let mut first = Piece { file, content: Content::Cells(Arc::default()), is_last: true };
+        self.stream(&Progress::default(), &mut |content, is_last| {
+            first = Piece { file, content, is_last };
+            Ok(false)
+        })?;
+        let is_all = first.is_last;
+        Ok((Body::new(self, first)?, is_all))
+    }
 }

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use calamine::{Data, DataRef, Dimensions, Reader, Sheets, Style, Xlsx, XlsxError};
 use foldhash::HashMap;
 
-use super::hints::Hints;
-use super::workbook::Workbook;
-use super::{Grid, HEAD_BYTES, PIECE_BYTES, hints};
+use super::Grid;
+use super::hints::{self, Hints, Position};
+use super::sheet::{HEAD_BYTES, PIECE_BYTES};
 use crate::import::cell;
 use crate::import::source::Source;
 use crate::model::{Error, Result, limits};
@@ -24,9 +24,6 @@ pub enum Extent {
     Head,
     Whole,
 }
-
-/// A row and a column, from 0.
-pub type Position = (u32, u32);
 
 /// At least one grid, and where formulas have no stored result.
 pub fn read(
@@ -209,3 +206,5 @@ fn write(cell: &mut String, data: &Data) {
         other => write!(cell, "{other}"),
     };
 }
+
+pub type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;

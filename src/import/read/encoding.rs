@@ -1,11 +1,14 @@
 //! The encodings on offer, and what is asked when a file is plainly not in the one that it is read in.
 
 use std::io::{BufRead, Read};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_rw::DecodingReader;
 use rayon::prelude::*;
 
+use super::encoding;
+use super::sheet::Sheet;
 use crate::import::source::Source;
 use crate::import::terms::{Choices, Need, Question, Step, Stop, clipped, flag, refuse};
 use crate::model::recipe::Reading;
@@ -180,4 +183,11 @@ fn offer(question: Question, name: &str, text: &str) -> Question {
             choices.reading.encoding = Some(chosen.clone())
         })
         .showing(clipped(&example))
+}
+
+/// What has been found out about a source.
+#[derive(Default)]
+pub struct Found {
+    pub opened: Mutex<Option<(Reading, Arc<Sheet>)>>,
+    as_utf8: OnceLock<encoding::AsUtf8>,
 }

@@ -2,31 +2,15 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Format, Grid, Sheet};
+use super::Grid;
+use super::looks::{is_figure, is_rule};
+use super::sheet::{Format, Sheet};
 use crate::import::{cell, names};
 use crate::model::fold_case;
-use crate::model::recipe::{DateOrder, DecimalMark};
 
 const ROWS_TRIED: usize = 200;
 /// How many rows under a heading say what its column holds.
 const ROWS_BELOW: usize = 12;
-
-/// Whether a cell is a number or a date in some spelling.
-pub fn is_figure(text: &str) -> bool {
-    [DecimalMark::Point, DecimalMark::Comma].iter().any(|mark| cell::number(text, *mark).is_some())
-        || is_date(text)
-}
-
-pub fn is_date(text: &str) -> bool {
-    [DateOrder::DayFirst, DateOrder::MonthFirst]
-        .iter()
-        .any(|order| cell::written_date(text, *order).is_some())
-}
-
-/// A line such as `-----+-----`, or one of nothing.
-pub fn is_rule(text: &str) -> bool {
-    text.starts_with("```") || text.bytes().all(|byte| b"-=+|: ".contains(&byte))
-}
 
 struct Line<'a> {
     number: u64,

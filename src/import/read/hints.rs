@@ -6,7 +6,6 @@ use std::io::{Cursor, Read};
 use calamine::{DataRef, Xlsx, XlsxError, XlsxFormulaMetadata};
 use memchr::memmem;
 
-use super::cells::Position;
 use crate::import::source::Source;
 use crate::model::Result;
 
@@ -74,3 +73,6 @@ fn is_column_total(formula: &XlsxFormulaMetadata, (row, _): Position) -> bool {
     ["SUM(", "SUBTOTAL(", "AVERAGE("].iter().any(|start| formula.starts_with(start))
         && !numbers.any(|number| number.parse() == Ok(row + 1))
 }
+
+/// A row and a column, from 0.
+pub type Position = (u32, u32);

@@ -7,8 +7,9 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use serde_json::{Map, Value};
 
-use super::json_list::Layout;
-use super::{Content, Dialect, Format, Grid, Sheet, Sink, json_list, text};
+use super::dialect::Dialect;
+use super::sheet::{Content, Format, Layout, Sheet, Sink};
+use super::{Grid, json_list};
 use crate::import::cell;
 use crate::import::source::Source;
 use crate::import::terms::Step;
@@ -59,7 +60,7 @@ pub fn stream(
     sink: Sink,
 ) -> Step<()> {
     match layout {
-        Layout::Lines => text::stream(source, encoding, &Dialect::Lines, progress, sink),
+        Layout::Lines => super::lines::stream(source, encoding, &Dialect::Lines, progress, sink),
         _ => json_list::stream(source, encoding, layout, progress, sink),
     }
 }
@@ -75,7 +76,7 @@ fn check_row(source: &Source, line: u64, bytes: usize) -> Result<()> {
 
 fn object(source: &Source, line: &str, number: u64) -> Result<Map<String, Value>> {
     serde_json::from_str(line).map_err(|error| {
-        let fault = match error.to_string().starts_with("recursion limit") {
+        let fault = match limits::json_nesting(line.as_bytes()) > MAX_NESTING {
             true => format!("its brackets nest deeper than the limit of {MAX_NESTING}"),
             false => format!("this is not one whole JSON object (see character {})", error.column()),
         };

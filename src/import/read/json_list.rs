@@ -9,21 +9,12 @@ use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor
 use serde_json::{Deserializer, Map, Value};
 
 use super::encoding::not_text;
-use super::{Content, HEAD_BYTES, PIECE_BYTES, Sink};
+use super::sheet::{Content, HEAD_BYTES, Layout, PIECE_BYTES, Sink};
 use crate::import::names;
 use crate::import::source::Source;
 use crate::import::terms::Step;
 use crate::model::recipe::Reading;
 use crate::model::{Progress, same_name};
-
-pub enum Layout {
-    /// An object a line.
-    Lines,
-    /// `[{…}, {…}]`
-    List,
-    /// `{"orders": [{…}, {…}]}`, as an API answers.
-    ListUnder(String),
-}
 
 /// With the keys that have lists of objects under them, which are to a document what sheets are to a workbook.
 pub fn layout(

@@ -1,10 +1,16 @@
 //! A file as a list: its column of uids or addresses.
 
+use super::piece::File;
 use crate::import::source::Source;
 use crate::import::terms::{Step, Stop};
 use crate::import::{cell, names, read};
 use crate::model::recipe::Reading;
 use crate::model::{Progress, Result};
+
+/// Of a workbook; none for any other file.
+pub fn sheet_names(source: &Source) -> Result<Vec<String>> {
+    Ok(source.open(&Reading::default()).map_err(Stop::refusal)?.sheets.clone())
+}
 
 /// The filled cells of the first column whose heading names a uid or an address, or else of the very first.
 pub fn first_column(source: &Source, reading: &Reading) -> Result<Vec<String>> {
@@ -22,7 +28,7 @@ fn read_first_column(source: &Source, reading: &Reading) -> Step<Vec<String>> {
         sheet = source.open(&Reading { header_line: Some(0), ..reading.clone() })?;
     }
     let mut texts = Vec::new();
-    let files = [read::File { source: source.clone(), sheet, pad_short_rows: true }];
+    let files = [File { source: source.clone(), sheet, pad_short_rows: true }];
     let first_cells = |body: &read::Body| {
         let cells = body.cells(column).enumerate().map(|(row, cell)| match cell::key(cell) {
             Some(_) => Ok(cell::text(cell).to_owned()),

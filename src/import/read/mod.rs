@@ -11,102 +11,37 @@ mod header;
 mod hints;
 mod json;
 mod json_list;
+mod lines;
 pub mod list;
+mod looks;
 mod parquet;
 mod parquet_sizes;
 mod parquet_zones;
+mod piece;
 mod scan;
+mod sheet;
 mod text;
 mod workbook;
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-
-use encoding_rs::Encoding;
-use jiff::tz::TimeZone;
-
 pub use body::Body;
 pub use encoding::{ENCODINGS, check as check_encoding};
+pub use grid::RawCells;
+pub use piece::File;
 pub use scan::{each_body, scan};
 
-use crate::import::cell::Epochs;
-use crate::import::names::Export;
-use crate::import::source::Source;
-use crate::import::terms::{Step, refuse};
+use std::sync::{Arc, PoisonError};
+
+use jiff::tz::TimeZone;
+
+use super::cell::Epochs;
+use super::names::Export;
+use super::source::Source;
+use super::terms::{Step, refuse};
 use crate::model::recipe::Reading;
 use crate::model::{Error, Progress, Result, limits, same_name};
-use dialect::Dialect;
+use encoding::Found;
 use grid::Grid;
-pub use grid::RawCells;
-
-/// The text in one piece of work.
-const PIECE_BYTES: usize = 1 << 20;
-/// The first piece is smaller: it is read for the header and the guesses.
-const HEAD_BYTES: usize = 192 << 10;
-
-/// What a source turned out to hold.
-pub struct Sheet {
-    format: Format,
-    /// No two are alike, and none is empty.
-    pub names: Vec<String>,
-    /// Where each named column is among a row's cells.
-    positions: Vec<usize>,
-    /// The header's cells as written; none where the file has no header.
-    header: Vec<String>,
-    pub header_line: u64,
-    /// The rows on earlier lines are titles and the header.
-    first_line: u64,
-    /// The cells that a row has as a rule.
-    width: usize,
-    /// The sheet that is read, and all that its workbook has.
-    pub sheet: Option<String>,
-    pub sheets: Vec<String>,
-    /// The workbook's other sheets that go on with this one's table.
-    pub continued: Vec<Arc<Sheet>>,
-    /// The columns that have formulas with no stored result, each with how many.
-    pub uncalculated: Vec<(String, u64)>,
-    pub epochs: Epochs,
-    /// One row, with the cells of the last columns: those that the names of the file and its folders give.
-    given: Grid,
-}
-
-enum Format {
-    Text(&'static Encoding, Dialect),
-    Workbook(Vec<Arc<Grid>>),
-    Parquet,
-    Json(&'static Encoding, json_list::Layout),
-}
-
-/// A source, ready to be read.
-#[derive(Clone)]
-pub struct File {
-    pub source: Source,
-    pub sheet: Arc<Sheet>,
-    pub pad_short_rows: bool,
-}
-
-/// Whole rows of one file.
-pub struct Piece {
-    /// Which of the files being read.
-    pub file: usize,
-    content: Content,
-    is_last: bool,
-}
-
-enum Content {
-    /// Not yet split into cells, with the number of its first line.
-    Text(String, u64),
-    Cells(Arc<Grid>),
-}
-
-/// Takes each piece and whether it is the last, and says whether to go on.
-type Sink<'a> = &'a mut dyn FnMut(Content, bool) -> Step<bool>;
-
-/// What has been found out about a source.
-#[derive(Default)]
-struct Found {
-    opened: Mutex<Option<(Reading, Arc<Sheet>)>>,
-    as_utf8: OnceLock<encoding::AsUtf8>,
-}
+use sheet::{Format, Sheet};
 
 impl Source {
     fn check_columns(&self, count: usize) -> Result<()> {
@@ -206,47 +141,5 @@ impl Sheet {
 
     pub fn can_lack_header(&self) -> bool {
         matches!(self.format, Format::Text(..) | Format::Workbook(_))
-    }
-}
-
-impl File {
-    /// A source, and as files of their own the sheets that continue its table.
-    pub fn all_in(source: &Source, reading: &Reading, pad_short_rows: bool) -> Step<Vec<Self>> {
-        let first = source.open(reading)?;
-        let continued = first.continued.iter().map(|sheet| {
-            let mut source = source.clone();
-            source.name = format!("{}, sheet {}", source.name, sheet.sheet.as_deref().unwrap_or_default());
-            Self { source, sheet: sheet.clone(), pad_short_rows }
-        });
-        let own = Self { source: source.clone(), sheet: first.clone(), pad_short_rows };
-        Ok(std::iter::once(own).chain(continued).collect())
-    }
-
-    fn stream(&self, progress: &Progress, sink: Sink) -> Step<()> {
-        match &self.sheet.format {
-            Format::Text(encoding, dialect) => text::stream(&self.source, encoding, dialect, progress, sink),
-            Format::Json(encoding, layout) => json::stream(&self.source, encoding, layout, progress, sink),
-            Format::Parquet => parquet::stream(&self.source, &self.sheet.epochs, progress, sink),
-            Format::Workbook(grids) => {
-                for (index, grid) in grids.iter().enumerate() {
-                    progress.advance(self.source.size() / grids.len() as u64);
-                    if !sink(Content::Cells(grid.clone()), index + 1 == grids.len())? {
-                        break;
-                    }
-                }
-                Ok(())
-            }
-        }
-    }
-
-    /// The first rows, and whether they are all.
-    pub fn head(&self, file: usize) -> Step<(Body<'_>, bool)> {
-        let mut first = Piece { file, content: Content::Cells(Arc::default()), is_last: true };
-        self.stream(&Progress::default(), &mut |content, is_last| {
-            first = Piece { file, content, is_last };
-            Ok(false)
-        })?;
-        let is_all = first.is_last;
-        Ok((Body::new(self, first)?, is_all))
     }
 }

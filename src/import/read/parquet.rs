@@ -9,20 +9,20 @@ use parquet::data_type::DataType;
 use parquet::errors::Result as ParquetResult;
 use parquet::schema::types::ColumnDescriptor;
 
-use super::parquet_sizes::reader;
+use super::Grid;
+use super::parquet_sizes::{self, reader};
 use super::parquet_zones::zones;
-use super::{Content, Format, Grid, PIECE_BYTES, Sheet, Sink, parquet_sizes};
-use crate::import::cell::Epochs;
+use super::sheet::{Content, Format, PIECE_BYTES, Sheet, Sink};
+use crate::import::cell::{self, Epochs};
+use crate::import::names;
 use crate::import::source::Source;
 use crate::import::terms::Step;
-use crate::import::{cell, names};
 use crate::model::{Day, Decimal, Progress, Result, limits};
 
 /// What a cell is taken to need, until some have been seen.
 const CELL_BYTES: usize = 64;
 /// The text of one column in one piece. A value that is stored once can stand on any number of rows.
 const MOST_COLUMN_BYTES: usize = 128 << 20;
-
 /// Days since 1970 that can be a shop's: from 1997 to 2052.
 const DAYS: std::ops::Range<i32> = 10_000..30_000;
 

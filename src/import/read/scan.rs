@@ -5,7 +5,9 @@ use std::sync::mpsc::sync_channel;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Body, Content, File, Piece};
+use super::Body;
+use super::piece::{File, Piece};
+use super::sheet::Content;
 use crate::import::terms::Step;
 use crate::model::{BlobId, Progress};
 

@@ -4,17 +4,15 @@ use std::io::Cursor;
 
 use calamine::{Ods, OdsError, Reader, SheetType, SheetVisible, Sheets};
 
-use super::cells::Extent;
+use super::cells::{self, Extent, Workbook};
+use super::header;
 use super::hints::Hints;
-use super::{Format, Sheet, cells, header};
-use crate::import::names;
-use crate::import::names::Export;
+use super::sheet::{Format, Sheet};
+use crate::import::names::{self, Export};
 use crate::import::source::Source;
 use crate::import::terms::{Question, Step, flag};
 use crate::model::recipe::Reading;
 use crate::model::{Error, Result, fold_case, same_name};
-
-pub type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 
 pub fn open(source: &Source, reading: &Reading) -> Step<Sheet> {
     let bytes = source.bytes()?;

@@ -1,11 +1,12 @@
 //! What can be settled only when all the tables of a drop are in.
 
 use super::as_of;
-use super::prepare::Prepared;
 use crate::import::clean::{counting, looked_up};
 use crate::import::source::{Part, Source};
+use crate::import::terms::Outcome;
 use crate::model::text::{find_table, no_such};
-use crate::model::{Result, TableKind, same_name};
+use crate::model::{Error, Result, TableKind, same_name};
+use crate::table::Draft;
 use crate::words;
 
 const FILES_NAMED: usize = 5;
@@ -80,4 +81,36 @@ fn passed_over(sources: &[Source]) -> Option<String> {
         (all.len() > FILES_NAMED).then(|| format!("{} more", words::count((all.len() - FILES_NAMED) as u64))),
     );
     (!all.is_empty()).then(|| format!("Left out as no data, by the name: {}.", words::listed(&named, "and")))
+}
+
+pub struct Prepared {
+    /// One for each part, in their order.
+    pub outcomes: Vec<Outcome>,
+    /// The project with every part that has a summary.
+    pub draft: Draft,
+}
+
+impl Prepared {
+    /// All that needs an answer, with the flags that give one.
+    pub fn refusal(&self) -> Option<Error> {
+        let questions = Vec::from_iter(self.outcomes.iter().flat_map(Outcome::needed));
+        let numbered = questions
+            .iter()
+            .zip(1..)
+            .map(|(question, number)| format!("\n\n{number}. {}", question.with_flags()));
+        match questions[..] {
+            [] => None,
+            [only] => Some(only.refusal()),
+            _ => Some(Error::Invalid(format!(
+                "{} things stand in the way.{}",
+                questions.len(),
+                String::from_iter(numbered)
+            ))),
+        }
+    }
+
+    /// Whether any file is taken in; the others are in already.
+    pub fn takes_files(&self) -> bool {
+        self.outcomes.iter().filter_map(|outcome| outcome.summary.as_ref()).any(|summary| summary.files > 0)
+    }
 }

@@ -2,7 +2,7 @@
 
 mod as_of;
 pub mod edit;
-mod finish;
+pub mod finish;
 mod job;
 mod opening;
 pub mod prepare;

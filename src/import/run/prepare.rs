@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::finish::finish;
+use super::finish::{Prepared, finish};
 use super::job::Job;
 use super::opening::{Opened, open};
 use crate::import::guess::{Setting, arrange};
@@ -15,37 +15,6 @@ use crate::table::{Draft, Snapshot};
 
 /// Each one after the first may take another reading of the files.
 const MOST_QUESTIONS: usize = 8;
-pub struct Prepared {
-    /// One for each part, in their order.
-    pub outcomes: Vec<Outcome>,
-    /// The project with every part that has a summary.
-    pub draft: Draft,
-}
-
-impl Prepared {
-    /// All that needs an answer, with the flags that give one.
-    pub fn refusal(&self) -> Option<Error> {
-        let questions = Vec::from_iter(self.outcomes.iter().flat_map(Outcome::needed));
-        let numbered = questions
-            .iter()
-            .zip(1..)
-            .map(|(question, number)| format!("\n\n{number}. {}", question.with_flags()));
-        match questions[..] {
-            [] => None,
-            [only] => Some(only.refusal()),
-            _ => Some(Error::Invalid(format!(
-                "{} things stand in the way.{}",
-                questions.len(),
-                String::from_iter(numbered)
-            ))),
-        }
-    }
-
-    /// Whether any file is taken in; the others are in already.
-    pub fn takes_files(&self) -> bool {
-        self.outcomes.iter().filter_map(|outcome| outcome.summary.as_ref()).any(|summary| summary.files > 0)
-    }
-}
 
 /// `show` gets each part's preview as soon as there is one, long before all the rows are read.
 /// Only cancelling, and another program's change to the project, are errors; the rest are questions.

@@ -1,6 +1,6 @@
 //! The roles that the files' columns have been given, and how they enter the table.
 
-use super::{KEY, lookups};
+use super::lookups;
 use crate::import::terms::{Question, Role};
 use crate::model::recipe::LookedUpRole;
 use crate::model::{
@@ -125,3 +125,5 @@ impl Cast {
         Ok(())
     }
 }
+
+pub const KEY: ValueType = ValueType::Text { keep_case: true };

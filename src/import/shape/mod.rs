@@ -10,20 +10,19 @@ pub mod lookups;
 mod preview;
 mod roles;
 
-use crate::import::guess::{Evidence, Setting, Survey};
-use crate::import::load::Field;
-use crate::import::read::File;
-use crate::import::terms::{Choices, Preview, Question, Role, Step, refuse};
-use crate::import::{guess, names};
+pub use computed::{add_computed, amount_inputs};
+pub use preview::show_money;
+
+use super::guess::{self, Evidence, Setting, Survey};
+use super::load::Field;
+use super::names;
+use super::read::File;
+use super::terms::{Choices, Preview, Question, Role, Step, refuse};
 use crate::model::recipe::{Mode, OrderTotal};
 use crate::model::text::{find_column, no_such};
 use crate::model::{Column, ColumnId, Origin, Table, TableId, TableKind, ValueType, fold_case, same_name};
 use crate::table::Draft;
 use cast::Cast;
-pub use computed::{add_computed, amount_inputs};
-pub use preview::show_money;
-
-const KEY: ValueType = ValueType::Text { keep_case: true };
 
 pub struct Shaper<'a> {
     pub files: &'a [File],

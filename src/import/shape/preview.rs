@@ -1,6 +1,7 @@
 //! The table as the analyst gets to check it.
 
-use super::{Cast, KEY, Shaper};
+use super::cast::KEY;
+use super::{Cast, Shaper};
 use crate::import::terms::{Preview, PreviewColumn, Role, clipped};
 use crate::model::text::print_formula;
 use crate::model::{ColumnId, Origin, Table};

@@ -1,9 +1,9 @@
 //! Which of the files in a folder or an archive are data, and what the folders' names say about their rows.
 
 use std::ffi::OsStr;
+use std::io;
 use std::path::{Path, PathBuf};
 
-use super::EXTENSIONS;
 use crate::model::{Error, Result};
 
 /// Hidden files, Excel's lock files and what macOS adds to an archive.
@@ -73,4 +73,17 @@ pub fn partition(folder: &OsStr) -> Option<(String, String)> {
     let value = if value == "__HIVE_DEFAULT_PARTITION__" { "" } else { value };
     let plain = |text| percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
     Some((plain(column), plain(value)))
+}
+
+/// The files that are taken from a folder or an archive.
+pub const EXTENSIONS: [&str; 17] = [
+    "csv", "tsv", "txt", "tab", "psv", "xlsx", "xlsm", "xlsb", "xls", "ods", "parquet", "pq", "jsonl",
+    "ndjson", "json", "gz", "zip",
+];
+
+pub fn unreadable(path: &Path, error: &io::Error) -> Error {
+    match error.kind() {
+        io::ErrorKind::NotFound => Error::file(path, "there is no such file or folder"),
+        _ => Error::file(path, error),
+    }
 }

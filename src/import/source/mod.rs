@@ -1,27 +1,24 @@
 //! Where bytes come from: files, folders, zip archives and memory.
 
+mod entry;
 mod exports;
 mod folders;
 mod unpack;
 
+pub use exports::{fingerprint, heading_print, leave_out_exports};
+pub use folders::EXTENSIONS;
+pub(super) use folders::files_in;
+
 use std::any::Any;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
-use std::{fmt, fs, io};
+use std::{fmt, fs};
 
-use crate::import::terms::Choices;
+use super::terms::Choices;
 use crate::model::recipe::Stamp;
 use crate::model::{Error, Result};
-pub use exports::{fingerprint, heading_print, leave_out_exports};
-pub(super) use folders::files_in;
-use unpack::Entry;
-pub use unpack::MAX_EXPANSION;
-
-/// The files that are taken from a folder or an archive.
-pub const EXTENSIONS: [&str; 17] = [
-    "csv", "tsv", "txt", "tab", "psv", "xlsx", "xlsm", "xlsb", "xls", "ods", "parquet", "pq", "jsonl",
-    "ndjson", "json", "gz", "zip",
-];
+use entry::Entry;
+use folders::unreadable;
 
 /// One file's worth of rows. Clones share what has been found out about it.
 #[derive(Clone)]
@@ -210,13 +207,6 @@ impl Source {
 impl fmt::Debug for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.name)
-    }
-}
-
-fn unreadable(path: &Path, error: &io::Error) -> Error {
-    match error.kind() {
-        io::ErrorKind::NotFound => Error::file(path, "there is no such file or folder"),
-        _ => Error::file(path, error),
     }
 }
 

@@ -2,14 +2,15 @@
 
 use std::cell::Cell;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use flate2::bufread::MultiGzDecoder;
 use zip::ZipArchive;
 
-use super::{Source, unreadable};
+use super::Source;
+use super::entry::{Entry, Reopened};
+use super::folders::unreadable;
 use crate::model::{Error, Progress, Result};
 
 /// How many times its size a packed file may expand to, once past [`ALWAYS_ALLOWED`].
@@ -17,20 +18,6 @@ pub const MAX_EXPANSION: u64 = 200;
 const ALWAYS_ALLOWED: u64 = 256 << 20;
 const BUFFER_BYTES: usize = 128 << 10;
 const GZIP: [u8; 2] = [0x1f, 0x8b];
-
-/// A file in a zip archive. The archive's list of files is read once, for all of them.
-#[derive(Clone)]
-pub struct Entry {
-    archive: ZipArchive<Reopened>,
-    index: usize,
-    /// Unpacked.
-    pub size: u64,
-    /// Its name, where that is not UTF-8.
-    pub raw_name: Option<Vec<u8>>,
-}
-
-/// A file that is opened when it is first used, by each clone for itself.
-struct Reopened(Arc<Path>, Option<BufReader<File>>);
 
 fn most_expanded(packed: u64) -> u64 {
     packed.saturating_mul(MAX_EXPANSION).max(ALWAYS_ALLOWED)
@@ -148,31 +135,6 @@ impl Source {
             bytes.read_to_end(&mut all).map_err(|error| self.error(error))
         })?;
         Ok(all)
-    }
-}
-
-impl Reopened {
-    fn file(&mut self) -> io::Result<&mut BufReader<File>> {
-        let file = self.1.take().map_or_else(|| File::open(&self.0).map(BufReader::new), Ok)?;
-        Ok(self.1.insert(file))
-    }
-}
-
-impl Clone for Reopened {
-    fn clone(&self) -> Self {
-        Self(self.0.clone(), None)
-    }
-}
-
-impl Read for Reopened {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.file()?.read(buffer)
-    }
-}
-
-impl Seek for Reopened {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.file()?.seek(to)
     }
 }
 

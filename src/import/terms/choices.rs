@@ -1,6 +1,7 @@
 //! What the analyst says about an import. All that is left open is guessed.
 
-use super::Role;
+use serde::Serialize;
+
 use crate::model::recipe::{Answers, Mode, Reading};
 use crate::model::{TableKind, ValueType, same_name};
 
@@ -115,5 +116,43 @@ impl Choices {
 
     pub(in crate::import) fn type_of(&self, column: &str) -> Option<ValueType> {
         self.types.iter().rfind(|(name, _)| same_name(name, column)).map(|(_, value_type)| *value_type)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Uid,
+    Date,
+    Amount,
+    Order,
+    Key,
+    Tag,
+    Value,
+}
+
+impl Role {
+    pub const ALL: [Self; 7] =
+        [Self::Uid, Self::Date, Self::Amount, Self::Order, Self::Key, Self::Tag, Self::Value];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Uid => "uid",
+            Self::Date => "date",
+            Self::Amount => "amount",
+            Self::Order => "order id",
+            Self::Key => "key",
+            Self::Tag => "tag",
+            Self::Value => "value",
+        }
+    }
+
+    /// The roles that a kind of table has.
+    pub fn of(kind: TableKind) -> &'static [Self] {
+        match kind {
+            TableKind::Users => &[Self::Uid, Self::Amount],
+            TableKind::Activity => &[Self::Uid, Self::Date, Self::Amount, Self::Order],
+            TableKind::Lookup => &[Self::Key],
+        }
     }
 }

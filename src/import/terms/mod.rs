@@ -4,6 +4,7 @@ mod choices;
 mod question;
 mod report;
 
+pub use choices::Role;
 pub use choices::{Choices, Join, NewestBy};
-pub use question::{Answer, BadCell, Need, Question, Step, Stop, clipped, flag, quoted, refuse};
-pub use report::{Counted, Link, Outcome, Preview, PreviewColumn, Role, Spend, Status, StatusValue, Summary};
+pub use question::{BadCell, Need, Question, Step, Stop, clipped, flag, quoted, refuse};
+pub use report::{Counted, Link, Outcome, Preview, PreviewColumn, Spend, Status, StatusValue, Summary};

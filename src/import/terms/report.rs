@@ -2,21 +2,10 @@
 
 use serde::Serialize;
 
+use super::choices::Role;
 use super::{Need, Question};
 use crate::model::{Day, Decimal, TableKind, ValueType};
 use crate::words;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Role {
-    Uid,
-    Date,
-    Amount,
-    Order,
-    Key,
-    Tag,
-    Value,
-}
 
 /// How one table's import went.
 #[derive(Clone, Default)]
@@ -146,32 +135,6 @@ pub struct StatusValue {
     pub sum: Option<Decimal>,
     /// Whether it is taken for that of cancelled, failed, test or refunded orders.
     pub cancelled: bool,
-}
-
-impl Role {
-    pub const ALL: [Self; 7] =
-        [Self::Uid, Self::Date, Self::Amount, Self::Order, Self::Key, Self::Tag, Self::Value];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Uid => "uid",
-            Self::Date => "date",
-            Self::Amount => "amount",
-            Self::Order => "order id",
-            Self::Key => "key",
-            Self::Tag => "tag",
-            Self::Value => "value",
-        }
-    }
-
-    /// The roles that a kind of table has.
-    pub fn of(kind: TableKind) -> &'static [Self] {
-        match kind {
-            TableKind::Users => &[Self::Uid, Self::Amount],
-            TableKind::Activity => &[Self::Uid, Self::Date, Self::Amount, Self::Order],
-            TableKind::Lookup => &[Self::Key],
-        }
-    }
 }
 
 impl Outcome {

@@ -3,11 +3,11 @@
 use super::names::{quote_name, quote_text};
 use super::parser::JOINS;
 use super::print_formula::Printer;
-use super::sequences::{print_sequence, print_time_limit};
 use super::spellings::{FUNCTIONS, SCORES, spelling};
 use crate::model::{
     Aggregate, Catalog, ColumnId, Comparison, Condition, Decimal, Definition, End, Filter, Formula, Function,
-    Join, Logic, Measure, RowTest, RowValue, Rule, Score, Size, Table, TableId, TableKind, Test, Value,
+    Join, Logic, Manifest, Measure, RowTest, RowValue, Rule, Score, Sequence, SequenceStep, Size, Table,
+    TableId, TableKind, Test, TimeLimit, Value,
 };
 
 /// Stands for whatever an id no longer names, so that the text is refused and never misread.
@@ -247,4 +247,34 @@ fn percentage(value: &Value) -> String {
         .as_number()
         .and_then(Decimal::to_percent)
         .map_or_else(|| constant(value), |percent| format!("{percent}%"))
+}
+
+pub fn print_time_limit(TimeLimit { length, unit }: TimeLimit) -> String {
+    format!("{length} {}{}", unit.name().to_uppercase(), if length == 1 { "" } else { "S" })
+}
+
+pub fn print_sequence(sequence: &Sequence, manifest: &Manifest) -> String {
+    let rows = |table: &Table, filter: &Filter| match *filter == Filter::TRUE {
+        true => quote_name(&table.name),
+        false => format!("{} WHERE {}", quote_name(&table.name), print_filter(filter, table)),
+    };
+    let step = |step: &SequenceStep| {
+        let rows = manifest.table(step.table).map_or(quote_name(REMOVED), |table| rows(table, &step.filter));
+        if step.later { format!("LATER {rows}") } else { rows }
+    };
+    let same = sequence.same.first().map(|first| match manifest.column(*first) {
+        Ok((_, column))
+            if sequence.columns_named(&quote_name(&column.name), manifest).as_ref() == Ok(&sequence.same) =>
+        {
+            format!("SAME {}", quote_name(&column.name))
+        }
+        _ => {
+            let path = |id: &ColumnId| match manifest.column(*id) {
+                Ok((table, column)) => format!("{}.{}", quote_name(&table.name), quote_name(&column.name)),
+                Err(_) => quote_name(REMOVED),
+            };
+            format!("SAME {}", Vec::from_iter(sequence.same.iter().map(path)).join(" = "))
+        }
+    });
+    Vec::from_iter(sequence.steps.iter().map(step).chain(same)).join(", ")
 }

@@ -6,14 +6,11 @@
 //! ```
 
 use super::formula::Language;
-use super::names::quote_name;
 use super::parser::Parser;
-use super::print::{REMOVED, print_filter};
 use super::resolve::{column_in, table_of_users};
 use super::tokens::Kind;
 use crate::model::{
-    ColumnId, Filter, Manifest, Measure, Result, Rule, Sequence, SequenceStep, Table, TimeLimit, TimeUnit,
-    limits,
+    ColumnId, Filter, Manifest, Measure, Result, Rule, Sequence, SequenceStep, TimeLimit, TimeUnit, limits,
 };
 
 /// `7 days`.
@@ -108,34 +105,4 @@ impl Parser<'_> {
             }
         }
     }
-}
-
-pub fn print_time_limit(TimeLimit { length, unit }: TimeLimit) -> String {
-    format!("{length} {}{}", unit.name().to_uppercase(), if length == 1 { "" } else { "S" })
-}
-
-pub fn print_sequence(sequence: &Sequence, manifest: &Manifest) -> String {
-    let rows = |table: &Table, filter: &Filter| match *filter == Filter::TRUE {
-        true => quote_name(&table.name),
-        false => format!("{} WHERE {}", quote_name(&table.name), print_filter(filter, table)),
-    };
-    let step = |step: &SequenceStep| {
-        let rows = manifest.table(step.table).map_or(quote_name(REMOVED), |table| rows(table, &step.filter));
-        if step.later { format!("LATER {rows}") } else { rows }
-    };
-    let same = sequence.same.first().map(|first| match manifest.column(*first) {
-        Ok((_, column))
-            if sequence.columns_named(&quote_name(&column.name), manifest).as_ref() == Ok(&sequence.same) =>
-        {
-            format!("SAME {}", quote_name(&column.name))
-        }
-        _ => {
-            let path = |id: &ColumnId| match manifest.column(*id) {
-                Ok((table, column)) => format!("{}.{}", quote_name(&table.name), quote_name(&column.name)),
-                Err(_) => quote_name(REMOVED),
-            };
-            format!("SAME {}", Vec::from_iter(sequence.same.iter().map(path)).join(" = "))
-        }
-    });
-    Vec::from_iter(sequence.steps.iter().map(step).chain(same)).join(", ")
 }

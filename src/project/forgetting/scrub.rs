@@ -28,13 +28,13 @@ pub struct Scrubber {
 
 /// What a test is about.
 #[derive(Clone, Copy, PartialEq)]
-enum Subject {
+enum About {
     Uid,
     Column(ColumnId),
     Other,
 }
 
-impl Subject {
+impl About {
     /// `None` unless `json` is a condition or a test on rows.
     fn of(json: &Json) -> Option<Self> {
         let of_condition = |condition| match condition {
@@ -71,7 +71,7 @@ pub fn mentions_forgotten(saved: &impl Serialize, forgotten: &Forgotten) -> bool
 impl Scrubber {
     pub fn scrub<T: Serialize + DeserializeOwned>(&self, saved: &mut T) -> Result<()> {
         let rewritten = serde_json::to_value(&*saved).and_then(|mut json| {
-            self.visit(&mut json, Subject::Other)?;
+            self.visit(&mut json, About::Other)?;
             serde_json::from_value(json)
         });
         *saved =
@@ -79,13 +79,13 @@ impl Scrubber {
         Ok(())
     }
 
-    fn visit(&self, json: &mut Json, subject: Subject) -> serde_json::Result<()> {
+    fn visit(&self, json: &mut Json, subject: About) -> serde_json::Result<()> {
         if let Ok(mut test) = Test::deserialize(&*json) {
             self.scrub_test(&mut test, subject);
             *json = serde_json::to_value(test)?;
             return Ok(());
         }
-        let subject = Subject::of(json).unwrap_or(subject);
+        let subject = About::of(json).unwrap_or(subject);
         match json {
             Json::Array(items) => items.iter_mut().try_for_each(|item| self.visit(item, subject))?,
             Json::Object(fields) => fields.values_mut().try_for_each(|field| self.visit(field, subject))?,
@@ -96,7 +96,7 @@ impl Scrubber {
     }
 
     /// A bound or a pattern such as `test%` also decides for other users, and so must stay.
-    fn scrub_test(&self, test: &mut Test, subject: Subject) {
+    fn scrub_test(&self, test: &mut Test, subject: About) {
         let values = match test {
             Test::Compare(Comparison::Equal, value) => std::slice::from_mut(value),
             Test::In(values) => values,
@@ -117,13 +117,11 @@ impl Scrubber {
         }
     }
 
-    fn is_theirs(&self, text: &str, subject: Subject) -> bool {
+    fn is_theirs(&self, text: &str, subject: About) -> bool {
         match subject {
-            Subject::Uid => self.uids.contains(&*normalize_key(text)),
-            Subject::Column(column) if self.personal.contains(&(column, fold_case(text.trim()).into())) => {
-                true
-            }
-            Subject::Column(column) if !could_name_a_user(text, self.impersonal.contains(&column)) => false,
+            About::Uid => self.uids.contains(&*normalize_key(text)),
+            About::Column(column) if self.personal.contains(&(column, fold_case(text.trim()).into())) => true,
+            About::Column(column) if !could_name_a_user(text, self.impersonal.contains(&column)) => false,
             _ => self.can_only_be_theirs(text.trim()),
         }
     }

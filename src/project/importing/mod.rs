@@ -2,12 +2,18 @@
 
 mod lasting_bars;
 
+pub use crate::import::{
+    BadCell, Choices, ENCODINGS, EXTENSIONS, Join, Link, Need, NewestBy, Outcome, Part, Prepared, Preview,
+    PreviewColumn, Question, Role, Source, Summary, cell, edit, first_column, group,
+    prepare as prepare_without_totals, refresh, regroup,
+};
+
 use std::path::Path;
 use std::sync::Arc;
 
 use super::{History, Project, lists};
 use crate::analysis::{Scope, Totals};
-use crate::import::{self, Choices, Counted, Outcome, Part, Prepared, Preview, Question, Source, Summary};
+use crate::import::{self, Counted};
 use crate::model::recipe::Absent;
 use crate::model::{Error, Progress, Result, Table, TableId, TableKind};
 use crate::table::{Draft, Snapshot};

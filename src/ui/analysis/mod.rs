@@ -12,60 +12,18 @@ mod rfm;
 mod scores;
 mod settings;
 
-use eframe::egui::{Color32, ScrollArea, Ui};
-use parts::card::{Card, Drawn, abreast, is_pictured};
-use parts::mark::Mark;
 pub use parts::table::grid_ui;
-use serde::{Deserialize, Serialize};
 pub use settings::Settings;
 
-use super::theme::{self, palette};
+use eframe::egui::Ui;
+
 use super::view::View;
 use super::widgets;
-use super::work::Work;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Tab {
-    Profile,
-    Activity,
-    Journeys,
-    Products,
-    #[serde(rename = "rfm")]
-    Value,
-    Compare,
-    Members,
-    #[default]
-    #[serde(other)]
-    Overview,
-}
-
-impl Tab {
-    /// In the order shown.
-    pub const ALL: &[Self] = &[
-        Self::Overview,
-        Self::Profile,
-        Self::Activity,
-        Self::Journeys,
-        Self::Products,
-        Self::Value,
-        Self::Compare,
-        Self::Members,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Overview => "Overview",
-            Self::Profile => "Profile",
-            Self::Activity => "Activity",
-            Self::Journeys => "Journeys",
-            Self::Products => "Products",
-            Self::Value => "Value",
-            Self::Compare => "Compare",
-            Self::Members => "Members",
-        }
-    }
-}
+use super::work::{Tab, Work};
+use parts::card::{Card, Drawn, abreast};
+use parts::controls::scrolled;
+use parts::mark::Mark;
+use parts::picture::is_pictured;
 
 /// What lasts while a project is open, and is not saved.
 #[derive(Default)]
@@ -113,36 +71,4 @@ impl Analysis {
         self.saver.ui(ui, view);
         self.learning.take_if(|learning| !learning.ui(ui, view));
     }
-}
-
-/// Scrolls cards, with the bar in the pane's margin.
-pub(super) fn scrolled(ui: &mut Ui, cards: impl FnOnce(&mut Ui)) {
-    const MARGIN: f32 = 14.0;
-    let width = ui.available_width();
-    let room = ui.available_rect_before_wrap();
-    let mut wider =
-        ui.new_child(eframe::egui::UiBuilder::new().max_rect(room.with_max_x(room.right() + MARGIN)));
-    ScrollArea::vertical().auto_shrink(false).show(&mut wider, |ui| {
-        ui.set_max_width(width);
-        ui.spacing_mut().item_spacing = eframe::egui::Vec2::splat(theme::GAP);
-        cards(ui);
-        ui.add_space(theme::GAP);
-    });
-}
-
-/// The baseline's name, unless the crowd is the baseline itself and there is nothing to compare.
-fn baseline_name<'a>(view: &'a View) -> Option<&'a str> {
-    view.other_baseline().map(|_| &*view.baseline_name)
-}
-
-/// For a chart of the crowd beside the baseline; empty where there is none.
-fn legend<'a>(ui: &Ui, view: &'a View) -> Vec<(&'a str, Color32)> {
-    let colors = palette(ui);
-    baseline_name(view)
-        .map_or(Vec::new(), |name| vec![("This crowd", colors.accent), (name, colors.baseline)])
-}
-
-/// The baseline's name as it stands before a figure.
-fn in_a_line<'a>(view: &'a View) -> &'a str {
-    if view.baseline.is_true() { "everyone" } else { &view.baseline_name }
 }

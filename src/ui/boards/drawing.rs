@@ -3,10 +3,10 @@
 use eframe::egui::{Align2, Color32, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
 
 use crate::board::{Drawing, Headline, Look, Panel, Role, Tint};
-use crate::ui::analysis::parts::card::legend_ui;
 use crate::ui::analysis::parts::chart::Chart;
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::heat::{Heat, Shade, Square};
+use crate::ui::analysis::parts::legend::legend_ui;
 use crate::ui::analysis::parts::table::{Cell, Head, Row, table_ui};
 use crate::ui::analysis::parts::tiles::{Tile, tiles_ui};
 use crate::ui::theme::{self, palette};

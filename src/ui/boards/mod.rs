@@ -8,17 +8,17 @@ mod wording;
 use eframe::egui::{Frame, Label, RichText, Ui, vec2};
 
 use super::analysis::parts::card::{Drawn, abreast};
-use super::analysis::parts::controls::footnote;
-use super::analysis::scrolled;
+use super::analysis::parts::controls::{footnote, scrolled};
+use super::command::Command;
 use super::shell::Screen;
 use super::theme::{self, palette};
-use super::view::{Command, View};
+use super::view::View;
 use super::widgets::{self, Button, Icon, Look};
 use super::work::Workspace;
 use crate::board::{Panel, Topic, in_rows};
 use crate::model::{Board, Pin, Since};
 use saving::Saving;
-use wording::Wording;
+use wording::{Wording, edit};
 
 /// As on the page.
 const WIDEST: f32 = 1040.0;
@@ -31,11 +31,6 @@ pub struct Boards {
     chosen: String,
     wording: Option<Wording>,
     saving: Option<Saving>,
-}
-
-/// A change to one board, which undo takes back.
-fn edit(view: &View, board: u32, change: impl Fn(&mut Board) + Send + 'static) {
-    view.send(Command::edit(move |draft| draft.library.board_mut(board).map(&change).map(|()| Vec::new())));
 }
 
 impl Boards {

@@ -3,8 +3,7 @@
 use serde::Deserialize;
 
 use crate::model::{Catalog, Definition, Pin, Rule};
-use crate::ui::analysis::Tab;
-use crate::ui::work::{Draft, Work, Workspace};
+use crate::ui::work::{CrowdDraft, Tab, Work, Workspace};
 
 /// Copies what is chosen on one tab.
 fn copy_choices(tab: Tab, from: Work, to: &mut Work) {
@@ -38,10 +37,12 @@ pub fn noted(pin: Pin, workspace: &Workspace, catalog: Catalog) -> Pin {
 pub fn go_back(workspace: &mut Workspace, pin: &Pin, catalog: Catalog) {
     let saved = catalog.library.crowds.iter().find(|saved| Rule::saved(saved.id) == pin.crowd);
     let draft = match saved.map(|saved| (saved.id, &saved.definition)) {
-        Some((id, Definition::Rule(rule))) => Draft { saved_as: Some(id), ..Draft::of(rule.clone()) },
-        _ => Draft::of(pin.crowd.clone()),
+        Some((id, Definition::Rule(rule))) => {
+            CrowdDraft { saved_as: Some(id), ..CrowdDraft::of(rule.clone()) }
+        }
+        _ => CrowdDraft::of(pin.crowd.clone()),
     };
-    workspace.work.switch_to(Draft { lens: pin.lens.clone(), ..draft }, catalog);
+    workspace.work.switch_to(CrowdDraft { lens: pin.lens.clone(), ..draft }, catalog);
     let origin = Workspace::deserialize(&pin.origin).unwrap_or_default();
     workspace.tab = origin.tab;
     copy_choices(origin.tab, origin.work, &mut workspace.work);

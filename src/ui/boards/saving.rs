@@ -6,8 +6,9 @@ use eframe::egui::Ui;
 
 use crate::model::{Board, BoardOutput, Error};
 use crate::project::BoardRun;
+use crate::ui::command::Command;
 use crate::ui::job::Job;
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, PathBox, Pick, Tone};
 use crate::words;
 

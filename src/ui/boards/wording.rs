@@ -2,9 +2,9 @@
 
 use eframe::egui::Ui;
 
-use super::edit;
 use crate::model::{Board, Pin};
-use crate::ui::view::{Command, View};
+use crate::ui::command::Command;
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Tone};
 
 pub struct Wording {
@@ -120,4 +120,9 @@ impl Wording {
             Deed::Rename(board) => edit(view, board, move |board| board.name.clone_from(&name)),
         }
     }
+}
+
+/// A change to one board, which undo takes back.
+pub fn edit(view: &View, board: u32, change: impl Fn(&mut Board) + Send + 'static) {
+    view.send(Command::edit(move |draft| draft.library.board_mut(board).map(&change).map(|()| Vec::new())));
 }

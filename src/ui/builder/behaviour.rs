@@ -3,13 +3,13 @@
 use eframe::egui::Ui;
 
 use crate::model::{
-    Aggregate, ColumnId, Comparison, Condition, Filter, Function, Join, Logic, Measure, Rule, Table, TableId,
-    TableKind, Test, Value,
+    Aggregate, ColumnId, Comparison, Condition, Deed, Filter, Function, Join, Logic, Measure, Rule, Table,
+    TableId, TableKind, Test, Value,
 };
 use crate::ui::rules::deed_rows_ui;
 use crate::ui::view::View;
 use crate::ui::widgets::{self, word};
-use crate::words::{self, Deed};
+use crate::words;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Did {

@@ -13,7 +13,7 @@ use crate::model::{
 };
 use crate::ui::format;
 use crate::ui::rules::{
-    Subject, UID, deed_rows_ui, first_rule, first_test, function_ui, measure_ui, rows_ui, test_ui,
+    Tested, UID, deed_rows_ui, first_rule, first_test, function_ui, measure_ui, rows_ui, test_ui,
 };
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
@@ -50,7 +50,7 @@ pub fn sentence_ui(
             test_ui(
                 ui,
                 view,
-                &Subject { name: "uid", value_type: UID, notation: Notation::Plain, field: None, among },
+                &Tested { name: "uid", value_type: UID, notation: Notation::Plain, field: None, among },
                 test,
                 negated,
             );
@@ -141,7 +141,7 @@ fn measure_test_ui(
         (catalog.manifest.spent_in(measure), before.filter(|own| own.is_number()))
     {
         let field = Some(Field::PerUser(measure.clone()));
-        test_ui(ui, view, &Subject { name: "Spent", value_type, notation, field, among }, test, negated);
+        test_ui(ui, view, &Tested { name: "Spent", value_type, notation, field, among }, test, negated);
         return deed_rows_ui(ui, view, measure, Some("on"));
     }
     rows_ui(ui, view, measure);
@@ -165,7 +165,7 @@ fn measure_test_ui(
     test_ui(
         ui,
         view,
-        &Subject { name, value_type, notation: Notation::of_measure(measure, catalog), field, among },
+        &Tested { name, value_type, notation: Notation::of_measure(measure, catalog), field, among },
         test,
         negated,
     );

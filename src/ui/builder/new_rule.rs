@@ -5,17 +5,17 @@ use eframe::egui::Ui;
 use super::behaviour::Did;
 use super::offer::{Choice, Offer};
 use super::worked_out::worked_out;
-use crate::analysis::{Attributes, Field, FindValues, NamedField, Starters, told_apart};
+use crate::analysis::{Attributes, Field, FindValues, NamedField, Starters};
 use crate::model::{
-    Aggregate, Condition, DateFunction, Definition, End, Expression, Filter, Function, Join, Logic, Measure,
-    Rule, Size, Table, TableKind, fold_case,
+    Aggregate, Condition, DateFunction, Deed, Definition, End, Expression, Filter, Function, Join, Logic,
+    Measure, Rule, Size, Table, TableKind, fold_case,
 };
+use crate::ui::command::{Command, LibraryTask};
 use crate::ui::fields;
-use crate::ui::library::Request;
-use crate::ui::rules::{Made, Subject, UID, first_rule, first_test, first_value_ui, ready_measures};
-use crate::ui::view::{Command, View};
+use crate::ui::rules::{Made, Tested, UID, first_rule, first_test, first_value_ui, ready_measures};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, MenuItem};
-use crate::words::{self, Deed, Notation};
+use crate::words::{self, Notation, told_apart};
 
 /// More are found by searching.
 const MOST_IN_SECTION: usize = 60;
@@ -33,7 +33,7 @@ pub fn menu_ui(
             Some(Made::once(rule))
         }
         Choice::Text(NamedField { name, value_type, field, .. }) => {
-            let subject = Subject {
+            let subject = Tested {
                 name: &name,
                 value_type,
                 notation: Notation::Plain,
@@ -45,7 +45,7 @@ pub fn menu_ui(
         }
         Choice::Uid => {
             let subject =
-                Subject { name: "uid", value_type: UID, notation: Notation::Plain, field: None, among };
+                Tested { name: "uid", value_type: UID, notation: Notation::Plain, field: None, among };
             Some(first_value_ui(ui, view, &subject)?.map(|test| Logic::Leaf(Condition::Uid(test))))
         }
         Choice::Dialog(request) => {
@@ -137,12 +137,12 @@ fn offers(view: &View) -> Vec<(String, Vec<Offer>)> {
         let kind = if matches!(saved.definition, Definition::List(_)) { "list" } else { "crowd" };
         Offer::rule(format!("In {kind} {}", saved.name), Rule::saved(saved.id))
     });
-    let new_list = Offer::new("New list…", Choice::Dialog(Request::NewList)).also("paste upload");
+    let new_list = Offer::new("New list…", Choice::Dialog(LibraryTask::NewList)).also("paste upload");
     sections.push(("Saved crowds and lists".to_owned(), saved.chain([new_list]).collect()));
     sections.push(("Ranks and samples".to_owned(), ranks_and_samples(view)));
     let starters = view.ask("starters", Starters).get().cloned().unwrap_or_default().into_iter();
     let starters = starters
-        .map(|starter| Offer::rule(starter.name, Rule::join(Join::All, starter.rule.into_conjuncts())));
+        .map(|starter| Offer::rule(starter.name(), Rule::join(Join::All, starter.rule.into_conjuncts())));
     sections.push(("Ready-made".to_owned(), starters.collect()));
     sections
 }

@@ -2,7 +2,7 @@
 
 use crate::analysis::NamedField;
 use crate::model::{Rule, fold_case};
-use crate::ui::library::Request;
+use crate::ui::command::LibraryTask;
 
 #[derive(Clone)]
 pub enum Choice {
@@ -10,7 +10,7 @@ pub enum Choice {
     /// Its value is chosen in a second step, so that no rule is ever half made.
     Text(NamedField),
     Uid,
-    Dialog(Request),
+    Dialog(LibraryTask),
 }
 
 pub struct Offer {

@@ -10,12 +10,12 @@ use super::structure::{Path, RULES};
 use crate::analysis::{Starter, Starters, Steps};
 use crate::model::Logic;
 use crate::model::text::{Vocabulary, parse_rule, print_rule};
+use crate::ui::command::{Command, LibraryTask};
 use crate::ui::format;
-use crate::ui::library::Request;
 use crate::ui::rules::tree::{Switches, core_mut};
 use crate::ui::rules::{join_ui, typed_ui};
 use crate::ui::theme::{self, palette};
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look, MenuItem, paint_text};
 use crate::ui::work::{Sheet, Work};
 use crate::words::sentence;
@@ -59,7 +59,7 @@ impl Builder {
                 .add_enabled(!is_saved, Button::new(Look::Plain, if is_saved { "Saved" } else { "Save" }))
                 .clicked()
             {
-                view.send(Command::Library(Request::Save));
+                view.send(Command::Library(LibraryTask::Save));
             }
             if widgets::button(ui, if self.shows_text { "Hide text" } else { "Text" }).clicked() {
                 self.shows_text ^= true;
@@ -138,8 +138,8 @@ fn menu_ui(ui: &mut Ui, view: &View) {
         view.send(Command::SetCrowd(Default::default()));
     }
     let items = [
-        (Icon::Save, "Save under a new name…", Request::SaveAs),
-        (Icon::Snowflake, "Freeze as a list…", Request::Freeze),
+        (Icon::Save, "Save under a new name…", LibraryTask::SaveAs),
+        (Icon::Snowflake, "Freeze as a list…", LibraryTask::Freeze),
     ];
     for (icon, label, request) in items {
         if widgets::menu_item(ui, icon, label) {
@@ -149,7 +149,7 @@ fn menu_ui(ui: &mut Ui, view: &View) {
     if let Some(starters) = view.ask("starters", Starters).get().filter(|starters| !starters.is_empty()) {
         widgets::menu_section(ui, "Start from");
         for starter in starters {
-            if widgets::menu_item(ui, Icon::Sparkles, &starter.name) {
+            if widgets::menu_item(ui, Icon::Sparkles, &starter.name()) {
                 view.send(Command::SetCrowd(starter.rule.clone()));
             }
         }
@@ -186,12 +186,12 @@ fn starters_ui(ui: &mut Ui, view: &View) {
 fn starter_ui(ui: &mut Ui, view: &View, starter: &Starter) {
     let colors = palette(ui);
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 52.0), Sense::click());
-    response.widget_info(|| WidgetInfo::labeled(Role::Button, true, &starter.name));
+    response.widget_info(|| WidgetInfo::labeled(Role::Button, true, starter.name()));
     let border = Stroke::new(1.0, if response.hovered() { colors.accent } else { colors.border });
     ui.painter().rect(rect, theme::CARD_RADIUS, colors.surface, border, StrokeKind::Inside);
     let inner = rect.shrink2(vec2(12.0, 9.0));
-    paint_text(ui, inner, Align2::LEFT_TOP, &starter.name, theme::bold(theme::BODY), colors.text);
-    paint_text(ui, inner, Align2::LEFT_BOTTOM, &starter.about, theme::regular(theme::SMALL), colors.muted);
+    paint_text(ui, inner, Align2::LEFT_TOP, &starter.name(), theme::bold(theme::BODY), colors.text);
+    paint_text(ui, inner, Align2::LEFT_BOTTOM, &starter.about(), theme::regular(theme::SMALL), colors.muted);
     widgets::paint_focus(ui, &response, rect);
     if response.on_hover_cursor(CursorIcon::PointingHand).clicked() {
         view.send(Command::SetCrowd(starter.rule.clone()));

@@ -3,10 +3,11 @@
 use eframe::egui::{Align, Layout, Ui};
 
 use crate::model::{Definition, fold_case};
+use crate::ui::command::Command;
 use crate::ui::theme;
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look, MenuItem};
-use crate::ui::work::{Draft, Work};
+use crate::ui::work::{CrowdDraft, Work};
 use crate::words::rule_label;
 
 /// With more crowds than this, the menu has a search box.
@@ -47,7 +48,7 @@ fn saved_ui(ui: &mut Ui, view: &View, work: &Work, is_sought: &dyn Fn(&str) -> b
     }
 }
 
-fn drafts_ui(ui: &mut Ui, view: &View, drafts: &mut Vec<Draft>, is_sought: &dyn Fn(&str) -> bool) {
+fn drafts_ui(ui: &mut Ui, view: &View, drafts: &mut Vec<CrowdDraft>, is_sought: &dyn Fn(&str) -> bool) {
     let named = drafts.iter().enumerate().rev().map(|(place, draft)| (place, draft, draft_name(view, draft)));
     let mut discarded = None;
     for (shown, (place, draft, name)) in named.filter(|(.., name)| is_sought(name)).enumerate() {
@@ -65,7 +66,7 @@ fn drafts_ui(ui: &mut Ui, view: &View, drafts: &mut Vec<Draft>, is_sought: &dyn 
     discarded.map(|place| drafts.remove(place));
 }
 
-pub fn draft_name(view: &View, draft: &Draft) -> String {
+pub fn draft_name(view: &View, draft: &CrowdDraft) -> String {
     match draft.saved_as.and_then(|id| view.snapshot.library.crowd(id).ok()) {
         Some(saved) => format!("{}, edited", saved.name),
         None => widgets::sentence(rule_label(&draft.sheet.rule(), view.catalog(), None)),

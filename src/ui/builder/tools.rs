@@ -8,11 +8,9 @@ use eframe::egui::{
 use super::card::{Cards, measure_of};
 use super::structure::{Change, Path};
 use crate::model::{Measure, Rule};
-use crate::ui::define::Define;
-use crate::ui::library::Request;
+use crate::ui::command::{Command, Define, LibraryTask};
 use crate::ui::rules::tree::{Switches, core};
 use crate::ui::theme::{self, palette};
-use crate::ui::view::Command;
 use crate::ui::widgets::{self, Button, Icon, Look};
 
 const TOOLS: f32 = 4.0;
@@ -101,7 +99,7 @@ impl Cards<'_> {
         }
         let measure = measure_of(core(rule)).filter(|measure| !matches!(measure, Measure::Named(_)));
         if let Some(measure) = measure.filter(|_| widgets::menu_item(ui, Icon::Tag, "Name its measure…")) {
-            self.view.send(Command::Library(Request::NameMeasure(measure.clone())));
+            self.view.send(Command::Library(LibraryTask::NameMeasure(measure.clone())));
         }
     }
 

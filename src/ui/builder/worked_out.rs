@@ -6,8 +6,7 @@ use crate::model::{
     Comparison, Condition, DateFunction, Filter, Formula, Function, Logic, Measure, Operator, RowValue, Rule,
     Table, Test, Value,
 };
-use crate::ui::define::Define;
-use crate::ui::library::Request;
+use crate::ui::command::{Define, LibraryTask};
 use crate::ui::rules::{change_from_before, date_part, first_rule};
 use crate::ui::view::View;
 
@@ -36,7 +35,7 @@ pub fn worked_out(view: &View) -> Vec<Offer> {
     offers.extend(
         labels.map(|named| Offer::new(format!("{}…", named.name), Choice::Text(named)).also("favorite")),
     );
-    let dialog = |define| Choice::Dialog(Request::Define(define));
+    let dialog = |define| Choice::Dialog(LibraryTask::Define(define));
     offers.push(Offer::new("New label…", dialog(Define::Label)).also("tier segment"));
     offers.push(Offer::new("A formula…", dialog(Define::MeasureByFormula(true))).also("calculate computed"));
     offers

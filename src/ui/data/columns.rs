@@ -2,11 +2,13 @@
 
 use eframe::egui::{Align, Align2, Layout, Rect, Sense, Sides, Stroke, Ui, UiBuilder, vec2};
 
-use super::{Asking, DataScreen, change};
-use crate::import::edit;
+use super::imports::change;
+use super::{Asking, DataScreen};
 use crate::model::text::print_formula;
 use crate::model::{Bands, Column, Grouping, Origin, Table, TableKind, fold_case};
-use crate::ui::define::{Define, column_offers_ui, new_values_ui};
+use crate::project::importing::edit;
+use crate::ui::command::Define;
+use crate::ui::define::{column_offers_ui, new_values_ui};
 use crate::ui::import::type_choice;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;

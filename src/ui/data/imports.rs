@@ -4,14 +4,14 @@ use std::sync::{Arc, Weak};
 
 use eframe::egui::{Grid, Ui};
 
-use super::change;
-use crate::import::edit;
 use crate::model::recipe::{Absent, Absentees, ImportRecord, Mode};
-use crate::model::{Day, Manifest, Table};
-use crate::table::Snapshot;
-use crate::ui::import::Request;
+use crate::model::{Day, Manifest, Result, Table};
+use crate::project::importing::edit;
+use crate::project::{Draft, Snapshot};
+use crate::ui::command::Command;
+use crate::ui::import::ToImport;
 use crate::ui::job::Job;
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look, PathBox, Pick, Tone};
 use crate::words;
 
@@ -85,7 +85,7 @@ impl Imports {
         if recipe.folder.is_some() {
             ui.horizontal(|ui| {
                 if ui.add(Button::new(Look::Plain, "Refresh").icon(Icon::RefreshCw)).clicked() {
-                    Request::Refresh(id).send(ui);
+                    ToImport::Refresh(id).send(ui);
                 }
                 let mut is_on = recipe.auto_refresh;
                 widgets::checkbox(ui, &mut is_on, "Refresh by itself while the window is open");
@@ -195,4 +195,9 @@ impl Imports {
                 });
             });
     }
+}
+
+/// Saves a change to the tables, off the window's thread.
+pub fn change(view: &View, mut change: impl FnMut(&mut Draft) -> Result<()> + Send + 'static) {
+    view.send(Command::edit(move |draft| change(draft).map(|()| Vec::new())));
 }

@@ -5,16 +5,17 @@ mod imports;
 
 use eframe::egui::{Align2, Frame, Margin, Panel, Role, ScrollArea, Sides, Ui, WidgetInfo};
 
-use super::import::{Request, figures_ui};
+use super::command::Command;
+use super::import::{ToImport, figures_ui};
 use super::rules::filter_ui;
 use super::theme::{self, palette};
-use super::view::{Command, View};
+use super::view::View;
 use super::widgets::{self, Button, Look};
 use crate::analysis::{Total, Totals};
-use crate::import::edit;
-use crate::model::{ColumnId, Filter, Result, Table, TableId, TableKind};
-use crate::table::Draft;
+use crate::model::{ColumnId, Filter, Table, TableId, TableKind};
+use crate::project::importing::edit;
 use crate::words;
+use imports::change;
 
 const LIST_WIDTH: f32 = 250.0;
 const PAGE_WIDTH: f32 = 1200.0;
@@ -35,11 +36,6 @@ pub struct DataScreen {
     sales: Option<Edited>,
     search: String,
     imports: imports::Imports,
-}
-
-/// Saves a change to the tables, off the window's thread.
-fn change(view: &View, mut change: impl FnMut(&mut Draft) -> Result<()> + Send + 'static) {
-    view.send(Command::edit(move |draft| change(draft).map(|()| Vec::new())));
 }
 
 fn kind_in_words(kind: TableKind) -> &'static str {
@@ -126,7 +122,7 @@ impl DataScreen {
                 self.asking = Some(Asking::RenameTable(table.id, table.name.clone()));
             }
             if widgets::primary_button(ui, "Update from files…").clicked() {
-                Request::Paths(Vec::new(), Some(table.name.clone())).send(ui);
+                ToImport::Paths(Vec::new(), Some(table.name.clone())).send(ui);
             }
         });
         if table.kind != TableKind::Lookup {

@@ -2,7 +2,7 @@
 
 use eframe::egui::Ui;
 
-use super::{line_ui, users_ui};
+use super::lines::{line_ui, users_ui};
 use crate::analysis::{Bins, Report, on_users_rows};
 use crate::model::{
     Aggregate, Bands, ColumnId, Comparison, Decimal, Filter, Join, Measure, MeasureId, Rule, TableId, Test,

@@ -4,17 +4,16 @@ use std::collections::HashSet;
 
 use eframe::egui::Ui;
 
-use super::users_ui;
+use super::lines::users_ui;
 use crate::analysis::{Facet, FacetValue, Field, on_users_rows};
 use crate::model::{
     Column, ColumnId, Filter, Grouping, Rule, Table, TableId, Test, Value, ValueGroup, ValueType,
 };
 use crate::project::Derived;
-use crate::ui::format;
 use crate::ui::rules::folded;
-use crate::ui::theme;
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look, ValueRow};
+use crate::ui::{format, theme};
 
 /// A column with more values shows those that are searched for, and cannot tell which are new.
 const MOST_VALUES: usize = 5_000;

@@ -2,7 +2,7 @@
 
 use eframe::egui::Ui;
 
-use super::{line_ui, users_ui};
+use super::lines::{line_ui, users_ui};
 use crate::model::{Condition, Join, Logic, MeasureId, Rule, UserFormula};
 use crate::project::Derived;
 use crate::ui::builder::rule_lines_ui;

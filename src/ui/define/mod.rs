@@ -4,40 +4,28 @@ mod bands;
 mod formula;
 mod groups;
 mod label;
+mod lines;
 mod offers;
 
-use eframe::egui::{AsIdSalt, Sides, Ui};
 pub use offers::{column_offers_ui, field_offer_ui, new_values_ui};
 
+use eframe::egui::Ui;
+
+use super::command::{Command, Define};
 use super::rules::first_rule_on;
-use super::view::{Command, View};
+use super::view::View;
 use super::widgets::{self, Button, Look, Tone};
-use super::{format, theme};
-use crate::analysis::Count;
-use crate::model::{Bands, ColumnId, Grouping, Measure, MeasureId, Origin, Rule, TableId};
+use crate::model::{Bands, Grouping, Measure, Origin};
 use crate::project::{Derived, Preview};
 use crate::words::measure_name;
 use bands::{Banded, BandsEditor};
 use formula::{FormulaEditor, Language};
 use groups::GroupsEditor;
 use label::LabelEditor;
+use lines::line_ui;
 
 /// Room for the box and its preview, so that the dialog stays still as one types.
 const TYPED_HEIGHT: f32 = 310.0;
-
-/// What the dialog is opened for.
-#[derive(Clone, Debug)]
-pub enum Define {
-    Label,
-    /// With whether a rule on it is to be added to the crowd.
-    MeasureByFormula(bool),
-    ColumnByFormula(TableId),
-    Groups(ColumnId),
-    BandsOfColumn(ColumnId),
-    BandsOfMeasure(Box<Measure>),
-    ChangeColumn(ColumnId),
-    ChangeMeasure(MeasureId),
-}
 
 enum Editor {
     Formula(FormulaEditor),
@@ -191,11 +179,6 @@ impl Editor {
     }
 }
 
-/// A line as high as a text box, with things at both ends.
-fn line_ui<L, R>(ui: &mut Ui, left: impl FnOnce(&mut Ui) -> L, right: impl FnOnce(&mut Ui) -> R) -> (L, R) {
-    Sides::new().height(theme::BUTTON_HEIGHT).shrink_left().show(ui, left, right)
-}
-
 fn save(derived: Derived, name: String, adds_rule: bool, view: &View) -> Command {
     let as_of = view.as_of;
     Command::edit(move |draft| {
@@ -205,10 +188,4 @@ fn save(derived: Derived, name: String, adds_rule: bool, view: &View) -> Command
         }
         Ok(then)
     })
-}
-
-/// A count at the end of a line, in users.
-fn users_ui(ui: &mut Ui, view: &View, place: impl AsIdSalt, rule: Rule) {
-    let users = view.ask(("defined", place), Count(rule));
-    widgets::muted(ui, users.get().map(|users| format::users(*users)).unwrap_or_default());
 }

@@ -2,17 +2,16 @@
 
 use eframe::egui::Ui;
 
-use super::Define;
 use crate::analysis::NewValues;
 use crate::model::{Column, Grouping, Measure, Origin, ValueType};
+use crate::ui::command::{Command, Define, LibraryTask};
 use crate::ui::format;
-use crate::ui::library::Request;
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look};
 
 impl Define {
     pub fn open(self, view: &View) {
-        view.send(Command::Library(Request::Define(self)));
+        view.send(Command::Library(LibraryTask::Define(self)));
     }
 }
 

@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use eframe::egui::{RichText, Ui};
 
-use super::{EXTENSION, KIND};
+use super::writing::{EXTENSION, KIND};
 use crate::model::Error;
+use crate::project::Key;
 use crate::project::definitions::{self, Definitions, Fate, Missing, StandIns};
-use crate::table::Key;
 use crate::ui::analysis::parts::controls::footnote;
+use crate::ui::command::Command;
 use crate::ui::job::Job;
 use crate::ui::theme::palette;
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, PathBox, Pick, Tone};
 use crate::words;
 

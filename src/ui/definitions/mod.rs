@@ -7,9 +7,6 @@ use eframe::egui::Ui;
 
 use super::view::View;
 
-const KIND: &str = "Definitions";
-const EXTENSION: &str = "toml";
-
 pub enum Handing {
     Writing(writing::Writing),
     Loading(loading::Loading),

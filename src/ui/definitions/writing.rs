@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use eframe::egui::Ui;
 
-use super::{EXTENSION, KIND};
 use crate::model::{Error, Item};
 use crate::project::definitions::{Definitions, Fitness, Offer, offers};
 use crate::ui::analysis::parts::controls::footnote;
+use crate::ui::command::Command;
 use crate::ui::job::Job;
 use crate::ui::places::project_name;
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, PathBox, Pick, Tone};
 use crate::words;
 
@@ -135,3 +135,6 @@ fn write(ui: &Ui, view: &View, wanted: Vec<Item>, path: PathBuf, replaces: bool)
         })
     })
 }
+
+pub const KIND: &str = "Definitions";
+pub const EXTENSION: &str = "toml";

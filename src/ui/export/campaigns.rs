@@ -4,14 +4,14 @@ use eframe::egui::{Align2, Role, Ui, WidgetInfo};
 
 use super::form::{crowd_ui, line, never_contact_ui};
 use crate::analysis::Lift;
-use crate::contact::Gate;
-use crate::export::clipboard_text;
 use crate::model::{Campaign, Condition, Day, Error, Grid, Logic, same_name};
+use crate::project::exporting::{Gate, clipboard_text};
 use crate::ui::analysis::grid_ui;
+use crate::ui::command::Command;
 use crate::ui::format;
 use crate::ui::shell::Screen;
 use crate::ui::theme::{self, palette};
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look, Tone};
 use crate::words;
 

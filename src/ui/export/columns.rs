@@ -2,9 +2,9 @@
 
 use eframe::egui::Ui;
 
-use crate::export::header;
 use crate::model::export::{Column, UserField};
 use crate::model::{Measure, TableKind};
+use crate::project::exporting::header;
 use crate::ui::rules;
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look};

@@ -2,10 +2,11 @@
 
 use eframe::egui::{Align, Align2, Layout, Sense, Ui, vec2};
 
-use crate::contact::choose_never_contact;
 use crate::model::{Day, Rule};
+use crate::project::exporting::choose_never_contact;
+use crate::ui::command::Command;
 use crate::ui::theme::{self, palette};
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets;
 use crate::words;
 

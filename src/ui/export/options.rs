@@ -7,9 +7,8 @@ use super::form::{line, never_contact_ui};
 use super::segments;
 use crate::model::export::{Addresses, Change, Column, Format, Request, SavedExport, Segments, UserField};
 use crate::model::{Decimal, Measure, Result, Rule, Size, TableKind, ValueType, fold_case};
-use crate::ui::define::Define;
-use crate::ui::library;
-use crate::ui::view::{Command, View};
+use crate::ui::command::{Command, Define, LibraryTask};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look};
 
 const FORMATS: [(Format, &str); 6] = [
@@ -155,7 +154,7 @@ impl Options {
         }
         if segments::choice_ui(ui, view, &mut self.segments, self.format.takes_columns()) {
             self.awaits_label = Some(named.len());
-            view.send(Command::Library(library::Request::Define(Define::Label)));
+            view.send(Command::Library(LibraryTask::Define(Define::Label)));
         }
     }
 

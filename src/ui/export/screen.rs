@@ -7,17 +7,16 @@ use eframe::egui::{ScrollArea, Sides, Ui};
 
 use super::done::open_folder;
 use crate::analysis::Scope;
-use crate::export::Selection;
 use crate::model::export::{Change, Request, SavedExport};
 use crate::model::{Board, Day, Error, Grid, Progress, Result, Value};
-use crate::project::exporting::Export;
+use crate::project::exporting::{Export, Selection};
 use crate::project::{BoardRun, Project};
 use crate::ui::analysis::grid_ui;
-use crate::ui::format;
+use crate::ui::command::Command;
 use crate::ui::job::Job;
-use crate::ui::theme;
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look, Tone};
+use crate::ui::{format, theme};
 use crate::words;
 
 const RUNS_SHOWN: usize = 5;

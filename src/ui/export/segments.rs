@@ -3,9 +3,9 @@
 use eframe::egui::{Grid, Ui};
 
 use super::columns::column_choices;
-use crate::export::Selection;
 use crate::model::export::Segments;
 use crate::model::{Measure, ValueType, same_name};
+use crate::project::exporting::Selection;
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look};
 use crate::words;

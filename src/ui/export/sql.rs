@@ -3,8 +3,9 @@
 use eframe::egui::{Label, RichText, Ui};
 
 use super::form::line;
-use crate::sql::{Dialect, query};
-use crate::ui::view::{Command, View};
+use crate::project::exporting::{Dialect, query};
+use crate::ui::command::Command;
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look};
 use crate::words;
 

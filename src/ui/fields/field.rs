@@ -22,17 +22,6 @@ const INDENT: f32 = 14.0;
 /// In a longer table, a folded field says only its type: more would load a column that nobody asked for.
 const MOST_ROWS_SUMMED_UP: u64 = 2_000_000;
 
-/// An activity column as a field: text by any row that has it, numbers by their sum, dates by how long ago.
-pub fn activity_field(table: &Table, column: &Column) -> NamedField {
-    let of = |function| Measure::of(table.id, function, column.id);
-    let field = match column.value_type {
-        ValueType::Number { .. } => Field::PerUser(of(Function::Sum)),
-        ValueType::Date => Field::PerUser(Measure::DaysSince(Box::new(of(Function::Max)))),
-        _ => Field::of_rows(table, column),
-    };
-    NamedField::new(column, field)
-}
-
 /// Returns whether it was clicked.
 pub fn line_ui(ui: &mut Ui, view: &View, named: &NamedField, is_open: bool) -> bool {
     let colors = palette(ui);

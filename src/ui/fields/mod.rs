@@ -3,7 +3,10 @@
 mod field;
 mod pane;
 mod saved;
+mod section;
+mod sections;
 mod ticks;
 
 pub use field::tick;
-pub use pane::{Fields, sections};
+pub use pane::Fields;
+pub use sections::sections;

@@ -2,10 +2,12 @@
 
 use eframe::egui::{Frame, Margin, ScrollArea, Ui};
 
-use super::field::{activity_field, line_ui, values_ui};
+use super::field::{line_ui, values_ui};
 use super::saved::saved_ui;
-use crate::analysis::{Attributes, Field, FindValues, NamedField, told_apart};
-use crate::model::{ColumnId, Origin, TableKind, fold_case};
+use super::section::section_ui;
+use super::sections::sections;
+use crate::analysis::{Attributes, Field, FindValues, NamedField};
+use crate::model::{ColumnId, fold_case};
 use crate::ui::view::View;
 use crate::ui::widgets;
 use crate::ui::work::Workspace;
@@ -125,29 +127,4 @@ impl Fields {
             workspace.unfolded = Some(unfolded);
         }
     }
-}
-
-pub fn section_ui(ui: &mut Ui, title: &str) {
-    ui.add_space(14.0);
-    widgets::section(ui, title);
-    ui.add_space(6.0);
-}
-
-/// Every field under its heading: the users' attributes, then each activity table's columns.
-pub fn sections<'a>(view: &View<'a>, attributes: &[NamedField]) -> Vec<(&'a str, Vec<NamedField>)> {
-    let tables = view.snapshot.manifest.tables_of(TableKind::Activity);
-    let activity = tables.filter(|table| table.roles.tag_and_value.is_none()).map(|table| {
-        let mut columns = Vec::from_iter(table.columns.iter().filter(|column| !column.hidden));
-        columns.sort_by_key(|column| {
-            let is = |role| role == Some(column.id);
-            let is_empty =
-                column.origin == Origin::Stored && column.value_type.is_text() && column.spellings.len == 0;
-            (!is(table.roles.amount), !is(table.roles.date), is_empty, is(table.roles.order))
-        });
-        (table.name.as_str(), columns.into_iter().map(|column| activity_field(table, column)).collect())
-    });
-    [("Users", told_apart(attributes.to_vec(), &view.snapshot.manifest))]
-        .into_iter()
-        .chain(activity)
-        .collect()
 }

@@ -2,18 +2,17 @@
 
 use eframe::egui::{Align2, Color32, Id, Response, Role, Ui, WidgetInfo};
 
-use super::pane::section_ui;
+use super::section::section_ui;
 use crate::analysis::Count;
 use crate::model::{Definition, Item, Measure, NamedMeasure, Rule, SavedCrowd, ValueType, fold_case};
 use crate::ui::builder::add_card;
-use crate::ui::define::Define;
+use crate::ui::command::{Command, Define, LibraryTask};
 use crate::ui::format;
-use crate::ui::library::Request;
 use crate::ui::rules::first_rule;
 use crate::ui::theme::{self, palette};
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look, menu_item, paint_text};
-use crate::ui::work::Work;
+use crate::ui::work::{Tab, Work};
 use crate::words::{measure_label, sentence};
 
 /// `search` has its case folded.
@@ -29,7 +28,7 @@ pub fn saved_ui(ui: &mut Ui, view: &View, work: &mut Work, search: &str) {
             .on_hover_text("Paste uids or e-mail addresses, or load a file")
             .clicked()
         {
-            view.send(Command::Library(Request::NewList));
+            view.send(Command::Library(LibraryTask::NewList));
         }
     }
     let measures =
@@ -141,13 +140,13 @@ fn manage_ui(ui: &mut Ui, view: &View, item: Item, edit: &str) {
     {
         if menu_item(ui, Icon::ChartLine, "See its proof") {
             view.send(Command::change(move |workspace| {
-                (workspace.tab, workspace.work.analysis.score) = (crate::ui::analysis::Tab::Value, Some(id));
+                (workspace.tab, workspace.work.analysis.score) = (Tab::Value, Some(id));
             }));
         }
     } else if menu_item(ui, Icon::Pencil, edit) {
-        view.send(Command::Library(Request::Edit(item)));
+        view.send(Command::Library(LibraryTask::Edit(item)));
     }
     if menu_item(ui, Icon::Trash, "Delete…") {
-        view.send(Command::Library(Request::Delete(item)));
+        view.send(Command::Library(LibraryTask::Delete(item)));
     }
 }

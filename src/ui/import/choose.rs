@@ -1,10 +1,12 @@
 //! The first step: files are dropped, browsed for or typed, or cells are pasted.
 
-use eframe::egui::{Event, Frame, Margin, Sense, Stroke, Ui, ViewportCommand, vec2};
+use std::path::PathBuf;
 
-use super::Request;
-use crate::import::EXTENSIONS;
-use crate::model::{Error, Progress};
+use eframe::egui::{Context, Event, Frame, Id, Margin, Sense, Stroke, Ui, ViewportCommand, vec2};
+
+use crate::model::{Error, Progress, Result, TableId};
+use crate::project::importing::{self, Choices, EXTENSIONS, Part, Source, parts_of};
+use crate::project::{Project, Snapshot};
 use crate::ui::theme::{self, palette};
 use crate::ui::widgets::{self, Icon, PathBox, Pick, Tone};
 
@@ -23,7 +25,7 @@ impl Chooser {
     }
 
     /// `listing` is the work on what was last asked for.
-    pub fn ui(&mut self, ui: &mut Ui, listing: Option<&Progress>) -> Option<Request> {
+    pub fn ui(&mut self, ui: &mut Ui, listing: Option<&Progress>) -> Option<ToImport> {
         let cells = take_pasted_cells(ui);
         self.drop_zone_ui(ui);
         let mut paths = self.path.ui(ui);
@@ -46,8 +48,8 @@ impl Chooser {
         });
         let table = self.table.clone();
         match cells {
-            Some(cells) => Some(Request::Cells(cells, table)),
-            None => paths.filter(|paths| !paths.is_empty()).map(|paths| Request::Paths(paths, table)),
+            Some(cells) => Some(ToImport::Cells(cells, table)),
+            None => paths.filter(|paths| !paths.is_empty()).map(|paths| ToImport::Paths(paths, table)),
         }
     }
 
@@ -86,4 +88,36 @@ fn take_pasted_cells(ui: &Ui) -> Option<String> {
         let at = input.events.iter().position(is_cells)?;
         if let Event::Paste(text) = input.events.remove(at) { Some(text) } else { None }
     })
+}
+
+/// What is to be imported.
+#[derive(Clone)]
+pub enum ToImport {
+    /// With no paths, asks for some. A table's name sends them all there.
+    Paths(Vec<PathBuf>, Option<String>),
+    Cells(String, Option<String>),
+    /// The new and changed files in a table's folder.
+    Refresh(TableId),
+}
+
+impl ToImport {
+    /// For screens that have no hold of the [`Importer`].
+    pub fn send(self, ctx: &Context) {
+        ctx.data_mut(|data| data.insert_temp(Id::NULL, Some(self)));
+        ctx.request_repaint();
+    }
+
+    pub fn parts(self, project: Option<&Project>) -> Result<Vec<Part>> {
+        let snapshot = project.map_or_else(|| Ok(Snapshot::empty()), Project::refresh)?;
+        let manifest = &snapshot.manifest;
+        let (sources, table) = match self {
+            Self::Paths(paths, table) => (Source::list_unordered(&paths)?, table),
+            Self::Cells(text, table) => (vec![Source::from_bytes("pasted", text.into_bytes())], table),
+            Self::Refresh(id) => {
+                return importing::refresh::changed_files(snapshot.catalog(), manifest.table(id)?, false)
+                    .map(Vec::from_iter);
+            }
+        };
+        parts_of(&snapshot, sources, &Choices { table, ..Choices::default() })
+    }
 }

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use eframe::egui::{Align, Align2, Layout, Rect, ScrollArea, Sense, Stroke, Ui, UiBuilder, vec2};
 
-use crate::import::{BadCell, Choices, Outcome, Preview, PreviewColumn, Role};
 use crate::model::limits::MAX_SCALE;
 use crate::model::{Decimal, ValueType, normalize_key, same_name};
+use crate::project::importing::{BadCell, Choices, Outcome, Preview, PreviewColumn, Role};
 use crate::ui::theme::{self, palette};
 use crate::ui::widgets;
 use crate::words;

@@ -3,8 +3,8 @@
 use eframe::egui::{Grid, Rect, Sense, Stroke, Ui, vec2};
 
 use super::page::Page;
-use crate::import::{Join, Link, Role};
 use crate::model::{Manifest, TableKind};
+use crate::project::importing::{Join, Link, Role};
 use crate::ui::theme::palette;
 use crate::ui::widgets;
 use crate::words;

@@ -11,61 +11,29 @@ mod settings;
 mod summary;
 mod watcher;
 
+pub use choose::ToImport;
+pub use grid::type_choice;
+pub use summary::figures_ui;
+
 use std::path::PathBuf;
 
 use eframe::egui::{Context, Id, Ui};
 
+use super::command::Command;
 use super::job::Job;
-use super::view::{Command, Shell};
+use super::view::Shell;
 use super::widgets;
-use crate::import::{self, Choices, Part, Source};
-use crate::model::{Progress, Result, TableId};
-use crate::project::Project;
-use crate::project::importing::parts_of;
-use crate::table::Snapshot;
+use crate::model::Progress;
+use crate::project::importing::Part;
 use choose::Chooser;
-pub use grid::type_choice;
 use review::{Next, Review};
-pub use summary::figures_ui;
 use watcher::Watcher;
-
-/// What is to be imported.
-#[derive(Clone)]
-pub enum Request {
-    /// With no paths, asks for some. A table's name sends them all there.
-    Paths(Vec<PathBuf>, Option<String>),
-    Cells(String, Option<String>),
-    /// The new and changed files in a table's folder.
-    Refresh(TableId),
-}
-
-impl Request {
-    /// For screens that have no hold of the [`Importer`].
-    pub fn send(self, ctx: &Context) {
-        ctx.data_mut(|data| data.insert_temp(Id::NULL, Some(self)));
-        ctx.request_repaint();
-    }
-
-    fn parts(self, project: Option<&Project>) -> Result<Vec<Part>> {
-        let snapshot = project.map_or_else(|| Ok(Snapshot::empty()), Project::refresh)?;
-        let manifest = &snapshot.manifest;
-        let (sources, table) = match self {
-            Self::Paths(paths, table) => (Source::list_unordered(&paths)?, table),
-            Self::Cells(text, table) => (vec![Source::from_bytes("pasted", text.into_bytes())], table),
-            Self::Refresh(id) => {
-                return import::refresh::changed_files(snapshot.catalog(), manifest.table(id)?, false)
-                    .map(Vec::from_iter);
-            }
-        };
-        parts_of(&snapshot, sources, &Choices { table, ..Choices::default() })
-    }
-}
 
 #[derive(Default)]
 pub struct Importer {
-    requested: Option<Request>,
+    requested: Option<ToImport>,
     chooser: Option<Chooser>,
-    listing: Option<Job<(Request, Vec<Part>)>>,
+    listing: Option<Job<(ToImport, Vec<Part>)>>,
     review: Option<Review>,
     watcher: Watcher,
 }
@@ -75,17 +43,17 @@ impl Importer {
     pub fn open(&mut self, paths: Vec<PathBuf>) {
         let table = self.chooser.as_ref().and_then(|chooser| chooser.table.clone());
         self.requested = Some(match self.review.as_ref().and_then(Review::open_request) {
-            Some(Request::Paths(earlier, table)) => {
-                Request::Paths([earlier.clone(), paths].concat(), table.clone())
+            Some(ToImport::Paths(earlier, table)) => {
+                ToImport::Paths([earlier.clone(), paths].concat(), table.clone())
             }
-            _ => Request::Paths(paths, table),
+            _ => ToImport::Paths(paths, table),
         });
     }
 
     /// Called in every pass, with or without an open project.
     pub fn ui(&mut self, ui: &mut Ui, shell: &Shell) {
         if !self.review.as_ref().is_some_and(Review::is_saving) {
-            let sent = ui.data_mut(|data| data.remove_temp::<Option<Request>>(Id::NULL)).flatten();
+            let sent = ui.data_mut(|data| data.remove_temp::<Option<ToImport>>(Id::NULL)).flatten();
             if let Some(request) = self.requested.take().or(sent) {
                 self.begin(ui, shell, request);
             }
@@ -128,9 +96,9 @@ impl Importer {
         }
     }
 
-    fn begin(&mut self, ctx: &Context, shell: &Shell, request: Request) {
+    fn begin(&mut self, ctx: &Context, shell: &Shell, request: ToImport) {
         match request {
-            Request::Paths(paths, table) if paths.is_empty() => self.chooser = Some(Chooser::new(table)),
+            ToImport::Paths(paths, table) if paths.is_empty() => self.chooser = Some(Chooser::new(table)),
             request => {
                 let project = shell.project.clone();
                 let list = move |_: &Progress| Ok((request.clone(), request.parts(project.as_deref())?));

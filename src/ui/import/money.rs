@@ -2,8 +2,8 @@
 
 use eframe::egui::Ui;
 
-use crate::import::{Choices, Preview, Summary};
 use crate::model::Decimal;
+use crate::project::importing::{Choices, Preview, Summary};
 use crate::ui::widgets;
 use crate::words;
 

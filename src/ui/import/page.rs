@@ -5,8 +5,8 @@ use eframe::egui::Ui;
 use super::question::Questions;
 use super::settings::Settings;
 use super::{grid, money, summary};
-use crate::import::{Choices, Outcome, Part, Preview, Summary};
 use crate::model::Manifest;
+use crate::project::importing::{Choices, Outcome, Part, Preview, Summary};
 use crate::words;
 
 /// One table's files, and what is known of them so far.

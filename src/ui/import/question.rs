@@ -2,8 +2,8 @@
 
 use eframe::egui::{Grid, Ui};
 
-use crate::import::{Choices, Need, Question};
 use crate::model::Decimal;
+use crate::project::importing::{Choices, Need, Question};
 use crate::ui::theme;
 use crate::ui::widgets::{self, Tone};
 

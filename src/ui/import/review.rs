@@ -4,15 +4,16 @@ use std::sync::{Arc, mpsc};
 
 use eframe::egui::{Context, Label, RichText, ScrollArea, Ui, vec2};
 
+use super::choose::ToImport;
 use super::page::Page;
-use super::{Request, links, summary};
-use crate::import::{self, Choices, Outcome, Part, Prepared, Preview};
+use super::{links, summary};
 use crate::model::{Error, Manifest};
-use crate::project::{Project, importing};
-use crate::table::{Draft, Snapshot};
+use crate::project::importing::{self, Choices, Outcome, Part, Prepared, Preview};
+use crate::project::{Draft, Project, Snapshot};
+use crate::ui::command::Command;
 use crate::ui::job::Job;
 use crate::ui::theme;
-use crate::ui::view::{Command, Shell};
+use crate::ui::view::Shell;
 use crate::ui::widgets::{self, Tone};
 
 const WIDTH: f32 = 980.0;
@@ -23,7 +24,7 @@ const AROUND: f32 = 236.0;
 pub enum Next {
     Stay,
     Close,
-    Begin(Request),
+    Begin(ToImport),
 }
 
 enum Stage {
@@ -35,7 +36,7 @@ enum Stage {
 }
 
 pub struct Review {
-    request: Request,
+    request: ToImport,
     pages: Vec<Page>,
     /// Until the analyst or the first reading has chosen, the first.
     shown: Option<usize>,
@@ -49,7 +50,7 @@ impl Review {
     pub fn new(
         ctx: &Context,
         shell: &Shell,
-        request: Request,
+        request: ToImport,
         parts: Vec<Part>,
         earlier: Option<Self>,
     ) -> Self {
@@ -64,7 +65,7 @@ impl Review {
     }
 
     /// What was asked for, while more files can still join it.
-    pub fn open_request(&self) -> Option<&Request> {
+    pub fn open_request(&self) -> Option<&ToImport> {
         (!matches!(self.stage, Stage::Saving(_) | Stage::Done)).then_some(&self.request)
     }
 
@@ -80,7 +81,7 @@ impl Review {
             let base = project.map_or_else(|| Ok(Snapshot::empty()), |project| project.refresh())?;
             let count = parts.len();
             let regroup = |(part, is_needed)| {
-                if is_needed { import::regroup(&base.manifest, part) } else { vec![part] }
+                if is_needed { importing::regroup(&base.manifest, part) } else { vec![part] }
             };
             let parts = Vec::from_iter(parts.into_iter().flat_map(regroup));
             let show = |index, preview: &Preview| {
@@ -288,8 +289,8 @@ impl Review {
             return;
         }
         ui.spacing_mut().item_spacing.x = 18.0;
-        if matches!(self.request, Request::Paths(..)) && widgets::link(ui, "Add files…").clicked() {
-            *next = Next::Begin(Request::Paths(Vec::new(), None));
+        if matches!(self.request, ToImport::Paths(..)) && widgets::link(ui, "Add files…").clicked() {
+            *next = Next::Begin(ToImport::Paths(Vec::new(), None));
         }
         let page = &mut self.pages[self.shown.unwrap_or(0)];
         if page.has_choices() && widgets::link(ui, "Back to the guesses").clicked() {

@@ -2,9 +2,9 @@
 
 use eframe::egui::{Align, Align2, Layout, Sense, Ui, vec2};
 
-use crate::import::{Choices, ENCODINGS, Preview, Role, Source};
 use crate::model::recipe::{Mode, Reading};
 use crate::model::{Manifest, TableKind, ValueType};
+use crate::project::importing::{Choices, ENCODINGS, Preview, Role, Source};
 use crate::ui::theme;
 use crate::ui::widgets::{self, Icon};
 use crate::words;

@@ -3,8 +3,8 @@
 use eframe::egui::{RichText, Ui};
 
 use super::money;
-use crate::import::{Outcome, Preview, Role, Summary};
 use crate::model::TableKind;
+use crate::project::importing::{Outcome, Preview, Role, Summary};
 use crate::ui::theme;
 use crate::ui::widgets::{self, Tone};
 use crate::words;

@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 use eframe::egui::Context;
 
 use super::summary;
-use crate::import::{self, Outcome, Part};
 use crate::model::{Error, Progress, Result};
-use crate::project::Project;
-use crate::table::Key;
+use crate::project::importing::{self, Outcome, Part};
+use crate::project::{Key, Project};
+use crate::ui::command::Command;
 use crate::ui::job::Job;
-use crate::ui::view::{Command, Shell};
+use crate::ui::view::Shell;
 
 const LOOK_EVERY: Duration = Duration::from_secs(5);
 
@@ -52,7 +52,7 @@ fn look(project: &Project, earlier: Found, progress: &Progress) -> (Found, Optio
     let snapshot = project.snapshot();
     let tables = snapshot.manifest.tables.iter().filter(|table| table.recipe.auto_refresh);
     let parts: Result<Vec<Part>> = tables
-        .filter_map(|table| import::refresh::changed_files(snapshot.catalog(), table, true).transpose())
+        .filter_map(|table| importing::refresh::changed_files(snapshot.catalog(), table, true).transpose())
         .collect();
     let files =
         parts.iter().flatten().flat_map(|part| &part.sources).map(|source| (&source.path, source.stamp));
@@ -61,7 +61,7 @@ fn look(project: &Project, earlier: Found, progress: &Progress) -> (Found, Optio
         return (found, None);
     }
     let imported = parts.and_then(|parts| {
-        let prepared = import::prepare(snapshot, &parts, progress, |_, _| {})?;
+        let prepared = importing::prepare_without_totals(snapshot, &parts, progress, |_, _| {})?;
         if let Some(question) = prepared.outcomes.iter().flat_map(Outcome::needed).next() {
             return Err(Error::invalid(&question.text));
         }

@@ -2,9 +2,10 @@
 
 use eframe::egui::Ui;
 
-use super::naming::confirm_ui;
+use super::confirm::confirm_ui;
 use crate::model::{Composed, Item};
-use crate::ui::view::{Command, View};
+use crate::ui::command::Command;
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look, Tone};
 use crate::words::listed;
 

@@ -4,16 +4,15 @@ use std::sync::Arc;
 
 use eframe::egui::Ui;
 
-use super::naming::{replacing_ui, saving_button};
-
+use super::confirm::{replacing_ui, saving_button};
 use crate::analysis::ListMatchAnswer;
 use crate::model::{ColumnId, Definition, Result};
-use crate::project::{ListSource, best_column, entries_with, list_columns, save_list, try_list};
-use crate::table::Key;
+use crate::project::{Key, ListSource, best_column, entries_with, list_columns, save_list, try_list};
+use crate::ui::command::Command;
 use crate::ui::format;
 use crate::ui::job::Job;
 use crate::ui::places::project_name;
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look, PathBox, Pick, Tone};
 use crate::words;
 

@@ -2,19 +2,21 @@
 
 use eframe::egui::Ui;
 
+use super::confirm::{confirm_ui, replacing_ui, saving_button};
 use super::list::matches_ui;
 use crate::analysis::ListMatch;
 use crate::model::{CrowdId, Day, Definition, Library, List, Measure, MeasureId, Result, Rule};
 use crate::project::{ListSource, add_list};
+use crate::ui::command::Command;
 use crate::ui::rules::measure_ui;
-use crate::ui::view::{Command, View};
-use crate::ui::widgets::{self, Button, Look, Tone};
+use crate::ui::view::View;
+use crate::ui::widgets::{self, Tone};
 use crate::words::sentence;
 
 const WIDTH: f32 = 480.0;
 
 #[derive(Clone)]
-pub enum Subject {
+pub enum Nameable {
     /// The crowd on show, as rules.
     Crowd,
     /// The crowd on show, as its members now.
@@ -25,7 +27,7 @@ pub enum Subject {
 }
 
 pub struct Naming {
-    subject: Subject,
+    subject: Nameable,
     name: String,
     notes: String,
 }
@@ -33,15 +35,15 @@ pub struct Naming {
 /// Makes the change. `definition` is what a crowd that is being saved stands for.
 fn apply(
     library: &mut Library,
-    subject: &Subject,
+    subject: &Nameable,
     name: &str,
     notes: &str,
     definition: Definition,
 ) -> Result<Option<CrowdId>> {
     let id = match subject {
-        Subject::Crowd | Subject::Frozen => Some(library.save_crowd(name, definition)),
-        Subject::Saved(id) => Some(library.crowd(*id)?.id),
-        Subject::Measure(id, measure) => {
+        Nameable::Crowd | Nameable::Frozen => Some(library.save_crowd(name, definition)),
+        Nameable::Saved(id) => Some(library.crowd(*id)?.id),
+        Nameable::Measure(id, measure) => {
             match library.measures.iter_mut().find(|named| Some(named.id) == *id) {
                 Some(named) => {
                     name.trim().clone_into(&mut named.name);
@@ -54,24 +56,24 @@ fn apply(
     };
     if let Some(saved) = library.crowds.iter_mut().find(|saved| Some(saved.id) == id) {
         saved.name = name.trim().to_owned();
-        if matches!(subject, Subject::Saved(_)) || !notes.trim().is_empty() {
+        if matches!(subject, Nameable::Saved(_)) || !notes.trim().is_empty() {
             saved.notes = notes.trim().to_owned();
         }
     }
     library.validate().map(|()| id)
 }
 
-pub fn save(subject: Subject, name: &str, notes: &str, view: &View) -> Command {
+pub fn save(subject: Nameable, name: &str, notes: &str, view: &View) -> Command {
     let (name, notes) = (name.trim().to_owned(), notes.to_owned());
     let (crowd, as_of): (Rule, Option<Day>) = (view.crowd.clone(), view.as_of);
     Command::edit(move |draft| {
         let definition = match subject {
-            Subject::Frozen => Definition::List(add_list(draft, &ListSource::Frozen(&crowd, as_of))?),
+            Nameable::Frozen => Definition::List(add_list(draft, &ListSource::Frozen(&crowd, as_of))?),
             _ => Definition::Rule(crowd.clone()),
         };
         let id = apply(&mut draft.library, &subject, &name, &notes, definition)?;
         let mut then = vec![Command::Notify(format!("Saved “{name}”"))];
-        if matches!(subject, Subject::Crowd) {
+        if matches!(subject, Nameable::Crowd) {
             then.push(Command::change(move |workspace| workspace.work.saved_as = id));
         }
         Ok(then)
@@ -79,12 +81,12 @@ pub fn save(subject: Subject, name: &str, notes: &str, view: &View) -> Command {
 }
 
 impl Naming {
-    pub fn new(subject: Subject, library: &Library) -> Self {
+    pub fn new(subject: Nameable, library: &Library) -> Self {
         let (name, notes) = match &subject {
-            Subject::Saved(id) => {
+            Nameable::Saved(id) => {
                 library.crowd(*id).ok().map(|saved| (saved.name.clone(), saved.notes.clone()))
             }
-            Subject::Measure(Some(id), _) => {
+            Nameable::Measure(Some(id), _) => {
                 library.measure(*id).ok().map(|named| (named.name.clone(), String::new()))
             }
             _ => None,
@@ -95,25 +97,25 @@ impl Naming {
 
     pub fn ui(&mut self, ui: &Ui, view: &View) -> bool {
         let title = match self.subject {
-            Subject::Crowd => "Save the crowd",
-            Subject::Frozen => "Freeze as a list",
-            Subject::Saved(_) => "Name and notes",
-            Subject::Measure(..) => "Named measure",
+            Nameable::Crowd => "Save the crowd",
+            Nameable::Frozen => "Freeze as a list",
+            Nameable::Saved(_) => "Name and notes",
+            Nameable::Measure(..) => "Named measure",
         };
         widgets::modal(ui, title, WIDTH, |ui| {
             self.about_ui(ui, view);
             let name = widgets::text_box(ui, &mut self.name, "Name", ui.available_width());
             widgets::focus_at_first(ui, &name);
-            if !matches!(self.subject, Subject::Measure(..)) {
+            if !matches!(self.subject, Nameable::Measure(..)) {
                 widgets::text_area(ui, &mut self.notes, "Notes, if you like", 3);
             }
             let mut library = view.snapshot.library.clone();
             let replaces = match self.subject {
-                Subject::Crowd | Subject::Frozen => library.crowd_named(&self.name).is_some(),
-                Subject::Measure(None, _) => library.measure_named(&self.name).is_some(),
+                Nameable::Crowd | Nameable::Frozen => library.crowd_named(&self.name).is_some(),
+                Nameable::Measure(None, _) => library.measure_named(&self.name).is_some(),
                 _ => false,
             };
-            let stand_in = if matches!(self.subject, Subject::Crowd) {
+            let stand_in = if matches!(self.subject, Nameable::Crowd) {
                 Definition::Rule(view.crowd.clone())
             } else {
                 Definition::List(List::default())
@@ -133,16 +135,16 @@ impl Naming {
 
     fn about_ui(&mut self, ui: &mut Ui, view: &View) {
         match &mut self.subject {
-            Subject::Crowd => drop(widgets::muted(
+            Nameable::Crowd => drop(widgets::muted(
                 ui,
                 "A saved crowd follows the data: users enter and leave it with each import.",
             )),
-            Subject::Frozen => drop(widgets::muted(
+            Nameable::Frozen => drop(widgets::muted(
                 ui,
                 "A list keeps exactly the users that the crowd has now, whatever is imported later.",
             )),
-            Subject::Measure(_, measure) => drop(widgets::chips(ui, |ui| measure_ui(ui, view, measure))),
-            Subject::Saved(id) => match view.snapshot.library.crowd(*id).map(|saved| &saved.definition) {
+            Nameable::Measure(_, measure) => drop(widgets::chips(ui, |ui| measure_ui(ui, view, measure))),
+            Nameable::Saved(id) => match view.snapshot.library.crowd(*id).map(|saved| &saved.definition) {
                 Ok(Definition::Rule(rule)) => {
                     drop(widgets::muted(ui, sentence(rule, view.catalog(), view.as_of)))
                 }
@@ -157,28 +159,4 @@ impl Naming {
             },
         }
     }
-}
-
-/// Enter saves, and never replaces.
-pub fn saving_button(replaces: bool, verb: &str) -> Button<'_> {
-    if replaces { Button::new(Look::Danger, "Replace") } else { Button::new(Look::Primary, verb) }
-}
-
-pub fn replacing_ui(ui: &mut Ui, name: &str) {
-    widgets::notice(
-        ui,
-        Tone::Warning,
-        format!("This replaces “{}”, also in the rules that use it.", name.trim()),
-    );
-}
-
-/// A dialog's main button and Cancel. Returns whether the first was clicked.
-pub fn confirm_ui(ui: &mut Ui, button: Button, is_enabled: bool) -> bool {
-    widgets::dialog_buttons(ui, |ui| {
-        let is_confirmed = ui.add_enabled(is_enabled, button).clicked();
-        if widgets::button(ui, "Cancel").clicked() {
-            ui.close();
-        }
-        is_confirmed
-    })
 }

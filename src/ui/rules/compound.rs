@@ -2,46 +2,19 @@
 
 use eframe::egui::{Frame, Ui};
 
+use super::derived::{as_date_part, change_from_before, date_part};
 use super::filter::{Conditions, filter_chips_ui};
-use super::measure::{aggregate_ui, function_ui, own_rows_ui};
+use super::measure::{aggregate_ui, inner, own_rows_ui, ready_measures, replace, rows};
 use super::range::range_menu_ui;
 use crate::model::text::{Vocabulary, parse_measure, print_measure};
-use crate::model::{Catalog, DateFunction, DateRange, Day, Measure, Result, UserFormula};
+use crate::model::{Catalog, DateFunction, Filter, Measure, Result};
+use crate::ui::command::{Command, LibraryTask};
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, FormulaBox, Icon, Look, word};
 use crate::words::{date_function_label, measure_name};
 
 const TYPING_WIDTH: f32 = 460.0;
-/// What a change is over, where its measure had no range of dates.
-const USUAL_RANGE: DateRange = DateRange::LastDays(90);
-
-/// `None` for what has no dates.
-pub fn change_from_before(measure: &Measure, catalog: Catalog, as_of: Option<Day>) -> Option<Measure> {
-    let ((table, _), (range, _)) = (measure.rows()?, measure.dates(catalog.manifest)?);
-    catalog.manifest.table(table).ok()?.roles.date?;
-    let range = if range == DateRange::AllTime { USUAL_RANGE } else { range };
-    let is_amount =
-        catalog.measure_type(measure).ok()?.is_number() && !matches!(measure, Measure::DaysSince(_));
-    let before = range.before(as_of?).filter(|_| is_amount)?;
-    Some(measure.clone().over(range, catalog.manifest).change(before, catalog.manifest))
-}
-
-pub fn date_part(function: DateFunction, date: Measure) -> Measure {
-    UserFormula::OfDate(function, Box::new(date.into())).into()
-}
-
-/// Days since an aggregate are left to the aggregate's own chips.
-fn as_date_part(measure: &Measure) -> Option<(DateFunction, &Measure)> {
-    match measure {
-        Measure::DaysSince(date) if date.rows().is_none() => Some((DateFunction::DaysSince, date)),
-        Measure::Formula(formula) => match &**formula {
-            UserFormula::OfDate(function, date) => Some((*function, date.as_term()?)),
-            _ => None,
-        },
-        _ => None,
-    }
-}
 
 /// What [`function_ui`] shows for these. Returns false, and shows nothing, for any other measure.
 pub fn compound_function_ui(ui: &mut Ui, view: &View, measure: &mut Measure) -> bool {
@@ -178,4 +151,56 @@ pub fn typed_ui<T>(
     }
     ui.data_mut(|data| data.insert_temp::<Typed>(id, (known, text, mistake)));
     meaning
+}
+
+/// Adds all of a measure's chips to a row that wraps, such as [`widgets::chips`]. Returns whether it changed.
+pub fn measure_ui(ui: &mut Ui, view: &View, measure: &mut Measure) -> bool {
+    let before = measure.clone();
+    measure_name_ui(ui, view, measure, &before);
+    rows_ui(ui, view, measure);
+    *measure != before
+}
+
+/// Only the chip that chooses what is worked out. `whole` is the measure with its dates and rows.
+pub fn measure_name_ui(ui: &mut Ui, view: &View, measure: &mut Measure, whole: &Measure) {
+    let catalog = view.catalog();
+    let name = measure_name(measure, catalog);
+    widgets::menu(ui, Button::new(Look::Chip, &name).caret().named("Measure"), "measure", 300.0, |ui| {
+        if rows(inner(measure, catalog)).is_some() {
+            eframe::egui::Frame::new()
+                .inner_margin(4)
+                .show(ui, |ui| widgets::chips(ui, |ui| function_ui(ui, view, measure)));
+            widgets::menu_separator(ui);
+        }
+        let options = ready_measures(catalog);
+        let current = options
+            .iter()
+            .find(|(option, _)| measure_name(option, catalog) == name)
+            .map(|(option, _)| option);
+        if let Some(chosen) = widgets::option_list(ui, &options, current) {
+            replace(measure, chosen, catalog);
+        }
+        widgets::menu_separator(ui);
+        if measure.is_added_up() && widgets::menu_item(ui, Icon::ChartPie, "Share of…") {
+            *measure = measure.clone().share(Filter::TRUE);
+        }
+        let change = change_from_before(whole, catalog, view.as_of);
+        if let Some(change) =
+            change.filter(|_| widgets::menu_item(ui, Icon::TrendingDown, "Change from the period before"))
+        {
+            *measure = change;
+        }
+        if let Measure::Named(_) = measure {
+            if widgets::menu_item(ui, Icon::Pencil, "Show its parts") {
+                *measure = catalog.library.expand(measure).unwrap_or_else(|_| measure.clone());
+            }
+        } else if widgets::menu_item(ui, Icon::Tag, "Name this measure…") {
+            view.send(Command::Library(LibraryTask::NameMeasure(whole.clone())));
+        }
+    });
+}
+
+/// "[Sum] of [gmv]". Returns false, and shows nothing, for a measure that has no such parts.
+pub fn function_ui(ui: &mut Ui, view: &View, measure: &mut Measure) -> bool {
+    compound_function_ui(ui, view, measure) || aggregate_ui(ui, view, measure, None)
 }

@@ -4,7 +4,7 @@ use eframe::egui::{Ui, vec2};
 
 use super::test::date_part_test;
 use super::tree::{Switches, core_mut};
-use super::{Made, Subject, UID, comparison_ui, first_test, first_value_ui, test_ui};
+use super::{Made, Tested, UID, comparison_ui, first_test, first_value_ui, test_ui};
 use crate::analysis::Field;
 use crate::model::{
     Column, ColumnId, Comparison, DateFunction, Day, Filter, Formula, Join, Logic, RowTest, RowValue, Rule,
@@ -185,7 +185,7 @@ fn leaf_ui(ui: &mut Ui, view: &View, table: &Table, leaf: &mut RowTest, negated:
     test_ui(
         ui,
         view,
-        &Subject { name: &name, value_type, notation, field, among: &Rule::default },
+        &Tested { name: &name, value_type, notation, field, among: &Rule::default },
         test,
         negated,
     );
@@ -282,7 +282,7 @@ fn new_condition_ui(ui: &mut Ui, view: &View, table: &Table) -> Option<Made<Filt
         first_value_ui(
             ui,
             view,
-            &Subject { name, value_type, notation: Notation::Plain, field, among: &Rule::default },
+            &Tested { name, value_type, notation: Notation::Plain, field, among: &Rule::default },
         )
     };
     let leaf = match choice {

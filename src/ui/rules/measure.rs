@@ -2,18 +2,17 @@
 
 use eframe::egui::Ui;
 
-use super::compound::{change_from_before, compound_function_ui, date_part, rows_ui};
+use super::derived::date_part;
 use super::filter::{Conditions, filter_chips_ui, filter_ui};
 use super::range::range_ui;
 use crate::model::{
-    Aggregate, Catalog, Column, DateFunction, DateRange, Filter, Function, Measure, Score, Scored, Table,
-    TableId, TableKind, ValueType,
+    Aggregate, Catalog, Column, DateFunction, DateRange, Deed, Filter, Function, Measure, Score, Scored,
+    Table, TableId, TableKind, ValueType,
 };
 use crate::ui::format;
-use crate::ui::library::Request;
-use crate::ui::view::{Command, View};
-use crate::ui::widgets::{self, Button, Icon, Look, word};
-use crate::words::{Deed, measure_name};
+use crate::ui::view::View;
+use crate::ui::widgets::{self, word};
+use crate::words::measure_name;
 
 /// What an aggregate's first chip chooses.
 #[derive(Clone, Copy, PartialEq)]
@@ -81,7 +80,7 @@ impl Kind {
     }
 }
 
-fn rows(measure: &Measure) -> Option<(TableId, Aggregate, &Filter)> {
+pub fn rows(measure: &Measure) -> Option<(TableId, Aggregate, &Filter)> {
     match measure {
         Measure::Aggregate { table, aggregate, filter } => Some((*table, *aggregate, filter)),
         Measure::DaysSince(date) => rows(date),
@@ -90,7 +89,7 @@ fn rows(measure: &Measure) -> Option<(TableId, Aggregate, &Filter)> {
 }
 
 /// What a share or a change is of; any other measure itself.
-fn inner<'a>(measure: &'a Measure, catalog: Catalog) -> &'a Measure {
+pub fn inner<'a>(measure: &'a Measure, catalog: Catalog) -> &'a Measure {
     let changed = || measure.as_change(catalog.manifest).map(|(now, _)| now);
     measure.as_share().map(|(whole, _)| whole).or_else(changed).unwrap_or(measure)
 }
@@ -103,7 +102,7 @@ fn split(filter: &Filter, table: &Table) -> (DateRange, Filter) {
 }
 
 /// Puts `new` in the place of `measure`, on the same rows; on another table, only the dates carry over.
-fn replace(measure: &mut Measure, new: Measure, catalog: Catalog) {
+pub fn replace(measure: &mut Measure, new: Measure, catalog: Catalog) {
     let carried = rows(inner(measure, catalog)).zip(rows(&new)).and_then(|((from, _, filter), (to, ..))| {
         let (range, _) = split(filter, catalog.manifest.table(from).ok()?);
         if from == to {
@@ -155,58 +154,6 @@ pub fn ready_measures(catalog: Catalog) -> Vec<(Measure, String)> {
     }
     let labelled = measures.into_iter().map(|measure| (measure.clone(), measure_name(&measure, catalog)));
     labelled.collect()
-}
-
-/// Adds all of a measure's chips to a row that wraps, such as [`widgets::chips`]. Returns whether it changed.
-pub fn measure_ui(ui: &mut Ui, view: &View, measure: &mut Measure) -> bool {
-    let before = measure.clone();
-    measure_name_ui(ui, view, measure, &before);
-    rows_ui(ui, view, measure);
-    *measure != before
-}
-
-/// Only the chip that chooses what is worked out. `whole` is the measure with its dates and rows.
-pub fn measure_name_ui(ui: &mut Ui, view: &View, measure: &mut Measure, whole: &Measure) {
-    let catalog = view.catalog();
-    let name = measure_name(measure, catalog);
-    widgets::menu(ui, Button::new(Look::Chip, &name).caret().named("Measure"), "measure", 300.0, |ui| {
-        if rows(inner(measure, catalog)).is_some() {
-            eframe::egui::Frame::new()
-                .inner_margin(4)
-                .show(ui, |ui| widgets::chips(ui, |ui| function_ui(ui, view, measure)));
-            widgets::menu_separator(ui);
-        }
-        let options = ready_measures(catalog);
-        let current = options
-            .iter()
-            .find(|(option, _)| measure_name(option, catalog) == name)
-            .map(|(option, _)| option);
-        if let Some(chosen) = widgets::option_list(ui, &options, current) {
-            replace(measure, chosen, catalog);
-        }
-        widgets::menu_separator(ui);
-        if measure.is_added_up() && widgets::menu_item(ui, Icon::ChartPie, "Share of…") {
-            *measure = measure.clone().share(Filter::TRUE);
-        }
-        let change = change_from_before(whole, catalog, view.as_of);
-        if let Some(change) =
-            change.filter(|_| widgets::menu_item(ui, Icon::TrendingDown, "Change from the period before"))
-        {
-            *measure = change;
-        }
-        if let Measure::Named(_) = measure {
-            if widgets::menu_item(ui, Icon::Pencil, "Show its parts") {
-                *measure = catalog.library.expand(measure).unwrap_or_else(|_| measure.clone());
-            }
-        } else if widgets::menu_item(ui, Icon::Tag, "Name this measure…") {
-            view.send(Command::Library(Request::NameMeasure(whole.clone())));
-        }
-    });
-}
-
-/// "[Sum] of [gmv]". Returns false, and shows nothing, for a measure that has no such parts.
-pub fn function_ui(ui: &mut Ui, view: &View, measure: &mut Measure) -> bool {
-    compound_function_ui(ui, view, measure) || aggregate_ui(ui, view, measure, None)
 }
 
 /// The same for an aggregate. Inside a share or a change, it can only become one that `suits`.

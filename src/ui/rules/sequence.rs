@@ -8,7 +8,8 @@ use crate::model::text::quote_name;
 use crate::model::{
     Aggregate, ColumnId, Measure, Sequence, SequenceStep, Table, TableKind, TimeLimit, TimeUnit, Zone, limits,
 };
-use crate::ui::view::{Command, View};
+use crate::ui::command::Command;
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look, word};
 use crate::words;
 

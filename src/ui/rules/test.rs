@@ -4,8 +4,8 @@ use eframe::egui::Ui;
 
 use super::operator::{Operator, read_pattern};
 use super::range::period_ui;
+use super::tested::Tested;
 use super::values::values_ui;
-use crate::analysis::Field;
 use crate::model::{
     Aggregate, Catalog, Comparison, DateFunction, DateRange, Day, Decimal, Expression, Measure, Rule, Test,
     Value, ValueType,
@@ -16,18 +16,6 @@ use crate::ui::widgets::{self, Button, Icon, Look, MenuItem, word};
 use crate::words::{self, Notation};
 
 pub const UID: ValueType = ValueType::Text { keep_case: true };
-
-/// What is being tested.
-pub struct Subject<'a> {
-    /// Names the chips for screen readers.
-    pub name: &'a str,
-    pub value_type: ValueType,
-    pub notation: Notation,
-    /// Where its values come from, if they can be listed.
-    pub field: Option<Field>,
-    /// Whose counts stand beside the values. Worked out only when a list is open.
-    pub among: &'a dyn Fn() -> Rule,
-}
 
 /// The test that a new rule starts with.
 pub fn first_test(view: &View, value_type: ValueType) -> Test {
@@ -102,7 +90,7 @@ pub fn comparison_ui(ui: &mut Ui, value_type: ValueType, comparison: &mut Compar
     (*comparison, *negated) = current;
 }
 
-pub fn test_ui(ui: &mut Ui, view: &View, subject: &Subject, test: &mut Test, negated: &mut bool) {
+pub fn test_ui(ui: &mut Ui, view: &View, subject: &Tested, test: &mut Test, negated: &mut bool) {
     let operator = shown_operator(ui, test);
     let chosen = operator_ui(ui, subject, test, (operator, *negated));
     if let Some((chosen, opposite)) = chosen {
@@ -167,7 +155,7 @@ fn shown_operator(ui: &Ui, test: &Test) -> Operator {
 
 fn operator_ui(
     ui: &mut Ui,
-    subject: &Subject,
+    subject: &Tested,
     test: &Test,
     current: (Operator, bool),
 ) -> Option<(Operator, bool)> {

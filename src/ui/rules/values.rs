@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use eframe::egui::{Id, Ui};
 
-use super::Subject;
+use super::Tested;
+use super::listed::{folded, listed_values, test_of_values};
 use super::operator::Operator;
 use crate::analysis::Facet;
-use crate::model::{Comparison, Rule, Test, Value, ValueType, fold_case};
+use crate::model::{Rule, Test, Value, ValueType, fold_case};
 use crate::ui::format;
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look, ValueRow};
@@ -20,34 +21,8 @@ const MOST_CHIPS: usize = 5;
 /// A rule is read in every pass, while a list of any length is matched once.
 const MOST_PASTED: usize = 10_000;
 
-/// The values of an "is" or "is any of" test.
-pub fn listed_values(test: &Test) -> Option<&[Value]> {
-    match test {
-        Test::In(values) => Some(values),
-        Test::Compare(Comparison::Equal, value) => Some(std::slice::from_ref(value)),
-        _ => None,
-    }
-}
-
-pub fn test_of_values(values: Vec<Value>) -> Test {
-    match &values[..] {
-        [only @ Value::Text(_)] => Test::is(Some(only.clone())),
-        _ => Test::In(values),
-    }
-}
-
-/// The form in which two values are the same.
-pub fn folded(value: &Value, value_type: ValueType) -> Value {
-    match value {
-        Value::Text(text) if value_type != (ValueType::Text { keep_case: true }) => {
-            Value::text(fold_case(text))
-        }
-        other => other.clone(),
-    }
-}
-
 /// A chip for each value; any of them opens the list.
-pub fn values_ui(ui: &mut Ui, view: &View, subject: &Subject, test: &mut Test) {
+pub fn values_ui(ui: &mut Ui, view: &View, subject: &Tested, test: &mut Test) {
     let values = listed_values(test).unwrap_or_default();
     let mut labels =
         Vec::from_iter(values.iter().take(MOST_CHIPS).map(|value| subject.notation.value(value)));
@@ -94,19 +69,19 @@ impl<T> Made<T> {
 }
 
 /// The list in a menu that makes a new rule. It stays open for further ticks, and its counts stay as they were.
-pub fn first_value_ui(ui: &mut Ui, view: &View, subject: &Subject) -> Option<Made<Test>> {
+pub fn first_value_ui(ui: &mut Ui, view: &View, subject: &Tested) -> Option<Made<Test>> {
     let (id, pass) = (ui.make_persistent_id(("ticked", subject.name)), ui.cumulative_pass_nr());
     let kept = ui.data(|data| data.get_temp::<(u64, Rule, Option<Test>)>(id));
     let kept = kept.filter(|(drawn, ..)| drawn + 1 >= pass);
     let (_, among, before) = kept.unwrap_or_else(|| (pass, (subject.among)(), None));
-    let subject = Subject { among: &|| among.clone(), field: subject.field.clone(), ..*subject };
+    let subject = Tested { among: &|| among.clone(), field: subject.field.clone(), ..*subject };
     let changed = list_ui(ui, view, &subject, before.as_ref().and_then(listed_values).unwrap_or_default());
     let is_again = before.is_some();
     ui.data_mut(|data| data.insert_temp(id, (pass, among.clone(), changed.clone().or(before))));
     changed.map(|value| Made { value, is_again })
 }
 
-fn list_ui(ui: &mut Ui, view: &View, subject: &Subject, chosen: &[Value]) -> Option<Test> {
+fn list_ui(ui: &mut Ui, view: &View, subject: &Tested, chosen: &[Value]) -> Option<Test> {
     if let Notation::Names(names) = subject.notation {
         return names_ui(ui, names, chosen);
     }
@@ -153,7 +128,7 @@ fn names_ui(ui: &mut Ui, names: &[&str], chosen: &[Value]) -> Option<Test> {
     Some(Test::In(all().filter(|value| chosen.contains(value) != (*value == clicked)).collect()))
 }
 
-fn ticks_ui(ui: &mut Ui, view: &View, subject: &Subject, chosen: &[Value], search: &str) -> Option<Test> {
+fn ticks_ui(ui: &mut Ui, view: &View, subject: &Tested, chosen: &[Value], search: &str) -> Option<Test> {
     let key = |value: &Value| folded(value, subject.value_type);
     let answer = subject.field.clone().map(|field| {
         let place = ("values", field.clone());

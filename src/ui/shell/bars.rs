@@ -3,7 +3,7 @@
 use eframe::egui::gui_zoom::{self, kb_shortcuts};
 use eframe::egui::{Align, Frame, Layout, Margin, Panel, RichText, Ui};
 
-use super::{Action, Screen, Screens};
+use super::{Action, Screen};
 use crate::analysis::Count;
 use crate::model::{Day, Rule, TableKind};
 use crate::ui::format;
@@ -15,7 +15,7 @@ use crate::ui::work::Saving;
 
 pub struct TopBar<'a> {
     pub view: &'a View<'a>,
-    pub screens: &'a mut Screens,
+    pub screen: &'a mut Screen,
     pub settings: &'a Settings,
     pub as_of: &'a mut Option<Day>,
     pub can_undo: bool,
@@ -42,10 +42,10 @@ impl TopBar<'_> {
             for (screen, name) in
                 [(Screen::Data, "Data"), (Screen::Boards, "Boards"), (Screen::Exports, "Exports")]
             {
-                let is_shown = self.screens.screen == screen;
+                let is_shown = *self.screen == screen;
                 let back = Button::new(Look::Plain, "Back to the crowd").icon(Icon::ArrowLeft);
                 if ui.add(if is_shown { back } else { Button::new(Look::Plain, name) }).clicked() {
-                    self.screens.screen = if is_shown { Screen::Crowd } else { screen };
+                    *self.screen = if is_shown { Screen::Crowd } else { screen };
                 }
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| self.right_ui(ui));

@@ -7,9 +7,10 @@ use eframe::egui::{Context, Ui};
 
 use crate::model::{Error, Result};
 use crate::project::{EXTENSION, Project, sync_warning};
+use crate::ui::command::Command;
 use crate::ui::job::Job;
 use crate::ui::places::project_name;
-use crate::ui::view::{Command, Shell};
+use crate::ui::view::Shell;
 use crate::ui::widgets::{self, PathBox, Pick, Tone};
 use crate::ui::work::{OpenProject, Workspace};
 

@@ -5,13 +5,13 @@ use eframe::egui::Ui;
 use super::Action;
 use crate::analysis::{Attributes, FindValues, NamedField};
 use crate::model::fold_case;
-use crate::ui::analysis::Tab;
 use crate::ui::builder::{Choice, add_card, draft_name, offers_for};
+use crate::ui::command::Command;
 use crate::ui::fields::{self, Fields};
 use crate::ui::format;
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Icon, MenuItem};
-use crate::ui::work::Workspace;
+use crate::ui::work::{Tab, Workspace};
 
 /// Of each kind. More are found by typing on.
 const MOST_SHOWN: usize = 6;

@@ -12,9 +12,10 @@ mod results;
 mod screens;
 mod start;
 
+pub use super::command::Screen;
 pub use action::Action;
 pub use file_dialog::FileDialog;
 pub use help::Help;
 pub use messages::{Messages, paint_drop_hint};
-pub use screens::{Screen, Screens};
+pub use screens::Screens;
 pub use start::{open_sample, start_ui};

@@ -3,11 +3,11 @@
 use eframe::egui::{Stroke, Ui};
 
 use super::lens_bar::lens_bar_ui;
-use crate::ui::analysis::{Analysis, Tab};
+use crate::ui::analysis::Analysis;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::widgets;
-use crate::ui::work::Workspace;
+use crate::ui::work::{Tab, Workspace};
 
 pub fn results_ui(ui: &mut Ui, view: &View, workspace: &mut Workspace, analysis: &mut Analysis) {
     ui.spacing_mut().item_spacing.y = theme::GAP;

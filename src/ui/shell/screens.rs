@@ -10,24 +10,16 @@ use crate::model::Rule;
 use crate::ui::analysis::Analysis;
 use crate::ui::boards::Boards;
 use crate::ui::builder::Builder;
+use crate::ui::command::{Command, LibraryTask, Screen};
 use crate::ui::data::DataScreen;
 use crate::ui::definitions::Handing;
 use crate::ui::export::Exporter;
 use crate::ui::fields::Fields;
-use crate::ui::library::{Dialog, Request};
+use crate::ui::library::Dialog;
 use crate::ui::places::Settings;
 use crate::ui::theme::palette;
-use crate::ui::view::{Command, Shell, View};
+use crate::ui::view::{Shell, View};
 use crate::ui::work::{OpenProject, Workspace};
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Screen {
-    #[default]
-    Crowd,
-    Data,
-    Boards,
-    Exports,
-}
 
 #[derive(Default)]
 pub struct Screens {
@@ -35,7 +27,7 @@ pub struct Screens {
     pub boards: Boards,
     pub exporter: Exporter,
     /// Becomes a dialog in the next pass.
-    pub request: Option<Request>,
+    pub request: Option<LibraryTask>,
     dialog: Option<Dialog>,
     finder: Option<Finder>,
     handing: Option<Handing>,
@@ -54,29 +46,31 @@ impl Screens {
             Action::CopySql => self.exporter.open_sql(),
             Action::SaveDefinitions => self.handing = Some(Handing::writing()),
             Action::LoadDefinitions => self.handing = Some(Handing::loading()),
-            Action::NewList => self.request = Some(Request::NewList),
+            Action::NewList => self.request = Some(LibraryTask::NewList),
             Action::ShowData => self.screen = Screen::Data,
             Action::ShowExports => self.screen = Screen::Exports,
             Action::ShowBoards => self.screen = Screen::Boards,
             Action::NewCrowd => shell.send(Command::SetCrowd(Rule::TRUE)),
-            Action::SaveCrowd => self.request = Some(Request::Save),
+            Action::SaveCrowd => self.request = Some(LibraryTask::Save),
             Action::Search => (self.screen, self.fields.wants_search) = (Screen::Crowd, true),
             Action::Find => self.finder = Some(Finder::default()),
             _ => {}
         }
     }
 
+    /// Widgets work on a copy of the workspace. What they did to it comes back as a command.
     pub fn ui(
         &mut self,
         ui: &mut Ui,
-        open: &mut OpenProject,
+        open: &OpenProject,
         shell: &Shell,
         settings: &Settings,
         actions: &mut Vec<Action>,
-    ) {
+    ) -> Option<Command> {
         let (can_undo, can_redo, saving) = (open.can_undo(), open.can_redo(), open.saving());
-        let OpenProject { project, workspace, answers, snapshot, revision, .. } = open;
-        let (work, library) = (&workspace.work, &snapshot.library);
+        let OpenProject { project, answers, snapshot, revision, .. } = open;
+        let mut edited = open.workspace.clone();
+        let (workspace, work, library) = (&mut edited, &open.workspace.work, &snapshot.library);
         let (baseline, baseline_name) = work.lens.baseline(snapshot.catalog());
         let crowd = work.sheet.rule();
         let unsaved_name = if crowd.is_true() { "Everyone" } else { "New crowd" };
@@ -100,7 +94,7 @@ impl Screens {
 
         TopBar {
             view,
-            screens: self,
+            screen: &mut self.screen,
             settings,
             as_of: &mut workspace.work.as_of,
             can_undo,
@@ -129,6 +123,7 @@ impl Screens {
         self.boards.dialogs_ui(ui, view, workspace);
         self.exporter.ui(ui, view);
         self.analysis.dialogs_ui(ui, view);
+        (edited != open.workspace).then(|| Command::change(|workspace| *workspace = edited))
     }
 
     fn panes_ui(&mut self, ui: &mut Ui, view: &View, workspace: &mut Workspace, actions: &mut Vec<Action>) {

@@ -8,16 +8,15 @@ use eframe::egui::{
 };
 
 use super::Action;
-use crate::import::{Choices, Source};
 use crate::model::{Progress, Result};
+use crate::project::importing::{Choices, Source};
 use crate::project::{EXTENSION, Project};
 use crate::sample;
 use crate::ui::places::{Places, Settings, project_name};
-use crate::ui::theme::{self, palette};
+use crate::ui::theme::{self, ICON, palette};
 use crate::ui::widgets::{self, Button, Icon, Look, paint_icon, paint_text, takes_drops};
 
 const WIDTH: f32 = 620.0;
-
 const SAMPLE: &str = "Sample shop";
 
 /// Opens the sample as it was left, or makes one: the first time, or `afresh` beside the old.
@@ -65,7 +64,7 @@ fn foot_ui(ui: &mut Ui, settings: &Settings, actions: &mut Vec<Action>) {
 fn title_ui(ui: &mut Ui) {
     let id = Id::unique("logo");
     let logo = ui.data(|data| data.get_temp::<TextureHandle>(id)).unwrap_or_else(|| {
-        let icon = eframe::icon_data::from_png_bytes(crate::ui::ICON).unwrap_or_default();
+        let icon = eframe::icon_data::from_png_bytes(ICON).unwrap_or_default();
         let options = TextureOptions::LINEAR.with_mipmap_mode(Some(eframe::egui::TextureFilter::Linear));
         ui.load_texture("logo", ColorImage::from(icon), options)
     });

@@ -1,11 +1,14 @@
 //! Menus and the small editors that open under a chip. Unlike egui's own, they can open inside one another.
 
 use eframe::egui::{
-    Align, Align2, Context, Id, LayerId, Layout, Order, Popup, PopupCloseBehavior, Rect, Response, Role, Ui,
-    WidgetInfo, pos2, vec2,
+    Align, Align2, Id, LayerId, Layout, Order, Popup, PopupCloseBehavior, Response, Role, Ui, WidgetInfo,
+    pos2, vec2,
 };
 
-use super::{Button, Icon, Look, paint_icon, paint_text, row, scrolling, section, text_box};
+use super::{
+    Button, Icon, Look, is_menu_open, open_menu, paint_icon, paint_text, row, scrolling, section, text_box,
+    with_open,
+};
 use crate::model::fold_case;
 use crate::ui::job::Busy;
 use crate::ui::theme::{self, palette};
@@ -16,40 +19,9 @@ pub const MENU_HEIGHT: f32 = 380.0;
 const SHORT_MENU: usize = 12;
 const MOST_OPTIONS_SHOWN: usize = 200;
 
-/// The open menus, outermost first, each with the pass in which it was last drawn.
-#[derive(Clone, Default)]
-struct OpenMenus(Vec<(Id, u64)>);
-
 /// Enter was pressed in a search box. The pass in which its results were all there, once they are.
 #[derive(Clone, Default)]
 struct TakeFirst(Option<u64>);
-
-fn with_open<R>(ctx: &Context, work: impl FnOnce(&mut Vec<(Id, u64)>) -> R) -> R {
-    let pass = ctx.cumulative_pass_nr();
-    ctx.data_mut(|data| {
-        let open = &mut data.get_temp_mut_or_default::<OpenMenus>(Id::NULL).0;
-        open.retain(|(_, drawn)| drawn + 2 >= pass);
-        work(open)
-    })
-}
-
-pub fn is_any_menu_open(ctx: &Context) -> bool {
-    Popup::is_any_open(ctx) || with_open(ctx, |open| !open.is_empty())
-}
-
-pub fn is_menu_open(ctx: &Context, id: Id) -> bool {
-    with_open(ctx, |open| open.iter().any(|(menu, _)| *menu == id))
-}
-
-/// Opens the [`popup`] with this id, in place of any other that was opened from where `ui` is.
-pub fn open_menu(ui: &Ui, id: Id) {
-    let pass = ui.cumulative_pass_nr();
-    ui.data_mut(|data| data.remove::<Rect>(id.with("place")));
-    with_open(ui, |open| {
-        open.truncate(open.iter().position(|(menu, _)| *menu == ui.layer_id().id).map_or(0, |at| at + 1));
-        open.push((id, pass));
-    });
-}
 
 /// Shows `contents` under `anchor` from a click on it until a click elsewhere, Escape or `ui.close()`.
 pub fn popup<R>(

@@ -7,7 +7,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use eframe::egui::{Context, Id, Ui};
 
 use crate::model::{Error, Progress, Result};
-use crate::table::Key;
+use crate::project::Key;
 use crate::ui::job::{Busy, guarded};
 use crate::ui::widgets::{self, Tone};
 

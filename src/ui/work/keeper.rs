@@ -11,17 +11,13 @@ use super::Workspace;
 use super::sharing::Known;
 use crate::model::{Error, Library, Result};
 use crate::project::Project;
-use crate::table::Draft;
+use crate::ui::command::{Command, Edit};
 use crate::ui::job::{Busy, guarded};
-use crate::ui::view::Command;
 
 /// How often the file is checked for another program's changes, and a failed save is tried again.
 const WATCH_EVERY: Duration = Duration::from_secs(1);
 /// A burst of changes is saved once, this long after the last.
 const SAVE_AFTER: Duration = Duration::from_millis(150);
-
-/// A change to the project. It runs again if another program saves first, and gives what is to follow it.
-pub type Edit = Box<dyn FnMut(&mut Draft) -> Result<Vec<Command>> + Send>;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Saving {
@@ -36,7 +32,7 @@ pub struct Edited {
     pub then: Vec<Command>,
 }
 
-enum Request {
+enum Errand {
     Save(Box<Workspace>, u64),
     Edit { edit: Edit, is_undoable: bool },
 }
@@ -48,7 +44,7 @@ enum Report {
 
 pub struct Keeper {
     ctx: Context,
-    requests: Option<Sender<(Request, Busy)>>,
+    requests: Option<Sender<(Errand, Busy)>>,
     reports: Receiver<Report>,
     thread: Option<JoinHandle<()>>,
     last_asked: u64,
@@ -76,15 +72,15 @@ impl Keeper {
 
     pub fn save(&mut self, workspace: Workspace) {
         self.last_asked += 1;
-        self.send(Request::Save(Box::new(workspace), self.last_asked));
+        self.send(Errand::Save(Box::new(workspace), self.last_asked));
     }
 
     pub fn edit(&mut self, edit: Edit, is_undoable: bool) {
         self.edits_pending += 1;
-        self.send(Request::Edit { edit, is_undoable });
+        self.send(Errand::Edit { edit, is_undoable });
     }
 
-    fn send(&self, request: Request) {
+    fn send(&self, request: Errand) {
         // The thread ends only when this is dropped.
         self.requests.as_ref().and_then(|requests| requests.send((request, Busy::new(&self.ctx))).ok());
     }
@@ -129,7 +125,7 @@ fn serve(
     window: &Context,
     project: &Project,
     mut known: Known,
-    inbox: &Receiver<(Request, Busy)>,
+    inbox: &Receiver<(Errand, Busy)>,
     outbox: &Sender<Report>,
 ) {
     let mut unsaved: Option<(Box<Workspace>, u64)> = None;
@@ -137,10 +133,10 @@ fn serve(
     let mut first_attempt: Option<Busy> = None;
     loop {
         match inbox.recv_timeout(if first_attempt.is_some() { SAVE_AFTER } else { WATCH_EVERY }) {
-            Ok((Request::Save(workspace, number), busy)) => {
+            Ok((Errand::Save(workspace, number), busy)) => {
                 (unsaved, first_attempt) = (Some((workspace, number)), Some(busy));
             }
-            Ok((Request::Edit { edit, is_undoable }, _busy)) => {
+            Ok((Errand::Edit { edit, is_undoable }, _busy)) => {
                 outbox.send(Report::Edited(Box::new(guarded(|| apply(project, edit, is_undoable))))).ok();
             }
             Err(quiet) => {

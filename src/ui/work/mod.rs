@@ -7,10 +7,13 @@ mod keeper;
 mod open;
 mod sharing;
 mod sheet;
+mod tab;
 mod workspace;
 
+pub use super::command::Edit;
 pub use answers::{Answer, Answers};
-pub use keeper::{Edit, Saving};
+pub use keeper::Saving;
 pub use open::OpenProject;
 pub use sheet::Sheet;
-pub use workspace::{Draft, OverviewSettings, Work, Workspace};
+pub use tab::Tab;
+pub use workspace::{CrowdDraft, OverviewSettings, Work, Workspace};

@@ -6,10 +6,9 @@ use eframe::egui::Context;
 
 use super::history::{History, restore};
 use super::keeper::Keeper;
-use super::{Answers, Draft, Edit, Saving, Workspace};
-use crate::project::Project;
-use crate::table::Snapshot;
-use crate::ui::view::Command;
+use super::{Answers, CrowdDraft, Edit, Saving, Workspace};
+use crate::project::{Project, Snapshot};
+use crate::ui::command::Command;
 
 pub struct OpenProject {
     pub project: Arc<Project>,
@@ -68,7 +67,7 @@ impl OpenProject {
             Command::Keep(rule) => work.sheet.keep(rule),
             Command::LeaveOut(rule) if work.sheet.exclusions.contains(&rule) => {}
             Command::LeaveOut(rule) => work.sheet.exclusions.push(rule),
-            Command::SetCrowd(rule) => work.switch_to(Draft::of(rule), catalog),
+            Command::SetCrowd(rule) => work.switch_to(CrowdDraft::of(rule), catalog),
             Command::OpenDraft(draft) => work.switch_to(*draft, catalog),
             Command::OpenCrowd(id) => {
                 catalog.library.crowd(id).into_iter().for_each(|saved| work.open(saved, catalog))

@@ -5,8 +5,8 @@ use super::Workspace;
 use crate::model::{CrowdId, Definition, Forgotten, Library, Result};
 use crate::project::Project;
 use crate::project::forgetting::mentions_forgotten;
-use crate::ui::library::unused_name;
-use crate::ui::view::Command;
+use crate::ui::command::Command;
+use crate::ui::format::unused_name;
 
 const NAME: &str = "From another window";
 /// They also mark the crowd as one that nobody has made their own yet.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Sheet;
+use super::tab::Tab;
 use crate::analysis::Ranking;
 use crate::model::{
     Catalog, ColumnId, Composed, CrowdId, Day, Definition, Item, Lens, Measure, Rule, SavedCrowd, Value,
@@ -13,7 +14,7 @@ use crate::ui::analysis;
 #[serde(default)]
 pub struct Workspace {
     pub work: Work,
-    pub tab: analysis::Tab,
+    pub tab: Tab,
     /// The fields that are unfolded; `None` until the analyst folds or unfolds one.
     pub unfolded: Option<Vec<(Option<ColumnId>, String)>>,
 }
@@ -29,7 +30,7 @@ pub struct Work {
     pub as_of: Option<Day>,
     pub lens: Lens,
     /// The crowds that were left unsaved or edited, the latest last.
-    pub drafts: Vec<Draft>,
+    pub drafts: Vec<CrowdDraft>,
     /// How each saved crowd was last looked at.
     pub lenses: Vec<(CrowdId, Lens)>,
     pub overview: OverviewSettings,
@@ -68,8 +69,8 @@ impl Work {
     }
 
     /// Puts another crowd on show, and keeps the one that was.
-    pub fn switch_to(&mut self, next: Draft, catalog: Catalog) {
-        let left = Draft { sheet: self.sheet.clone(), saved_as: self.saved_as, lens: self.lens.clone() };
+    pub fn switch_to(&mut self, next: CrowdDraft, catalog: Catalog) {
+        let left = CrowdDraft { sheet: self.sheet.clone(), saved_as: self.saved_as, lens: self.lens.clone() };
         let saved = left.saved_as.and_then(|id| catalog.library.crowd(id).ok());
         self.drafts.retain(|draft| ![&left, &next].iter().any(|own| own.is_same_crowd(draft)));
         self.lenses.retain(|(id, _)| Some(*id) != left.saved_as && catalog.library.crowd(*id).is_ok());
@@ -84,26 +85,29 @@ impl Work {
     /// Opens a saved crowd as it was last looked at. A list opens as a new crowd of its users.
     pub fn open(&mut self, saved: &SavedCrowd, catalog: Catalog) {
         let Definition::Rule(rule) = &saved.definition else {
-            return self.switch_to(Draft::of(Rule::saved(saved.id)), catalog);
+            return self.switch_to(CrowdDraft::of(Rule::saved(saved.id)), catalog);
         };
         let kept = self.lenses.iter().find(|(id, _)| *id == saved.id).map(|(_, lens)| lens);
         let lens = if self.saved_as == Some(saved.id) { Some(&self.lens) } else { kept };
         let lens = lens.cloned().unwrap_or_default();
-        self.switch_to(Draft { saved_as: Some(saved.id), lens, ..Draft::of(rule.clone()) }, catalog);
+        self.switch_to(
+            CrowdDraft { saved_as: Some(saved.id), lens, ..CrowdDraft::of(rule.clone()) },
+            catalog,
+        );
     }
 }
 
 /// A crowd that is not on show.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Draft {
+pub struct CrowdDraft {
     pub sheet: Sheet,
     /// The saved crowd that it is an edit of.
     pub saved_as: Option<CrowdId>,
     pub lens: Lens,
 }
 
-impl Draft {
+impl CrowdDraft {
     /// A new crowd starts clean.
     pub fn of(rule: Rule) -> Self {
         Self { sheet: Sheet::of(rule), ..Self::default() }

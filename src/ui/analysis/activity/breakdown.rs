@@ -2,11 +2,11 @@
 
 use eframe::egui::Ui;
 
-use super::Subject;
+use super::rows::ActivityRows;
 use crate::analysis::{Activity, Breakdown, GroupBy, Ranking, Statistic};
 use crate::board::Topic;
 use crate::model::{DateFunction, End, Formula, Period, Reach, RowValue, Table};
-use crate::ui::analysis::legend;
+use crate::ui::analysis::parts::baseline::legend;
 use crate::ui::analysis::parts::controls::{chips_ui, footnote};
 use crate::ui::analysis::parts::leaderboard::{MOST_LINES, Room, leaderboard_ui};
 use crate::ui::analysis::settings::{ActivitySettings, Key};
@@ -15,7 +15,7 @@ use crate::ui::widgets::{self, Button, Icon, Look};
 
 const MOST_KEYS: usize = 6;
 
-pub fn ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
+pub fn ui(ui: &mut Ui, subject: &ActivityRows, settings: &mut ActivitySettings) {
     let (view, table) = (subject.view, subject.table);
     let options = key_options(table);
     let mut keys = settings.by.clone().unwrap_or_else(|| Vec::from_iter(usual_key(view, table)));

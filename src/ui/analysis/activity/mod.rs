@@ -1,123 +1,22 @@
 //! Activity: UV, PV and a sum for a range of dates, and their trend and breakdown.
 
 mod breakdown;
+mod rows;
 mod trend;
 
 use eframe::egui::Ui;
 
+use super::Mark;
+use super::parts::baseline::baseline_name;
 use super::parts::controls::{footnote, needs_ui, table_chip};
 use super::parts::tiles::{Tile, tiles_ui};
 use super::settings::{ActivitySettings, Tally};
-use super::{Card, Mark, baseline_name};
-use crate::analysis::{Activity, ActivityGroup, Statistic};
+use crate::analysis::ActivityGroup;
 use crate::board::Topic;
-use crate::model::{
-    Aggregate, Column, ColumnId, DateRange, Decimal, Filter, Measure, Reach, Rule, Table, TableKind,
-};
+use crate::model::{Aggregate, Decimal, Filter, Measure, Reach, TableKind};
 use crate::ui::view::View;
 use crate::ui::{format, rules, widgets};
-
-/// The rows that the tab is about, and what it adds up.
-struct Subject<'a> {
-    view: &'a View<'a>,
-    table: &'a Table,
-    range: DateRange,
-    /// Besides the range.
-    filter: Filter,
-    tallies: Tallies,
-}
-
-/// The columns behind PV and the sum, each with its name.
-#[derive(Clone, Hash)]
-struct Tallies {
-    count: Option<(ColumnId, String)>,
-    sum: Option<(ColumnId, String)>,
-}
-
-impl Tallies {
-    fn all(&self) -> impl Iterator<Item = Tally> + use<> {
-        [Tally::Users, Tally::Views].into_iter().chain(self.sum.as_ref().map(|_| Tally::Sum))
-    }
-
-    fn columns(&self) -> Vec<ColumnId> {
-        self.count.iter().chain(&self.sum).map(|(column, _)| *column).collect()
-    }
-
-    fn name(&self, tally: Tally) -> String {
-        match (tally, &self.count, &self.sum) {
-            (Tally::Users, ..) => "Users (UV)".to_owned(),
-            (Tally::Views, None, _) => "Rows (PV)".to_owned(),
-            (Tally::Views, Some((_, name)), _) => format!("{name} (PV)"),
-            (Tally::Sum, _, sum) => sum.iter().map(|(_, name)| format!("Sum of {name}")).collect(),
-        }
-    }
-
-    /// Picks from an answer that summed [`Self::columns`].
-    fn pick(&self, tally: Tally, users: u64, rows: u64, sums: &[Decimal]) -> Decimal {
-        match tally {
-            Tally::Users => users.into(),
-            Tally::Views if self.count.is_none() => rows.into(),
-            Tally::Views => sums.first().copied().unwrap_or_default(),
-            Tally::Sum => sums.last().copied().unwrap_or_default(),
-        }
-    }
-
-    fn of(&self, tally: Tally, group: &ActivityGroup) -> Decimal {
-        self.pick(tally, group.users, group.rows, &group.sums)
-    }
-
-    fn statistic(&self, tally: Tally) -> Statistic {
-        let column = |named: &Option<(ColumnId, String)>| named.as_ref().map(|(column, _)| *column);
-        match tally {
-            Tally::Users => Statistic::Users,
-            Tally::Views => Statistic::Total(column(&self.count)),
-            Tally::Sum => Statistic::Total(column(&self.sum)),
-        }
-    }
-
-    fn statistics(&self) -> Vec<(Statistic, String)> {
-        self.all().map(|tally| (self.statistic(tally), self.name(tally))).collect()
-    }
-
-    /// PV and the sum, for a tooltip.
-    fn details(&self, figure: impl Fn(Tally) -> Decimal) -> Vec<(String, String)> {
-        self.all().skip(1).map(|tally| (self.name(tally), format::exact(figure(tally)))).collect()
-    }
-}
-
-fn numbers(table: &Table) -> impl Iterator<Item = &Column> {
-    table.columns.iter().filter(|column| column.value_type.is_number() && !column.hidden)
-}
-
-impl<'a> Subject<'a> {
-    fn new(view: &'a View<'a>, settings: &ActivitySettings) -> Option<Self> {
-        let table = view.focus.table?;
-        let named = |id: Option<ColumnId>| {
-            numbers(table).find(|column| Some(column.id) == id).map(|column| (column.id, column.name.clone()))
-        };
-        Some(Self {
-            view,
-            table,
-            range: view.focus.dates,
-            filter: view.focus.filter.clone(),
-            tallies: Tallies { count: named(settings.count), sum: named(view.focus.summed(table)) },
-        })
-    }
-
-    fn question(&self, crowd: &Rule) -> Activity {
-        Activity {
-            table: self.table.id,
-            crowd: crowd.clone(),
-            filter: self.view.focus.rows_of(self.table),
-            by: Vec::new(),
-            sums: self.tallies.columns(),
-        }
-    }
-
-    fn card(&self, title: &str, reach: Reach) -> Card<'a> {
-        Card::new(self.view, title).about_rows(self.table, reach).resting_out_of_view()
-    }
-}
+use rows::{ActivityRows, numbers};
 
 pub fn chips_ui(ui: &mut Ui, view: &View) {
     let has_choice = view.snapshot.manifest.tables_of(TableKind::Activity).count() > 1;
@@ -130,7 +29,7 @@ pub fn chips_ui(ui: &mut Ui, view: &View) {
 }
 
 pub fn ui(ui: &mut Ui, view: &View, settings: &mut ActivitySettings) {
-    let Some(subject) = Subject::new(view, settings) else {
+    let Some(subject) = ActivityRows::new(view, settings) else {
         let advice =
             "It counts what users did. Import a file with a row for each order, visit or other event.";
         return needs_ui(ui, view, "Activity needs orders or events", advice);
@@ -148,7 +47,7 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut ActivitySettings) {
     breakdown::ui(ui, &subject, settings);
 }
 
-fn totals_ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
+fn totals_ui(ui: &mut Ui, subject: &ActivityRows, settings: &mut ActivitySettings) {
     let (view, table) = (subject.view, subject.table);
     let topic = Topic::Totals { table: table.id, statistics: subject.tallies.statistics() };
     subject.card("Totals", Reach::ALL).topic(topic).show(ui, |ui, card| {

@@ -2,15 +2,16 @@
 
 use eframe::egui::{Color32, CornerRadius, Rect, Sense, Shape, Stroke, Ui, pos2};
 
-use super::{Subject, Tallies};
+use super::rows::{ActivityRows, Tallies};
 use crate::analysis::{Trend, TrendAnswer, TrendPoint};
 use crate::board::Topic;
 use crate::model::{Decimal, Period, Reach, Result, Rule, Table};
+use crate::ui::analysis::Mark;
+use crate::ui::analysis::parts::baseline::baseline_name;
 use crate::ui::analysis::parts::chart::Chart;
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::{ActivitySettings, Tally};
-use crate::ui::analysis::{Mark, baseline_name};
 use crate::ui::theme::palette;
 use crate::ui::view::View;
 use crate::ui::{format, widgets};
@@ -26,7 +27,7 @@ struct Trends<'a> {
     theirs: Option<&'a TrendAnswer>,
 }
 
-pub fn ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
+pub fn ui(ui: &mut Ui, subject: &ActivityRows, settings: &mut ActivitySettings) {
     let (view, colors, tallies) = (subject.view, palette(ui), &subject.tallies);
     let mut period = settings.period.unwrap_or_else(|| fitting_period(subject));
     let mut plotted = tallies.all().find(|tally| *tally == settings.plotted).unwrap_or_default();
@@ -82,7 +83,7 @@ pub fn ui(ui: &mut Ui, subject: &Subject, settings: &mut ActivitySettings) {
 }
 
 /// The shortest period that leaves each bar some room.
-fn fitting_period(subject: &Subject) -> Period {
+fn fitting_period(subject: &ActivityRows) -> Period {
     let Some(((first, last), as_of)) = subject.table.days().zip(subject.view.as_of) else {
         return Period::Month;
     };

@@ -1,26 +1,24 @@
 //! Compare: crowds side by side, their overlaps, their change over time, and all the saved ones.
 
 mod movement;
+mod named;
 mod overlaps;
 mod saved;
 
-use eframe::egui::{Color32, Ui};
+use eframe::egui::Ui;
 
 use super::parts::controls::{chips_ui, chosen_table, footnote};
 use super::parts::tiles::{Tile, tiles_ui};
 use super::parts::words;
 use super::settings::{CompareSettings, Compared};
 use super::{Card, Mark};
-use crate::analysis::{MOST_OVERLAPPED, MeasureFigures, SideBySide, Sides};
+use crate::analysis::{MOST_OVERLAPPED, SideBySide, Sides};
 use crate::board::Topic;
 use crate::model::{Definition, Rule};
 use crate::ui::format;
-use crate::ui::theme::palette;
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look, Tone};
-
-/// A crowd's name and its rule.
-type Named = (String, Rule);
+use named::{Named, median, series};
 
 impl Compared {
     /// `None` for a saved crowd that has been deleted.
@@ -102,22 +100,6 @@ fn crowd_chips_ui(ui: &mut Ui, view: &View, chosen: &[Compared]) -> Option<Vec<C
         edited.extend(widgets::menu(ui, add, "another crowd", widgets::MENU_WIDTH, pick).flatten());
     }
     (edited != chosen).then_some(edited)
-}
-
-/// A colour for each crowd. The baseline's is grey, as on every tab.
-fn series(ui: &Ui, view: &View, crowds: &[Named]) -> [Color32; MOST_OVERLAPPED] {
-    let mut colors = palette(ui).series;
-    let baseline = crowds.iter().position(|(_, rule)| *rule == view.baseline && *rule != view.crowd);
-    baseline.into_iter().for_each(|at| colors[at] = palette(ui).muted);
-    colors
-}
-
-/// The median, or a dash.
-fn median(figures: &MeasureFigures) -> String {
-    match figures.quantiles.first() {
-        Some(crate::model::Value::Number(median)) => format::figure(*median),
-        median => median.map_or(format::NOTHING.to_owned(), format::value),
-    }
 }
 
 impl Sides {

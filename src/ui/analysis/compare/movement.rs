@@ -10,10 +10,11 @@ use crate::ui::analysis::parts::tiles::{Tile, tiles_ui};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::{CompareSettings, Compared};
 use crate::ui::analysis::{Card, Mark};
-use crate::ui::library::unused_name;
+use crate::ui::command::Command;
+use crate::ui::format::{self, unused_name};
 use crate::ui::theme::palette;
-use crate::ui::view::{Command, View};
-use crate::ui::{format, widgets};
+use crate::ui::view::View;
+use crate::ui::widgets;
 
 const USUAL_DAYS: i32 = 30;
 

@@ -2,8 +2,8 @@
 
 use eframe::egui::{Align2, Color32, Rect, Sense, Stroke, Ui, Vec2, vec2};
 
-use super::Named;
-use crate::analysis::{Overlaps, Region, Regions};
+use super::named::{Named, series};
+use crate::analysis::{NamedOverlaps, Region, Regions};
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::table::{Cell, Head, Row, table_ui};
 use crate::ui::analysis::parts::words;
@@ -20,14 +20,12 @@ const SPREAD: f32 = 44.0;
 const RADIUS: f32 = 76.0;
 
 pub fn ui(ui: &mut Ui, view: &View, card: Card, crowds: &[Named]) {
-    let series = super::series(ui, view, crowds);
+    let series = series(ui, view, crowds);
     let legend = crowds.iter().map(|(name, _)| name).zip(series);
     card.picture_legend(legend).hint("click a part to keep it or leave it out").show(ui, |ui, card| {
         card.title_ui(ui, |_| {});
-        let answer = view.ask_with("overlaps", crowds.to_vec(), |scope, crowds| {
-            let (names, rules): (Vec<String>, _) = crowds.iter().cloned().unzip();
-            Ok((names, scope.ask(&Overlaps(rules))?))
-        });
+        let answer = view.ask("overlaps", NamedOverlaps(crowds.to_vec()));
+
         answer.show(ui, |ui, (names, regions)| {
             let has_venn = names.len() <= 3;
             if has_venn && ui.available_width() >= VENN_WIDTH + NARROWEST_TABLE {

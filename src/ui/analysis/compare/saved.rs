@@ -2,15 +2,16 @@
 
 use eframe::egui::Ui;
 
-use super::median;
+use super::named::median;
 use crate::analysis::{CrowdRows, CrowdTable, Echo};
 use crate::board::Topic;
 use crate::model::{Aggregate, Measure};
+use crate::ui::analysis::parts::baseline::in_a_line;
 use crate::ui::analysis::parts::controls::measures_menu;
 use crate::ui::analysis::parts::table::{Cell, Head, Row, first_rows_ui, more_ui, rows_wanted};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::{CompareSettings, Shown};
-use crate::ui::analysis::{Card, Mark, in_a_line};
+use crate::ui::analysis::{Card, Mark};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Tone};
 use crate::words::measure_label;

@@ -2,13 +2,14 @@
 
 use eframe::egui::{Color32, Rect, Sense, Shape, Stroke, Ui, Vec2, pos2, vec2};
 
+use super::period::fitting_period;
 use crate::analysis::{Both, Cohort, CohortAge, CohortValue};
 use crate::board::Topic;
 use crate::model::{Decimal, Period, Reach, Table};
-use crate::ui::analysis::parts::card::{KEY_WIDTH, paint_key};
 use crate::ui::analysis::parts::chart::Chart;
 use crate::ui::analysis::parts::controls::{footnote, optional_measure_chip};
 use crate::ui::analysis::parts::heat::{Heat, Shade, Square};
+use crate::ui::analysis::parts::legend::{KEY_WIDTH, paint_key};
 use crate::ui::analysis::parts::table::{more_ui, rows_wanted};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::JourneysSettings;
@@ -22,7 +23,7 @@ const FIRST_COHORTS: usize = 12;
 const MOST_GROUPS: usize = 8;
 
 pub fn ui(ui: &mut Ui, view: &View, table: &Table, settings: &mut JourneysSettings) {
-    let mut period = settings.cohort_period.unwrap_or(super::fitting_period(table));
+    let mut period = settings.cohort_period.unwrap_or(fitting_period(table));
     let card = Card::new(view, "Cohort value").about_rows(table, Reach::default()).resting_out_of_view();
     let card = card.topic(Topic::CohortValue { table: table.id, period, by: settings.cohorts_by.clone() });
     card.caption(format!("Spend per customer, by {}s since the first order", period.name())).show(

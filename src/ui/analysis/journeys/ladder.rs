@@ -5,11 +5,12 @@ use eframe::egui::Ui;
 use crate::analysis::{Both, Ladder, Rung};
 use crate::board::Topic;
 use crate::model::{Reach, Table};
+use crate::ui::analysis::parts::baseline::{baseline_name, legend};
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::table::{Cell, Head, Row, table_ui};
 use crate::ui::analysis::parts::words::{self, RUNGS};
 use crate::ui::analysis::settings::JourneysSettings;
-use crate::ui::analysis::{Card, Mark, baseline_name, legend};
+use crate::ui::analysis::{Card, Mark};
 use crate::ui::view::View;
 use crate::ui::{format, widgets};
 

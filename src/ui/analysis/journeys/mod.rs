@@ -3,17 +3,15 @@
 mod cohorts;
 mod funnel;
 mod ladder;
+mod period;
 mod retention;
 
 use eframe::egui::Ui;
 
 use super::Settings;
 use super::parts::controls::{chosen_table, needs_ui};
-use crate::model::{Period, Table};
+use crate::model::Table;
 use crate::ui::view::View;
-
-/// A table of fewer days than this is taken by week.
-const SHORT_HISTORY: i32 = 100;
 
 pub fn ui(ui: &mut Ui, view: &View, settings: &mut Settings) {
     let Some(dated) = chosen_table(view, |table| table.roles.date.is_some()) else {
@@ -30,9 +28,4 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut Settings) {
         cohorts::ui(ui, view, table, &mut settings.journeys);
     }
     retention::ui(ui, view, dated, &mut settings.activity);
-}
-
-fn fitting_period(table: &Table) -> Period {
-    let is_short = table.days().is_some_and(|(first, last)| last.0 - first.0 < SHORT_HISTORY);
-    if is_short { Period::Week } else { Period::Month }
 }

@@ -2,7 +2,8 @@
 
 use eframe::egui::{Ui, vec2};
 
-use crate::analysis::{self, Both, RetainedSpend, Retention, RetentionAnswer};
+use super::period::fitting_period;
+use crate::analysis::{self, Both, Retention, RetentionAnswer, RetentionGrid};
 use crate::board::Topic;
 use crate::model::{Decimal, Period, Reach, Table};
 use crate::ui::analysis::parts::controls::footnote;
@@ -21,7 +22,7 @@ const FIRST_COHORTS: usize = 13;
 struct Cohorts<'a>(&'a Both<Retention>, Option<&'a [Vec<Decimal>]>);
 
 pub fn ui(ui: &mut Ui, view: &View, table: &Table, settings: &mut ActivitySettings) {
-    let mut period = settings.cohort_period.unwrap_or(super::fitting_period(table));
+    let mut period = settings.cohort_period.unwrap_or(fitting_period(table));
     let mut shown = settings
         .retention_shown
         .filter(|shown| *shown != Shown::Total || table.roles.amount.is_some())
@@ -54,14 +55,11 @@ pub fn ui(ui: &mut Ui, view: &View, table: &Table, settings: &mut ActivitySettin
             filter: view.focus.filter_on(table),
             period,
         };
-        let answer = view.ask_with(
+        let answer = view.ask(
             "retention",
-            (view.against(question), shown == Shown::Total),
-            |scope, (both, with_spend)| {
-                let spend = with_spend.then(|| scope.ask(&RetainedSpend(both.question.clone())));
-                Ok((scope.ask(both)?, spend.transpose()?))
-            },
+            RetentionGrid { counts: view.against(question), with_spend: shown == Shown::Total },
         );
+
         answer.show(ui, |ui, (both, spend)| Cohorts(both, spend.as_deref()).ui(ui, view, table, shown));
     });
 }

@@ -2,20 +2,22 @@
 
 use eframe::egui::{Rect, Sense, Stroke, Ui, UiBuilder, vec2};
 
+use super::row::{User, cells, user_row_ui};
 use super::scroller::{BAR_WIDTH, Scroller};
-use super::{User, cells, user_row_ui};
-use crate::analysis::{Echo, Members, MembersPage, Report, SortBy};
+use crate::analysis::{Echo, Means, Members, MembersPage, SortBy};
 use crate::board::Topic;
-use crate::model::{Decimal, End, Measure, Result, Rule};
-use crate::table::Key;
+use crate::model::{Decimal, End, Measure, Rule};
+use crate::project::Key;
+use crate::ui::analysis::parts::baseline::baseline_name;
 use crate::ui::analysis::parts::controls::{footnote, measures_menu};
 use crate::ui::analysis::parts::table::{Cell, Columns, Head, describe_row, sideways};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::{MembersSettings, Order};
-use crate::ui::analysis::{Card, baseline_name, is_pictured};
+use crate::ui::analysis::{Card, is_pictured};
+use crate::ui::command::Command;
 use crate::ui::format;
 use crate::ui::theme::{self, palette};
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Tone};
 use crate::words::measure_label;
 
@@ -214,25 +216,9 @@ fn order_after_click(view: &View, asked: &Members, head: usize, was_highest_firs
 fn means(view: &View, columns: &[Measure]) -> Vec<(String, Vec<Option<Decimal>>)> {
     let baseline = baseline_name(view).map(|_| (&*view.baseline_name, &view.baseline));
     let of = |(at, (name, crowd)): (usize, (&str, &Rule))| {
-        let means = view.ask_with(
-            ("member means", at),
-            (crowd.clone(), columns.to_vec()),
-            |scope, (crowd, columns)| {
-                let mean = |column: &Measure| match scope.snapshot.catalog().measure_type(column)?.is_number()
-                {
-                    true => Ok(scope
-                        .ask(&Report {
-                            crowd: crowd.clone(),
-                            measure: Some(column.clone()),
-                            ..Report::default()
-                        })?
-                        .measure
-                        .and_then(|of| of.mean)),
-                    false => Ok(None),
-                };
-                columns.iter().map(mean).collect::<Result<Vec<_>>>()
-            },
-        );
+        let means =
+            view.ask(("member means", at), Means { crowd: crowd.clone(), measures: columns.to_vec() });
+
         means
             .get()
             .filter(|means| means.iter().any(Option::is_some))

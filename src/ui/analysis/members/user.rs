@@ -2,17 +2,18 @@
 
 use eframe::egui::{Align, Label, Layout, RichText, Sense, Ui, vec2};
 
-use super::User;
-use crate::analysis::{UserAnswer, UserDetail, UserRows, Verdict};
-use crate::contact::{Gate, Phones};
-use crate::model::{Condition, Error, Grid, Join, Logic, Rule, TableKind, Test, Value};
+use super::row::User;
+use crate::analysis::{KnownUser, UserAnswer, UserDetail, UserRows, Verdict};
+use crate::model::{Condition, Grid, Join, Logic, Rule, TableKind, Test, Value};
+use crate::project::exporting::{Gate, Phones};
 use crate::ui::analysis::Card;
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::saving::Figures;
 use crate::ui::analysis::parts::table::{Cell, Head, Row, first_rows_ui, more_ui, rows_wanted, table_ui};
+use crate::ui::command::Command;
 use crate::ui::format;
 use crate::ui::theme::palette;
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look, Tone};
 use crate::words::rule_label;
 
@@ -20,23 +21,14 @@ const FIRST_ROWS: usize = 12;
 const FIRST_ATTRIBUTES: usize = 40;
 /// As many as "Show more" ever reaches.
 const MOST_ROWS: usize = 500;
-
 const GREY_ROWS: &str =
     "Grey rows do not count: they are after the as-of date, or not among the table’s rows that count.";
 
 /// Returns false once the analyst goes back.
 pub fn ui(ui: &mut Ui, view: &View, (user, uid): &User) -> bool {
     let question = UserDetail { user: *user, crowd: view.crowd.clone(), most_rows: MOST_ROWS };
-    let answer = view.ask_with(("user", uid), (question.clone(), uid.clone()), |scope, (question, uid)| {
-        // Undoing an import, or forgetting a user, can take a uid away while it is on show.
-        let is_known =
-            question.user.0 < scope.snapshot.manifest.uids.len && scope.uids(&[question.user])?[0] == *uid;
-        if is_known {
-            scope.ask(question)
-        } else {
-            Err(Error::invalid("this uid is no longer in the project"))
-        }
-    });
+    let answer = view.ask(("user", uid), KnownUser(question.clone(), uid.clone()));
+
     let only = || Rule::Leaf(Condition::Uid(Test::is(Some(Value::text(uid)))));
     let mut stays = true;
     widgets::card(ui, |ui| {

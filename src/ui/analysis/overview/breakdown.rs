@@ -4,7 +4,7 @@ use eframe::egui::Ui;
 
 use crate::analysis::{
     Activity, Attributes, Breakdown, Field, FirstThatVaries, GroupBy, NamedField, Ranking, Split,
-    SplitAnswer, Statistic, told_apart,
+    SplitAnswer, Statistic,
 };
 use crate::board::Topic;
 use crate::model::{Aggregate, ColumnId, End, Filter, Function, Measure, Reach, Table, TableKind};
@@ -16,6 +16,7 @@ use crate::ui::analysis::{Card, Drawn, Mark};
 use crate::ui::view::View;
 use crate::ui::work::OverviewSettings;
 use crate::ui::{format, widgets};
+use crate::words::told_apart;
 
 const MOST_GROUPS: usize = 200;
 /// So many of the likeliest fields are tried for one that varies.

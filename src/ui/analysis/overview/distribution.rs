@@ -3,14 +3,16 @@
 use eframe::egui::{Align2, CornerRadius, CursorIcon, Rect, Role, Sense, Ui, WidgetInfo, vec2};
 
 use super::edges::edges_ui;
-use crate::analysis::{Bin, Bins, Report, ReportAnswer};
+use crate::analysis::{Bin, Bins, Recalled, Report, ReportAnswer};
 use crate::board::Topic;
 use crate::model::{Measure, Rule, Value, ValueType};
+use crate::ui::analysis::parts::baseline::{baseline_name, legend};
 use crate::ui::analysis::parts::chart::Chart;
 use crate::ui::analysis::parts::controls::footnote;
-use crate::ui::analysis::{Card, baseline_name, is_pictured, legend};
+use crate::ui::analysis::{Card, is_pictured};
+use crate::ui::command::Command;
 use crate::ui::theme::{self, palette};
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, paint_text};
 use crate::ui::{bins, format};
 
@@ -34,7 +36,7 @@ pub fn distribution_ui(
             bins,
             ..Report::default()
         };
-        view.ask_with("baseline_bins", report, |scope, report| scope.recall(report))
+        view.ask("baseline_bins", Recalled(report))
     });
     let others = baseline.as_ref().and_then(|answer| answer.get()).map(|report| &report.histogram[..]);
     let others = others.filter(|others| bins::edges(others) == bins::edges(own));

@@ -5,11 +5,12 @@ use eframe::egui::{Align2, Rect, Sense, Ui, vec2};
 use crate::analysis::ReportAnswer;
 use crate::board::Topic;
 use crate::model::{Decimal, Measure, Value, ValueType};
-use crate::ui::analysis::{baseline_name, in_a_line};
+use crate::ui::analysis::parts::baseline::{baseline_name, in_a_line};
+use crate::ui::command::Command;
 use crate::ui::format::{self, NOTHING};
 use crate::ui::rules::table_ends_early;
 use crate::ui::theme::{self, palette};
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look, paint_text};
 use crate::words::{Notation, ignoring, rows_that_count, total_name};
 

@@ -10,8 +10,10 @@ mod top;
 
 use eframe::egui::Ui;
 
-use super::{abreast, baseline_name};
-use crate::analysis::{Bins, Report};
+use super::abreast;
+use super::parts::baseline::baseline_name;
+use super::parts::table::ROWS_PICTURED;
+use crate::analysis::{Bins, DetailedReport, Report};
 use crate::model::{Decimal, Measure, Rule, ValueType};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Tone};
@@ -34,7 +36,10 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut OverviewSettings) {
     let bins = measured.map(|(_, value_type)| Bins::typed_or_steady(&settings.edges, value_type));
     let question = Report { bins, top: measured.map(|_| settings.top as usize), ..report(&view.crowd) };
     let beside = top::place_attribute(view);
-    let crowd = view.ask_with("overview", (question, beside.clone()), top::report_with_details);
+    let crowd = view.ask(
+        "overview",
+        DetailedReport { report: question, attribute: beside.clone(), most_details: ROWS_PICTURED },
+    );
     let baseline = baseline_name(view).map(|_| view.ask("overview_baseline", report(&view.baseline)));
     if let Some(error) =
         baseline.as_ref().and_then(|baseline| baseline.error.as_ref()).filter(|_| crowd.error.is_none())

@@ -4,15 +4,15 @@ use eframe::egui::Ui;
 
 use crate::analysis::{OrderFigures, Orders, OrdersAnswer};
 use crate::board::Topic;
-use crate::model::{Aggregate, Decimal, Measure, Reach};
+use crate::model::{Aggregate, Decimal, Deed, Measure, Reach};
+use crate::ui::analysis::parts::baseline::in_a_line;
 use crate::ui::analysis::parts::controls::{chosen_table, footnote};
 use crate::ui::analysis::parts::tiles::{Tile, tiles_ui};
 use crate::ui::analysis::parts::words;
-use crate::ui::analysis::{Card, Drawn, Mark, in_a_line, is_pictured};
+use crate::ui::analysis::{Card, Drawn, Mark, is_pictured};
 use crate::ui::format;
 use crate::ui::theme::palette;
 use crate::ui::view::View;
-use crate::words::Deed;
 
 pub fn orders_ui(ui: &mut Ui, view: &View) -> Drawn {
     let Some(table) = chosen_table(view, |table| Deed::of(table) == Deed::Bought) else {

@@ -2,29 +2,20 @@
 
 use eframe::egui::{Frame, Ui};
 
-use crate::analysis::{Attributes, Field, Report, ReportAnswer, Scope, TopUser, UserValues};
+use crate::analysis::{Attributes, Field, ReportAnswer, TopUser};
 use crate::board::Topic;
-use crate::model::{Condition, End, Logic, Measure, Result, Size, TableKind, Test, Value, limits};
+use crate::model::{Condition, End, Logic, Measure, Size, TableKind, Test, Value, limits};
 use crate::ui::analysis::parts::controls::footnote;
-use crate::ui::analysis::parts::table::{Cell, Head, ROWS_PICTURED, Row, long_table_ui};
+use crate::ui::analysis::parts::table::{Cell, Head, Row, long_table_ui};
 use crate::ui::analysis::{Card, Drawn, Mark};
+use crate::ui::command::Command;
 use crate::ui::format;
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, MenuItem};
 use crate::words::{Notation, measure_name};
 
 /// A report, and an attribute's value for each user at the head of its top list.
 pub type Detailed = (ReportAnswer, Vec<Option<Value>>);
-
-pub fn report_with_details(
-    scope: &Scope,
-    (report, attribute): &(Report, Option<Measure>),
-) -> Result<Detailed> {
-    let answer = scope.ask(report)?;
-    let users = answer.top.iter().take(ROWS_PICTURED).map(|found| found.user).collect();
-    let details = scope.ask(&UserValues { users, measures: Vec::from_iter(attribute.clone()) })?;
-    Ok((answer, details.concat()))
-}
 
 pub fn top_ui(
     ui: &mut Ui,

@@ -1,12 +1,14 @@
 //! Controls and messages that several tabs share.
 
-use eframe::egui::{Align, Label, Layout, RichText, Ui};
+use eframe::egui::{Align, Label, Layout, RichText, ScrollArea, Ui};
 
+use super::picture::is_pictured;
 use crate::model::{Measure, Table, TableKind};
+use crate::ui::command::Command;
 use crate::ui::rules;
 use crate::ui::shell::Screen;
 use crate::ui::theme::{self, palette};
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look};
 use crate::words;
 
@@ -35,7 +37,7 @@ pub fn footnote(ui: &mut Ui, text: impl Into<String>) {
 
 /// A line of words and chips that wraps.
 pub fn chips_ui(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
-    if !super::card::is_pictured(ui) {
+    if !is_pictured(ui) {
         widgets::chips(ui, contents);
     }
 }
@@ -136,4 +138,19 @@ pub fn measures_menu(ui: &mut Ui, view: &View, name: &str, measures: &[Measure])
         );
     });
     (edited != measures).then_some(edited)
+}
+
+/// Scrolls cards, with the bar in the pane's margin.
+pub fn scrolled(ui: &mut Ui, cards: impl FnOnce(&mut Ui)) {
+    const MARGIN: f32 = 14.0;
+    let width = ui.available_width();
+    let room = ui.available_rect_before_wrap();
+    let mut wider =
+        ui.new_child(eframe::egui::UiBuilder::new().max_rect(room.with_max_x(room.right() + MARGIN)));
+    ScrollArea::vertical().auto_shrink(false).show(&mut wider, |ui| {
+        ui.set_max_width(width);
+        ui.spacing_mut().item_spacing = eframe::egui::Vec2::splat(theme::GAP);
+        cards(ui);
+        ui.add_space(theme::GAP);
+    });
 }

@@ -35,15 +35,12 @@ fn lines_ui(ui: &mut Ui, view: &View, answer: &BreakdownAnswer, room: Room) -> O
         footnote(ui, "The crowd has no such rows.");
         return None;
     }
-    let keys = (0..answer.key_names.len()).map(|at| Some(Ranking::Key(at, End::Bottom)));
+    let key_names = Vec::from_iter(question.activity.by.iter().map(|by| by.label(table)));
+    let keys = (0..key_names.len()).map(|at| Some(Ranking::Key(at, End::Bottom)));
     let statistics = question.statistics.iter().map(|(statistic, _)| Some(Ranking::By(*statistic, End::Top)));
     let orders = Vec::from_iter(keys.chain([None]).chain(statistics));
-    let titles = answer
-        .key_names
-        .iter()
-        .map(String::as_str)
-        .chain([""])
-        .chain(question.statistics.iter().map(|own| &*own.1));
+    let titles =
+        key_names.iter().map(String::as_str).chain([""]).chain(question.statistics.iter().map(|own| &*own.1));
     let head = |(title, order): (&str, &Option<Ranking>)| {
         let Some(order) = *order else { return Head::default() };
         let way =

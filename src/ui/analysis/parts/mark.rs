@@ -3,8 +3,9 @@
 use eframe::egui::{CursorIcon, Pos2, Rect, Response, Role, Ui, Vec2, WidgetInfo};
 
 use crate::model::{Result, Rule};
+use crate::ui::command::Command;
 use crate::ui::format;
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Icon};
 
 /// Turns the analyst's choice into a command; its argument is the usual way from a rule to one.

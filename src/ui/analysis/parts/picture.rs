@@ -131,3 +131,10 @@ fn fill(image: &mut ColorImage, mut corners: [Vertex; 3], clip: Rect, glyphs: &C
         }
     }
 }
+
+pub const PICTURED: &str = "pictured";
+
+/// Whether `ui` is being drawn for a picture, in which nothing scrolls and controls have no place.
+pub fn is_pictured(ui: &Ui) -> bool {
+    ui.stack().iter().any(|level| level.tags().contains(PICTURED))
+}

@@ -8,13 +8,13 @@ use eframe::egui::{ColorImage, Context, Frame, Id, Image, TextureHandle, Texture
 use super::picture::Picture;
 use crate::analysis::Scope;
 use crate::board::whole_table;
-use crate::contact::{Cleared, Gate, Phones};
-use crate::export;
 use crate::model::{Error, Grid, Pin, Progress, Result, UserId};
 use crate::project::Project;
+use crate::project::exporting::{self, Cleared, Gate, Phones};
+use crate::ui::command::Command;
 use crate::ui::job::{Busy, Job};
 use crate::ui::theme::{self, palette};
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, PathBox, Pick, Tone};
 use crate::ui::{format, places};
 
@@ -279,7 +279,7 @@ impl Content {
         match self {
             Self::Figures(lay_out) => {
                 let (table, note) = lay_out(progress)?;
-                ctx.copy_text(export::clipboard_text(&table));
+                ctx.copy_text(exporting::clipboard_text(&table));
                 let rows = format::counted(table.grid().rows().len() as u64, "row");
                 Ok(news(format!("Copied {rows}, to paste into a spreadsheet"), note))
             }

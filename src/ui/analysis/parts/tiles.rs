@@ -2,7 +2,7 @@
 
 use eframe::egui::{Align2, Color32, Rect, Role, Sense, Stroke, Ui, WidgetInfo, vec2};
 
-use super::card::paint_key;
+use super::legend::paint_key;
 use super::mark::Mark;
 use crate::model::Decimal;
 use crate::ui::format;

@@ -2,7 +2,7 @@
 
 use eframe::egui::Ui;
 
-use super::{Shelf, ranked_heads};
+use super::shelf::{Shelf, ranked_heads};
 use crate::analysis::{Echo, FirstProducts, FirstProductsAnswer, FirstRank, Newcomers};
 use crate::board::Topic;
 use crate::ui::analysis::Mark;

@@ -2,14 +2,15 @@
 
 use eframe::egui::Ui;
 
-use super::{Shelf, ranked_heads};
+use super::shelf::{Shelf, ranked_heads};
 use crate::analysis::{Echo, ProductShare, ProductShares, ProductSharesAnswer, SharesRank};
 use crate::board::Topic;
 use crate::model::Decimal;
+use crate::ui::analysis::Mark;
+use crate::ui::analysis::parts::baseline::{baseline_name, legend};
 use crate::ui::analysis::parts::table::{Cell, Row, table_ui};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::ProductsSettings;
-use crate::ui::analysis::{Mark, baseline_name, legend};
 use crate::ui::format;
 
 pub fn ui(ui: &mut Ui, shelf: Shelf, settings: &mut ProductsSettings) {

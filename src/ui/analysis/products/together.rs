@@ -2,7 +2,7 @@
 
 use eframe::egui::Ui;
 
-use super::{Shelf, ranked_heads};
+use super::shelf::{Shelf, ranked_heads};
 use crate::analysis::{BoughtWith, BoughtWithAnswer, Echo, Pair, PairRank};
 use crate::board::Topic;
 use crate::model::Catalog;

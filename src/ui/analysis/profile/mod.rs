@@ -4,19 +4,19 @@ mod cross;
 
 use eframe::egui::Ui;
 
+use super::parts::baseline::{baseline_name, in_a_line, legend};
 use super::parts::controls::{footnote, needs_ui};
 use super::parts::table::{Cell, Head, Row, first_rows_ui, is_sorted, more_ui, rows_wanted};
 use super::parts::words;
 use super::settings::CrossSettings;
-use super::{Card, Drawn, Mark, abreast, baseline_name, in_a_line, legend};
-use crate::analysis::{
-    Field, FieldProfile, NamedField, Profile, ProfileAnswer, ProfileFields, ValueShare, told_apart,
-};
+use super::{Card, Drawn, Mark, abreast};
+use crate::analysis::{Field, FieldProfile, NamedField, Profile, ProfileAnswer, ProfileFields, ValueShare};
 use crate::board::Topic;
 use crate::model::{Decimal, Measure, Reach, Rule};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look};
 use crate::ui::{format, theme};
+use crate::words::told_apart;
 
 const FIRST_VALUES: usize = 8;
 const MOST_SORTED: usize = 500;

@@ -5,11 +5,12 @@ mod segments;
 
 use eframe::egui::Ui;
 
+use super::parts::baseline::{baseline_name, legend};
 use super::parts::controls::{chosen_table, needs_ui, table_chip};
 use super::parts::words;
 use super::settings::{RfmSettings, Shown};
-use super::{Card, Mark, baseline_name, legend};
-use crate::analysis::{Rfm, RfmGroup, RfmScores as Scored, RfmSide};
+use super::{Card, Mark};
+use crate::analysis::{Rfm, RfmAgainst, RfmGroup, RfmScores as Scored, RfmSide};
 use crate::board::Topic;
 use crate::model::{Reach, Table};
 use crate::ui::view::View;
@@ -49,40 +50,29 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut RfmSettings) {
         cuts: settings.cuts,
     };
     let (against, cuts) = (question.against, question.cuts);
-    let asked = (question, view.baseline.clone());
-    view.ask_with("rfm", asked, |scope, (question, baseline)| Scored::of(scope, question, baseline)).show(
-        ui,
-        |ui, scored| {
-            let card = |title| Card::new(view, title).about_rows(table, Reach::default());
-            let caption = format!(
-                "{}s by recency and {}",
-                widgets::sentence(scored.deed.doer()),
-                scored.side_names().0
-            );
-            let topic = Topic::Scores { table: table.id, against, cuts, shown: settings.shown };
-            card("Scores").caption(caption).topic(topic).hint("click a cell to filter").show(
-                ui,
-                |ui, card| {
-                    let percent = format!("percent of {}s", scored.deed.doer());
-                    let counts =
-                        [(Shown::Users, "users"), (Shown::Percent, &*percent), (Shown::Index, "index")];
-                    let sums = [(Shown::Total, "spend"), (Shown::Mean, "spend per buyer")].into_iter();
-                    let options = counts.into_iter().chain(sums.filter(|_| table.roles.amount.is_some()));
-                    card.title_ui(ui, |ui| _ = widgets::choice(ui, "Showing", &mut settings.shown, options));
-                    scored.grid_ui(ui, view, settings.shown);
-                    scored.cuts_ui(ui, settings);
-                },
-            );
-            let topic = Topic::Segments { table: table.id, against, cuts };
-            card("Segments").caption("RFM segments").topic(topic).legend(legend(ui, view)).show(
-                ui,
-                |ui, card| {
-                    card.title_ui(ui, |_| {});
-                    scored.segments_ui(ui, view, table.roles.amount.is_some());
-                },
-            );
-        },
-    );
+    view.ask("rfm", RfmAgainst(question, view.baseline.clone())).show(ui, |ui, scored| {
+        let card = |title| Card::new(view, title).about_rows(table, Reach::default());
+        let caption =
+            format!("{}s by recency and {}", widgets::sentence(scored.deed.doer()), scored.side_names().0);
+        let topic = Topic::Scores { table: table.id, against, cuts, shown: settings.shown };
+        card("Scores").caption(caption).topic(topic).hint("click a cell to filter").show(ui, |ui, card| {
+            let percent = format!("percent of {}s", scored.deed.doer());
+            let counts = [(Shown::Users, "users"), (Shown::Percent, &*percent), (Shown::Index, "index")];
+            let sums = [(Shown::Total, "spend"), (Shown::Mean, "spend per buyer")].into_iter();
+            let options = counts.into_iter().chain(sums.filter(|_| table.roles.amount.is_some()));
+            card.title_ui(ui, |ui| _ = widgets::choice(ui, "Showing", &mut settings.shown, options));
+            scored.grid_ui(ui, view, settings.shown);
+            scored.cuts_ui(ui, settings);
+        });
+        let topic = Topic::Segments { table: table.id, against, cuts };
+        card("Segments").caption("RFM segments").topic(topic).legend(legend(ui, view)).show(
+            ui,
+            |ui, card| {
+                card.title_ui(ui, |_| {});
+                scored.segments_ui(ui, view, table.roles.amount.is_some());
+            },
+        );
+    });
 }
 
 impl Scored {

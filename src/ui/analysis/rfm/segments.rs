@@ -4,9 +4,10 @@ use eframe::egui::Ui;
 
 use super::Scored;
 use crate::analysis::RfmGroup;
+use crate::ui::analysis::Mark;
+use crate::ui::analysis::parts::baseline::baseline_name;
 use crate::ui::analysis::parts::table::{Cell, Head, Row, table_ui};
 use crate::ui::analysis::parts::words;
-use crate::ui::analysis::{Mark, baseline_name};
 use crate::ui::format;
 use crate::ui::view::View;
 

@@ -2,15 +2,16 @@
 
 use eframe::egui::{Context, Ui};
 
-use super::Score;
+use super::score::Score;
 use crate::analysis::{Field, Learn, LearntScore, ProfileFields, Scope};
 use crate::model::{
     ColumnId, Definition, Error, Filter, Forecast, Goal, MeasureId, Outcome, Rule, Table, TableKind,
 };
 use crate::ui::analysis::parts::controls::{chosen_table, footnote};
+use crate::ui::command::Command;
 use crate::ui::job::Job;
 use crate::ui::rules::filter_ui;
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look, Tone};
 use crate::words::{scores, sentence};
 

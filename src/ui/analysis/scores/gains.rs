@@ -2,43 +2,23 @@
 
 use eframe::egui::{CursorIcon, Label, Pos2, Role, Sense, Shape, Stroke, Ui, WidgetInfo, pos2};
 
-use super::Score;
-use crate::analysis::{Count, Report, Scope};
+use super::score::Score;
+use crate::analysis::{TopScored, TopScoredAnswer};
 use crate::board::Topic;
-use crate::model::{
-    Condition, Decimal, End, Goal, Logic, Measure, Outcome, Ranking, Result, Rule, Size, Test,
-};
+use crate::model::{Condition, End, Goal, Logic, Measure, Outcome, Ranking, Rule, Size};
 use crate::ui::analysis::Card;
 use crate::ui::analysis::parts::chart::{Chart, area_under};
 use crate::ui::analysis::parts::controls::{chips_ui, footnote};
 use crate::ui::analysis::parts::words;
+use crate::ui::command::Command;
 use crate::ui::format;
 use crate::ui::theme::palette;
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Look};
 use crate::ui::work::Sheet;
 use crate::words::scores;
 
 const USUAL_PERCENT: u32 = 10;
-
-/// Those of the top by a score, as of now.
-struct Top {
-    /// How many there are to choose from.
-    among: u64,
-    users: u64,
-    sum: Option<Decimal>,
-}
-
-fn top(scope: &Scope, (measure, among, rule): &(Measure, Rule, Rule)) -> Result<Top> {
-    let scored = among.clone().and(Rule::test(measure.clone(), Test::Blank).negated());
-    let report =
-        scope.ask(&Report { crowd: rule.clone(), measure: Some(measure.clone()), ..Report::default() })?;
-    Ok(Top {
-        among: scope.ask(&Count(scored))?,
-        users: report.users,
-        sum: report.measure.and_then(|figures| figures.sum),
-    })
-}
 
 impl Score<'_> {
     /// A look-alike finds more users, so its own crowd is no part of the top.
@@ -91,10 +71,13 @@ pub fn ui(ui: &mut Ui, view: &View, score: Score, sheet: &mut Sheet) {
             card.title_ui(ui, |_| {});
             let kept = score.size_in(sheet).copied();
             let size = kept.unwrap_or(Size::Percent(USUAL_PERCENT.into()));
-            let answer = view.ask_with(
+            let answer = view.ask(
                 ("top", score.id),
-                (Measure::Named(score.id), score.among(), score.top_rule(size)),
-                top,
+                TopScored {
+                    score: Measure::Named(score.id),
+                    among: score.among(),
+                    top: score.top_rule(size),
+                },
             );
             let percent = match (size, answer.get()) {
                 (Size::Percent(percent), _) => percent.to_f64(),
@@ -129,7 +112,7 @@ fn size_ui(
     ui: &mut Ui,
     score: Score,
     (size, percent): (Size, usize),
-    top: Option<&Top>,
+    top: Option<&TopScoredAnswer>,
     is_kept: bool,
 ) -> Option<Size> {
     let shown = if let Size::Percent(own) = size { own } else { (percent as u64).into() };

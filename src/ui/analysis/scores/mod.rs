@@ -2,48 +2,24 @@
 
 mod dialog;
 mod gains;
+mod score;
 mod tables;
 
 pub use dialog::Learning;
-use eframe::egui::{Label, RichText, Ui};
 pub use tables::own_reasons_ui;
 
+use eframe::egui::{Label, RichText, Ui};
+
 use super::parts::controls::footnote;
-use crate::model::{Item, Learnt, MeasureId, NamedMeasure};
+use crate::model::{Item, Learnt, MeasureId};
+use crate::ui::command::{Command, LibraryTask};
 use crate::ui::format;
-use crate::ui::library::Request;
 use crate::ui::theme::{self, palette};
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look, Tone};
 use crate::ui::work::Work;
 use crate::words::scores;
-
-/// A named measure that was learnt.
-#[derive(Clone, Copy)]
-struct Score<'a> {
-    id: MeasureId,
-    name: &'a str,
-    learnt: &'a Learnt,
-}
-
-impl<'a> Score<'a> {
-    fn of(named: &'a NamedMeasure) -> Option<Self> {
-        Some(Self { id: named.id, name: &named.name, learnt: named.learnt.as_ref()? })
-    }
-
-    fn all(view: &View<'a>) -> impl Iterator<Item = Self> {
-        view.catalog().library.measures.iter().filter_map(Self::of)
-    }
-
-    /// A chance or a likeness as a percentage, or an amount.
-    fn figure(self, figure: crate::model::Decimal) -> String {
-        if self.learnt.goal.is_amount() {
-            format::rounded(figure, 2)
-        } else {
-            format::percent(figure.to_f64(), 1.0)
-        }
-    }
-}
+use score::Score;
 
 /// The open score's page. Returns false, having drawn nothing, where none is open.
 pub fn page_ui(ui: &mut Ui, view: &View, work: &mut Work, learning: &mut Option<Learning>) -> bool {
@@ -59,7 +35,7 @@ pub fn page_ui(ui: &mut Ui, view: &View, work: &mut Work, learning: &mut Option<
         };
         widgets::sides(ui, title, |ui| {
             if widgets::icon_button(ui, Icon::Trash, "Delete the score…").clicked() {
-                view.send(Command::Library(Request::Delete(Item::Measure(score.id))));
+                view.send(Command::Library(LibraryTask::Delete(Item::Measure(score.id))));
             }
             if ui.add(Button::new(Look::Plain, "Change…").small()).clicked() {
                 *learning = Some(Learning::change(score));

@@ -2,7 +2,7 @@
 
 use eframe::egui::Ui;
 
-use super::Score;
+use super::score::Score;
 use crate::analysis::{OwnReason, UserReasons};
 use crate::board::Topic;
 use crate::model::{Decimal, Grid, Outcome, UserId};

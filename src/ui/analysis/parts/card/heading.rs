@@ -4,7 +4,8 @@ use eframe::egui::{Label, RichText, Ui};
 
 use super::Card;
 use crate::model::{Reach, Table, TableKind};
-use crate::ui::analysis::baseline_name;
+use crate::ui::analysis::parts::baseline::baseline_name;
+use crate::ui::analysis::parts::legend::legend_ui;
 use crate::ui::theme::{self, palette};
 use crate::ui::{format, widgets};
 use crate::words;
@@ -66,7 +67,7 @@ impl Card<'_> {
             ui.add(Label::new(about.color(palette(ui).muted)).wrap());
         });
         if !self.legend.is_empty() {
-            widgets::sides(ui, |_| {}, |ui| super::legend_ui(ui, &self.legend));
+            widgets::sides(ui, |_| {}, |ui| legend_ui(ui, &self.legend));
         }
     }
 }

@@ -6,24 +6,23 @@ mod rest;
 use std::cell::Cell;
 use std::sync::Arc;
 
+use self::rest::Rest;
 use eframe::egui::layers::ShapeIdx;
 use eframe::egui::{
-    Align, Color32, Frame, Id, Layout, Rect, RichText, Sense, Shape, Ui, UiBuilder, UiStackInfo, vec2,
+    Align, Color32, Frame, Id, Layout, Rect, RichText, Shape, Ui, UiBuilder, UiStackInfo, vec2,
 };
 
-use self::rest::Rest;
 use super::controls::footnote;
-use super::picture::Picture;
+use super::legend::legend_ui;
+use super::picture::{PICTURED, Picture, is_pictured};
 use super::saving::{Content, Delivery, Figures, Target, Wish};
 use crate::analysis::Scope;
 use crate::board::Topic;
 use crate::model::{Error, Grid, Reach, Result};
+use crate::ui::command::Command;
 use crate::ui::theme::{self, palette};
-use crate::ui::view::{Command, View};
+use crate::ui::view::View;
 use crate::ui::widgets::{self, Button, Icon, Look};
-
-pub const KEY_WIDTH: f32 = 13.0;
-const PICTURED: &str = "pictured";
 
 pub struct Card<'a> {
     view: &'a View<'a>,
@@ -52,21 +51,6 @@ pub struct Card<'a> {
 pub struct Drawn {
     frame: ShapeIdx,
     contents: Rect,
-}
-
-/// Whether `ui` is being drawn for a picture, in which nothing scrolls and controls have no place.
-pub fn is_pictured(ui: &Ui) -> bool {
-    ui.stack().iter().any(|level| level.tags().contains(PICTURED))
-}
-
-/// A spot of a series' colour at the left of `line`. Returns the room that it takes.
-pub fn paint_key(ui: &Ui, line: Rect, color: Color32) -> f32 {
-    ui.painter().rect_filled(
-        Rect::from_center_size(line.left_center() + vec2(4.5, 0.0), vec2(9.0, 9.0)),
-        2,
-        color,
-    );
-    KEY_WIDTH
 }
 
 /// Draws cards side by side, all as tall as the tallest.
@@ -304,14 +288,5 @@ impl<'a> Card<'a> {
                 }
             },
         );
-    }
-}
-
-/// Laid out from the right.
-pub fn legend_ui(ui: &mut Ui, legend: &[(String, Color32)]) {
-    for (name, color) in legend.iter().rev() {
-        let text = widgets::one_line(ui, name, theme::regular(theme::SMALL), palette(ui).text, 150.0);
-        let (rect, _) = ui.allocate_exact_size(text.size() + vec2(KEY_WIDTH + 4.0, 0.0), Sense::hover());
-        ui.painter().galley(rect.min + vec2(paint_key(ui, rect, *color), 0.0), text, *color);
     }
 }

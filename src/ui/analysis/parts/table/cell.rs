@@ -3,7 +3,7 @@
 use eframe::egui::{Align2, Color32, Rect, Ui, vec2};
 
 use crate::model::{Decimal, Value};
-use crate::ui::analysis::parts::card::paint_key;
+use crate::ui::analysis::parts::legend::paint_key;
 use crate::ui::analysis::parts::words;
 use crate::ui::theme::{self, palette};
 use crate::ui::{format, widgets};

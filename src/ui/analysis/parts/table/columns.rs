@@ -7,7 +7,7 @@ use eframe::egui::{
 };
 
 use super::Cell;
-use crate::ui::analysis::parts::card::KEY_WIDTH;
+use crate::ui::analysis::parts::legend::KEY_WIDTH;
 use crate::ui::theme::{self, palette};
 use crate::ui::widgets::{self, Icon, text_width};
 

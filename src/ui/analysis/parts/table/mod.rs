@@ -2,31 +2,27 @@
 
 mod cell;
 mod columns;
+mod row;
 mod sorting;
-
-use std::ops::Range;
 
 pub use cell::Cell;
 pub use columns::{Columns, Head};
-use eframe::egui::{Response, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
-
-use sorting::Sorting;
+pub use row::Row;
 pub use sorting::is_sorted;
 
-use super::card::is_pictured;
-use super::mark::Mark;
+use std::ops::Range;
+
+use eframe::egui::{Response, Role, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+
+use super::picture::is_pictured;
 use crate::model::{Grid, Value};
 use crate::ui::view::View;
 use crate::ui::{format, theme, widgets};
+use sorting::Sorting;
 
 /// The rows in view of a table that scrolls inside its card, and those that its picture holds.
 const ROWS_IN_VIEW: usize = 10;
 pub const ROWS_PICTURED: usize = 100;
-
-pub struct Row<'a> {
-    pub cells: Vec<Cell>,
-    pub mark: Option<Mark<'a>>,
-}
 
 /// Tells screen readers the cells of a row that is no mark.
 pub fn describe_row(response: &Response, role: Role, cells: &[Cell]) {

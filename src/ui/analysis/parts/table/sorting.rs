@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use eframe::egui::{Id, Ui};
 
-use super::{Cell, Head, Row};
+use super::row::Row;
+use super::{Cell, Head};
 use crate::analysis::band_keys;
 use crate::model::fold_case;
 use crate::ui::view::View;

@@ -1,6 +1,6 @@
 //! How answers are spelled for people: their figures, bins, periods and groups.
 
-use super::{Bin, CohortValue, Group, GroupBy, Shown, Span};
+use crate::analysis::{Bin, CohortValue, Group, GroupBy, Shown, Span};
 use crate::model::{Day, Decimal, Period, Test, Value, ValueType};
 use crate::words::{self, NOTHING, Notation};
 
