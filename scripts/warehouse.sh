@@ -1,45 +1,28 @@
-#!/bin/sh
-# Checks `crowdlens-cli sql` on real DuckDB, PostgreSQL and ClickHouse (chdb).
-# Installs what is missing, and runs a throwaway PostgreSQL on a Unix socket only.
+#!/usr/bin/env bash
+# Checks `crowdlens-cli sql`, imports from databases and linked projects on real servers: DuckDB, PostgreSQL,
+# Debian's ClickHouse and chdb. Installs what is missing. The servers are throwaway ones, on the loopback address.
 #
 #   scripts/warehouse.sh [--crowds N] [--seed N]
 #
 # PYTHON names an interpreter that already has duckdb and chdb, and CROWDLENS_CLI a built program.
-set -eu
-cd "$(dirname "$0")/.."
+source "$(dirname "$0")/setup"
 target=${CARGO_TARGET_DIR:-target}
+need_packages postgresql clickhouse-server openssl procps
 
-if [ -z "${CROWDLENS_CLI:-}" ]; then
-    cargo build --locked --bin crowdlens-cli
-    CROWDLENS_CLI=$target/debug/crowdlens-cli
+if [[ -z ${CROWDLENS_CLI:-} ]]; then
+  cargo build --locked --bin crowdlens-cli
+  export CROWDLENS_CLI=$target/debug/crowdlens-cli
 fi
 
-if [ -z "${PYTHON:-}" ]; then
-    PYTHON=$target/warehouse-venv/bin/python
-    if ! "$PYTHON" -c 'import chdb, duckdb' 2>/dev/null; then
-        python3 -m venv "$target/warehouse-venv"
-        "$PYTHON" -m pip install --quiet chdb duckdb
-    fi
+if [[ -z ${PYTHON:-} ]]; then
+  PYTHON=$target/warehouse-venv/bin/python
+  if ! "$PYTHON" -c 'import chdb, duckdb' 2>/dev/null; then
+    need_packages python3-venv
+    python3 -m venv "$target/warehouse-venv"
+    "$PYTHON" -m pip install --quiet --requirement benches/requirements.txt
+  fi
+  PYTHON=$(realpath --no-symlinks "$PYTHON")
 fi
 
-find_initdb() {
-    find /usr/lib/postgresql -name initdb 2>/dev/null | sort -V | tail -n 1 | grep . || command -v initdb
-}
-if ! find_initdb >/dev/null; then
-    bash -c 'source scripts/setup && need_packages postgresql'
-fi
-programs=$(dirname "$(find_initdb)")
-
-scratch=$(mktemp -d)
-as_owner() {
-    # PostgreSQL refuses to run as root.
-    if [ "$(id -u)" = 0 ]; then (cd "$scratch" && runuser -u nobody -- "$@"); else "$@"; fi
-}
-trap 'as_owner "$programs/pg_ctl" -D "$scratch/data" -m immediate stop >/dev/null 2>&1; rm -rf "$scratch"' EXIT
-trap 'exit 130' INT TERM
-[ "$(id -u)" != 0 ] || chown nobody "$scratch"
-as_owner "$programs/initdb" -D "$scratch/data" -U checker -A trust -E UTF8 --locale=C.UTF-8 --no-sync >/dev/null
-as_owner "$programs/pg_ctl" -D "$scratch/data" -l "$scratch/log" -w \
-    -o "-c listen_addresses= -c fsync=off -c jit=off -p 5432 -k $scratch" start >/dev/null
-
-"$PYTHON" -B scripts/warehouse_check.py --cli "$CROWDLENS_CLI" --psql "$programs/psql" --socket "$scratch" "$@"
+"$PYTHON" -B scripts/connection_check.py
+"$PYTHON" -B scripts/warehouse_check.py "$@"

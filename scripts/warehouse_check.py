@@ -1,19 +1,21 @@
-"""Holds random crowds equal in Crowdlens and on DuckDB, PostgreSQL and ClickHouse. Run by warehouse.sh."""
+"""Holds random crowds equal in Crowdlens and as SQL on DuckDB, PostgreSQL and ClickHouse; and random reports and
+exports equal in projects made from files, imported from those servers, and linked to them. Run by warehouse.sh."""
 
 import argparse
 import csv
 import io
 import json
+import os
+import re
 import shlex
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import duckdb
-from chdb import session
+from servers import PASSWORD, Postgres, Relay, Server, scratch
 from warehouse_data import Maker, Table, literal, name
 
 # Runs a statement, and gives the first column of its rows.
@@ -29,18 +31,26 @@ TYPES = {
 class Project:
     """One `crowdlens-cli batch`."""
 
-    def __init__(self, cli: str, folder: Path) -> None:
+    def __init__(self, folder: Path) -> None:
         self.folder = folder
-        command = [cli, "batch", str(folder / "check.crowdlens")]
+        folder.mkdir()
+        command = [os.environ["CROWDLENS_CLI"], "batch", str(folder / "check.crowdlens")]
+        own = os.environ | {
+            "CROWDLENS_PASSWORD": PASSWORD,
+            "HOME": str(folder),
+            "XDG_CONFIG_HOME": str(folder),
+        }
         pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
-        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=quiet, encoding="utf-8")
+        self.process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=quiet, env=own, encoding="utf-8"
+        )
 
     def run(self, *words: str) -> dict[str, Any]:
         assert self.process.stdin and self.process.stdout
         print(shlex.join(words), file=self.process.stdin, flush=True)
         reply: dict[str, Any] = json.loads(self.process.stdout.readline())
         if "error" in reply:
-            sys.exit(f"{shlex.join(words)}\n{reply['error']}")
+            raise RuntimeError(f"{self.folder.name}: {shlex.join(words)}\n  {reply['error']}")
         return reply
 
     def file(self, file_name: str, rows: list[list[str]]) -> str:
@@ -53,27 +63,37 @@ class Project:
         self.run("export", "-o", str(path), *flags)
         return path.read_text(encoding="utf-8").splitlines()
 
+    def report(self, *flags: str) -> Any:
+        """Without what a warehouse may order or spell otherwise: who is listed among ties, and letter case."""
+        report = self.run("report", *flags)
+        report["top"] = [
+            user if user["value"] != report["top"][-1]["value"] else user["value"] for user in report["top"]
+        ]
+        report["top"].sort(key=str)
+        return plain(report)
 
-def first_column(text: str) -> list[str]:
-    return [row[0] for row in csv.reader(io.StringIO(text))]
+    def export(self, *flags: str) -> Any:
+        """What it says, and the rows of its files in any order."""
+        stem = flags[-1] if "--save" in flags else "out"
+        reply = self.run("export", "-o", str(self.folder / f"{stem}.csv"), *flags)
+        paths = [Path(file["path"]) for file in reply["files"]]
+        rows = [sorted(map(plain, csv.reader(io.StringIO(path.read_text("utf-8-sig"))))) for path in paths]
+        return reply | {"files": rows}
 
 
-def engines(psql: str, socket: str) -> dict[str, Engine]:
-    duck, house = duckdb.connect(), session.Session()
+def plain(value: Any) -> Any:
+    """A sample may have seen fewer decimals than a column has, and other spellings of its texts."""
+    if isinstance(value, dict):
+        return {key: plain(own) for key, own in value.items()}
+    if isinstance(value, list):
+        return [plain(own) for own in value]
+    return (
+        re.sub(r"(\.\d*?)0*$", r"\1", value).removesuffix(".").casefold() if isinstance(value, str) else value
+    )
 
-    def postgres(sql: str) -> list[str]:
-        login = ["-h", socket, "-p", "5432", "-U", "checker", "-d", "postgres"]
-        command = [psql, *login, "-X", "-q", "-t", "--csv", "-v", "ON_ERROR_STOP=1"]
-        done = subprocess.run(command, input=sql, capture_output=True, encoding="utf-8", check=False)
-        if done.returncode:
-            raise RuntimeError(done.stderr)
-        return first_column(done.stdout)
 
-    return {
-        "duckdb": lambda sql: [row[0] for row in duck.execute(sql).fetchall()],
-        "postgres": postgres,
-        "clickhouse": lambda sql: first_column(house.query(sql, "CSV").bytes().decode()),
-    }
+def first_column(server: Server) -> Engine:
+    return lambda sql: [row[0] for row in csv.reader(io.StringIO(server.sql(sql)))]
 
 
 def load(table: Table, dialect: str, engine: Engine) -> None:
@@ -96,20 +116,52 @@ def load(table: Table, dialect: str, engine: Engine) -> None:
         engine(f"CLUSTER {name(table.name)} USING {name(table.name + '_pkey')}")
 
 
-def prepare(project: Project, maker: Maker, warehouses: dict[str, Engine]) -> None:
-    for number, table in enumerate(maker.tables()):
-        path = project.file(f"{number}.csv", [[column for column, _ in table.columns], *table.rows])
-        project.run("import", path, "--table", table.name, *table.flags)
+def prepare(
+    folder: Path, maker: Maker, servers: list[Server], warehouses: dict[str, Engine]
+) -> list[Project]:
+    """The first is made from files."""
+    tables, projects = maker.tables(), [Project(folder / "files")]
+    for number, table in enumerate(tables):
+        path = projects[0].file(f"{number}.csv", [[column for column, _ in table.columns], *table.rows])
+        projects[0].run("import", path, "--table", table.name, *table.flags)
         for dialect, engine in warehouses.items():
             load(table, dialect, engine)
-    project.run("save", "it's a list", "--list", project.file("uids.csv", [[uid] for uid in maker.uids[::3]]))
-    addresses = [[f"{uid}@Mail.example"] for uid in maker.uids[:40]]
-    project.run("save", "mailed", "--list", project.file("mails.csv", addresses), "--match", "mail")
+    for server in servers:
+        for how, flags in {"imported": [], "linked": ["--link", "--sample", "40%"]}.items():
+            projects.append(Project(folder / f"{how} {server.scheme}"))
+            for table in tables:
+                projects[-1].run("import", server.url(), "--source", table.name, *table.flags, *flags)
+    uids = projects[0].file("uids.csv", [[uid] for uid in maker.uids[::3]])
+    mails = projects[0].file("mails.csv", [[f"{uid}@Mail.example"] for uid in maker.uids[:40]])
+    on_each(projects, "save", "it's a list", "--list", uids)
+    on_each(projects, "save", "mailed", "--list", mails, "--match", "mail")
     maker.saved = ["it's a list", "mailed"]
     for saved in ("first", "second"):
-        project.run("save", saved, "--crowd", maker.tree(1))
+        on_each(projects, "save", saved, "--crowd", maker.tree(1))
         maker.saved.append(saved)
-    project.uids("--crowd", "age < 24", "--hold-out", "30%")
+    for project in projects:
+        project.uids("--crowd", "age < 24", "--hold-out", "30%")
+    return projects
+
+
+def on_each(projects: list[Project], *words: str) -> None:
+    for project in projects:
+        project.run(*words)
+
+
+def disagreements(projects: list[Project], ask: Callable[..., Any], flags: list[str]) -> int:
+    expected, found = ask(projects[0], *flags), 0
+    for project in projects[1:]:
+        try:
+            answer = ask(project, *flags)
+            keys = [key for key in expected | answer if answer.get(key) != expected.get(key)]
+            fault = "\n  ".join(f"{key}: {answer.get(key)}, not {expected.get(key)}" for key in keys)
+        except RuntimeError as error:
+            fault = str(error).splitlines()[-1]
+        if fault:
+            print(f"{project.folder.name}: {ask.__name__} {shlex.join(flags)}\n  {fault[:1500]}")
+            found += 1
+    return found
 
 
 def differences(
@@ -131,48 +183,57 @@ def differences(
     return found
 
 
+def check(projects: list[Project], warehouses: dict[str, Engine], maker: Maker, crowds: int) -> int:
+    project, faults, sizes = projects[0], 0, set()
+    for number in range(crowds):
+        if number == crowds // 2:
+            # New York's clocks change on one of the logs' days.
+            for table, zone in {"events": "America/New_York", "clicks": "UTC", "orders": "+00:30"}.items():
+                on_each(projects, "table", table, "--zone", zone)
+        if number == crowds * 3 // 4:
+            never = "SUM(orders.gmv) FILTER (WHERE days_since(order) < 30) > 100"
+            on_each(projects, "save", "never", "--crowd", never)
+            on_each(projects, "never-contact", "never")
+        crowd = maker.on_sequence() if number % 5 == 0 else maker.tree(number % 3)
+        flags = ["--crowd", crowd, *(["--as-of", maker.day()] if number % 4 == 0 else [])]
+        expected = project.uids("--no-record", *flags)
+        sizes.add(len(expected))
+        faults += differences(project, warehouses, flags, expected)
+        if number % 7 == 0:
+            faults += disagreements(projects, Project.report, [*flags, *maker.report()])
+        if number % 7 == 3:
+            faults += disagreements(projects, Project.export, [*flags, "--no-record", *maker.export()])
+    for only in ("new", "left"):
+        for crowd in ("age < 26", "age > 22"):
+            faults += disagreements(
+                projects, Project.export, ["--crowd", crowd, "--save", only, "--only", only]
+            )
+    # The warehouses go on holding those whom the project forgets.
+    on_each(projects, "never-contact", "it's a list")
+    on_each(projects, "forget", *(f"--uid={uid}" for uid in maker.uids[:30:2]))
+    faults += differences(project, warehouses, [], project.uids("--no-record"))
+    faults += disagreements(projects, Project.report, ["--top", "5"])
+    faults += disagreements(projects, Project.export, ["--column", "mail"])
+    print(f"{crowds} crowds of {len(sizes)} different sizes on {', '.join(warehouses)}: {faults} faults")
+    return faults
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for flag in ("--cli", "--psql", "--socket"):
-        parser.add_argument(flag, required=True)
     parser.add_argument("--crowds", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    maker, warehouses = Maker(options.seed), engines(options.psql, options.socket)
-    faults, sizes = 0, set()
-    with tempfile.TemporaryDirectory() as folder:
-        project = Project(options.cli, Path(folder))
-        prepare(project, maker, warehouses)
-        for number in range(options.crowds):
-            if number == options.crowds // 2:
-                # New York's clocks change on one of the logs' days.
-                for table, zone in {
-                    "events": "America/New_York",
-                    "clicks": "UTC",
-                    "orders": "+00:30",
-                }.items():
-                    project.run("table", table, "--zone", zone)
-            if number == options.crowds * 3 // 4:
-                project.run(
-                    "save", "never", "--crowd", "SUM(orders.gmv) FILTER (WHERE days_since(order) < 30) > 100"
-                )
-                project.run("never-contact", "never")
-            flags = [
-                "--crowd",
-                maker.on_sequence() if number % 5 == 0 else maker.tree(number % 3),
-                *(["--as-of", maker.day()] if number % 4 == 0 else []),
-            ]
-            expected = project.uids("--no-record", *flags)
-            sizes.add(len(expected))
-            faults += differences(project, warehouses, flags, expected)
-        # The warehouses go on holding those whom the project forgets.
-        project.run("never-contact", "it's a list")
-        project.run("forget", *(f"--uid={uid}" for uid in maker.uids[:30:2]))
-        faults += differences(project, warehouses, [], project.uids("--no-record"))
-        project.process.communicate()
-    print(
-        f"{options.crowds} crowds of {len(sizes)} different sizes on {', '.join(warehouses)}: {faults} faults"
-    )
+    maker, duck = Maker(options.seed), duckdb.connect()
+    with scratch() as folder, Postgres(folder) as postgres, Relay(folder) as house:
+        warehouses: dict[str, Engine] = {
+            "duckdb": lambda sql: [row[0] for row in duck.execute(sql).fetchall()],
+            "postgres": first_column(postgres),
+            "clickhouse": first_column(house),
+        }
+        projects = prepare(folder, maker, [postgres, house], warehouses)
+        faults = check(projects, warehouses, maker, options.crowds)
+        for project in projects:
+            project.process.communicate()
     sys.exit(1 if faults else 0)
 
 

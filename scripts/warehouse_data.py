@@ -22,6 +22,8 @@ TEXTS = [
     "école",
     " padded ",
     "北京",
+    "İstanbul",
+    "istanbul",
     "ΟΔΟΣ",
     "οδος",
     "x'); --",
@@ -48,6 +50,7 @@ ODD_UIDS = [
 ]
 STEPS = ["view", "cart", "buy"]
 DATE_PARTS = ["year", "month", "day", "weekday", "days_since", "years_since", "days_to_anniversary"]
+LABEL = "CASE WHEN age < 22 THEN 'Young' WHEN SUM(orders.gmv) > 100 THEN 'Big' ELSE 'Rest' END"
 LAST_DAY = date(2026, 12, 31)
 
 
@@ -366,6 +369,21 @@ class Maker:
         sums = [f"SUM({cell})", f"AVG({cell})"] * 2 if kind == "number" else []
         call, kind = pick(calls + [(call, "number") for call in counts + sums])
         return call + pick(["", f" FILTER (WHERE {self.tree(1, table)})"]), kind
+
+    def report(self) -> list[str]:
+        """The flags of a report, but for its crowd."""
+        kind = self.random.choice(["number", "number", "date"])
+        edges = f"{self.day()},{self.day()}" if kind == "date" else "-1,0,2.5,24,300"
+        bins = self.random.choice([f"--edges={edges}", "--bins=6"])
+        by = [f"--by={self.measure()[0]}", f"--by={self.random.choice(['labels', LABEL])}"]
+        return [f"--measure={self.formula(kind, 1, None)}", bins, "--quantiles=0,0.33,0.5,1", "--top=7", *by]
+
+    def export(self) -> list[str]:
+        columns = [f"--column={self.measure()[0]}", "--column=mail AS to"]
+        shapes = [[], ["--groups=2"], ["--sample=50%"], [f"--segments={LABEL}", "--cap=Young=5"]]
+        return self.random.choice(
+            [*(columns + shape for shape in shapes), ["--format=google", "--email=mail"]]
+        )
 
     def condition(self, depth: int) -> str:
         pick, (measure, kind) = self.random.choice, self.measure()

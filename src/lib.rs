@@ -19,6 +19,7 @@ mod store;
 pub mod table;
 #[cfg(feature = "gui")]
 pub mod ui;
+mod warehouse;
 pub mod words;
 
 /// Questions take and free many blocks of a bucket's size. The system allocator hands those

@@ -99,6 +99,9 @@ impl Question for Count {
     type Answer = u64;
 
     fn answer(&self, scope: &Scope) -> Result<u64> {
+        if scope.is_on_server {
+            return scope.on_server(self);
+        }
         Ok(scope.members(&self.0)?.len())
     }
 }

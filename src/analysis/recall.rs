@@ -19,7 +19,7 @@ impl Scope {
         Q: Question<Answer: Clone + Weigh + Send + Sync + 'static> + Hash,
     {
         // The clock is for `contacted`.
-        let what = (question, self.snapshot.revision(), self.as_of, Day::today());
+        let what = (question, self.snapshot.revision(), self.as_of, Day::today(), self.is_on_server);
         self.cached(what, || self.ask(question)).map(Arc::unwrap_or_clone)
     }
 }

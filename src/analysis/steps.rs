@@ -52,6 +52,9 @@ impl Question for Steps {
 
     fn answer(&self, scope: &Scope) -> Result<StepsAnswer> {
         limits::check("the number of rules", self.0.conditions().len(), limits::MAX_RULES)?;
+        if scope.is_on_server {
+            return scope.on_server(self);
+        }
         let everyone = scope.everyone()?;
         let mut answer = StepsAnswer { everyone: everyone.len(), ..StepsAnswer::default() };
         let root = plan(scope, &self.0, &mut Vec::new(), &mut answer)?;

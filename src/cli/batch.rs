@@ -30,7 +30,8 @@ type Run = fn(&ArgMatches, &mut Session) -> Result<Output>;
 impl Batch {
     pub fn run(self, mut parser: clap::Command, run: Run) -> Result<()> {
         // The first line may be the import that makes the project.
-        let mut session = Session { project: Project::open_if_present(&self.path.project)?.map(Into::into) };
+        let mut session = Session::default();
+        Project::open_if_present(&self.path.project)?.map(|project| session.keep(project));
 
         for line in std::io::stdin().lock().split(b'\n') {
             let line = line.map_err(|error| Error::invalid(format!("cannot read the commands: {error}")))?;

@@ -4,11 +4,13 @@ mod activity;
 mod analysis;
 mod batch;
 mod check;
+mod database;
 mod definitions;
 mod export;
 mod import;
 mod info;
 mod learn;
+mod login;
 mod output;
 mod question;
 mod report;
@@ -39,6 +41,8 @@ struct Cli {
 enum Command {
     #[command(flatten)]
     Import(import::Command),
+    Connect(database::Connect),
+    Bring(database::Bring),
     Info(info::Info),
     Report(report::Report),
     Activity(activity::Activity),
@@ -62,8 +66,16 @@ enum Command {
 }
 
 impl Command {
+    /// In a linked project, whatever does not say otherwise is taken to come from the sample.
     fn run(self, session: &mut Session) -> Result<Output> {
+        let output = self.carry_out(session)?;
+        Ok(output.marked(session.project.as_ref().and_then(|project| project.snapshot().manifest.sample())))
+    }
+
+    fn carry_out(self, session: &mut Session) -> Result<Output> {
         match self {
+            Self::Connect(command) => command.run(session),
+            Self::Bring(command) => command.run(session),
             Self::Import(command) => command.run(session),
             Self::Info(command) => command.run(session),
             Self::Report(command) => command.run(session),
@@ -80,7 +92,7 @@ impl Command {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "crowdlens-cli", &mut script);
                 let script = String::from_utf8_lossy(&script).into_owned();
-                Ok(Output::new(serde_json::json!({ "script": script }), move || script))
+                Ok(Output::new(serde_json::json!({ "script": script }), move || script).unmarked())
             }
             Self::Export(command) => command.run(session),
             Self::Batch(_) => Err(crate::model::Error::invalid("a batch cannot run another batch")),

@@ -7,13 +7,15 @@ use comfy_table::{CellAlignment, Table};
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value as Json};
 
-use crate::model::{Error, Grid, GridColumn, Result, Value};
+use crate::model::{Decimal, Error, Grid, GridColumn, Result, Value};
 use crate::words;
 
 pub struct Output {
     json: Part,
     /// Made only when wanted, since laying out a table takes longer than most questions.
     text: Box<dyn FnOnce() -> String + Send>,
+    /// Whether it has no figure from the sample of a linked project.
+    is_unmarked: bool,
 }
 
 /// JSON in which a table stays as it is until it is written, since building a tree takes longer than most questions.
@@ -41,7 +43,7 @@ impl Output {
             }
             other => Part::Json(other),
         };
-        Self { json, text: Box::new(text) }
+        Self { json, text: Box::new(text), is_unmarked: false }
     }
 
     /// A table under `key`, which in text is its heading. An empty one prints nothing.
@@ -51,7 +53,7 @@ impl Output {
         let text = move || {
             if grid.rows().len() == 0 { String::new() } else { format!("{heading}\n{}", grid_text(&grid)) }
         };
-        Self { json, text: Box::new(text) }.under(key)
+        Self { json, text: Box::new(text), is_unmarked: false }.under(key)
     }
 
     pub fn counts<const N: usize>(counts: [(&'static str, u64); N]) -> Self {
@@ -66,11 +68,24 @@ impl Output {
         if let (Part::Fields(fields), Part::Fields(more)) = (&mut self.json, next.json) {
             fields.extend(more);
         }
+        let is_unmarked = self.is_unmarked || next.is_unmarked;
         let text = move || {
             let parts = [(self.text)(), (next.text)()];
             Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\n\n")
         };
-        Self { json: self.json, text: Box::new(text) }
+        Self { json: self.json, text: Box::new(text), is_unmarked }
+    }
+
+    /// It is exact, or has no figures; and so is what it is joined to.
+    pub fn unmarked(self) -> Self {
+        Self { is_unmarked: true, ..self }
+    }
+
+    /// `sample` is the percentage of the users that the project holds, if it is linked.
+    pub fn marked(self, sample: Option<Decimal>) -> Self {
+        let Some(percent) = sample.filter(|_| !self.is_unmarked) else { return self };
+        let json = serde_json::json!({ "sample": format!("{percent}%") });
+        Self::new(json, move || words::sample_mark(percent) + ".").then(self)
     }
 
     pub fn under(self, key: &str) -> Self {

@@ -56,7 +56,7 @@ impl Report {
             let bins = self.has_bins().then(|| self.bins.map_or(Bins::Edges(edges), Bins::Automatic));
             let (by, quantiles) = (question::measures(catalog, &self.by)?, self.quantiles.clone());
             let is_predicted = measure.as_ref().is_some_and(|measure| catalog.library.is_predicted(measure));
-            let answer = scope.ask(&Question {
+            let answer = scope.exact().ask(&Question {
                 crowd,
                 measure,
                 quantiles,
@@ -67,7 +67,8 @@ impl Report {
             })?;
             let (names, fractions) =
                 (Vec::from_iter(self.by.iter().map(|name| unquoted(name))), self.quantiles.clone());
-            let output = Output::new(self.json(&answer, &names), move || text(&answer, &names, &fractions));
+            let output =
+                Output::new(self.json(&answer, &names), move || text(&answer, &names, &fractions)).unmarked();
             let mark = || "The measure is predicted, so its figures are estimates.".to_owned();
             Ok(if is_predicted {
                 Output::new(json!({ "predicted": true }), mark).then(output)

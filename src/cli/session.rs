@@ -13,11 +13,15 @@ pub struct Session {
 
 impl Session {
     pub fn open(&mut self, path: &ProjectPath) -> Result<Arc<Project>> {
-        let project = match self.project.take() {
-            Some(project) => project,
-            None => Arc::new(Project::open(&path.project)?),
-        };
-        Ok(self.project.insert(project).clone())
+        match &self.project {
+            Some(project) => Ok(project.clone()),
+            None => Ok(self.keep(Project::open(&path.project)?)),
+        }
+    }
+
+    pub fn keep(&mut self, project: Project) -> Arc<Project> {
+        super::login::allow_agreed(&project);
+        self.project.insert(project.into()).clone()
     }
 }
 

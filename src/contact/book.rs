@@ -60,7 +60,7 @@ pub struct AddressBook<'a> {
     /// `None` for e-mail addresses.
     phones: Option<&'a Phones>,
     pub columns: Vec<ColumnId>,
-    has_uids: bool,
+    pub(super) has_uids: bool,
 }
 
 impl<'a> AddressBook<'a> {

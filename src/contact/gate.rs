@@ -9,8 +9,11 @@ use super::phone::phone_forms;
 use super::{AddressBook, Departed, Phones, barred};
 use crate::analysis::Scope;
 use crate::bits::UserSet;
-use crate::model::{Forgotten, Grid, MOST_ACCOUNTS_OF_AN_ADDRESS, Result, Shut, UserId, Value, emails_in};
-use crate::table::{Key, Snapshot, Weigh};
+use crate::model::{
+    ColumnId, Error, Forgotten, Grid, Join, MOST_ACCOUNTS_OF_AN_ADDRESS, Result, Shut, UserId, Value,
+    emails_in,
+};
+use crate::table::{Key, Snapshot, Texts, Weigh};
 
 #[derive(Clone)]
 pub struct Gate {
@@ -47,6 +50,16 @@ struct Links {
     addresses: BarredAddresses,
     placeholders: HashSet<String>,
     accounts: UserSet,
+}
+
+type Holders = foldhash::HashMap<String, HashSet<UserId>>;
+
+/// What a server has sent for the gate. Its users are numbered by their places in `uids`.
+pub struct Sent<'a> {
+    pub uids: &'a Texts,
+    pub barred: UserSet,
+    /// The cells of each of [`Gate::columns`].
+    pub cells: &'a [(ColumnId, Vec<(UserId, String)>)],
 }
 
 impl Weigh for Links {
@@ -97,23 +110,97 @@ impl Links {
         let is_any = !addresses.plain.is_empty() || !addresses.hashes.is_empty();
         let holders =
             if is_any { book.holders(|address| addresses.contains(address))? } else { Default::default() };
+        Ok(Self::of_holders(addresses, holders, snapshot.buckets()))
+    }
+
+    /// `written` has each text that may be an address, with its user.
+    fn of_sent<'a>(
+        snapshot: &Snapshot,
+        book: &AddressBook,
+        barred: &UserSet,
+        written: impl Iterator<Item = (UserId, &'a str)> + Clone,
+    ) -> Result<Self> {
+        let mut addresses = BarredAddresses::without_rows(snapshot, book)?;
+        let theirs = written.clone().filter(|(user, _)| barred.contains(*user));
+        addresses.plain.extend(theirs.flat_map(|(_, text)| book.forms(text)));
+        let mut holders = Holders::default();
+        for (user, text) in written {
+            for address in book.forms(text).into_iter().filter(|address| addresses.contains(address)) {
+                holders.entry(address).or_default().insert(user);
+            }
+        }
+        Ok(Self::of_holders(addresses, holders, barred.buckets().len()))
+    }
+
+    fn of_holders(addresses: BarredAddresses, holders: Holders, buckets: usize) -> Self {
         let (shared, placeholders): (Vec<_>, Vec<_>) =
             holders.into_iter().partition(|(_, accounts)| accounts.len() <= MOST_ACCOUNTS_OF_AN_ADDRESS);
-        Ok(Self {
+        Self {
             addresses,
             placeholders: placeholders.into_iter().map(|(address, _)| address).collect(),
-            accounts: UserSet::of(snapshot.buckets(), shared.into_iter().flat_map(|(_, accounts)| accounts)),
-        })
+            accounts: UserSet::of(buckets, shared.into_iter().flat_map(|(_, accounts)| accounts)),
+        }
     }
 }
 
 impl Gate {
     /// `phones` is given where what goes out holds phone numbers.
     pub fn new(scope: &Scope, phones: Option<&Phones>) -> Result<Self> {
+        if scope.snapshot.manifest.sample().is_some() {
+            return Err(Error::invalid(
+                "in a linked project, users and their addresses go out only through Export, which asks the server",
+            ));
+        }
+        Self::of_own_rows(scope, phones)
+    }
+
+    /// The columns whose cells the gate of a linked project needs from the server.
+    pub fn columns(sample: &Arc<Snapshot>, phones: Option<&Phones>) -> Result<Vec<ColumnId>> {
+        let has_shut_accounts =
+            sample.library.campaigns.forgotten.address_hashes(Shut::Accounts).next().is_some();
+        if is_open(sample) && !has_shut_accounts {
+            return Ok(Vec::new());
+        }
+        let phones = phones.map(|phones| AddressBook::of_phones(sample, phones).columns);
+        Ok([AddressBook::of_emails(sample)?.columns, phones.unwrap_or_default()].concat())
+    }
+
+    /// For users that the server of a linked project has sent.
+    pub fn of_sent(sample: &Arc<Snapshot>, phones: Option<&Phones>, sent: Sent) -> Result<Self> {
+        let Sent { uids, barred, cells } = sent;
+        let written = |book: &AddressBook| {
+            let own = Vec::from_iter(cells.iter().filter(|(column, _)| book.columns.contains(column)));
+            let uids = (0..if book.has_uids { uids.len() } else { 0 })
+                .map(|user| (UserId(user as u32), uids.get(user)));
+            own.into_iter()
+                .flat_map(|(_, cells)| cells)
+                .map(|(user, cell)| (*user, cell.as_str()))
+                .chain(uids)
+        };
+        // An import would have kept these accounts out.
+        let (emails, catalog) = (AddressBook::of_emails(sample)?, sample.catalog());
+        let forgotten = &catalog.library.campaigns.forgotten;
+        let is_kept_out = |(_, text): &(UserId, &str)| {
+            catalog.keeps_out(text)
+                || emails_in(text).any(|address| forgotten.is_shut(Shut::Accounts, &address))
+        };
+        let kept_out = written(&emails).take_while(|_| !forgotten.is_empty()).filter(is_kept_out);
+        let kept_out = UserSet::of(barred.buckets().len(), kept_out.map(|(user, _)| user));
+        let links = |book: &AddressBook| {
+            Links::of_sent(sample, book, &barred, written(book).take_while(|_| !is_open(sample)))
+                .map(Arc::new)
+        };
+        Ok(Self {
+            emails: links(&emails)?,
+            phones: phones.map(|phones| links(&AddressBook::of_phones(sample, phones))).transpose()?,
+            barred: barred.joined(Join::Any, &kept_out),
+        })
+    }
+
+    /// By what the project itself holds. In a linked one that is too little, and good only for a preview.
+    pub fn of_own_rows(scope: &Scope, phones: Option<&Phones>) -> Result<Self> {
         let (snapshot, barred) = (&scope.snapshot, barred(scope)?);
-        let campaigns = &snapshot.library.campaigns;
-        let is_open = campaigns.never_contact.is_none()
-            && campaigns.forgotten.address_hashes(Shut::Contact).next().is_none();
+        let (campaigns, is_open) = (&snapshot.library.campaigns, is_open(snapshot));
         let tables = snapshot
             .manifest
             .tables
@@ -195,7 +282,9 @@ impl Gate {
         let phones = are_phones.contains(&true).then(Phones::default);
         // Plain figures go out even while the never-contact crowd needs mending.
         let names_people = phones.is_some() || grid.rows().flatten().flatten().any(is_address);
-        let gate = names_people.then(|| Self::new(scope, phones.as_ref())).transpose()?;
+        let gate = (names_people && !is_open(&scope.snapshot))
+            .then(|| Self::new(scope, phones.as_ref()))
+            .transpose()?;
         let is_barred = |(cell, is_phone): (Option<&Value>, &bool)| {
             gate.as_ref()
                 .zip(cell)
@@ -206,7 +295,21 @@ impl Gate {
     }
 }
 
+fn is_open(snapshot: &Snapshot) -> bool {
+    let campaigns = &snapshot.library.campaigns;
+    campaigns.never_contact.is_none() && campaigns.forgotten.address_hashes(Shut::Contact).next().is_none()
+}
+
 impl Cleared {
+    /// Where its figures are from a sample, a last column says so on every row.
+    pub fn marked(mut self, scope: &Scope) -> Self {
+        if let Some(percent) = scope.sample() {
+            let marks = std::iter::repeat_n(crate::words::sample_mark(percent), self.grid.rows().len());
+            self.grid = self.grid.texts("Sample", marks);
+        }
+        self
+    }
+
     fn of(mut grid: Grid, stays: &[bool]) -> Self {
         for column in &mut grid.columns {
             let mut verdicts = stays.iter();

@@ -9,7 +9,7 @@ use super::groups::UserGroups;
 use super::per_user::{PerUser, streamed};
 use super::ranks::ranked;
 use crate::bits::{BUCKET_WORDS, Bucket, UserSet, Words, words};
-use crate::model::{Error, Join, Logic, Result};
+use crate::model::{Error, Join, Logic, Result, Size};
 use crate::plan::{Check, Everyone, OfUser, Passing, Set, SetKind, Step, Users, Values};
 use crate::table::Key;
 
@@ -134,6 +134,9 @@ impl Scope {
                 self.users(users).map(Arc::unwrap_or_clone).map_err(|error| error.within(name))
             }
             SetKind::List { list, .. } => self.list_members(list),
+            SetKind::Rank { size: Size::Users(_), .. } if self.snapshot.manifest.sample().is_some() => {
+                self.remote()?.ranked(self, set)
+            }
             SetKind::Rank { end, size, values, among } => {
                 let values = self.sliced(values)?;
                 let among = values.with_value(&*self.users(among)?);

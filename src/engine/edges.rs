@@ -52,8 +52,13 @@ const LADDERS: [&[i128]; 8] = [
 /// Edges for at most `bins` bins, in the measure's units. Outliers fall into the open end bins.
 pub fn automatic(values: &Bsi, members: &UserSet, value_type: ValueType, bins: usize) -> Vec<i128> {
     let sample = values.sample(&values.with_value(members), SAMPLE);
-    let Some(last) = sample.len().checked_sub(1) else { return Vec::new() };
-    let (low, median, high) = (sample[last / 50], sample[last / 2], sample[last - last / 100]);
+    suiting(sample.len() as u64, |rank| sample[rank as usize], value_type, bins)
+}
+
+/// The same for `count` values. `at` gives those at 2%, 50% and 99% of the way up, by their ranks from 0.
+pub fn suiting(count: u64, at: impl Fn(u64) -> i128, value_type: ValueType, bins: usize) -> Vec<i128> {
+    let Some(last) = count.checked_sub(1) else { return Vec::new() };
+    let (low, median, high) = (at(last / 50), at(last / 2), at(last - last / 100));
     let most = bins.max(2) - 1;
     if value_type == ValueType::Date {
         return calendar(Day(low as i32), Day(high as i32), most);

@@ -7,6 +7,13 @@ use crate::bits::{BUCKET_SIZE, UserSet};
 use crate::model::{Frozen, Join, Result, UserId};
 
 impl Scope {
+    /// Their uids, whether the project has them or not.
+    pub fn frozen_uids(&self, frozen: &Frozen) -> Result<Vec<String>> {
+        let uids = frozen.uids.as_ref().unwrap_or(&self.snapshot.manifest.uids);
+        let places = Vec::from_iter(self.snapshot.bitmap(frozen.picked)?.range(..uids.len));
+        Ok(self.snapshot.texts_at(uids, &places)?.into_iter().filter(|uid| !uid.is_empty()).collect())
+    }
+
     /// In everyone or not. Those who have been forgotten since are left out.
     pub fn frozen_members(&self, frozen: &Frozen) -> Result<UserSet> {
         let (snapshot, now) = (&self.snapshot, &self.snapshot.manifest.uids);

@@ -35,4 +35,4 @@ pub mod top_sums;
 
 pub use group::Group;
 pub use resolving::Resolved;
-pub use scope::Scope;
+pub use scope::{Remote, Scope};

@@ -21,16 +21,26 @@ pub fn ranked(values: &Bsi, scope: &Scope, among: &UserSet, end: End, count: u64
 
 /// `PERCENTILE.INC` at each fraction, over the members who have a value; none where nobody has.
 pub fn quantiles(values: &Bsi, members: &UserSet, fractions: &[Decimal], scale: u8) -> Result<Vec<Decimal>> {
+    let among = values.with_value(members);
+    quantiles_of(among.len(), fractions, scale, |ranks| values.select(&among, ranks))
+}
+
+/// The same of `count` values. `at` gives those at some ranks, which start from 0.
+pub fn quantiles_of(
+    count: u64,
+    fractions: &[Decimal],
+    scale: u8,
+    at: impl FnOnce(&[u64]) -> Vec<i128>,
+) -> Result<Vec<Decimal>> {
     if fractions.iter().any(|fraction| !(Decimal::ZERO..=1.into()).contains(fraction)) {
         return Err(Error::invalid("a quantile lies between 0 and 1"));
     }
-    let among = values.with_value(members);
-    let Some(last_rank) = among.len().checked_sub(1) else { return Ok(Vec::new()) };
+    let Some(last_rank) = count.checked_sub(1) else { return Ok(Vec::new()) };
     let too_fine = || Error::invalid("a quantile has too many digits");
     let places = fractions.iter().map(|fraction| fraction.checked_mul(last_rank.into()).ok_or_else(too_fine));
     let places: Vec<Decimal> = places.collect::<Result<_>>()?;
     let ranks = places.iter().flat_map(|place| [place.floor_units(0) as u64, place.ceil_units(0) as u64]);
-    let neighbours = values.select(&among, &Vec::from_iter(ranks));
+    let neighbours = at(&Vec::from_iter(ranks));
     let interpolate = |(place, [low, high]): (&Decimal, &[i128; 2])| {
         let part = place.checked_add(-Decimal::new(place.floor_units(0), 0))?;
         let exact =

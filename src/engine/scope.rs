@@ -1,5 +1,6 @@
 //! The setting in which questions are answered: one snapshot, as of one date.
 
+use std::any::Any;
 use std::hash::Hash;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
@@ -7,9 +8,17 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use crate::bits::{Bucket, UserSet};
-use crate::model::{Day, Progress, Result, ranges};
-use crate::plan::{Memo, Planner};
+use crate::model::{Day, Decimal, Error, Progress, Result, ranges};
+use crate::plan::{Memo, Planner, Set};
 use crate::table::{Key, Snapshot, Weigh};
+
+/// The server of a linked project.
+pub trait Remote: Send + Sync {
+    /// Those of the sample who are in a top or bottom group of all users.
+    fn ranked(&self, scope: &Scope, set: &Set) -> Result<UserSet>;
+    /// The answer, on all the data, to one of the questions that go to [`Scope::on_server`].
+    fn answer(&self, sample: &Scope, question: &dyn Any) -> Result<Box<dyn Any>>;
+}
 
 #[derive(Clone)]
 pub struct Scope {
@@ -20,6 +29,10 @@ pub struct Scope {
     /// Tells a measure that is used again later from one used twice in the same breath.
     pub(super) serial: u64,
     planned: Arc<Memo>,
+    /// `None` where nothing may wait for a server.
+    pub(crate) remote: Option<Arc<dyn Remote>>,
+    /// Whether counts and reports go to the server.
+    pub(crate) is_on_server: bool,
 }
 
 impl Scope {
@@ -27,7 +40,29 @@ impl Scope {
     pub fn new(snapshot: Arc<Snapshot>, as_of: Option<Day>, progress: Progress) -> Self {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
         let as_of = as_of.or_else(|| snapshot.manifest.default_as_of());
-        Self { snapshot, as_of, progress, serial: SERIAL.fetch_add(1, Relaxed), planned: Arc::default() }
+        let (serial, planned) = (SERIAL.fetch_add(1, Relaxed), Arc::default());
+        Self { snapshot, as_of, progress, serial, planned, remote: None, is_on_server: false }
+    }
+
+    /// In a linked project, counts, card counts and reports are of all the data here. Ask it nothing else.
+    pub fn exact(&self) -> Self {
+        Self { is_on_server: self.snapshot.manifest.sample().is_some(), ..self.clone() }
+    }
+
+    /// The percentage of the users that its answers are about, unless that is all of them.
+    pub fn sample(&self) -> Option<Decimal> {
+        self.snapshot.manifest.sample().filter(|_| !self.is_on_server)
+    }
+
+    pub(crate) fn on_server<T: Any>(&self, question: &dyn Any) -> Result<T> {
+        let answer = self.remote()?.answer(&Self { is_on_server: false, ..self.clone() }, question)?;
+        Ok(*answer.downcast().expect("a question has one type of answer"))
+    }
+
+    pub(super) fn remote(&self) -> Result<&dyn Remote> {
+        let unheard =
+            || Error::NeedsServer("a sample cannot stand for this, so it needs the server".to_owned());
+        self.remote.as_deref().ok_or_else(unheard)
     }
 
     /// The same, as of another date.

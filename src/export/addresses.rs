@@ -23,7 +23,7 @@ impl UserField {
 
 impl Request {
     /// Where it holds phone numbers, where they come from.
-    pub(super) fn phones(&self, snapshot: &Snapshot) -> Option<Phones> {
+    pub(crate) fn phones(&self, snapshot: &Snapshot) -> Option<Phones> {
         if !self.format.is_hashed() {
             return Phones::among(snapshot, &self.measures());
         }

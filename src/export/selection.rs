@@ -7,6 +7,7 @@ use crate::bits::UserSet;
 use crate::contact::{Admitted, Consent, Gate};
 use crate::model::export::{Change, Request};
 use crate::model::{Day, Grid, Join, Result};
+use crate::warehouse::Extract;
 use crate::words;
 
 #[derive(Clone)]
@@ -45,9 +46,23 @@ fn staleness(as_of: Option<Day>, today: Day) -> Option<String> {
 impl Selection {
     /// Users without an address go before the draw, so that the hold-out is like the other groups.
     pub fn new(scope: &Scope, request: &Request) -> Result<Self> {
+        let gate = Gate::new(scope, request.phones(&scope.snapshot).as_ref())?;
+        Self::through(scope, request, gate, Consent::find(&scope.snapshot)?)
+    }
+
+    /// For the screen alone, since in a linked project it is of the sample.
+    pub fn foreseen(scope: &Scope, request: &Request) -> Result<Self> {
+        let gate = Gate::of_own_rows(scope, request.phones(&scope.snapshot).as_ref())?;
+        Self::through(scope, request, gate, Consent::find(&scope.snapshot)?)
+    }
+
+    pub fn of_extract(extract: &Extract) -> Result<Self> {
+        Self::through(&extract.scope, &extract.request, extract.gate.clone(), extract.consent.clone())
+    }
+
+    fn through(scope: &Scope, request: &Request, gate: Gate, consent: Option<Consent>) -> Result<Self> {
         request.check()?;
         let crowd = scope.members(&request.crowd)?;
-        let gate = Gate::new(scope, request.phones(&scope.snapshot).as_ref())?;
         let reachable = |users: UserSet| match request.format.is_hashed() {
             true => request.addresses.reachable(scope, request.format, &gate, &users),
             false => Ok((users, 0)),
@@ -86,7 +101,7 @@ impl Selection {
             crowd: crowd.len(),
             never_contact,
             shared_address: never_contact - barred,
-            not_agreed: not_agreed(scope, &groups)?,
+            not_agreed: not_agreed(scope, consent, &groups)?,
             never_contact_is_empty: never_contact_is_empty && never_contact == 0,
             no_address,
             groups,
@@ -181,8 +196,12 @@ fn last_list(scope: &Scope, export: &str) -> Result<UserSet> {
     Ok(last)
 }
 
-fn not_agreed(scope: &Scope, groups: &[Recipients]) -> Result<Option<(Consent, u64)>> {
-    let Some(consent) = Consent::find(&scope.snapshot)? else { return Ok(None) };
+fn not_agreed(
+    scope: &Scope,
+    consent: Option<Consent>,
+    groups: &[Recipients],
+) -> Result<Option<(Consent, u64)>> {
+    let Some(consent) = consent else { return Ok(None) };
     let latest =
         scope.snapshot.manifest.latest_day().map_or_else(|| scope.clone(), |latest| scope.at(latest));
     let refusers = latest.members(&consent.has_not_agreed)?;

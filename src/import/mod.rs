@@ -28,7 +28,7 @@ pub use read::list::{first_column, sheet_names};
 pub use run::finish::Prepared;
 pub use run::prepare::prepare;
 pub use run::undo::undo;
-pub use run::{edit, refresh};
+pub use run::{edit, from_database, refresh};
 pub use source::{EXTENSIONS, Part, Source, fingerprint, heading_print, leave_out_exports};
 pub use terms::{
     BadCell, Choices, Counted, Join, Link, Need, NewestBy, Outcome, Preview, PreviewColumn, Question, Role,

@@ -35,6 +35,14 @@ pub enum Error {
     /// Another program has replaced the data that this work began from.
     #[error("another program changed the project in the meantime; try again")]
     Outdated,
+    /// The server, or the way to it, has failed.
+    #[error("{server}: {cause}")]
+    Database { server: String, cause: String },
+    #[error("{account} was not let in: {cause}")]
+    Login { account: String, cause: String },
+    /// A linked project cannot tell this by itself, and has not heard from its server.
+    #[error("{0}")]
+    NeedsServer(String),
     #[error("cancelled")]
     Cancelled,
 }

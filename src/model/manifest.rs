@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::database::DatabaseUrl;
 use super::{BlobId, Column, ColumnId, Day, Dictionary, Error, Result, Table, TableId, TableKind, same_name};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -51,12 +52,22 @@ impl Manifest {
     /// The as-of date unless another is chosen.
     pub fn default_as_of(&self) -> Option<Day> {
         let in_step = self.tables.iter().filter(|table| !table.recipe.ends_late);
-        in_step.filter_map(Table::days).map(|(_, last)| last).max().or_else(|| self.latest_day())
+        in_step.filter_map(Table::last_day).max().or_else(|| self.latest_day())
     }
 
     /// The latest date in any activity table, counted or not.
     pub fn latest_day(&self) -> Option<Day> {
-        self.tables.iter().filter_map(Table::days).map(|(_, last)| last).max()
+        self.tables.iter().filter_map(Table::last_day).max()
+    }
+
+    /// The database of a linked project.
+    pub fn linked_to(&self) -> Option<&DatabaseUrl> {
+        self.tables.iter().find_map(Table::linked).map(|upstream| &upstream.url)
+    }
+
+    /// The percentage of the users that a linked project holds.
+    pub fn sample(&self) -> Option<super::Decimal> {
+        self.tables.iter().find_map(|table| Some(table.linked()?.sampled.as_ref()?.percent))
     }
 
     /// The activity table that figures are about unless another is chosen.

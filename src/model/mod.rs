@@ -5,6 +5,7 @@ mod aggregate;
 mod board;
 mod campaign;
 mod catalog;
+pub mod database;
 mod date_function;
 mod date_range;
 mod day;

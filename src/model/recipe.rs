@@ -26,6 +26,9 @@ pub struct Recipe {
     pub only_rated: bool,
     pub folder: Option<PathBuf>,
     pub auto_refresh: bool,
+    /// The table or query that it is read from, in place of files.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub upstream: Option<super::database::Upstream>,
     /// That of the date column's times, where it is known.
     pub zone: Option<super::Zone>,
     /// Oldest first.
@@ -179,6 +182,9 @@ pub enum Mode {
     Update,
     Replace,
     ReplaceDates,
+    /// Only on record, for a table that was replaced by a sample. A program that knows no linked projects
+    /// stops at it, and so does not take the sample for the whole.
+    Sample,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -216,7 +222,8 @@ pub struct Stamp {
 impl Recipe {
     /// The imports since the table was last replaced.
     pub fn standing_imports(&self) -> &[ImportRecord] {
-        let since = self.imports.iter().rposition(|import| import.mode == Some(Mode::Replace));
+        let since =
+            self.imports.iter().rposition(|import| matches!(import.mode, Some(Mode::Replace | Mode::Sample)));
         &self.imports[since.unwrap_or(0)..]
     }
 

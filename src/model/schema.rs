@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::database::Upstream;
 use super::recipe::Recipe;
 use super::{
     ColumnId, Day, Dictionary, Error, Filter, Formula, Function, Join, Measure, Result, RowTest, Run,
@@ -126,6 +127,17 @@ impl Table {
         let date = self.roles.date?;
         let spans = self.runs.iter().filter_map(|run| run.days(date));
         spans.reduce(|(first, last), (from, to)| (first.min(from), last.max(to)))
+    }
+
+    /// Where the rest of its rows are, if it holds only a sample.
+    pub fn linked(&self) -> Option<&Upstream> {
+        self.recipe.upstream.as_ref().filter(|upstream| upstream.sampled.is_some())
+    }
+
+    /// Its latest date, on the server where it is linked.
+    pub fn last_day(&self) -> Option<Day> {
+        let on_server = self.linked().and_then(|upstream| upstream.sampled.as_ref()?.last_day);
+        self.days().map(|(_, last)| last).max(on_server)
     }
 
     pub fn has_rows_without_uid(&self) -> bool {

@@ -96,6 +96,7 @@ impl Planner<'_> {
 
     fn rows_so_far(&mut self, table: &Table, filter: &Filter) -> Result<Rows> {
         let cut_off = self.as_of.filter(|as_of| match self.later_rows {
+            LaterRows::Known if table.linked().is_some() => true,
             LaterRows::Known => table.days().is_some_and(|(_, last)| last > *as_of),
             LaterRows::Unknown => true,
             LaterRows::Counted => false,

@@ -14,7 +14,11 @@ impl Project {
         work: impl Fn(&Scope) -> Result<T> + Sync,
     ) -> Result<T> {
         self.with_newest(|snapshot| {
-            let scope = Scope::new(snapshot, as_of, progress.clone());
+            let scope = self.scope(snapshot, as_of, progress.clone());
+            if scope.sample().is_some() {
+                // A wait for the server must not take a thread from the pool.
+                return work(&scope);
+            }
             // From inside the pool, each pass over the buckets starts without waking a thread.
             rayon::scope(|_| work(&scope))
         })

@@ -22,6 +22,8 @@ pub enum ListSource<'a> {
     /// The members of a crowd, as of a date or the latest.
     Frozen(&'a Rule, Option<Day>),
     Users(&'a UserSet),
+    /// As a server has sent them.
+    Uids(&'a [String]),
     /// Pasted or loaded entries: uids, or the values of a users column. A first entry that is
     /// the column's heading is passed over.
     Texts(&'a [String], Option<ColumnId>),
@@ -37,6 +39,10 @@ fn scope_of(snapshot: Arc<Snapshot>, as_of: Option<Day>) -> Scope {
 /// Stores a list's texts in a draft. The caller then gives it a place in the library.
 pub fn add_list(draft: &Draft, source: &ListSource) -> Result<List> {
     let (texts, column) = match source {
+        ListSource::Uids(uids) => return Ok(List { uids: draft.add_list(uids)?, ..List::default() }),
+        ListSource::Frozen(..) | ListSource::Users(_) if draft.manifest.sample().is_some() => {
+            return Err(Error::NeedsServer("a list cannot be made of the sample's users alone".to_owned()));
+        }
         ListSource::Frozen(rule, as_of) => {
             return add_list(draft, &ListSource::Users(&*scope_of(draft.snapshot(), *as_of).members(rule)?));
         }
@@ -205,6 +211,11 @@ fn reads_as_heading(manifest: &Manifest, entry: &str) -> bool {
 impl Project {
     /// See [`save_list`].
     pub fn save_list(&self, name: &str, source: &ListSource, file: Option<&Path>) -> Result<CrowdId> {
-        self.edit(|draft| save_list(draft, name, source, file))
+        let sent = match source {
+            ListSource::Frozen(crowd, as_of) => self.uids_on_server(crowd, *as_of, &Progress::default())?,
+            _ => None,
+        };
+        let sent = sent.as_deref().map(ListSource::Uids);
+        self.edit(|draft| save_list(draft, name, sent.as_ref().unwrap_or(source), file))
     }
 }

@@ -3,6 +3,7 @@
 mod asking;
 mod boards;
 mod campaign_uids;
+pub mod databases;
 mod defining;
 pub mod definitions;
 pub mod exporting;

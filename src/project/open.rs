@@ -10,6 +10,7 @@ use super::{History, campaign_uids};
 use crate::model::{BlobId, CrowdId, Definition, Error, List, Manifest, Progress, Result, Rule};
 use crate::store::{Rewrite, Store, Version};
 use crate::table::{Blobs, Cache, Draft, Snapshot};
+use crate::warehouse::Link;
 
 pub const EXTENSION: &str = "crowdlens";
 /// How often work starts over because another program got in first.
@@ -23,6 +24,7 @@ pub struct Project {
     loaded: Mutex<Version>,
     /// The blobs of lists deleted since opening, so that undo can bring one back. Forgetting ends that.
     deleted_lists: Mutex<foldhash::HashMap<BlobId, Arc<Vec<u8>>>>,
+    pub(super) link: Arc<Link>,
 }
 
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -54,7 +56,13 @@ impl Project {
         let (version, (manifest, library)) = (store.version()?, store.state()?);
         let store = Arc::new(store);
         let snapshot = Mutex::new(Snapshot::new(manifest, library, store.clone(), cache));
-        Ok(Self { store, snapshot, loaded: Mutex::new(version), deleted_lists: Mutex::default() })
+        Ok(Self {
+            store,
+            snapshot,
+            loaded: Mutex::new(version),
+            deleted_lists: Mutex::default(),
+            link: Arc::default(),
+        })
     }
 
     pub fn path(&self) -> &Path {

@@ -1,5 +1,6 @@
 //! All that the three dialects spell differently.
 
+use crate::model::database::ServerType;
 use crate::model::{Day, Decimal, TAG_SEPARATORS, ValueType, limits::MAX_SCALE};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
@@ -29,7 +30,7 @@ impl Dialect {
         format!("\"{}\"", name.replace('"', "\"\""))
     }
 
-    pub(super) fn literal(self, text: &str) -> String {
+    pub fn literal(self, text: &str) -> String {
         let text = text.replace('\'', "''");
         match self {
             // This form reads the same however the server is set to treat backslashes.
@@ -78,12 +79,39 @@ impl Dialect {
         self.replace_all(text, "([.][0-9]*[1-9])0+$", "\\1")
     }
 
+    pub(super) fn as_text(self, cell: &str) -> String {
+        if self == Clickhouse { format!("toString({cell})") } else { format!("CAST({cell} AS TEXT)") }
+    }
+
     /// Any cell as trimmed text, or NULL for none.
     pub(super) fn text(self, cell: &str) -> String {
+        let text = self.as_text(cell);
         match self {
-            Clickhouse => format!(r"nullIf(trimBoth(toString({cell}), ' \t\r\n'), '')"),
-            _ => format!(r"NULLIF(TRIM(BOTH E' \t\r\n' FROM CAST({cell} AS TEXT)), '')"),
+            // Before version 25, its `trimBoth` takes off only spaces.
+            Clickhouse => format!(r"nullIf(replaceRegexpAll({text}, '^[ \t\r\n]+|[ \t\r\n]+$', ''), '')"),
+            _ => format!(r"NULLIF(TRIM(BOTH E' \t\r\n' FROM {text}), '')"),
         }
+    }
+
+    /// Any cell as a uid or another key. Whole numbers are the usual ones, and need no cleaning.
+    pub(super) fn uid(self, cell: &str, server_type: Option<ServerType>) -> String {
+        match server_type {
+            Some(ServerType::Whole) => self.nullable(&self.as_text(cell)),
+            _ => self.key(&self.text(cell)),
+        }
+    }
+
+    /// On a cluster, ClickHouse works out a subquery on each shard's own rows unless it is told otherwise.
+    pub(super) fn is_in(self, cell: &str, select: &str) -> String {
+        format!("{cell} {}IN ({select})", self.global())
+    }
+
+    pub(super) fn left_join(self) -> String {
+        format!("{}LEFT JOIN", self.global())
+    }
+
+    pub(super) fn global(self) -> &'static str {
+        if self == Clickhouse { "GLOBAL " } else { "" }
     }
 
     /// Text as [`crate::model::normalize_key`] spells it.
@@ -113,12 +141,19 @@ impl Dialect {
         )
     }
 
-    /// Any cell as an exact decimal.
-    pub(super) fn number(self, cell: &str) -> String {
+    /// Any cell as an exact decimal. One that is not a number is blank.
+    pub(super) fn number(self, cell: &str, server_type: Option<ServerType>) -> String {
+        // Through text, since a float would otherwise lose digits, or be cut and not rounded.
+        let written = |text: String| format!("NULLIF(NULLIF({text}, 'NaN'), 'nan')");
+        let number = match (server_type, self) {
+            (Some(ServerType::Decimal), Postgres) => format!("NULLIF({cell}, 'NaN')"),
+            (Some(ServerType::Whole | ServerType::Decimal | ServerType::Money), _) => cell.to_owned(),
+            (Some(ServerType::Text), _) => written(self.text(cell)),
+            _ => written(self.as_text(cell)),
+        };
         match self {
-            // Through text, since a float would otherwise be cut and not rounded.
-            Clickhouse => self.rounded(&format!("toNullable(toDecimal256(toString({cell}), 20))"), MAX_SCALE),
-            _ => format!("CAST({cell} AS DECIMAL(38, {MAX_SCALE}))"),
+            Clickhouse => self.rounded(&format!("toNullable(toDecimal256({number}, 20))"), MAX_SCALE),
+            _ => self.rounded(&number, MAX_SCALE),
         }
     }
 
@@ -152,7 +187,8 @@ impl Dialect {
                     units(below)
                 )
             }
-            Postgres => format!("CAST({} AS DECIMAL(70, 30)) / NULLIF({}, 0)", above.0, below.0),
+            // Hologres has decimals of at most 38 digits.
+            Postgres => format!("CAST({} AS DECIMAL(38, 20)) / NULLIF({}, 0)", above.0, below.0),
             Clickhouse => format!("toDecimal256({}, 30) / nullIf({}, 0)", above.0, below.0),
         };
         self.rounded(&quotient, scale)
@@ -167,8 +203,10 @@ impl Dialect {
         }
     }
 
+    /// The engines disagree on the capital I with a dot, which Unicode lowers to two letters.
     pub(super) fn lower(self, text: &str) -> String {
-        if self == Clickhouse { format!("lowerUTF8({text})") } else { format!("lower({text})") }
+        let lower = if self == Clickhouse { "lowerUTF8" } else { "lower" };
+        format!("{lower}(replace({text}, 'İ', 'i\u{307}'))")
     }
 
     /// Text that sorts by its bytes.

@@ -22,7 +22,7 @@ pub trait Reader {
     ) -> Result<String>;
     fn read_uid(&mut self, writer: &mut Writer) -> Result<()>;
     /// A test for the users of a step, which has each once.
-    fn is_among(&mut self, step: String) -> String;
+    fn is_among(&mut self, dialect: Dialect, step: String) -> String;
 }
 
 /// An expression, and the decimals of its type in SQL.
@@ -67,7 +67,7 @@ impl Writer<'_> {
             }
             Check::In(set) => {
                 reader.read_uid(self)?;
-                return self.membership(set, &mut |step| reader.is_among(step));
+                return self.membership(set, &mut |step| reader.is_among(dialect, step));
             }
         }))
     }

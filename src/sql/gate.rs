@@ -15,13 +15,8 @@ impl Writer<'_> {
     pub(super) fn admitted(&mut self, members: &str) -> Result<String> {
         let (snapshot, dialect) = (&self.scope.snapshot, self.dialect);
         let forgotten = &snapshot.library.campaigns.forgotten;
-        let has_hash = |text: &str, hashes: &mut dyn Iterator<Item = &str>| {
-            one_of(&dialect.hash(forgotten.salt(), text), hashes.map(|hash| dialect.literal(hash)))
-        };
         let mut select = format!("SELECT uid FROM {members}");
-        if !forgotten.is_empty() {
-            select += &format!(" WHERE NOT ({})", has_hash("uid", &mut forgotten.uid_hashes()));
-        }
+        select += &self.unless_forgotten();
         let barred = self.barred().map_err(undecidable)?;
         select.extend(barred.iter().map(|barred| format!("\nEXCEPT SELECT uid FROM {barred}")));
         if barred.is_none() && forgotten.is_empty() {
@@ -32,23 +27,39 @@ impl Writer<'_> {
         let hashes = BarredAddresses::without_rows(snapshot, &book)?.hashes();
         let mut hashes = hashes.iter().map(String::as_str).chain(forgotten.address_hashes(Shut::Accounts));
         let mut shut =
-            vec![format!("SELECT address FROM {addresses} WHERE {}", has_hash("address", &mut hashes))];
+            vec![format!("SELECT address FROM {addresses} WHERE {}", self.has_hash("address", &mut hashes))];
         shut.extend(barred.map(|barred| {
-            format!("SELECT address FROM {addresses} WHERE uid IN (SELECT uid FROM {barred})")
+            format!(
+                "SELECT address FROM {addresses} WHERE {}",
+                dialect.is_in("uid", &format!("SELECT uid FROM {barred}"))
+            )
         }));
         let shut = self.step("barred_addresses", shut.join("\n  UNION ALL "));
+        let is_among = |step: &str| dialect.is_in("address", &format!("SELECT address FROM {step}"));
+        let is_shut = is_among(&shut);
         let shared = format!(
-            "SELECT address FROM {addresses} WHERE address IN (SELECT address FROM {shut})\n  \
+            "SELECT address FROM {addresses} WHERE {is_shut}\n  \
              GROUP BY address HAVING COUNT(DISTINCT uid) <= {MOST_ACCOUNTS_OF_AN_ADDRESS}"
         );
         let shared = self.step("shared_addresses", shared);
-        Ok(format!(
-            "{select}\nEXCEPT SELECT uid FROM {addresses} WHERE address IN (SELECT address FROM {shared})"
-        ))
+        Ok(format!("{select}\nEXCEPT SELECT uid FROM {addresses} WHERE {}", is_among(&shared)))
+    }
+
+    fn has_hash(&self, text: &str, hashes: &mut dyn Iterator<Item = &str>) -> String {
+        let salt = self.scope.snapshot.library.campaigns.forgotten.salt();
+        one_of(&self.dialect.hash(salt, text), hashes.map(|hash| self.dialect.literal(hash)))
+    }
+
+    /// A `WHERE` on `uid`, or nothing.
+    pub(super) fn unless_forgotten(&self) -> String {
+        match &self.scope.snapshot.library.campaigns.forgotten {
+            forgotten if forgotten.is_empty() => String::new(),
+            forgotten => format!(" WHERE NOT ({})", self.has_hash("uid", &mut forgotten.uid_hashes())),
+        }
     }
 
     /// A step with the users of [`crate::contact::barred`].
-    fn barred(&mut self) -> Result<Option<String>> {
+    pub(super) fn barred(&mut self) -> Result<Option<String>> {
         let snapshot = &self.scope.snapshot;
         let Some(id) = snapshot.library.campaigns.never_contact else { return Ok(None) };
         let latest =

@@ -105,7 +105,7 @@ impl Layers {
 
     /// Each layer's name and `SELECT`.
     pub fn steps(&self, manifest: &Manifest, dialect: Dialect) -> Result<Vec<(String, String)>> {
-        let (mut steps, mut latest) = (Vec::new(), BTreeMap::new());
+        let (mut steps, mut latest, join) = (Vec::new(), BTreeMap::new(), dialect.left_join());
         for (&(level, table), layer) in &self.layers {
             let mut outputs =
                 Vec::from_iter(layer.outputs.iter().map(|(name, cell)| format!("{cell} AS {name}")));
@@ -132,7 +132,7 @@ impl Layers {
                 let (alias, rows) =
                     (format!("lookup_{}_{level}_{index}", table.0), self.step(*lookup, *own_level));
                 let found = format!("SELECT {own_key} AS {alias}_key, {} FROM {rows}", found.join(", "));
-                from += &format!("\n  LEFT JOIN ({found}) AS {alias} ON {key} = {alias}_key");
+                from += &format!("\n  {join} ({found}) AS {alias} ON {key} = {alias}_key");
             }
             steps.push((name, format!("SELECT {}\n  FROM {from}", outputs.join(",\n    "))));
         }

@@ -1,19 +1,24 @@
 //! What a table is in the warehouse. One that an import makes from another is a query on that.
 
 use super::Dialect;
+use super::upstream::{linked_in, named, whole};
 use crate::model::{Column, Manifest, Result, Table, ValueType, fold_case};
 
 pub fn relation(manifest: &Manifest, table: &Table, dialect: Dialect) -> Result<String> {
-    let Some(source) = table.recipe.made_from else { return Ok(dialect.identifier(&table.name)) };
+    let own = |table: &Table| match linked_in(table, dialect) {
+        Some(upstream) => format!("({})", whole(upstream)),
+        None => dialect.identifier(&table.name),
+    };
+    let Some(source) = table.recipe.made_from else { return Ok(own(table)) };
     let source = manifest.table(source)?;
-    let from = dialect.identifier(&source.name);
-    let name = |table: &Table, id| table.column(id).map(|column| dialect.identifier(&column.name));
+    let from = format!("{} AS long_rows", own(source));
+    let name = |table: &Table, id| named(table, Some(id), dialect).map(|(name, _)| name);
     let Some((tag, value)) = source.roles.tag_and_value else {
         let key = table.roles.key.map(|key| name(table, key)).transpose()?.unwrap_or_default();
         let numbered = format!("SELECT *, row_number() OVER (PARTITION BY {key}) AS made_place FROM {from}");
         return Ok(format!("(SELECT * FROM ({numbered}) AS made WHERE made_place = 1)"));
     };
-    let uid = dialect.key(&dialect.text(&dialect.identifier(&source.roles.uid)));
+    let uid = named(source, None, dialect).map(|(cell, server_type)| dialect.uid(&cell, server_type))?;
     let (tag, value) =
         (dialect.lower(&dialect.text(&name(source, tag)?)), dialect.text(&name(source, value)?));
     let place = match source.roles.date {

@@ -10,14 +10,17 @@ mod dialect;
 mod formula;
 mod gate;
 mod layers;
+pub mod linked;
 mod made;
 mod predicate;
 mod rows;
 mod source;
+mod upstream;
 mod users;
 mod values;
 
 pub use dialect::Dialect;
+pub use upstream::{Along, Wanted, census};
 
 use foldhash::HashMap;
 
@@ -29,22 +32,10 @@ use layers::{Cell, Layers};
 
 /// One `SELECT` of the crowd's uids, less those who are barred or forgotten.
 pub fn query(scope: &Scope, crowd: &Rule, dialect: Dialect) -> Result<String> {
-    let (manifest, mut prefix) = (&scope.snapshot.manifest, "crowd_".to_owned());
-    while manifest.tables.iter().any(|table| fold_case(&table.name).starts_with(&prefix)) {
-        prefix.push('_');
-    }
-    let (cells, printed, layers) = (HashMap::default(), HashMap::default(), Layers::new(prefix.clone()));
-    let mut writer =
-        Writer { scope, dialect, prefix, layers, cells, printed, steps: Vec::new(), lookups_open: 0 };
+    let mut writer = Writer::new(scope, dialect);
     let members = writer.members(&scope.planner().expecting(LaterRows::Unknown).users(crowd)?)?;
     let select = writer.admitted(&members)?;
-    let steps = writer.layers.steps(manifest, dialect)?.into_iter().chain(writer.steps);
-    let steps = Vec::from_iter(steps.map(|(name, select)| format!("{name} AS (\n  {select}\n)")));
-    let query = format!("WITH {}\n{select}", steps.join(",\n"));
-    if query.contains('\0') {
-        return Err(Error::invalid("a name or a value holds a zero byte, which SQL cannot"));
-    }
-    Ok(query)
+    writer.finish(&select)
 }
 
 struct Writer<'a> {
@@ -61,9 +52,43 @@ struct Writer<'a> {
     steps: Vec<(String, String)>,
     /// How many uids and dates are being traced through lookup tables, one within the other.
     lookups_open: usize,
+    /// Whether everyone is without those who have been forgotten, as in the project itself.
+    lacks_forgotten: bool,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    fn new(scope: &'a Scope, dialect: Dialect) -> Self {
+        let (tables, mut prefix) = (&scope.snapshot.manifest.tables, "crowd_".to_owned());
+        while tables.iter().any(|table| fold_case(&table.name).starts_with(&prefix)) {
+            prefix.push('_');
+        }
+        let (cells, printed, steps, layers) =
+            (HashMap::default(), HashMap::default(), Vec::new(), Layers::new(prefix.clone()));
+        Self {
+            scope,
+            dialect,
+            prefix,
+            layers,
+            cells,
+            printed,
+            steps,
+            lookups_open: 0,
+            lacks_forgotten: false,
+        }
+    }
+
+    /// The whole query: all the steps, and then `select`.
+    fn finish(self, select: &str) -> Result<String> {
+        let steps =
+            self.layers.steps(&self.scope.snapshot.manifest, self.dialect)?.into_iter().chain(self.steps);
+        let steps = Vec::from_iter(steps.map(|(name, select)| format!("{name} AS (\n  {select}\n)")));
+        let query = format!("WITH {}\n{select}", steps.join(",\n"));
+        if query.contains('\0') {
+            return Err(Error::invalid("a name or a value holds a zero byte, which SQL cannot"));
+        }
+        Ok(query)
+    }
+
     /// The name of a step with this `SELECT`, which is added unless it is there.
     fn step(&mut self, what: &str, select: String) -> String {
         if let Some((name, _)) = self.steps.iter().find(|(_, known)| *known == select) {

@@ -64,8 +64,24 @@ impl Dialect {
     }
 
     fn folded_test(self, cell: &str, test: &TextTest) -> String {
-        let plain = self.text_test(&self.lower(cell), test);
-        if plain.contains('σ') { self.text_test(&self.folded(cell), test) } else { plain }
+        let asked = self.text_test("", test);
+        let folded = if asked.contains('σ') { self.folded(cell) } else { self.lower(cell) };
+        // In some locales, as in that of Hologres, PostgreSQL lowers only ASCII. Of the rest, these letters matter.
+        let (mut capitals, mut small) = (String::new(), String::new());
+        for letter in asked.chars().filter(|letter| self == Self::Postgres && !letter.is_ascii()) {
+            if let [capital] = Vec::from_iter(letter.to_uppercase())[..]
+                && capital != letter
+                && capital.to_lowercase().eq([letter])
+                && !small.contains(letter)
+            {
+                capitals.push(capital);
+                small.push(letter);
+            }
+        }
+        match small.is_empty() {
+            true => self.text_test(&folded, test),
+            false => self.text_test(&format!("translate({folded}, '{capitals}', '{small}')"), test),
+        }
     }
 
     fn text_test(self, cell: &str, test: &TextTest) -> String {

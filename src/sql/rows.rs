@@ -2,10 +2,10 @@
 
 use std::hash::Hash;
 
-use super::Writer;
 use super::formula::Reader;
 use super::layers::Cell;
 use super::predicate::tree;
+use super::{Dialect, Writer};
 use crate::model::limits::{self, MAX_SCALE};
 use crate::model::{Join, Logic, Result, TableId};
 use crate::plan::{Cells, OfRow, Rows, Step};
@@ -64,6 +64,17 @@ impl RowReader {
         ))
     }
 
+    /// The same for those that have none.
+    pub fn finish_without_uid(mut self, writer: &mut Writer, rows: &Rows) -> Result<String> {
+        let mut tests = self.tests(writer, rows)?;
+        tests[0] = tests[0].clone().negated();
+        Ok(format!(
+            "FROM {} WHERE {}",
+            writer.layers.step(self.table, self.level),
+            tree(&Logic::join(Join::All, tests))
+        ))
+    }
+
     /// Makes a column of an expression on what has been read.
     pub fn output(&mut self, writer: &mut Writer, what: &str, text: String) -> Cell {
         let name = writer.layers.new_name(what);
@@ -84,8 +95,8 @@ impl Reader for RowReader {
         writer.uid(self.table).map(|uid| drop(self.read(uid)))
     }
 
-    fn is_among(&mut self, step: String) -> String {
-        format!("(uid IN (SELECT uid FROM {step}))")
+    fn is_among(&mut self, dialect: Dialect, step: String) -> String {
+        format!("({})", dialect.is_in("uid", &format!("SELECT uid FROM {step}")))
     }
 }
 
@@ -165,10 +176,17 @@ impl Writer<'_> {
     /// Keys match by their spelling, so that `42` in a number column finds `42` in a text one.
     fn spelled(&mut self, key: &Cells) -> Result<Cell> {
         let dialect = self.dialect;
-        let text = self.cell(key)?.map(|cell| dialect.text(cell));
-        let text =
-            if key.value_type.is_number() { text.map(|text| dialect.without_last_zeros(text)) } else { text };
-        Ok(text.map(|text| dialect.key(text)))
+        Ok(self.spelled_as_text(key)?.map(|text| dialect.key(text)))
+    }
+
+    pub(super) fn spelled_as_text(&mut self, cells: &Cells) -> Result<Cell> {
+        let dialect = self.dialect;
+        let text = self.cell(cells)?.map(|cell| dialect.text(cell));
+        Ok(if cells.value_type.is_number() {
+            text.map(|text| dialect.without_last_zeros(text))
+        } else {
+            text
+        })
     }
 
     pub(super) fn looked_up(

@@ -1,40 +1,55 @@
 //! A table's uid and stored columns, cleaned as an import does.
 
-use super::Writer;
 use super::layers::Cell;
 use super::predicate::one_of;
+use super::upstream::named;
+use super::{Dialect, Writer};
+use crate::model::database::ServerType;
 use crate::model::limits::{self, MAX_DEPTH};
-use crate::model::{ColumnId, Error, Origin, Result, TableId, ValueType, fold_case};
+use crate::model::{ColumnId, Error, Origin, Result, Table, TableId, ValueType, fold_case};
+
+impl Dialect {
+    /// A uid, or NULL where the table takes it for a placeholder.
+    pub(super) fn own_uid(self, table: &Table, uid: String) -> String {
+        let placeholders = &table.recipe.answers.no_uid;
+        if placeholders.is_empty() {
+            return uid;
+        }
+        let is_none = one_of(&self.lower(&uid), placeholders.iter().map(|uid| self.literal(&fold_case(uid))));
+        format!("CASE WHEN {is_none} THEN NULL ELSE {uid} END")
+    }
+}
 
 impl Writer<'_> {
     pub(super) fn uid(&mut self, table: TableId) -> Result<Cell> {
         let (dialect, table) = (self.dialect, self.scope.snapshot.manifest.table(table)?);
         let uid = self.own_cell(("uid", table.id), |writer| {
-            let cell = match table.recipe.uid_from {
-                Some(from) => writer.through_lookup(from.key, from.column)?,
-                None => Cell::of_source(format!("source.{}", dialect.identifier(&table.roles.uid))),
+            let (cell, server_type) = match table.recipe.uid_from {
+                Some(from) => (writer.through_lookup(from.key, from.column)?, None),
+                None => {
+                    let (name, server_type) = named(table, None, dialect)?;
+                    (Cell::of_source(format!("source.{name}")), server_type)
+                }
             };
-            let (mut uid, no_uid) =
-                (cell.map(|cell| dialect.key(&dialect.text(cell))), &table.recipe.answers.no_uid);
-            if !no_uid.is_empty() {
-                let is_none = |uid| {
-                    one_of(&dialect.lower(uid), no_uid.iter().map(|uid| dialect.literal(&fold_case(uid))))
-                };
-                uid.text = format!("CASE WHEN {} THEN NULL ELSE {} END", is_none(&uid.text), uid.text);
-            }
-            Ok(uid)
+            Ok(cell.map(|cell| dialect.own_uid(table, dialect.uid(cell, server_type))))
         })?;
         Ok(self.layers.output(table.id, "uid", uid))
     }
 
     pub(super) fn stored(&mut self, id: ColumnId) -> Result<Cell> {
         let (dialect, (table, column)) = (self.dialect, self.scope.snapshot.manifest.column(id)?);
+        let from =
+            table.recipe.date_from.filter(|_| table.roles.date == Some(id)).map_or(id, |from| from.column);
+        let server_type = named(self.scope.snapshot.manifest.column(from)?.0, Some(from), dialect)?.1;
         let cleaned = self.raw(id)?.map(|cell| match column.value_type {
-            ValueType::Number { .. } => dialect.number(cell),
+            ValueType::Number { .. } => dialect.number(cell, server_type),
+            ValueType::Date if server_type.is_some_and(|own| own != ServerType::Date) => {
+                dialect.day(&format!("substr({cell}, 1, 10)"))
+            }
             ValueType::Date => dialect.day(cell),
             ValueType::Tags => dialect.tag_list(&dialect.text(cell)),
             ValueType::Text { .. } if table.roles.order == Some(id) || table.recipe.ids.contains(&id) => {
-                dialect.key(&dialect.text(cell))
+                dialect.uid(cell, server_type)
             }
             ValueType::Text { .. } => dialect.text(cell),
         });
@@ -58,7 +73,11 @@ impl Writer<'_> {
                 self.own_cell(id, |writer| writer.through_lookup(from.key, from.column))
             }
             (Origin::Stored, None) => {
-                Ok(Cell::of_source(format!("source.{}", self.dialect.identifier(&column.name))))
+                let (name, server_type) = named(table, Some(id), self.dialect)?;
+                let is_spelled = column.value_type == ValueType::Date
+                    && server_type.is_some_and(|own| own != ServerType::Date);
+                let cell = format!("source.{name}");
+                Ok(Cell::of_source(if is_spelled { self.dialect.iso_moment(&cell) } else { cell }))
             }
             (Origin::LookedUp { .. } | Origin::Computed(_), _) => {
                 self.cell(&self.scope.planner().written_column(id)?)

@@ -1,5 +1,7 @@
 //! The nodes of a plan that choose users.
 
+use std::collections::BTreeSet;
+
 use super::Writer;
 use super::predicate::{one_of, tree};
 use super::rows::RowReader;
@@ -22,19 +24,24 @@ impl Writer<'_> {
     /// A step with each member's uid, once.
     pub(super) fn members(&mut self, users: &Users) -> Result<String> {
         self.once(users.key(), |writer| {
-            let mut stack = Stack(vec![writer.everyone(&users.everyone)?]);
-            let test = tree(&users.rule.try_map(&mut |check| writer.stacked(check, &mut stack))?);
-            let parts = stack
-                .0
-                .iter()
-                .enumerate()
-                .map(|(part, step)| format!("SELECT uid, {part} AS part FROM {step}"));
-            let parts = Vec::from_iter(parts).join("\n    UNION ALL ");
-            let select = format!(
-                "SELECT uid FROM (\n    {parts}\n  ) AS parts GROUP BY uid\n  HAVING MIN(part) = 0 AND {test}"
-            );
-            Ok(writer.step("members", select))
+            let (tests, each) = writer.each_user(&users.everyone, std::slice::from_ref(&users.rule))?;
+            Ok(writer.step("members", format!("SELECT uid {each} AND {}", tree(&tests[0]))))
         })
+    }
+
+    /// A test for each rule, and the `FROM … HAVING …` that has a group for each user to try them on.
+    pub(super) fn each_user(
+        &mut self,
+        everyone: &Everyone,
+        rules: &[Logic<Check<OfUser>>],
+    ) -> Result<(Vec<Logic<String>>, String)> {
+        let mut stack = Stack(vec![self.everyone(everyone)?]);
+        let tests = rules.iter().map(|rule| rule.try_map(&mut |check| self.stacked(check, &mut stack)));
+        let tests = tests.collect::<Result<_>>()?;
+        let parts =
+            stack.0.iter().enumerate().map(|(part, step)| format!("SELECT uid, {part} AS part FROM {step}"));
+        let parts = Vec::from_iter(parts).join("\n    UNION ALL ");
+        Ok((tests, format!("FROM (\n    {parts}\n  ) AS parts GROUP BY uid\n  HAVING MIN(part) = 0")))
     }
 
     /// A uid may come more than once.
@@ -46,7 +53,11 @@ impl Writer<'_> {
         if parts.is_empty() {
             return Err(Error::invalid("the project has no table with uids"));
         }
-        Ok(self.step("everyone", parts.join("\n  UNION ALL ")))
+        let everyone = self.step("everyone", parts.join("\n  UNION ALL "));
+        Ok(match self.unless_forgotten() {
+            test if test.is_empty() || !self.lacks_forgotten => everyone,
+            test => self.step("everyone", format!("SELECT uid FROM {everyone}{test}")),
+        })
     }
 
     fn stacked(&mut self, check: &Check<OfUser>, stack: &mut Stack) -> Result<Logic<String>> {
@@ -107,8 +118,9 @@ impl Writer<'_> {
                 let values = writer.values_of(values, among)?;
                 Ok(writer.first(&values, *end, *size))
             })?),
-            SetKind::Exported { .. } => {
-                listed(&mut scope.uids(&Vec::from_iter(scope.set(set)?.iter()))?.iter().map(String::as_str))
+            SetKind::Exported { groups, .. } => {
+                let uids = groups.iter().map(|group| scope.frozen_uids(group)).collect::<Result<Vec<_>>>()?;
+                listed(&mut BTreeSet::from_iter(uids.iter().flatten().map(String::as_str)).into_iter())
             }
         }))
     }

@@ -30,7 +30,7 @@ impl UserReader {
     pub fn finish(self, dialect: Dialect, users: &str) -> String {
         let join = |(at, (step, what)): (usize, &(String, &str))| {
             let select = format!("SELECT uid AS uid_{at}, {} AS v_{at} FROM {step}", dialect.nullable(what));
-            format!("\n  LEFT JOIN ({select}) AS part_{at} ON uid = uid_{at}")
+            format!("\n  {} ({select}) AS part_{at} ON uid = uid_{at}", dialect.left_join())
         };
         format!("FROM {users} AS users{}", String::from_iter(self.joined.iter().enumerate().map(join)))
     }
@@ -58,7 +58,7 @@ impl Reader for UserReader {
         Ok(())
     }
 
-    fn is_among(&mut self, step: String) -> String {
+    fn is_among(&mut self, _: Dialect, step: String) -> String {
         format!("({} IS NOT NULL)", self.read(step, "uid"))
     }
 }
@@ -130,26 +130,30 @@ impl Writer<'_> {
                 (dialect.each_tag(&dialect.folded(&cell)), reader.finish(self, rows, has_value)?);
             let tags = format!("SELECT uid, place, {each} AS tag, {weight} AS weight {from}");
             format!(
-                "SELECT DISTINCT uid, place, {} AS choice, weight FROM ({tags}) AS tags WHERE tag <> ''",
+                "SELECT DISTINCT uid, place, {0} AS choice, {0} AS written, weight FROM ({tags}) AS tags WHERE tag <> ''",
                 dialect.bytewise("tag")
             )
         } else {
             let choice = dialect.comparable(&cell, cells.value_type);
+            let written = if cells.value_type.is_text() { dialect.bytewise(&cell) } else { cell };
             format!(
-                "SELECT uid, {choice} AS choice, {weight} AS weight {}",
+                "SELECT uid, {choice} AS choice, {written} AS written, {weight} AS weight {}",
                 reader.finish(self, rows, has_value)?
             )
         };
         let choices = self.step("choices", choices);
         let totals = format!(
-            "SELECT uid, choice, COALESCE(SUM(weight), 0) AS total FROM {choices} GROUP BY uid, choice"
+            "SELECT uid, choice, MIN(written) AS spelled, COALESCE(SUM(weight), 0) AS total FROM {choices} GROUP BY uid, choice"
         );
         let ranked = format!(
-            "SELECT uid, choice, row_number() OVER (PARTITION BY uid ORDER BY total DESC, choice) AS nth\n    FROM ({totals}) AS totals"
+            "SELECT uid, spelled, row_number() OVER (PARTITION BY uid ORDER BY total DESC, choice) AS nth\n    FROM ({totals}) AS totals"
         );
+        // In the collation that sorts by bytes, only ASCII has a case.
+        let is_collated = dialect == Dialect::Postgres && cells.value_type.is_text();
+        let spelled = if is_collated { "spelled COLLATE \"default\"" } else { "spelled" };
         Ok(self.step(
             "values",
-            format!("SELECT uid, choice AS v FROM (\n    {ranked}\n  ) AS ranked WHERE nth = 1"),
+            format!("SELECT uid, {spelled} AS v FROM (\n    {ranked}\n  ) AS ranked WHERE nth = 1"),
         ))
     }
 

@@ -90,3 +90,8 @@ impl Since {
         }
     }
 }
+
+/// What every figure that comes from the sample of a linked project is marked with.
+pub fn sample_mark(percent: crate::model::Decimal) -> String {
+    format!("From a sample of {percent}% of the users")
+}

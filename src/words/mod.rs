@@ -16,7 +16,9 @@ pub mod spelling;
 mod tests;
 
 pub use answers::{shares_grid, told_apart};
-pub use captions::{capitalized, crowd_caption, measure_caption, rows_caption, rows_that_count, total_name};
+pub use captions::{
+    capitalized, crowd_caption, measure_caption, rows_caption, rows_that_count, sample_mark, total_name,
+};
 pub use deeds::{in_table, products_label};
 pub use figures::{
     BLANK, CENTS, NOTHING, compact, count, counted, day, days, exact, figure, number, percent, rounded,

@@ -10,7 +10,8 @@ use crate::engine::axis::Axis;
 use crate::engine::groups::{Sum, UserGroups};
 use crate::engine::{edges, ranks};
 use crate::model::{
-    Aggregate, Decimal, Error, Function, Measure, Result, Rule, Test, UserId, Value, ValueType, limits,
+    Aggregate, ColumnId, Decimal, Error, Filter, Function, Measure, Result, Rule, Table, Test, UserId, Value,
+    ValueType, limits,
 };
 use pass::{FEW_EDGES, Pass};
 
@@ -110,6 +111,13 @@ impl Question for Report {
 
     fn answer(&self, scope: &Scope) -> Result<ReportAnswer> {
         limits::check("the length of a top list", self.top.unwrap_or(0), limits::MAX_TOP)?;
+        if self.measure.is_none() && (self.bins.is_some() || self.top.is_some() || !self.quantiles.is_empty())
+        {
+            return Err(Error::invalid("bins, quantiles and top lists need a measure"));
+        }
+        if scope.is_on_server {
+            return scope.on_server(self);
+        }
         let by = self
             .by
             .iter()
@@ -117,9 +125,6 @@ impl Question for Report {
             .collect::<Result<Vec<_>>>()?;
         let mut answer = ReportAnswer::default();
         let Some(asked) = &self.measure else {
-            if self.bins.is_some() || self.top.is_some() || !self.quantiles.is_empty() {
-                return Err(Error::invalid("bins, quantiles and top lists need a measure"));
-            }
             let members = scope.members(&self.crowd)?;
             answer.users = members.len();
             for groups in &by {
@@ -132,7 +137,14 @@ impl Question for Report {
 
         let measure = scope.resolve(asked)?.ordered()?;
         let quantiles = self.quantiles(scope, &measure)?;
-        let edges = self.edges(scope, &measure)?;
+        let edges = self.edges(scope, &measure, &|bins| {
+            Ok(edges::automatic(
+                &*scope.sliced(&measure.plan)?,
+                &*scope.members(&self.crowd)?,
+                measure.value_type,
+                bins,
+            ))
+        })?;
         let units: Vec<i128> = edges
             .iter()
             .map(|edge| Ok(edge.floor_and_ceiling(measure.value_type)?.0))
@@ -151,7 +163,9 @@ impl Question for Report {
 
         let sum_of = |units| measure.value_type.is_number().then(|| measure.number(units));
         let (users, sum) = (figures.total.valued, sum_of(figures.total.units));
-        let without_uid = if self.crowd.is_true() { rows_without_uid(scope, asked)? } else { None };
+        let unowned = self.unowned(scope)?.filter(|(table, ..)| table.has_rows_without_uid());
+        let unowned = unowned.map(|(table, filter, amount)| without_uid(scope, table, &filter, amount));
+        let without_uid = unowned.transpose()?.filter(|total| total.rows > 0);
         answer.measure = Some(MeasureFigures {
             users,
             sum,
@@ -159,16 +173,10 @@ impl Question for Report {
             quantiles,
             without_uid,
         });
-        if self.bins.is_some() {
-            let at_or_after = |bin: usize| {
-                bin.checked_sub(1).map_or(users, |edge| figures.above.get(edge).copied().unwrap_or(0))
-            };
-            answer.histogram.extend((0..=edges.len()).map(|bin| Bin {
-                above: bin.checked_sub(1).map(|edge| edges[edge].clone()),
-                up_to: edges.get(bin).cloned(),
-                users: at_or_after(bin) - at_or_after(bin + 1),
-            }));
-        }
+        let at_or_after = |bin: usize| {
+            bin.checked_sub(1).map_or(users, |edge| figures.above.get(edge).copied().unwrap_or(0))
+        };
+        answer.histogram = self.histogram(&edges, |bin| at_or_after(bin) - at_or_after(bin + 1));
         let (top, ties) = figures.top.finish();
         let uids = scope.uids(&Vec::from_iter(top.iter().map(|(user, _)| *user)))?;
         answer.top.extend(top.into_iter().zip(uids).map(|((user, units), uid)| TopUser {
@@ -185,6 +193,31 @@ impl Question for Report {
 }
 
 impl Report {
+    pub(crate) fn histogram(&self, edges: &[Value], users_in: impl Fn(usize) -> u64) -> Vec<Bin> {
+        let bin = |bin: usize| Bin {
+            above: bin.checked_sub(1).map(|edge| edges[edge].clone()),
+            up_to: edges.get(bin).cloned(),
+            users: users_in(bin),
+        };
+        self.bins.iter().flat_map(|_| 0..=edges.len()).map(bin).collect()
+    }
+
+    /// For everyone: the rows that would add to the measure if they had a uid, and the column that it sums.
+    pub(crate) fn unowned<'a>(
+        &self,
+        scope: &'a Scope,
+    ) -> Result<Option<(&'a Table, Filter, Option<ColumnId>)>> {
+        let measure = self.measure.as_ref().filter(|_| self.crowd.is_true());
+        let measure = measure.map(|measure| scope.snapshot.library.expand(measure)).transpose()?;
+        let Some(Measure::Aggregate { table, aggregate, filter }) = measure else { return Ok(None) };
+        let amount = match aggregate {
+            Aggregate::Of(Function::Sum, column) => Some(column),
+            Aggregate::Rows => None,
+            _ => return Ok(None),
+        };
+        Ok(Some((scope.snapshot.manifest.table(table)?, filter, amount)))
+    }
+
     fn quantiles(&self, scope: &Scope, measure: &Resolved) -> Result<Vec<Value>> {
         if self.quantiles.is_empty() {
             return Ok(Vec::new());
@@ -207,7 +240,13 @@ impl Report {
         measure.is_some_and(|measure| measure.as_change(&scope.snapshot.manifest).is_some())
     }
 
-    fn edges(&self, scope: &Scope, measure: &Resolved) -> Result<Vec<Value>> {
+    /// `suiting` gives those of so many bins for the crowd's values.
+    pub(crate) fn edges(
+        &self,
+        scope: &Scope,
+        measure: &Resolved,
+        suiting: &dyn Fn(usize) -> Result<Vec<i128>>,
+    ) -> Result<Vec<Value>> {
         match &self.bins {
             None => Ok(Vec::new()),
             // A few who have grown a hundredfold would leave one bin for all the rest.
@@ -220,17 +259,11 @@ impl Report {
             }
             Some(Bins::Automatic(bins)) => {
                 limits::check("the number of bins", *bins, limits::MAX_BINS)?;
-                let edges = edges::automatic(
-                    &*scope.sliced(&measure.plan)?,
-                    &*scope.members(&self.crowd)?,
-                    measure.value_type,
-                    *bins,
-                );
                 let plain = |units| match measure.value(units) {
                     Value::Number(number) => Value::Number(number.trimmed(0)),
                     day => day,
                 };
-                Ok(edges.into_iter().map(plain).collect())
+                Ok(suiting(*bins)?.into_iter().map(plain).collect())
             }
             Some(Bins::Steady(bins)) => {
                 let (measure, bins) = (self.measure.clone(), Some(Bins::Automatic(*bins)));
@@ -267,18 +300,4 @@ impl Report {
         shares.sort_by_cached_key(|share| share.group.key_by_size(share.users));
         Ok(shares)
     }
-}
-
-fn rows_without_uid(scope: &Scope, measure: &Measure) -> Result<Option<Total>> {
-    let Measure::Aggregate { table, aggregate, filter } = scope.snapshot.library.expand(measure)? else {
-        return Ok(None);
-    };
-    let table = scope.snapshot.manifest.table(table)?;
-    let amount = match aggregate {
-        _ if !table.has_rows_without_uid() => return Ok(None),
-        Aggregate::Of(Function::Sum, column) => Some(column),
-        Aggregate::Rows => None,
-        _ => return Ok(None),
-    };
-    Ok(Some(without_uid(scope, table, &filter, amount)?).filter(|total| total.rows > 0))
 }

@@ -33,7 +33,11 @@ impl Sql {
             let crowd = question::rule(scope.snapshot.catalog(), &self.crowd)?;
             let sql = query(scope, &crowd, self.dialect)?;
             let mut left_out = 0;
-            if scope.snapshot.library.campaigns.never_contact.is_some() {
+            let bars = scope.snapshot.library.campaigns.never_contact.is_some();
+            if bars && scope.sample().is_some() {
+                warn("the query leaves out the never-contact crowd");
+                return Ok(Output::new(json!({ "as_of": scope.as_of, "sql": sql }), move || sql).unmarked());
+            } else if bars {
                 let admitted = Gate::new(scope, None)?.admit(&*scope.members(&crowd)?);
                 left_out = admitted.barred + admitted.linked;
                 warn(format!(
@@ -44,7 +48,8 @@ impl Sql {
             Ok(Output::new(
                 json!({ "as_of": scope.as_of, "sql": sql, "never_contact": left_out }),
                 move || sql,
-            ))
+            )
+            .unmarked())
         })
     }
 }

@@ -207,7 +207,7 @@ pub(super) fn carry_out(project: &Project, export: &exporting::Export) -> Result
     if phone.is_some() && country.is_none() && exported.selection.no_address > 0 {
         warn("phone numbers without a country code are left out; give their country with --country");
     }
-    Ok(output(exported))
+    Ok(output(exported).unmarked())
 }
 
 fn output(exported: Exported) -> Output {

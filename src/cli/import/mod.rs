@@ -6,6 +6,8 @@ mod table;
 
 use std::path::PathBuf;
 
+use super::database::FromDatabase;
+use super::login;
 use super::output::warn;
 use super::session::ProjectPath;
 use super::{Output, Session};
@@ -25,7 +27,7 @@ pub enum Command {
     Table(Box<table::Edit>),
 }
 
-/// Import files or folders, making the project if there is none
+/// Import files, folders or a database's tables, making the project if there is none
 ///
 /// Takes CSV and other delimited text, Excel, OpenDocument, Parquet and JSON Lines, also inside gzip or zip.
 /// Like files become one table, and a file like a known table's updates it. What is not given is
@@ -35,19 +37,23 @@ pub enum Command {
   crowdlens-cli import shop.crowdlens customers.csv orders.csv
   crowdlens-cli import shop.crowdlens exports/ --table orders --compute 'gmv = Quantity * UnitPrice'
   crowdlens-cli import shop.crowdlens products.xlsx --kind lookup --key product_id
-  crowdlens-cli import shop.crowdlens december.csv --table orders --mode replace-dates")]
+  crowdlens-cli import shop.crowdlens december.csv --table orders --mode replace-dates
+  crowdlens-cli import shop.crowdlens postgres://ann@db.example.com/shop --source customers --source orders
+  crowdlens-cli import big.crowdlens clickhouse://ann@ch.example.com/shop --source orders --link --sample 2%")]
 pub struct Import {
     #[command(flatten)]
     path: ProjectPath,
-    #[arg(value_name = "FILE|FOLDER", required = true)]
+    #[arg(value_name = "FILE|FOLDER|URL", required = true)]
     files: Vec<PathBuf>,
     #[command(flatten)]
     layout: Layout,
     #[command(flatten)]
+    database: FromDatabase,
+    #[command(flatten)]
     answers: Answers,
 }
 
-/// Import the new and changed files in the folders that tables were imported from
+/// Import what is new or changed in the folders and databases that tables were imported from
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  crowdlens-cli refresh shop.crowdlens --table orders")]
 pub struct Refresh {
@@ -73,18 +79,28 @@ impl Command {
         let progress = Progress::default();
         match self {
             Self::Import(import) => {
-                let Import { path, files, layout, answers } = *import;
-                let (sources, choices) = (Source::list(&files)?, layout.onto(answers.choices()));
-                let imported = summary::with_progress(&progress, || match &session.project {
-                    Some(project) => project.import(&sources, &choices, &progress),
-                    None => {
+                let Import { path, files, layout, database, answers } = *import;
+                let (taking, choices) = (database.taking(&files, &progress)?, layout.onto(answers.choices()));
+                let sources = if taking.is_none() { Source::list(&files)? } else { Vec::new() };
+                let imported = summary::with_progress(&progress, || match (&session.project, &taking) {
+                    (Some(project), Some(taking)) => project.take(taking, &choices, &progress),
+                    (Some(project), None) => project.import(&sources, &choices, &progress),
+                    (None, _) => {
                         sync_warning(&path.project).filter(|_| !path.project.exists()).iter().for_each(warn);
-                        let (project, imported) =
-                            Project::import_at(&path.project, &sources, &choices, &progress)?;
-                        session.project = Some(project.into());
+                        let (project, imported) = match &taking {
+                            Some(taking) => Project::take_at(&path.project, taking, &choices, &progress)?,
+                            None => Project::import_at(&path.project, &sources, &choices, &progress)?,
+                        };
+                        session.keep(project);
                         Ok(imported)
                     }
                 })?;
+                if let Some(Err(error)) = taking.map(|taking| login::agree(&path.project, &taking.server.url))
+                {
+                    warn(format!(
+                        "the project cannot connect again, since the address could not be noted: {error}"
+                    ));
+                }
                 Ok(summary::output(imported))
             }
             Self::Refresh(refresh) => {

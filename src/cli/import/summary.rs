@@ -76,12 +76,8 @@ fn as_json(Imported { preview, summary }: &Imported) -> Value {
 
 fn as_text(Imported { preview, summary }: &Imported) -> String {
     let state = if preview.known { "known" } else { "new" };
-    let mut lines = vec![format!(
-        "{} ({state} {} table), from {}",
-        preview.table,
-        preview.kind.name(),
-        words::counted(summary.files as u64, "file")
-    )];
+    let from = summary.database.clone().unwrap_or_else(|| words::counted(summary.files as u64, "file"));
+    let mut lines = vec![format!("{} ({state} {} table), from {from}", preview.table, preview.kind.name())];
     if let [first, rest @ ..] = &summary.skipped_files[..] {
         let more = if rest.is_empty() {
             String::new()

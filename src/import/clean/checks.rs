@@ -160,6 +160,7 @@ pub fn far_dates(
             for cells in incoming.batches.iter_mut().filter_map(|batch| batch.column_mut(date)) {
                 *cells = cells.map(|day| if day >= from.0.into() { BLANK } else { day });
             }
+            summary.mended = Some("takes the dates off rows that lie far ahead");
             summary.notes.push(format!("{rows} dated {from} or later kept without a date."));
         }
         None => {

@@ -99,6 +99,7 @@ pub fn convert(
         return Ok(());
     }
 
+    summary.mended = Some("converts amounts from other currencies");
     let numbers = table
         .columns
         .iter()

@@ -124,6 +124,7 @@ fn drop_copies(
         *rows = rows.filtered(|row| copies.binary_search_by_key(&(row as u32), |(line, _)| line.1).is_err());
     }
     incoming.batches.retain(|batch| !batch.rows.is_empty());
+    summary.mended = Some("leaves out rows that repeat another");
     summary.warnings.push(format!(
         "Left out {} that only repeated another, order id and all; no order has different lines. To keep them, import with --order-total each-line.",
         words::counted(later.len() as u64, "row")
@@ -162,6 +163,7 @@ fn fill_down(table: &Table, incoming: &mut Incoming, later: &[(Place, Place)], s
     });
     if is_such_an_export {
         slots.into_iter().for_each(|slot| slot.overwrite(incoming, later, true));
+        summary.mended = Some("copies an order's details from its first line to the others");
         let lines = words::counted(later.len() as u64, "line");
         summary
             .notes
@@ -278,6 +280,7 @@ fn count_totals_once(
                 .collect();
             totals.iter().for_each(|column| Slot::Column(column.id).overwrite(incoming, later, false));
             let names = Vec::from_iter(totals.iter().map(|column| column.name.clone()));
+            summary.mended = Some("counts a total once that stands on every line of its order");
             summary.notes.push(format!("Counted once per order: {}.", words::listed(&names, "and")));
         }
     }

@@ -18,5 +18,6 @@ pub use evidence::{Evidence, is_code};
 pub use groups::{fits, group, regroup};
 pub use links::Setting;
 pub use roles::{Elsewhere, Guesser};
+pub use shares::share_out;
 pub use survey::Survey;
 pub use types::{Spellings, value_type};

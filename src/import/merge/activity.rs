@@ -38,7 +38,7 @@ impl Merge<'_> {
             Some(Mode::ReplaceDates) => return self.replace_dates(incoming),
             _ if table.rows() == 0 && self.files.len() == 1 => return self.append(incoming),
             Some(Mode::Update) => {}
-            None | Some(Mode::Replace) => self.drop_restated_days(&mut incoming)?,
+            None | Some(Mode::Replace | Mode::Sample) => self.drop_restated_days(&mut incoming)?,
         }
         let Some(order) = order else { return self.append(incoming) };
         let known_orders =

@@ -52,7 +52,7 @@ impl<'a> Recency<'a> {
             (column.value_type, &column.origin) == (ValueType::Date, &Origin::Stored)
                 && (table.kind != TableKind::Activity
                     || table.roles.date == Some(column.id)
-                    || names::has(&column.name, "update updated modified changed 更新 修改"))
+                    || names::is_time_of_change(&column.name))
         };
         let telling = Vec::from_iter(table.columns.iter().filter(is_telling).map(|column| column.id));
         let undated = |file: &File| Signs {

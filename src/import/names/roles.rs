@@ -169,3 +169,8 @@ pub fn is_consent(name: &str) -> bool {
         "accepts consent marketing newsletter subscribed subscription unsubscribe unsubscribed opt optin optout opted 同意 退订",
     )
 }
+
+/// Of a column of dates: whether they say when each row was last written.
+pub fn is_time_of_change(name: &str) -> bool {
+    has(name, "update updated modified changed 更新 修改")
+}

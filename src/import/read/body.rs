@@ -6,7 +6,7 @@ use super::grid::{RawCells, Row};
 use super::looks::{is_date, is_figure, is_rule};
 use super::piece::{File, Piece};
 use super::sheet::{Content, Format, Layout};
-use super::{Grid, json};
+use super::{Grid, database, json};
 use crate::import::terms::{Choices, Question, Step, quoted, refuse};
 use crate::import::{cell, names};
 use crate::model::Progress;
@@ -41,6 +41,7 @@ impl<'a> Body<'a> {
         let grid = match (piece.content, &sheet.format) {
             (Content::Cells(grid), _) => grid,
             (Content::Text(text, line), Format::Text(_, dialect)) => Arc::new(dialect.split(text, line)),
+            (Content::Text(text, line), Format::Database) => Arc::new(database::split(text, line)),
             (Content::Text(text, line), _) => {
                 Arc::new(json::split(&file.source, &sheet.header, &text, line)?)
             }

@@ -117,7 +117,7 @@ impl Grid {
     }
 
     /// Without quotes the cells can stay where they are. A carriage return is padding like any other.
-    fn unquoted(text: String, delimiter: u8, mut line: u64) -> Self {
+    pub(super) fn unquoted(text: String, delimiter: u8, mut line: u64) -> Self {
         let bytes = text.as_bytes();
         let mut ends = vec![0_u64; bytes.len().div_ceil(64)];
         words::mark(&mut ends, bytes, move |byte: u8| (byte == delimiter) | (byte == b'\n'));

@@ -3,6 +3,7 @@
 mod aligned;
 mod body;
 mod cells;
+mod database;
 mod dialect;
 mod encoding;
 mod escapes;
@@ -61,21 +62,8 @@ impl Source {
         if let Some((_, sheet)) = opened.as_ref().filter(|(earlier, _)| earlier == reading) {
             return Ok(sheet.clone());
         }
-        self.check_expansion()?;
-        let start = self.read(&Progress::default(), |bytes| {
-            bytes
-                .fill_buf()
-                .map(|start| start[..start.len().min(16)].to_vec())
-                .map_err(|error| self.error(error))
-        })?;
-        let mut sheet = match start.as_slice() {
-            [b'P', b'A', b'R', b'1', ..] => parquet::open(self)?,
-            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => workbook::open(self, reading)?,
-            b"SQLite format 3\0" => {
-                return refuse(format!("{} is a project or a database, not an export", self.name));
-            }
-            _ => text::open(self, reading)?,
-        };
+        let mut sheet =
+            self.fetch.as_deref().map(database::open).map_or_else(|| self.open_file(reading), Ok)?;
         if sheet.names.is_empty() {
             return refuse(format!("{} is empty", self.name));
         }
@@ -86,6 +74,24 @@ impl Source {
         sheet.complete(&given, &zone);
         self.check_columns(sheet.names.len())?;
         Ok(opened.insert((reading.clone(), Arc::new(sheet))).1.clone())
+    }
+
+    fn open_file(&self, reading: &Reading) -> Step<Sheet> {
+        self.check_expansion()?;
+        let start = self.read(&Progress::default(), |bytes| {
+            bytes
+                .fill_buf()
+                .map(|start| start[..start.len().min(16)].to_vec())
+                .map_err(|error| self.error(error))
+        })?;
+        match start.as_slice() {
+            [b'P', b'A', b'R', b'1', ..] => parquet::open(self),
+            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => workbook::open(self, reading),
+            b"SQLite format 3\0" => {
+                refuse(format!("{} is a project or a database, not an export", self.name))
+            }
+            _ => text::open(self, reading),
+        }
     }
 }
 

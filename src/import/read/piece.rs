@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::lines::stream;
 use super::sheet::{Content, Format, Sheet, Sink};
-use super::{json, parquet};
+use super::{database, json, parquet};
 use crate::import::source::Source;
 use crate::import::terms::Step;
 use crate::model::Progress;
@@ -44,6 +44,9 @@ impl File {
             Format::Text(encoding, dialect) => stream(&self.source, encoding, dialect, progress, sink),
             Format::Json(encoding, layout) => json::stream(&self.source, encoding, layout, progress, sink),
             Format::Parquet => parquet::stream(&self.source, &self.sheet.epochs, progress, sink),
+            Format::Database => {
+                self.source.fetch.iter().try_for_each(|fetch| database::stream(fetch, progress, sink))
+            }
             Format::Workbook(grids) => {
                 for (index, grid) in grids.iter().enumerate() {
                     progress.advance(self.source.size() / grids.len() as u64);

@@ -44,6 +44,7 @@ pub enum Format {
     Text(&'static Encoding, Dialect),
     Workbook(Vec<Arc<Grid>>),
     Parquet,
+    Database,
     Json(&'static Encoding, Layout),
 }
 

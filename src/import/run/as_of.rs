@@ -13,14 +13,13 @@ pub fn settle(manifest: &mut Manifest) -> Vec<(String, Question)> {
     let orders = manifest
         .main_activity()
         .filter(holds_orders)
-        .and_then(|table| Some((table.name.clone(), table.days()?.1)));
+        .and_then(|table| Some((table.name.clone(), table.last_day()?)));
     let mut questions = Vec::new();
     for table in &mut manifest.tables {
         let ends =
-            orders.as_ref().zip(table.days()).filter(|((_, end), (_, last))| last.0 - end.0 > DAYS_ALLOWED);
+            orders.as_ref().zip(table.last_day()).filter(|((_, end), last)| last.0 - end.0 > DAYS_ALLOWED);
         table.recipe.ends_late = ends.is_some() && table.recipe.answers.moves_as_of != Some(true);
-        let Some(((orders, end), (_, last))) = ends.filter(|_| table.recipe.answers.moves_as_of.is_none())
-        else {
+        let Some(((orders, end), last)) = ends.filter(|_| table.recipe.answers.moves_as_of.is_none()) else {
             continue;
         };
         let (name, end, last) = (&table.name, words::day(*end), words::day(last));

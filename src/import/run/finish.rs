@@ -24,6 +24,9 @@ pub fn finish(Prepared { outcomes, draft }: &mut Prepared, parts: &[Part]) -> Re
             return Err(no_such("lookup table", &join.lookup, lookups()));
         }
     }
+    if is_complete {
+        super::linking::check_together(&draft.manifest)?;
+    }
     counting::settle(draft)?;
     if let Some(answer) = parts.iter().find_map(|part| part.choices.answers.moves_as_of) {
         as_of::settle(&mut draft.manifest);

@@ -4,6 +4,7 @@ use std::time::SystemTime;
 
 use rayon::prelude::*;
 
+use super::linking;
 use crate::import::clean::{checks, currency, forgotten, looked_up, orders, spend, totals};
 use crate::import::guess::{Evidence, Setting, Survey};
 use crate::import::load::incoming::Incoming;
@@ -16,6 +17,7 @@ use crate::import::terms::{Choices, Preview, Question, Step, Stop, Summary, quot
 use crate::import::{guess, load, names, shape};
 use crate::model::recipe::{FileRecord, ImportRecord, Mode};
 use crate::model::{Manifest, Progress, Table, TableKind, UserId, ValueType};
+use crate::sql::Wanted;
 use crate::table::Draft;
 use crate::words;
 
@@ -88,8 +90,17 @@ impl Job<'_> {
         let mut summary = Summary::default();
         let table = draft.manifest.table_mut(id)?;
         let novelty = known::skip_files(table, self.files, &mut incoming, choices, &mut summary);
-        if summary.files > 0 && incoming.rows() == 0 && table.rows() == 0 {
-            return refuse(format!("{} has a header and no rows", self.files[0].source.name));
+        // A crowd that is brought here may have no rows in some table.
+        let may_be_empty = known.is_some_and(|known| known.recipe.imports.is_empty());
+        if summary.files > 0 && incoming.rows() == 0 && table.rows() == 0 && !may_be_empty {
+            let source = &self.files[0].source;
+            return refuse(match source.fetch.as_ref().map(|fetch| &fetch.wanted) {
+                Some(Wanted::Sample { .. }) => {
+                    format!("the sample has no row of {}; take a larger one", source.name)
+                }
+                Some(_) => format!("{} has no rows", source.name),
+                None => format!("{} has a header and no rows", source.name),
+            });
         }
         let blanked =
             misfits::settle(std::mem::take(&mut incoming.misfits), self.files, &plan.fields, choices)?;
@@ -97,7 +108,9 @@ impl Job<'_> {
             summary.notes = [blanked, plan.notes, self.reading_notes(&incoming, choices)].concat();
             summary.warnings = plan.warnings;
         }
-        checks::drop_unlabelled_totals(table, self.files, &mut incoming, &mut summary);
+        if self.files[0].source.fetch.is_none() {
+            checks::drop_unlabelled_totals(table, self.files, &mut incoming, &mut summary);
+        }
         orders::tidy(table, &mut incoming, choices, &mut summary)?;
         currency::convert(&mut draft.manifest, id, &mut incoming, choices, &mut summary)?;
         lookups::attach(&mut draft.manifest);
@@ -154,6 +167,7 @@ impl Job<'_> {
         }
         let table = draft.manifest.table_mut(id)?;
         self.note_files(table, records, &novelty, choices, &summary);
+        linking::note_upstream(table, &self.files[0].source, choices, &mut summary, self.progress)?;
         if table.kind == TableKind::Lookup && summary.files > 0 {
             looked_up::copy_roles_again(draft, id, self.progress)?;
             summary.links.extend(looked_up::unmatched_elsewhere(draft, id)?);

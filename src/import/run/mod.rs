@@ -3,7 +3,9 @@
 mod as_of;
 pub mod edit;
 pub mod finish;
+pub mod from_database;
 mod job;
+mod linking;
 mod opening;
 pub mod prepare;
 pub mod refresh;

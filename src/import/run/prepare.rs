@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::finish::{Prepared, finish};
 use super::job::Job;
+use super::linking;
 use super::opening::{Opened, open};
 use crate::import::guess::{Setting, arrange};
 use crate::import::merge::companions;
@@ -23,6 +24,41 @@ pub fn prepare(
     parts: &[Part],
     progress: &Progress,
     mut show: impl FnMut(usize, &Preview),
+) -> Result<Prepared> {
+    if !parts.iter().any(linking::awaits_sample) {
+        return read_in(base, parts, progress, &mut show);
+    }
+    // A sample is drawn by the uid, which the first rows must tell.
+    let mut outcomes = read_in(base.clone(), parts, progress, &mut show)?.outcomes;
+    let drawn = parts
+        .iter()
+        .zip(&outcomes)
+        .map(|(part, trial)| linking::draw(part, trial.preview.as_ref(), progress));
+    let (mut parts, mut is_stopped) = (Vec::new(), false);
+    for (drawn, trial) in Vec::from_iter(drawn).into_iter().zip(&mut outcomes) {
+        trial.summary = None;
+        trial.questions.retain(|question| drawn.is_err() && question.need == Need::First);
+        match drawn {
+            Ok(part) => parts.push(part),
+            Err(stop) => {
+                let question = Some(as_question(stop)?).filter(|_| trial.questions.is_empty());
+                trial.questions.extend(question);
+                is_stopped = true;
+            }
+        }
+    }
+    if is_stopped {
+        Ok(Prepared { outcomes, draft: Draft::new(base) })
+    } else {
+        read_in(base, &parts, progress, &mut show)
+    }
+}
+
+fn read_in(
+    base: Arc<Snapshot>,
+    parts: &[Part],
+    progress: &Progress,
+    show: &mut dyn FnMut(usize, &Preview),
 ) -> Result<Prepared> {
     let size = |part: &Part| part.sources.iter().map(Source::size).sum::<u64>();
     let mut left: u64 = parts.iter().map(size).sum();

@@ -51,6 +51,9 @@ impl Shaper<'_> {
                 }
                 Some(ValueType::Text { .. }) => Parse::Text,
                 Some(ValueType::Tags) => Parse::Tags,
+                Some(ValueType::Number { .. }) if self.files[0].source.holds_numbers_in(name) => {
+                    Parse::Number(DecimalMark::Point)
+                }
                 Some(ValueType::Number { .. }) => {
                     Parse::Number(spellings.mark(name, cells).map_err(&mut ask).unwrap_or(DecimalMark::Point))
                 }

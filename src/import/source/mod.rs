@@ -11,12 +11,13 @@ pub(super) use folders::files_in;
 
 use std::any::Any;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::{fmt, fs};
 
 use super::terms::Choices;
 use crate::model::recipe::Stamp;
 use crate::model::{Error, Result};
+use crate::warehouse::Fetch;
 use entry::Entry;
 use folders::unreadable;
 
@@ -40,8 +41,12 @@ pub struct Source {
     pub(super) raw_name: Option<Vec<u8>>,
     /// What else was found with it, and is no data.
     pub(super) passed_over: Arc<[String]>,
+    /// Rows from a database, in place of bytes.
+    pub fetch: Option<Arc<Fetch>>,
     memory: Option<Arc<[u8]>>,
     entry: Option<Entry>,
+    /// Where `fetch` has only the first rows of a table to be linked: the sample that was last drawn for it.
+    pub(super) drawn: Arc<Mutex<Option<Self>>>,
     found: Arc<OnceLock<Box<dyn Any + Send + Sync>>>,
 }
 
@@ -59,9 +64,16 @@ impl Source {
         Self { memory: Some(bytes), ..Self::new(name.to_owned(), stamp) }
     }
 
+    pub fn from_database(fetch: Fetch) -> Self {
+        let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64;
+        let (name, stamp) =
+            (fetch.origin.upstream.relation.name().to_owned(), Stamp { bytes: fetch.size, modified: now });
+        Self { fetch: Some(fetch.into()), ..Self::new(name, stamp) }
+    }
+
     fn new(name: String, stamp: Stamp) -> Self {
         let (path, folder, turn, is_unordered, within, raw_name, passed_over, found) = Default::default();
-        let (memory, entry) = (None, None);
+        let (fetch, memory, entry) = (None, None, None);
         Self {
             name,
             path,
@@ -72,8 +84,10 @@ impl Source {
             within,
             raw_name,
             passed_over,
+            fetch,
             memory,
             entry,
+            drawn: Arc::default(),
             found,
         }
     }
@@ -182,6 +196,12 @@ impl Source {
     /// Whether its name leaves open that it holds no table at all.
     pub(super) fn may_be_no_table(&self) -> bool {
         (self.folder.is_some() || self.entry.is_some()) && folders::has_unsure_ending(Path::new(&self.name))
+    }
+
+    /// Whether a database says so of a column, which then has no spelling to guess.
+    pub(super) fn holds_numbers_in(&self, heading: &str) -> bool {
+        let column = self.fetch.as_ref().and_then(|fetch| fetch.origin.upstream.column(heading));
+        column.is_some_and(|(_, server_type)| server_type.is_number())
     }
 
     /// The steps of progress that reading it takes.

@@ -90,6 +90,15 @@ pub struct Summary {
     /// The computed columns, on the rows of the preview.
     #[serde(skip)]
     pub computed: Vec<PreviewColumn>,
+    /// Something that was done to the rows, and that a query would not repeat.
+    #[serde(skip)]
+    pub mended: Option<&'static str>,
+    /// The address of the one that the rows came from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub database: Option<String>,
+    /// The percentage of the users that these figures are of, in a linked project.
+    #[serde(skip)]
+    pub sample: Option<Decimal>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

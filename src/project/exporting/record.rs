@@ -26,6 +26,7 @@ impl Project {
             if then.forgotten != now.forgotten {
                 return Err(Error::invalid("users were forgotten in the meantime"));
             }
+            keep_uids(draft, scope)?;
             add_written(&mut draft.library.campaigns, files);
             if let Some(saved) = &export.saved {
                 let (users, held_out, whole) =
@@ -47,7 +48,7 @@ impl Project {
                 name: name.trim().to_owned(),
                 day: Day::today(),
                 as_of: selection.as_of,
-                is_as_of_latest: selection.as_of >= scope.snapshot.manifest.default_as_of(),
+                is_as_of_latest: selection.as_of >= draft.manifest.default_as_of(),
                 crowd: export.request.crowd.clone(),
                 seed: export.request.seed.clone(),
                 groups,
@@ -69,6 +70,7 @@ impl Project {
                 draft.library.campaigns.delete_saved(name);
                 return Ok(());
             };
+            keep_uids(draft, scope)?;
             // Its list may have gone from the file with the record of this run.
             let last = before.last.as_ref().map(|last| scope.frozen_members(last)).transpose()?;
             let last = last.map(|users| freeze(draft, scope, &users));
@@ -84,6 +86,14 @@ impl Project {
             Ok(())
         })
     }
+}
+
+/// Those that a server has sent are not among the project's own.
+fn keep_uids(draft: &Draft, scope: &Scope) -> Result<()> {
+    for chunk in scope.snapshot.manifest.uids.chunks.iter().filter(|_| draft.manifest.sample().is_some()) {
+        draft.blobs.add(scope.snapshot.blob(*chunk)?.to_vec());
+    }
+    Ok(())
 }
 
 fn freeze(draft: &mut Draft, scope: &Scope, users: &UserSet) -> Frozen {

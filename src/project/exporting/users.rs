@@ -104,7 +104,11 @@ impl Project {
             return Err(Error::invalid("a hold-out needs the export to be recorded"));
         }
         let (mut exported, waiting, scope) = self.ask(*as_of, progress, |scope| {
-            let selection = Selection::new(scope, request)?;
+            let extract = self.extract(scope, request)?;
+            let selection =
+                extract.as_ref().map_or_else(|| Selection::new(scope, request), Selection::of_extract)?;
+            let (project, (scope, request)) =
+                (scope, extract.as_ref().map_or((scope, request), |own| (&own.scope, &own.request)));
             saved.iter().filter(|_| !force).try_for_each(|saved| saved.check_size(selection.whole.len()))?;
             progress.start(selection.users());
             let mut exported =
@@ -116,10 +120,10 @@ impl Project {
                 exported.text = users_text(scope, request, &exported.selection)?;
                 return Ok((exported, waiting, scope.clone()));
             };
-            target(path, scope.snapshot.catalog())?;
+            target(path, project.snapshot.catalog())?;
             for part in export.parts(scope, &exported.selection, path)? {
                 let (target, failed) =
-                    (target(&part.path, scope.snapshot.catalog())?, |error| Error::file(&part.path, error));
+                    (target(&part.path, project.snapshot.catalog())?, |error| Error::file(&part.path, error));
                 let mut staged = Staged::beside(&target).map_err(failed)?;
                 exported.escaped += write_users(scope, request, &part, &mut staged)?;
                 let file = written(&mut staged, &part.path)?;

@@ -114,6 +114,9 @@ impl Forget {
                 let users = UserSet::of(scope.snapshot.buckets(), users);
                 Ok((uids, users))
             }
+            Self::Crowd(..) if scope.sample().is_some() => Err(Error::invalid(
+                "a linked project holds only a sample of a crowd; forget its users by their uids or addresses",
+            )),
             Self::Crowd(rule, as_of) => {
                 let scope = as_of.map_or_else(|| scope.clone(), |day| scope.at(day));
                 let mut users = UserSet::clone(&*scope.members(rule)?);

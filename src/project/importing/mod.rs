@@ -50,7 +50,11 @@ pub fn prepare(
 }
 
 /// Prepares parts for callers who cannot answer: questions are a refusal that names their flags.
-fn unasked(base: Arc<Snapshot>, parts: &[Part], progress: &Progress) -> Result<(Prepared, Vec<Imported>)> {
+pub(super) fn unasked(
+    base: Arc<Snapshot>,
+    parts: &[Part],
+    progress: &Progress,
+) -> Result<(Prepared, Vec<Imported>)> {
     let prepared = prepare(base, parts, progress, |_, _| {})?;
     if let Some(refusal) = prepared.refusal() {
         return Err(refusal);
@@ -92,12 +96,19 @@ impl Project {
         choices: &Choices,
         progress: &Progress,
     ) -> Result<(Self, Vec<Imported>)> {
+        Self::import_parts_at(path, progress, |snapshot| parts_of(snapshot, sources.to_vec(), choices))
+    }
+
+    pub(super) fn import_parts_at(
+        path: &Path,
+        progress: &Progress,
+        parts: impl Fn(&Snapshot) -> Result<Vec<Part>>,
+    ) -> Result<(Self, Vec<Imported>)> {
         if let Some(project) = Self::open_if_present(path)? {
-            return project.import(sources, choices, progress).map(|imported| (project, imported));
+            return project.import_parts(progress, parts).map(|imported| (project, imported));
         }
         let base = Snapshot::empty();
-        let parts = import::group(&base.manifest, sources.to_vec(), choices);
-        let (prepared, imported) = unasked(base, &parts, progress)?;
+        let (prepared, imported) = unasked(base.clone(), &parts(&base)?, progress)?;
         Ok((Self::create(path, prepared.draft, progress)?, imported))
     }
 
@@ -111,7 +122,7 @@ impl Project {
         self.import_parts(progress, |snapshot| parts_of(snapshot, sources.to_vec(), choices))
     }
 
-    /// Takes in the new and changed files of one table's folder, or of every table's.
+    /// Takes in what is new or changed in one table's folder or database, or in every table's.
     pub fn refresh_tables(
         &self,
         only: Option<TableId>,
@@ -121,19 +132,8 @@ impl Project {
         let is_wanted = |table: &&Table| only.is_none_or(|only| only == table.id);
         let imported = self.import_parts(progress, |snapshot| {
             let tables = snapshot.manifest.tables.iter().filter(is_wanted);
-            let parts = tables.filter_map(|table| {
-                import::refresh::changed_files(snapshot.catalog(), table, false).transpose()
-            });
-            let chosen = |part: Part| Part {
-                choices: Choices {
-                    table: part.choices.table,
-                    refresh: true,
-                    unattended: true,
-                    ..choices.clone()
-                },
-                ..part
-            };
-            parts.map(|part| part.map(chosen)).collect()
+            let choices = Choices { unattended: true, ..choices.clone() };
+            tables.filter_map(|table| self.news_of(snapshot, table, &choices, progress).transpose()).collect()
         })?;
         if let Some(answer) = choices.answers.absent {
             for table in self.snapshot().manifest.tables_of(TableKind::Users).filter(is_wanted) {
@@ -157,7 +157,7 @@ impl Project {
         })
     }
 
-    fn import_parts(
+    pub(super) fn import_parts(
         &self,
         progress: &Progress,
         parts: impl Fn(&Snapshot) -> Result<Vec<Part>>,

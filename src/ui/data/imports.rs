@@ -110,6 +110,7 @@ impl Imports {
                     Some(Mode::Update) => "updated; ",
                     Some(Mode::Replace) => "replaced the table; ",
                     Some(Mode::ReplaceDates) => "replaced their dates; ",
+                    Some(Mode::Sample) => "drew a sample; ",
                 };
                 widgets::muted(
                     ui,
