@@ -14,6 +14,7 @@ use crate::project::Project;
 /// Answer commands from standard input, one a line, each with one line of JSON
 ///
 /// Lines are quoted as in a POSIX shell, and leave out the program's name and PROJECT.
+/// On Windows, a backslash is plain unless it stands before a double quote.
 /// A command that fails gets {"error": "…"}, and the batch goes on.
 #[derive(clap::Args)]
 #[command(
@@ -46,7 +47,7 @@ impl Batch {
 
     fn parse(&self, parser: &mut clap::Command, line: &[u8]) -> Result<ArgMatches> {
         let line = str::from_utf8(line).map_err(|_| Error::invalid("the line is not UTF-8"))?;
-        let words = shlex::split(line.trim_start_matches('\u{feff}').trim());
+        let words = split(line.trim_start_matches('\u{feff}').trim(), cfg!(windows));
         let mut words =
             words.ok_or_else(|| Error::invalid("a quote is left open"))?.into_iter().map(OsString::from);
         let command = words.next().ok_or_else(|| Error::invalid("the line has no command"))?;
@@ -59,4 +60,22 @@ impl Batch {
 
 pub fn refusal(error: clap::Error) -> Error {
     Error::invalid(error.to_string().trim_start_matches("error: ").trim_end())
+}
+
+/// Where backslashes part folders, they pass the splitting as the one character that no argument can hold.
+fn split(line: &str, has_backslash_paths: bool) -> Option<Vec<String>> {
+    if !has_backslash_paths {
+        return shlex::split(line);
+    }
+    let words = shlex::split(&line.replace('\\', "\0").replace("\0\"", "\\\""))?;
+    Some(words.iter().map(|word| word.replace('\0', "\\")).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_windows_path_keeps_its_backslashes() {
+        let words = super::split(r#"C:\a\b.csv "\\server\a b" 'D:\' "say \"hi\"""#, true).unwrap();
+        assert_eq!(words, [r"C:\a\b.csv", r"\\server\a b", r"D:\", r#"say "hi""#]);
+    }
 }

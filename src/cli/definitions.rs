@@ -79,8 +79,9 @@ impl Definitions {
                 }
             }
         }
-        let file = File::of(&snapshot, &wanted)?;
+        let file = project.ask(None, &Progress::default(), |scope| File::of(scope, &wanted))?;
         project.save_definitions(&file, path)?;
+        file.left_out().iter().for_each(warn);
         let (held, withheld) = file.names();
         let text = format!("Wrote {} to {}", words::counted(held.len() as u64, "definition"), path.display());
         Ok(Output::new(

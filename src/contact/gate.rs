@@ -6,12 +6,12 @@ use foldhash::HashSet;
 
 use super::book::is_phone;
 use super::phone::phone_forms;
-use super::{AddressBook, Departed, Phones, barred};
+use super::{AddressBook, Departed, Phones, barred, cells_of, cells_passing};
 use crate::analysis::Scope;
 use crate::bits::UserSet;
 use crate::model::{
-    ColumnId, Error, Forgotten, Grid, Join, MOST_ACCOUNTS_OF_AN_ADDRESS, Result, Shut, UserId, Value,
-    emails_in,
+    ColumnId, Error, Forgotten, Grid, Join, MOST_ACCOUNTS_OF_AN_ADDRESS, Measure, Result, Shut, UserId,
+    Value, emails_in, fold_case,
 };
 use crate::table::{Key, Snapshot, Texts, Weigh};
 
@@ -255,6 +255,36 @@ impl Gate {
     pub fn bars(&self, text: &str) -> bool {
         let Links { addresses, placeholders, .. } = &*self.emails;
         emails_in(text).any(|address| addresses.contains(&address) && !placeholders.contains(&address))
+    }
+
+    /// A list's entries, less those that stand only for barred users. They are uids, or values of the column.
+    pub fn clear_list(
+        scope: &Scope,
+        column: Option<ColumnId>,
+        mut entries: Vec<String>,
+    ) -> Result<Vec<String>> {
+        if is_open(&scope.snapshot) {
+            return Ok(entries);
+        }
+        let (snapshot, shown) = (&scope.snapshot, Vec::from_iter(column.map(Measure::Attribute)));
+        let gate = Self::new(scope, Phones::among(snapshot, &shown).as_ref())?;
+        let folded =
+            |text: &str| if column.is_some() { fold_case(text).into_owned() } else { text.to_owned() };
+        let shut_out = gate.shut_out().fold(gate.barred.clone(), |all, more| all.joined(Join::Any, more));
+        let mut theirs = HashSet::default();
+        if let Some(column) = column {
+            theirs.extend(cells_of(snapshot, column, &shut_out)?.iter().map(|(_, cell)| folded(cell)));
+            let holders = cells_passing(snapshot, column, &|cell| theirs.contains(&folded(cell)))?;
+            for (_, cell) in holders.iter().filter(|(user, _)| gate.admits(*user)) {
+                theirs.remove(&folded(cell));
+            }
+        } else {
+            theirs.extend(scope.uids(&Vec::from_iter(shut_out.iter()))?);
+        }
+        entries.retain(|entry| {
+            !theirs.contains(&folded(entry)) && !gate.bars(entry) && !gate.bars_phone(&Value::text(entry))
+        });
+        Ok(entries)
     }
 
     fn bars_cell(&self, cell: &Value) -> bool {

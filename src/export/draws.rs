@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::analysis::Scope;
 use crate::bits::UserSet;
 use crate::model::export::Request;
-use crate::model::{Condition, Decimal, Join, Part, Result, Size, UserId, draw, draw_at};
+use crate::model::{Condition, Decimal, Error, Join, Library, Part, Result, Size, UserId, draw, draw_at};
 
 fn draws(scope: &Scope, users: &UserSet, seed: &str) -> Result<Vec<(u64, UserId)>> {
     let uids = scope.snapshot.texts(&scope.snapshot.manifest.uids)?;
@@ -26,17 +26,36 @@ pub(super) fn sample(scope: &Scope, users: &UserSet, size: Size, seed: &str) -> 
     Ok(UserSet::of(scope.snapshot.buckets(), draws.into_iter().map(|(_, user)| user)))
 }
 
+/// A crowd that was drawn under the same seed would all fall in one group, so the first such export takes another.
+/// Later ones keep to the seed of those before them, or whoever was held out would be contacted.
+pub(super) fn seed_of_groups(library: &Library, request: &Request) -> Result<String> {
+    let parts = library.parts_behind(request);
+    let is_taken = |wanted: &String| {
+        parts.iter().copied().filter_map(Part::condition).any(|condition| {
+            matches!(condition, Condition::Sample { seed, .. } | Condition::Split { seed, .. } if seed == wanted)
+        })
+    };
+    let seeds = [request.seed.clone(), format!("{} groups", request.seed)];
+    let mut divided = library.campaigns.exports.iter().filter(|campaign| campaign.groups.len() > 1);
+    let earlier = divided.rfind(|campaign| seeds.contains(&campaign.seed)).map(|campaign| &campaign.seed);
+    let seed = earlier.unwrap_or(&seeds[usize::from(is_taken(&seeds[0]))]);
+    match (request.has_groups(), is_taken(seed)) {
+        (false, _) => Ok(request.seed.clone()),
+        (true, false) => Ok(seed.clone()),
+        (true, true) => Err(Error::invalid(format!(
+            "the crowd has a random draw named \"{seed}\", which is also the seed of this export's groups and \
+             hold-out; give the draw another name"
+        ))),
+    }
+}
+
 /// The groups share the range of draws in order, and the hold-out takes its end.
-pub fn split(scope: &Scope, request: &Request, users: UserSet) -> Result<Vec<Recipients>> {
+pub(super) fn split(scope: &Scope, request: &Request, seed: &str, users: UserSet) -> Result<Vec<Recipients>> {
     let weights = if request.groups.is_empty() { &[1][..] } else { &request.groups };
-    if weights.len() == 1 && request.hold_out == Decimal::ZERO {
+    if !request.has_groups() {
         return Ok(vec![Recipients { name: String::new(), held_out: false, users }]);
     }
-    // A crowd that was drawn under the same seed would all fall in one group.
-    let has_seed = |condition: &Condition| matches!(condition, Condition::Sample { seed, .. } | Condition::Split { seed, .. } if *seed == request.seed);
-    let is_taken =
-        scope.snapshot.library.parts_behind(request).into_iter().filter_map(Part::condition).any(has_seed);
-    let draws = draws(scope, &users, &format!("{}{}", request.seed, if is_taken { " groups" } else { "" }))?;
+    let draws = draws(scope, &users, seed)?;
     let exported = draw_at(Decimal::from(100).checked_add(-request.hold_out).unwrap_or_default());
     let total: u128 = weights.iter().copied().map(u128::from).sum();
     let (mut groups, mut so_far, mut rest) = (Vec::new(), 0, users);

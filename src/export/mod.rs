@@ -15,5 +15,5 @@ pub use cells::unescaped;
 pub use segments::Segment;
 pub use selection::Selection;
 pub use sheet::{SHEET_ROWS, clipboard_text, write_cell, write_grid};
-pub use staged::{Staged, file_name};
+pub use staged::Staged;
 pub use users::{Part, header, preview, users_text, write_users};

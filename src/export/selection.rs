@@ -1,6 +1,6 @@
 //! Decides who is in an export, and in which group.
 
-use super::draws::{Recipients, sample, split};
+use super::draws::{Recipients, sample, seed_of_groups, split};
 use super::segments::{Segment, share_out};
 use crate::analysis::Scope;
 use crate::bits::UserSet;
@@ -27,6 +27,8 @@ pub struct Selection {
     pub no_address: u64,
     /// Those that are exported, then any hold-out.
     pub groups: Vec<Recipients>,
+    /// What they were drawn under.
+    pub seed: String,
     pub segments: Vec<Segment>,
     unlabelled: u64,
     /// The list as it would be if it held more than changes, its hold-out included.
@@ -93,7 +95,8 @@ impl Selection {
             }
             segments.iter_mut().for_each(|own| own.users = users.clone().joined(Join::All, &own.users));
         }
-        let groups = split(scope, request, users)?;
+        let seed = seed_of_groups(&scope.snapshot.library, request)?;
+        let groups = split(scope, request, &seed, users)?;
         let never_contact_is_empty =
             scope.snapshot.library.campaigns.never_contact.is_some() && gate.bars_nobody();
         Ok(Self {
@@ -105,6 +108,7 @@ impl Selection {
             never_contact_is_empty: never_contact_is_empty && never_contact == 0,
             no_address,
             groups,
+            seed,
             segments,
             unlabelled,
             whole,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, TempPath};
 
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, check_file_name};
 
 /// Written beside its destination. Dropping it leaves nothing behind.
 pub struct Staged {
@@ -19,6 +19,8 @@ pub struct Staged {
 
 impl Staged {
     pub fn beside(destination: &Path) -> io::Result<Self> {
+        check_file_name(destination)?;
+        check_unused(destination)?;
         let folder = std::path::absolute(destination)?.parent().map(Path::to_owned).unwrap_or_default();
         if let Some(file) = system::create_nameless(&folder) {
             return Ok(Self { folder, file: Some(file), name: None });
@@ -65,16 +67,23 @@ impl Staged {
         Ok(name.persist(destination)?)
     }
 
-    /// Places all the files or none. A failure names its file, and puts back those that had been replaced.
-    pub fn place_all(files: Vec<(Self, PathBuf)>) -> Result<()> {
-        let (mut placed, last) = (Vec::<(PathBuf, Option<TempPath>)>::new(), files.len().saturating_sub(1));
-        for (index, (staged, destination)) in files.into_iter().enumerate() {
+    /// Places all the files and removes the `outdated`, or does nothing. A failure names its file.
+    pub fn place_all(files: Vec<(Self, PathBuf)>, outdated: &[PathBuf]) -> Result<()> {
+        let removals = outdated.iter().map(|file| (None, file.clone()));
+        let changes =
+            Vec::from_iter(removals.chain(files.into_iter().map(|(staged, to)| (Some(staged), to))));
+        let (mut made, last) = (Vec::<(PathBuf, Option<TempPath>)>::new(), changes.len().saturating_sub(1));
+        for (index, (staged, destination)) in changes.into_iter().enumerate() {
             // Once the last is in place, nothing has to be taken back.
-            let kept = (index < last && destination.exists()).then(|| staged.keep_aside(&destination));
-            match kept.transpose().and_then(|kept| staged.place(&destination).map(|()| kept)) {
-                Ok(kept) => placed.push((destination, kept)),
+            let kept = (index < last && destination.exists()).then(|| keep_aside(&destination));
+            let change = || match staged {
+                Some(staged) => staged.place(&destination),
+                None => std::fs::remove_file(&destination),
+            };
+            match kept.transpose().and_then(|kept| change().map(|()| kept)) {
+                Ok(kept) => made.push((destination, kept)),
                 Err(error) => {
-                    for (destination, kept) in placed {
+                    for (destination, kept) in made {
                         // The error that matters is the first one.
                         let _ = kept.map_or_else(
                             || std::fs::remove_file(&destination),
@@ -87,25 +96,35 @@ impl Staged {
         }
         Ok(())
     }
+}
 
-    /// A second name for a file, or a copy where the file system gives each only one.
-    fn keep_aside(&self, file: &Path) -> io::Result<TempPath> {
-        let link = |aside: &Path| match std::fs::hard_link(file, aside) {
-            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
-                std::fs::copy(file, aside).map(drop)
-            }
-            linked => linked,
-        };
-        Ok(hidden().make_in(&self.folder, link)?.into_temp_path())
+/// A second name for a file, or a copy where the file system gives each only one.
+fn keep_aside(file: &Path) -> io::Result<TempPath> {
+    check_unused(file)?;
+    let link = |aside: &Path| match std::fs::hard_link(file, aside) {
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => std::fs::copy(file, aside).map(drop),
+        linked => linked,
+    };
+    Ok(hidden().make_in(std::path::absolute(file)?.with_file_name(""), link)?.into_temp_path())
+}
+
+/// Windows replaces no file that another program has open.
+#[cfg(windows)]
+fn check_unused(file: &Path) -> io::Result<()> {
+    use std::os::windows::fs::OpenOptionsExt;
+    const RIGHT_TO_DELETE: u32 = 0x1_0000;
+    const SHARING_VIOLATION: i32 = 32;
+    match File::options().access_mode(RIGHT_TO_DELETE).open(file) {
+        Err(error) if error.raw_os_error() == Some(SHARING_VIOLATION) => {
+            Err(io::Error::other("another program, such as Excel, has this file open; close it there first"))
+        }
+        _ => Ok(()),
     }
 }
 
-/// As much of `title` as every system takes in a file's name.
-pub fn file_name(title: &str) -> String {
-    const LONGEST: usize = 60;
-    let words = title.split(|c: char| c.is_control() || r#" /\:*?"<>|"#.contains(c));
-    let name = Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ");
-    String::from_iter(name.chars().take(LONGEST)).trim_matches([' ', '.']).to_owned()
+#[cfg(not(windows))]
+fn check_unused(_: &Path) -> io::Result<()> {
+    Ok(())
 }
 
 fn hidden() -> Builder<'static, 'static> {
@@ -167,11 +186,13 @@ mod tests {
         let paths = ["old.csv", "new.csv", "taken"].map(|name| folder.path().join(name));
         std::fs::write(&paths[0], "before").unwrap();
         std::fs::create_dir_all(paths[2].join("inside")).unwrap();
+        let outdated = [folder.path().join("outdated.csv")];
+        std::fs::write(&outdated[0], "before").unwrap();
         let staged = paths.clone().map(|path| (Staged::beside(&path).unwrap(), path));
         assert!(
-            matches!(Staged::place_all(staged.into()), Err(Error::File { path, .. }) if path == paths[2])
+            matches!(Staged::place_all(staged.into(), &outdated), Err(Error::File { path, .. }) if path == paths[2])
         );
         assert_eq!(std::fs::read_to_string(&paths[0]).unwrap(), "before");
-        assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+        assert_eq!(folder.path().read_dir().unwrap().count(), 3);
     }
 }

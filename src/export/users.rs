@@ -9,12 +9,12 @@ use rayon::prelude::*;
 
 use super::cells::{Lines, are_plain};
 use super::sheet::{Csv, Sheet, clipboard_text};
-use super::{Format, Request, Selection, Staged, bitmap, file_name};
+use super::{Format, Request, Selection, Staged, bitmap};
 use crate::analysis::{Scope, UserValues};
 use crate::bits::{BUCKET_SIZE, Bucket, Place, UserSet, words};
 use crate::contact::Gate;
 use crate::model::export::{Column, UserField};
-use crate::model::{Catalog, Error, Grid, Join, Result, UserId, Value, fold_case, limits};
+use crate::model::{Catalog, Error, Grid, Join, Result, UserId, Value, file_name, fold_case, limits};
 use crate::words::measure_heading;
 
 const BUCKETS_PER_THREAD: usize = 2;

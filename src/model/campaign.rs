@@ -31,6 +31,9 @@ pub struct Written {
     /// Of its bytes, and of its first line. Format version 1 kept neither.
     pub fingerprint: Option<BlobId>,
     pub heading: Option<BlobId>,
+    /// The same for the files of all runs of an export to one name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub series: Option<BlobId>,
 }
 
 /// The record of one export.
@@ -137,8 +140,7 @@ impl Campaigns {
         self.saved_named(name).ok_or_else(|| super::text::no_such("saved export", name, known))
     }
 
-    /// In place of the one of its name, whose runs it takes over.
-    pub fn save(&mut self, export: SavedExport) -> Result<&mut SavedExport> {
+    pub fn check_no_rival(&self, export: &SavedExport) -> Result<()> {
         let is_rival = |own: &&SavedExport| {
             !same_name(&own.name, &export.name)
                 && own.folder == export.folder
@@ -147,6 +149,12 @@ impl Campaigns {
         if let Some(rival) = self.saved.iter().find(is_rival) {
             return Err(Error::invalid(format!("the saved export \"{}\" goes to that file", rival.name)));
         }
+        Ok(())
+    }
+
+    /// In place of the one of its name, whose runs it takes over.
+    pub fn save(&mut self, export: SavedExport) -> Result<&mut SavedExport> {
+        self.check_no_rival(&export)?;
         let at = self.saved.iter().position(|own| same_name(&own.name, &export.name)).unwrap_or_else(|| {
             self.saved.push(SavedExport::default());
             self.saved.len() - 1

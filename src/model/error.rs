@@ -22,6 +22,8 @@ pub enum Error {
     InUse { name: String, by: Vec<String> },
     #[error("\"{name}\" would go from {before} users to {now}")]
     SizeJumps { name: String, before: u64, now: u64 },
+    #[error("the folder of {table} has new or changed files, which have not been imported")]
+    Unimported { table: String },
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: String },
     #[error("{}: there is already a file of this name", .0.display())]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::limits::MAX_SCALE;
+use super::limits::{self, MAX_SCALE};
 use super::{DateFunction, Day, Decimal, Error, Logic, NumberFunction, Result, ValueType};
 
 /// Decimals that a quotient or product keeps until the whole result is rounded.
@@ -156,6 +156,11 @@ impl<Term, Leaf> Expression<Term, Leaf> {
     pub fn results(&self) -> Vec<&Self> {
         let Self::Case(branches, rest) = self else { return vec![self] };
         branches.iter().map(|(_, result)| result).chain([&**rest]).flat_map(Self::results).collect()
+    }
+
+    pub fn check_size(&self) -> Result<()> {
+        limits::check("the number of results in a CASE", self.results().len(), limits::MAX_RESULTS)?;
+        limits::check("the number of measures or columns in a formula", self.terms().len(), limits::MAX_TERMS)
     }
 
     /// The type of its values, given those of its terms, or why it has none.

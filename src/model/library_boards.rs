@@ -1,6 +1,6 @@
 //! The library's boards, and the cards pinned to them.
 
-use super::{Board, Error, Library, Pin, Result, same_name};
+use super::{Board, Error, Library, Pin, Result, limits, same_name};
 
 impl Library {
     pub fn board_named(&self, name: &str) -> Option<&Board> {
@@ -27,7 +27,9 @@ impl Library {
         });
         self.last_id += 1;
         let pin = Pin { id: self.last_id, ..pin };
-        self.board_mut(id)?.pins.push(pin);
+        let pins = &mut self.board_mut(id)?.pins;
+        limits::check("the number of cards on a board", pins.len() + 1, limits::MAX_PINS)?;
+        pins.push(pin);
         Ok(id)
     }
 }

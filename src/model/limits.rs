@@ -13,6 +13,11 @@ pub const MAX_DEPTH: usize = 64;
 /// Through saved crowds too. A group counts one, and a saved crowd or `top(…)` two.
 pub const MAX_NESTING: usize = 4 * MAX_DEPTH;
 pub const MAX_RULES: usize = 10_000;
+/// What one formula can give: the tiers of a label.
+pub const MAX_RESULTS: usize = 1_000;
+/// Measures or columns in one formula.
+pub const MAX_TERMS: usize = 500;
+pub const MAX_PINS: usize = 200;
 /// Different values of a column that is analysed as products.
 pub const MAX_PRODUCTS: usize = 1_000_000;
 /// Of a sequence.

@@ -28,6 +28,7 @@ impl Planner<'_> {
         terms: T,
         formula: &Expression<T::Term, T::Leaf>,
     ) -> Result<Formula<T::Input>> {
+        formula.check_size()?;
         let steps = self.steps(terms, formula)?;
         let is_rounded = matches!(formula, Expression::Term(_)) || !steps.value_type.is_number();
         Ok(if is_rounded { steps } else { Step::Rounded(steps.clone()).typed(steps.value_type.rounded()) })

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::Project;
 use super::exporting::files::{is_as_written, target, written};
 use crate::board::{Sheaf, page, workbook};
-use crate::export::{Staged, file_name};
-use crate::model::{Board, BoardOutput, Day, Error, Progress, Result};
+use crate::export::Staged;
+use crate::model::{Board, BoardOutput, Day, Error, Progress, Result, file_name};
 
 #[derive(Clone, Debug, Default)]
 pub struct BoardRun {
@@ -49,6 +49,6 @@ impl Project {
         }
         progress.check()?;
         self.note_written(&records)?;
-        Staged::place_all(files).map(|()| paths)
+        Staged::place_all(files, &[]).map(|()| paths)
     }
 }

@@ -10,7 +10,7 @@ use super::file::{APPLICATION_ID, Store, has_no_tables};
 use super::migrate::{FORMAT_VERSION, Record};
 use super::places::Placed;
 use super::record;
-use crate::model::{BlobId, Error, Library, Manifest, Progress, Result};
+use crate::model::{BlobId, Error, Library, Manifest, Progress, Result, check_file_name};
 use crate::table::Draft;
 
 /// What becomes of the state that "undo the last import" returns to.
@@ -26,6 +26,7 @@ pub enum History {
 impl Store {
     /// Makes a project of a draft. A failure leaves no file.
     pub fn create(path: &Path, draft: &Draft, progress: &Progress) -> Result<Self> {
+        check_file_name(path).map_err(|error| Error::file(path, error))?;
         create_private(path);
         let store = Self::connect(path, OpenFlags::SQLITE_OPEN_CREATE)?;
         let created = store.with(|db| {

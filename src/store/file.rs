@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use rusqlite::config::DbConfig;
+use rusqlite::ffi::{SQLITE_IOERR_SHORT_READ, SQLITE_READONLY_DBMOVED};
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, TransactionBehavior};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -14,7 +15,7 @@ use super::migrate::{FORMAT_VERSION, Record};
 use super::places::{Placed, home_of};
 use super::record::{self, upgrade_file};
 use crate::model::recipe::Stamp;
-use crate::model::{BlobId, Error, Library, Manifest, Result};
+use crate::model::{BlobId, Error, Library, Manifest, Result, check_file_name};
 use crate::table::Blobs;
 
 /// "CRWD".
@@ -66,13 +67,14 @@ pub(super) fn has_no_tables(db: &Connection) -> Result<bool, Failure> {
 }
 
 fn explain(path: &Path, error: &rusqlite::Error) -> Error {
+    let exactly = error.sqlite_error().map(|error| error.extended_code.get());
     let cause = match error.sqlite_error_code() {
         Some(ErrorCode::NotADatabase) => return Error::NotAProject(path.to_owned()),
         Some(ErrorCode::DiskFull) => "the disk is full",
-        _ if error
-            .sqlite_error()
-            .is_some_and(|error| error.extended_code.get() == rusqlite::ffi::SQLITE_READONLY_DBMOVED) =>
-        {
+        _ if exactly == Some(SQLITE_IOERR_SHORT_READ) => {
+            return Error::Damaged("its end is missing".to_owned());
+        }
+        _ if exactly == Some(SQLITE_READONLY_DBMOVED) => {
             "the project was moved, renamed or deleted while it was open"
         }
         Some(ErrorCode::ReadOnly | ErrorCode::PermissionDenied) => "the project or its folder is read-only",
@@ -239,6 +241,7 @@ impl Store {
         if path.canonicalize().is_ok_and(|target| self.path.canonicalize().is_ok_and(|own| own == target)) {
             return Err(Error::file(path, "that is the open project itself; choose another name"));
         }
+        check_file_name(path).map_err(failed)?;
         let absolute = std::path::absolute(path).map_err(failed)?;
         // SQLite needs a path to write to. Should the program be killed, the name says what was left.
         let mut name = tempfile::Builder::new();

@@ -17,6 +17,10 @@ pub trait Placed: Clone + Serialize + DeserializeOwned {
     fn paths(&mut self) -> Vec<Vec<&mut PathBuf>>;
 
     fn move_to(&mut self, home: &Path) {
+        if !cfg!(windows) {
+            self.home().iter_mut().for_each(turn_backslashes);
+            self.paths().into_iter().flatten().for_each(turn_backslashes);
+        }
         match self.home().replace(home.to_owned()) {
             Some(old) if old == home => {}
             Some(old) => self.paths().into_iter().for_each(|group| follow(group, &old, home)),
@@ -60,6 +64,14 @@ impl Placed for Library {
     }
 }
 
+/// Other systems would take a path from Windows for one long name. Windows reads forward slashes too.
+fn turn_backslashes(path: &mut PathBuf) {
+    let text = path.to_string_lossy();
+    if matches!(text.as_bytes(), [_, b':', b'\\' | b'/', ..] | [b'\\', b'\\', ..]) {
+        *path = text.replace('\\', "/").into();
+    }
+}
+
 /// The folder of a project's file, spelled the same however the file was named.
 pub fn home_of(absolute: &Path) -> PathBuf {
     let mut home = PathBuf::new();
@@ -82,6 +94,24 @@ fn follow(group: Vec<&mut PathBuf>, old: &Path, new: &Path) {
     if is_there || (was_inside && !telling().any(|path| path.exists())) {
         for path in group {
             *path = moved(path).unwrap_or_else(|| path.clone());
+        }
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+    use crate::model::export::SavedExport;
+
+    #[test]
+    fn folders_follow_a_project_from_windows() {
+        for old in [r"C:\Users\王 芳\shop", r"\\server\team\shop"] {
+            let mut library = Library { home: Some(old.into()), ..Library::default() };
+            let saved = |folder: String| SavedExport { folder: folder.into(), ..SavedExport::default() };
+            library.campaigns.saved = vec![saved(format!(r"{old}\lists\")), saved(r"D:\far".to_owned())];
+            library.move_to(Path::new("/srv/shop"));
+            let folders = Vec::from_iter(library.campaigns.saved.iter().map(|saved| &saved.folder));
+            assert_eq!(folders, [Path::new("/srv/shop/lists"), Path::new("D:/far")]);
         }
     }
 }

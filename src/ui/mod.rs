@@ -28,26 +28,35 @@ pub use command::{Command, LibraryTask, Screen};
 
 use std::path::PathBuf;
 
-use eframe::egui::ViewportBuilder;
+use eframe::egui::{Context, Vec2, ViewportBuilder, ViewportCommand, vec2};
 
 use theme::ICON;
+
+const FIRST_SIZE: Vec2 = vec2(1440.0, 900.0);
+const LEAST_SIZE: Vec2 = vec2(1024.0, 600.0);
+/// What a title bar and a task bar take of a screen.
+const SYSTEM_BARS: Vec2 = vec2(0.0, 80.0);
 
 /// Opens the window on a project, on data files, or with no paths on the start screen.
 pub fn run(paths: Vec<PathBuf>) -> eframe::Result {
     let viewport = ViewportBuilder::default()
         .with_app_id("crowdlens")
         .with_icon(eframe::icon_data::from_png_bytes(ICON).unwrap_or_default())
-        .with_inner_size([1440.0, 900.0])
-        .with_min_inner_size([1024.0, 600.0]);
+        .with_inner_size(FIRST_SIZE)
+        .with_min_inner_size(LEAST_SIZE);
 
     let start = |renderer| {
         let options = eframe::NativeOptions { viewport: viewport.clone(), renderer, ..Default::default() };
         let (places, paths) = (places::Places::of_user(), paths.clone());
-        eframe::run_native(
-            "Crowdlens",
-            options,
-            Box::new(|made| Ok(Box::new(App::new(&made.egui_ctx, places, paths)))),
-        )
+        let open = |made: &eframe::CreationContext| {
+            let app = App::new(&made.egui_ctx, places, paths);
+            if let Some(screen) = made.winit_window().and_then(|window| window.current_monitor()) {
+                let size = screen.size().to_logical::<f32>(screen.scale_factor());
+                fit_to_screen(&made.egui_ctx, vec2(size.width, size.height) - SYSTEM_BARS);
+            }
+            Box::new(app)
+        };
+        eframe::run_native("Crowdlens", options, Box::new(|made| Ok(open(made))))
     };
     // Without a usable GPU, Windows can draw in software only through Direct3D.
     #[cfg(windows)]
@@ -55,4 +64,16 @@ pub fn run(paths: Vec<PathBuf>) -> eframe::Result {
         return Ok(());
     }
     start(eframe::Renderer::Glow)
+}
+
+/// A laptop that scales its display has less room than the window asks for, and at times less than it needs.
+fn fit_to_screen(ctx: &Context, room: Vec2) {
+    let zoom = (room / LEAST_SIZE).min_elem().max(0.5);
+    if zoom < 1.0 {
+        ctx.set_zoom_factor(zoom);
+        ctx.send_viewport_cmd(ViewportCommand::MinInnerSize(LEAST_SIZE * zoom));
+    }
+    if (room - FIRST_SIZE).min_elem() < 0.0 {
+        ctx.send_viewport_cmd(ViewportCommand::Maximized(true));
+    }
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use eframe::egui::ThemePreference;
 use serde::{Deserialize, Serialize};
 
+pub use crate::model::file_name;
 use crate::model::{Error, Result};
 use crate::project::EXTENSION;
-pub use crate::project::exporting::file_name;
 
 const MOST_RECENT: usize = 8;
 

@@ -132,3 +132,30 @@ fn a_file_replaces_crowds_but_never_who_is_barred() {
     assert_eq!([0, 1].map(|at| loaded["loaded"][at]["change"].clone()), ["kept as it is", "replaced"]);
     assert_eq!(sizes(&shop)[..2], [5, 4]);
 }
+
+#[test]
+fn only_the_never_contact_list_itself_names_the_barred() {
+    let shop = Shop::empty();
+    shop.write(
+        "users.csv",
+        "uid,email,card,city\nann,a@x.com,K1,Bath\nbob,b@x.com,K2,Bath\ncy,a@x.com,K3,Hull\n",
+    );
+    shop.json("import users.csv --kind users --uid uid");
+    let lists = [
+        ("Stop", "uid", "ann"),
+        ("Ids", "uid", "ann bob cy later"),
+        ("Mails", "email", "A@x.com b@x.com"),
+        ("Cards", "card", "k1 K2"),
+        ("Cities", "city", "Bath Hull"),
+    ];
+    for (name, column, entries) in lists {
+        shop.write("list.csv", entries.replace(' ', "\n"));
+        shop.json(&format!("save {name} --list list.csv --match {column}"));
+    }
+    shop.json("never-contact Stop");
+    let flags = String::from_iter(lists.map(|(name, ..)| format!(" --include {name}")));
+    let file: Value = toml::from_str(&hand_on(&shop, &flags, &shop)).unwrap();
+    let entries =
+        Value::from_iter(file["crowd"].as_array().unwrap().iter().map(|list| list["entries"].clone()));
+    assert_eq!(entries, json!([["ann"], ["bob", "later"], ["b@x.com"], ["K2"], ["Bath"]]));
+}

@@ -4,8 +4,8 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use crate::QUESTIONS;
 use crate::program::{PROJECT, Shop};
+use crate::{LIBRARY_QUESTIONS, QUESTIONS, furnished};
 
 fn names_the_damage(message: &str) -> bool {
     // A changed header can also read as another kind of file, or as a later version.
@@ -16,10 +16,9 @@ fn names_the_damage(message: &str) -> bool {
 
 #[test]
 fn changed_or_missing_bytes_never_change_a_figure() {
-    let shop = Shop::imported();
-    shop.json("save Young --crowd 'age < 30' --freeze");
-    let lines = format!("{QUESTIONS}check\n");
+    let (shop, lines) = (furnished(), format!("{QUESTIONS}{LIBRARY_QUESTIONS}check\n"));
     let (whole, right) = (shop.read(PROJECT), shop.batch(&lines).unwrap());
+    assert!(right.iter().all(|reply| reply["error"].is_null()), "{right:?}");
     let in_use = Vec::from_iter((0..whole.len()).filter(|at| whole[*at] != 0));
     let (mut random, mut noticed) = (StdRng::seed_from_u64(8), 0);
     for trial in 0..300 {

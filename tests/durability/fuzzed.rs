@@ -32,3 +32,8 @@ fn files() {
 fn segments() {
     replay("segments", parsers::segments);
 }
+
+#[test]
+fn definitions() {
+    replay("definitions", parsers::definitions);
+}

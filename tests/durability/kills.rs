@@ -1,4 +1,4 @@
-//! The program is killed at 200 seeded moments.
+//! The program is killed at seeded moments.
 
 use std::process::Child;
 use std::time::{Duration, Instant};
@@ -7,7 +7,7 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
 use crate::program::{PROJECT, Shop};
-use crate::{january, state};
+use crate::{LIBRARY_QUESTIONS, furnished, january, state};
 
 const KILLS: usize = 40;
 
@@ -21,6 +21,7 @@ fn wait_until(child: &mut Child, done: impl Fn() -> bool) {
 fn survives<T: PartialEq + std::fmt::Debug>(shop: &Shop, line: &str, observe: impl Fn() -> T) {
     let (project, journal) =
         (std::fs::read(shop.path(PROJECT)).ok(), shop.path(&format!("{PROJECT}-journal")));
+    let outputs = ["out.csv", "out.html"].map(|name| shop.path(name));
     let (before, started) = (observe(), Instant::now());
     shop.text(line);
     let (whole_run, after) = (started.elapsed(), observe());
@@ -28,9 +29,7 @@ fn survives<T: PartialEq + std::fmt::Debug>(shop: &Shop, line: &str, observe: im
 
     let (mut random, mut cut_short) = (StdRng::seed_from_u64(line.len() as u64), 0);
     for kill in 0..KILLS {
-        for file in
-            [shop.path(PROJECT), shop.path("out.csv"), journal.clone()].iter().filter(|file| file.exists())
-        {
+        for file in outputs.iter().chain([&shop.path(PROJECT), &journal]).filter(|file| file.exists()) {
             std::fs::remove_file(file).unwrap();
         }
         project.iter().for_each(|bytes| shop.write(PROJECT, bytes));
@@ -38,7 +37,7 @@ fn survives<T: PartialEq + std::fmt::Debug>(shop: &Shop, line: &str, observe: im
             (shop.command(line).spawn().unwrap(), whole_run.mul_f64(random.random()));
         // The commit is a sliver of the run, so every other kill is aimed at it.
         if kill % 2 == 1 {
-            wait_until(&mut child, || journal.exists() || shop.path("out.csv").exists());
+            wait_until(&mut child, || journal.exists() || outputs.iter().any(|file| file.exists()));
             delay = Duration::from_micros(random.random_range(0..3000));
         }
         let deadline = Instant::now() + delay;
@@ -94,5 +93,52 @@ fn an_export() {
     survives(&shop, "export -o out.csv", || {
         assert_eq!(shop.json("check")["ok"], true);
         std::fs::read(shop.path("out.csv")).ok()
+    });
+}
+
+fn library(shop: &Shop) -> Vec<serde_json::Value> {
+    shop.batch(&format!("check\n{LIBRARY_QUESTIONS}")).unwrap()
+}
+
+#[test]
+fn a_score() {
+    let shop = furnished();
+    survives(&shop, "lookalike Alike --like 'age < 40'", || library(&shop));
+}
+
+#[test]
+fn a_file_of_definitions() {
+    let shop = furnished();
+    shop.write(
+        "more.toml",
+        "format=1\n[[measure]]\nname='Tier'\nformula='1'\n[[crowd]]\nname='Few'\nentries=['ann']",
+    );
+    survives(&shop, "definitions --load more.toml", || library(&shop));
+}
+
+#[test]
+fn a_forgetting() {
+    let shop = furnished();
+    survives(&shop, "forget --crowd 'age > 60'", || library(&shop));
+}
+
+#[test]
+fn a_board() {
+    let shop = furnished();
+    survives(&shop, "run Review -o out.html", || (library(&shop), std::fs::read(shop.path("out.html")).ok()));
+}
+
+/// Whoever is new is in its file, or else in the next one.
+#[test]
+fn a_list_of_changes() {
+    let shop = Shop::imported();
+    shop.json("export -o first.csv --save New --only new");
+    shop.write("day.csv", january(1, 300));
+    shop.json("import day.csv --table orders");
+    survives(&shop, "run New -o out.csv", || {
+        let (file, runs) = (std::fs::read(shop.path("out.csv")).ok(), shop.json("exports"));
+        assert!(file.is_some() || runs["exports"][0]["users"] == 5, "{runs}");
+        assert!(file.is_none() || shop.json("report --crowd \"exported('New')\"")["users"] == 305);
+        file
     });
 }

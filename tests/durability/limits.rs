@@ -113,6 +113,29 @@ fn parquet_that_expands_hugely() {
     refuses("a.parquet", bytes, EXPANSION);
 }
 
+/// A file whose footer holds only a schema: groups of these names, each within the last, around some columns.
+fn parquet_schema(groups: &[&str], columns: usize) -> Vec<u8> {
+    let number = |number: usize| {
+        (0..4).map(move |digit| (number >> (7 * digit)) as u8 & 0x7f | u8::from(digit < 3) << 7)
+    };
+    let mut footer = Vec::from_iter([0x15, 2, 0x19, 0xfc].into_iter().chain(number(groups.len() + columns)));
+    for (at, name) in groups.iter().enumerate() {
+        let children = if at + 1 == groups.len() { columns } else { 1 };
+        footer.extend([0x35, 0, 0x18].into_iter().chain(number(name.len())).chain(name.bytes()));
+        footer.extend([0x15].into_iter().chain(number(2 * children)).chain([0]));
+    }
+    footer.extend(b"\x15\x02\x25\x00\x18\x01a\x00".repeat(columns));
+    footer.extend(b"\x16\x00\x19\x0c\x00");
+    [b"PAR1", &footer[..], &(footer.len() as u32).to_le_bytes(), b"PAR1"].concat()
+}
+
+#[test]
+fn parquet_that_is_deep_or_wide() {
+    refuses("a.parquet", parquet_schema(&["a"; 100_000], 1), "nesting of fields is past the limit of 127");
+    refuses("a.parquet", parquet_schema(&["a"], 17_000), "limit of 16384");
+    refuses("a.parquet", parquet_schema(&["a", &"b".repeat(1 << 20)], 16_000), "limit of 16 MB");
+}
+
 #[test]
 fn json_that_is_deep_wide_or_sparse() {
     refuses("a.jsonl", format!("{}1{}\n", r#"{"a":"#.repeat(50_000), "}".repeat(50_000)), "limit of 127");
@@ -139,6 +162,74 @@ fn questions() {
         let message = capped(&shop, &line);
         assert!(message.contains(limit), "{message}");
     }
+}
+
+/// A sum that is as shallow as it can be.
+fn sum(terms: usize, term: &str) -> String {
+    if terms == 1 {
+        term.to_owned()
+    } else {
+        format!("({}+{})", sum(terms / 2, term), sum(terms - terms / 2, term))
+    }
+}
+
+#[test]
+fn formulas_labels_sequences_and_exports() {
+    let shop = Shop::imported();
+    shop.write("day.csv", crate::january(1, 11_000));
+    shop.json("import day.csv --table orders");
+    let label = |tiers| {
+        format!("\"CASE {} END\"", joined(tiers, " ", |tier| format!("WHEN age={tier} THEN 't{tier}'")))
+    };
+    let cases = [
+        (format!("report --measure {}", sum(501, "age")), "formula is past the limit of 500"),
+        (format!("report --measure SUM({})", sum(501, "orders.gmv")), "formula is past the limit of 500"),
+        (format!("table orders --compute x={}", sum(501, "gmv")), "formula is past the limit of 500"),
+        (format!("report --by {}", label(1_001)), "CASE is past the limit of 1000"),
+        (format!("save Tier --measure {}", label(1_001)), "CASE is past the limit of 1000"),
+        (format!("report --crowd 'steps(1 DAY{}) > 1'", ", orders".repeat(17)), "limit of 16"),
+        ("ladder --orders 4000000000".to_owned(), "limit of 10000"),
+        ("predict Soon --days 4000000000".to_owned(), "too little history"),
+        (format!("export -o a.csv --save A --segments {}", label(201)), "limit of 200"),
+        ("export -o a.csv --save A --groups 27".to_owned(), "limit of 26"),
+        ("export -o a.csv --save A --part-rows 1".to_owned(), "limit of 10000"),
+    ];
+    for (line, limit) in cases {
+        let message = capped(&shop, &line);
+        assert!(message.contains(limit), "{message}");
+    }
+}
+
+#[test]
+fn definitions_files() {
+    let shop = Shop::imported();
+    let crowds = |count, rule: fn(usize) -> String| {
+        joined(count, "", |at| {
+            format!(
+                "[[crowd]]\nname='c{at}'\nrule=\"{}\"\n",
+                if at == 0 { "TRUE".to_owned() } else { rule(at) }
+            )
+        })
+    };
+    let cases = [
+        (crowds(1_001, |_| "TRUE".to_owned()), "limit of 1000"),
+        (crowds(200, |at| format!("crowd('c{}')", at - 1)), "limit of 256"),
+        (format!("[[crowd]]\nname='a'\nentries=[{}]", "'a',".repeat(10_000_000)), "limit of 16000000"),
+        (format!("a={}", "[".repeat(100_000)), "does not read as definitions"),
+    ];
+    for (text, limit) in cases {
+        shop.write("a.toml", format!("format=1\n{text}"));
+        let message = capped(&shop, "definitions --load a.toml");
+        assert!(message.contains(limit), "{message}");
+    }
+}
+
+#[test]
+fn cards_on_a_board() {
+    let mut library = crowdlens::model::Library::default();
+    let error =
+        (0..=200).map(|_| library.pin("Weekly", Default::default())).position(|pinned| pinned.is_err());
+    assert_eq!((error, library.boards[0].pins.len()), (Some(200), 200));
 }
 
 #[test]

@@ -2,12 +2,13 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crowdlens::analysis::{Count, Scope, Totals};
+use crowdlens::analysis::{Count, Report, Scope, Totals};
 use crowdlens::bits::Bucket;
 use crowdlens::model::recipe::{DateOrder, DecimalMark};
-use crowdlens::model::{BlobId, Decimal, Origin, Progress, Result, limits, text};
+use crowdlens::model::{BlobId, Decimal, Origin, Progress, Result, Rule, limits, text};
+use crowdlens::project::definitions::{Definitions, StandIns};
 use crowdlens::project::importing::{self, Choices, Source, cell};
-use crowdlens::table::{Blobs, Snapshot};
+use crowdlens::table::{Blobs, Draft, Snapshot};
 
 const CUSTOMERS: &str = "uid,gender,age\nann,Female,34\nbob,Male,28\ncy,male,\n";
 const ORDERS: &str =
@@ -38,6 +39,25 @@ pub fn crowd_text(bytes: &[u8]) {
             assert!(scope(&SHOP).ask(&Count(rule)).ok() <= Some(3));
         }
         Err(error) => assert!(!text::point_at(&error, &written).is_empty()),
+    }
+    if let Ok(measure) = text::parse_measure(&written, catalog) {
+        assert_eq!(
+            text::parse_measure(&text::print_measure(&measure, catalog), catalog).as_ref(),
+            Ok(&measure)
+        );
+        let report = scope(&SHOP).ask(&Report { by: vec![measure], ..Report::default() });
+        assert!(report.ok().is_none_or(|report| report.by.concat().len() <= 3));
+    }
+}
+
+/// What loads must leave crowds that can be counted or refused.
+pub fn definitions(bytes: &[u8]) {
+    let Ok(file) = Definitions::parse(&String::from_utf8_lossy(bytes), "file.toml".as_ref()) else { return };
+    let mut draft = Draft::new(SHOP.clone());
+    if file.load(&mut draft, &StandIns::new()).is_ok() {
+        for saved in &draft.library.crowds {
+            assert!(scope(&draft.snapshot()).ask(&Count(Rule::saved(saved.id))).ok() <= Some(3));
+        }
     }
 }
 

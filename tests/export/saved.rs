@@ -177,3 +177,60 @@ fn a_forgotten_user_leaves_the_last_list_too() {
     assert_eq!(shop.lines("gone.csv"), uids([1]));
     shop.run("check");
 }
+
+/// Its users come from the folder `in`.
+pub fn shop_with_a_folder() -> Shop {
+    let shop = Shop::empty();
+    std::fs::create_dir(shop.path("in")).unwrap();
+    shop.write("in/users.csv", users(0..4, |_| 30));
+    shop.run("import in --kind users --table users");
+    shop
+}
+
+#[test]
+fn files_that_wait_in_a_tables_folder_stop_an_export() {
+    let shop = shop_with_a_folder();
+    shop.run("export --crowd 'age > 17' -o in/out.csv --column age --column email --save Out");
+    // Neither its own export nor a copy is news.
+    shop.write("in/users copy.csv", shop.read("in/users.csv"));
+    shop.run("run Out");
+    shop.write("in/users.csv", users(0..4, |user| user * 10));
+    shop.refuses("run Out", "the folder of users has new or changed files");
+    shop.refuses("export -o other.csv", "run `refresh` first");
+    assert_eq!(shop.run("run Out --force")["users"], 4);
+    shop.run("refresh");
+    assert_eq!(shop.run("run Out")["users"], 2);
+    std::fs::rename(shop.path("in"), shop.path("away")).unwrap();
+    shop.run("export -o other.csv");
+}
+
+#[test]
+fn a_run_leaves_no_file_of_a_segment_or_a_part_that_has_gone() {
+    let shop = Shop::of_users("uid,city\na,Bath\nb,Hull\nc,York\n");
+    let lists = |start| Vec::from_iter(shop.files().into_iter().filter(|file| file.starts_with(start)));
+    shop.run("export -o m.csv --segments city --file-each --save Cities");
+    shop.run("export -o m-all.csv");
+    shop.write("m-York.csv", "uid,note\nc,called\n");
+    shop.update("uid,city\nb,Bath\nc,Bath\n".to_owned());
+    assert_eq!(shop.run("run Cities")["removed"].as_array().unwrap().len(), 1);
+    assert_eq!(lists("m-"), ["m-Bath.csv", "m-York.csv", "m-all.csv"]);
+
+    shop.run("export -o p.csv --part-rows 1");
+    shop.run("export -o p.csv --part-rows 2");
+    assert_eq!(lists("p-"), ["p-1-of-2.csv", "p-2-of-2.csv"]);
+}
+
+#[test]
+fn no_change_to_a_crowds_draws_changes_who_is_held_out() {
+    let shop = Shop::of_users(&users(0..400, |_| 30));
+    shop.run("save All --crowd TRUE");
+    shop.run("export --crowd \"crowd('All')\" -o a.csv --hold-out 30% --save Plain");
+    shop.run("save All --crowd \"split('Plain', 0%, 80%) AND split('Drawn', 0%, 90%)\"");
+    shop.refuses("run Plain", "give the draw another name");
+    shop.run("export --crowd \"crowd('All')\" -o b.csv --hold-out 30% --save Drawn");
+    shop.run("save All --crowd TRUE");
+    for name in ["Plain", "Drawn"] {
+        assert!(shop.run(&format!("run {name}"))["held_out"].as_u64().unwrap() > 90);
+        assert_eq!(shop.count(&format!("exported('{name}') AND held_out('{name}')")), 0);
+    }
+}

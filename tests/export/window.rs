@@ -174,3 +174,17 @@ fn a_run_asks_before_its_list_halves() {
     window.clicks(&["Campaigns and their results…", "Hold-out"]);
     assert_eq!(window.crowd_size(), held_out);
 }
+
+#[test]
+fn files_that_wait_are_imported_or_passed_over_from_the_dialog() {
+    let shop = crate::saved::shop_with_a_folder();
+    shop.write("in/more.csv", "uid,age,email\nnew,50,\n");
+    let mut window = open(&shop);
+    window.clicks(&["Export 4 users…", "Export 4 users"]);
+    window.expect("have not been imported");
+    window.click("Export without them");
+    window.expect("Exported 4 users.");
+    window.clicks(&["Done", "Export 4 users…", "Export 4 users", "Import them…", "Import"]);
+    window.click("Export 5 users");
+    window.expect("Exported 5 users.");
+}

@@ -9,7 +9,7 @@ use crate::cli::session::ProjectPath;
 use crate::cli::{Output, Session};
 use crate::model::export::{Format, dated};
 use crate::model::text::print_rule;
-use crate::model::{Error, Grid, Progress, Result, Value};
+use crate::model::{Grid, Progress, Result, Value};
 use crate::project::BoardRun;
 use crate::project::exporting::{Destination, Export};
 
@@ -25,7 +25,7 @@ pub struct Run {
     /// The file to write, this once [default: the saved one]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Run it though a list of over 100 users halves or doubles, or a board's file has been changed
+    /// Run it though files wait in a table's folder, a list of over 100 users halves or doubles, or a board's file has been changed
     #[arg(long)]
     force: bool,
     /// The name is a board's
@@ -52,10 +52,7 @@ impl Run {
             let lines = Vec::from_iter(paths.iter().map(|path| format!("Wrote {}", path.display())));
             return Ok(Output::new(json!({ "files": files }), move || lines.join("\n")));
         }
-        let mut export = Export {
-            force: self.force,
-            ..Export::run_of(snapshot.library.campaigns.find_saved(&self.name)?)
-        };
+        let mut export = Export::run_of(snapshot.library.campaigns.find_saved(&self.name)?);
         if let Some(path) = self.output {
             let (own, named) = (export.request.format, Format::of_path(&path));
             // A hashed list must never turn into plain uids because of its name.
@@ -68,12 +65,7 @@ impl Run {
             export.destination =
                 Destination::File(name.map_or(path.clone(), |name| path.with_file_name(name)));
         }
-        carry_out(&project, &export).map_err(|error| match error {
-            Error::SizeJumps { .. } => {
-                Error::invalid(format!("{error}; if that is right, run it with --force"))
-            }
-            other => other,
-        })
+        carry_out(&project, export, self.force)
     }
 }
 

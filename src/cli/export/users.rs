@@ -12,7 +12,7 @@ use crate::model::export::{
 };
 use crate::model::{Catalog, Day, Decimal, Error, Progress, Result, Size};
 use crate::project::Project;
-use crate::project::exporting::{self, Destination, Exported};
+use crate::project::exporting::{self, Destination, Exported, Force};
 use crate::words;
 
 /// Write a crowd's users to a file, less those who are never contacted
@@ -88,6 +88,9 @@ pub struct Export {
     /// Only those who differ from the last run
     #[arg(long, requires = "save")]
     only: Option<Change>,
+    /// Export though files wait in a table's folder, or a saved list of over 100 users halves or doubles
+    #[arg(long)]
+    force: bool,
 }
 
 fn cap(text: &str) -> Result<(String, u64)> {
@@ -156,7 +159,7 @@ impl Export {
             let export = exporting::Export::new(request, Destination::File(self.output.clone()));
             exporting::Export { campaign: (!self.no_record).then_some(name), ..export }
         };
-        carry_out(&project, &exporting::Export { as_of: self.as_of, ..export })
+        carry_out(&project, exporting::Export { as_of: self.as_of, ..export }, self.force)
     }
 
     fn request(&self, catalog: Catalog, name: &str) -> Result<Request> {
@@ -197,8 +200,13 @@ impl Export {
     }
 }
 
-pub(super) fn carry_out(project: &Project, export: &exporting::Export) -> Result<Output> {
-    let exported = project.export(export, &Progress::default())?;
+pub(super) fn carry_out(project: &Project, mut export: exporting::Export, force: bool) -> Result<Output> {
+    export.force = if force { Force::All } else { Force::No };
+    let exported = project.export(&export, &Progress::default()).map_err(|error| match error {
+        Error::SizeJumps { .. } => Error::invalid(format!("{error}; if that is right, run it with --force")),
+        Error::Unimported { .. } => Error::invalid(format!("{error}; run `refresh` first, or add --force")),
+        other => other,
+    })?;
     exported.selection.warnings(Day::today()).iter().for_each(warn);
     if let Some(warning) = exported.selection.consent_warning() {
         warn(format!("{warning} `never-contact --no-consent` leaves them out of every export."));
@@ -226,6 +234,7 @@ fn output(exported: Exported) -> Output {
         "held_out": selection.held_out(),
         "escaped_cells": exported.escaped,
         "files": Vec::from_iter(files),
+        "removed": Vec::from_iter(exported.removed.iter().map(|path| path.to_string_lossy())),
         "campaign": exported.campaign,
     });
     let output = Output::new(json, move || {

@@ -16,6 +16,7 @@ mod lines;
 pub mod list;
 mod looks;
 mod parquet;
+mod parquet_schema;
 mod parquet_sizes;
 mod parquet_zones;
 mod piece;

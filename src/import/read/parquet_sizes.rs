@@ -13,6 +13,7 @@ use crate::model::{Result, limits};
 
 pub fn reader(source: &Source) -> Result<Box<dyn FileReader>> {
     fn checked(bytes: impl ChunkReader + 'static, source: &Source) -> Result<Box<dyn FileReader>> {
+        super::parquet_schema::check(&bytes).map_err(|error| source.error(error))?;
         let reader = SerializedFileReader::new(CheckedPages(bytes, source.clone()));
         Ok(Box::new(reader.map_err(|error| source.damaged(error))?))
     }

@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 
 use crate::model::{Error, Result};
 
-/// Hidden files, Excel's lock files and what macOS adds to an archive.
+/// Hidden files, Excel's lock files, and what macOS and Windows add to a folder.
 fn is_hidden(name: &OsStr) -> bool {
     let name = name.to_string_lossy();
-    name.starts_with('.') || name.starts_with("~$") || name == "__MACOSX"
+    name.starts_with('.')
+        || name.starts_with("~$")
+        || ["__MACOSX", "desktop.ini", "Thumbs.db"].contains(&&*name)
 }
 
 /// Hive and Spark mark what is unfinished, or about the data, that way.

@@ -99,6 +99,11 @@ impl Request {
         self.since.as_ref().map(|(change, _)| *change)
     }
 
+    /// A hold-out is one.
+    pub fn has_groups(&self) -> bool {
+        self.groups.len() > 1 || self.hold_out != Decimal::ZERO
+    }
+
     /// Those who have left are in no segment.
     fn shown_segments(&self) -> Option<&Segments> {
         self.segments.as_ref().filter(|_| self.change() != Some(Change::Left))

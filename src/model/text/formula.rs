@@ -54,7 +54,9 @@ impl<L: Language> Typed<L> {
 
 impl Parser<'_> {
     pub fn formula<L: Language>(&mut self, language: L) -> Result<Typed<L>> {
-        self.arithmetic(0, language)
+        let typed = self.arithmetic(0, language)?;
+        typed.formula.check_size().map_err(|error| self.peek().error(error))?;
+        Ok(typed)
     }
 
     fn arithmetic<L: Language>(&mut self, level: usize, language: L) -> Result<Typed<L>> {

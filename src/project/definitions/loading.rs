@@ -1,6 +1,7 @@
 //! Loads definitions into a draft. Their texts are read against the project's own tables and columns, under the
 //! names that the file has for them.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::{CrowdEntry, Definitions, Holds, TableEntry};
@@ -255,9 +256,10 @@ impl Loader<'_> {
     }
 
     /// The draft's library, where the withheld names are known too.
-    fn seen_library(&self) -> Result<Library> {
-        let mut library = self.draft.library.clone();
+    fn seen_library(&self) -> Result<Cow<'_, Library>> {
+        let mut seen = Cow::Borrowed(&self.draft.library);
         for (name, item) in self.aliases.iter().cloned() {
+            let library = seen.to_mut();
             match item {
                 Item::Crowd(id) => library.crowds.push(SavedCrowd { name, ..library.crowd(id)?.clone() }),
                 Item::Measure(id) => {
@@ -265,7 +267,7 @@ impl Loader<'_> {
                 }
             }
         }
-        Ok(library)
+        Ok(seen)
     }
 
     /// Whether who is never contacted depends on it.
@@ -294,7 +296,7 @@ impl Loader<'_> {
         for (name, text) in
             file.measures.iter().filter_map(|entry| Some((&entry.name, entry.formula.as_ref()?)))
         {
-            let catalog = Catalog { manifest: &self.seen, library: &self.seen_library()? };
+            let catalog = Catalog { manifest: &self.seen, library: &*self.seen_library()? };
             let measure = parse_measure(text, catalog).map_err(mistake_in(name, text))?;
             let old = base.library.measure_named(name).map(|old| (Item::Measure(old.id), &old.measure));
             let fate = self.fate(old, &measure);
@@ -304,7 +306,7 @@ impl Loader<'_> {
             }
             self.loading.changes.push(Change { kind: "measure", name: name.clone(), fate });
         }
-        let library = self.seen_library()?;
+        let library = self.seen_library()?.into_owned();
         crowds().try_for_each(|entry| self.read_crowd(entry, &library))
     }
 

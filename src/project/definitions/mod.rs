@@ -9,11 +9,14 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::Project;
-use crate::model::{Error, Result, TableKind};
+use crate::model::{Error, Result, TableKind, limits};
+use crate::words::counted;
 pub use loading::{Change, Fate, Loading, Missing, StandIns};
 pub use writing::{Fitness, Offer, offers};
 
 const FORMAT: u32 = 1;
+const MAX_DEFINITIONS: usize = 1_000;
+const MAX_BYTES: usize = 16_000_000;
 const HEADING: &str = "# Crowdlens definitions. Load them with “Load definitions…” in the project's menu.\n";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -48,6 +51,9 @@ struct CrowdEntry {
     /// The table and column that a list's entries are values of, unless they are uids.
     matched_on: Option<(String, String)>,
     entries: Option<Vec<String>>,
+    /// How many more it has, who are never contacted.
+    #[serde(skip)]
+    left_out: usize,
 }
 
 /// As much of a table as the definitions use.
@@ -83,11 +89,17 @@ impl From<crate::model::ValueType> for Holds {
 
 impl Definitions {
     pub fn read(path: &Path) -> Result<Self> {
+        let failed = |error| Error::file(path, error);
+        check_size(path.metadata().map_err(failed)?.len().try_into().unwrap_or(usize::MAX))?;
+        Self::parse(&std::fs::read_to_string(path).map_err(failed)?, path)
+    }
+
+    /// Errors name `path`.
+    pub fn parse(text: &str, path: &Path) -> Result<Self> {
         #[derive(Deserialize)]
         struct Start {
             format: u32,
         }
-        let text = std::fs::read_to_string(path).map_err(|error| Error::file(path, error))?;
         let unreadable = |error: toml::de::Error| {
             let line = error
                 .span()
@@ -98,10 +110,23 @@ impl Definitions {
                 format!("this does not read as definitions (line {}: {})", line + 1, error.message()),
             )
         };
-        if toml::from_str::<Start>(&text).map_err(unreadable)?.format > FORMAT {
+        if toml::from_str::<Start>(text).map_err(unreadable)?.format > FORMAT {
             return Err(Error::TooNew(path.to_owned()));
         }
-        toml::from_str(&text).map_err(unreadable)
+        let file: Self = toml::from_str(text).map_err(unreadable)?;
+        file.check_count().map(|()| file)
+    }
+
+    fn check_count(&self) -> Result<()> {
+        let of_tables = self.tables.iter().map(|table| 1 + table.computed.len()).sum::<usize>();
+        let count = self.crowds.len() + self.measures.len() + of_tables;
+        limits::check("the number of definitions in a file", count, MAX_DEFINITIONS)
+    }
+
+    /// A sentence on the entries of lists that have been kept back, if any.
+    pub fn left_out(&self) -> Option<String> {
+        let count = self.crowds.iter().map(|entry| entry.left_out as u64).sum();
+        (count > 0).then(|| format!("Never contact leaves {} out of the lists", counted(count, "row")))
     }
 
     /// The names of the crowds and measures that it holds, and of those that it needs and withholds.
@@ -114,9 +139,14 @@ impl Definitions {
     }
 }
 
+fn check_size(bytes: usize) -> Result<()> {
+    limits::check("the size of a definitions file in bytes", bytes, MAX_BYTES)
+}
+
 impl Project {
     pub fn save_definitions(&self, definitions: &Definitions, path: &Path) -> Result<()> {
         let text = toml::to_string_pretty(definitions).map_err(|error| Error::file(path, error))?;
+        check_size(HEADING.len() + text.len())?;
         self.save_bytes(path, format!("{HEADING}{text}").as_bytes())
     }
 }

@@ -3,12 +3,13 @@
 use foldhash::HashSet;
 
 use super::{CrowdEntry, Definitions, FORMAT, MeasureEntry, TableEntry};
+use crate::analysis::Scope;
+use crate::contact::Gate;
 use crate::model::text::{print_formula, print_measure, print_rule, quote_name};
 use crate::model::{
     Catalog, ColumnId, Comparison, Composed, Condition, Definition, Error, Forgotten, Formula, Item, Logic,
     Measure, Origin, Part, Result, Rule, SavedCrowd, Table, Test, emails_in,
 };
-use crate::table::Snapshot;
 
 /// A text column with more values than this, and one for every other user, names people.
 const MANY_VALUES: u32 = 50;
@@ -105,7 +106,8 @@ fn printed(item: Item, catalog: Catalog) -> Option<String> {
 
 impl Definitions {
     /// Whatever the `wanted` depend on comes too; but what is personal only by name, unless it is wanted itself.
-    pub fn of(snapshot: &Snapshot, wanted: &[Item]) -> Result<Self> {
+    pub fn of(scope: &Scope, wanted: &[Item]) -> Result<Self> {
+        let snapshot = &scope.snapshot;
         let (catalog, library) = (snapshot.catalog(), &snapshot.library);
         if wanted.is_empty() {
             return Err(Error::invalid("there are no saved crowds or named measures to write"));
@@ -142,16 +144,19 @@ impl Definitions {
         for saved in library.crowds.iter().filter(|saved| needed.contains(&Item::Crowd(saved.id))) {
             let named = CrowdEntry { name: saved.name.clone(), ..CrowdEntry::default() };
             crowds.push(match held.contains(&Item::Crowd(saved.id)) {
-                true => CrowdEntry::of(snapshot, saved)?,
+                true => CrowdEntry::of(scope, saved)?,
                 false => named,
             });
         }
-        Ok(Self { format: FORMAT, measures: measures.collect(), crowds, tables: tables(&held, catalog) })
+        let file =
+            Self { format: FORMAT, measures: measures.collect(), crowds, tables: tables(&held, catalog) };
+        file.check_count().map(|()| file)
     }
 }
 
 impl CrowdEntry {
-    fn of(snapshot: &Snapshot, saved: &SavedCrowd) -> Result<Self> {
+    fn of(scope: &Scope, saved: &SavedCrowd) -> Result<Self> {
+        let snapshot = &scope.snapshot;
         let entry = Self { name: saved.name.clone(), notes: saved.notes.clone(), ..Self::default() };
         let list = match &saved.definition {
             Definition::Rule(rule) => {
@@ -163,7 +168,13 @@ impl CrowdEntry {
         let texts = snapshot.texts(list.values.as_ref().map_or(&list.uids, |(_, values)| values))?;
         let entries = texts.iter().filter(|entry| Forgotten::hash_in(entry).is_none()).map(str::to_owned);
         let matched_on = column.map(|(table, column)| (table.name.clone(), column.name.clone()));
-        Ok(Self { matched_on, entries: Some(entries.collect()), ..entry })
+        let mut entries = Vec::from_iter(entries);
+        let whole = entries.len();
+        // A list of who is never contacted is handed on to keep them out of the other project's exports too.
+        if snapshot.library.barring_lists().iter().all(|(id, _)| *id != saved.id) {
+            entries = Gate::clear_list(scope, column.map(|(_, column)| column.id), entries)?;
+        }
+        Ok(Self { matched_on, left_out: whole - entries.len(), entries: Some(entries), ..entry })
     }
 }
 

@@ -42,7 +42,8 @@ impl Project {
 pub(in crate::project) fn written(staged: &mut Staged, path: &Path) -> Result<Written> {
     let found = std::path::absolute(path).and_then(|path| {
         let (file, path) = (staged.file()?, path.to_string_lossy().into_owned().into());
-        Ok(Written { path, heading: Some(heading_print(file)?), fingerprint: Some(fingerprint(file)?) })
+        let (heading, fingerprint) = (Some(heading_print(file)?), Some(fingerprint(file)?));
+        Ok(Written { path, heading, fingerprint, series: None })
     });
     found.map_err(|error| Error::file(path, error))
 }

@@ -5,6 +5,6 @@ mod record;
 mod users;
 
 pub use crate::contact::{Cleared, Consent, Gate, Phones, barred, choose_never_contact};
-pub use crate::export::{Format, Request, Selection, clipboard_text, file_name, header, preview};
+pub use crate::export::{Format, Request, Selection, clipboard_text, header, preview};
 pub use crate::sql::{Dialect, query};
-pub use users::{Destination, Export, Exported};
+pub use users::{Destination, Export, Exported, Force};

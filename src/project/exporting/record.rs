@@ -7,7 +7,7 @@ use super::files::add_written;
 use crate::analysis::Scope;
 use crate::bits::UserSet;
 use crate::export::Selection;
-use crate::model::export::Run;
+use crate::model::export::{Run, SavedExport};
 use crate::model::{Campaign, CampaignGroup, Day, Error, Frozen, Result, Written};
 use crate::project::Project;
 use crate::table::Draft;
@@ -22,18 +22,11 @@ impl Project {
         files: &[Written],
     ) -> Result<Option<u32>> {
         let recorded = self.edit(|draft| {
-            let (then, now) = (&scope.snapshot.library.campaigns, &draft.library.campaigns);
-            if then.forgotten != now.forgotten {
-                return Err(Error::invalid("users were forgotten in the meantime"));
-            }
+            check_none_forgotten(scope, draft)?;
             keep_uids(draft, scope)?;
             add_written(&mut draft.library.campaigns, files);
             if let Some(saved) = &export.saved {
-                let (users, held_out, whole) =
-                    (selection.users(), selection.held_out(), selection.whole.len());
-                let run = Run { day: Day::today(), as_of: selection.as_of, users, held_out, whole };
-                let list = freeze(draft, scope, &selection.whole);
-                draft.library.campaigns.save(saved.clone())?.add_run(run, list);
+                draft.library.campaigns.check_no_rival(saved)?;
             }
             let Some(name) = &export.campaign else { return Ok(None) };
             let groups = Vec::from_iter(selection.groups.iter().map(|group| {
@@ -50,7 +43,7 @@ impl Project {
                 as_of: selection.as_of,
                 is_as_of_latest: selection.as_of >= draft.manifest.default_as_of(),
                 crowd: export.request.crowd.clone(),
-                seed: export.request.seed.clone(),
+                seed: selection.seed.clone(),
                 groups,
                 segments,
             });
@@ -61,22 +54,19 @@ impl Project {
         })
     }
 
-    /// For an export whose files could not be put in place.
-    pub(super) fn take_back(&self, scope: &Scope, export: &Export, campaign: Option<u32>) -> Result<()> {
-        campaign.map(|number| self.delete_campaign(number)).transpose()?;
-        let Some(name) = export.saved.as_ref().map(|saved| &saved.name) else { return Ok(()) };
-        self.edit(|draft| {
-            let Some(before) = scope.snapshot.library.campaigns.saved_named(name) else {
-                draft.library.campaigns.delete_saved(name);
-                return Ok(());
-            };
+    /// Comes after the files, so that the next list of changes repeats whatever a kill kept from being written.
+    pub(super) fn record_run(&self, scope: &Scope, saved: &SavedExport, selection: &Selection) -> Result<()> {
+        let recorded = self.edit(|draft| {
+            check_none_forgotten(scope, draft)?;
             keep_uids(draft, scope)?;
-            // Its list may have gone from the file with the record of this run.
-            let last = before.last.as_ref().map(|last| scope.frozen_members(last)).transpose()?;
-            let last = last.map(|users| freeze(draft, scope, &users));
-            let saved = draft.library.campaigns.save(before.clone())?;
-            (saved.runs, saved.last) = (before.runs.clone(), last);
+            let (users, held_out, whole) = (selection.users(), selection.held_out(), selection.whole.len());
+            let run = Run { day: Day::today(), as_of: selection.as_of, users, held_out, whole };
+            let list = freeze(draft, scope, &selection.whole);
+            draft.library.campaigns.save(saved.clone())?.add_run(run, list);
             Ok(())
+        });
+        recorded.map_err(|error| {
+            Error::invalid(format!("the files are written, but not the record of this run: {error}"))
         })
     }
 
@@ -92,6 +82,13 @@ impl Project {
 fn keep_uids(draft: &Draft, scope: &Scope) -> Result<()> {
     for chunk in scope.snapshot.manifest.uids.chunks.iter().filter(|_| draft.manifest.sample().is_some()) {
         draft.blobs.add(scope.snapshot.blob(*chunk)?.to_vec());
+    }
+    Ok(())
+}
+
+fn check_none_forgotten(scope: &Scope, draft: &Draft) -> Result<()> {
+    if scope.snapshot.library.campaigns.forgotten != draft.library.campaigns.forgotten {
+        return Err(Error::invalid("users were forgotten in the meantime"));
     }
     Ok(())
 }

@@ -76,6 +76,28 @@ pub(super) fn unasked(
     Ok((prepared, imported))
 }
 
+/// Fails where a refresh would bring something new. A folder that is out of reach brings nothing.
+pub(super) fn check_all_imported(snapshot: &Arc<Snapshot>, progress: &Progress) -> Result<()> {
+    for table in &snapshot.manifest.tables {
+        if !table.recipe.folder.as_deref().is_some_and(Path::is_dir) {
+            continue;
+        }
+        let has_news = match import::refresh::changed_files(snapshot.catalog(), table, false) {
+            Ok(None) => false,
+            // A file that has only been copied or touched is no news.
+            Ok(Some(part)) => {
+                let prepared = import::prepare(snapshot.clone(), &[part], progress, |_, _| {})?;
+                prepared.takes_files() || prepared.refusal().is_some()
+            }
+            Err(_) => true,
+        };
+        if has_news {
+            return Err(Error::Unimported { table: table.name.clone() });
+        }
+    }
+    Ok(())
+}
+
 /// Sorts files into tables. A folder's files that the project itself exported are none of them.
 pub fn parts_of(snapshot: &Snapshot, mut sources: Vec<Source>, choices: &Choices) -> Result<Vec<Part>> {
     let listed = sources.len();

@@ -118,15 +118,16 @@ fn ticks_ui(ui: &mut Ui, offers: &mut [(Offer, bool)]) {
 
 fn write(ui: &Ui, view: &View, wanted: Vec<Item>, path: PathBuf, replaces: bool) -> Job<String> {
     let project = view.project.clone();
-    Job::spawn(ui, move |_| {
+    Job::spawn(ui, move |progress| {
         if !replaces && path.exists() {
             return Err(Error::FileExists(path));
         }
-        let file = Definitions::of(&*project.refresh()?, &wanted)?;
+        let file = project.ask(None, progress, |scope| Definitions::of(scope, &wanted))?;
         project.save_definitions(&file, &path)?;
         let (held, withheld) = file.names();
         let saved =
             format!("Saved {} in {}", words::counted(held.len() as u64, "definition"), path.display());
+        let saved = file.left_out().iter().fold(saved, |saved, more| format!("{saved}. {more}"));
         Ok(match withheld.is_empty() {
             true => saved,
             false => {

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use eframe::egui::Ui;
 
 use super::done::{done_ui, open_folder};
-use super::form::crowd_ui;
+use super::form::{Decision, crowd_ui, unimported_ui};
 use super::options::Options;
 use super::segments;
 use crate::analysis::Scope;
 use crate::model::export::{SavedExport, Segments};
 use crate::model::{Day, Definition, Error, Grid, Measure, Result, Rule, same_name};
-use crate::project::exporting::{Destination, Export, Exported, Format, Request, Selection, preview};
+use crate::project::exporting::{Destination, Export, Exported, Force, Format, Request, Selection, preview};
 use crate::ui::analysis::grid_ui;
 use crate::ui::command::Command;
 use crate::ui::job::Job;
@@ -33,6 +33,9 @@ pub struct ExportDialog {
     naming: Option<Job<PathBuf>>,
     work: Option<Job<Exported>>,
     outcome: Option<Result<Exported>>,
+    force: Force,
+    /// Where the last attempt was to go.
+    tried: Option<Destination>,
     /// Opens the file's folder.
     showing: Option<Job<()>>,
     has_no_folders: bool,
@@ -53,6 +56,8 @@ impl ExportDialog {
             naming: Some(Job::spawn(ui, move |_| Ok(fresh_path(&project, &name)))),
             work: None,
             outcome: None,
+            force: Force::No,
+            tried: None,
             showing: None,
             has_no_folders: false,
         }
@@ -151,7 +156,18 @@ impl ExportDialog {
             .and_then(|outcome| outcome.as_ref().err())
             .filter(|error| **error != Error::Cancelled);
         let is_taken = matches!(error, Some(Error::FileExists(_)));
-        error.map(|error| widgets::notice(ui, if is_taken { Tone::Warning } else { Tone::Error }, error));
+        let mut again = None;
+        match error {
+            Some(Error::Unimported { table }) => match unimported_ui(ui, view, table.clone()) {
+                Some(Decision::Refresh) => self.outcome = None,
+                Some(Decision::GoOn) => (self.force, again) = (Force::Unimported, self.tried.take()),
+                None => {}
+            },
+            Some(error) => {
+                drop(widgets::notice(ui, if is_taken { Tone::Warning } else { Tone::Error }, error))
+            }
+            None => {}
+        }
         let path = self.path.path().filter(|_| ready.is_some());
         let mut keeps = false;
         let destination = widgets::dialog_buttons(ui, |ui| {
@@ -180,7 +196,7 @@ impl ExportDialog {
             file.or(copy.then_some(Destination::Text))
         });
         let Some((request, _)) = ready else { return };
-        let done = match destination {
+        let done = match destination.or(again) {
             Some(destination) => self.start(ui, view, request, destination),
             None if keeps => self.keep(ui, view, &request),
             None => Ok(()),
@@ -231,6 +247,7 @@ impl ExportDialog {
     }
 
     fn start(&mut self, ui: &Ui, view: &View, request: Request, mut destination: Destination) -> Result<()> {
+        self.tried = Some(destination.clone());
         let mut name = view.crowd_name.clone();
         if let Destination::File(path) | Destination::NewFile(path) = &mut destination {
             if path.extension().is_none() {
@@ -243,7 +260,7 @@ impl ExportDialog {
             Some(saved) => Export::run_of(&saved),
             None => Export { campaign, ..Export::new(request, destination) },
         };
-        let export = Export { as_of: view.as_of, ..export };
+        let export = Export { as_of: view.as_of, force: self.force, ..export };
         let project = view.project.clone();
         self.work = Some(Job::spawn(ui, move |progress| project.export(&export, progress)));
         Ok(())

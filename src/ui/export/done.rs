@@ -62,8 +62,9 @@ pub fn open_folder(folder: &Path) -> Result<()> {
         "macos" => "open",
         _ => "xdg-open",
     };
-    // Explorer reports a failure even when it succeeds.
-    match std::process::Command::new(program).arg(folder).status() {
+    // Explorer takes no forward slashes, and reports a failure even when it succeeds.
+    let whole = std::path::absolute(folder).map_err(|error| Error::file(folder, error))?;
+    match std::process::Command::new(program).arg(whole).status() {
         Ok(status) if status.success() || cfg!(windows) => Ok(()),
         _ => Err(Error::file(folder, "this system has no program that shows folders")),
     }

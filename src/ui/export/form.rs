@@ -2,12 +2,13 @@
 
 use eframe::egui::{Align, Align2, Layout, Sense, Ui, vec2};
 
-use crate::model::{Day, Rule};
+use crate::model::{Day, Error, Rule};
 use crate::project::exporting::choose_never_contact;
 use crate::ui::command::Command;
+use crate::ui::import::ToImport;
 use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
-use crate::ui::widgets;
+use crate::ui::widgets::{self, Tone};
 use crate::words;
 
 const LABEL_WIDTH: f32 = 96.0;
@@ -62,4 +63,26 @@ pub fn never_contact_ui(ui: &mut Ui, view: &View) {
         };
         widgets::note(ui, hint);
     });
+}
+
+pub enum Decision {
+    /// The import has been asked for.
+    Refresh,
+    GoOn,
+}
+
+/// For an export that has stopped at the files in a table's folder.
+pub fn unimported_ui(ui: &mut Ui, view: &View, table: String) -> Option<Decision> {
+    let id = view.snapshot.manifest.table_named(&table)?.id;
+    widgets::notice(ui, Tone::Warning, Error::Unimported { table });
+    let buttons = ui.horizontal(|ui| {
+        let (refreshes, goes_on) =
+            (widgets::button(ui, "Import them…"), widgets::button(ui, "Export without them"));
+        if refreshes.clicked() {
+            ToImport::Refresh(id).send(ui);
+            return Some(Decision::Refresh);
+        }
+        goes_on.clicked().then_some(Decision::GoOn)
+    });
+    buttons.inner
 }

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use eframe::egui::{ScrollArea, Sides, Ui};
 
 use super::done::open_folder;
+use super::form::{Decision, unimported_ui};
 use crate::analysis::Scope;
 use crate::model::export::{Change, Request, SavedExport};
 use crate::model::{Board, Day, Error, Grid, Progress, Result, Value};
-use crate::project::exporting::{Export, Selection};
+use crate::project::exporting::{Export, Force, Selection};
 use crate::project::{BoardRun, Project};
 use crate::ui::analysis::grid_ui;
 use crate::ui::command::Command;
@@ -40,8 +41,8 @@ type Outcome = (Vec<PathBuf>, Vec<String>);
 #[derive(Default)]
 pub struct ExportsScreen {
     unticked: BTreeSet<Task>,
-    /// Each with whether it is forced. They run in turn, since one may leave out those whom another contacts.
-    waiting: VecDeque<(Task, bool)>,
+    /// They run in turn, since one may leave out those whom another contacts.
+    waiting: VecDeque<(Task, Force)>,
     running: Option<(Task, Job<Outcome>)>,
     outcomes: BTreeMap<Task, Result<Outcome>>,
     deleting: Option<String>,
@@ -55,16 +56,21 @@ impl Task {
         }
     }
 
-    fn run(&self, project: &Project, force: bool, progress: &Progress) -> Result<Outcome> {
+    fn run(&self, project: &Project, force: Force, progress: &Progress) -> Result<Outcome> {
         match self {
             Self::Board(name) => Ok((
-                project.write_board(name, &BoardRun { force, ..BoardRun::default() }, progress)?,
+                project.write_board(
+                    name,
+                    &BoardRun { force: force == Force::All, ..BoardRun::default() },
+                    progress,
+                )?,
                 Vec::new(),
             )),
             Self::Export(name) => {
                 let export = Export::run_of(project.refresh()?.library.campaigns.find_saved(name)?);
                 let done = project.export(&Export { force, ..export }, progress)?;
                 let mut warnings = done.selection.warnings(Day::today());
+                warnings.extend(done.removal());
                 warnings.extend(done.selection.consent_warning());
                 Ok((done.files.into_iter().map(|(path, _)| path).collect(), warnings))
             }
@@ -93,7 +99,7 @@ impl ExportsScreen {
         self.running.iter().any(|(own, _)| own == task) || self.waiting.iter().any(|(own, _)| own == task)
     }
 
-    fn start(&mut self, task: Task, force: bool) {
+    fn start(&mut self, task: Task, force: Force) {
         if !self.is_due(&task) {
             self.outcomes.remove(&task);
             self.waiting.push_back((task, force));
@@ -114,7 +120,7 @@ impl ExportsScreen {
                 let label = if ticked.len() == all.len() { "Run all" } else { "Run those ticked" };
                 let run = Button::new(Look::Primary, label).icon(Icon::Play);
                 if ui.add_enabled(!ticked.is_empty() && self.running.is_none(), run).clicked() {
-                    ticked.into_iter().for_each(|task| self.start(task, false));
+                    ticked.into_iter().for_each(|task| self.start(task, Force::No));
                 }
                 wish =
                     widgets::button(ui, "Campaigns and their results…").clicked().then_some(Wish::Campaigns);
@@ -151,7 +157,7 @@ impl ExportsScreen {
             },
         );
         _ = if is_ticked { self.unticked.remove(task) } else { self.unticked.insert(task.clone()) };
-        runs.then(|| self.start(task.clone(), false));
+        runs.then(|| self.start(task.clone(), Force::No));
     }
 
     /// Returns whether it is to be changed.
@@ -168,7 +174,7 @@ impl ExportsScreen {
         let latest = view.snapshot.manifest.default_as_of();
         ui.label(words::sentence(&saved.request.crowd, view.catalog(), latest));
         widgets::note(ui, summary(view, saved));
-        self.outcome_ui(ui, &task);
+        self.outcome_ui(ui, view, &task);
         let next = view.ask_with(("next run", &saved.name), saved.request.clone(), next_run);
         next.error.as_ref().map(|error| widgets::notice(ui, Tone::Error, error));
         grid_ui(ui, view, &runs_grid(saved, next.get().copied(), latest));
@@ -181,7 +187,7 @@ impl ExportsScreen {
         let (cards, output) =
             (words::counted(board.pins.len() as u64, "card"), view.project.board_output(board));
         widgets::note(ui, format!("A board of {cards}  ·  {}", output.folder.join(output.name).display()));
-        self.outcome_ui(ui, &task);
+        self.outcome_ui(ui, view, &task);
     }
 
     fn delete_ui(&mut self, ui: &mut Ui, view: &View) {
@@ -196,7 +202,7 @@ impl ExportsScreen {
         self.deleting.take_if(|_| widgets::button(ui, "Keep").clicked());
     }
 
-    fn outcome_ui(&mut self, ui: &mut Ui, task: &Task) {
+    fn outcome_ui(&mut self, ui: &mut Ui, view: &View, task: &Task) {
         match self.outcomes.get(task).cloned() {
             Some(Ok((files, warnings))) => {
                 let name = |path: &PathBuf| path.file_name().unwrap_or_default().display().to_string();
@@ -215,9 +221,14 @@ impl ExportsScreen {
             Some(Err(error @ (Error::SizeJumps { .. } | Error::FileExists(_)))) => {
                 widgets::notice(ui, Tone::Warning, format!("{error}, so nothing was written."));
                 if widgets::button(ui, "Run it all the same").clicked() {
-                    self.start(task.clone(), true);
+                    self.start(task.clone(), Force::All);
                 }
             }
+            Some(Err(Error::Unimported { table })) => match unimported_ui(ui, view, table) {
+                Some(Decision::Refresh) => _ = self.outcomes.remove(task),
+                Some(Decision::GoOn) => self.start(task.clone(), Force::Unimported),
+                None => {}
+            },
             Some(Err(error)) => drop(widgets::notice(ui, Tone::Error, error)),
             None => {}
         }
