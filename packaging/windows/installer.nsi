@@ -1,6 +1,7 @@
 ; Installs for the current user, so that no administrator is needed. `build` gives the names in capitals.
 
 Target amd64-unicode
+!include LogicLib.nsh
 !include MUI2.nsh
 
 !define PROGRAM "$INSTDIR\crowdlens.exe"
@@ -18,8 +19,9 @@ BrandingText "Crowdlens ${VERSION}"
 
 !define MUI_ICON crowdlens.ico
 !define MUI_UNICON crowdlens.ico
+!define MUI_WELCOMEFINISHPAGE_BITMAP side.bmp
 !define MUI_WELCOMEPAGE_TEXT "This installs Crowdlens ${VERSION} for you alone, and needs no administrator.$\n$\nYour projects stay as they are."
-!define MUI_FINISHPAGE_TEXT "Crowdlens is in your Start menu. Choose $\"Try the sample$\" there, and press F1 for the manual."
+!define MUI_FINISHPAGE_TEXT "Crowdlens is in your Start menu.$\n$\nOnce it opens, click $\"Try the sample$\", or press F1 for the manual."
 !define MUI_FINISHPAGE_RUN "${PROGRAM}"
 !define MUI_UNCONFIRMPAGE_TEXT_TOP "This removes the program. Your projects and exports stay where they are."
 !insertmacro MUI_PAGE_WELCOME
@@ -29,16 +31,26 @@ BrandingText "Crowdlens ${VERSION}"
 !insertmacro MUI_UNPAGE_INSTFILES
 !insertmacro MUI_LANGUAGE English
 
+; A program that is running cannot be opened for writing.
+!macro WaitUntilClosed file
+  ${DoWhile} ${FileExists} "${file}"
+    ClearErrors
+    FileOpen $0 "${file}" a
+    ${IfNot} ${Errors}
+      FileClose $0
+      ${Break}
+    ${EndIf}
+    MessageBox MB_RETRYCANCEL|MB_ICONEXCLAMATION "Crowdlens is running. Close it, then click Retry." /SD IDCANCEL IDRETRY +2
+    Abort
+  ${Loop}
+!macroend
+
 ; Only what the installer put there: someone may keep a project in this folder.
 !macro RemoveFiles
-  retry:
-  ClearErrors
+  !insertmacro WaitUntilClosed "${PROGRAM}"
+  !insertmacro WaitUntilClosed "$INSTDIR\crowdlens-cli.exe"
   Delete "${PROGRAM}"
   Delete "$INSTDIR\crowdlens-cli.exe"
-  IfErrors 0 closed
-  MessageBox MB_RETRYCANCEL|MB_ICONEXCLAMATION "Crowdlens is running. Close it, then click Retry." /SD IDCANCEL IDRETRY retry
-  Abort
-  closed:
   Delete "$INSTDIR\licences.txt"
   Delete "$INSTDIR\manual\*.md"
   Delete "$INSTDIR\manual\images\*.png"
