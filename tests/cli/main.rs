@@ -8,6 +8,7 @@ mod manual;
 mod program;
 mod saving;
 mod scores;
+mod start;
 mod warm;
 
 use program::{PROJECT, Shop};

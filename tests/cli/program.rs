@@ -6,7 +6,6 @@ use std::process::{Command, Output, Stdio};
 
 use serde_json::Value;
 
-pub const PROGRAM: &str = env!("CARGO_BIN_EXE_crowdlens-cli");
 pub const PROJECT: &str = "shop.crowdlens";
 
 const CUSTOMERS: &str = "\
@@ -68,7 +67,7 @@ impl Shop {
     }
 
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(PROGRAM);
+        let mut command = crate::start::command_line();
         command.current_dir(self.0.path()).args(Self::arguments(line));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command

@@ -5,8 +5,8 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use crate::program::{PROGRAM, PROJECT, Shop, refusal};
-use crate::{january, state};
+use crate::program::{PROJECT, Shop, refusal};
+use crate::{PROGRAM, january, state};
 
 /// Runs a line where no file may grow past `bytes`.
 fn without_room(shop: &Shop, bytes: usize, line: &str) -> String {

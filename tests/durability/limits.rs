@@ -9,8 +9,9 @@ use parquet::data_type::{ByteArray, ByteArrayType};
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 
+use crate::PROGRAM;
 use crate::packing::{gzip, zip};
-use crate::program::{PROGRAM, PROJECT, Shop, refusal};
+use crate::program::{PROJECT, Shop, refusal};
 
 const EXPANSION: &str = "limit of 200 times its size";
 

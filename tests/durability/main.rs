@@ -18,12 +18,16 @@ mod privacy;
 mod program;
 mod released;
 mod sharing;
+#[path = "../cli/start.rs"]
+mod start;
 
 use crowdlens::model::Pin;
 use crowdlens::project::Project;
 use program::{PROJECT, Shop};
 use serde_json::{Value, json};
 
+#[cfg(unix)]
+const PROGRAM: &str = env!("CARGO_BIN_EXE_crowdlens-cli");
 const QUESTIONS: &str =
     "info\nreport --top 9 --by province\nactivity --table orders --by day --by category --sum gmv\n";
 

@@ -7,6 +7,8 @@ mod forgetting;
 mod gate;
 mod leaks;
 mod saved;
+#[path = "../cli/start.rs"]
+mod start;
 #[cfg(feature = "gui")]
 #[path = "../window/support.rs"]
 mod support;
@@ -14,7 +16,7 @@ mod support;
 mod window;
 
 use std::path::PathBuf;
-use std::process::{Command, Output};
+use std::process::Output;
 
 use calamine::Reader;
 use serde_json::Value as Json;
@@ -74,7 +76,7 @@ impl Shop {
     /// A command as in a batch: without the program's name and the project.
     fn output(&self, line: &str) -> Output {
         let words = shlex::split(line).unwrap();
-        let mut program = Command::new(env!("CARGO_BIN_EXE_crowdlens-cli"));
+        let mut program = start::command_line();
         program
             .current_dir(self.0.path())
             .args([&words[0], "shop.crowdlens"])

@@ -9,6 +9,7 @@ mod finding;
 mod formulas;
 mod keeping;
 mod overview;
+mod recipes;
 mod sharing;
 mod shell;
 mod shop;

@@ -15,6 +15,7 @@ macro_rules! pages {
 /// Each page's file name and text, in reading order.
 const PAGES: &[(&str, &str)] = pages![
     "tour",
+    "recipes",
     "importing",
     "file-formats",
     "spend",
