@@ -25,4 +25,5 @@ if [[ -z ${PYTHON:-} ]]; then
 fi
 
 "$PYTHON" -B scripts/connection_check.py
+"$PYTHON" -B scripts/window_check.py
 "$PYTHON" -B scripts/warehouse_check.py "$@"

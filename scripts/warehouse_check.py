@@ -92,6 +92,10 @@ def plain(value: Any) -> Any:
     )
 
 
+def on_duckdb(duck: duckdb.DuckDBPyConnection) -> Engine:
+    return lambda sql: [row[0] for row in duck.execute(sql).fetchall()]
+
+
 def first_column(server: Server) -> Engine:
     return lambda sql: [row[0] for row in csv.reader(io.StringIO(server.sql(sql)))]
 
@@ -218,6 +222,32 @@ def check(projects: list[Project], warehouses: dict[str, Engine], maker: Maker, 
     return faults
 
 
+def check_typed_files(folder: Path, duck: duckdb.DuckDBPyConnection, postgres: Server) -> int:
+    """Nested fields, NaN and instants, on connections whose zone is neither the files' nor UTC."""
+    rows = """SELECT * FROM (VALUES ('a', '2026-01-01 23:30:00-05:00', 'NaN', 'İstanbul'),
+        ('b', '2026-07-02 01:00:00-04:00', '2', 'Oslo')) AS given(uid, paid_at, gmv, city)"""
+    typed = f"SELECT uid, paid_at::timestamptz AS paid_at, gmv::float8 AS gmv, {{}} FROM ({rows}) AS own"
+    nested, flat = typed.format("struct_pack(city) AS address"), typed.format('city AS "address.city"')
+    duck.execute(f"SET TimeZone = 'Asia/Tokyo'; CREATE TABLE sales AS {nested}")
+    duck.execute(f"COPY sales TO '{folder}/sales.parquet'; COPY ({rows}) TO '{folder}/sales.csv'")
+    postgres.sql(f"ALTER DATABASE shop SET timezone = 'Asia/Tokyo'; CREATE TABLE sales AS {flat}")
+    warehouses, faults = {"duckdb": on_duckdb(duck), "postgres": first_column(postgres)}, 0
+    cases = [
+        ("sales.parquet", [], "hour(paid_at) = 4 AND \"address.city\" = 'İstanbul' AND gmv IS NULL"),
+        ("sales.parquet", ["--zone=America/Denver"], "paid_at = '2026-01-01' AND hour(paid_at) = 21"),
+        ("sales.parquet", ["--zone=-03:00"], "paid_at = '2026-01-02' AND hour(paid_at) = 1"),
+        ("sales.csv", [], "paid_at = '2026-01-01' AND hour(paid_at) = 23 OR hour(paid_at) = 0"),
+    ]
+    for at, (file, flags, test) in enumerate(cases):
+        project = Project(folder / f"typed {at}")
+        project.run("import", str(folder / file), "--kind", "activity", "--date", "paid_at", *flags)
+        crowd = ["--crowd", f"COUNT(sales.*) FILTER (WHERE {test}) > 0"]
+        faults += (project.uids(*crowd) != ["a"]) + differences(project, warehouses, crowd, ["a"])
+        project.process.communicate()
+    print(f"nested fields, NaN and instants: {faults} faults")
+    return faults
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--crowds", type=int, default=200)
@@ -226,7 +256,7 @@ def main() -> None:
     maker, duck = Maker(options.seed), duckdb.connect()
     with scratch() as folder, Postgres(folder) as postgres, Relay(folder) as house:
         warehouses: dict[str, Engine] = {
-            "duckdb": lambda sql: [row[0] for row in duck.execute(sql).fetchall()],
+            "duckdb": on_duckdb(duck),
             "postgres": first_column(postgres),
             "clickhouse": first_column(house),
         }
@@ -234,6 +264,7 @@ def main() -> None:
         faults = check(projects, warehouses, maker, options.crowds)
         for project in projects:
             project.process.communicate()
+        faults += check_typed_files(folder, duck, postgres)
     sys.exit(1 if faults else 0)
 
 

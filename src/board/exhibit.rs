@@ -189,6 +189,7 @@ impl Exhibit {
     pub(super) fn clear(&mut self, scope: &Scope) -> Result<Cleared> {
         let grid = std::mem::take(&mut self.grid);
         match &self.users {
+            Some(_) if scope.is_on_server && Gate::is_open(&scope.snapshot) => Gate::clear(scope, grid),
             Some((users, phones)) => Ok(Gate::new(scope, phones.as_ref())?.clear_users(grid, users)),
             None => Gate::clear(scope, grid),
         }

@@ -75,10 +75,13 @@ impl Sheaf {
 
 impl Panel {
     pub fn of(scope: &Scope, pin: &Pin, since: Since) -> Result<Self> {
-        let (asking, topic) = (Asking::new(scope, pin, Some(since))?, Topic::of(pin)?);
+        let topic = Topic::of(pin)?;
+        let scope = &topic.scope(scope);
+        let asking = Asking::new(scope, pin, Some(since))?;
         let mut exhibit = topic.exhibit(&asking)?;
         let table = exhibit.clear(scope)?;
         let mut footnotes = exhibit.notes;
+        exhibit.about.splice(..0, scope.sample().map(words::sample_mark));
         if exhibit.styles.iter().any(|(look, role)| *look == Look::Index && *role != Role::Aside) {
             footnotes.push(format!("An index of 200 means twice as common as among {}.", asking.others()));
         }

@@ -232,6 +232,11 @@ impl Gate {
         })
     }
 
+    /// Whether everyone may go out, so that there is nothing to know about them.
+    pub fn is_open(snapshot: &Snapshot) -> bool {
+        is_open(snapshot) && snapshot.library.campaigns.forgotten.is_empty()
+    }
+
     /// Whether nobody is barred in their own right.
     pub fn bars_nobody(&self) -> bool {
         self.barred.is_empty()

@@ -59,6 +59,10 @@ impl Error {
         matches!(self, Self::Invalid(_) | Self::Text { .. } | Self::Limit { .. } | Self::TooLarge { .. })
     }
 
+    pub fn needs_login(&self) -> bool {
+        matches!(self, Self::Login { .. } | Self::NeedsServer(_))
+    }
+
     /// Says which saved crowd a mistake lies in.
     pub fn within(self, crowd: &str) -> Self {
         match self {

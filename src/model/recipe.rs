@@ -31,6 +31,12 @@ pub struct Recipe {
     pub upstream: Option<super::database::Upstream>,
     /// That of the date column's times, where it is known.
     pub zone: Option<super::Zone>,
+    /// The headings that are fields within a field of the files, such as `address.city`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub nested: Vec<String>,
+    /// The headings whose cells the files held as instants, each with the zone that they were read in.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub instants: Vec<(String, String)>,
     /// Oldest first.
     pub imports: Vec<ImportRecord>,
     /// Files of the folder that held what had been taken in already, so that no refresh reads them again.

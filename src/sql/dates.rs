@@ -1,7 +1,7 @@
 //! Date arithmetic in the three dialects. Each number here is a whole one.
 
 use super::Dialect::{self, Clickhouse};
-use crate::model::{DateFunction, Day};
+use crate::model::{DateFunction, Day, Offsets, Result, Zone};
 
 /// A month and a day, as in 229.
 const LEAP_DAY: i32 = 229;
@@ -16,6 +16,32 @@ impl Dialect {
             Clickhouse => format!("addDays({date}, toInt32({days}))"),
             _ => format!("({date} + CAST({days} AS INTEGER))"),
         }
+    }
+
+    /// An instant as a zone's clocks show it, and not the connection's. A time without a zone stays as it is.
+    pub(super) fn on_clocks_of(self, cell: &str, zone: &Zone) -> Result<String> {
+        let instant =
+            |zone: &str| format!("(CAST({cell} AS TIMESTAMPTZ) AT TIME ZONE {})", self.literal(zone));
+        let shown = match zone {
+            // There a column has a zone of its own, which no connection changes.
+            _ if self == Clickhouse => return Ok(cell.to_owned()),
+            Zone::Named(name) if !name.starts_with(['+', '-']) => instant(name),
+            _ => {
+                let (utc, Offsets(offsets)) = (instant("UTC"), zone.offsets((Day(0), Day(0)))?);
+                let since = |(written, seconds): &(i64, i32)| {
+                    format!(
+                        "WHEN EXTRACT(EPOCH FROM {utc}) >= {} THEN {seconds} ",
+                        written / 1000 - i64::from(*seconds)
+                    )
+                };
+                let first = offsets.first().map_or(0, |(_, seconds)| *seconds);
+                let changes = String::from_iter(offsets.iter().rev().map(since));
+                format!("{utc} + (CASE {changes}ELSE {first} END) * INTERVAL '1 second'")
+            }
+        };
+        let type_of = if self == Self::Postgres { "pg_typeof" } else { "typeof" };
+        let is_instant = format!("lower(CAST({type_of}({cell}) AS TEXT)) = 'timestamp with time zone'");
+        Ok(format!("CASE WHEN {is_instant} THEN {shown} ELSE CAST({cell} AS TIMESTAMP) END"))
     }
 
     /// Of a date or a time in any type. A date alone has none.

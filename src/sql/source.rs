@@ -6,7 +6,16 @@ use super::upstream::named;
 use super::{Dialect, Writer};
 use crate::model::database::ServerType;
 use crate::model::limits::{self, MAX_DEPTH};
-use crate::model::{ColumnId, Error, Origin, Result, Table, TableId, ValueType, fold_case};
+use crate::model::{ColumnId, Error, Origin, Result, Table, TableId, ValueType, Zone, fold_case};
+
+/// The zone whose clocks an import has read a column by, where its cells were instants.
+fn zone_of(table: &Table, id: ColumnId) -> Option<Zone> {
+    let recipe = &table.recipe;
+    let of_file = recipe.instants.iter().find(|(heading, _)| Some(heading.as_str()) == recipe.name_of(id));
+    let of_cells =
+        recipe.zone.clone().filter(|zone| matches!(zone, Zone::Written(_)) && table.roles.date == Some(id));
+    of_file.map(|(_, zone)| Zone::Named(zone.clone())).or(of_cells)
+}
 
 impl Dialect {
     /// A uid, or NULL where the table takes it for a placeholder.
@@ -77,7 +86,15 @@ impl Writer<'_> {
                 let is_spelled = column.value_type == ValueType::Date
                     && server_type.is_some_and(|own| own != ServerType::Date);
                 let cell = format!("source.{name}");
-                Ok(Cell::of_source(if is_spelled { self.dialect.iso_moment(&cell) } else { cell }))
+                Ok(Cell::of_source(
+                    match zone_of(table, id)
+                        .filter(|_| server_type.is_none() && column.value_type == ValueType::Date)
+                    {
+                        _ if is_spelled => self.dialect.iso_moment(&cell),
+                        Some(zone) => self.dialect.on_clocks_of(&cell, &zone)?,
+                        None => cell,
+                    },
+                ))
             }
             (Origin::LookedUp { .. } | Origin::Computed(_), _) => {
                 self.cell(&self.scope.planner().written_column(id)?)

@@ -156,6 +156,10 @@ pub(super) fn named(
                 column(upstream, id.and_then(|id| table.recipe.name_of(id)).unwrap_or(own))?;
             Ok((name, Some(server_type)))
         }
+        // ClickHouse reads a name with points in it as such a field.
+        None if dialect == Dialect::Duckdb && table.recipe.nested.contains(own) => {
+            Ok((Vec::from_iter(own.split('.').map(|part| dialect.identifier(part))).join("."), None))
+        }
         None => Ok((dialect.identifier(own), None)),
     }
 }

@@ -102,6 +102,8 @@ impl App {
             "{} – Crowdlens",
             project_name(project.path())
         )));
+        self.shell.logins.stop_asking();
+        self.shell.logins.allow(&project);
         self.shell.project = Some(project.clone());
         self.open = Some((OpenProject::new(ctx, project, workspace.unwrap_or_default()), Screens::default()));
         self.has_warned_of_loss = false;

@@ -2,31 +2,34 @@
 
 use std::cell::RefCell;
 use std::hash::Hash;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use eframe::egui::{AsIdSalt, Id};
 
 use super::command::Command;
+use super::logins::Logins;
 use super::places::Places;
-use super::work::{Answer, Answers};
-use crate::analysis::{Against, Question, Scope};
+use super::work::{Answer, Answers, ServerAnswers};
+use crate::analysis::{Against, Question, ScaleUp, Scope};
 use crate::board::Topic;
 use crate::model::{
-    Catalog, ColumnId, CrowdId, Day, Definition, Focus, Measure, Pin, Result, Rule, SavedCrowd, TableKind,
+    Catalog, ColumnId, CrowdId, Day, Decimal, Definition, Error, Focus, Measure, Pin, Progress, Result, Rule,
+    SavedCrowd, TableKind,
 };
 use crate::project::{Key, Project, Snapshot};
-use crate::words::Notation;
+use crate::words::{self, Notation};
 
 /// What is there with or without an open project.
 pub struct Shell {
     pub places: Places,
     pub project: Option<Arc<Project>>,
+    pub logins: Logins,
     commands: RefCell<Vec<Command>>,
 }
 
 impl Shell {
     pub(super) fn new(places: Places) -> Self {
-        Self { places, project: None, commands: RefCell::default() }
+        Self { logins: Logins::new(&places), places, project: None, commands: RefCell::default() }
     }
 
     /// Carried out at the end of this pass.
@@ -57,6 +60,7 @@ pub struct View<'a> {
     pub baseline_name: String,
     pub(super) baseline_id: Option<CrowdId>,
     pub(super) answers: &'a Answers,
+    pub(super) server: &'a ServerAnswers,
     pub(super) revision: u64,
 }
 
@@ -124,10 +128,77 @@ impl<'a> View<'a> {
         input: I,
         work: fn(&Scope, &I) -> Result<T>,
     ) -> Answer<T> {
-        let (snapshot, as_of) = (self.snapshot.clone(), self.as_of);
-        // The clock is for `contacted`.
-        let key = Key::of((&input, self.revision, as_of, Day::today()));
-        self.answers
-            .ask(Id::unique(place), key, move |progress| work(&Scope::new(snapshot, as_of, progress), &input))
+        self.answer(Id::unique(place), input, work)
+    }
+
+    /// The percentage of the users that a linked project holds.
+    pub fn sample(&self) -> Option<Decimal> {
+        self.snapshot.manifest.sample()
+    }
+
+    /// In a linked project: where the figures of [`Self::ask_exact`] have come from.
+    pub fn source_of(&self, is_exact: bool) -> Option<String> {
+        self.sample().map(
+            |percent| if is_exact { words::EXACT_MARK.to_owned() } else { words::estimate_mark(percent) },
+        )
+    }
+
+    /// One such figure, with a sign where it is an estimate.
+    pub fn mark(&self, is_exact: bool, figure: String) -> String {
+        if self.sample().is_some() && !is_exact { format!("≈{figure}") } else { figure }
+    }
+
+    /// For counts and reports. In a linked project an estimate comes at once, and the server's answer follows.
+    pub fn ask_exact<Q>(&self, place: impl AsIdSalt, question: Q) -> Answer<Q::Answer>
+    where
+        Q: Question<Answer: ScaleUp + Send + Sync + 'static> + Clone + Hash + Send + 'static,
+    {
+        let Some(percent) = self.sample() else { return self.ask(place, question) };
+        let id = Id::unique(place);
+        let estimate = self.answer(id, question.clone(), move |scope, question| {
+            let mut answer = scope.ask(question)?;
+            answer.scale_up(percent);
+            Ok(answer)
+        });
+        let (key, is_sound) = (self.key(&question), estimate.is_current && estimate.error.is_none());
+        let work = self.on_server(move |scope| scope.exact().ask(&question));
+        let mut exact = self.server.ask(is_sound, Id::unique((id, "exact")), key, work);
+        exact.is_exact = true;
+        if exact.is_current { exact } else { estimate }
+    }
+
+    /// The clock is for `contacted`.
+    fn key(&self, input: &impl Hash) -> Key {
+        Key::of((input, self.revision, self.as_of, Day::today()))
+    }
+
+    fn on_server<T, W: FnOnce(&Scope) -> Result<T> + Send>(
+        &self,
+        work: W,
+    ) -> impl FnOnce(Progress) -> Result<T> + Send + use<T, W> {
+        let (project, snapshot, as_of) = (self.project.clone(), self.snapshot.clone(), self.as_of);
+        move |progress| work(&project.scope(snapshot, as_of, progress))
+    }
+
+    /// The worker never waits for a server. What it finds to need one is done again beside it.
+    fn answer<I: Hash + Send + 'static, T: Send + Sync + 'static>(
+        &self,
+        id: Id,
+        input: I,
+        work: impl Fn(&Scope, &I) -> Result<T> + Send + 'static,
+    ) -> Answer<T> {
+        let (key, snapshot, as_of) = (self.key(&input), self.snapshot.clone(), self.as_of);
+        let shared = Arc::new(Mutex::new((input, work)));
+        let work = move |scope: &Scope| {
+            let (input, work) = &*shared.lock().unwrap_or_else(PoisonError::into_inner);
+            work(scope, input)
+        };
+        let again = work.clone();
+        let own = self.answers.ask(id, key, move |progress| work(&Scope::new(snapshot, as_of, progress)));
+        if !matches!(own.error, Some(Error::NeedsServer(_))) {
+            return own;
+        }
+        let settled = self.server.ask(own.is_current, id, key, self.on_server(again));
+        if settled.is_current || self.server.may_ask() { settled } else { own }
     }
 }

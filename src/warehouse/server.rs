@@ -24,6 +24,11 @@ impl Server {
         Self { url, password }
     }
 
+    /// For the keychain alone.
+    pub fn password(&self) -> &str {
+        &self.password
+    }
+
     pub(super) fn timeout(&self) -> Duration {
         Duration::from_secs(self.url.timeout.unwrap_or(USUAL_TIMEOUT_SECONDS).into())
     }

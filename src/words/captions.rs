@@ -95,3 +95,10 @@ impl Since {
 pub fn sample_mark(percent: crate::model::Decimal) -> String {
     format!("From a sample of {percent}% of the users")
 }
+
+/// The same where they have been scaled up to all users.
+pub fn estimate_mark(percent: crate::model::Decimal) -> String {
+    format!("Estimated from a sample of {percent}% of the users")
+}
+
+pub const EXACT_MARK: &str = "Exact, from the server";

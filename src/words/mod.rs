@@ -17,7 +17,8 @@ mod tests;
 
 pub use answers::{shares_grid, told_apart};
 pub use captions::{
-    capitalized, crowd_caption, measure_caption, rows_caption, rows_that_count, sample_mark, total_name,
+    EXACT_MARK, capitalized, crowd_caption, estimate_mark, measure_caption, rows_caption, rows_that_count,
+    sample_mark, total_name,
 };
 pub use deeds::{in_table, products_label};
 pub use figures::{

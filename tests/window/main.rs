@@ -5,6 +5,7 @@
 
 mod building;
 mod choosing;
+mod databases;
 mod finding;
 mod formulas;
 mod keeping;

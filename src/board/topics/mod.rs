@@ -172,6 +172,18 @@ impl Topic {
         serde_json::to_value(self).unwrap_or_default()
     }
 
+    /// The scope to ask it in: in a linked project that can reach its server, the main figures come from there.
+    pub(super) fn scope(&self, scope: &Scope) -> Scope {
+        let is_main = matches!(
+            self,
+            Self::Figures
+                | Self::Distribution { .. }
+                | Self::Top { .. }
+                | Self::Split { field: Field::PerUser(_), .. }
+        );
+        if is_main && scope.remote.is_some() { scope.exact() } else { scope.clone() }
+    }
+
     /// Whether it needs a line to itself.
     pub fn is_wide(&self) -> bool {
         match self {
@@ -231,6 +243,8 @@ impl Topic {
 
 /// All of one card's table, to copy or save, with a sentence on what it lacks.
 pub fn whole_table(scope: &Scope, pin: &Pin) -> Result<(Cleared, Option<String>)> {
-    let mut exhibit = Topic::of(pin)?.exhibit(&Asking::new(scope, pin, None)?)?;
-    Ok((exhibit.clear(scope)?, exhibit.cut))
+    let topic = Topic::of(pin)?;
+    let scope = &topic.scope(scope);
+    let mut exhibit = topic.exhibit(&Asking::new(scope, pin, None)?)?;
+    Ok((exhibit.clear(scope)?.marked(scope), exhibit.cut))
 }

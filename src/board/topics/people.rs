@@ -14,8 +14,10 @@ impl Asking<'_> {
         let report =
             Report { crowd, measure: Some(measure.clone()), top: Some(size as usize), ..Report::default() };
         let answer = self.scope.ask(&report)?;
-        let (users, measures) =
-            (Vec::from_iter(answer.top.iter().map(|found| found.user)), Vec::from_iter(beside.cloned()));
+        let (users, measures) = (
+            Vec::from_iter(answer.top.iter().map(|found| found.user)),
+            Vec::from_iter(beside.filter(|_| !self.scope.is_on_server).cloned()),
+        );
         let mut exhibit =
             Exhibit::new(Drawing::Bars).listing(100).texts("uid", answer.top.iter().map(|found| &found.uid));
         let details = self.scope.ask(&UserValues { users: users.clone(), measures: measures.clone() })?;

@@ -112,6 +112,8 @@ impl Sheet {
             continued: Vec::new(),
             uncalculated: Vec::new(),
             epochs: Epochs::default(),
+            nested: Vec::new(),
+            instants: Vec::new(),
             given: Grid::default(),
         }
     }

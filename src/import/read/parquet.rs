@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
+use jiff::fmt::temporal::DateTimePrinter;
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
@@ -46,8 +47,21 @@ pub fn open(source: &Source) -> Step<Sheet> {
     };
     let reader = reader(source)?;
     parquet_sizes::check(source, reader.metadata())?;
-    let names = reader.metadata().file_metadata().schema_descr().columns().iter().map(name).collect();
-    Ok(Sheet::named(Format::Parquet, names))
+    let metadata = reader.metadata().file_metadata();
+    let (columns, zones) = (metadata.schema_descr().columns(), zones(metadata));
+    let nested =
+        columns.iter().filter(|column| column.path().parts().len() > 1 && column.max_rep_level() == 0);
+    let is_instant = |column: &&Arc<ColumnDescriptor>| matches!(column.logical_type_ref(), Some(LogicalType::Timestamp(time)) if time.is_adjusted_to_u_t_c);
+    let instants = columns.iter().filter(is_instant).map(|column| {
+        let zone = zones.get(&column.path().string());
+        (name(column), zone.and_then(|zone| DateTimePrinter::new().time_zone_to_string(zone).ok()))
+    });
+    let names = columns.iter().map(name).collect();
+    Ok(Sheet {
+        nested: nested.map(name).collect(),
+        instants: instants.collect(),
+        ..Sheet::named(Format::Parquet, names)
+    })
 }
 
 pub fn stream(source: &Source, chosen: &Epochs, progress: &Progress, sink: Sink) -> Step<()> {

@@ -36,6 +36,10 @@ pub struct Sheet {
     /// The columns that have formulas with no stored result, each with how many.
     pub uncalculated: Vec<(String, u64)>,
     pub epochs: Epochs,
+    /// See [`crate::model::recipe::Recipe::nested`].
+    pub nested: Vec<String>,
+    /// The columns of instants, each with the zone that the file names for it.
+    pub instants: Vec<(String, Option<String>)>,
     /// One row, with the cells of the last columns: those that the names of the file and its folders give.
     pub given: Grid,
 }

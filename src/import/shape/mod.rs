@@ -93,6 +93,12 @@ impl Shaper<'_> {
 
         let table = draft.manifest.table_mut(id)?;
         table.recipe.reading = self.choices.reading.or(&table.recipe.reading);
+        let (sheet, chosen) = (&self.files[0].sheet, table.recipe.reading.zone.as_deref().unwrap_or("UTC"));
+        let read_in = |(name, own): &(String, Option<String>)| {
+            (name.clone(), own.as_deref().unwrap_or(chosen).to_owned())
+        };
+        (table.recipe.nested, table.recipe.instants) =
+            (sheet.nested.clone(), sheet.instants.iter().map(read_in).collect());
         table.recipe.answers.pad_short_rows |= self.choices.answers.pad_short_rows;
         if let Some(export) = self.survey.export().filter(|_| known.is_none()) {
             table.recipe.consent = export.consent.iter().find_map(|name| columns[self.survey.find(name)?]);

@@ -72,7 +72,7 @@ impl Builder {
     }
 
     fn sheet_ui(&mut self, ui: &mut Ui, view: &View, sheet: &mut Sheet) {
-        let (before, steps) = (sheet.clone(), view.ask("steps", Steps(sheet.tree())));
+        let (before, steps) = (sheet.clone(), view.ask_exact("steps", Steps(sheet.tree())));
         let mut cards = Cards {
             view,
             sheet: &before,
@@ -94,10 +94,12 @@ impl Builder {
                 join_ui(ui, join, &mut switches.negated, count);
                 widgets::word(ui, "of these");
             };
+            let is_exact = steps.is_exact;
             let everyone = |ui: &mut Ui| {
-                steps
-                    .get()
-                    .map(|steps| widgets::note(ui, format::count(steps.everyone)).on_hover_text("Everyone"))
+                steps.get().map(|steps| {
+                    widgets::note(ui, view.mark(is_exact, format::count(steps.everyone)))
+                        .on_hover_text("Everyone")
+                })
             };
             widgets::sides(ui, lead, everyone);
             ui.add_space(2.0);
@@ -111,6 +113,9 @@ impl Builder {
         }
         cards.list_ui(ui, &mut sheet.exclusions, &[], 1);
         cards.add_ui(ui, &[], sheet.exclusions.len() + 1, &["+ Exclusion"]);
+        if let Some(source) = view.source_of(steps.is_exact).filter(|_| !sheet.is_empty()) {
+            widgets::note(ui, format!("Counts: {}.", source.to_lowercase()));
+        }
         cards.change.and_then(|change| change.apply(sheet));
     }
 }

@@ -4,8 +4,11 @@ use std::sync::{Arc, Weak};
 
 use eframe::egui::{Grid, Ui};
 
-use crate::model::recipe::{Absent, Absentees, ImportRecord, Mode};
+use crate::model::ValueType;
+use crate::model::database::Upstream;
+use crate::model::recipe::{Absent, Absentees, ImportRecord, Mode, Recipe};
 use crate::model::{Day, Manifest, Result, Table};
+use crate::project::databases::refresh_column;
 use crate::project::importing::edit;
 use crate::project::{Draft, Snapshot};
 use crate::ui::command::Command;
@@ -54,10 +57,58 @@ fn imports_since(before: &Manifest, now: &Manifest) -> String {
     words::listed(&Vec::from_iter(newer), "and")
 }
 
+fn database_ui(ui: &mut Ui, view: &View, table: &Table, upstream: &Upstream) {
+    let id = table.id;
+    ui.horizontal_wrapped(|ui| {
+        widgets::strong(ui, "Database");
+        widgets::muted(ui, format!("{} at {}", upstream.relation, upstream.url));
+    });
+    ui.horizontal(|ui| {
+        if ui.add(Button::new(Look::Plain, "Refresh").icon(Icon::RefreshCw)).clicked() {
+            ToImport::Refresh(id, None).send(ui);
+        }
+        if let Some(sampled) = &upstream.sampled {
+            let rows = words::counted(sampled.rows, "row");
+            return drop(widgets::muted(ui, format!("draws the sample again. The server had {rows}.")));
+        }
+        widgets::muted(ui, "takes");
+        let mut by =
+            refresh_column(table).and_then(|by| table.recipe.name_of(by)).unwrap_or_default().to_owned();
+        let dates = table.columns.iter().filter(|column| column.value_type == ValueType::Date);
+        let dates = dates.filter_map(|column| {
+            Some((table.recipe.name_of(column.id)?.to_owned(), format!("what is new by {}", column.name)))
+        });
+        let is_partial = !by.is_empty();
+        if widgets::choice(
+            ui,
+            "What a refresh takes",
+            &mut by,
+            dates.chain([(String::new(), "all the rows".to_owned())]),
+        ) {
+            change(view, move |draft| {
+                let upstream = draft.manifest.table_mut(id)?.recipe.upstream.as_mut();
+                upstream.into_iter().for_each(|upstream| upstream.refresh_by = Some(by.clone()));
+                Ok(())
+            });
+        }
+        if is_partial && widgets::link(ui, "Read all the rows again").clicked() {
+            ToImport::Refresh(id, Some(Mode::Replace)).send(ui);
+        }
+    });
+}
+
 impl Imports {
     pub fn ui(&mut self, ui: &mut Ui, view: &View, table: &Table) {
-        let (id, recipe) = (table.id, &table.recipe);
         self.absent_ui(ui, view, table);
+        match &table.recipe.upstream {
+            Some(upstream) => database_ui(ui, view, table, upstream),
+            None => self.folder_ui(ui, view, table),
+        }
+        self.history_ui(ui, &table.recipe);
+    }
+
+    fn folder_ui(&mut self, ui: &mut Ui, view: &View, table: &Table) {
+        let (id, recipe) = (table.id, &table.recipe);
         ui.horizontal_wrapped(|ui| {
             widgets::strong(ui, "Folder");
             widgets::muted(
@@ -85,7 +136,7 @@ impl Imports {
         if recipe.folder.is_some() {
             ui.horizontal(|ui| {
                 if ui.add(Button::new(Look::Plain, "Refresh").icon(Icon::RefreshCw)).clicked() {
-                    ToImport::Refresh(id).send(ui);
+                    ToImport::Refresh(id, None).send(ui);
                 }
                 let mut is_on = recipe.auto_refresh;
                 widgets::checkbox(ui, &mut is_on, "Refresh by itself while the window is open");
@@ -96,6 +147,9 @@ impl Imports {
                 }
             });
         }
+    }
+
+    fn history_ui(&mut self, ui: &mut Ui, recipe: &Recipe) {
         ui.add_space(4.0);
         widgets::strong(ui, "Imports");
         Grid::new("imports").spacing([28.0, 4.0]).show(ui, |ui| {

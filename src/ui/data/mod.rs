@@ -121,7 +121,7 @@ impl DataScreen {
             if widgets::button(ui, "Rename table…").clicked() {
                 self.asking = Some(Asking::RenameTable(table.id, table.name.clone()));
             }
-            if widgets::primary_button(ui, "Update from files…").clicked() {
+            if table.linked().is_none() && widgets::primary_button(ui, "Update from files…").clicked() {
                 ToImport::Paths(Vec::new(), Some(table.name.clone())).send(ui);
             }
         });

@@ -72,7 +72,9 @@ impl CampaignsDialog {
         // Having no results yet is the usual state, and no error.
         let answer = view.ask_with("lift", lift, |scope, lift| match scope.ask(lift) {
             Err(Error::Invalid(why)) => Ok(Err(why)),
-            other => other.and_then(|answer| Ok(Ok((Gate::clear(scope, answer.grid())?, answer)))),
+            other => {
+                other.and_then(|answer| Ok(Ok((Gate::clear(scope, answer.grid())?.marked(scope), answer))))
+            }
         });
         answer.show(ui, |ui, answer| match answer {
             Ok((table, answer)) => {

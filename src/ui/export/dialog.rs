@@ -171,8 +171,11 @@ impl ExportDialog {
         let path = self.path.path().filter(|_| ready.is_some());
         let mut keeps = false;
         let destination = widgets::dialog_buttons(ui, |ui| {
-            let users =
-                ready.as_ref().map(|(_, users)| format!(" {}", format::users(*users))).unwrap_or_default();
+            let users = ready
+                .as_ref()
+                .filter(|_| view.sample().is_none())
+                .map(|(_, users)| format!(" {}", format::users(*users)))
+                .unwrap_or_default();
             let (look, label) = if is_taken {
                 (Look::Danger, "Replace the file".to_owned())
             } else {
@@ -270,10 +273,14 @@ impl ExportDialog {
 /// Gives the number of users that the request would export, once that is known.
 fn preview_ui(ui: &mut Ui, view: &View, request: &Request, chosen: &mut Option<Segments>) -> Option<u64> {
     let answer = view.ask_with("export_preview", request.clone(), |scope: &Scope, request| {
-        let selection = Selection::new(scope, request)?;
+        let selection = Selection::foreseen(scope, request)?;
         Ok(Preview { rows: preview(scope, request, &selection, PREVIEW_ROWS)?, selection })
     });
     answer.show(ui, |ui, Preview { selection, rows }| {
+        if let Some(percent) = view.sample() {
+            let text = format!("These counts and rows are from a sample of {percent}% of the users. The export is of them all, and comes from the server.");
+            widgets::notice(ui, Tone::Info, text);
+        }
         for warning in selection.warnings(Day::today()) {
             widgets::notice(ui, Tone::Warning, warning);
         }

@@ -2,30 +2,41 @@
 
 use std::path::PathBuf;
 
-use eframe::egui::{Context, Event, Frame, Id, Margin, Sense, Stroke, Ui, ViewportCommand, vec2};
+use eframe::egui::{
+    Align, Context, Event, Frame, Id, Layout, Margin, Sense, Stroke, Ui, ViewportCommand, vec2,
+};
 
+use crate::model::recipe::Mode;
 use crate::model::{Error, Progress, Result, TableId};
-use crate::project::importing::{self, Choices, EXTENSIONS, Part, Source, parts_of};
+use crate::project::databases::Taking;
+use crate::project::importing::{Choices, EXTENSIONS, Part, Source, parts_of};
 use crate::project::{Project, Snapshot};
+use crate::ui::database::DatabaseChooser;
 use crate::ui::theme::{self, palette};
-use crate::ui::widgets::{self, Icon, PathBox, Pick, Tone};
+use crate::ui::view::Shell;
+use crate::ui::widgets::{self, Button, Icon, Look, PathBox, Pick, Tone};
 
 pub struct Chooser {
     /// The table that the files are for.
     pub table: Option<String>,
     pub error: Option<Error>,
     path: PathBox,
+    database: Option<DatabaseChooser>,
 }
 
 impl Chooser {
     pub fn new(table: Option<String>) -> Self {
         let path =
             PathBox::new("Path of a file or folder", Pick::Files).filter("Data files", &EXTENSIONS).focused();
-        Self { table, error: None, path }
+        Self { table, error: None, path, database: None }
     }
 
     /// `listing` is the work on what was last asked for.
-    pub fn ui(&mut self, ui: &mut Ui, listing: Option<&Progress>) -> Option<ToImport> {
+    pub fn ui(&mut self, ui: &mut Ui, shell: &Shell, listing: Option<&Progress>) -> Option<ToImport> {
+        if let Some(database) = &mut self.database {
+            database.error = self.error.take().or(database.error.take());
+            return database.ui(ui, shell, listing).map(|taking| ToImport::Database(taking.into()));
+        }
         let cells = take_pasted_cells(ui);
         self.drop_zone_ui(ui);
         let mut paths = self.path.ui(ui);
@@ -45,6 +56,13 @@ impl Chooser {
             if widgets::button(ui, "Cancel").clicked() {
                 ui.close();
             }
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                if self.table.is_none()
+                    && ui.add(Button::new(Look::Plain, "From a database…").icon(Icon::Database)).clicked()
+                {
+                    (self.database, self.error) = (Some(DatabaseChooser::new(shell)), None);
+                }
+            });
         });
         let table = self.table.clone();
         match cells {
@@ -96,8 +114,9 @@ pub enum ToImport {
     /// With no paths, asks for some. A table's name sends them all there.
     Paths(Vec<PathBuf>, Option<String>),
     Cells(String, Option<String>),
-    /// The new and changed files in a table's folder.
-    Refresh(TableId),
+    Database(Box<Taking>),
+    /// What is new or changed in a table's folder or database. A mode reads all of it.
+    Refresh(TableId, Option<Mode>),
 }
 
 impl ToImport {
@@ -107,15 +126,17 @@ impl ToImport {
         ctx.request_repaint();
     }
 
-    pub fn parts(self, project: Option<&Project>) -> Result<Vec<Part>> {
+    pub fn parts(self, project: Option<&Project>, progress: &Progress) -> Result<Vec<Part>> {
         let snapshot = project.map_or_else(|| Ok(Snapshot::empty()), Project::refresh)?;
         let manifest = &snapshot.manifest;
         let (sources, table) = match self {
             Self::Paths(paths, table) => (Source::list_unordered(&paths)?, table),
             Self::Cells(text, table) => (vec![Source::from_bytes("pasted", text.into_bytes())], table),
-            Self::Refresh(id) => {
-                return importing::refresh::changed_files(snapshot.catalog(), manifest.table(id)?, false)
-                    .map(Vec::from_iter);
+            Self::Database(taking) => return taking.parts(manifest, &Choices::default(), progress),
+            Self::Refresh(id, mode) => {
+                let (table, choices) = (manifest.table(id)?, Choices { mode, ..Choices::default() });
+                let part = project.map(|project| project.news_of(&snapshot, table, &choices, progress));
+                return Ok(Vec::from_iter(part.transpose()?.flatten()));
             }
         };
         parts_of(&snapshot, sources, &Choices { table, ..Choices::default() })

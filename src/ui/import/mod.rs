@@ -36,6 +36,10 @@ pub struct Importer {
     listing: Option<Job<(ToImport, Vec<Part>)>>,
     review: Option<Review>,
     watcher: Watcher,
+    /// What `listing` is about.
+    last: Option<ToImport>,
+    /// A refresh that waits for a login, and how many there had been.
+    waiting: Option<(ToImport, u64)>,
 }
 
 impl Importer {
@@ -58,6 +62,9 @@ impl Importer {
                 self.begin(ui, shell, request);
             }
         }
+        if let Some((request, logins)) = self.waiting.take_if(|_| shell.logins.wanted().is_none()) {
+            self.requested = Some(request).filter(|_| shell.logins.made() > logins);
+        }
         match Job::finished(&mut self.listing) {
             Some(Ok((_, parts))) if parts.is_empty() => {
                 shell.send(Command::Notify("There are no new or changed files".to_owned()))
@@ -68,6 +75,7 @@ impl Importer {
             }
             Some(Err(error)) => match &mut self.chooser {
                 Some(chooser) => chooser.error = Some(error),
+                None if error.needs_login() => self.wait_for_login(shell),
                 None => shell.send(Command::Fail(error)),
             },
             None => {}
@@ -75,7 +83,8 @@ impl Importer {
 
         if let Some(chooser) = &mut self.chooser {
             let progress = self.listing.as_ref().map(Job::progress);
-            if !widgets::modal(ui, "Open data", 600.0, |ui| self.requested = chooser.ui(ui, progress)) {
+            if !widgets::modal(ui, "Open data", 600.0, |ui| self.requested = chooser.ui(ui, shell, progress))
+            {
                 (self.chooser, self.listing) = (None, None);
             }
         } else if let Some(listing) = &self.listing {
@@ -96,12 +105,30 @@ impl Importer {
         }
     }
 
+    fn wait_for_login(&mut self, shell: &Shell) {
+        let Some((request @ ToImport::Refresh(id, _), project)) =
+            self.last.take().zip(shell.project.as_ref())
+        else {
+            return;
+        };
+        let snapshot = project.snapshot();
+        if let Some(upstream) =
+            snapshot.manifest.table(id).ok().and_then(|table| table.recipe.upstream.as_ref())
+        {
+            shell.logins.ask_for(&upstream.url);
+            self.waiting = Some((request, shell.logins.made()));
+        }
+    }
+
     fn begin(&mut self, ctx: &Context, shell: &Shell, request: ToImport) {
         match request {
             ToImport::Paths(paths, table) if paths.is_empty() => self.chooser = Some(Chooser::new(table)),
             request => {
+                self.last = Some(request.clone());
                 let project = shell.project.clone();
-                let list = move |_: &Progress| Ok((request.clone(), request.parts(project.as_deref())?));
+                let list = move |progress: &Progress| {
+                    Ok((request.clone(), request.parts(project.as_deref(), progress)?))
+                };
                 self.listing = Some(Job::spawn(ctx, list));
             }
         }

@@ -126,6 +126,9 @@ impl Page {
     /// Its totals on one line.
     pub fn totals(&self) -> String {
         match self.preview.as_ref().zip(self.last_summary.as_ref()) {
+            _ if self.outcome.is_none() && self.part.sources[0].fetch.is_some() => {
+                "Reading from the database…".to_owned()
+            }
             _ if self.outcome.is_none() => {
                 format!("Reading {}…", words::counted(self.part.sources.len() as u64, "file"))
             }

@@ -156,11 +156,22 @@ impl Review {
         let outcomes: Vec<Outcome> = self.pages.iter().filter_map(|page| page.outcome.clone()).collect();
         let (project, places, name) =
             (shell.project.clone(), shell.places.clone(), project_name(&draft.manifest));
-        self.stage = Stage::Saving(Job::spawn(ctx, move |progress| match project {
-            Some(project) => {
-                project.publish_import(Prepared { outcomes, draft: *draft }, progress).map(|()| project)
-            }
-            None => Project::create(&places.fresh_project(&name)?, *draft, progress).map(Arc::new),
+        let logins = shell.logins.clone();
+        let named = if let ToImport::Database(taking) = &self.request {
+            Some(taking.server.url.clone())
+        } else {
+            None
+        };
+        self.stage = Stage::Saving(Job::spawn(ctx, move |progress| {
+            let project = match project {
+                Some(project) => {
+                    project.publish_import(Prepared { outcomes, draft: *draft }, progress).map(|()| project)
+                }
+                None => Project::create(&places.fresh_project(&name)?, *draft, progress).map(Arc::new),
+            }?;
+            // Where this cannot be noted, the project asks again before it connects.
+            let _ = named.map(|url| logins.agree(&project, &url));
+            Ok(project)
         }));
     }
 

@@ -47,7 +47,12 @@ impl Settings {
         };
         line_ui(ui, "From", |ui| {
             widgets::strong(ui, &files);
-            reading_ui(ui, choices, preview, manifest);
+            match &sources[0].fetch {
+                Some(fetch) => {
+                    _ = widgets::muted(ui, format!("on {}", fetch.origin.upstream.url.host_and_port()))
+                }
+                None => reading_ui(ui, choices, preview, manifest),
+            }
             if let Some(export) = preview.and_then(|preview| preview.export.as_ref()) {
                 ui.colored_label(theme::palette(ui).good, format!("recognised as {export}"));
             }

@@ -24,6 +24,7 @@ pub fn figures_ui(ui: &mut Ui, figures: &[(String, String, String)]) {
 }
 
 pub fn warnings_ui(ui: &mut Ui, summary: &Summary) {
+    summary.sample.map(|percent| widgets::source_note(ui, &words::sample_mark(percent), false));
     summary.warnings.iter().for_each(|warning| drop(widgets::notice(ui, Tone::Warning, warning)));
     if summary.warnings.is_empty() && summary.rows_without_uid * 3 > summary.rows {
         let rows = words::counted(summary.rows_without_uid, "row");
@@ -34,7 +35,7 @@ pub fn warnings_ui(ui: &mut Ui, summary: &Summary) {
 
 /// The totals that stay beside the button Import.
 pub fn line(preview: &Preview, summary: &Summary) -> String {
-    let table = &preview.table;
+    let table = format!("{}{}", preview.table, if summary.sample.is_some() { ", in the sample" } else { "" });
     let total = match &summary.counted {
         _ if summary.files == 0 => return format!("{table}: nothing to take in"),
         Some(counted) if !preview.known => {

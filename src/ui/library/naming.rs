@@ -8,6 +8,7 @@ use crate::analysis::ListMatch;
 use crate::model::{CrowdId, Day, Definition, Library, List, Measure, MeasureId, Result, Rule};
 use crate::project::{ListSource, add_list};
 use crate::ui::command::Command;
+use crate::ui::job::Job;
 use crate::ui::rules::measure_ui;
 use crate::ui::view::View;
 use crate::ui::widgets::{self, Tone};
@@ -30,6 +31,8 @@ pub struct Naming {
     subject: Nameable,
     name: String,
     notes: String,
+    /// The uids to freeze, from the server of a linked project.
+    asking: Option<Job<Option<Vec<String>>>>,
 }
 
 /// Makes the change. `definition` is what a crowd that is being saved stands for.
@@ -64,11 +67,18 @@ fn apply(
 }
 
 pub fn save(subject: Nameable, name: &str, notes: &str, view: &View) -> Command {
+    save_with(subject, name, notes, view, None)
+}
+
+fn save_with(subject: Nameable, name: &str, notes: &str, view: &View, sent: Option<Vec<String>>) -> Command {
     let (name, notes) = (name.trim().to_owned(), notes.to_owned());
     let (crowd, as_of): (Rule, Option<Day>) = (view.crowd.clone(), view.as_of);
     Command::edit(move |draft| {
         let definition = match subject {
-            Nameable::Frozen => Definition::List(add_list(draft, &ListSource::Frozen(&crowd, as_of))?),
+            Nameable::Frozen => Definition::List(add_list(
+                draft,
+                &sent.as_deref().map_or(ListSource::Frozen(&crowd, as_of), ListSource::Uids),
+            )?),
             _ => Definition::Rule(crowd.clone()),
         };
         let id = apply(&mut draft.library, &subject, &name, &notes, definition)?;
@@ -92,10 +102,15 @@ impl Naming {
             _ => None,
         }
         .unwrap_or_default();
-        Self { subject, name, notes }
+        Self { subject, name, notes, asking: None }
     }
 
     pub fn ui(&mut self, ui: &Ui, view: &View) -> bool {
+        if let Some(sent) = Job::finished(&mut self.asking) {
+            let save = |sent| save_with(Nameable::Frozen, &self.name, &self.notes, view, sent);
+            view.send(sent.map_or_else(Command::Fail, save));
+            return false;
+        }
         let title = match self.subject {
             Nameable::Crowd => "Save the crowd",
             Nameable::Frozen => "Freeze as a list",
@@ -126,7 +141,14 @@ impl Naming {
                 Ok(_) if replaces => replacing_ui(ui, &self.name),
                 _ => {}
             }
-            if confirm_ui(ui, saving_button(replaces, "Save"), tried.is_ok()) {
+            self.asking.iter().for_each(|asking| widgets::progress_bar(ui, asking.progress()));
+            if confirm_ui(ui, saving_button(replaces, "Save"), tried.is_ok() && self.asking.is_none()) {
+                if matches!(self.subject, Nameable::Frozen) && view.sample().is_some() {
+                    let (project, crowd, as_of) = (view.project.clone(), view.crowd.clone(), view.as_of);
+                    self.asking =
+                        Some(Job::spawn(ui, move |progress| project.uids_on_server(&crowd, as_of, progress)));
+                    return;
+                }
                 view.send(save(self.subject.clone(), &self.name, &self.notes, view));
                 ui.close();
             }

@@ -55,7 +55,9 @@ impl TopBar<'_> {
     fn right_ui(&mut self, ui: &mut Ui) {
         let size = self.view.ask("crowd_size", Count(self.view.crowd.clone())).get().copied();
         // Only the dialog knows how many will go once the barred are left out.
-        let size = size.filter(|_| self.view.snapshot.library.campaigns.never_contact.is_none());
+        let size = size.filter(|_| {
+            self.view.snapshot.library.campaigns.never_contact.is_none() && self.view.sample().is_none()
+        });
         let label = size.map_or("Export…".to_owned(), |users| format!("Export {}…", format::users(users)));
         if widgets::primary_button(ui, &label).clicked() {
             self.actions.push(Action::Export);
@@ -171,5 +173,5 @@ fn summary(view: &View) -> String {
     parts.extend(
         spans.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).map(|(first, last)| format::days(first, last)),
     );
-    parts.join(" · ")
+    format!("{}{}", if view.sample().is_some() { "In the sample: " } else { "" }, parts.join(" · "))
 }

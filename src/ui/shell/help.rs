@@ -20,6 +20,7 @@ const PAGES: &[(&str, &str)] = pages![
     "file-formats",
     "spend",
     "updating",
+    "databases",
     "crowds",
     "formulas",
     "analyses",

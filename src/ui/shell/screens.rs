@@ -12,6 +12,7 @@ use crate::ui::boards::Boards;
 use crate::ui::builder::Builder;
 use crate::ui::command::{Command, LibraryTask, Screen};
 use crate::ui::data::DataScreen;
+use crate::ui::database::{LinkBar, Login};
 use crate::ui::definitions::Handing;
 use crate::ui::export::Exporter;
 use crate::ui::fields::Fields;
@@ -35,6 +36,8 @@ pub struct Screens {
     builder: Builder,
     data: DataScreen,
     analysis: Analysis,
+    link_bar: LinkBar,
+    login: Login,
 }
 
 impl Screens {
@@ -68,7 +71,7 @@ impl Screens {
         actions: &mut Vec<Action>,
     ) -> Option<Command> {
         let (can_undo, can_redo, saving) = (open.can_undo(), open.can_redo(), open.saving());
-        let OpenProject { project, answers, snapshot, revision, .. } = open;
+        let OpenProject { project, answers, server, snapshot, revision, .. } = open;
         let mut edited = open.workspace.clone();
         let (workspace, work, library) = (&mut edited, &open.workspace.work, &snapshot.library);
         let (baseline, baseline_name) = work.lens.baseline(snapshot.catalog());
@@ -89,6 +92,7 @@ impl Screens {
             baseline_name: baseline_name.to_owned(),
             baseline_id: work.lens.baseline,
             answers,
+            server,
             revision: *revision,
         };
 
@@ -102,6 +106,7 @@ impl Screens {
             actions,
         }
         .ui(ui);
+        self.link_bar.ui(ui, view, &mut workspace.asks_on_click);
         status_bar_ui(ui, view, &saving, actions);
         let canvas = CentralPanel::no_frame().frame(Frame::new().fill(palette(ui).canvas).inner_margin(16));
         match self.screen {
@@ -123,6 +128,7 @@ impl Screens {
         self.boards.dialogs_ui(ui, view, workspace);
         self.exporter.ui(ui, view);
         self.analysis.dialogs_ui(ui, view);
+        self.login.ui(ui, view);
         (edited != open.workspace).then(|| Command::change(|workspace| *workspace = edited))
     }
 

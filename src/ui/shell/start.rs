@@ -52,7 +52,7 @@ pub fn start_ui(ui: &mut Ui, settings: &Settings, opening: Option<&Progress>, ac
 fn foot_ui(ui: &mut Ui, settings: &Settings, actions: &mut Vec<Action>) {
     let has_sample = settings.recent.iter().any(|path| project_name(path).starts_with(SAMPLE));
     let links = [Action::About, Action::Help].into_iter().chain(has_sample.then_some(Action::FreshSample));
-    let promise = |ui: &mut Ui| widgets::note(ui, "Your data never leaves this computer.");
+    let promise = |ui: &mut Ui| widgets::note(ui, "Crowdlens connects only to a database that you name.");
     widgets::sides(ui, promise, |ui| {
         ui.spacing_mut().item_spacing.x = 16.0;
         actions.extend(
@@ -79,8 +79,11 @@ fn title_ui(ui: &mut Ui) {
 fn choices_ui(ui: &mut Ui, recent: &[std::path::PathBuf], actions: &mut Vec<Action>) {
     ui.spacing_mut().item_spacing = Vec2::splat(12.0);
     ui.columns_const(|[left, right]| {
-        let about =
-            if takes_drops() { "CSV, Excel and more. Or drop them here." } else { "CSV, Excel and more." };
+        let about = if takes_drops() {
+            "Files or a database. Or drop files here."
+        } else {
+            "CSV, Excel and more, or a database."
+        };
         if tile(left, Icon::FileUp, "Open data…", about, true) {
             actions.push(Action::Import);
         }

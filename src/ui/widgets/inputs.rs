@@ -186,3 +186,8 @@ pub fn focus_at_first(ui: &Ui, response: &Response) {
         }
     }
 }
+
+pub fn password_box(ui: &mut Ui, text: &mut String, label: &str) -> Response {
+    let edit = TextEdit::singleline(text).id_salt(label).password(true).desired_width(f32::INFINITY);
+    ui.add(edit.margin(Margin::symmetric(10, 7)).align(Align2::LEFT_CENTER)).accessible_name(label)
+}

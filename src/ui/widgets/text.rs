@@ -114,3 +114,9 @@ pub fn within<R>(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui) -> R) -
     ui.end_row();
     shown
 }
+
+/// Says whether figures of a linked project are exact.
+pub fn source_note(ui: &mut Ui, source: &str, is_exact: bool) -> Response {
+    let color = if is_exact { palette(ui).good } else { palette(ui).warning };
+    ui.label(RichText::new(source).size(theme::SMALL).color(color))
+}

@@ -24,6 +24,8 @@ pub struct Answer<T> {
     pub error: Option<Error>,
     /// Whether it answers the question just asked.
     pub is_current: bool,
+    /// In a linked project: whether the server gave it, on all the data.
+    pub is_exact: bool,
     is_overdue: bool,
 }
 
@@ -82,6 +84,8 @@ struct State {
 struct Shared {
     state: Mutex<State>,
     wake: Condvar,
+    /// Its work is mostly to wait for a server, which must not take a thread from the pool.
+    is_remote: bool,
 }
 
 impl Shared {
@@ -93,7 +97,7 @@ impl Shared {
         let is_idle = |state: &mut State| state.queue.is_empty() && !state.is_closed;
         while !self.wake.wait_while(self.lock(), is_idle).unwrap_or_else(PoisonError::into_inner).is_closed {
             // From inside the pool, each question starts without waking a thread.
-            rayon::scope(|_| self.answer_all());
+            if self.is_remote { self.answer_all() } else { rayon::scope(|_| self.answer_all()) }
         }
     }
 
@@ -123,7 +127,15 @@ pub struct Answers {
 
 impl Answers {
     pub fn new(ctx: &Context) -> Self {
-        let shared = Arc::new(Shared::default());
+        Self::start(ctx, false)
+    }
+
+    pub(super) fn of_server(ctx: &Context) -> Self {
+        Self::start(ctx, true)
+    }
+
+    fn start(ctx: &Context, is_remote: bool) -> Self {
+        let shared = Arc::new(Shared { is_remote, ..Shared::default() });
         let worker = shared.clone();
         std::thread::spawn(move || worker.serve());
         Self { ctx: ctx.clone(), shared }
@@ -136,13 +148,30 @@ impl Answers {
         key: Key,
         work: impl FnOnce(Progress) -> Result<T> + Send + 'static,
     ) -> Answer<T> {
+        self.ask_if(true, id, key, work)
+    }
+
+    /// Unless it `may_ask`, a new question only ends the work on the last one.
+    pub(super) fn ask_if<T: Send + Sync + 'static>(
+        &self,
+        may_ask: bool,
+        id: Id,
+        key: Key,
+        work: impl FnOnce(Progress) -> Result<T> + Send + 'static,
+    ) -> Answer<T> {
         let (now, pass) = (self.ctx.time(), self.ctx.cumulative_pass_nr());
-        let is_dragging = self.ctx.dragged_id().is_some();
+        let is_dragging = self.ctx.dragged_id().is_some() && !self.shared.is_remote;
         let mut state = self.shared.lock();
         let State { places, queue, running, .. } = &mut *state;
         let place = places.entry(id).or_default();
         place.last_pass = pass;
-        if place.wanted.replace(key) != Some(key) {
+        let has_it =
+            self.shared.is_remote && matches!(place.answered, Some((answered, Ok(_))) if answered == key);
+        if place.wanted != Some(key) && (has_it || !may_ask) {
+            place.wanted = None;
+            queue.retain(|queued| queued.place != id);
+            running.iter().filter(|(place, _)| *place == id).for_each(|(_, progress)| progress.cancel());
+        } else if place.wanted.replace(key) != Some(key) {
             // A drag asks anew in every frame. Were each to cancel the last, no figure would follow it.
             if let Some((_, progress)) = running.as_ref().filter(|(place, _)| *place == id && !is_dragging) {
                 progress.cancel();
@@ -167,7 +196,19 @@ impl Answers {
             value: result.clone().and_then(|result| result.ok()?.downcast().ok()),
             error: result.and_then(Result::err),
             is_current,
+            is_exact: false,
             is_overdue: !is_dragging && patience_left.is_some_and(|left| left <= 0.0),
+        }
+    }
+
+    /// Gives up all work, and has each question that has failed or not been answered asked again.
+    pub(super) fn start_over(&self) {
+        let mut state = self.shared.lock();
+        state.queue.clear();
+        state.running.iter().for_each(|(_, progress)| progress.cancel());
+        for place in state.places.values_mut() {
+            place.wanted = None;
+            place.answered.take_if(|(_, result)| result.is_err());
         }
     }
 

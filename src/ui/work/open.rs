@@ -6,6 +6,7 @@ use eframe::egui::Context;
 
 use super::history::{History, restore};
 use super::keeper::Keeper;
+use super::server::ServerAnswers;
 use super::{Answers, CrowdDraft, Edit, Saving, Workspace};
 use crate::project::{Project, Snapshot};
 use crate::ui::command::Command;
@@ -14,6 +15,7 @@ pub struct OpenProject {
     pub project: Arc<Project>,
     pub workspace: Workspace,
     pub answers: Answers,
+    pub server: ServerAnswers,
     /// What this pass draws, and a number that changes with it.
     pub snapshot: Arc<Snapshot>,
     pub revision: u64,
@@ -24,8 +26,11 @@ pub struct OpenProject {
 
 impl OpenProject {
     pub fn new(ctx: &Context, project: Arc<Project>, workspace: Workspace) -> Self {
+        let server = ServerAnswers::new(ctx);
+        server.end_pass(ctx, workspace.asks_on_click, false);
         Self {
             answers: Answers::new(ctx),
+            server,
             snapshot: project.snapshot(),
             revision: 0,
             last_saved: workspace.clone(),
@@ -84,6 +89,7 @@ impl OpenProject {
     /// A drag, or a stay in a text box, is one step: none ends while it goes on.
     pub fn end_pass(&mut self, ctx: &Context) {
         self.answers.end_pass();
+        self.server.end_pass(ctx, self.workspace.asks_on_click, self.workspace != self.last_saved);
         if !ctx.input(|input| input.pointer.any_down()) && !ctx.text_edit_focused() {
             self.history.record(&self.workspace.work, None);
         }

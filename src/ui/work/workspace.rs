@@ -17,6 +17,9 @@ pub struct Workspace {
     pub tab: Tab,
     /// The fields that are unfolded; `None` until the analyst folds or unfolds one.
     pub unfolded: Option<Vec<(Option<ColumnId>, String)>>,
+    /// In a linked project, the server is asked only on a click.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub asks_on_click: bool,
 }
 
 /// All that undo covers.

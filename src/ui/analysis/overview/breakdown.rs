@@ -101,6 +101,12 @@ pub fn breakdown_ui(
     };
     let leaderboard = rows.map(|(table, column)| leaderboard(view, table, column, settings.order));
     let split = || Topic::Split { name: named.name.clone(), field: field.clone() };
+    let (crowd, baseline) = (view.crowd.clone(), view.other_baseline().cloned());
+    let question =
+        Split { crowd, baseline, field: field.clone(), measure: measure.cloned(), most: MOST_GROUPS };
+    let goes_to_server = view.sample().is_some() && matches!(field, Field::PerUser(_));
+    let of_server = goes_to_server.then(|| view.ask_exact("split", question.clone()));
+    let card = of_server.iter().fold(card, |card, answer| card.exact(answer.is_exact));
     card.topic(leaderboard.as_ref().map_or_else(split, Topic::from)).resting_out_of_view().show(
         ui,
         |ui, card| {
@@ -115,19 +121,15 @@ pub fn breakdown_ui(
                     settings.by = Some(current);
                 }
             });
-            let baseline = view.other_baseline().cloned();
-            if let Some(question) = leaderboard {
-                settings.order = leaderboard_ui(ui, view, question, Room::Narrow).or(settings.order);
-                return;
+            match (leaderboard, of_server) {
+                (Some(question), _) => {
+                    settings.order = leaderboard_ui(ui, view, question, Room::Narrow).or(settings.order)
+                }
+                (None, answer) => {
+                    let answer = answer.unwrap_or_else(|| view.ask("split", question));
+                    answer.show(ui, |ui, answer| split_ui(ui, view, answer));
+                }
             }
-            let question = Split {
-                crowd: view.crowd.clone(),
-                baseline,
-                field,
-                measure: measure.cloned(),
-                most: MOST_GROUPS,
-            };
-            view.ask("split", question).show(ui, |ui, answer| split_ui(ui, view, answer));
         },
     )
 }

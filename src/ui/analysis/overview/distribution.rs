@@ -23,7 +23,7 @@ pub fn distribution_ui(
     view: &View,
     measure: &Measure,
     value_type: ValueType,
-    crowd: &ReportAnswer,
+    (crowd, is_exact): (&ReportAnswer, bool),
     edges: &mut Vec<Value>,
 ) {
     let (colors, own) = (palette(ui), &crowd.histogram[..]);
@@ -36,11 +36,13 @@ pub fn distribution_ui(
             bins,
             ..Report::default()
         };
-        view.ask("baseline_bins", Recalled(report))
+        view.ask_exact("baseline_bins", Recalled(report))
     });
     let others = baseline.as_ref().and_then(|answer| answer.get()).map(|report| &report.histogram[..]);
     let others = others.filter(|others| bins::edges(others) == bins::edges(own));
-    let card = Card::new(view, "Distribution").hint("click or drag to filter").about_measure();
+    let is_exact = is_exact && baseline.as_ref().is_none_or(|baseline| baseline.is_exact);
+    let card =
+        Card::new(view, "Distribution").exact(is_exact).hint("click or drag to filter").about_measure();
     card.topic(Topic::Distribution { edges: edges.clone() }).legend(legend(ui, view)).show(ui, |ui, card| {
         card.title_ui(ui, |ui| edges_ui(ui, view, edges, own, value_type));
         let chart = Histogram { view, measure, value_type, own, others, is_compared };

@@ -30,6 +30,7 @@ pub fn figures_ui(
     measured: Option<(&Measure, ValueType)>,
     crowd: &ReportAnswer,
     baseline: Option<&ReportAnswer>,
+    [is_exact, is_baseline_exact]: [bool; 2],
 ) {
     let (others, is_alone) = (in_a_line(view), baseline_name(view).is_none());
     let share = baseline.or(is_alone.then_some(crowd)).map(|baseline| {
@@ -80,11 +81,17 @@ pub fn figures_ui(
         let exact = crowd.measure.as_ref().and_then(|figures| figures.quantiles.first()?.as_number());
         tiles.push(Tile { exact, ..pair("Median", "the middle value", &median) });
     }
+    for tile in &mut tiles {
+        tile.figure = tile.figure.take().map(|figure| view.mark(is_exact, figure));
+        tile.beside =
+            tile.beside.take().map(|beside| view.mark(is_alone || is_exact && is_baseline_exact, beside));
+    }
     let corner = tiles_ui(ui, &tiles).right_top() + vec2(-16.0, 16.0);
     let pin = Button::new(Look::Quiet, "Pin the headline figures").only(Icon::Pin);
     if ui.place(Rect::from_center_size(corner, vec2(22.0, 22.0)), pin).clicked() {
         view.send(Command::Pin(Box::new(view.pin("Headline figures", &Topic::Figures))));
     }
+    view.source_of(is_exact).map(|source| widgets::source_note(ui, &source, is_exact));
     let notes = notes(view, measured.map(|(measure, _)| measure), crowd, baseline);
     if !notes.is_empty() {
         widgets::note(ui, notes.join("  "));

@@ -35,35 +35,43 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut OverviewSettings) {
     };
     let bins = measured.map(|(_, value_type)| Bins::typed_or_steady(&settings.edges, value_type));
     let question = Report { bins, top: measured.map(|_| settings.top as usize), ..report(&view.crowd) };
-    let beside = top::place_attribute(view);
-    let crowd = view.ask(
+    let beside = top::place_attribute(view).filter(|_| view.sample().is_none());
+    let crowd = view.ask_exact(
         "overview",
         DetailedReport { report: question, attribute: beside.clone(), most_details: ROWS_PICTURED },
     );
-    let baseline = baseline_name(view).map(|_| view.ask("overview_baseline", report(&view.baseline)));
+    let baseline = baseline_name(view).map(|_| view.ask_exact("overview_baseline", report(&view.baseline)));
     if let Some(error) =
         baseline.as_ref().and_then(|baseline| baseline.error.as_ref()).filter(|_| crowd.error.is_none())
     {
         widgets::notice(ui, Tone::Error, format!("“{}” cannot be worked out: {error}", view.baseline_name));
     }
 
+    let exact = [crowd.is_exact, baseline.as_ref().is_none_or(|baseline| baseline.is_exact)];
     let report = crowd.value.clone().unwrap_or_default();
     crowd.show(ui, |ui, (crowd, _)| {
-        figures::figures_ui(ui, view, measured, crowd, baseline.as_ref().and_then(|baseline| baseline.get()));
+        figures::figures_ui(
+            ui,
+            view,
+            measured,
+            crowd,
+            baseline.as_ref().and_then(|baseline| baseline.get()),
+            exact,
+        );
         let Some((measure, value_type)) = measured else {
             breakdown::breakdown_ui(ui, view, None, settings);
             return;
         };
-        distribution::distribution_ui(ui, view, measure, value_type, crowd, &mut settings.edges);
+        distribution::distribution_ui(ui, view, measure, value_type, (crowd, exact[0]), &mut settings.edges);
         let summed = Some(measure).filter(|_| value_type.is_number() && view.notation() == Notation::Plain);
         if ui.available_width() < WIDTH_FOR_TWO_TABLES {
             breakdown::breakdown_ui(ui, view, summed, settings);
-            top::top_ui(ui, view, (measure, beside.as_ref()), &report, &mut settings.top);
+            top::top_ui(ui, view, (measure, beside.as_ref()), (&report, exact[0]), &mut settings.top);
             return;
         }
         abreast(ui, |[left, right]| {
             vec![
-                top::top_ui(left, view, (measure, beside.as_ref()), &report, &mut settings.top),
+                top::top_ui(left, view, (measure, beside.as_ref()), (&report, exact[0]), &mut settings.top),
                 breakdown::breakdown_ui(right, view, summed, settings),
             ]
         });

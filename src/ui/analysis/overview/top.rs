@@ -21,14 +21,16 @@ pub fn top_ui(
     ui: &mut Ui,
     view: &View,
     (measure, attribute): (&Measure, Option<&Measure>),
-    report: &Detailed,
+    (report, is_exact): (&Detailed, bool),
     wanted: &mut u32,
 ) -> Drawn {
     let (crowd, details) = report;
     let top = &crowd.top;
     let caption = format!("Top {}", format::count((*wanted).into()));
     let topic = Topic::Top { size: *wanted, beside: attribute.cloned() };
-    Card::new(view, "Top").caption(caption).topic(topic).about_measure().show(ui, |ui, card| {
+    let card = Card::new(view, "Top");
+    let card = if is_exact { card.exact(true) } else { card };
+    card.caption(caption).topic(topic).about_measure().show(ui, |ui, card| {
         card.title_ui(ui, |ui| {
             size_ui(ui, wanted);
             if !top.is_empty() && widgets::link(ui, "Keep only these").clicked() {

@@ -252,7 +252,7 @@ impl Content {
     /// The table is worked out beside the window, and then passes the gate.
     pub fn figures(view: &View, work: impl Fn(&Scope) -> Result<Figures> + Send + Sync + 'static) -> Self {
         Self::cleared(view, move |scope| match work(scope)? {
-            Figures::Plain(grid) => Ok((Gate::clear(scope, grid)?, None)),
+            Figures::Plain(grid) => Ok((Gate::clear(scope, grid)?.marked(scope), None)),
             Figures::OfUsers(grid, users, phones) => {
                 Ok((Gate::new(scope, phones.as_ref())?.clear_users(grid, &users), None))
             }

@@ -47,7 +47,8 @@ impl Card<'_> {
     pub(super) fn picture_title_ui(&self, ui: &mut Ui) {
         let (view, catalog) = (self.view, self.view.catalog());
         let title = RichText::new(self.caption.as_ref().unwrap_or(&self.title)).font(theme::bold(17.0));
-        let mut about = self.about.clone();
+        let mut about =
+            Vec::from_iter(self.source.iter().map(|(source, _)| source).chain(&self.about).cloned());
         about.extend(baseline_name(view).filter(|_| self.is_of_crowd).map(|name| format!("against {name}")));
         about.extend(view.as_of.map(|as_of| format!("as of {}", format::day(as_of))));
         for table in catalog.manifest.tables_of(TableKind::Activity).filter(|table| !table.counted.is_true())

@@ -41,6 +41,8 @@ pub struct Card<'a> {
     is_of_crowd: bool,
     names_crowd: bool,
     topic: Option<Topic>,
+    /// In a linked project: where its figures come from, and whether that makes them exact.
+    source: Option<(String, bool)>,
     id: Id,
     /// What is to be handed over in this pass.
     wish: Option<Wish>,
@@ -97,6 +99,7 @@ impl<'a> Card<'a> {
             is_of_crowd: true,
             names_crowd: true,
             topic: None,
+            source: view.sample().map(|percent| (crate::words::sample_mark(percent), false)),
             id: Id::NULL,
             wish: None,
             content: Cell::default(),
@@ -111,6 +114,11 @@ impl<'a> Card<'a> {
     /// What it is about, away from the window. That gives the table to copy or save, and lets it be pinned.
     pub fn topic(self, topic: impl Into<Option<Topic>>) -> Self {
         Self { topic: topic.into(), ..self }
+    }
+
+    /// For a card whose figures are asked of the server of a linked project.
+    pub fn exact(self, is_exact: bool) -> Self {
+        Self { source: self.view.source_of(is_exact).map(|source| (source, is_exact)), ..self }
     }
 
     pub fn hint(self, hint: &'a str) -> Self {
@@ -218,6 +226,10 @@ impl<'a> Card<'a> {
                 legend_ui(ui, &self.legend);
             }
         });
+        if let Some((source, is_exact)) = &self.source {
+            ui.add_space(-theme::GAP);
+            widgets::source_note(ui, source, *is_exact);
+        }
         if let Some(remark) = self.remark() {
             ui.add_space(-theme::GAP);
             ui.label(RichText::new(widgets::sentence(remark)).size(theme::SMALL).color(palette(ui).warning));
