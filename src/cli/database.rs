@@ -55,7 +55,7 @@ impl FromDatabase {
                     "these flags are for a database; give its address, such as postgres://user@host/shop",
                 ));
             }
-            [url] if given.len() == 1 => url.parse()?,
+            [url] if given.len() == 1 => DatabaseUrl::typed(url)?,
             _ => return Err(Error::invalid("import from one database at a time, and from files apart")),
         };
         let server = log_in(&url)?;

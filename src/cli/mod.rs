@@ -82,12 +82,12 @@ impl Command {
             Self::Activity(command) => command.run(session),
             Self::Analysis(command) => command.run(session),
             Self::Save(command) => command.run(session),
-            Self::Delete(command) => command.run(session),
+            Self::Delete(command) => command.run(session).map(Output::unmarked),
             Self::Predict(command) => command.run(session),
             Self::Lookalike(command) => command.run(session),
             Self::Definitions(command) => command.run(session),
-            Self::Check(command) => command.run(session),
-            Self::Copy(command) => command.run(session),
+            Self::Check(command) => command.run(session).map(Output::unmarked),
+            Self::Copy(command) => command.run(session).map(Output::unmarked),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "crowdlens-cli", &mut script);

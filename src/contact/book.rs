@@ -72,7 +72,9 @@ impl<'a> AddressBook<'a> {
             let mut values = first.iter().flat_map(|chunk| chunk.iter().take(VALUES_TRIED));
             let is_named_so = fold_case(&column.name).contains("mail");
             let holds_one = |text: &str| normal_email(text).is_some() || is_named_so && text.contains('@');
-            if is_named_so && spellings.len as usize > VALUES_TRIED || values.any(holds_one) {
+            // Of a linked table, most cells are not here at all.
+            let has_untried = spellings.len as usize > VALUES_TRIED || snapshot.manifest.sample().is_some();
+            if is_named_so && has_untried || values.any(holds_one) {
                 columns.push(column.id);
             }
         }

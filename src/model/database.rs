@@ -103,6 +103,13 @@ impl DatabaseUrl {
         text.split_once("://").is_some_and(|(scheme, _)| scheme.len() > 1 && !scheme.contains(['/', '\\']))
     }
 
+    /// As the analyst has just written it. Its file of authorities is then found from any folder.
+    pub fn typed(text: &str) -> Result<Self> {
+        let url: Self = text.parse()?;
+        let whole = |path: String| std::path::absolute(&path).map_or(path, |path| path.display().to_string());
+        Ok(Self { authorities: url.authorities.map(whole), ..url })
+    }
+
     pub fn is_loopback(&self) -> bool {
         self.host == "localhost" || self.host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
     }

@@ -27,10 +27,10 @@ impl Command {
         match self {
             Self::Export(command) => command.run(session),
             Self::Run(command) => command.run(session),
-            Self::Exports(command) => command.run(session),
+            Self::Exports(command) => command.run(session).map(Output::unmarked),
             Self::Sql(command) => command.run(session),
             Self::NeverContact(command) => command.run(session),
-            Self::Campaigns(command) => command.run(session),
+            Self::Campaigns(command) => command.run(session).map(Output::unmarked),
             Self::Lift(command) => command.run(session),
             Self::Forget(command) => command.run(session),
         }

@@ -63,7 +63,7 @@ impl Address {
     fn url(&self) -> Result<DatabaseUrl> {
         let (host, port) = (self.host.trim(), self.port.trim());
         if DatabaseUrl::is_meant(host) {
-            return host.parse();
+            return DatabaseUrl::typed(host);
         }
         let scheme = if self.is_clickhouse { Protocol::Clickhouse } else { Protocol::Postgres }.scheme();
         let host =
@@ -72,7 +72,7 @@ impl Address {
         let mut url: DatabaseUrl = format!("{scheme}://{host}{port}?{}", self.options.trim()).parse()?;
         url.database = self.database.trim().to_owned();
         url.user = Some(self.user.trim()).filter(|user| !user.is_empty()).map_or(url.user, str::to_owned);
-        url.to_string().parse()
+        DatabaseUrl::typed(&url.to_string())
     }
 
     fn ui(&mut self, ui: &mut Ui) {

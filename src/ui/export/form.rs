@@ -79,7 +79,7 @@ pub fn unimported_ui(ui: &mut Ui, view: &View, table: String) -> Option<Decision
         let (refreshes, goes_on) =
             (widgets::button(ui, "Import them…"), widgets::button(ui, "Export without them"));
         if refreshes.clicked() {
-            ToImport::Refresh(id).send(ui);
+            ToImport::Refresh(id, None).send(ui);
             return Some(Decision::Refresh);
         }
         goes_on.clicked().then_some(Decision::GoOn)

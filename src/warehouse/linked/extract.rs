@@ -2,6 +2,7 @@
 //! become a small project in memory, which is exported as any other is.
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::Link;
 use super::report::{known_groups, value};
@@ -10,8 +11,8 @@ use crate::bits::UserSet;
 use crate::contact::{Consent, Gate, Phones, Sent};
 use crate::model::export::{Change, Request, UserField};
 use crate::model::{
-    Column, ColumnId, Condition, Decimal, Error, Expression, Join, Logic, Manifest, Measure, Origin, Part,
-    Result, Rule, Table, TableId, TableKind, Test, UserId, Value, ValueType, fold_case,
+    Column, ColumnId, Condition, Decimal, Dictionary, Error, Expression, Join, Logic, Manifest, Measure,
+    Origin, Part, Result, Rule, Table, TableId, TableKind, Test, UserId, Value, ValueType, fold_case, limits,
 };
 use crate::sql::linked::{extract, part};
 use crate::table::{BLANK, Cells, Draft, Rows};
@@ -92,23 +93,37 @@ fn column_id(at: usize) -> ColumnId {
     ColumnId(TABLE.0 + 1 + at as u32)
 }
 
-/// Texts, numbered as they come.
+/// Texts, numbered as they come. An export may have millions, so they lie in one piece.
 #[derive(Default)]
-struct Numbered(HashMap<Box<str>, u32>);
+struct Numbered {
+    texts: String,
+    ends: Vec<u32>,
+}
 
 impl Numbered {
-    fn number(&mut self, text: &str) -> u32 {
-        let next = self.0.len() as u32;
-        self.0.get(text).copied().unwrap_or_else(|| *self.0.entry(text.into()).or_insert(next))
+    /// The same text may get several numbers.
+    fn number(&mut self, text: &str) -> Result<u32> {
+        self.texts.push_str(text);
+        limits::check("the size in bytes of an exported column", self.texts.len(), u32::MAX as usize)?;
+        self.ends.push(self.texts.len() as u32);
+        Ok(self.ends.len() as u32 - 1)
     }
 
-    /// In order, since a server sends them in none; and each number's place in that.
-    fn sorted(self) -> (Vec<Box<str>>, Vec<u32>) {
-        let mut all = Vec::from_iter(self.0);
-        all.sort_unstable();
-        let mut places = vec![0; all.len()];
-        all.iter().zip(0..).for_each(|((_, number), place)| places[*number as usize] = place);
-        (all.into_iter().map(|(text, _)| text).collect(), places)
+    fn get(&self, number: u32) -> &str {
+        let start = number.checked_sub(1).map_or(0, |before| self.ends[before as usize]);
+        &self.texts[start as usize..self.ends[number as usize] as usize]
+    }
+
+    /// The different ones in order, since a server sends them in none; and each number's place among those.
+    fn store(self, draft: &Draft) -> Result<(Dictionary, Vec<u32>)> {
+        let mut order = Vec::from_iter(0..self.ends.len() as u32);
+        order.par_sort_unstable_by_key(|number| self.get(*number));
+        let mut places = vec![0; order.len()];
+        for (alike, place) in order.chunk_by(|a, b| self.get(*a) == self.get(*b)).zip(0..) {
+            alike.iter().for_each(|number| places[*number as usize] = place);
+        }
+        order.dedup_by_key(|number| places[*number as usize]);
+        Ok((draft.add_texts(&Dictionary::default(), order.len(), |place| self.get(order[place]))?, places))
     }
 }
 
@@ -135,8 +150,8 @@ impl Incoming {
             Some(Value::Number(number)) => self.widen_for(number).ok_or_else(too_large)?,
             Some(Value::Text(text)) => {
                 match self.known.get(&*fold_case(&text)).and_then(|group| group.value.as_ref()) {
-                    Some(Value::Text(usual)) => self.texts.number(usual).into(),
-                    _ => self.texts.number(&text).into(),
+                    Some(Value::Text(usual)) => self.texts.number(usual)?.into(),
+                    _ => self.texts.number(&text)?.into(),
                 }
             }
         };
@@ -158,12 +173,12 @@ impl Incoming {
     fn finish(mut self, draft: &Draft, at: usize) -> Result<(Column, Cells)> {
         let mut column = Column::new(column_id(at), format!("cell {at}"), self.value_type, Origin::Stored);
         if self.value_type.is_text() {
-            let (texts, places) = self.texts.sorted();
+            let (spellings, places) = self.texts.store(draft)?;
             self.units
                 .iter_mut()
                 .filter(|units| **units != BLANK)
                 .for_each(|units| *units = places[*units as usize].into());
-            column.spellings = draft.add_list(&texts)?;
+            column.spellings = spellings;
         }
         Ok((column, Cells::from_values(&self.units)))
     }
@@ -203,7 +218,7 @@ impl Link {
         let (mut uids, mut members, mut barred) = (Numbered::default(), Vec::new(), Vec::new());
         let connection = self.connect(sample)?;
         connection.rows(&extract(sample, &wanted, &asked.0, &addresses, connection.dialect())?, |row| {
-            let user = UserId(uids.number(row.text(1)));
+            let user = UserId(uids.number(row.text(1))?);
             match row.count(0)? {
                 part::MEMBER => {
                     members.push(user);
@@ -218,17 +233,17 @@ impl Link {
             Ok(())
         })?;
         // Whoever the server no longer has, has left the list too.
-        last.iter().for_each(|uid| _ = uids.number(uid));
+        last.iter().try_for_each(|uid| uids.number(uid).map(drop))?;
 
-        let (uids, places) = uids.sorted();
+        let (uids, places) = uids.store(&draft)?;
         let holders = cells.iter_mut().flat_map(|(_, cells)| cells).map(|(user, _)| user);
         members
             .iter_mut()
             .chain(&mut barred)
             .chain(holders)
             .for_each(|user| user.0 = places[user.0 as usize]);
-        draft.manifest.uids = draft.add_list(&uids)?;
-        drop(uids);
+        draft.manifest.uids = uids;
+        drop(places);
         let (mut table, mut rows) =
             (Table::new(TABLE, "users", TableKind::Users), Rows { users: members, ..Rows::default() });
         for (at, column) in columns.into_iter().enumerate() {
