@@ -86,7 +86,7 @@ fn tables_are_imported_or_linked_and_give_the_same_figures() {
     choose_tables(&mut linked);
     linked.clicks(&[
         "Link, for data that is too large for this computer",
-        "Sample",
+        "Sample: *",
         "10% of the users",
         "Open",
     ]);
@@ -123,14 +123,14 @@ fn nothing_connects_before_the_address_is_seen_and_estimates_are_marked() {
     assert_eq!(sessions(), "0");
     assert!(headlines(&window).iter().all(|headline| headline.contains('≈')) && !window.shows("Exact,"));
 
-    window.clicks(&["When to ask the server", "Ask the server on a click", "Connect…"]);
+    window.clicks(&["When to ask the server*", "Ask the server on a click", "Connect…"]);
     log_in(&mut window);
     assert!(!window.shows("Exact,"));
     window.click("Get exact figures");
     assert!(!window.shows("≈"));
     window.set_crowd("gender = 'Male'");
     window.expect("Estimated from a sample of 10% of the users");
-    window.clicks(&["Activity", "Copy or save Trend"]);
+    window.clicks(&["Activity", "Copy or save *"]);
     assert!(window.copied_by("Copy the figures").contains("\tFrom a sample of 10% of the users"));
 }
 
