@@ -64,7 +64,7 @@ impl Scope {
             OfRow::Spelled { cells, keeps_case, .. } => {
                 derived::hash_spellings(snapshot, &self.column_data(cells)?, *keeps_case)
             }
-            OfRow::Return { rows, order, amount } => self.returns(rows, order, amount),
+            OfRow::Return { rows, order, amount, date } => self.returns(rows, order, amount, date.as_ref()),
             OfRow::NthOrder { purchases, order } => self.nth_orders(purchases, order.as_ref()),
             OfRow::FirstOrderDay { purchases, date } => self.first_order_days(purchases, date),
         }

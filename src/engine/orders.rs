@@ -10,7 +10,14 @@ use crate::plan::{self, Rows};
 use crate::table::{BLANK, ByBucket, Cells};
 
 impl Scope {
-    pub(super) fn returns(&self, rows: &Rows, order: &plan::Cells, amount: &plan::Cells) -> Result<ByBucket> {
+    pub(super) fn returns(
+        &self,
+        rows: &Rows,
+        order: &plan::Cells,
+        amount: &plan::Cells,
+        date: Option<&plan::Cells>,
+    ) -> Result<ByBucket> {
+        let dates = date.map(|date| self.cells(date)).transpose()?;
         let (counted, orders, amounts) = (self.row_picker(rows)?, self.cells(order)?, self.cells(amount)?);
         self.row_users(rows.stored)?.map(|bucket, users| {
             Ok(returns(
@@ -18,6 +25,7 @@ impl Scope {
                 &counted.select(bucket),
                 orders.bucket(bucket),
                 amounts.bucket(bucket),
+                dates.as_ref().map(|dates| dates.bucket(bucket)),
             ))
         })
     }
@@ -60,20 +68,44 @@ impl Scope {
     }
 }
 
-/// An order's amount is that of its rows that count.
-fn returns(users: &[Place], counted: &Selection, orders: &Cells, amounts: &Cells) -> Cells {
+/// An order that has a negative line, by its rows that count.
+#[derive(Default)]
+struct Suspect {
+    first_day: Option<i64>,
+    /// Less its later refunds.
+    total: i128,
+}
+
+/// A refund that is dated after its order is a return of its own, as it would be under an id of its own.
+fn returns(
+    users: &[Place],
+    counted: &Selection,
+    orders: &Cells,
+    amounts: &Cells,
+    dates: Option<&Cells>,
+) -> Cells {
     let order_at = |row: usize| orders.value(row).map(|order| (users[row], order));
+    let day_at = |row: usize| dates.and_then(|dates| dates.value(row));
     let is_negative = |row: &usize| amounts.value(*row).is_some_and(|amount| amount < 0);
+    let is_later_refund = |row: usize, order: &Suspect| {
+        is_negative(&row) && order.first_day.is_some() && day_at(row) > order.first_day
+    };
     // Only an order with a negative line can be a return, and those are few.
     let suspects = (0..users.len()).filter(is_negative).filter_map(order_at);
-    let mut totals: HashMap<(Place, i64), i128> = suspects.map(|order| (order, 0)).collect();
+    let mut suspects: HashMap<(Place, i64), Suspect> =
+        suspects.map(|order| (order, Suspect::default())).collect();
     for row in counted.rows() {
-        if let Some(total) = order_at(row).and_then(|order| totals.get_mut(&order)) {
-            *total += i128::from(amounts.value(row).unwrap_or(0));
+        if let Some(order) = order_at(row).and_then(|order| suspects.get_mut(&order)) {
+            order.first_day = order.first_day.or(day_at(row));
+            order.total +=
+                if is_later_refund(row, order) { 0 } else { i128::from(amounts.value(row).unwrap_or(0)) };
         }
     }
-    let is_return = |row| {
-        order_at(row).map_or(is_negative(&row), |order| totals.get(&order).is_some_and(|total| *total < 0))
+    let is_return = |row| match order_at(row) {
+        Some(order) => {
+            suspects.get(&order).is_some_and(|order| order.total < 0 || is_later_refund(row, order))
+        }
+        None => is_negative(&row),
     };
     Cells::from_values(&Vec::from_iter((0..users.len()).map(|row| if is_return(row) { 1 } else { BLANK })))
 }

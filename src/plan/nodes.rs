@@ -107,6 +107,7 @@ pub enum OfRow {
         rows: Rows,
         order: Cells,
         amount: Cells,
+        date: Option<Cells>,
     },
     /// On each of `purchases`, the place of its order among its user's.
     NthOrder {

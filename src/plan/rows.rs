@@ -86,7 +86,8 @@ impl Planner<'_> {
             return self.passes(amount, &Test::Compare(Comparison::Less, Value::number(0))).map(Logic::Leaf);
         };
         let (rows, order) = (self.rows_so_far(table, &rows_that_make_orders(table))?, self.column(order)?);
-        let marks = Step::Input(OfRow::Return { rows, order, amount }).typed(ValueType::COUNT);
+        let date = table.roles.date.map(|date| self.column(date)).transpose()?;
+        let marks = Step::Input(OfRow::Return { rows, order, amount, date }).typed(ValueType::COUNT);
         self.passes(marks, &Test::is(Some(Value::number(1)))).map(Logic::Leaf)
     }
 

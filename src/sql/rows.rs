@@ -154,15 +154,7 @@ impl Writer<'_> {
                     if *keeps_case { spelled } else { dialect.folded(&spelled) },
                 ))
             }
-            OfRow::Return { rows, order, amount } => {
-                let mut reader = RowReader::of(rows.stored.table);
-                let (order, amount) = (reader.column(self, order)?, reader.column(self, amount)?);
-                let counts = reader.holds(self, rows)?;
-                let total =
-                    format!("SUM(CASE WHEN {counts} THEN {amount} END) OVER (PARTITION BY uid, {order})");
-                let total = format!("CASE WHEN {order} IS NULL THEN {amount} ELSE {total} END");
-                Ok(reader.output(self, "is_return", format!("CASE WHEN {total} < 0 THEN 1 END")))
-            }
+            OfRow::Return { rows, order, amount, date } => self.is_return(rows, order, amount, date.as_ref()),
             OfRow::NthOrder { purchases, order } => self.nth_order(purchases, order.as_ref()),
             OfRow::FirstOrderDay { purchases, date } => {
                 let mut reader = RowReader::of(purchases.stored.table);
@@ -198,6 +190,32 @@ impl Writer<'_> {
         let dialect = self.dialect;
         let (key, own_key) = ((key.0, self.spelled(key.1)?), (own_key.0, self.spelled(own_key.1)?));
         Ok(self.layers.look_up(key, own_key, found.map(|found| dialect.nullable(found))))
+    }
+
+    fn is_return(
+        &mut self,
+        rows: &Rows,
+        order: &Cells,
+        amount: &Cells,
+        date: Option<&Cells>,
+    ) -> Result<Cell> {
+        let mut reader = RowReader::of(rows.stored.table);
+        let (order, amount) = (reader.column(self, order)?, reader.column(self, amount)?);
+        let (counts, of_order) = (reader.holds(self, rows)?, format!("OVER (PARTITION BY uid, {order})"));
+        let mut is_later_refund = "1 = 0".to_owned();
+        if let Some(date) = date {
+            let date = reader.column(self, date)?;
+            let first_day = reader.output(
+                self,
+                "order_day",
+                format!("MIN(CASE WHEN {counts} THEN {date} END) {of_order}"),
+            );
+            is_later_refund = format!("{amount} < 0 AND {date} > {}", first_day.text);
+        }
+        let total =
+            format!("SUM(CASE WHEN {is_later_refund} THEN NULL WHEN {counts} THEN {amount} END) {of_order}");
+        let total = format!("CASE WHEN {order} IS NULL OR {is_later_refund} THEN {amount} ELSE {total} END");
+        Ok(reader.output(self, "is_return", format!("CASE WHEN {total} < 0 THEN 1 END")))
     }
 
     fn nth_order(&mut self, purchases: &Rows, order: Option<&Cells>) -> Result<Cell> {

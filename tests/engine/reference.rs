@@ -17,6 +17,8 @@ pub struct Reference {
     pub everyone: Users,
     pub calculator: Calculator,
     returns: BTreeSet<(Option<u32>, Value)>,
+    /// Of each order's rows that count.
+    first_days: BTreeMap<(Option<u32>, Value), Value>,
     /// Each user's rows that count and are no returns, from first to latest.
     purchases: BTreeMap<u32, Vec<&'static Row>>,
 }
@@ -97,11 +99,25 @@ pub fn holds<Leaf>(tree: &Logic<Leaf>, leaf: &mut impl FnMut(&Leaf) -> bool) -> 
 impl Reference {
     pub fn new(world: &'static World, as_of: Option<Day>) -> Self {
         let as_of = as_of.unwrap_or(FIRST_DAY.plus(DAYS - 1));
-        let (everyone, returns, purchases) = Default::default();
-        let mut reference =
-            Self { world, as_of, everyone, calculator: Calculator::new(as_of), returns, purchases };
-        let mut amounts: BTreeMap<_, Vec<&Value>> = BTreeMap::new();
+        let (everyone, returns, first_days, purchases) = Default::default();
+        let mut reference = Self {
+            world,
+            as_of,
+            everyone,
+            calculator: Calculator::new(as_of),
+            returns,
+            first_days,
+            purchases,
+        };
         for row in reference.rows(ORDERS, &Filter::TRUE) {
+            if let Some((order, day)) = row.cells.get(&ORDER).zip(row.cells.get(&DAY)) {
+                reference.first_days.entry((row.user, order.clone())).or_insert(day.clone());
+            }
+        }
+        let mut amounts: BTreeMap<_, Vec<&Value>> = BTreeMap::new();
+        for row in
+            reference.rows(ORDERS, &Filter::TRUE).into_iter().filter(|row| !reference.is_later_refund(row))
+        {
             if let Some(order) = row.cells.get(&ORDER) {
                 amounts.entry((row.user, order.clone())).or_default().extend(row.cells.get(&GMV));
             }
@@ -213,9 +229,15 @@ impl Reference {
         holds(sales, &mut |test| self.row_passes(row, test)).unwrap_or(true) && !self.is_return(row)
     }
 
+    fn is_later_refund(&self, row: &Row) -> bool {
+        let first_day =
+            row.cells.get(&ORDER).and_then(|order| self.first_days.get(&(row.user, order.clone())));
+        first_day.is_some() && row.cells.get(&DAY) > first_day && total(row.cells.get(&GMV)) < Decimal::ZERO
+    }
+
     fn is_return(&self, row: &Row) -> bool {
         match row.cells.get(&ORDER) {
-            Some(order) => self.returns.contains(&(row.user, order.clone())),
+            Some(order) => self.returns.contains(&(row.user, order.clone())) || self.is_later_refund(row),
             None => total(row.cells.get(&GMV)) < Decimal::ZERO,
         }
     }

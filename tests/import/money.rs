@@ -195,3 +195,17 @@ fn the_lines_may_show_whose_a_repeated_amount_is() {
     assert_eq!(spend("order_id,uid,seat,order_total\n1,u1,A,30\n1,u1,B,30\n", ""), "30");
     assert_eq!(spend("order_id,uid,seat,price,total\n1,u1,A,30,30\n1,u1,B,30,30\n", ""), "60");
 }
+
+#[test]
+fn a_later_refund_is_a_return_whichever_id_it_has() {
+    for id in ["o1", "r1"] {
+        let refunds = format!("u1,{id},2026-09-01,-80\nu1,{id},2026-09-02,-80\n");
+        let desk = Desk::with(format!(
+            "uid,order_id,date,gmv\nu1,o1,2026-08-27,80\n{refunds}u2,o2,2026-09-03,50\nu2,o2,2026-09-03,-5\n"
+        ));
+        desk.import("orders.csv");
+        assert_eq!(desk.users("ORDERS(orders.*) = 1"), 2, "{id}");
+        assert_eq!(desk.users("ORDERS(orders.*) FILTER (WHERE date >= '2026-09-01') > 0"), 1, "{id}");
+        assert_eq!(desk.sum("SUM(orders.gmv) FILTER (WHERE is_return())"), "-160", "{id}");
+    }
+}
