@@ -170,6 +170,8 @@ pub enum OrderTotal {
 pub enum Duplicates {
     First,
     Last,
+    /// One row, which is blank where they differ.
+    Common,
 }
 
 /// What becomes of the rows of a users table that a whole export lacks.

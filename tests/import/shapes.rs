@@ -92,3 +92,12 @@ fn two_rows_for_a_uid_are_reported_with_a_choice() {
         assert_eq!(desk.rows("customers"), [expected, "u2|40"]);
     }
 }
+
+#[test]
+fn a_key_that_is_too_coarse_can_keep_what_its_rows_agree_on() {
+    let desk = Desk::new();
+    desk.write("kinds.csv", "code,kind,subkind\nA,Books,Fiction\nA,Books,Comics\nB,Bags,Small\n");
+    desk.refuses("import kinds.csv --kind lookup --key code", &["differ in subkind,", "--duplicates common"]);
+    desk.import("kinds.csv --kind lookup --key code --duplicates common");
+    assert_eq!(desk.rows("kinds"), ["|A|Books|", "|B|Bags|Small"]);
+}

@@ -130,8 +130,8 @@ pub struct Answers {
     /// How often an amount counts that stands on every line of its order
     #[arg(long, value_name = "HOW", value_parser = one_of::<OrderTotal>(&["once", "each-line"]))]
     order_total: Option<OrderTotal>,
-    /// Which of a uid's or a key's rows a users or lookup table keeps
-    #[arg(long, value_name = "WHICH", value_parser = one_of::<Duplicates>(&["first", "last"]))]
+    /// Which of a uid's or a key's rows a users or lookup table keeps; common keeps the cells that they agree on
+    #[arg(long, value_name = "WHICH", value_parser = one_of::<Duplicates>(&["first", "last", "common"]))]
     duplicates: Option<Duplicates>,
     /// A placeholder that stands for no user, such as 0 or guest
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]

@@ -1,24 +1,15 @@
 //! Users and lookup tables: one row for each uid or key. An absent column keeps its values.
 
-use foldhash::HashSet;
-
 use super::absent::Coverage;
 use super::layer::Layer;
 use super::recency::Recency;
-use super::{Merge, keyless, row_hash};
-use crate::import::load::incoming::{Batch, Incoming, cell_of};
-use crate::import::terms::{Question, Step, quoted, refuse};
-use crate::model::recipe::{Duplicates, Mode};
+use super::repeats::{NOWHERE, key_of};
+use super::{Merge, keyless};
+use crate::import::load::incoming::Incoming;
+use crate::import::terms::{Question, Step, refuse};
+use crate::model::recipe::Mode;
 use crate::model::{ColumnId, Dictionary, Origin, TableKind, UserId};
 use crate::table::{BLANK, Cells, Rows};
-use crate::words;
-
-const NOWHERE: u32 = u32::MAX;
-
-/// A row's user, or its key's place among the spellings. Past the end of both for none.
-fn key_of(rows: &Rows, key: Option<ColumnId>, row: usize) -> usize {
-    key.map_or(rows.users[row].0 as usize, |key| cell_of(rows.column(key), row) as usize)
-}
 
 /// Where each key that comes has its one row.
 struct Joining<'a> {
@@ -148,102 +139,4 @@ impl Merge<'_> {
             .answer("Update the rows that come again", "--mode update", |c| c.mode = Some(Mode::Update))
             .into())
     }
-
-    fn key_text(&self, keys: &Dictionary, key: usize) -> Step<String> {
-        Ok(quoted(&self.draft.snapshot().texts_at(keys, &[key as u32])?.concat()))
-    }
-
-    /// Leaves one row for each key in each file, and says whether several files have a key.
-    fn drop_repeats(
-        &mut self,
-        incoming: &mut Incoming,
-        key: Option<ColumnId>,
-        keys: &Dictionary,
-    ) -> Step<bool> {
-        let choice = self.choices.answers.duplicates.or(self.table()?.recipe.answers.duplicates);
-        let mut file_of = vec![NOWHERE; keys.len as usize];
-        let (mut repeats, mut comes_again) = (Vec::new(), false);
-        let in_turn = |count: usize| {
-            (0..count).map(move |at| if choice == Some(Duplicates::Last) { count - 1 - at } else { at })
-        };
-        for index in in_turn(incoming.batches.len()) {
-            let batch = &mut incoming.batches[index];
-            let mut is_kept = vec![true; batch.rows.len()];
-            for row in in_turn(batch.rows.len()) {
-                let at = key_of(&batch.rows, key, row);
-                let Some(file) = file_of.get_mut(at) else { continue };
-                if *file == batch.file as u32 {
-                    is_kept[row] = false;
-                    repeats.push((batch.file, at, row_hash(&batch.rows, row)));
-                } else {
-                    comes_again |= std::mem::replace(file, batch.file as u32) != NOWHERE;
-                }
-            }
-            if is_kept.contains(&false) {
-                batch.rows = batch.rows.filtered(|row| is_kept[row]);
-            }
-        }
-        if comes_again {
-            self.summary.notes.push(
-                "Where several files have a row for the same one, the newest file's values stand.".to_owned(),
-            );
-        }
-        let copies = drop_copies(&mut repeats, incoming, key);
-        if copies > 0 {
-            let rows = words::counted(copies, "row");
-            self.summary.notes.push(format!("Left out {rows} that only repeated another."));
-        }
-        let Some(&(file, at, _)) = repeats.first() else { return Ok(comes_again) };
-        let (file, text, rows) = (
-            &self.files[file].source.name,
-            self.key_text(keys, at)?,
-            words::counted(repeats.len() as u64, "row"),
-        );
-        let what = if key.is_some() { "key" } else { "uid" };
-        let Some(choice) = choice else {
-            let cause = match key {
-                Some(key) => {
-                    let name = &self.table()?.column(key)?.name;
-                    format!(
-                        "{file}: the key {text} is repeated in {name} ({rows} in all), and a lookup table holds one row for each key."
-                    )
-                }
-                None => format!(
-                    "{file} has more than one row for the uid {text} ({rows} too many in all), and a users table holds one for each."
-                ),
-            };
-            let mut question = Question::new(cause)
-                .answer(format!("Keep each {what}'s last row"), "--duplicates last", |c| {
-                    c.answers.duplicates = Some(Duplicates::Last)
-                })
-                .answer(format!("Keep each {what}'s first row"), "--duplicates first", |c| {
-                    c.answers.duplicates = Some(Duplicates::First)
-                });
-            if self.known.is_none() && key.is_none() {
-                question = question.answer("Keep all, as an activity table", "--kind activity", |c| {
-                    c.kind = Some(TableKind::Activity)
-                });
-            }
-            return Err(question.into());
-        };
-        self.draft.manifest.table_mut(self.id)?.recipe.answers.duplicates = Some(choice);
-        let which = if choice == Duplicates::First { "first" } else { "last" };
-        self.summary.notes.push(format!(
-            "Left out {rows} of {what}s that have several, such as {text}; the {which} of each is kept."
-        ));
-        Ok(comes_again)
-    }
-}
-
-/// Takes the repeats that are just like the row kept out of those to ask about. Each is a file, a key and a hash.
-fn drop_copies(repeats: &mut Vec<(usize, usize, u64)>, incoming: &Incoming, key: Option<ColumnId>) -> u64 {
-    let keys = HashSet::from_iter(repeats.iter().map(|(_, key, _)| *key));
-    let mut kept = HashSet::default();
-    for Batch { file, rows } in incoming.batches.iter().filter(|_| !keys.is_empty()) {
-        let repeated = (0..rows.len()).filter(|row| keys.contains(&key_of(rows, key, *row)));
-        kept.extend(repeated.map(|row| (*file, key_of(rows, key, row), row_hash(rows, row))));
-    }
-    let all = repeats.len();
-    repeats.retain(|repeat| !kept.contains(repeat));
-    (all - repeats.len()) as u64
 }

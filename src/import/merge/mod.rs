@@ -13,6 +13,7 @@ mod keyless;
 pub mod known;
 mod layer;
 mod recency;
+mod repeats;
 
 pub use absent::settle_absent;
 
