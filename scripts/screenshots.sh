@@ -62,7 +62,7 @@ crowd "gender = 'Male' AND province IN ('Guangdong', 'Beijing') AND SUM(orders.g
 press ctrl+s
 xdotool type '3C big spenders'
 press Return
-click 1017 103 # As in the rule
+click 1017 103 # Count only those
 sleep 6        # Until the news of saving has gone
 shoot overview
 press ctrl+e

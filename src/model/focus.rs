@@ -1,8 +1,8 @@
 //! A lens, fitted to the project as it is now.
 
 use super::{
-    Aggregate, Catalog, ColumnId, CrowdId, DateRange, Expression, Filter, Function, Lens, Manifest, Measure,
-    Rule, Table, TableKind, UserFormula,
+    Aggregate, Catalog, ColumnId, Condition, CrowdId, DateRange, Expression, Filter, Function, Lens, Logic,
+    Manifest, Measure, Rule, Table, TableKind, UserFormula,
 };
 
 /// A lens, fitted to the project as it is now.
@@ -194,6 +194,28 @@ impl Focus<'_> {
             }
             _ => return None,
         })
+    }
+
+    /// The measure over the rows that each of a crowd's rules asks for, where it asks for only some.
+    pub fn as_in_rules(&self, crowd: &Rule) -> Vec<Measure> {
+        let on_its_rows = |rule: Rule| {
+            let Logic::Leaf(Condition::Measure(measure, _) | Condition::Rank { measure, .. }) = rule else {
+                return None;
+            };
+            let (bare, table) =
+                self.bare_measure.as_ref().filter(|bare| bare.rows().is_some()).zip(self.table)?;
+            let (_, filter) = measure.rows().filter(|(own, _)| *own == table.id)?;
+            // Spend is net of returns, though "bought" passes over them.
+            let (_, filter) = table.without_purchases(filter);
+            (!filter.is_true()).then(|| bare.clone().filtered(filter))
+        };
+        crowd.clone().into_conjuncts().into_iter().filter_map(on_its_rows).collect()
+    }
+
+    /// Whether a measure goes by just these dates and rows.
+    pub fn has_rows_of(&self, measure: &Measure) -> bool {
+        let rows = |measure: &Measure| measure.dates(self.catalog.manifest);
+        self.measure().and_then(|shown| rows(&shown)) == rows(measure)
     }
 
     /// What a figure of this reach leaves out of account.

@@ -179,7 +179,7 @@ impl Table {
 
     /// The text columns whose names suggest that they say what was bought, the broadest first.
     pub fn product_columns(&self) -> Vec<&Column> {
-        const HINTS: [&str; 16] = [
+        const HINTS: [&str; 19] = [
             "category",
             "department",
             "类目",
@@ -189,11 +189,14 @@ impl Table {
             "品牌",
             "vendor",
             "product",
+            "prod_",
             "item",
             "商品",
             "宝贝",
             "description",
             "sku",
+            "stockcode",
+            "stock code",
             "shop",
             "店铺",
         ];

@@ -1,8 +1,8 @@
 //! The lines that let a card stand alone, on a slide or a board: its crowd, measure, rows and dates.
 
-use super::{column_label, days, filter_label, measure_label, measure_name, sentence};
+use super::{column_label, days, filter_label, measure_label, measure_name, range_label, sentence};
 use crate::model::{
-    Aggregate, Catalog, DateRange, Day, Focus, Function, Manifest, Measure, Reach, Rule, Since, Table,
+    Aggregate, Catalog, DateRange, Day, Deed, Focus, Function, Manifest, Measure, Reach, Rule, Since, Table,
     TableKind, fold_case,
 };
 
@@ -102,3 +102,24 @@ pub fn estimate_mark(percent: crate::model::Decimal) -> String {
 }
 
 pub const EXACT_MARK: &str = "Exact, from the server";
+
+/// Says that the figures are of other rows than a rule's, and gives the `total` of `measure`, which is on the rule's.
+pub fn rule_rows_note(
+    focus: &Focus,
+    table: &Table,
+    measure: &Measure,
+    total: Option<String>,
+    catalog: Catalog,
+) -> String {
+    let (noun, (dates, filter)) =
+        (Deed::of(table).noun(), measure.dates(catalog.manifest).unwrap_or_default());
+    let shown = match focus.rows_of(table).is_true() {
+        true => format!("all {noun}s of these users"),
+        false => format!("the {noun}s chosen in the bar above"),
+    };
+    let dates = (dates != DateRange::AllTime).then(|| range_label(dates));
+    let rows =
+        Vec::from_iter(dates.into_iter().chain((!filter.is_true()).then(|| filter_label(&filter, table))));
+    let total = total.map_or("give other figures".to_owned(), |total| format!("come to {total}"));
+    format!("The figures below count {shown}. Those that the rule names ({}) {total}.", rows.join(", "))
+}

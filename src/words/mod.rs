@@ -18,7 +18,7 @@ mod tests;
 pub use answers::{shares_grid, told_apart};
 pub use captions::{
     EXACT_MARK, capitalized, crowd_caption, estimate_mark, measure_caption, rows_caption, rows_that_count,
-    sample_mark, total_name,
+    rule_rows_note, sample_mark, total_name,
 };
 pub use deeds::{in_table, products_label};
 pub use figures::{

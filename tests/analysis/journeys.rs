@@ -78,6 +78,9 @@ fn products_lead_to_crowds_and_can_be_left_out() {
         window.expect(card);
         window.press(Modifiers::COMMAND, Key::Z);
     }
+    window.click("Keep the 1 who have not yet bought it (Also bought Food)");
+    assert_eq!(window.crowd_size(), 1);
+    window.press(Modifiers::COMMAND, Key::Z);
     window.clicks(&["Bought Food*", "Leave this product out of the tab"]);
     window.wait_for("leaving out Food");
     assert!(!window.shows("Bought Food"));
@@ -108,4 +111,16 @@ fn a_zone_is_asked_for_once() {
     window.clicks(&["Time zone: *", "UTC"]);
     window.wait_for("Export 1 user");
     assert!(!window.shows("which time zone?"));
+}
+
+#[test]
+fn a_second_click_turns_the_order_of_products_round() {
+    let mut window = shop("Products");
+    let mut after_a_click = || {
+        window.click("Sort by Spend");
+        Vec::from_iter(window.labels().into_iter().filter(|label| label.contains("Share of the crowd")))
+    };
+    let (falling, rising) = (after_a_click(), after_a_click());
+    assert!(falling.len() > 1);
+    assert!(falling.iter().eq(rising.iter().rev()), "{falling:?} {rising:?}");
 }

@@ -61,9 +61,10 @@ fn the_total_of_what_a_rule_asks_for_is_one_click_away() {
     window.type_in("Search rules", "food");
     window.click("category: Food");
     window.expect("Total gmv: 480.00");
-    window.click("As in the rule");
+    window.expect("Those that the rule names (category is Food) come to 320.00.");
+    window.click("Count only those");
     window.expect("Total gmv: 320.00");
-    assert!(!window.shows("As in the rule"));
+    assert!(!window.shows("Count only those"));
     window.clicks(&["Did: Bought", "Spent, in all…"]);
     window.type_in("Spent value", "50");
     assert_eq!(window.crowd_size(), 2);
@@ -93,4 +94,49 @@ fn enter_takes_the_value_that_is_spelled_as_typed() {
     window.type_on("male");
     window.enter();
     assert_eq!(window.crowd_size(), 2);
+}
+
+#[test]
+fn a_bar_that_was_taken_from_a_rule_follows_it() {
+    let mut window = open(&[("customers.csv", CUSTOMERS), ("orders.csv", ORDERS)], &[]);
+    window.set_crowd("COUNT(orders.*) FILTER (WHERE category = 'Food') > 0");
+    window.click("Count only those");
+    window.expect("Total gmv: 320.00");
+    let mut put = |crowd: &str| {
+        let rule = crowdlens::model::text::parse_rule(crowd, window.project().snapshot().catalog()).unwrap();
+        window.send(crowdlens::ui::Command::change(|workspace| {
+            workspace.work.sheet = crowdlens::ui::work::Sheet::of(rule)
+        }));
+        let lens = window.harness.state().workspace().unwrap().work.lens.clone();
+        let snapshot = window.project().snapshot();
+        let focus = lens.focus(snapshot.catalog());
+        crowdlens::words::filter_label(&focus.filter, focus.table.unwrap())
+    };
+    assert_eq!(put("COUNT(orders.*) FILTER (WHERE category = 'Books') > 0"), "category is Books");
+    assert_eq!(put("TRUE"), "all rows");
+    assert_eq!(put("COUNT(orders.*) FILTER (WHERE category = 'Food') > 0"), "all rows");
+}
+
+#[test]
+fn a_month_is_chosen_by_its_name() {
+    let orders = "uid,date,gmv\nu1,2026-01-31,10\nu1,2026-02-01,20\nu2,2026-02-28,30\nu2,2026-03-01,40\n";
+    let mut window = open(&[("orders.csv", orders)], &[]);
+    window.clicks(&["Dates: *", "Month: *", "Feb 2026"]);
+    window.expect("Total gmv: 50");
+    window.expect("Dates: 1 – 28 Feb 2026");
+}
+
+#[test]
+fn weekdays_hours_and_shares_read_as_such() {
+    let orders = "uid,date,gmv,category\nu1,2026-03-02 09:30:00,10,Food\nu1,2026-03-03 14:00:00,30,Books\nu2,2026-03-09 09:05:00,5,Food\n";
+    let mut window = open(&[("orders.csv", orders)], &[]);
+    window.clicks(&["Activity", "Breakdown key 1: *", "weekday*"]);
+    window.expect("Monday: 2 users");
+    window.clicks(&["Breakdown key 1: *", "hour*"]);
+    window.expect("9: 2 users");
+    let share = "SUM(orders.gmv) FILTER (WHERE category = 'Food') / SUM(orders.gmv)";
+    let share = crowdlens::model::text::parse_measure(share, window.project().snapshot().catalog()).unwrap();
+    window.send(crowdlens::ui::Command::Measure(share));
+    window.click("Overview");
+    window.expect("Mean per user: 62.5%");
 }

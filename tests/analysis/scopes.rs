@@ -20,7 +20,11 @@ const FILTERS: [&str; 3] = ["quantity >= 2", "category IN ('Books', 'Food')", "T
 /// card's dates and filter, and `SPEND` for the measure on them.
 type Card = (&'static str, std::ops::Range<usize>, &'static [&'static str]);
 
-const TABS: [(&[&str], &[Card]); 6] = [
+const BIG: &str = "--crowd=crowd('Big spenders')";
+const LATELY: &str = "--crowd=crowd('Lately')";
+const NEXT_ORDER: &str = "LATER orders WHERE NOT is_return()";
+
+const TABS: &[(&[&str], &[Card])] = &[
     (
         &["Overview", "By: *", "category"],
         &[
@@ -37,14 +41,66 @@ const TABS: [(&[&str], &[Card]); 6] = [
         &[
             ("Totals", 1..4, &["activity", "--where", "ROWS", "--sum", "gmv"]),
             ("Trend", 1..6, &["trend", "--where", "ROWS", "--sum", "gmv"]),
+            ("Breakdown", 1..4, &["activity", "--where", "ROWS", "--by", "category", "--sum", "gmv"]),
         ],
     ),
     (
         &["Journeys", "Cohorts: *", "by first month"],
-        &[("Retention", 1..9, &["retention", "--where", "ROWS"])],
+        &[
+            ("Retention", 1..9, &["retention", "--where", "ROWS"]),
+            (
+                "Funnel",
+                1..2,
+                &[
+                    "funnel",
+                    "--step",
+                    "orders WHERE ROWS AND NOT is_return()",
+                    "--step",
+                    NEXT_ORDER,
+                    "--step",
+                    NEXT_ORDER,
+                    "--within",
+                    "90 days",
+                ],
+            ),
+            ("Order ladder", 1..3, &["ladder"]),
+            ("Order ladder", 4..9, &["ladder"]),
+            ("Cohort value", 1..9, &["cohorts"]),
+        ],
+    ),
+    (
+        &["Profile", "Attributes"],
+        &[
+            ("gender", 1..9, &["profile", "--field", "gender"]),
+            ("category", 1..3, &["products", "--where", "ROWS", "--sort", "users"]),
+        ],
+    ),
+    (
+        &["Cross-table", "Rows: *", "gender", "Columns: *", "channel", "Showing: *", "the measure’s total"],
+        &[(
+            "Cross-table",
+            1..6,
+            &["cross", "--rows", "gender", "--columns", "channel", "--measure", "SPEND"],
+        )],
+    ),
+    (
+        &["Products", "Product: *", "Books"],
+        &[
+            ("What they buy more", 1..9, &["products", "--where", "ROWS"]),
+            ("Bought with", 1..3, &["bought-with", "Books", "--where", "ROWS"]),
+            ("Bought with", 4..9, &["bought-with", "Books", "--where", "ROWS"]),
+            ("First products", 1..9, &["first-products", "--where", "ROWS"]),
+        ],
     ),
     (&["Value"], &[("Scores", 2..4, &["rfm"]), ("Segments", 1..3, &["rfm"])]),
-    (&["Compare"], &[("Saved crowds", 1..3, &["crowds", "--measure", "SPEND"])]),
+    (
+        &["Compare"],
+        &[
+            ("Saved crowds", 1..3, &["crowds", "--measure", "SPEND"]),
+            ("Side by side", 1..5, &["compare", "--measure", "SPEND", BIG, LATELY]),
+            ("Overlaps", 1..2, &["compare", BIG, LATELY]),
+        ],
+    ),
 ];
 
 fn numbers(json: &Value, found: &mut Vec<f64>) {
@@ -72,8 +128,9 @@ fn check(
     window.click(&format!("Copy or save {title}"));
     let copied = window.copied_by("Copy the figures");
     window.settle();
-    // The baseline's row is of another scope.
-    let lines = copied.lines().skip(1).filter(|line| !line.starts_with("Everyone\t"));
+    // The baseline's row is of another scope, and the command gives no margins.
+    let lines =
+        copied.lines().skip(1).filter(|line| !line.starts_with("Everyone\t") && !line.starts_with("All\t"));
     let rows = Vec::from_iter(lines.map(|line| Vec::from_iter(line.split('\t'))));
     let remark = remark(window, title);
     let stated = [(dates, "dates"), (filter, "filter")]
@@ -82,10 +139,9 @@ fn check(
     let edges =
         Vec::from_iter(rows.iter().filter_map(|row| row.last().copied()).filter(|edge| !edge.is_empty()));
     let arguments = command[1..].iter().map(|argument| match *argument {
-        "ROWS" => stated.clone(),
         "SPEND" => format!("SUM(orders.gmv) FILTER (WHERE {stated})"),
         "EDGES" => format!(" {}", edges.join(",")),
-        other => other.to_owned(),
+        other => other.replace("ROWS", &stated),
     });
     let mut cli = Command::new(env!("CARGO_BIN_EXE_crowdlens-cli"));
     cli.arg(command[0]).arg(window.path("shop.crowdlens")).args(arguments).arg("--json");
@@ -118,7 +174,7 @@ fn every_card_has_the_figures_of_the_scope_that_it_states() {
         let spend = format!("SUM(orders.gmv) FILTER (WHERE {} AND {})", scope[1], scope[2]);
         let spend = parse_measure(&spend, window.project().snapshot().catalog()).unwrap();
         window.send(Measure(spend));
-        for (clicks, cards) in &TABS {
+        for (clicks, cards) in TABS {
             window.clicks(clicks);
             faults.extend(cards.iter().filter_map(|card| check(&mut window, card, scope)));
         }

@@ -121,7 +121,7 @@ fn products() -> impl Strategy<Value = Products> {
 }
 
 fn all() -> Listing {
-    Listing { least: Some(1), most: usize::MAX, search: String::new() }
+    Listing { least: Some(1), most: usize::MAX, search: String::new(), direction: Default::default() }
 }
 
 proptest! {
@@ -233,7 +233,7 @@ proptest! {
             let own = rows.values().flatten().filter(|row| named(row, products.column).contains(&name));
             prop_assert_eq!((row.baseline_users, row.spend), (everyone[&name].len() as u64, Some(spend(own))));
         }
-        let listing = Listing { least: Some(4), most: 3, search: String::new() };
+        let listing = Listing { least: Some(4), most: 3, search: String::new(), direction: Default::default() };
         let first = setting.scope.ask(&ProductShares { listing, ..question }).unwrap().listed.products;
         prop_assert_eq!(first, Vec::from_iter(listed.into_iter().filter(|row| row.users >= 4).take(3)));
     }

@@ -98,7 +98,7 @@ fn big_recent_spenders_less_a_list() {
     shop.window.expect(&format!("{} left", shop.count(|user| spent(user) > 1_000)));
     shop.window.expect(&format!("removes {}", shop.count(|user| spent(user) > 1_000 && is_listed(user))));
     shop.window.expect("from 1 to 30 Jun 2026");
-    shop.window.click("As in the rule");
+    shop.window.click("Count only those");
     let total =
         shop.users.iter().filter(|user| spent(user) > 1_000 && !is_listed(user)).map(spent).sum::<u32>();
     shop.window.expect(&format!("Total gmv: {}.00", crowdlens::ui::format::count(total.into())));

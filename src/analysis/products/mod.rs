@@ -35,6 +35,17 @@ pub struct Listing {
     pub most: usize,
     /// Keeps the products whose names hold this text.
     pub search: String,
+    pub direction: Direction,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Direction {
+    #[default]
+    HighestFirst,
+    LowestFirst,
+    FromA,
+    FromZ,
 }
 
 /// The first products by some figure.
@@ -159,9 +170,17 @@ impl<'a> Shelf<'a> {
             Slot::filled(self.len()).filter(is_listed).map(|slot| (rank(slot), users(slot), slot)),
         );
         let order = |a: &(f64, u64, Slot), b: &(f64, u64, Slot)| {
-            b.0.total_cmp(&a.0)
-                .then(b.1.cmp(&a.1))
-                .then_with(|| self.names.0[a.2].1.cmp(&self.names.0[b.2].1))
+            let by_name = || self.names.0[a.2].1.cmp(&self.names.0[b.2].1);
+            let rising = a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
+            match listing.direction {
+                Direction::HighestFirst => rising.reverse().then_with(by_name),
+                Direction::LowestFirst => (a.0 == f64::NEG_INFINITY)
+                    .cmp(&(b.0 == f64::NEG_INFINITY))
+                    .then(rising)
+                    .then_with(by_name),
+                Direction::FromA => by_name(),
+                Direction::FromZ => by_name().reverse(),
+            }
         };
         let matching = ranked.len();
         if listing.most < matching {

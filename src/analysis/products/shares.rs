@@ -27,6 +27,7 @@ pub enum SharesRank {
     Index,
     Users,
     Spend,
+    Baseline,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -111,6 +112,7 @@ impl Question for ProductShares {
             // What nobody in the baseline buys sets the crowd apart most of all.
             SharesRank::Index if counts(slot).1 == 0 => f64::INFINITY,
             SharesRank::Index => ratio(counts(slot).0 as f64, counts(slot).1),
+            SharesRank::Baseline => counts(slot).1 as f64,
             SharesRank::Spend if amount.is_some() => ours[slot].units as f64,
             SharesRank::Users | SharesRank::Spend => 0.0,
         };

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::asking::Asking;
 use crate::analysis::{
-    BoughtWith, FirstProducts, FirstRank, Listed, Listing, PairRank, ProductShares, Products, SharesRank,
+    BoughtWith, Direction, FirstProducts, FirstRank, Listed, Listing, PairRank, ProductShares, Products,
+    SharesRank,
 };
 use crate::board::{Drawing, Exhibit, Look, Role};
 use crate::model::{ColumnId, Decimal, Reach, Result, Value};
@@ -15,6 +16,8 @@ use crate::words;
 pub struct Range {
     pub column: ColumnId,
     pub least: Option<u64>,
+    #[serde(default)]
+    pub direction: Direction,
 }
 
 /// Bars go by the column that the rows are ranked by.
@@ -23,9 +26,12 @@ fn drawn_if(is_drawn: bool) -> Role {
 }
 
 impl Asking<'_> {
-    fn products(&self, Range { column, least }: Range) -> Result<(Products, Listing)> {
+    fn products(&self, Range { column, least, direction }: Range) -> Result<(Products, Listing)> {
         let filter = self.focus.rows_of(self.catalog.manifest.column(column)?.0);
-        Ok((Products { column, filter }, Listing { least, most: self.most_rows(), search: String::new() }))
+        Ok((
+            Products { column, filter },
+            Listing { least, most: self.most_rows(), search: String::new(), direction },
+        ))
     }
 
     /// With a row for each product.

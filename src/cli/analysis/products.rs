@@ -1,6 +1,8 @@
 //! `products`, `bought-with`, `first-products` and `leave-out`: what is bought.
 
-use crate::analysis::{self, FirstRank, Listed, Listing, PairRank, ProductShares, Scope, SharesRank};
+use crate::analysis::{
+    self, Direction, FirstRank, Listed, Listing, PairRank, ProductShares, Scope, SharesRank,
+};
 use crate::cli::question::{self, AskedOfCrowd, pointing};
 use crate::cli::session::ProjectPath;
 use crate::cli::{Output, Session};
@@ -68,7 +70,12 @@ impl OfProducts {
             analysis::Products { column: column.id, filter: filter.transpose()?.unwrap_or_default() };
         Ok((
             products,
-            Listing { least: self.least, most: self.values, search: self.search.clone().unwrap_or_default() },
+            Listing {
+                least: self.least,
+                most: self.values,
+                search: self.search.clone().unwrap_or_default(),
+                direction: Direction::default(),
+            },
         ))
     }
 }

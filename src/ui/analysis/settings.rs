@@ -1,11 +1,12 @@
 //! What the analyst has chosen on the tabs. It is saved in the project, and undo covers it.
 //! `None` always stands for a choice that suits the project as it is now.
 
+pub use crate::analysis::Shown;
+pub use crate::board::Compared;
+
 use serde::{Deserialize, Serialize};
 
-pub use crate::analysis::Shown;
-use crate::analysis::{FirstRank, PairRank, Ranking, RfmCuts, RfmSide, SharesRank};
-pub use crate::board::Compared;
+use crate::analysis::{Direction, FirstRank, PairRank, Ranking, RfmCuts, RfmSide, SharesRank};
 use crate::model::{ColumnId, Day, Measure, MeasureId, Period, Sequence, TimeLimit, Value};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -67,6 +68,9 @@ pub struct ProductsSettings {
     pub next_days: Option<u32>,
     pub first_rank: FirstRank,
     pub age: Option<u32>,
+    pub shares_direction: Direction,
+    pub pair_direction: Direction,
+    pub first_direction: Direction,
 }
 
 /// One of the three figures of activity.

@@ -159,7 +159,7 @@ fn on_measure(view: &View, (measure, name): (Measure, String)) -> Offer {
             Measure::Aggregate { aggregate: Aggregate::Of(Function::Max, _), .. } => {
                 "lapsed inactive dormant churned recency"
             }
-            _ => "new tenure",
+            _ => "new tenure first order date acquired",
         },
         Measure::Formula(formula) => match **formula {
             Expression::OfDate(DateFunction::DaysToAnniversary, _) => "birthday next soon",

@@ -6,8 +6,11 @@ use crate::model::{DateRange, Day, Period};
 use crate::ui::format;
 use crate::ui::widgets::{self, Button, Look, MenuItem, word};
 use crate::words::range_label;
+use crate::words::spelling::period_tick;
 
 const PERIODS: [Period; 4] = [Period::Week, Period::Month, Period::Quarter, Period::Year];
+const NAMED_PERIODS: [(Period, &str, i32); 3] =
+    [(Period::Month, "Month", 60), (Period::Quarter, "Quarter", 20), (Period::Year, "Year", 15)];
 const MOST_DAYS: u32 = 36_500;
 
 pub fn range_ui(ui: &mut Ui, range: &mut DateRange, as_of: Day) {
@@ -18,26 +21,11 @@ pub fn range_ui(ui: &mut Ui, range: &mut DateRange, as_of: Day) {
 pub fn range_menu_ui(ui: &mut Ui, name: &str, range: &mut DateRange, as_of: Day, usual: Option<DateRange>) {
     let text = if usual == Some(*range) { "the period before".to_owned() } else { range_label(*range) };
     widgets::menu(ui, Button::new(Look::Chip, &text).caret().named(name), name, 330.0, |ui| {
-        if let Some((before, days)) =
-            usual.or(range.before(as_of)).and_then(|before| Some((before, before.days(as_of)?)))
-        {
-            let label = match before {
-                _ if usual.is_some() => "The period before".to_owned(),
-                DateRange::Period(period, _) => format!("The {} before that", period.name()),
-                _ => format!(
-                    "The {} before that",
-                    format::counted(days.start().0.abs_diff(days.end().0) as u64 + 1, "day")
-                ),
-            };
-            if MenuItem::new(&label)
-                .detail(&format::days(*days.start(), *days.end()))
-                .ticked(before == *range)
-                .show(ui)
-            {
-                *range = before;
-            }
+        if usual.is_some() {
+            before_ui(ui, range, as_of, usual);
             widgets::menu_separator(ui);
         }
+
         for option in [DateRange::AllTime].into_iter().chain([1, 7, 30, 90, 365].map(DateRange::LastDays)) {
             let days = option.days(as_of).map(|days| format::days(*days.start(), *days.end()));
             let label = widgets::sentence(range_label(option));
@@ -54,6 +42,9 @@ pub fn range_menu_ui(ui: &mut Ui, name: &str, range: &mut DateRange, as_of: Day,
         widgets::menu_separator(ui);
         let (mut first, mut last) =
             range.days(as_of).map_or((as_of.plus(-29), as_of), |days| days.into_inner());
+        line(ui, "All of", |ui| {
+            NAMED_PERIODS.into_iter().for_each(|named| named_period_ui(ui, range, as_of, named))
+        });
         line(ui, "The last", |ui| {
             let mut days =
                 if let DateRange::LastDays(days) = *range { days } else { first.0.abs_diff(last.0) + 1 };
@@ -82,7 +73,64 @@ pub fn range_menu_ui(ui: &mut Ui, name: &str, range: &mut DateRange, as_of: Day,
                 *range = DateRange::Between(first.min(last), last);
             }
         });
+        // Last, since it comes and goes with the range, and would move what is under it.
+        if usual.is_none() {
+            before_ui(ui, range, as_of, None);
+        }
     });
+}
+
+fn before_ui(ui: &mut Ui, range: &mut DateRange, as_of: Day, usual: Option<DateRange>) {
+    if let Some((before, days)) =
+        usual.or(range.before(as_of)).and_then(|before| Some((before, before.days(as_of)?)))
+    {
+        let label = match before {
+            _ if usual.is_some() => "The period before".to_owned(),
+            DateRange::Period(period, _) => format!("The {} before that", period.name()),
+            _ => format!(
+                "The {} before that",
+                format::counted(days.start().0.abs_diff(days.end().0) as u64 + 1, "day")
+            ),
+        };
+        if MenuItem::new(&label)
+            .detail(&format::days(*days.start(), *days.end()))
+            .ticked(before == *range)
+            .show(ui)
+        {
+            *range = before;
+        }
+    }
+}
+
+/// Offers the latest `most` months, quarters or years by name.
+fn named_period_ui(
+    ui: &mut Ui,
+    range: &mut DateRange,
+    as_of: Day,
+    (period, name, most): (Period, &str, i32),
+) {
+    let whole = |number: i32| DateRange::Between(*period.days(number).start(), *period.days(number).end());
+    let options = (0..most)
+        .map(|back| period.number(as_of) - back)
+        .map(|number| (whole(number), period_tick(period, period.first_day(number))));
+    let options = Vec::from_iter(options);
+    let text = options
+        .iter()
+        .find(|(own, _)| own == range)
+        .map_or(format!("a {}…", period.name()), |(_, text)| text.clone());
+    let before = *range;
+    widgets::chip_menu(ui, name, &text, |ui| {
+        widgets::scrolling(ui, 300.0, |ui| {
+            for (option, text) in &options {
+                if MenuItem::new(text).ticked(option == range).show(ui) {
+                    *range = *option;
+                }
+            }
+        })
+    });
+    if *range != before {
+        ui.close();
+    }
 }
 
 /// Returns the period and offset that were chosen.

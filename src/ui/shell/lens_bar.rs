@@ -1,14 +1,19 @@
 //! The bar above the tabs: the measure, dates, row filter and baseline of every card.
 
-use eframe::egui::{Align, Layout, Ui, vec2};
+use eframe::egui::{Align, Frame, Label, Layout, Margin, RichText, Ui, vec2};
 
-use crate::model::{Condition, DateRange, Filter, Lens, Logic, Measure, Rule};
+use crate::analysis::Report;
+use crate::model::{DateRange, Filter, Lens};
+use crate::ui::format;
 use crate::ui::rules::{dates_ui, filter_ui, measure_name_ui, measure_ui, part_ui};
-use crate::ui::theme;
+use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
-use crate::ui::widgets::{self, Button, Icon, Look};
+use crate::ui::widgets::{self, Icon};
 use crate::ui::work::Work;
-use crate::words::measure_label;
+use crate::words;
+
+/// Two lines, so that the cards hold still as its figure changes.
+const NOTE_HEIGHT: f32 = 32.0;
 
 pub fn lens_bar_ui(ui: &mut Ui, view: &View, work: &mut Work) {
     let before = view.focus.lens(work.lens.baseline);
@@ -18,9 +23,11 @@ pub fn lens_bar_ui(ui: &mut Ui, view: &View, work: &mut Work) {
         baseline_ui(ui, view, &mut lens);
         ui.vertical(|ui| widgets::chips(ui, |ui| focus_ui(ui, view, &mut lens)));
     });
-    as_in_rule_ui(ui, view, &mut lens);
     if lens != before {
         work.set_lens(lens, view.catalog());
+    }
+    if rule_rows_ui(ui, view) {
+        work.follow_rule(view.catalog());
     }
 }
 
@@ -65,32 +72,30 @@ fn focus_ui(ui: &mut Ui, view: &View, lens: &mut Lens) {
     }
 }
 
-/// "Bought 3C last month" picks users, and the figures are of all that they did. That is easily taken for the same.
-fn as_in_rule_ui(ui: &mut Ui, view: &View, lens: &mut Lens) {
-    let Some(measure) = rule_measure(view) else { return };
-    widgets::chips(ui, |ui| {
-        widgets::note(ui, "These figures count more or other rows than the rule does.");
-        let link = ui.add(Button::new(Look::Link, "As in the rule").small());
-        if link.on_hover_text(measure_label(&measure, view.catalog())).clicked() {
-            *lens = Lens { measure: Some(measure), baseline: lens.baseline, ..Lens::default() };
-        }
-    });
-}
-
-/// The measure on show over the rows that the crowd's rules ask for, unless it goes by those already.
-fn rule_measure(view: &View) -> Option<Measure> {
-    let (bare, table) = view.focus.bare_measure.as_ref().zip(view.focus.table)?;
-    let (shown, manifest) = (view.measure.as_ref()?.dates(&view.snapshot.manifest)?, &view.snapshot.manifest);
-    let on_its_rows = |rule: Rule| {
-        let Logic::Leaf(Condition::Measure(measure, _) | Condition::Rank { measure, .. }) = rule else {
-            return None;
-        };
-        let (_, filter) = measure.rows().filter(|(own, _)| *own == table.id)?;
-        // Spend is net of returns, though "bought" passes over them.
-        Some(table.without_purchases(filter).1).filter(|filter| !filter.is_true())
+/// "Bought 3C last month" picks users, and the figures are of all that they did. That is easily taken for the same, so
+/// the other total stands here too. Returns whether it is wanted in the cards.
+fn rule_rows_ui(ui: &mut Ui, view: &View) -> bool {
+    let measures = view.focus.as_in_rules(&view.crowd);
+    let is_shown = measures.iter().any(|measure| view.focus.has_rows_of(measure));
+    let Some((measure, table)) = measures.first().filter(|_| !is_shown).zip(view.focus.table) else {
+        return false;
     };
-    let filters = view.crowd.clone().into_conjuncts().into_iter().filter_map(on_its_rows);
-    let measures = Vec::from_iter(filters.map(|filter| bare.clone().filtered(filter)));
-    let is_shown = measures.iter().any(|own| own.dates(manifest).as_ref() == Some(&shown));
-    measures.into_iter().next().filter(|_| !is_shown)
+    let report = Report { crowd: view.crowd.clone(), measure: Some(measure.clone()), ..Report::default() };
+    let total = view.ask("rule's rows", report).get().and_then(|report| report.measure.as_ref()?.sum);
+    // A sample's total would pass for the whole.
+    let total = total.filter(|_| measure.is_added_up() && view.sample().is_none()).map(format::figure);
+    let text = words::rule_rows_note(&view.focus, table, measure, total, view.catalog());
+    let frame =
+        Frame::new().fill(palette(ui).accent.gamma_multiply(0.09)).corner_radius(theme::CONTROL_RADIUS);
+    let shown = frame.inner_margin(Margin::symmetric(9, 6)).show(ui, |ui| {
+        let size = vec2(ui.available_width(), NOTE_HEIGHT);
+        ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), |ui| {
+            let is_wanted = widgets::button(ui, "Count only those").clicked();
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(Label::new(RichText::new(text).size(12.5)).wrap())
+            });
+            is_wanted
+        })
+    });
+    shown.inner.inner
 }

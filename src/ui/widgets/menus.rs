@@ -106,7 +106,14 @@ pub fn choice<T: PartialEq + Clone>(
 ) -> bool {
     let options = Vec::from_iter(options.into_iter().map(|(value, label)| (value, label.into())));
     let text = options.iter().find(|(value, _)| value == current).map_or("Choose", |(_, label)| label);
-    let picked = chip_menu(ui, name, text, |ui| option_list(ui, &options, Some(current))).flatten();
+    let longest = options.iter().map(|(_, label)| label).max_by_key(|label| label.len());
+    let width = longest.map_or(0.0, |label| super::text_width(ui, label, theme::regular(theme::BODY)) + 44.0);
+
+    let (button, width) =
+        (Button::new(Look::Chip, text).caret().named(name), width.clamp(MENU_WIDTH, 2.0 * MENU_WIDTH));
+
+    let picked = menu(ui, button, name, width, |ui| option_list(ui, &options, Some(current))).flatten();
+
     picked.filter(|picked| picked != current).map(|picked| *current = picked).is_some()
 }
 

@@ -83,6 +83,9 @@ impl OpenProject {
             Command::ForgetHistory => self.history = History::new(work),
             other => return Some(other),
         }
+        if self.workspace.work.follows_rule {
+            self.workspace.work.follow_rule(catalog);
+        }
         None
     }
 

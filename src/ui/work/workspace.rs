@@ -32,6 +32,8 @@ pub struct Work {
     /// `None` follows the latest date in the data.
     pub as_of: Option<Day>,
     pub lens: Lens,
+    /// The lens has the rows of a rule, and keeps to them as the rule changes.
+    pub follows_rule: bool,
     /// The crowds that were left unsaved or edited, the latest last.
     pub drafts: Vec<CrowdDraft>,
     /// How each saved crowd was last looked at.
@@ -68,7 +70,18 @@ impl Work {
         if lens.focus(catalog).bare_measure != self.lens.focus(catalog).bare_measure {
             self.overview.edges.clear();
         }
-        self.lens = lens;
+        (self.lens, self.follows_rule) = (lens, false);
+    }
+
+    /// Has the lens take the rows of the crowd's first rule that names any, or else all rows.
+    pub fn follow_rule(&mut self, catalog: Catalog) {
+        let focus = self.lens.focus(catalog);
+        let measures = focus.as_in_rules(&self.sheet.rule());
+        if !measures.iter().any(|measure| focus.has_rows_of(measure)) {
+            let measure = measures.first().cloned().or(focus.bare_measure);
+            self.lens = Lens { measure, baseline: self.lens.baseline, ..Lens::default() };
+        }
+        self.follows_rule = !measures.is_empty();
     }
 
     /// Puts another crowd on show, and keeps the one that was.

@@ -1,6 +1,6 @@
 //! Activity from period to period, as bars: new and returning users, PV, or the sum.
 
-use eframe::egui::{Color32, CornerRadius, Rect, Sense, Shape, Stroke, Ui, pos2};
+use eframe::egui::{Align2, Color32, CornerRadius, Rect, Sense, Shape, Stroke, Ui, pos2};
 
 use super::rows::{ActivityRows, Tallies};
 use crate::analysis::{Trend, TrendAnswer, TrendPoint};
@@ -12,7 +12,7 @@ use crate::ui::analysis::parts::chart::Chart;
 use crate::ui::analysis::parts::controls::footnote;
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::{ActivitySettings, Tally};
-use crate::ui::theme::palette;
+use crate::ui::theme::{self, palette};
 use crate::ui::view::View;
 use crate::ui::{format, widgets};
 
@@ -121,7 +121,9 @@ impl Trends<'_> {
         for at in 0..points.len() {
             self.bar_ui(ui, view, table, &chart, (at, tally));
         }
+        self.figures_ui(ui, &chart, tally, &usual, x);
         let line = Vec::from_iter(usual.iter().enumerate().map(|(at, figure)| pos2(x(at), chart.y(*figure))));
+
         let dots = line.iter().filter(|_| chart.area.width() / points.len() as f32 >= 2.0 * THIN_BAR);
         ui.painter().extend(dots.map(|at| Shape::circle_filled(*at, 2.2, colors.muted)));
         ui.painter().add(Shape::line(line, Stroke::new(1.5, colors.muted)));
@@ -130,6 +132,29 @@ impl Trends<'_> {
                 ui,
                 format!("A faint bar is a {} that the dates or the data cover only in part.", period.name()),
             );
+        }
+    }
+
+    /// Over the bars and the line, where each has room for its own.
+    fn figures_ui(&self, ui: &Ui, chart: &Chart, tally: Tally, usual: &[f64], x: impl Fn(usize) -> f32) {
+        let (points, font) = (&self.ours.points, theme::regular(10.5));
+        let figures = || points.iter().map(|point| self.figure(tally, point).to_f64());
+        let fits = |figure| {
+            widgets::text_width(ui, &words::about(figure), font.clone()) + 2.0
+                <= chart.area.width() / points.len() as f32
+        };
+        if figures().all(fits) {
+            for (at, figure) in figures().enumerate().filter(|(_, figure)| *figure != 0.0) {
+                let over =
+                    pos2(x(at), chart.y(figure.max(usual.get(at).copied().unwrap_or(0.0)).max(0.0)) - 3.0);
+                ui.painter().text(
+                    over,
+                    Align2::CENTER_BOTTOM,
+                    words::about(figure),
+                    font.clone(),
+                    palette(ui).muted,
+                );
+            }
         }
     }
 

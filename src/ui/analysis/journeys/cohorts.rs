@@ -30,7 +30,7 @@ pub fn ui(ui: &mut Ui, view: &View, table: &Table, settings: &mut JourneysSettin
         ui,
         |ui, card| {
             card.title_ui(ui, |ui| {
-                let periods = [Period::Week, Period::Month, Period::Quarter]
+                let periods = [Period::Week, Period::Month, Period::Quarter, Period::Year]
                     .map(|period| (period, format!("over {}s", period.name())));
                 if widgets::choice(ui, "Ages", &mut period, periods) {
                     settings.cohort_period = Some(period);

@@ -33,7 +33,7 @@ pub fn ui(ui: &mut Ui, view: &View, table: &Table, settings: &mut ActivitySettin
         .caption(format!("Retention by first {}", period.name()));
     card.topic(Topic::Retention { table: table.id, period, shown }).show(ui, |ui, card| {
         card.title_ui(ui, |ui| {
-            let periods = [Period::Week, Period::Month, Period::Quarter]
+            let periods = [Period::Week, Period::Month, Period::Quarter, Period::Year]
                 .map(|period| (period, format!("by first {}", period.name())));
             if widgets::choice(ui, "Cohorts", &mut period, periods) {
                 settings.cohort_period = Some(period);

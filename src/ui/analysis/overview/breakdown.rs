@@ -140,7 +140,7 @@ fn leaderboard(view: &View, table: &Table, column: ColumnId, order: Option<Ranki
     let total = summed.and_then(|id| table.column(id).ok()).map_or("rows", |column| &column.name);
     let baseline = view.other_baseline().cloned();
     let statistics = [
-        (Statistic::Users, "users"),
+        (Statistic::Users, "active users"),
         (Statistic::Total(summed), total),
         (Statistic::PerUser(summed), "per user"),
     ];

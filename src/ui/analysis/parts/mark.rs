@@ -1,6 +1,6 @@
 //! A bar, cell or row that counts users: its label, its tooltip, and the menu that keeps or leaves them out.
 
-use eframe::egui::{CursorIcon, Pos2, Rect, Response, Role, Ui, Vec2, WidgetInfo};
+use eframe::egui::{CursorIcon, Id, Pos2, Rect, Response, Role, Sense, Ui, Vec2, WidgetInfo};
 
 use crate::model::{Result, Rule};
 use crate::ui::command::Command;
@@ -18,6 +18,8 @@ pub struct Mark<'a> {
     details: Vec<(String, String)>,
     keep: fn(Rule) -> Command,
     offers: Vec<Offer<'a>>,
+    /// The offer that can be taken without the menu.
+    shortcut: Option<usize>,
 }
 
 /// A further item of a mark's menu.
@@ -50,6 +52,7 @@ impl<'a> Mark<'a> {
             details: Vec::new(),
             keep: Command::Keep,
             offers: Vec::new(),
+            shortcut: None,
         }
     }
 
@@ -72,6 +75,23 @@ impl<'a> Mark<'a> {
     pub fn or_keep(self, users: u64, which: &str, rule: impl Fn() -> Result<Rule> + 'a) -> Self {
         let text = format!("Keep the {} {which}", format::count(users));
         if users == 0 { self } else { self.offer(Icon::Funnel, text, move || rule().map(Command::Keep)) }
+    }
+
+    /// The same, and a table's shortcut cell keeps them with one click.
+    pub fn or_keep_at_once(self, users: u64, which: &str, rule: impl Fn() -> Result<Rule> + 'a) -> Self {
+        Self { shortcut: (users > 0).then_some(self.offers.len()), ..self }.or_keep(users, which, rule)
+    }
+
+    pub fn attach_shortcut(&self, ui: &Ui, view: &View, place: Rect, row: Id) {
+        let Some(offer) = self.shortcut.map(|at| &self.offers[at]) else { return };
+        let response = ui.interact(place, row.with("shortcut"), Sense::click());
+        response.widget_info(|| {
+            WidgetInfo::labeled(Role::Button, true, format!("{} ({})", offer.text, self.label))
+        });
+        widgets::paint_focus(ui, &response, place);
+        if response.on_hover_cursor(CursorIcon::PointingHand).on_hover_text(&offer.text).clicked() {
+            view.send((offer.command)().unwrap_or_else(Command::Fail));
+        }
     }
 
     /// A further line of its tooltip.
@@ -107,7 +127,7 @@ impl<'a> Mark<'a> {
         response.hovered()
     }
 
-    fn menu_ui(&self, ui: &Ui, view: &View, response: &Response, menu: eframe::egui::Id) {
+    fn menu_ui(&self, ui: &Ui, view: &View, response: &Response, menu: Id) {
         // It opens where the click was, which on a long row is far from the corner.
         let clicked_at = response.interact_pointer_pos().filter(|_| response.clicked());
         let offset = ui.data_mut(|data| {

@@ -2,16 +2,17 @@
 
 use eframe::egui::Ui;
 
-use super::shelf::{Shelf, ranked_heads};
-use crate::analysis::{Echo, FirstProducts, FirstProductsAnswer, FirstRank, Newcomers};
+use super::shelf::{Shelf, Sorts, ranked_table_ui};
+use crate::analysis::{Direction, Echo, FirstProducts, FirstProductsAnswer, FirstRank, Newcomers};
 use crate::board::Topic;
 use crate::ui::analysis::Mark;
-use crate::ui::analysis::parts::table::{Cell, Row, table_ui};
+use crate::ui::analysis::parts::table::{Cell, Row};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::ProductsSettings;
 use crate::ui::{format, widgets};
 
 pub fn ui(ui: &mut Ui, shelf: Shelf, settings: &mut ProductsSettings) {
+    let shelf = Shelf { direction: settings.first_direction, ..shelf };
     let (view, mut age) = (shelf.view, settings.age.unwrap_or(90));
     let topic = Topic::FirstProducts { range: shelf.range(), age, rank: settings.first_rank };
     shelf.card("First products").topic(topic).of_other_crowds().about_this_crowd().show(ui, |ui, card| {
@@ -27,7 +28,7 @@ pub fn ui(ui: &mut Ui, shelf: Shelf, settings: &mut ProductsSettings) {
         let (crowd, rank) = (view.crowd.clone(), settings.first_rank);
         let question = FirstProducts { products: shelf.products(), crowd, age, rank, listing: shelf.listing(ui) };
         view.ask("first products", Echo(question)).show(ui, |ui, (question, answer)| {
-            settings.first_rank = rows_ui(ui, shelf, question, answer).unwrap_or(settings.first_rank);
+            if let Some(order) = rows_ui(ui, shelf, question, answer) { (settings.first_rank, settings.first_direction) = order; }
             let explanation = "A first order counts under each of its products. Value is the mean spend, net of returns, of those who have been customers that long.";
             shelf.ending_ui(ui, &answer.listed, explanation);
         });
@@ -40,16 +41,17 @@ fn rows_ui(
     shelf: Shelf,
     question: &FirstProducts,
     answer: &FirstProductsAnswer,
-) -> Option<FirstRank> {
+) -> Option<(FirstRank, Direction)> {
     let (catalog, products) = (shelf.view.catalog(), &answer.listed.products);
     let longest = products.iter().map(|(_, figures)| figures.customers).max()? as f32;
     let (days, has_value) = (format::counted(question.age.into(), "day"), shelf.table.roles.amount.is_some());
-    let mut columns = vec![(shelf.column.name.clone(), None), (String::new(), None)];
+    let value = format!("Value at {days}");
+    let mut columns = vec![(&*shelf.column.name, Sorts::Name), ("", Sorts::Nothing)];
     columns.extend([
-        ("Customers".to_owned(), Some(FirstRank::Customers)),
-        ("Repeat rate".to_owned(), Some(FirstRank::Repeat)),
+        ("Customers", Sorts::By(FirstRank::Customers)),
+        ("Repeat rate", Sorts::By(FirstRank::Repeat)),
     ]);
-    columns.extend(has_value.then(|| (format!("Value at {days}"), Some(FirstRank::Value))));
+    columns.extend(has_value.then_some((&*value, Sorts::By(FirstRank::Value))));
     let cells = |name: String, length: f32, figures: &Newcomers| {
         let mut cells = vec![Cell::Text(name), Cell::Bars(length, None), Cell::count(figures.customers)];
         cells.push(Cell::Figure(words::percent(figures.repeat_rate)));
@@ -73,5 +75,5 @@ fn rows_ui(
         mark: None,
     };
     let rows = Vec::from_iter(rows.chain([all]));
-    columns[table_ui(ui, shelf.view, "first", &ranked_heads(&columns, &question.rank), &rows)?].1
+    ranked_table_ui(ui, shelf.view, &columns, (question.rank, question.listing.direction), &rows)
 }

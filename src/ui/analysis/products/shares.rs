@@ -2,21 +2,22 @@
 
 use eframe::egui::Ui;
 
-use super::shelf::{Shelf, ranked_heads};
-use crate::analysis::{Echo, ProductShare, ProductShares, ProductSharesAnswer, SharesRank};
+use super::shelf::{Shelf, Sorts, ranked_table_ui};
+use crate::analysis::{Direction, Echo, ProductShare, ProductShares, ProductSharesAnswer, SharesRank};
 use crate::board::Topic;
 use crate::model::Decimal;
 use crate::ui::analysis::Mark;
 use crate::ui::analysis::parts::baseline::{baseline_name, legend};
-use crate::ui::analysis::parts::table::{Cell, Row, table_ui};
+use crate::ui::analysis::parts::table::{Cell, Row};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::ProductsSettings;
 use crate::ui::format;
 
 pub fn ui(ui: &mut Ui, shelf: Shelf, settings: &mut ProductsSettings) {
+    let shelf = Shelf { direction: settings.shares_direction, ..shelf };
     let (view, baseline) = (shelf.view, baseline_name(shelf.view));
     let rank = match settings.shares_rank.unwrap_or_default() {
-        SharesRank::Index if baseline.is_none() => SharesRank::Users,
+        SharesRank::Index | SharesRank::Baseline if baseline.is_none() => SharesRank::Users,
         rank => rank,
     };
     let title = if baseline.is_some() { "What they buy more" } else { "What they buy" };
@@ -35,7 +36,9 @@ pub fn ui(ui: &mut Ui, shelf: Shelf, settings: &mut ProductsSettings) {
                 listing: shelf.listing(ui),
             };
             view.ask("product shares", Echo(question)).show(ui, |ui, (question, answer)| {
-                settings.shares_rank = rows_ui(ui, shelf, question, answer).or(settings.shares_rank);
+                if let Some((rank, direction)) = rows_ui(ui, shelf, question, answer) {
+                    (settings.shares_rank, settings.shares_direction) = (Some(rank), direction);
+                }
                 let index = if baseline_name(view).is_some() {
                     " An index of 200 is twice the baseline’s share of buyers."
                 } else {
@@ -52,14 +55,22 @@ fn rows_ui(
     shelf: Shelf,
     question: &ProductShares,
     answer: &ProductSharesAnswer,
-) -> Option<SharesRank> {
+) -> Option<(SharesRank, Direction)> {
     let (view, products, baseline) = (shelf.view, &answer.listed.products, baseline_name(shelf.view));
     let has_spend = products.first()?.spend.is_some();
-    let mut columns =
-        vec![(&*shelf.column.name, None), ("", None), ("Users", Some(SharesRank::Users)), ("Share", None)];
-    columns.extend(baseline.into_iter().flat_map(|name| [(name, None), ("Index", Some(SharesRank::Index))]));
-    columns.extend(has_spend.then_some(("Spend", Some(SharesRank::Spend))));
-    let columns = Vec::from_iter(columns.into_iter().map(|(title, rank)| (title.to_owned(), rank)));
+    let mut columns = vec![
+        (&*shelf.column.name, Sorts::Name),
+        ("", Sorts::Nothing),
+        ("Users", Sorts::By(SharesRank::Users)),
+        ("Share", Sorts::By(SharesRank::Users)),
+    ];
+    columns.extend(
+        baseline.into_iter().flat_map(|name| {
+            [(name, Sorts::By(SharesRank::Baseline)), ("Index", Sorts::By(SharesRank::Index))]
+        }),
+    );
+    columns.extend(has_spend.then_some(("Spend", Sorts::By(SharesRank::Spend))));
+
     let size = |share: Option<Decimal>| share.map_or(0.0, |share| share.to_f64() as f32);
     let longest =
         products.iter().map(|row| size(row.share).max(size(row.baseline_share))).fold(f32::EPSILON, f32::max);
@@ -92,5 +103,5 @@ fn rows_ui(
             .details(baseline.map(|_| ("Index", words::index(row.index))));
         Row { cells: cells(row), mark: Some(shelf.offering(mark, &row.product)) }
     });
-    columns[table_ui(ui, view, "products", &ranked_heads(&columns, &question.rank), &Vec::from_iter(rows))?].1
+    ranked_table_ui(ui, view, &columns, (question.rank, question.listing.direction), &Vec::from_iter(rows))
 }

@@ -2,11 +2,11 @@
 
 use eframe::egui::Ui;
 
-use crate::analysis::{Listed, Listing, ProductShares, Products, SharesRank};
+use crate::analysis::{Direction, Listed, Listing, ProductShares, Products, SharesRank};
 use crate::board::Range;
 use crate::model::{Column, ColumnId, Filter, Reach, Rule, Table, Value};
 use crate::ui::analysis::parts::controls::footnote;
-use crate::ui::analysis::parts::table::{Head, more_ui, rows_wanted};
+use crate::ui::analysis::parts::table::{Head, Row, more_ui, rows_wanted, table_ui};
 use crate::ui::analysis::settings::ProductsSettings;
 use crate::ui::analysis::{Card, Mark};
 use crate::ui::command::Command;
@@ -23,6 +23,8 @@ pub struct Shelf<'a> {
     pub table: &'a Table,
     pub column: &'a Column,
     pub least: Option<u64>,
+    /// Of the card at hand.
+    pub direction: Direction,
 }
 
 impl<'a> Shelf<'a> {
@@ -30,7 +32,7 @@ impl<'a> Shelf<'a> {
         let manifest = &view.snapshot.manifest;
         let chosen = settings.column.and_then(|column| manifest.column(column).ok());
         let (table, column) = chosen.or_else(|| manifest.column(manifest.usual_product_column()?).ok())?;
-        Some(Self { view, table, column, least: settings.least })
+        Some(Self { view, table, column, least: settings.least, direction: Direction::default() })
     }
 
     pub fn products(self) -> Products {
@@ -38,11 +40,16 @@ impl<'a> Shelf<'a> {
     }
 
     pub fn range(self) -> Range {
-        Range { column: self.column.id, least: self.least }
+        Range { column: self.column.id, least: self.least, direction: self.direction }
     }
 
     pub fn listing(self, ui: &Ui) -> Listing {
-        Listing { least: self.least, most: rows_wanted(ui, FIRST_ROWS), search: String::new() }
+        Listing {
+            least: self.least,
+            most: rows_wanted(ui, FIRST_ROWS),
+            search: String::new(),
+            direction: self.direction,
+        }
     }
 
     pub fn card(self, title: &str) -> Card<'a> {
@@ -56,7 +63,7 @@ impl<'a> Shelf<'a> {
             crowd: Rule::TRUE,
             baseline: Rule::TRUE,
             rank: SharesRank::Users,
-            listing: Listing { least: Some(1), most, search },
+            listing: Listing { least: Some(1), most, search, direction: Direction::default() },
         }
     }
 
@@ -117,13 +124,44 @@ pub fn leave_out(column: ColumnId, product: Value, is_left_out: bool) -> Command
     })
 }
 
-/// The heads of a table that the columns with a rank can be sorted by.
-pub fn ranked_heads<R: PartialEq>(columns: &[(String, Option<R>)], current: &R) -> Vec<Head> {
-    let head = |(title, rank): &(String, Option<R>)| match rank {
-        Some(rank) => Head::sorting(title, (rank == current).then_some(true)),
-        None => Head::from(title),
+/// What a click on a column's heading sorts by.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sorts<R> {
+    Nothing,
+    Name,
+    By(R),
+    /// Its figures fall as those of the rank rise.
+    Against(R),
+}
+
+/// Draws a table that is in this order, and returns the order that a click on a heading asks for.
+pub fn ranked_table_ui<R: Copy + PartialEq>(
+    ui: &mut Ui,
+    view: &View,
+    columns: &[(&str, Sorts<R>)],
+    (rank, direction): (R, Direction),
+    rows: &[Row],
+) -> Option<(R, Direction)> {
+    use Direction::{FromA, FromZ, HighestFirst, LowestFirst};
+    let is_by_figure = matches!(direction, HighestFirst | LowestFirst);
+    let sorted = columns
+        .iter()
+        .position(|(_, sorts)| *sorts == if is_by_figure { Sorts::By(rank) } else { Sorts::Name });
+    let head = |(at, (title, sorts)): (usize, &(&str, Sorts<R>))| match sorts {
+        Sorts::Nothing => Head::from(*title),
+        _ => Head::sorting(*title, (Some(at) == sorted).then_some(matches!(direction, HighestFirst | FromZ))),
     };
-    columns.iter().map(head).collect()
+    let clicked =
+        table_ui(ui, view, "products", &Vec::from_iter(columns.iter().enumerate().map(head)), rows)?;
+    let first_or_turned = |new: R, first: Direction, turned: Direction| {
+        (new, if (rank, direction) == (new, first) { turned } else { first })
+    };
+    match columns[clicked].1 {
+        Sorts::Nothing => None,
+        Sorts::Name => Some(first_or_turned(rank, FromA, FromZ)),
+        Sorts::By(new) => Some(first_or_turned(new, HighestFirst, LowestFirst)),
+        Sorts::Against(new) => Some(first_or_turned(new, LowestFirst, HighestFirst)),
+    }
 }
 
 /// In a menu; more are found by searching.

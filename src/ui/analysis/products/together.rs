@@ -2,22 +2,28 @@
 
 use eframe::egui::Ui;
 
-use super::shelf::{Shelf, ranked_heads};
-use crate::analysis::{BoughtWith, BoughtWithAnswer, Echo, Pair, PairRank};
+use super::shelf::{Shelf, Sorts, ranked_table_ui};
+use crate::analysis::{BoughtWith, BoughtWithAnswer, Direction, Echo, Pair, PairRank, ProductShares};
 use crate::board::Topic;
 use crate::model::Catalog;
 use crate::ui::analysis::Mark;
 use crate::ui::analysis::parts::controls::footnote;
-use crate::ui::analysis::parts::table::{Cell, Row, table_ui};
+use crate::ui::analysis::parts::table::{Cell, Row};
 use crate::ui::analysis::parts::tiles::{Tile, tiles_ui};
 use crate::ui::analysis::parts::words;
 use crate::ui::analysis::settings::ProductsSettings;
 use crate::ui::{format, widgets};
 
 pub fn ui(ui: &mut Ui, shelf: Shelf, settings: &mut ProductsSettings) {
-    let view = shelf.view;
+    let (view, shelf) = (shelf.view, Shelf { direction: settings.pair_direction, ..shelf });
     let best_seller = || {
-        let answer = view.ask("best seller", shelf.best_sellers(String::new(), 1));
+        let among = ProductShares {
+            products: shelf.products(),
+            crowd: view.crowd.clone(),
+            ..shelf.best_sellers(String::new(), 1)
+        };
+        let answer = view.ask("best seller", among);
+
         Some(answer.get().filter(|_| answer.is_current)?.listed.products.first()?.product.clone())
     };
     let Some(product) = settings.product.clone().or_else(best_seller) else { return };
@@ -50,9 +56,9 @@ pub fn ui(ui: &mut Ui, shelf: Shelf, settings: &mut ProductsSettings) {
                 return footnote(ui, "Nobody in the crowd has bought it.");
             }
             buyers_ui(ui, shelf, question, answer);
-            settings.pair_rank = rows_ui(ui, shelf, question, answer).unwrap_or(settings.pair_rank);
+            if let Some(order) = rows_ui(ui, shelf, question, answer) { (settings.pair_rank, settings.pair_direction) = order; }
             let explanation =
-                "Each figure counts its buyers. The index sets their share against the whole crowd’s.";
+                "Each figure counts its buyers. The index sets their share against the whole crowd’s. A click under “Not yet” keeps those users.";
             shelf.ending_ui(ui, &answer.listed, explanation);
         });
     });
@@ -75,15 +81,23 @@ fn buyers_ui(ui: &mut Ui, shelf: Shelf, question: &BoughtWith, answer: &BoughtWi
 }
 
 /// Returns the order that a click on a heading asks for.
-fn rows_ui(ui: &mut Ui, shelf: Shelf, question: &BoughtWith, answer: &BoughtWithAnswer) -> Option<PairRank> {
+fn rows_ui(
+    ui: &mut Ui,
+    shelf: Shelf,
+    question: &BoughtWith,
+    answer: &BoughtWithAnswer,
+) -> Option<(PairRank, Direction)> {
     let (pairs, first) = (&answer.listed.products, answer.listed.products.first()?);
-    let mut columns =
-        vec![(&*shelf.column.name, None), ("", None), ("Same people", Some(PairRank::SamePeople))];
-    columns.push(("Index", Some(PairRank::Index)));
-    columns.extend(first.same_order.map(|_| ("Same order", Some(PairRank::SameOrder))));
-    columns.extend(first.next.map(|_| ("Next", Some(PairRank::Next))));
-    columns.push(("Not yet", None));
-    let columns = Vec::from_iter(columns.into_iter().map(|(title, rank)| (title.to_owned(), rank)));
+    let mut columns = vec![
+        (&*shelf.column.name, Sorts::Name),
+        ("", Sorts::Nothing),
+        ("Same people", Sorts::By(PairRank::SamePeople)),
+    ];
+    columns.push(("Index", Sorts::By(PairRank::Index)));
+    columns.extend(first.same_order.map(|_| ("Same order", Sorts::By(PairRank::SameOrder))));
+    columns.extend(first.next.map(|_| ("Next", Sorts::By(PairRank::Next))));
+    columns.push(("Not yet", Sorts::Against(PairRank::SamePeople)));
+
     let drawn = |pair: &Pair| match question.rank {
         PairRank::SameOrder => pair.same_order,
         PairRank::Next => pair.next,
@@ -96,15 +110,19 @@ fn rows_ui(ui: &mut Ui, shelf: Shelf, question: &BoughtWith, answer: &BoughtWith
             vec![Cell::Text(format::value(&pair.product)), Cell::Bars(length(pair) / longest, None)];
         cells.extend([Cell::count(pair.same_people), Cell::Index(pair.index)]);
         cells.extend(pair.same_order.into_iter().chain(pair.next).map(Cell::count));
-        cells.push(Cell::count(answer.buyers - pair.same_people).muted());
+        cells.push(Cell::Shortcut(answer.buyers - pair.same_people));
         Row {
             cells,
             mark: Some(shelf.offering(mark(question, answer, pair, shelf.view.catalog()), &pair.product)),
         }
     });
-    columns
-        [table_ui(ui, shelf.view, "pairs", &ranked_heads(&columns, &question.rank), &Vec::from_iter(rows))?]
-    .1
+    ranked_table_ui(
+        ui,
+        shelf.view,
+        &columns,
+        (question.rank, question.listing.direction),
+        &Vec::from_iter(rows),
+    )
 }
 
 fn mark<'a>(
@@ -120,7 +138,7 @@ fn mark<'a>(
     .detail("Share of the buyers", words::percent(pair.share))
     .details(pair.same_order.map(|users| ("In the same order", format::count(users))))
     .details(pair.next.map(|users| ("Next", format::count(users))))
-    .or_keep(answer.buyers - pair.same_people, "who have not yet bought it", move || {
+    .or_keep_at_once(answer.buyers - pair.same_people, "who have not yet bought it", move || {
         question.not_yet_rule(other, catalog)
     })
     .or_keep(pair.same_order.unwrap_or(0), "who had both in one order", move || {

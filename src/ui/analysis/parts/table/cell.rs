@@ -26,6 +26,8 @@ pub enum Cell {
         is_muted: bool,
     },
     Index(Option<Decimal>),
+    /// A count of users, whom a click on it keeps. See `Mark::or_keep_at_once`.
+    Shortcut(u64),
     /// Lengths from 0 to 1: the crowd's, and the baseline's.
     Bars(f32, Option<f32>),
 }
@@ -81,6 +83,7 @@ impl Cell {
                 format::number(number.rounded(decimals.max(self.decimals())).unwrap_or(*number))
             }
             Self::Index(index) => words::index(*index),
+            Self::Shortcut(users) => format::count(*users),
             Self::Bars(..) => String::new(),
         }
     }
@@ -95,6 +98,7 @@ impl Cell {
     pub(super) fn magnitude(&self) -> Option<f64> {
         match self {
             Self::Number { number, .. } | Self::Index(Some(number)) => Some(number.to_f64()),
+            Self::Shortcut(users) => Some(*users as f64),
             Self::Figure(text) | Self::MutedFigure(text) => (format::parse_day(text).map(|day| day.0.into()))
                 .or_else(|| Some(format::parse_number(text.trim_start_matches(['<', '>', '+']))?.to_f64())),
             _ => None,
@@ -102,7 +106,10 @@ impl Cell {
     }
 
     pub(super) fn is_figure(&self) -> bool {
-        matches!(self, Self::Figure(_) | Self::MutedFigure(_) | Self::Number { .. } | Self::Index(_))
+        matches!(
+            self,
+            Self::Figure(_) | Self::MutedFigure(_) | Self::Number { .. } | Self::Index(_) | Self::Shortcut(_)
+        )
     }
 
     pub(super) fn paint(&self, ui: &Ui, mut rect: Rect, decimals: u8) {
@@ -128,6 +135,7 @@ impl Cell {
             Self::Index(Some(index)) if index.to_f64() > 100.0 + USUAL_INDEX => colors.good,
             Self::Index(Some(index)) if index.to_f64() < 100.0 - USUAL_INDEX => colors.warning,
             Self::Text(_) | Self::Figure(_) | Self::Number { is_muted: false, .. } => colors.text,
+            Self::Shortcut(1..) => colors.link,
             _ => colors.muted,
         };
         let align = if self.is_figure() { Align2::RIGHT_CENTER } else { Align2::LEFT_CENTER };

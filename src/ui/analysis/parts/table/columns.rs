@@ -254,6 +254,12 @@ impl Columns {
         }
     }
 
+    pub fn shortcut(&self, line: Rect, cells: &[Cell]) -> Option<Rect> {
+        self.places(line)
+            .find(|(at, ..)| matches!(cells.get(*at), Some(Cell::Shortcut(_))))
+            .map(|(.., place)| place)
+    }
+
     /// For a row with no tooltip of its own: the whole of a rounded number that is pointed at.
     pub fn offer_exact(&self, row: &Response, cells: &[Cell]) {
         let under = |at: Pos2| self.places(row.rect).find(|(.., place)| place.contains(at));

@@ -128,6 +128,9 @@ fn row_ui(ui: &mut Ui, view: &View, columns: &Columns, at: usize, row: &Row) {
     let sense = if row.mark.is_some() { Sense::click() } else { Sense::hover() };
     let response = ui.interact(line, ui.make_persistent_id(at), sense);
     let is_pointed_at = row.mark.as_ref().map(|mark| mark.attach(ui, view, &response));
+    if let Some((mark, place)) = row.mark.as_ref().zip(columns.shortcut(line, &row.cells)) {
+        mark.attach_shortcut(ui, view, place, response.id);
+    }
     if row.mark.is_none() {
         describe_row(&response, Role::Label, &row.cells);
         columns.offer_exact(&response, &row.cells);
