@@ -43,17 +43,18 @@ shoot() {
     import -window "$window" -crop "${2:-1440x900+0+0}" +repage -strip "$images/$1.png"
 }
 
+project="Crowdlens/Sample shop.crowdlens"
 open
 shoot start 900x480+270+160
 click 850 405 # Try the sample
-rest 10
+for _ in $(seq 100); do [ -f "$project" ] || rest; done
+rest 4
 close
 
 open Shop/orders.csv
 shoot import 1140x780+150+60
 close
 
-project="Crowdlens/Sample shop.crowdlens"
 "$programs/crowdlens-cli" save "$project" VIP --crowd 'top(150, SUM(orders.gmv))' >/dev/null
 "$programs/crowdlens-cli" save "$project" 'Lapsed 90 days' --crowd 'days_since(MAX(orders.order_date)) > 90' >/dev/null
 
@@ -62,7 +63,7 @@ crowd "gender = 'Male' AND province IN ('Guangdong', 'Beijing') AND SUM(orders.g
 press ctrl+s
 xdotool type '3C big spenders'
 press Return
-click 1017 103 # Count only those
+click 1350 114 # Count only those
 sleep 6        # Until the news of saving has gone
 shoot overview
 press ctrl+e

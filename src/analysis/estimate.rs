@@ -24,6 +24,7 @@ impl ScaleUp for Share {
     fn scale_up(&mut self, percent: Decimal) {
         self.users.scale_up(percent);
         self.sum.scale_up(percent);
+        self.with_value = None;
     }
 }
 

@@ -53,6 +53,7 @@ impl Question for Split {
                     group: found.group,
                     users: found.users,
                     sum: None,
+                    with_value: None,
                 }));
                 all.sort_by_cached_key(|share| share.group.key_by_size(share.users));
                 all.truncate(most_groups.unwrap_or(usize::MAX));

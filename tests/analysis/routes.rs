@@ -140,3 +140,12 @@ fn weekdays_hours_and_shares_read_as_such() {
     window.click("Overview");
     window.expect("Mean per user: 62.5%");
 }
+
+#[test]
+fn a_groups_mean_is_of_its_buyers() {
+    let customers = "uid,gender\nu1,Female\nu2,Female\nu3,Female\nu4,Male\n";
+    let orders = "uid,date,gmv\nu1,2026-01-31,10\nu2,2026-02-01,20\nu4,2026-02-28,30\n";
+    let mut window = open(&[("customers.csv", customers), ("orders.csv", orders)], &[]);
+    window.clicks(&["By: *", "gender"]);
+    window.expect("Female: 3 users; Share of the crowd 75.0%; Total 30; Mean of the 2 with a value 15.00");
+}

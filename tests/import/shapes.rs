@@ -101,3 +101,11 @@ fn a_key_that_is_too_coarse_can_keep_what_its_rows_agree_on() {
     desk.import("kinds.csv --kind lookup --key code --duplicates common");
     assert_eq!(desk.rows("kinds"), ["|A|Books|", "|B|Bags|Small"]);
 }
+
+#[test]
+fn a_file_without_the_tables_date_may_be_a_table_of_its_own() {
+    let desk = Desk::with("uid,date,gmv\nu1,2026-01-02,5\n");
+    desk.import("orders.csv");
+    desk.write("people.csv", "uid,born,city\nu1,1990-03-04,Leeds\n");
+    desk.refuses("import people.csv --table orders", &["has no column date", "--table orders_2"]);
+}

@@ -85,6 +85,14 @@ pub struct Share {
     pub users: u64,
     /// Of the measure, where it is a number.
     pub sum: Option<Decimal>,
+    /// Those that the sum is of. A server does not tell.
+    pub with_value: Option<u64>,
+}
+
+impl Share {
+    pub fn mean(&self) -> Option<Decimal> {
+        self.sum?.mean_of(self.with_value?)
+    }
 }
 
 impl Bins {
@@ -294,6 +302,7 @@ impl Report {
             group,
             users: sums[*slot].users,
             sum: sum_of(sums[*slot].units),
+            with_value: sum_of(0).map(|_| sums[*slot].valued),
         };
         let mut shares =
             Vec::from_iter(groups.axis.groups(scope, &slots)?.into_iter().zip(&slots).map(share));

@@ -3,7 +3,7 @@
 use super::asking::Asking;
 use crate::analysis::{
     Activity, Breakdown, Field, GroupBy, NamedField, Profile, Ranking, Rfm, RfmAgainst, RfmCuts, RfmScores,
-    RfmSide, Split, Statistic, percent,
+    RfmSide, Share, Split, Statistic, percent,
 };
 use crate::board::{Drawing, Exhibit, Look, Role};
 use crate::model::{Deed, Reach, Result, Rule, Table};
@@ -29,6 +29,8 @@ impl Asking<'_> {
             .role(Role::Drawn)
             .numbers("Share", Look::Percent, shares().map(|share| percent(share.users, answer.users)))
             .numbers(total, Look::Plain, shares().map(|share| share.sum))
+            .numbers("With a value", Look::Plain, shares().map(|share| share.with_value.map(Into::into)))
+            .numbers("Mean", Look::Mean, shares().map(Share::mean))
             .numbers("Index", Look::Index, answer.groups.iter().map(|(_, index)| *index))
             .about(self.about_measure().into_iter().filter(|_| has_total))
             .cut(self.cut_at(answer.groups.len())))

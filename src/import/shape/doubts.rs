@@ -54,9 +54,24 @@ impl Shaper<'_> {
                 (column.name.to_owned(), flag(role.name().trim_end_matches(" id"), column.name));
             question = question.answer(column.name, flag, move |choices| choices.set_role(role, &name));
         }
-        if known.is_some() || role != Role::Uid {
+        if known.is_some() {
+            let sheet =
+                self.files[0].sheet.sheet.clone().filter(|sheet| Some(sheet) != self.choices.table.as_ref());
+            let name =
+                sheet.unwrap_or_else(|| format!("{}_2", self.choices.table.as_deref().unwrap_or("table")));
+            return question.answer("None: it is a table of its own", flag("table", &name), move |choices| {
+                *choices = Choices {
+                    table: Some(name.clone()),
+                    reading: choices.reading.clone(),
+                    ..Choices::default()
+                };
+            });
+        }
+
+        if role != Role::Uid {
             return question;
         }
+
         question.answer("None: it lists products, stores or the like", "--kind lookup", |choices| {
             choices.kind = Some(TableKind::Lookup)
         })

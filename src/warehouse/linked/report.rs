@@ -188,8 +188,12 @@ fn shares(sample: &Scope, by: &Measure, rows: &[Row], summed: ValueType) -> Resu
         *users += row.count(2)?;
         *total = sum(row, 3, summed)?.and_then(|more| more.checked_add(total.unwrap_or_default()));
     }
-    let mut shares =
-        Vec::from_iter(shares.into_iter().map(|(group, (users, sum))| Share { group, users, sum }));
+    let mut shares = Vec::from_iter(shares.into_iter().map(|(group, (users, sum))| Share {
+        group,
+        users,
+        sum,
+        with_value: None,
+    }));
     shares.sort_by_cached_key(|share| share.group.key_by_size(share.users));
     Ok(shares)
 }

@@ -162,6 +162,8 @@ fn split_ui(ui: &mut Ui, view: &View, answer: &SplitAnswer) {
     let mut heads = vec![Head::of_names(), Head::default(), Head::from("users")];
     heads.push(if is_compared { Head::from("index") } else { Head::spare("of crowd") });
     heads.extend(has_total.then(|| Head::from("total")));
+    let has_mean = answer.groups[0].0.with_value.is_some();
+    heads.extend(["mean", "with a value"].into_iter().filter(|_| has_mean).map(Head::spare));
     long_table_ui(ui, view, &heads, answer.groups.len(), |at| {
         let (share, index) = &answer.groups[at];
         let (name, part) =
@@ -170,11 +172,20 @@ fn split_ui(ui: &mut Ui, view: &View, answer: &SplitAnswer) {
         let mark = Mark::trying(&name, share.users, rule)
             .detail("Share of the crowd", &part)
             .details(share.sum.map(|sum| ("Total", format::exact(sum))))
-            .details(is_compared.then(|| ("Index", words::index(*index))));
+            .details(is_compared.then(|| ("Index", words::index(*index))))
+            .details(share.with_value.map(|users| {
+                (format!("Mean of the {} with a value", format::count(users)), words::mean(share.mean()))
+            }));
         let bars = Cell::Bars(share.users as f32 / largest as f32, None);
         let mut cells = vec![Cell::Text(name), bars, Cell::count(share.users)];
         cells.push(if is_compared { Cell::Index(*index) } else { Cell::MutedFigure(part) });
         cells.extend(has_total.then(|| Cell::number(share.sum)));
+        cells.extend(
+            share
+                .with_value
+                .into_iter()
+                .flat_map(|users| [Cell::Figure(words::mean(share.mean())), Cell::count(users)]),
+        );
         Row { cells, mark: Some(mark) }
     });
     if answer.groups.len() == MOST_GROUPS {

@@ -44,7 +44,12 @@ pub fn ui(ui: &mut Ui, shelf: Shelf, settings: &mut ProductsSettings) {
                 } else {
                     ""
                 };
-                shelf.ending_ui(ui, &answer.listed, &format!("Returns are left out.{index}"));
+                let column = &shelf.column.name;
+                shelf.ending_ui(
+                    ui,
+                    &answer.listed,
+                    &format!("Returns, and rows with no {column}, are left out.{index}"),
+                );
             });
         });
 }

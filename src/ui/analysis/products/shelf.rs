@@ -112,7 +112,12 @@ impl<'a> Shelf<'a> {
         if listed.products.is_empty() {
             return footnote(ui, format!("No {} has {least} or more here.", self.column.name));
         }
-        footnote(ui, format!("{explanation} Listed from {least} up."));
+        let small = if listed.least > 1 {
+            format!(" Products with fewer than {least} are not listed.")
+        } else {
+            String::new()
+        };
+        footnote(ui, format!("{explanation}{small}"));
         more_ui(ui, FIRST_ROWS, listed.products.len(), listed.matching);
     }
 }
