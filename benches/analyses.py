@@ -234,4 +234,4 @@ def compared(maker: Maker) -> Iterator[tuple[str, int, Callable[[], Question]]]:
         movement: "Recent buyers who entered and left since June",
         members: "Members by spend, from row 500,000",
     }
-    return ((title, 10, partial(make, maker)) for make, title in titles.items())
+    return ((title, 5 if make is cross else 10, partial(make, maker)) for make, title in titles.items())

@@ -1,38 +1,16 @@
-"""Times funnels, cohorts and products beside the peers, and holds their answers equal.
-
-Usage: journeys.py FOLDER [RUNS], where FOLDER holds what `generate journeys` wrote.
-Each run asks of a new range, crowd or product. The peers have whole-number ids, rows sorted by user and
-time, and each order's number and each user's first day worked out ahead.
-"""
+"""The second workload's questions on funnels, cohorts and products. Each run has a new range, crowd or product."""
 
 import datetime
-import json
-import shlex
-import statistics
-import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-import duckdb
 import polars as pl
-from chdb import session
-from engines import Batch, timed
-from questions import LAST_DAY, Rows, cents
+from cases import Case, both
+from questions import Rows, cents
 
 DAY = 86_400
 ALL = ["--least", "1", "--values", "20"]
-
-
-@dataclass
-class Case:
-    words: list[str]
-    read: Callable[[Any], Rows]
-    # For each peer that can answer it.
-    sql: dict[str, str]
-    polars: Callable[[dict[str, pl.LazyFrame]], pl.LazyFrame] | None = None
 
 
 def funnel(days: int, run: int) -> Case:
@@ -60,12 +38,6 @@ def crowd(run: int) -> tuple[list[str], str, pl.Expr]:
 
 def among(frames: dict[str, pl.LazyFrame], table: str, test: pl.Expr) -> pl.LazyFrame:
     return frames[table].join(frames["users"].filter(test).select("id"), on="id", how="semi")
-
-
-def both(sql: str, **own: tuple[str, str]) -> dict[str, str]:
-    """`own` has each word that the two spell differently."""
-    names = ("DuckDB", "ClickHouse")
-    return {name: sql.format(**{key: ways[at] for key, ways in own.items()}) for at, name in enumerate(names)}
 
 
 def ladder(run: int) -> Case:
@@ -101,8 +73,15 @@ def cohorts(run: int) -> Case:
     return Case(
         ["cohorts", *flags, "--table=lines"],
         read,
-        both(f"SELECT cohort, month, sum(gmv) FROM lines WHERE {members} GROUP BY cohort, month"),
-        lambda frames: among(frames, "lines", test).group_by("cohort", "month").agg(pl.sum("gmv")),
+        both(
+            f"SELECT cohort, month, sum(gmv) FROM sales WHERE cohort <= month AND {members} GROUP BY cohort, month"
+        ),
+        lambda frames: (
+            among(frames, "sales", test)
+            .filter(pl.col("cohort") <= pl.col("month"))
+            .group_by("cohort", "month")
+            .agg(pl.sum("gmv"))
+        ),
     )
 
 
@@ -192,99 +171,3 @@ CASES: dict[str, tuple[int, Callable[[int], Case]]] = {
     "Bought with a new product": (10, bought_with),
     "First products of a new crowd": (10, first_products),
 }
-TABLES = {"events": "id, ts", "lines": "id, second", "orders": "id, nth", "users": "id"}
-
-
-def prepare(folder: Path) -> duckdb.DuckDBPyConnection:
-    database = duckdb.connect()
-    database.sql("SET enable_progress_bar = false")
-    if not (folder / "users.parquet").exists():
-        events, lines = (f"read_csv('{folder}/{name}.csv')" for name in ("events", "lines"))
-        database.sql(f"""
-            CREATE TABLE ids AS SELECT uid, row_number() OVER ()::UINTEGER AS id
-                FROM (SELECT uid FROM {events} UNION SELECT uid FROM {lines});
-            CREATE VIEW events AS SELECT id, ts, type FROM {events} JOIN ids USING (uid);
-            CREATE TABLE lines AS SELECT id, epoch(ts)::INTEGER AS second, ts::DATE AS day,
-                month(ts)::UTINYINT AS month, min(month(ts)::UTINYINT) OVER (PARTITION BY id) AS cohort,
-                dense_rank() OVER (PARTITION BY id ORDER BY ts, order_id[2:]::INTEGER)::INTEGER AS nth,
-                product[2:]::INTEGER AS product, round(gmv * 100)::BIGINT AS gmv,
-                min(ts::DATE) OVER (PARTITION BY id) AS began
-                FROM {lines} JOIN ids USING (uid);
-            CREATE VIEW orders AS SELECT id, nth, sum(gmv)::BIGINT AS gmv,
-                (min(day) - lag(min(day)) OVER (PARTITION BY id ORDER BY nth))::INTEGER AS gap
-                FROM lines GROUP BY id, nth;
-            CREATE VIEW users AS SELECT id, sum(gmv)::BIGINT AS spend, max(nth) AS orders,
-                (sum(gmv) FILTER (day < began + 90 AND began + 89 <= DATE '{LAST_DAY}'))::BIGINT AS early
-                FROM lines GROUP BY id;
-        """)
-        for table, order in TABLES.items():
-            database.sql(f"FROM {table} ORDER BY {order}").write_parquet(str(folder / f"{table}.parquet"))
-        database.close()
-        return prepare(folder)
-    for table in list(TABLES)[1:]:
-        database.sql(f"CREATE TABLE {table} AS FROM '{folder}/{table}.parquet'")
-    return database
-
-
-def clickhouse(folder: Path) -> Callable[[str], Rows]:
-    database = session.Session()
-    database.query("SET output_format_json_quote_64bit_integers = 0")
-    own = {"ts": "toDateTime(assumeNotNull(ts), 'UTC')", "gap": "gap", "early": "early"}
-    own["type"] = "CAST(assumeNotNull(type) AS Enum('view', 'cart', 'buy'))"
-    for table, order in TABLES.items():
-        file = folder / f"{table}.parquet"
-        columns = [
-            f"{own.get(name, f'assumeNotNull({name})')} AS {name}" for name in pl.read_parquet_schema(file)
-        ]
-        rows = f"SELECT {', '.join(columns)} FROM file('{file}')"
-        database.query(f"CREATE TABLE {table} ENGINE = MergeTree ORDER BY ({order}) AS {rows}")
-        database.query(f"OPTIMIZE TABLE {table} FINAL")
-    return lambda sql: [
-        tuple(json.loads(line)) for line in database.query(sql, "JSONCompactEachRow").bytes().splitlines()
-    ]
-
-
-def main() -> None:
-    folder, runs = Path(sys.argv[1]).resolve(), int(sys.argv[2]) if len(sys.argv) > 2 else 7
-    project = folder / "journeys.crowdlens"
-    is_new = not project.exists()
-    ours = Batch(project)
-    for table, flags in {"lines": "--amount gmv --order order_id", "events": ""}.items():
-        if is_new:
-            ours.ask(
-                f"import {shlex.quote(str(folder / table))}.csv --kind activity --uid uid --date ts {flags}"
-            )
-    ours.close()
-    duck, house, ours = prepare(folder), clickhouse(folder), Batch(project)
-    frames = {table: pl.read_parquet(folder / f"{table}.parquet").lazy() for table in list(TABLES)[1:]}
-
-    def answer(peer: str, case: Case) -> Rows:
-        if peer == "Polars" and case.polars:
-            return case.polars(frames).collect().rows()
-        return duck.execute(case.sql[peer]).fetchall() if peer == "DuckDB" else house(case.sql[peer])
-
-    print("| Question | First, ms | Then, ms | Fastest peer, ms | Times as fast | Goal |")
-    print("| --- | --- | --- | --- | --- | --- |")
-    for title, (goal, make) in CASES.items():
-        times: dict[str, list[float]] = {}
-        for case in map(make, range(runs + 1)):
-            seconds, reply = ours.ask(shlex.join(case.words))
-            times.setdefault("Crowdlens", []).append(seconds * 1000)
-            expected = sorted(case.read(reply))
-            for peer in [*case.sql, *(["Polars"] if case.polars else [])]:
-                seconds, rows = timed(partial(answer, peer, case))
-                times.setdefault(peer, []).append(seconds * 1000)
-                if sorted(row[: len(expected[0])] for row in rows) != expected:
-                    sys.exit(f"{title}: {peer} gives {sorted(rows)[:5]}, and Crowdlens {expected[:5]}")
-        first = times["Crowdlens"][0]
-        medians = {name: statistics.median(each[1:]) for name, each in times.items()}
-        own = medians.pop("Crowdlens")
-        peer = min(medians, key=medians.__getitem__)
-        lead = f"{medians[peer]:.0f} ({peer}) | {medians[peer] / own:.1f}"
-        print(f"| {title} | {first:.0f} | {own:.1f} | {lead} | {goal} |", flush=True)
-    print(f"\nPeak memory: {ours.gigabytes('VmHWM'):.2f} GB")
-    ours.close()
-
-
-if __name__ == "__main__":
-    main()

@@ -222,12 +222,12 @@ class Maker:
     def compared(self) -> Iterator[tuple[str, int, Callable[[], Question]]]:
         """Each row of the table, its goal, and how to make one of its questions."""
         yield "Click: a new crowd's size, sum, bins and top 100", 15, lambda: self.click(None)
-        yield "The same over a new range of 30 days", 10, lambda: self.click(30)
-        yield "The same over a new range of 300 days", 15, lambda: self.click(300)
-        yield "How many spent over 1,000 in a new range of 30 days", 15, self.threshold
+        yield "The same over a new range of 30 days", 25, lambda: self.click(30)
+        yield "The same over a new range of 300 days", 25, lambda: self.click(300)
+        yield "How many spent over 1,000 in a new range of 30 days", 35, self.threshold
         yield "Whose spend has halved, over two new ranges of 90 days", 20, self.halved
-        yield "A crowd of 4 million: users and sum by city", 10, self.by_city
+        yield "A crowd of 4 million: users and sum by city", 7, self.by_city
         yield "UV, PV and sum by category over 30 days", 25, self.by_category
         yield "Distinct: bought in 3 shops or more in 90 days", 10, self.distinct
         yield "Recency: nothing in two categories for 90 days", 10, self.recency
-        yield "Quantiles: a new crowd's median and 90th percentile", 10, self.quantiles
+        yield "Quantiles: a new crowd's median and 90th percentile", 6, self.quantiles

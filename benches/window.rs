@@ -21,6 +21,7 @@ use eframe::egui::vec2;
 use support::Window;
 
 const ROUNDS: usize = 21;
+const IDLE: Duration = Duration::from_secs(2);
 
 fn crowd(days: usize) -> String {
     format!(
@@ -74,9 +75,10 @@ fn set_crowd(window: &mut Window, crowd: &str) {
     window.harness.state().send(Command::SetCrowd(rule));
 }
 
-/// Each tab as it is first opened, which loads its columns, and then for new crowds of two sizes.
+/// Each tab as it is first opened after a pause, and then for new crowds of two sizes.
 fn time_tabs(window: &mut Window) {
     for (place, &tab) in Tab::ALL.iter().enumerate() {
+        std::thread::sleep(IDLE);
         window.harness.state().send(Command::change(move |workspace| workspace.tab = tab));
         let (first, _) = until_complete(window, |_| true);
         println!("{:<36} {first:>15.1?}", format!("{}, first opened", tab.name()));

@@ -1,10 +1,10 @@
-//! Writes the sample shop, or the benchmark workload.
+//! Writes the sample shop, or one of the benchmark's workloads.
 
 use std::path::PathBuf;
 
 use clap::{Parser, value_parser};
 use crowdlens::model::limits::MAX_USERS;
-use crowdlens::sample::{self, Workload};
+use crowdlens::sample::{self, Exports, Workload};
 
 #[derive(Parser)]
 enum Generate {
@@ -24,15 +24,15 @@ enum Generate {
         #[arg(long)]
         shuffled: bool,
     },
-    /// Write events.csv, and lines.csv with 50,000 products
-    Journeys {
+    /// Write customers.csv, products.csv, lines.csv and events.csv
+    Exports {
         folder: PathBuf,
         #[arg(long, default_value_t = 2_000_000, value_parser = value_parser!(u64).range(1..=MAX_USERS as u64))]
-        users: u64,
+        customers: u64,
         #[arg(long, default_value_t = 30_000_000)]
         events: u64,
-        #[arg(long, default_value_t = 15_000_000)]
-        lines: u64,
+        #[arg(long, default_value_t = 8_000_000)]
+        orders: u64,
     },
 }
 
@@ -42,8 +42,8 @@ fn main() -> std::io::Result<()> {
             std::fs::create_dir_all(&folder)?;
             sample::generate().try_for_each(|(name, text)| std::fs::write(folder.join(name), text))
         }
-        Generate::Journeys { folder, users, events, lines } => {
-            Workload { users, orders: lines, shuffled: false }.write_journeys(&folder, events)
+        Generate::Exports { folder, customers, events, orders } => {
+            Exports { customers, orders, events }.write(&folder)
         }
         Generate::Workload { folder, users, orders, shuffled } => {
             Workload { users, orders, shuffled }.write(&folder)

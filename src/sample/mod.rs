@@ -1,9 +1,11 @@
-//! Generated data: the sample shop that is built into the program, and the benchmark workload.
+//! Generated data: the sample shop that is built into the program, and the benchmark's two workloads.
 
+mod exports;
 mod journeys;
 mod shop;
 mod workload;
 
+pub use exports::Exports;
 pub use journeys::journeys;
 pub use shop::shop;
 pub use workload::Workload;

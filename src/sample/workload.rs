@@ -17,14 +17,14 @@ const CATEGORIES: &str = "3C,Clothing,Food,Beauty,Home,Sports,Books,Baby,Shoes,T
 const GENDERS: [(&str, u32); 3] = [("Female", 49), ("Male", 47), ("", 4)];
 const LEVELS: [(&str, u32); 5] =
     [("Basic", 45), ("Silver", 28), ("Gold", 16), ("Platinum", 8), ("Diamond", 3)];
-const CHANNELS: [&str; 8] = ["App", "Search", "Social", "Web", "Referral", "Store", "Email", "Live"];
+pub(super) const CHANNELS: [&str; 8] =
+    ["App", "Search", "Social", "Web", "Referral", "Store", "Email", "Live"];
 const CITIES_PER_PROVINCE: u64 = 10;
 const SHOPS: u64 = 2_000;
-const PRODUCTS: u64 = 50_000;
-const DAYS: u64 = 365;
+pub(super) const DAYS: u64 = 365;
 const REFUND_RATE: f64 = 0.02;
 /// A prime, so that multiplying by it shuffles any smaller range, and one of a power of ten.
-const SCATTER: u64 = 2_654_435_761;
+pub(super) const SCATTER: u64 = 2_654_435_761;
 /// Rows that share one stream of random numbers, so that threads change nothing.
 const CHUNK_ROWS: u64 = 50_000;
 const CHUNKS_AT_ONCE: usize = 32;
@@ -55,36 +55,6 @@ impl Workload {
         })?;
         write_rows(&folder.join("next_day.csv"), ORDERS, self.orders.div_ceil(DAYS), 3, |out, random, _| {
             self.write_order(out, random, &dates[DAYS as usize], &categories)
-        })
-    }
-
-    /// Writes `events.csv`, a year of visits that each go some way towards buying, and `lines.csv`, a year of orders
-    /// of a few products each. There are about `orders` of those lines, and `events` events.
-    pub fn write_journeys(&self, folder: &Path, events: u64) -> io::Result<()> {
-        std::fs::create_dir_all(folder)?;
-        let dates = Vec::from_iter((1..=DAYS).map(|day| LAST_DAY.plus(day as i32 - DAYS as i32).to_string()));
-        let time = |second: u64| {
-            let (day, second) = (&dates[(second / 86_400).min(DAYS - 1) as usize], second % 86_400);
-            format!("{day} {:02}:{:02}:{:02}", second / 3600, second / 60 % 60, second % 60)
-        };
-        let user = |random: &mut Random| uid(skewed(random, self.users) * SCATTER % self.users);
-        let (visits, orders) = (events * 100 / 233, (self.orders / 3).max(1));
-        write_rows(&folder.join("events.csv"), "uid,ts,type", visits, 4, |out, random, row| {
-            let (uid, mut second) = (user(random), row * DAYS * 86_400 / visits);
-            let ending: &[&str] =
-                pick(random, &[(&[][..], 75), (&["cart"], 17), (&["cart", "buy"], 8)], |choice| choice.1).0;
-            for event in std::iter::repeat_n(&"view", random.random_range(1..=3)).chain(ending) {
-                second += random.random_range(0..600);
-                writeln!(out, "u{uid:010},{},{event}", time(second))?;
-            }
-            Ok(())
-        })?;
-        write_rows(&folder.join("lines.csv"), "uid,ts,order_id,product,gmv", orders, 5, |out, random, row| {
-            let (uid, time) = (user(random), time(row * DAYS * 86_400 / orders));
-            (0..random.random_range(1..=5)).try_for_each(|_| {
-                let (product, cents) = (skewed(random, PRODUCTS), (3_000.0 * spread(random, 0.9)) as u64 + 1);
-                writeln!(out, "u{uid:010},{time},o{row},p{product},{}.{:02}", cents / 100, cents % 100)
-            })
         })
     }
 
@@ -127,11 +97,11 @@ fn uid(user: u64) -> u64 {
 }
 
 /// Below `count`; the first quarter comes up half of the time.
-fn skewed(random: &mut Random, count: u64) -> u64 {
+pub(super) fn skewed(random: &mut Random, count: u64) -> u64 {
     (random.random::<f64>().powi(2) * count as f64) as u64
 }
 
-fn write_rows(
+pub(super) fn write_rows(
     path: &Path,
     header: &str,
     rows: u64,
