@@ -1,10 +1,12 @@
 //! UV, PV and sums of a table's rows, by period and by any columns together.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Group, Question, Report, Scope};
+use crate::bits::{Grouped, Slot};
 use crate::engine::axis::Axis;
-use crate::engine::tally::RowTally;
+use crate::engine::tally::{RowTally, Tallied};
 use crate::model::{
     Aggregate, Column, ColumnId, Day, Decimal, Error, Filter, Formula, Function, Measure, Period, Result,
     Rule, Table, TableId,
@@ -73,6 +75,14 @@ impl Question for Activity {
         if self.by.is_empty() {
             return self.total(scope, table).map(Vec::from_iter);
         }
+        self.table(scope)?.all(scope)
+    }
+}
+
+impl Activity {
+    /// The same groups, for when they may be millions. There must be something to group by.
+    pub fn table(&self, scope: &Scope) -> Result<ActivityTable> {
+        let table = scope.snapshot.manifest.table(self.table)?;
         let mut tally = RowTally::of_users(scope.rows_of(&self.crowd, table, &self.filter)?);
         let mut planner = scope.planner();
         if let [by @ (GroupBy::Column(_) | GroupBy::Formula(_))] = &self.by[..]
@@ -83,11 +93,9 @@ impl Question for Activity {
         {
             tally.users = Some(holders.count(scope, &*scope.members(&self.crowd)?)?);
         }
-        grouped(scope, table, tally, &self.by, &self.sums)
+        ActivityTable::new(scope, table, tally, &self.by, &self.sums)
     }
-}
 
-impl Activity {
     /// From each user's figures, which serve the next crowd too.
     fn total(&self, scope: &Scope, table: &Table) -> Result<Option<ActivityGroup>> {
         let added_up = |aggregate| {
@@ -114,26 +122,65 @@ pub(super) fn summed_scale(table: &Table, column: ColumnId) -> Result<u8> {
     value_type.is_number().then(|| value_type.scale()).ok_or_else(no_sum)
 }
 
-pub(super) fn grouped(
-    scope: &Scope,
-    table: &Table,
-    mut tally: RowTally,
-    by: &[GroupBy],
-    sums: &[ColumnId],
-) -> Result<Vec<ActivityGroup>> {
-    let mut scales = Vec::new();
-    for column in sums {
-        scales.push(summed_scale(table, *column)?);
-        tally.sums.push(scope.column(*column)?.cells);
+/// Groups as bare numbers, which take a few bytes each until they are spelled out.
+pub struct ActivityTable {
+    axes: Vec<Arc<Axis>>,
+    scales: Vec<u8>,
+    tallied: Tallied,
+    /// Its lines, by key.
+    order: Vec<u32>,
+}
+
+impl ActivityTable {
+    pub(super) fn new(
+        scope: &Scope,
+        table: &Table,
+        mut tally: RowTally,
+        by: &[GroupBy],
+        sums: &[ColumnId],
+    ) -> Result<Self> {
+        let mut scales = Vec::new();
+        for column in sums {
+            scales.push(summed_scale(table, *column)?);
+            tally.sums.push(scope.column(*column)?.cells);
+        }
+        tally.by = by.iter().map(|by| by.axis(scope, table)).collect::<Result<_>>()?;
+        let (tallied, axes) = (tally.run(scope)?, Vec::from_iter(tally.by.into_iter().map(|(_, axis)| axis)));
+        let mut order = Vec::from_iter(0..tallied.rows.len() as u32);
+        for (axis, slots) in axes.iter().zip(&tallied.slots).rev() {
+            let ranks = axis.ranks(scope, slots)?;
+            let ranks = Vec::from_iter(order.iter().map(|line| ranks[*line as usize]));
+            order = Grouped::of(order.into_iter(), &ranks, axis.len(), |rank| rank as usize).items;
+        }
+        Ok(Self { axes, scales, tallied, order })
     }
-    tally.by = by.iter().map(|by| by.axis(scope, table)).collect::<Result<_>>()?;
-    let results = tally.run(scope)?;
-    let keys = tally.groups(scope, &results)?;
-    let mut groups = Vec::from_iter(keys.into_iter().zip(results).map(|(key, result)| {
-        let sums =
-            result.sums.iter().zip(&scales).map(|(units, scale)| Decimal::new(*units, *scale)).collect();
-        ActivityGroup { key, users: result.users, rows: result.rows, sums }
-    }));
-    groups.sort_by_cached_key(|group| Vec::from_iter(group.key.iter().map(Group::sort_key)));
-    Ok(groups)
+
+    pub fn len(&self) -> usize {
+        self.order.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.order.is_empty()
+    }
+
+    pub fn groups(&self, scope: &Scope, range: Range<usize>) -> Result<Vec<ActivityGroup>> {
+        let (Tallied { slots, users, rows, sums }, lines) = (&self.tallied, &self.order[range]);
+        let column = |(axis, slots): (&Arc<Axis>, &Vec<Slot>)| {
+            Ok(axis
+                .groups(scope, &Vec::from_iter(lines.iter().map(|line| slots[*line as usize])))?
+                .into_iter())
+        };
+        let mut keys = self.axes.iter().zip(slots).map(column).collect::<Result<Vec<_>>>()?;
+        let group = |line: usize| {
+            let mut key = Vec::with_capacity(keys.len());
+            key.extend(keys.iter_mut().filter_map(Iterator::next));
+            let sums = sums.iter().zip(&self.scales).map(|(units, scale)| Decimal::new(units[line], *scale));
+            ActivityGroup { key, users: users[line], rows: rows[line], sums: sums.collect() }
+        };
+        Ok(lines.iter().map(|line| *line as usize).map(group).collect())
+    }
+
+    pub(super) fn all(&self, scope: &Scope) -> Result<Vec<ActivityGroup>> {
+        self.groups(scope, 0..self.len())
+    }
 }

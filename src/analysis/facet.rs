@@ -193,7 +193,8 @@ impl Counter {
             let mut tally = RowTally::of_users(scope.rows_among(rows, &crowd)?);
             tally.by.push((scope.cells(cells)?, axis.clone()));
             let mut users = vec![0; axis.len()];
-            tally.run(scope)?.into_iter().for_each(|result| users[result.slots[0]] = result.users);
+            let tallied = tally.run(scope)?;
+            tallied.slots[0].iter().zip(tallied.users).for_each(|(slot, count)| users[*slot] = count);
             Ok(Counts(users))
         })
     }

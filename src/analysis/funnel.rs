@@ -1,16 +1,23 @@
 //! A funnel: how many do each step of a sequence, how long it takes them, and who may still go on.
 
+use std::hint::select_unpredictable;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
+
+use rayon::prelude::*;
 
 use super::partition::Partition;
 use super::{Group, Question, Scope, median, percent};
 use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Place, UserSet, Words, words};
-use crate::engine::chains::{Chains, Links};
+use crate::engine::chains::{Chains, Reached};
 use crate::model::{
     Comparison, Decimal, Filter, Formula, Join, Logic, Manifest, Measure, Result, RowTest, RowValue, Rule,
     Sequence, Test, TimeLimit, TimeUnit, Value,
 };
 use crate::table::{Pool, Weigh};
+
+/// One wait in this many goes into the sample that places the median.
+const SAMPLE_STEP: usize = 128;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Funnel {
@@ -69,13 +76,13 @@ impl Arrivals {
         let ((chain, window), steps) =
             (scope.planner().limited_chain(sequence, limit)?, sequence.steps.len());
         scope.cached((&chain, window), || {
-            let chains = Chains::new(scope, &chain)?;
+            let chains = Chains::within(scope, &chain, window)?;
             let of_bucket = |bucket| {
-                let (mut users, mut waits) = (vec![[0; BUCKET_WORDS]; steps], vec![Waits::default(); steps]);
-                chains.follow(bucket, window, |step, links| {
-                    links.users.iter().for_each(|user| words::insert(&mut users[step], *user));
-                    waits[step] = Waits::first_of_each_user(links);
-                });
+                let (mut users, reached) = chains.follow(bucket, window);
+                let mut waits = vec![Waits::default()];
+                waits.extend(reached.iter().map(Waits::first_of_each_user));
+                users.resize(steps, [0; BUCKET_WORDS]);
+                waits.resize(steps, Waits::default());
                 (users, waits)
             };
             let (users, waits): (Vec<Vec<Words>>, _) = scope.map_buckets(of_bucket)?.into_iter().unzip();
@@ -84,32 +91,75 @@ impl Arrivals {
         })
     }
 
+    /// A sample tells between which waits the median lies, so that the others need only be counted.
     fn median_wait(&self, step: usize, members: &UserSet) -> Option<i64> {
-        let mut ticks = Vec::new();
-        for (waits, members) in self.waits.iter().map(|bucket| &bucket[step]).zip(members.buckets()) {
-            let own =
-                waits.users.iter().zip(&waits.ticks).filter(|(user, _)| words::contains(members, **user));
-            ticks.extend(own.map(|(_, ticks)| *ticks));
-        }
-        Some(median(&mut ticks)?.checked_mul(self.tick.into())?.floor_units(0) as i64)
+        let buckets = || self.waits.par_iter().map(|bucket| &bucket[step]).zip(members.buckets());
+        let mut sample: Vec<i64> =
+            buckets().flat_map_iter(|(waits, members)| waits.sample(members)).collect();
+        sample.sort_unstable();
+        let (middle, margin) = (sample.len() / 2, 2 * sample.len().isqrt() + 1);
+        let likely = middle
+            .checked_sub(margin)
+            .zip(sample.get(middle + margin))
+            .map(|(low, high)| sample[low]..=*high);
+        let median_within = |range: RangeInclusive<i64>| {
+            let parts: Vec<_> = buckets().map(|(waits, members)| waits.around(members, &range)).collect();
+            let [below, all] =
+                [0, 1].map(|which| parts.iter().map(|(counts, _)| counts[which]).sum::<usize>());
+            let mut ticks = Vec::from_iter(parts.into_iter().flat_map(|(_, ticks)| ticks));
+            let mut at = |rank: usize| {
+                let rank = rank.checked_sub(below).filter(|rank| *rank < ticks.len())?;
+                Some(*ticks.select_nth_unstable(rank).1)
+            };
+            median(&mut [at(all.checked_sub(1)? / 2)?, at(all / 2)?])
+        };
+        let ticks = likely.and_then(median_within).or_else(|| median_within(i64::MIN..=i64::MAX))?;
+        Some(ticks.checked_mul(self.tick.into())?.floor_units(0) as i64)
     }
 }
 
 impl Waits {
     /// Of chains that end at the same time, the one with the shortest wait counts.
-    fn first_of_each_user(links: &Links) -> Self {
-        if links.waits.is_empty() {
+    fn first_of_each_user(links: &Reached) -> Self {
+        let room = links.users.len().min(BUCKET_SIZE + 1);
+        if room == 0 {
             return Self::default();
         }
-        let (mut first, mut seen): (Box<[u32; BUCKET_SIZE]>, _) = (bytemuck::zeroed_box(), [0; BUCKET_WORDS]);
-        for (at, user) in links.users.iter().copied().enumerate().rev() {
-            let known = first[user] as usize;
-            let is_tied = links.times[known] == links.times[at] && words::contains(&seen, user);
-            first[user] = if is_tied && links.waits[known] < links.waits[at] { known } else { at } as u32;
-            words::insert(&mut seen, user);
+        let (mut users, mut ticks) = (vec![Place::default(); room], vec![0; room]);
+        // How many users had come once each had; and how many before the present time.
+        let mut numbers: Box<[u32; BUCKET_SIZE]> = bytemuck::zeroed_box();
+        let (mut count, mut earlier, mut now) = (0, 0, i64::MIN);
+        for ((&user, &time), &wait) in links.users.iter().zip(&links.times).zip(&links.waits) {
+            earlier = select_unpredictable(std::mem::replace(&mut now, time) == time, earlier, count);
+            let number = numbers[user];
+            if number > earlier {
+                ticks[number as usize - 1] = wait.min(ticks[number as usize - 1]);
+            }
+            (users[count as usize], ticks[count as usize]) = (user, wait);
+            count += u32::from(number == 0);
+            numbers[user] = select_unpredictable(number == 0, count, number);
         }
-        let users = words::places(&seen, &mut Vec::new()).to_vec();
-        Self { ticks: users.iter().map(|user| links.waits[first[*user] as usize]).collect(), users }
+        Self { users: users[..count as usize].to_vec(), ticks: ticks[..count as usize].to_vec() }
+    }
+
+    fn sample<'a>(&'a self, members: &'a Words) -> impl Iterator<Item = i64> + 'a {
+        let all = self.users.iter().zip(&self.ticks).step_by(SAMPLE_STEP);
+        all.filter(|(user, _)| words::contains(members, **user)).map(|(_, ticks)| *ticks)
+    }
+
+    /// How many members' waits are below a range, and how many there are in all; and those within it.
+    fn around(&self, members: &Words, range: &RangeInclusive<i64>) -> ([usize; 2], Vec<i64>) {
+        let (mut below, mut all, mut within) = (0, 0, Vec::new());
+        for (user, &ticks) in self.users.iter().zip(&self.ticks) {
+            let is_member = words::contains(members, *user);
+            below += usize::from(is_member & (ticks < *range.start()));
+            all += usize::from(is_member);
+            if is_member & (ticks.wrapping_sub(*range.start()) as u64 <= range.end().abs_diff(*range.start()))
+            {
+                within.push(ticks);
+            }
+        }
+        ([below, all], within)
     }
 }
 

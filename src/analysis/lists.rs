@@ -9,6 +9,9 @@ use crate::engine::lists::typed;
 use crate::model::{Forgotten, Join, List, Result, Rule};
 use crate::table::BLANK;
 
+/// Values that are spelled out at a time.
+const BATCH: usize = 4096;
+
 /// How a list matches the project now.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ListMatch {
@@ -48,11 +51,15 @@ impl Question for ListMatch {
                     Bucket::all(snapshot.buckets()).flat_map(|bucket| data.cells.bucket(bucket).to_values());
                 let codes = cells.filter(|cell| *cell != BLANK).map(|cell| axis.code(Some(cell.into())));
                 codes.flat_map(|code| axis.slots(code)).for_each(|slot| is_held[slot] = true);
-                let held = axis
-                    .groups(scope, &Vec::from_iter(Slot::filled(axis.len()).filter(|slot| is_held[*slot])))?;
-                let found = HashSet::from_iter(
-                    held.iter().filter_map(|group| typed(&group.value.as_ref()?.to_string(), value_type)),
-                );
+                let wanted = HashSet::from_iter(entries.iter().filter_map(|entry| typed(entry, value_type)));
+                let wanted_among = |slots: &[Slot]| {
+                    let values = axis.groups(scope, slots)?.into_iter().filter_map(|group| group.value);
+                    let values = values.filter_map(|value| typed(&value.to_string(), value_type));
+                    Ok(Vec::from_iter(values.filter(|value| wanted.contains(value))))
+                };
+                let held = Vec::from_iter(Slot::filled(axis.len()).filter(|slot| is_held[*slot]));
+                let found: Vec<_> = held.par_chunks(BATCH).map(wanted_among).collect::<Result<_>>()?;
+                let found = HashSet::from_iter(found.into_iter().flatten());
                 entries
                     .par_iter()
                     .filter(|entry| typed(entry, value_type).is_none_or(|value| !found.contains(&value)))

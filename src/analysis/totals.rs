@@ -1,6 +1,6 @@
 //! A table's totals, split so that they reconcile with its files.
 
-use super::activity::grouped;
+use super::ActivityTable;
 use super::total::without_uid;
 use super::{ActivityGroup, GroupBy, Question, Scope, Total};
 use crate::engine::rows::RowPicker;
@@ -26,7 +26,9 @@ impl Question for Totals {
     fn answer(&self, scope: &Scope) -> Result<TotalsAnswer> {
         let table = scope.snapshot.manifest.table(self.0)?;
         let total = |rows: RowPicker| {
-            let groups = grouped(scope, table, RowTally::of_all(rows), &[], table.roles.amount.as_slice())?;
+            let groups =
+                ActivityTable::new(scope, table, RowTally::of_all(rows), &[], table.roles.amount.as_slice())?
+                    .all(scope)?;
             let nothing = Total { amount: table.roles.amount.map(|_| Decimal::ZERO), ..Total::default() };
             Ok::<_, crate::model::Error>(groups.first().map_or(nothing, |all| Total {
                 rows: all.rows,
@@ -57,6 +59,7 @@ impl Question for TotalsBy {
     fn answer(&self, scope: &Scope) -> Result<Self::Answer> {
         let (table, _) = scope.snapshot.manifest.column(self.0)?;
         let tally = RowTally::of_all(scope.any_rows(table, &Filter::TRUE)?);
-        grouped(scope, table, tally, &[GroupBy::Column(self.0)], table.roles.amount.as_slice())
+        ActivityTable::new(scope, table, tally, &[GroupBy::Column(self.0)], table.roles.amount.as_slice())?
+            .all(scope)
     }
 }

@@ -1,10 +1,12 @@
 //! All that is known of one user, and why they are in a crowd or not.
 
+use rayon::prelude::*;
+
 use crate::analysis::{Question, Scope, UserValues};
 use crate::bits::{Bucket, Place};
 use crate::model::{
-    Condition, Filter, Grid, Logic, Result, Rule, Table, TableId, TableKind, UserId, Value, fold_case,
-    normalize_key,
+    Condition, Filter, Grid, Logic, Origin, Result, Rule, TableId, TableKind, UserId, Value, ValueType,
+    fold_case, normalize_key,
 };
 
 /// The uids that hold a text, in any letter case; an exact match first.
@@ -19,7 +21,14 @@ impl Question for FindUsers {
 
     fn answer(&self, scope: &Scope) -> Result<Self::Answer> {
         let (exact, part) = (normalize_key(&self.search), fold_case(self.search.trim()));
-        let mut users = Vec::from_iter(scope.uids_where(&|uid| uid == exact)?.iter());
+        let in_bucket = |bucket: Bucket| {
+            let (uids, mut found) =
+                (scope.snapshot.chunk_once(&scope.snapshot.manifest.uids, bucket.index())?, None);
+            uids.for_each_holding(&exact, |at| found = found.or((uids.get(at) == exact).then_some(at)));
+            Ok(found.map(|at| bucket.user(Place::at(at))))
+        };
+        let found = Bucket::par_all(scope.snapshot.buckets()).map(in_bucket).find_map_any(Result::transpose);
+        let mut users: Vec<UserId> = Vec::from_iter(found.transpose()?);
         if users.len() < self.limit {
             let similar = scope.uids_where(&|uid| uid != exact && fold_case(uid).contains(&*part))?;
             users.extend(similar.iter().take(self.limit - users.len()));
@@ -74,7 +83,9 @@ impl Question for UserDetail {
     fn answer(&self, scope: &Scope) -> Result<UserAnswer> {
         let manifest = &scope.snapshot.manifest;
         let tables = manifest.tables_of(TableKind::Users).chain(manifest.tables_of(TableKind::Activity));
-        let mut tables = tables.map(|table| self.rows(scope, table)).collect::<Result<Vec<_>>>()?;
+        let near =
+            Scope::new(scope.snapshot.around(Bucket::of(self.user)), scope.as_of, scope.progress.clone());
+        let mut tables = tables.map(|table| self.rows(scope, &near, table.id)).collect::<Result<Vec<_>>>()?;
         tables.retain(|rows| rows.total > 0);
         let mut verdicts = Vec::new();
         self.judge(scope, &self.crowd, Vec::new(), &mut verdicts)?;
@@ -113,22 +124,32 @@ impl UserDetail {
             .try_for_each(|(place, part)| self.judge(scope, part, [&path[..], &[place]].concat(), verdicts))
     }
 
-    fn rows(&self, scope: &Scope, table: &Table) -> Result<UserRows> {
+    /// `near` has the rows of the user's bucket, and saves loading all the others.
+    fn rows(&self, scope: &Scope, near: &Scope, table: TableId) -> Result<UserRows> {
+        let table = near.snapshot.manifest.table(table)?;
         let (bucket, place, users) =
-            (Bucket::of(self.user), Place::of(self.user), scope.snapshot.row_users(table)?);
+            (Bucket::of(self.user), Place::of(self.user), near.snapshot.row_users(table)?);
         let own = users.bucket(bucket).places().iter().enumerate().filter(|(_, user)| **user == place);
         let mut rows = Vec::from_iter(own.map(|(row, _)| row).rev());
         let total = rows.len();
         rows.truncate(self.most_rows);
         let mut grid = Grid::default();
         for column in table.columns.iter().filter(|column| !column.hidden && total > 0) {
-            let data = scope.column(column.id)?;
+            // Which of its spellings a value is shown in goes by all the rows.
+            let is_respelled = match column.origin {
+                Origin::Computed(_) => column.value_type.is_text(),
+                _ => {
+                    column.value_type == ValueType::TEXT
+                        && !scope.twins(&near.column(column.id)?.spellings)?.is_empty()
+                }
+            };
+            let data = if is_respelled { scope } else { near }.column(column.id)?;
             let cells =
                 Vec::from_iter(rows.iter().map(|row| data.cells.bucket(bucket).value(*row).map(i128::from)));
             grid =
                 grid.values(&column.name, scope.snapshot.values(data.value_type, &data.spellings, &cells)?);
         }
-        let plan = scope.rows(table, &Filter::TRUE)?;
+        let plan = near.rows(table, &Filter::TRUE)?;
         let counted = plan.select(bucket);
         Ok(UserRows {
             table: table.id,

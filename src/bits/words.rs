@@ -41,6 +41,20 @@ pub fn is_empty(words: &[u64]) -> bool {
     words.iter().all(|word| *word == 0)
 }
 
+/// Clears the set bits whose position fails a test.
+pub fn retain(words: &mut [u64], stays: impl Fn(usize) -> bool) {
+    for (index, word) in words.iter_mut().enumerate() {
+        for_each(&[*word], |bit| *word ^= u64::from(!stays(index * 64 + bit)) << bit);
+    }
+}
+
+/// So many set bits.
+pub fn ones(len: usize) -> Vec<u64> {
+    let mut words = vec![u64::MAX; len.div_ceil(64)];
+    truncate(&mut words, len);
+    words
+}
+
 /// Clears every bit from `len` on.
 pub fn truncate(words: &mut [u64], len: usize) {
     if let Some((partial, beyond)) = words.get_mut(len / 64..).and_then(<[u64]>::split_first_mut) {

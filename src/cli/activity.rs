@@ -1,11 +1,15 @@
 //! `activity`: UV, PV and a sum for each key.
 
-use serde_json::json;
+use std::ops::Range;
+use std::sync::Arc;
 
-use super::output::{cell_json, grid_text};
+use serde::{Serialize, Serializer};
+
+use super::long_table::LongTable;
+use super::output::cell_json;
 use super::question::{AskedOfCrowd, RowsOf, pointing};
 use super::{Output, Session};
-use crate::analysis::{Activity as Question, ActivityGroup, GroupBy};
+use crate::analysis::{Activity as Question, ActivityGroup, Group, GroupBy};
 use crate::model::{Grid, Period, Result, Value, text};
 
 /// Users (UV), rows (PV) and a sum, by period and by any columns together
@@ -43,21 +47,48 @@ impl Activity {
             };
             let by = self.by.iter().map(group_by).collect::<Result<_>>()?;
             let sums = self.sum.iter().map(|name| text::find_column(name, table)).collect::<Result<_>>()?;
-            let groups = scope.ask(&Question { table: table.id, crowd, filter, by, sums })?;
-            let json = json!({ "groups": Vec::from_iter(groups.iter().map(group_json)) });
-            let (names, sum) = (self.by.clone(), self.sum.clone());
-            Ok(Output::new(json, move || grid_text(&grid(&groups, &names, sum))))
+            let question = Question { table: table.id, crowd, filter, by, sums };
+            let (rows, groups): (usize, Groups) = if question.by.is_empty() {
+                let total = scope.ask(&question)?;
+                (total.len(), Arc::new(move |rows| Ok(total[rows].to_vec())))
+            } else {
+                let (table, scope) = (question.table(scope)?, scope.clone());
+                (table.len(), Arc::new(move |rows| table.groups(&scope, rows)))
+            };
+            let (names, sum, again) = (self.by.clone(), self.sum.clone(), groups.clone());
+            Ok(Output::long(LongTable {
+                key: "groups",
+                rows,
+                json: Box::new(move |rows| {
+                    Ok(serde_json::to_string(&Vec::from_iter(again(rows)?.iter().map(GroupJson::of))))
+                }),
+                grid: Box::new(move |rows| Ok(grid(&groups(rows)?, &names, sum.clone()))),
+            }))
         })
     }
 }
 
-fn group_json(group: &ActivityGroup) -> serde_json::Value {
-    let key = Vec::from_iter(group.key.iter().map(|part| cell_json(part.value.as_ref())));
-    let mut json = json!({ "key": key, "users": group.users, "rows": group.rows });
-    if let Some(sum) = group.sums.first() {
-        json["sum"] = sum.to_string().into();
+type Groups = Arc<dyn Fn(Range<usize>) -> Result<Vec<ActivityGroup>> + Send + Sync>;
+
+#[derive(Serialize)]
+struct GroupJson<'a> {
+    #[serde(serialize_with = "key_json")]
+    key: &'a [Group],
+    users: u64,
+    rows: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sum: Option<String>,
+}
+
+impl<'a> GroupJson<'a> {
+    fn of(group: &'a ActivityGroup) -> Self {
+        let sum = group.sums.first().map(ToString::to_string);
+        Self { key: &group.key, users: group.users, rows: group.rows, sum }
     }
-    json
+}
+
+fn key_json<S: Serializer>(key: &[Group], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(key.iter().map(|part| cell_json(part.value.as_ref())))
 }
 
 fn grid(groups: &[ActivityGroup], names: &[String], sum: Option<String>) -> Grid {

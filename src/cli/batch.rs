@@ -6,7 +6,7 @@ use std::io::BufRead;
 use clap::ArgMatches;
 
 use super::Session;
-use super::output::{self, Output};
+use super::output::Output;
 use super::session::ProjectPath;
 use crate::model::{Error, Result};
 use crate::project::Project;
@@ -37,10 +37,9 @@ impl Batch {
         for line in std::io::stdin().lock().split(b'\n') {
             let line = line.map_err(|error| Error::invalid(format!("cannot read the commands: {error}")))?;
             let reply = self.parse(&mut parser, &line).and_then(|matches| run(&matches, &mut session));
-            let reply = reply.map(|output| output.render(true));
-            output::print(
-                &reply.unwrap_or_else(|error| serde_json::json!({ "error": error.to_string() }).to_string()),
-            )?;
+            let failure =
+                |error: Error| Output::new(serde_json::json!({ "error": error.to_string() }), String::new);
+            reply.unwrap_or_else(failure).print(true)?;
         }
         Ok(())
     }

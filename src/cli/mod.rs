@@ -9,8 +9,10 @@ mod definitions;
 mod export;
 mod import;
 mod info;
+mod layout;
 mod learn;
 mod login;
+mod long_table;
 mod output;
 mod question;
 mod report;
@@ -106,9 +108,7 @@ pub fn main() -> ExitCode {
         Command::Batch(batch) => batch.run(Cli::command(), |matches, session| {
             Cli::from_arg_matches(matches).map_err(batch::refusal)?.command.run(session)
         }),
-        command => {
-            command.run(&mut Session::default()).and_then(|output| output::print(&output.render(cli.json)))
-        }
+        command => command.run(&mut Session::default()).and_then(|output| output.print(cli.json)),
     };
     let Err(error) = result else { return ExitCode::SUCCESS };
     // With standard error closed too, the exit code is all that is left to say.

@@ -1,12 +1,13 @@
 //! What a command prints: JSON for scripts, or lines and tables for people.
 
-use std::io::{ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::sync::Arc;
 
-use comfy_table::{CellAlignment, Table};
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value as Json};
 
+pub use super::layout::{grid_text, table};
+use super::long_table::LongTable;
 use crate::model::{Decimal, Error, Grid, GridColumn, Result, Value};
 use crate::words;
 
@@ -16,6 +17,8 @@ pub struct Output {
     text: Box<dyn FnOnce() -> String + Send>,
     /// Whether it has no figure from the sample of a linked project.
     is_unmarked: bool,
+    /// Comes after all the rest.
+    long: Option<LongTable>,
 }
 
 /// JSON in which a table stays as it is until it is written, since building a tree takes longer than most questions.
@@ -43,7 +46,12 @@ impl Output {
             }
             other => Part::Json(other),
         };
-        Self { json, text: Box::new(text), is_unmarked: false }
+        Self { json, text: Box::new(text), is_unmarked: false, long: None }
+    }
+
+    /// Nothing can follow it.
+    pub fn long(table: LongTable) -> Self {
+        Self { long: Some(table), ..Self::counts([]) }
     }
 
     /// A table under `key`, which in text is its heading. An empty one prints nothing.
@@ -53,7 +61,7 @@ impl Output {
         let text = move || {
             if grid.rows().len() == 0 { String::new() } else { format!("{heading}\n{}", grid_text(&grid)) }
         };
-        Self { json, text: Box::new(text), is_unmarked: false }.under(key)
+        Self { json, text: Box::new(text), is_unmarked: false, long: None }.under(key)
     }
 
     pub fn counts<const N: usize>(counts: [(&'static str, u64); N]) -> Self {
@@ -73,7 +81,7 @@ impl Output {
             let parts = [(self.text)(), (next.text)()];
             Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\n\n")
         };
-        Self { json: self.json, text: Box::new(text), is_unmarked }
+        Self { json: self.json, text: Box::new(text), is_unmarked, long: next.long }
     }
 
     /// It is exact, or has no figures; and so is what it is joined to.
@@ -92,8 +100,43 @@ impl Output {
         Self { json: Part::Fields(vec![(key.to_owned(), self.json)]), ..self }
     }
 
-    pub fn render(self, as_json: bool) -> String {
-        if as_json { serde_json::to_string(&self.json).expect("every key is text") } else { (self.text)() }
+    /// Adds tables under `key` to the JSON alone.
+    pub fn with_grids(mut self, key: &str, grids: Vec<(String, Grid)>) -> Self {
+        if let Part::Fields(fields) = &mut self.json
+            && !grids.is_empty()
+        {
+            let parts = grids.into_iter().map(|(name, grid)| (name, Part::Rows(grid.into())));
+            fields.push((key.to_owned(), Part::Fields(parts.collect())));
+        }
+        self
+    }
+
+    fn write(self, out: &mut impl Write, as_json: bool) -> io::Result<()> {
+        match (self.long, as_json) {
+            (None, true) => Ok(serde_json::to_writer(out, &self.json)?),
+            (None, false) => out.write_all((self.text)().as_bytes()),
+            (Some(table), true) => {
+                let head = serde_json::to_string(&self.json)?;
+                write!(out, "{}{}", &head[..head.len() - 1], if head == "{}" { "" } else { "," })?;
+                table.write(out, true).and_then(|()| write!(out, "}}"))
+            }
+            (Some(table), false) => {
+                let head = (self.text)();
+                write!(out, "{head}{}", if head.is_empty() { "" } else { "\n\n" })?;
+                table.write(out, false)
+            }
+        }
+    }
+
+    /// Writes and flushes it, with a line end. A reader that has left is no error.
+    pub fn print(self, as_json: bool) -> Result<()> {
+        let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+        match self.write(&mut out, as_json).and_then(|()| writeln!(out)).and_then(|()| out.flush()) {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+                Err(Error::invalid(format!("cannot print: {error}")))
+            }
+            _ => Ok(()),
+        }
     }
 }
 
@@ -149,51 +192,6 @@ impl Serialize for Row<'_> {
             cell => cell_json(cell.as_ref()),
         };
         serializer.collect_map(self.keys.iter().zip(self.columns.iter().map(cell)))
-    }
-}
-
-pub fn grid_text(grid: &Grid) -> String {
-    let has_words =
-        |column: &GridColumn| column.cells.iter().flatten().any(|cell| cell.as_number().is_none());
-    let shown = |cell: Option<&Value>| match cell {
-        Some(Value::Number(number)) => words::number(*number),
-        _ => cell.map(Value::to_string).unwrap_or_default(),
-    };
-    let rows = grid.rows().map(|row| row.map(shown).collect());
-    lay_out(&Vec::from_iter(grid.headers()), |index| !has_words(&grid.columns[index]), rows)
-}
-
-/// Columns from `first_figure` on are aligned to the right.
-pub fn table(header: &[&str], first_figure: usize, rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    lay_out(header, |index| index >= first_figure, rows)
-}
-
-fn lay_out(
-    header: &[&str],
-    is_figure: impl Fn(usize) -> bool,
-    rows: impl IntoIterator<Item = Vec<String>>,
-) -> String {
-    let mut table = Table::new();
-    table.load_style(comfy_table::presets::NOTHING).set_header(header);
-    for row in rows {
-        // A control character in a cell must not reach the terminal as one.
-        table.add_row(row.iter().map(|cell| cell.replace(char::is_control, " ")));
-    }
-    for (index, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((0, 2));
-        column.set_cell_alignment(if is_figure(index) { CellAlignment::Right } else { CellAlignment::Left });
-    }
-    table.trim_fmt()
-}
-
-/// Writes and flushes a line. A reader that has left is no error.
-pub fn print(line: &str) -> Result<()> {
-    let mut out = std::io::stdout().lock();
-    match writeln!(out, "{line}").and_then(|()| out.flush()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(Error::invalid(format!("cannot print: {error}")))
-        }
-        _ => Ok(()),
     }
 }
 

@@ -67,8 +67,14 @@ impl Report {
             })?;
             let (names, fractions) =
                 (Vec::from_iter(self.by.iter().map(|name| unquoted(name))), self.quantiles.clone());
-            let output =
-                Output::new(self.json(&answer, &names), move || text(&answer, &names, &fractions)).unmarked();
+            let named = names
+                .iter()
+                .zip(&answer.by)
+                .enumerate()
+                .filter(|(at, (name, _))| !names[..*at].contains(name));
+            let by = named.map(|(_, (name, shares))| (name.clone(), shares_grid(shares))).collect();
+            let output = Output::new(self.json(&answer), move || text(&answer, &names, &fractions));
+            let output = output.with_grids("by", by).unmarked();
             let mark = || "The measure is predicted, so its figures are estimates.".to_owned();
             Ok(if is_predicted {
                 Output::new(json!({ "predicted": true }), mark).then(output)
@@ -82,7 +88,7 @@ impl Report {
         self.bins.is_some() || !self.edges.is_empty()
     }
 
-    fn json(&self, answer: &ReportAnswer, names: &[String]) -> Json {
+    fn json(&self, answer: &ReportAnswer) -> Json {
         let mut json = json!({ "users": answer.users });
         if let Some(figures) = &answer.measure {
             json["measure"] = json!({ "users": figures.users, "sum": figures.sum, "mean": figures.mean });
@@ -110,18 +116,16 @@ impl Report {
                 .collect();
             json["top_ties_left_out"] = answer.top_ties_left_out.into();
         }
-        let share = |share: &Share| {
-            let mut json = json!({ "value": cell_json(share.group.value.as_ref()), "users": share.users });
-            if let Some(sum) = share.sum {
-                json["sum"] = sum.to_string().into();
-            }
-            json
-        };
-        for (name, shares) in names.iter().zip(&answer.by) {
-            json["by"][name] = shares.iter().map(share).collect();
-        }
         json
     }
+}
+
+fn shares_grid(shares: &[Share]) -> Grid {
+    let grid = Grid::default()
+        .values("value", shares.iter().map(|share| share.group.value.clone()))
+        .counts("users", shares.iter().map(|share| share.users));
+    let has_sums = shares.iter().any(|share| share.sum.is_some());
+    if has_sums { grid.numbers("sum", shares.iter().map(|share| share.sum)) } else { grid }
 }
 
 fn text(answer: &ReportAnswer, names: &[String], fractions: &[Decimal]) -> String {

@@ -91,6 +91,10 @@ impl BarredAddresses {
         Ok(Self { plain, hashes, forgotten })
     }
 
+    fn is_empty(&self) -> bool {
+        self.plain.is_empty() && self.hashes.is_empty()
+    }
+
     fn contains(&self, address: &str) -> bool {
         self.plain.contains(address)
             || (!self.hashes.is_empty() && self.hashes.contains(&self.forgotten.hash(address)))
@@ -107,9 +111,11 @@ impl Links {
     fn new(snapshot: &Snapshot, book: &AddressBook, barred: &UserSet) -> Result<Self> {
         let mut addresses = BarredAddresses::without_rows(snapshot, book)?;
         addresses.plain.extend(book.entries_of(barred)?.into_iter().map(|(_, address)| address));
-        let is_any = !addresses.plain.is_empty() || !addresses.hashes.is_empty();
-        let holders =
-            if is_any { book.holders(|address| addresses.contains(address))? } else { Default::default() };
+        let holders = if addresses.is_empty() {
+            Default::default()
+        } else {
+            book.holders(|address| addresses.contains(address))?
+        };
         Ok(Self::of_holders(addresses, holders, snapshot.buckets()))
     }
 
@@ -259,7 +265,8 @@ impl Gate {
     /// Whether a text holds a barred e-mail address, wherever it stands.
     pub fn bars(&self, text: &str) -> bool {
         let Links { addresses, placeholders, .. } = &*self.emails;
-        emails_in(text).any(|address| addresses.contains(&address) && !placeholders.contains(&address))
+        !addresses.is_empty()
+            && emails_in(text).any(|address| addresses.contains(&address) && !placeholders.contains(&address))
     }
 
     /// A list's entries, less those that stand only for barred users. They are uids, or values of the column.

@@ -1,17 +1,18 @@
 //! Turns a test into the cells that pass it. After this, texts and dates are just numbers.
 
 use std::ops::{Range, RangeBounds, RangeInclusive};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::Scope;
 use super::like::Pattern;
 use super::spellings::HasSpellings;
-use crate::bits::{UserSet, words};
+use crate::bits::{BUCKET_WORDS, UserSet, words};
 use crate::model::limits::MAX_SCALE;
 use crate::model::{Decimal, Result, ValueType, split_tags};
 use crate::plan::{Formula, Passed, Passing, TextTest};
-use crate::table::{BLANK, Cells};
+use crate::table::{BLANK, Cells, Spellings, TextChunk, Texts};
 
 /// Up to this many ranges, a vector pass for each beats one look-up per cell.
 const FEW_RANGES: usize = 4;
@@ -20,9 +21,10 @@ const MAX_TABLE: i128 = 1 << 26;
 pub struct Accept {
     pub blank: bool,
     /// Sorted, apart, and none empty.
-    pub ranges: Vec<RangeInclusive<i128>>,
-    /// For many ranges: a bit for each value from the first on.
+    ranges: Vec<RangeInclusive<i128>>,
+    /// For many ranges, and in their stead: a bit for each value from `first` on.
     table: Vec<u64>,
+    first: i128,
 }
 
 impl Accept {
@@ -45,7 +47,18 @@ impl Accept {
             let values = sorted.iter().cloned().flatten();
             values.for_each(|value| words::insert(&mut table, (value - first.start()) as usize));
         }
-        Self { blank, ranges: sorted, table }
+        Self { blank, first: sorted.first().map_or(0, |first| *first.start()), ranges: sorted, table }
+    }
+
+    /// The values whose bit is set.
+    fn marked(blank: bool, table: Vec<u64>) -> Self {
+        let with_before = table.iter().chain([&0]).zip([&0].into_iter().chain(&table));
+        let changes = Vec::from_iter(with_before.map(|(word, before)| word ^ (word << 1 | before >> 63)));
+        if words::count(&changes) > 2 * FEW_RANGES as u64 {
+            return Self { blank, ranges: Vec::new(), table, first: 0 };
+        }
+        let ends = Vec::from_iter(words::positions(&changes).map(|end| end as i128));
+        Self::new(blank, ends.as_chunks().0.iter().map(|[first, after]| *first..=after - 1))
     }
 
     pub fn within(range: RangeInclusive<i128>) -> Self {
@@ -54,7 +67,7 @@ impl Accept {
 
     /// The ranges, where they are few enough to take one at a time.
     pub fn few_ranges(&self) -> Option<&[RangeInclusive<i128>]> {
-        Some(self.ranges.as_slice()).filter(|ranges| ranges.len() <= FEW_RANGES)
+        Some(self.ranges.as_slice()).filter(|ranges| ranges.len() <= FEW_RANGES && self.table.is_empty())
     }
 
     #[inline]
@@ -63,19 +76,20 @@ impl Accept {
             let next = self.ranges.partition_point(|range| *range.end() < value);
             return self.ranges.get(next).is_some_and(|range| range.contains(&value));
         }
-        let offset = value.wrapping_sub(*self.ranges[0].start()) as u128;
+        let offset = value.wrapping_sub(self.first) as u128;
         offset < self.table.len() as u128 * 64 && words::contains(&self.table, offset as usize)
+    }
+
+    #[inline]
+    pub fn holds(&self, cell: i64) -> bool {
+        if cell == BLANK { self.blank } else { self.contains(cell.into()) }
     }
 
     /// Sets the bit, counted from the first of `rows`, of each that passes.
     pub fn mark(&self, cells: &Cells, rows: Range<usize>, words: &mut [u64]) {
         match self.few_ranges().filter(|_| !self.blank) {
             Some(ranges) => ranges.iter().for_each(|range| cells.mark(rows.clone(), range, words)),
-            None => cells.mark_where(
-                rows,
-                |cell| if cell == BLANK { self.blank } else { self.contains(cell.into()) },
-                words,
-            ),
+            None => cells.mark_where(rows, |cell| self.holds(cell), words),
         }
     }
 }
@@ -97,25 +111,51 @@ impl Scope {
                 return Ok(Accept::new(passing.blank, own));
             }
             Passed::Ranges(days) => return Ok(Accept::new(passing.blank, days.iter().cloned())),
-            Passed::Text(TextTest::OneOf(none)) if none.is_empty() => {
-                return Ok(Accept::new(passing.blank, []));
-            }
             Passed::Text(test) => test,
         };
-        let (passes, texts) = (text_test(test), self.snapshot.texts(&self.spellings(of)?)?);
-        let places = texts.par_iter().positions(|text| match value_type {
-            ValueType::Tags => split_tags(text).any(|tag| passes(&value_type.form_of(tag))),
-            _ => passes(&value_type.form_of(text)),
-        });
-        Ok(Accept::new(passing.blank, places.map(|place| place as i128..=place as i128).collect::<Vec<_>>()))
+        Ok(Accept::marked(passing.blank, self.spellings_passing(test, value_type, &self.spellings(of)?)?))
+    }
+
+    /// A bit for each spelling, set where it passes.
+    pub(crate) fn spellings_passing(
+        &self,
+        test: &TextTest,
+        value_type: ValueType,
+        spellings: &Spellings,
+    ) -> Result<Vec<u64>> {
+        let mut marks = vec![0; (spellings.len as usize).div_ceil(64)];
+        if !matches!(test, TextTest::OneOf(none) if none.is_empty()) {
+            let (forms, test) = (self.forms(value_type, spellings)?, Matcher::new(test, value_type));
+            marks
+                .par_chunks_mut(BUCKET_WORDS)
+                .zip(&forms.chunks)
+                .for_each(|(marks, forms)| test.mark(forms, marks));
+        }
+        Ok(marks)
+    }
+
+    /// Each spelling as it compares. The folded ones are kept, for a search that is typed letter by letter.
+    pub(crate) fn forms(&self, value_type: ValueType, spellings: &Spellings) -> Result<Texts> {
+        if value_type == (ValueType::Text { keep_case: true }) {
+            return self.snapshot.texts(spellings);
+        }
+        let fold = |chunk: Arc<TextChunk>| chunk.folded().map_or(chunk, Arc::new);
+        let make = || {
+            Ok(Texts { chunks: self.snapshot.texts(spellings)?.chunks.into_par_iter().map(fold).collect() })
+        };
+        self.cached(spellings, make).map(Arc::unwrap_or_clone)
     }
 
     /// The users, in everyone or not, whose uid passes.
     pub(super) fn uids_passing(&self, passing: &Passing) -> Result<UserSet> {
-        match &passing.values {
-            Passed::Text(test) => self.uids_where(&text_test(test)),
-            Passed::Ranges(_) => Ok(UserSet::empty(self.snapshot.buckets())),
-        }
+        let Passed::Text(test) = &passing.values else { return Ok(UserSet::empty(self.snapshot.buckets())) };
+        let test = Matcher::new(test, ValueType::Text { keep_case: true });
+        UserSet::build(self.snapshot.buckets(), |bucket, words| {
+            self.progress.check()?;
+            self.snapshot
+                .chunk(&self.snapshot.manifest.uids, bucket.index())
+                .map(|uids| test.mark(&uids, words))
+        })
     }
 
     pub(crate) fn uids_where(&self, passes: &(dyn Fn(&str) -> bool + Sync)) -> Result<UserSet> {
@@ -129,7 +169,41 @@ impl Scope {
     }
 }
 
-fn text_test(test: &TextTest) -> Box<dyn Fn(&str) -> bool + Sync + '_> {
+/// A test on texts that are in the form that they compare in.
+struct Matcher<'a> {
+    /// What each text that passes holds. A search for it spares the others a closer look.
+    part: String,
+    /// `None` where holding that is enough.
+    passes: Option<Passes<'a>>,
+}
+
+type Passes<'a> = Box<dyn Fn(&str) -> bool + Sync + 'a>;
+
+impl<'a> Matcher<'a> {
+    fn new(test: &'a TextTest, value_type: ValueType) -> Self {
+        let (part, is_enough) = match test {
+            TextTest::Like(pattern) => Pattern::new(pattern).longest_part(),
+            TextTest::OneOf(values) if let [only] = &values[..] => (only.clone(), false),
+            _ => (String::new(), false),
+        };
+        let passes = text_test(test);
+        let passes: Option<Passes> = match value_type {
+            ValueType::Tags => Some(Box::new(move |text| split_tags(text).any(&passes))),
+            _ => (!is_enough).then_some(passes),
+        };
+        Self { part, passes }
+    }
+
+    fn mark(&self, texts: &TextChunk, marks: &mut [u64]) {
+        texts.for_each_holding(&self.part, |place| {
+            if self.passes.as_ref().is_none_or(|passes| passes(texts.get(place))) {
+                words::insert(marks, place);
+            }
+        });
+    }
+}
+
+fn text_test(test: &TextTest) -> Passes<'_> {
     match test {
         TextTest::OneOf(values) if let [only] = &values[..] => Box::new(move |text| text == only),
         TextTest::OneOf(values) => {

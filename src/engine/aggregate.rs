@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::Scope;
 use super::axis::Axis;
 use super::favourite::Favourite;
+use super::order_runs::OrderRuns;
 use super::rows::RowPicker;
 use super::selection::{Selection, Taken};
 use super::text_order::TextOrder;
-use crate::bits::{BUCKET_SIZE, Bucket, Grouped, Lane, Lanes, Place};
+use crate::bits::{BUCKET_SIZE, Bucket, Grouped, Lane, Lanes, Place, words};
 use crate::model::{Function, Result, ValueType, divide_rounded, limits, power_of_ten};
 use crate::plan::{Rows, Summary};
 use crate::table::{Code, ColumnData, with_codes};
@@ -21,7 +22,7 @@ pub struct Aggregator {
 enum Kernel {
     Rows,
     /// Distinct ids, and one more for each row without.
-    Orders(ColumnData),
+    Orders(ColumnData, Arc<OrderRuns>),
     Of(Function, ColumnData),
     DistinctTags(ColumnData, Arc<Axis>),
     /// The lowest or highest text.
@@ -33,7 +34,9 @@ impl Aggregator {
     pub fn new(scope: &Scope, rows: &Rows, summary: &Summary) -> Result<Self> {
         let kernel = match summary {
             Summary::Rows => Kernel::Rows,
-            Summary::Orders(ids) => Kernel::Orders(scope.column_data(ids)?),
+            Summary::Orders(ids) => {
+                Kernel::Orders(scope.column_data(ids)?, scope.order_runs(rows.stored, ids)?)
+            }
             Summary::Favourite { cells, amount } => {
                 Kernel::Favourite(Favourite::new(scope, cells, amount.as_ref())?)
             }
@@ -55,6 +58,13 @@ impl Aggregator {
     }
 
     pub fn bucket(&self, bucket: Bucket) -> Lanes {
+        if let Kernel::Orders(_, runs) = &self.kernel
+            && let Some((rows, firsts)) = runs.firsts(bucket, || self.rows.marked(bucket, None))
+        {
+            let (users, mut lanes) = (&self.rows.users(bucket)[rows], Lanes::blank::<i32>());
+            words::for_each(&firsts, |row| lanes[users[row]] = lanes[users[row]].plus(1).0);
+            return Lanes::Narrow(lanes);
+        }
         let mut selection = self.rows.select(bucket);
         let take = |selection: &Selection, data: &'_ ColumnData| -> Vec<i64> {
             let taken = selection.take(data.cells.bucket(bucket));
@@ -62,7 +72,7 @@ impl Aggregator {
         };
         match &self.kernel {
             Kernel::Rows => count(selection.users().iter().copied()),
-            Kernel::Orders(ids) => {
+            Kernel::Orders(ids, _) => {
                 distinct(&selection.users(), &selection.take(ids.cells.bucket(bucket)), true)
             }
             Kernel::Of(function, data) => apply(
@@ -141,16 +151,27 @@ fn scatter<L: Lane, C: Code>(
     update: impl Fn(L, i64) -> (L, bool),
 ) -> Option<Lanes> {
     let mut lanes = Lanes::blank::<L>();
-    for (&user, &code) in users.iter().zip(codes) {
-        if code.into() != 0 {
-            let lane = &mut lanes[user];
-            let (updated, overflowed) = update(*lane, base.wrapping_add_unsigned(code.into()));
-            if overflowed {
-                return None;
+    let mut add = |users: &[Place], codes: &[C]| {
+        for (&user, &code) in users.iter().zip(codes) {
+            if code.into() != 0 {
+                let (updated, overflowed) = update(lanes[user], base.wrapping_add_unsigned(code.into()));
+                if overflowed {
+                    return None;
+                }
+                lanes[user] = updated;
             }
-            *lane = updated;
         }
+        Some(())
+    };
+    // The lanes keep the processor too busy to look ahead in the rows by itself.
+    let ((whole_users, last_users), (whole_codes, last_codes)) =
+        (users.as_chunks::<16>(), codes.as_chunks::<16>());
+    for (at, (some_users, some_codes)) in whole_users.iter().zip(whole_codes).enumerate() {
+        prefetch_index::prefetch_index(whole_users, at + 32);
+        prefetch_index::prefetch_index(whole_codes, at + 32);
+        add(some_users, some_codes)?;
     }
+    add(last_users, last_codes)?;
     Some(L::into_lanes(lanes))
 }
 

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::selection::Selection;
 use super::tags::Tags;
+use super::text_order::alphabetical;
 use super::{Group, Scope};
-use crate::bits::Slot;
+use crate::bits::{BUCKET_SIZE, Slot};
 use crate::model::{Day, Period, Result, Test, Value, ValueType, fold_case};
 use crate::plan;
 use crate::table::{Cells, Code, Spellings, Weigh, with_codes};
@@ -179,8 +180,31 @@ impl Axis {
         (slots, Some(indexes))
     }
 
+    fn names(&self) -> &Spellings {
+        if let Kind::Tags(tags) = &self.kind { &tags.names } else { &self.spellings }
+    }
+
+    /// Numbers below [`Self::len`] that sort as [`Group::sort_key`] does, with no group made.
+    pub fn ranks(&self, scope: &Scope, slots: &[Slot]) -> Result<Vec<u32>> {
+        let ranked = |rank: &dyn Fn(usize) -> u32| {
+            slots.iter().map(|slot| slot.held().map_or(self.len() as u32 - 1, rank)).collect()
+        };
+        if !self.value_type.is_text() || self.names().are_labels() {
+            return Ok(ranked(&|held| held as u32));
+        }
+        if slots.len() * 4 >= self.len() {
+            let order = scope.text_order(ValueType::TEXT, self.names())?;
+            return Ok(ranked(&|held| order.ranks[held]));
+        }
+        let held = HashSet::from_iter(slots.iter().filter_map(|slot| Some(slot.held()? as u32)));
+        let sorted =
+            alphabetical(&scope.snapshot.texts(self.names())?, ValueType::TEXT, Vec::from_iter(held));
+        let ranks = HashMap::from_iter(sorted.into_iter().zip(0..));
+        Ok(ranked(&|held| ranks[&(held as u32)]))
+    }
+
     pub fn groups(&self, scope: &Scope, slots: &[Slot]) -> Result<Vec<Group>> {
-        let spellings = if let Kind::Tags(tags) = &self.kind { &tags.names } else { &self.spellings };
+        let spellings = self.names();
         let values = |units: &dyn Fn(usize) -> Option<i128>| {
             let units = slots.iter().map(|slot| slot.held().and_then(units));
             scope.snapshot.values(self.value_type, spellings, &Vec::from_iter(units))
@@ -228,8 +252,11 @@ impl Axis {
         let search = fold_case(search.trim());
         let holds = |text: &str| fold_case(text).contains(&*search);
         if self.value_type.is_text() && self.value_type != ValueType::Tags {
-            let texts = scope.snapshot.texts(&self.spellings)?;
-            return Ok(rayon::iter::once(false).chain(texts.par_iter().map(holds)).collect());
+            let (forms, mut found) =
+                (scope.forms(ValueType::TEXT, &self.spellings)?, vec![false; self.len()]);
+            let chunks = found[1..].par_chunks_mut(BUCKET_SIZE).zip(&forms.chunks);
+            chunks.for_each(|(found, forms)| forms.for_each_holding(&search, |place| found[place] = true));
+            return Ok(found);
         }
         let groups = self.groups(scope, &Vec::from_iter(Slot::all(self.len())))?;
         Ok(groups

@@ -8,7 +8,7 @@ use super::formula::{Feed, Program, TooLarge, Wanted};
 use crate::bits::UserSet;
 use crate::model::{CALENDAR, Error, MILLIS_PER_DAY, Offsets, Result, ValueType};
 use crate::plan::{self, Clock, OfRow, Step, Stored};
-use crate::table::{BLANK, ByBucket, Cells, Code, ColumnData, Spellings, derived, with_codes};
+use crate::table::{BLANK, ByBucket, Cells, Code, ColumnData, Spellings, Twins, derived, with_codes};
 
 const MILLIS_PER_HOUR: i64 = 3_600_000;
 
@@ -32,6 +32,10 @@ impl Scope {
         self.snapshot.cache().get_or_make(cells.key(), || self.make_cells(cells))
     }
 
+    pub(crate) fn twins(&self, spellings: &Spellings) -> Result<Arc<Twins>> {
+        self.cached(spellings, || Ok(Twins::among(&self.snapshot.texts(spellings)?)))
+    }
+
     /// Each row's user: see [`Cells::places`].
     pub(super) fn row_users(&self, rows: Stored) -> Result<Arc<ByBucket>> {
         self.snapshot.row_users(self.snapshot.manifest.table(rows.table)?)
@@ -44,10 +48,10 @@ impl Scope {
         let snapshot = &self.snapshot;
         match input {
             OfRow::Column(_, column, _) => snapshot.read_column(*column),
-            OfRow::Merged(written) => derived::merge_spellings(
-                self.make_cells(written)?,
-                &snapshot.texts(&self.spellings(written)?)?,
-            ),
+            OfRow::Merged(written) => {
+                let spellings = self.spellings(written)?;
+                self.twins(&spellings)?.merge(self.make_cells(written)?, spellings.len)
+            }
             OfRow::LookedUp { key, own_key, found, .. } => derived::look_up(
                 snapshot,
                 &self.column_data(key)?,

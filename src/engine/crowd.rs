@@ -10,7 +10,7 @@ use super::per_user::{PerUser, streamed};
 use super::ranks::ranked;
 use crate::bits::{BUCKET_WORDS, Bucket, UserSet, Words, words};
 use crate::model::{Error, Join, Logic, Result, Size};
-use crate::plan::{Check, Everyone, OfUser, Passing, Set, SetKind, Step, Users, Values};
+use crate::plan::{Check, Everyone, OfUser, Passed, Passing, Set, SetKind, Step, Users, Values};
 use crate::table::Key;
 
 /// About how many questions one screen asks. A dragged threshold is gone after that many.
@@ -41,7 +41,7 @@ impl Marker {
             }
             Self::Holders(groups, wanted) => {
                 words.fill(0);
-                groups.mark(bucket, wanted, words);
+                groups.mark(bucket, |code| wanted[code], words);
             }
         }
     }
@@ -191,14 +191,16 @@ impl Scope {
     }
 
     fn text_marker(&self, key: Key, values: &Values, passing: &Passing) -> Result<Marker> {
-        let (accept, groups) = (self.accept(passing, values)?, self.user_groups(values, None)?);
-        let places = 0..groups.axis.codes() as i128 - 1;
-        let wanted =
-            Vec::from_iter(std::iter::once(accept.blank).chain(places.map(|place| accept.contains(place))));
+        let Passed::Text(test) = &passing.values else { return self.range_marker(key, values, passing) };
+        let marks = self.spellings_passing(test, values.value_type, &self.spellings(values)?)?;
+        let is_wanted =
+            |code: usize| code.checked_sub(1).map_or(passing.blank, |at| words::contains(&marks, at));
+        let groups = self.user_groups(values, None)?;
         if groups.has_bitmaps() {
+            let wanted = (0..groups.axis.codes()).map(is_wanted).collect();
             return Ok(Marker::Holders(groups, wanted));
         }
-        self.cached(key, || self.build_set(|bucket, words| groups.mark(bucket, &wanted, words)))
+        self.cached(key, || self.build_set(|bucket, words| groups.mark(bucket, is_wanted, words)))
             .map(Marker::Set)
     }
 }

@@ -88,13 +88,14 @@ fn bitmaps<C: Code>(codes: &[C], count: usize) -> Vec<Bitmap> {
 
 impl UserGroups {
     /// Adds a bucket's holders of the wanted codes.
-    pub fn mark(&self, bucket: Bucket, wanted: &[bool], words: &mut Words) {
+    pub fn mark(&self, bucket: Bucket, is_wanted: impl Fn(usize) -> bool, words: &mut Words) {
         if self.bitmaps[bucket].is_empty() {
-            return with_codes!(&self.codes[bucket], |codes| words::mark(words, codes, |code| wanted
-                [code.index()]));
+            return with_codes!(&self.codes[bucket], |codes| words::mark(words, codes, |code| is_wanted(
+                code.index()
+            )));
         }
-        let chosen = self.bitmaps[bucket].iter().zip(wanted).filter(|(_, wanted)| **wanted);
-        chosen.for_each(|(holders, _)| holders.add_to(words));
+        let chosen = self.bitmaps[bucket].iter().enumerate().filter(|(code, _)| is_wanted(*code));
+        chosen.for_each(|(_, holders)| holders.add_to(words));
     }
 
     #[inline]

@@ -23,6 +23,14 @@ impl Pattern {
         Self(std::iter::from_fn(next).collect())
     }
 
+    /// The longest text that every match holds, and whether holding it is enough.
+    pub fn longest_part(&self) -> (String, bool) {
+        let letter = |token: &Token| if let Token::Plain(letter) = token { Some(*letter) } else { None };
+        let part = self.0.split(|token| letter(token).is_none()).max_by_key(|part| part.len()).unwrap_or(&[]);
+        let is_enough = matches!(&self.0[..], [Token::AnyText, inner @ .., Token::AnyText] if inner == part);
+        (part.iter().filter_map(letter).collect(), is_enough)
+    }
+
     /// Only the latest `%` is ever retried, so the time is at worst text times pattern.
     pub fn matches(&self, text: &str) -> bool {
         let (mut tokens, mut letters) = (self.0.as_slice(), text.chars());

@@ -18,6 +18,7 @@ mod holders;
 mod like;
 pub mod lines;
 pub mod lists;
+mod order_runs;
 mod orders;
 pub mod per_user;
 pub mod periods;

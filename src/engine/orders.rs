@@ -4,10 +4,12 @@ use foldhash::HashMap;
 
 use super::Scope;
 use super::selection::Selection;
-use crate::bits::{BUCKET_SIZE, Bucket, Grouped, Place};
+use crate::bits::{BUCKET_SIZE, Bucket, Grouped, Place, words};
 use crate::model::Result;
 use crate::plan::{self, Rows};
 use crate::table::{BLANK, ByBucket, Cells};
+
+const SIEVE_BITS: usize = 1 << 20;
 
 impl Scope {
     pub(super) fn returns(
@@ -90,24 +92,35 @@ fn returns(
     let is_later_refund = |row: usize, order: &Suspect| {
         is_negative(&row) && order.first_day.is_some() && day_at(row) > order.first_day
     };
-    // Only an order with a negative line can be a return, and those are few.
-    let suspects = (0..users.len()).filter(is_negative).filter_map(order_at);
-    let mut suspects: HashMap<(Place, i64), Suspect> =
-        suspects.map(|order| (order, Suspect::default())).collect();
-    for row in counted.rows() {
+    let mut negative = vec![0; users.len().div_ceil(64)];
+    amounts.mark(0..users.len(), &(i128::MIN..=-1), &mut negative);
+    // Only an order with a negative line can be a return, and those are few. A sieve spares most rows a look-up.
+    let (mut suspects, mut sieve) = (HashMap::<(Place, i64), Suspect>::default(), vec![0; SIEVE_BITS / 64]);
+    let mesh = |order: i64| order as usize % SIEVE_BITS;
+    let mut marks = vec![BLANK; users.len()];
+    words::for_each(&negative, |row| match order_at(row) {
+        Some(order) => {
+            suspects.insert(order, Suspect::default());
+            words::insert(&mut sieve, mesh(order.1));
+        }
+        None => marks[row] = 1,
+    });
+    let mut caught = vec![0; negative.len()];
+    orders.mark_where(0..users.len(), |order| words::contains(&sieve, mesh(order)), &mut caught);
+    for row in counted.rows().filter(|row| words::contains(&caught, *row)) {
         if let Some(order) = order_at(row).and_then(|order| suspects.get_mut(&order)) {
             order.first_day = order.first_day.or(day_at(row));
             order.total +=
                 if is_later_refund(row, order) { 0 } else { i128::from(amounts.value(row).unwrap_or(0)) };
         }
     }
-    let is_return = |row| match order_at(row) {
-        Some(order) => {
-            suspects.get(&order).is_some_and(|order| order.total < 0 || is_later_refund(row, order))
+    words::for_each(&caught, |row| {
+        let order = order_at(row).and_then(|order| suspects.get(&order));
+        if order.is_some_and(|order| order.total < 0 || is_later_refund(row, order)) {
+            marks[row] = 1;
         }
-        None => is_negative(&row),
-    };
-    Cells::from_values(&Vec::from_iter((0..users.len()).map(|row| if is_return(row) { 1 } else { BLANK })))
+    });
+    Cells::from_values(&marks)
 }
 
 /// Rows lie in the order of date, time and row, so an order's place is settled by its first.

@@ -116,7 +116,7 @@ impl Scope {
                 PerUser::Live(Aggregator::new(self, rows, summary)?.into(), counted_from)
             }
             OfUser::Longest(chain, window) => {
-                let chains = Chains::new(self, chain)?;
+                let chains = Chains::within(self, chain, *window)?;
                 PerUser::Whole(self.map_buckets(|bucket| chains.longest(bucket, *window))?)
             }
             OfUser::NotFollowed(chain) => {

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::Scope;
 use super::accept::Accept;
 use super::selection::Selection;
-use crate::bits::{Bucket, UserSet, words};
+use crate::bits::{Bucket, Place, UserSet, words};
 use crate::model::{Join, Logic, Result};
 use crate::plan::{Check, OfRow, Rows, Stored, Users};
 use crate::table::ByBucket;
@@ -71,18 +71,35 @@ impl Scope {
 
 impl RowPicker {
     pub fn select(&self, bucket: Bucket) -> Selection<'_> {
-        self.among_crowd(bucket, self.passing(bucket, self.dated(bucket)))
+        let range = self.dated(bucket);
+        let mut selection = Selection::new(self.users(bucket), range.clone());
+        if !self.rest.is_true() {
+            selection.keep(&self.passing(bucket, &range));
+        }
+        self.among_crowd(bucket, selection)
     }
 
-    /// Only those on some days, of anyone's rows.
-    pub fn select_on(&self, bucket: Bucket, days: RangeInclusive<i128>) -> Selection<'_> {
+    /// Drops its range of dates, though not that rows must have one.
+    pub fn take_any_date(&mut self) {
+        if let Some((_, first, last)) = &mut self.days {
+            (*first, *last) = (Some(i64::MIN.into()), i64::MAX.into());
+        }
+    }
+
+    /// Of all the bucket's rows.
+    pub fn users(&self, bucket: Bucket) -> &[Place] {
+        self.users.bucket(bucket).places()
+    }
+
+    /// A run of anyone's rows, with a bit set for each that passes; only on some `days`, where they are given.
+    pub fn marked(&self, bucket: Bucket, days: Option<RangeInclusive<i128>>) -> (Range<usize>, Vec<u64>) {
         let mut range = self.dated(bucket);
-        if let Some((dates, ..)) = &self.days {
+        if let Some(((dates, ..), days)) = self.days.as_ref().zip(days) {
             let [start, end] =
                 [*days.start(), days.end() + 1].map(|day| dates.bucket(bucket).count_below(day));
             range = start.clamp(range.start, range.end)..end.clamp(range.start, range.end);
         }
-        self.passing(bucket, range)
+        (range.clone(), self.passing(bucket, &range))
     }
 
     fn dated(&self, bucket: Bucket) -> Range<usize> {
@@ -93,14 +110,10 @@ impl RowPicker {
         })
     }
 
-    fn passing(&self, bucket: Bucket, range: Range<usize>) -> Selection<'_> {
-        let mut selection = Selection::new(self.users.bucket(bucket).places(), range.clone());
-        if !self.rest.is_true() {
-            let mut mask = self.mask(&self.rest, bucket, &range);
-            words::truncate(&mut mask, range.len());
-            selection.keep(&mask);
-        }
-        selection
+    fn passing(&self, bucket: Bucket, range: &Range<usize>) -> Vec<u64> {
+        let mut mask = self.mask(&self.rest, bucket, range);
+        words::truncate(&mut mask, range.len());
+        mask
     }
 
     fn among_crowd<'a>(&self, bucket: Bucket, mut selection: Selection<'a>) -> Selection<'a> {
@@ -133,11 +146,39 @@ impl RowPicker {
             Logic::Off(_) => mask.fill(u64::MAX),
             Logic::Group(join, parts) => {
                 mask.fill(if *join == Join::All { u64::MAX } else { 0 });
-                parts
-                    .iter()
-                    .for_each(|part| words::combine(&mut mask, *join, &self.mask(part, bucket, rows)));
+                for (number, part) in parts.iter().enumerate() {
+                    match part
+                        .as_cells_test()
+                        .filter(|_| *join == Join::All && number > 0 && is_sparse(&mask))
+                    {
+                        Some((cells, accept, passes)) => {
+                            let cells = cells.bucket(bucket);
+                            words::truncate(&mut mask, rows.len());
+                            words::retain(&mut mask, |row| {
+                                accept.holds(cells.get(rows.start + row)) == passes
+                            });
+                        }
+                        None => words::combine(&mut mask, *join, &self.mask(part, bucket, rows)),
+                    }
+                }
             }
         }
         mask
+    }
+}
+
+/// With this few rows left, looking at each beats a pass over all.
+fn is_sparse(mask: &[u64]) -> bool {
+    words::count(mask) < mask.len() as u64 / 2
+}
+
+impl Logic<Leaf> {
+    /// The cells, the test, and whether they are to pass it.
+    fn as_cells_test(&self) -> Option<(&ByBucket, &Accept, bool)> {
+        match self {
+            Self::Leaf(Leaf::Cells(cells, accept)) => Some((cells, accept, true)),
+            Self::Not(inner) => inner.as_cells_test().map(|(cells, accept, passes)| (cells, accept, !passes)),
+            _ => None,
+        }
     }
 }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::Group;
 use super::Scope;
 use super::axis::Axis;
 use super::groups::{MAX_BITMAPS, add_each};
@@ -29,12 +28,12 @@ pub struct RowTally {
     pub sums: Vec<Arc<ByBucket>>,
 }
 
-/// The figures of one combination of slots.
+/// The figures of the combinations that have rows, column by column.
 pub struct Tallied {
-    pub slots: Vec<Slot>,
-    pub users: u64,
-    pub rows: u64,
-    pub sums: Vec<i128>,
+    pub slots: Vec<Vec<Slot>>,
+    pub users: Vec<u64>,
+    pub rows: Vec<u64>,
+    pub sums: Vec<Vec<i128>>,
 }
 
 struct Totals {
@@ -75,6 +74,10 @@ fn line_of(lines: &mut HashMap<u128, u32>, key: u128) -> u32 {
     *lines.entry(key).or_insert(next)
 }
 
+fn on<T: Copy>(lines: &[usize], figures: &[T]) -> Vec<T> {
+    lines.iter().map(|line| figures[*line]).collect()
+}
+
 impl RowTally {
     /// Leaves out the rows without a uid.
     pub fn of_users(rows: RowPicker) -> Self {
@@ -85,8 +88,8 @@ impl RowTally {
         Self { has_rows_without_uid: true, ..Self::of_users(rows) }
     }
 
-    /// Each combination that has rows, in no set order.
-    pub fn run(&self, scope: &Scope) -> Result<Vec<Tallied>> {
+    /// In no set order.
+    pub fn run(&self, scope: &Scope) -> Result<Tallied> {
         let keys = self.by.iter().try_fold(1_u128, |keys, (_, axis)| keys.checked_mul(axis.len() as u128));
         let keys =
             keys.ok_or_else(|| Error::invalid("these columns have too many combinations; group by fewer"))?;
@@ -107,34 +110,24 @@ impl RowTally {
             self.visit(&mut totals, Bucket::NO_UID);
         }
         limits::check("the number of groups", totals.rows.len(), limits::MAX_GROUPS)?;
-        let lines: Vec<(u128, u32)> =
-            totals.lines.map_or_else(|| (0..keys).zip(0..).collect(), Vec::from_iter);
-        let tallied = |(mut key, line): (u128, u32)| {
-            let mut slots = vec![Slot::BLANK; self.by.len()];
-            for (slot, (_, axis)) in slots.iter_mut().zip(&self.by).rev() {
-                (*slot, key) = (Slot((key % axis.len() as u128) as u32), key / axis.len() as u128);
-            }
-            let line = line as usize;
-            let sums = totals.sums.iter().map(|sums| sums[line]).collect();
-            Tallied {
-                slots,
-                users: self.users.as_ref().unwrap_or(&totals.users)[line],
-                rows: totals.rows[line],
-                sums,
-            }
-        };
-        Ok(lines.into_iter().filter(|(_, line)| totals.rows[*line as usize] > 0).map(tallied).collect())
-    }
-
-    /// The groups of each result, one for each column.
-    pub fn groups(&self, scope: &Scope, results: &[Tallied]) -> Result<Vec<Vec<Group>>> {
-        let mut keys = vec![Vec::new(); results.len()];
-        for (index, (_, axis)) in self.by.iter().enumerate() {
-            let groups =
-                axis.groups(scope, &Vec::from_iter(results.iter().map(|result| result.slots[index])))?;
-            keys.iter_mut().zip(groups).for_each(|(key, group)| key.push(group));
+        let mut keys = Vec::from_iter(0..totals.rows.len() as u128);
+        totals.lines.into_iter().flatten().for_each(|(key, line)| keys[line as usize] = key);
+        let lines = Vec::from_iter((0..keys.len()).filter(|line| totals.rows[*line] > 0));
+        let mut slots = Vec::new();
+        for len in self.by.iter().rev().map(|(_, axis)| axis.len() as u128) {
+            let next_slot = |line: &usize| {
+                let slot = Slot((keys[*line] % len) as u32);
+                keys[*line] /= len;
+                slot
+            };
+            slots.insert(0, lines.iter().map(next_slot).collect());
         }
-        Ok(keys)
+        Ok(Tallied {
+            slots,
+            users: on(&lines, self.users.as_ref().unwrap_or(&totals.users)),
+            rows: on(&lines, &totals.rows),
+            sums: totals.sums.iter().map(|sums| on(&lines, sums)).collect(),
+        })
     }
 
     fn visit(&self, totals: &mut Totals, bucket: Bucket) {

@@ -96,7 +96,7 @@ impl Addresses {
 fn email(text: &str, for_google: bool) -> Option<String> {
     let (name, domain) = email_parts(text)?;
     let name = if for_google { mailbox(name, &domain) } else { name };
-    (!name.is_empty()).then(|| format!("{name}@{domain}"))
+    (!name.is_empty()).then(|| [&name, "@", &domain].concat())
 }
 
 #[cfg(test)]

@@ -55,7 +55,7 @@ impl Lines {
 
     #[inline]
     pub fn text(&mut self, text: &str) {
-        let needs_quotes = text.bytes().any(is_special);
+        let needs_quotes = text.bytes().fold(false, |any, byte| any | is_special(byte));
         if !needs_quotes && text.bytes().next().is_some_and(is_plain_start) {
             return self.bytes.extend_from_slice(text.as_bytes());
         }

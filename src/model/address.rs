@@ -1,5 +1,7 @@
 //! E-mail addresses: the form in which two are the same, and the columns that hold a user's own.
 
+use std::borrow::Cow;
+
 use super::{Column, Table, fold_case};
 
 /// An address on more accounts than this is a placeholder, and links nobody.
@@ -10,16 +12,29 @@ pub const GMAIL_DOMAINS: [&str; 2] = ["gmail.com", "googlemail.com"];
 pub const MASKS: [char; 5] = ['*', '＊', '•', '●', '…'];
 
 /// The name and domain in lower case. `None` for what no mail could reach, as a masked address.
-pub fn email_parts(text: &str) -> Option<(String, String)> {
-    let (name, domain) = text.trim().split_once('@')?;
-    let is_stray = |c: char| c.is_whitespace() || "@,;<>".contains(c) || MASKS.contains(&c);
-    let has_parts = !name.is_empty() && domain.contains('.') && !domain.split('.').any(str::is_empty);
-    let is_usable = has_parts && !name.contains(is_stray) && !domain.contains(is_stray);
-    is_usable.then(|| (name.to_lowercase(), domain.to_lowercase()))
+pub fn email_parts(text: &str) -> Option<(Cow<'_, str>, Cow<'_, str>)> {
+    let text = text.trim();
+    let at = memchr::memchr(b'@', text.as_bytes())?;
+    let (name, domain) = (&text[..at], &text[at + 1..]);
+    let labels = || domain.as_bytes().split(|byte| *byte == b'.');
+    let has_parts = !name.is_empty() && labels().nth(1).is_some() && !labels().any(<[u8]>::is_empty);
+    has_parts.then(|| lowered(name).zip(lowered(domain)))?
+}
+
+/// `None` for a part of an address that holds what none can.
+fn lowered(part: &str) -> Option<Cow<'_, str>> {
+    let is_plain =
+        |byte: u8| byte.is_ascii_lowercase() | byte.is_ascii_digit() | matches!(byte, b'.' | b'_' | b'-');
+    if part.bytes().fold(true, |all, byte| all & is_plain(byte)) {
+        return Some(part.into());
+    }
+    let is_stray =
+        |c: char| c.is_whitespace() || matches!(c, '@' | ',' | ';' | '<' | '>') || MASKS.contains(&c);
+    (!part.contains(is_stray)).then(|| part.to_lowercase().into())
 }
 
 /// A Gmail name without its dots and `+tag`, and any other as it is.
-pub fn mailbox(name: String, domain: &str) -> String {
+pub fn mailbox<'a>(name: Cow<'a, str>, domain: &str) -> Cow<'a, str> {
     match GMAIL_DOMAINS.contains(&domain) {
         true => name.chars().take_while(|c| *c != '+').filter(|c| *c != '.').collect(),
         false => name,

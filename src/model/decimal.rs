@@ -184,11 +184,16 @@ impl Hash for Decimal {
 impl fmt::Display for Decimal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let sign = if self.units < 0 { "-" } else { "" };
-        let (one, size) = (power_of_ten(self.scale).unsigned_abs(), self.units.unsigned_abs());
-        match usize::from(self.scale) {
-            0 => write!(f, "{sign}{size}"),
-            width => write!(f, "{sign}{}.{:0width$}", size / one, size % one),
+        let mut buffer = itoa::Buffer::new();
+        let (digits, scale) = (buffer.format(self.units.unsigned_abs()), usize::from(self.scale));
+        let (whole, fraction) = digits.split_at(digits.len().saturating_sub(scale));
+        f.write_str(sign)?;
+        f.write_str(if whole.is_empty() { "0" } else { whole })?;
+        if scale > 0 {
+            f.write_str(".")?;
+            (fraction.len()..scale).try_for_each(|_| f.write_str("0"))?;
         }
+        f.write_str(fraction)
     }
 }
 

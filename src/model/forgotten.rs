@@ -120,6 +120,9 @@ pub fn could_name_a_user(cell: &str, is_impersonal: bool) -> bool {
 
 /// In lower case.
 pub fn sha256_hex(text: &str) -> String {
-    let digits = Sha256::digest(text).into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
+    let mut hex = vec![0; 64];
+    for (pair, byte) in hex.as_chunks_mut().0.iter_mut().zip(Sha256::digest(text)) {
+        *pair = [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]);
+    }
+    String::from_utf8(hex).unwrap_or_default()
 }

@@ -93,10 +93,23 @@ impl fmt::Display for Value {
 
 /// The form in which names and values compare when letter case is ignored.
 pub fn fold_case(text: &str) -> Cow<'_, str> {
-    if text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+    if text.bytes().fold(true, |all, byte| all & byte.is_ascii() & !byte.is_ascii_uppercase()) {
         return Cow::Borrowed(text);
     }
-    folded(text).collect()
+    if text.is_ascii() {
+        return text.to_ascii_lowercase().into();
+    }
+    let (mut whole, mut rest) = (String::with_capacity(text.len()), text);
+    while let Some(at) = rest.bytes().position(|byte| !byte.is_ascii()) {
+        let (plain, other) = rest.split_at(at);
+        let (other, after) = other.split_at(other.bytes().take_while(|byte| !byte.is_ascii()).count());
+        whole.push_str(plain);
+        whole.extend(folded(other));
+        rest = after;
+    }
+    whole.push_str(rest);
+    whole.make_ascii_lowercase();
+    whole.into()
 }
 
 /// Letter by letter, so that a part of a word folds as it does in the whole.

@@ -157,6 +157,12 @@ impl Cache {
         recent.last()?.1.clone().downcast().ok()
     }
 
+    /// The bytes that can be added to the columns and their like before anything is dropped.
+    pub fn room(&self) -> usize {
+        let state = self.state(Pool::Lasting);
+        state.budget.saturating_sub(state.bytes)
+    }
+
     pub fn bytes(&self) -> usize {
         [Pool::Lasting, Pool::Ranged, Pool::Quick].map(|pool| self.state(pool).bytes).iter().sum()
     }

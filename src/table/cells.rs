@@ -149,6 +149,12 @@ impl Cells {
         with_codes!(&self.codes, |codes| codes[row].cell(self.base))
     }
 
+    /// Has the processor fetch some rows, which may lie past the end.
+    #[inline(always)]
+    pub fn prefetch(&self, rows: Range<usize>) {
+        with_codes!(&self.codes, |codes| prefetch(codes, rows));
+    }
+
     /// `None` for a blank.
     #[inline(always)]
     pub fn value(&self, row: usize) -> Option<i64> {
@@ -253,6 +259,12 @@ kernel! {
             *code = C::truncate(if value == BLANK { 0 } else { value.wrapping_sub(base) as u64 });
         }
     }
+}
+
+/// One of each cache line.
+#[inline(always)]
+fn prefetch<C>(codes: &[C], rows: Range<usize>) {
+    rows.step_by(64 / size_of::<C>()).for_each(|row| prefetch_index::prefetch_index(codes, row));
 }
 
 /// The code on a row. The rows that a filter leaves have gaps, over which the processor does not look ahead by itself.

@@ -1,4 +1,4 @@
-//! Cells that are worked out from others on loading: lookups and merged spellings.
+//! Cells that are worked out from others on loading: lookups, and hashes to match by.
 
 use std::borrow::Cow;
 
@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::{BLANK, ByBucket, ColumnData, Snapshot, Texts};
 use crate::bits::Bucket;
-use crate::model::{Day, Decimal, Result, ValueType, fold_case, normalize_key};
+use crate::model::{Day, Decimal, Result, ValueType, normalize_key};
 
 /// Keys match by their spelling, so that `42` in a number column finds `42` in a text one.
 fn spell_key<'a>(value_type: ValueType, texts: &'a Texts, cell: i64) -> Cow<'a, str> {
@@ -56,23 +56,4 @@ fn map_spellings(
             None => *known.entry(cell).or_insert_with(|| find(cell)),
         }))
     })
-}
-
-/// Moves every cell to the commonest of the spellings that differ from it only in letter case.
-pub fn merge_spellings(cells: ByBucket, spellings: &Texts) -> Result<ByBucket> {
-    let mut first_of = HashMap::default();
-    let places = spellings.iter().enumerate();
-    let firsts: Vec<usize> =
-        places.map(|(place, text)| *first_of.entry(fold_case(text)).or_insert(place)).collect();
-    if first_of.len() == firsts.len() {
-        return Ok(cells);
-    }
-    let uses = cells.uses(firsts.len() as u32);
-    let mut commonest = firsts.clone();
-    for (place, &first) in firsts.iter().enumerate() {
-        if uses[place] > uses[commonest[first]] {
-            commonest[first] = place;
-        }
-    }
-    cells.map(|_, cells| Ok(cells.map(|place| commonest[firsts[place as usize]] as i64)))
 }

@@ -114,6 +114,11 @@ impl Draft {
                 batches.iter().map(|batch| first_day(batch).map(|(first, _)| Day(first as i32))).min();
             kept = self.runs_before(id, since.flatten())?;
         }
+        if kept < table.runs.len()
+            && let Some(buckets) = self.few_buckets(&Vec::from_iter(&batches))
+        {
+            return self.add_within_runs(id, &buckets, batches, progress);
+        }
         // Each run is over twice the size of the next, so a year of daily imports leaves a handful.
         let mut size = table.runs[kept..].iter().map(Run::rows).sum::<u64>()
             + batches.iter().map(Rows::len).sum::<usize>() as u64;

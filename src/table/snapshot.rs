@@ -6,8 +6,10 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::{Cache, Key, Pool, Spellings, TextChunk, Texts, codec};
-use crate::bits::BUCKET_SIZE;
-use crate::model::{BlobId, Catalog, Dictionary, Error, Library, Manifest, Result, Table, TableId};
+use crate::bits::{BUCKET_SIZE, Bucket};
+use crate::model::{
+    BlobId, Catalog, Dictionary, Error, Library, Manifest, Result, Segment, Table, TableId, TableKind,
+};
 
 /// Each pool's budget grows with the project: a base, and bytes for each row and each user.
 const BUDGETS: [(Pool, usize, usize, usize); 3] =
@@ -58,6 +60,21 @@ impl Snapshot {
     /// The state before a project's first import.
     pub fn empty() -> Arc<Self> {
         Self::new(Manifest::default(), Library::default(), Arc::new(NoBlobs), Arc::default())
+    }
+
+    /// The same, with only the lookups and the segments that hold a bucket's rows.
+    pub fn around(&self, bucket: Bucket) -> Arc<Self> {
+        let mut manifest = self.manifest.clone();
+        let holds = |own: &Segment| own.buckets.iter().any(|(own, _)| *own == Some(bucket.index() as u32));
+        for table in manifest.tables.iter_mut().filter(|table| table.kind != TableKind::Lookup) {
+            // Whether a table has times of day must stay as it is.
+            let timed = table.runs.iter().flat_map(|run| &run.segments).filter(|own| own.times.is_some());
+            let timed = timed.min_by_key(|own| (own.is_all_midnight, !holds(own))).cloned();
+            for run in &mut table.runs {
+                run.segments.retain(|own| holds(own) || Some(own) == timed.as_ref());
+            }
+        }
+        Self::new(manifest, self.library.clone(), self.blobs.clone(), self.cache.clone())
     }
 
     pub fn catalog(&self) -> Catalog<'_> {

@@ -57,6 +57,6 @@ impl Hash for Spellings {
 
 impl Weigh for Spellings {
     fn bytes(&self) -> usize {
-        self.made.iter().flat_map(|made| &made.texts.chunks).map(|chunk| chunk.bytes()).sum()
+        self.made.as_ref().map_or(0, |made| made.texts.bytes())
     }
 }

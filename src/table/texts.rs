@@ -1,5 +1,6 @@
 //! A dictionary in memory: uids, or the spellings of a column.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -7,6 +8,7 @@ use rayon::prelude::*;
 
 use super::Weigh;
 use crate::bits::{BUCKET_SIZE, Place};
+use crate::model::fold_case;
 
 /// Up to 65,536 texts; for uids, those of one bucket.
 pub struct TextChunk {
@@ -59,6 +61,41 @@ impl TextChunk {
         lines
     }
 
+    /// Each text as [`fold_case`] gives it; `None` where that changes none.
+    pub fn folded(&self) -> Option<Self> {
+        let Cow::Owned(text) = fold_case(&self.text) else { return None };
+        if self.text.is_ascii() {
+            return Some(Self { text, starts: self.starts.clone() });
+        }
+        // A letter's other case may have another length.
+        let len = |text: &str| if text.is_ascii() { text.len() } else { fold_case(text).len() };
+        let ends = self.iter().scan(0, |end, text| {
+            *end += len(text) as u32;
+            Some(*end)
+        });
+        Some(Self { starts: std::iter::once(0).chain(ends).collect(), text })
+    }
+
+    /// Visits the place of each text that holds `part`, with one search through them all.
+    pub fn for_each_holding(&self, part: &str, mut visit: impl FnMut(usize)) {
+        const STRIDE: usize = 16;
+        if part.is_empty() {
+            return (0..self.starts.len() - 1).for_each(visit);
+        }
+        let (finder, mut from, mut place) = (memchr::memmem::Finder::new(part), 0, 0);
+        while let Some(at) = finder.find(&self.text.as_bytes()[from..]).map(|at| from + at) {
+            let has_begun = |start: &u32| *start as usize <= at;
+            while self.starts.get(place + STRIDE).is_some_and(has_begun) {
+                place += STRIDE;
+            }
+            place += self.starts[place + 1..].iter().take(STRIDE).filter(|start| has_begun(start)).count();
+            from = self.starts[place + 1] as usize;
+            if at + part.len() <= from {
+                visit(place);
+            }
+        }
+    }
+
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
         self.starts.windows(2).map(|ends| &self.text[ends[0] as usize..ends[1] as usize])
     }
@@ -73,6 +110,12 @@ impl Weigh for TextChunk {
 #[derive(Clone, Default)]
 pub struct Texts {
     pub chunks: Vec<Arc<TextChunk>>,
+}
+
+impl Weigh for Texts {
+    fn bytes(&self) -> usize {
+        self.chunks.iter().map(|chunk| chunk.bytes()).sum()
+    }
 }
 
 impl Texts {
@@ -95,5 +138,23 @@ impl Texts {
 
     pub fn par_iter(&self) -> impl IndexedParallelIterator<Item = &str> {
         (0..self.len()).into_par_iter().with_min_len(4096).map(|place| self.get(place))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_part_is_found_within_each_folded_text_and_never_across_two() {
+        let texts =
+            Vec::from_iter(["İab", "a", "b", "", "ΟΔΌΣ ABab", "Ⱥa", "bAB"].into_iter().cycle().take(70));
+        let folded = TextChunk::new(texts.iter().copied()).unwrap().folded().unwrap();
+        assert!(folded.iter().eq(texts.iter().map(|text| fold_case(text))));
+        for part in ["ab", "", "όσ", "x"] {
+            let mut found = Vec::new();
+            folded.for_each_holding(part, |place| found.push(place));
+            assert_eq!(found, Vec::from_iter((0..70).filter(|place| folded.get(*place).contains(part))));
+        }
     }
 }

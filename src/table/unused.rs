@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::{BLANK, Draft, codec, segment};
+use super::{BLANK, Code, Draft, codec, segment, with_codes};
 use crate::model::{Column, Dictionary, Origin, Result, Segment, TableId};
 
 impl Draft {
@@ -12,10 +12,7 @@ impl Draft {
             if column.origin != Origin::Stored || !column.value_type.is_text() {
                 continue;
             }
-            let held = self.held_places(id, column)?;
-            if held.len() == column.spellings.len as usize {
-                continue;
-            }
+            let Some(held) = self.held_places(id, column)? else { continue };
             let texts = self.snapshot().texts(&column.spellings)?;
             let spellings = self.add_texts(&Dictionary::default(), held.len(), |at| texts.get(held[at]))?;
             let mut moved = vec![BLANK; texts.len()];
@@ -35,19 +32,22 @@ impl Draft {
         Ok(())
     }
 
-    /// A column of few values shows them all in its first segment, and is read no further.
-    fn held_places(&self, table: TableId, column: &Column) -> Result<Vec<usize>> {
+    /// `None` where all are held. A column of few values shows them all in its first segment, and is read no further.
+    fn held_places(&self, table: TableId, column: &Column) -> Result<Option<Vec<usize>>> {
         let mut is_held = vec![false; column.spellings.len as usize];
         let mut missing = is_held.len();
         for segment in self.manifest.table(table)?.runs.iter().flat_map(|run| &run.segments) {
             if missing == 0 {
                 break;
             }
-            let places = segment::read_column(&*self.blobs, segment, column)?.to_values();
-            for place in places.into_iter().filter(|place| *place != BLANK) {
-                missing -= usize::from(!std::mem::replace(&mut is_held[place as usize], true));
-            }
+            let cells = segment::read_column(&*self.blobs, segment, column)?;
+            with_codes!(cells.codes(), |codes| {
+                for place in codes.iter().map(|code| code.cell(cells.base())).filter(|place| *place != BLANK)
+                {
+                    missing -= usize::from(!std::mem::replace(&mut is_held[place as usize], true));
+                }
+            });
         }
-        Ok((0..is_held.len()).filter(|place| is_held[*place]).collect())
+        Ok((missing > 0).then(|| (0..is_held.len()).filter(|place| is_held[*place]).collect()))
     }
 }

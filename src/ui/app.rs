@@ -249,8 +249,10 @@ impl eframe::App for App {
             self.carry_out(ctx, command);
             ctx.request_repaint();
         }
-        if let Some((open, _)) = &mut self.open {
+        if let Some((open, screens)) = &mut self.open {
             open.end_pass(ctx);
+            let is_idle = !Busy::any(ctx) && !ctx.input(|input| input.pointer.any_down());
+            screens.rehearsal.follow(open, &self.shell.places, is_idle);
         }
         self.save_settings(ctx);
     }

@@ -9,7 +9,7 @@ use eframe::egui::{AsIdSalt, Id};
 use super::command::Command;
 use super::logins::Logins;
 use super::places::Places;
-use super::work::{Answer, Answers, ServerAnswers};
+use super::work::{Answer, Answers, ServerAnswers, Work};
 use crate::analysis::{Against, Question, ScaleUp, Scope};
 use crate::board::Topic;
 use crate::model::{
@@ -65,6 +65,38 @@ pub struct View<'a> {
 }
 
 impl<'a> View<'a> {
+    pub(super) fn new(
+        shell: &'a Shell,
+        project: &'a Arc<Project>,
+        snapshot: &'a Arc<Snapshot>,
+        work: &Work,
+        answers: &'a Answers,
+        server: &'a ServerAnswers,
+        revision: u64,
+    ) -> Self {
+        let (baseline, baseline_name) = work.lens.baseline(snapshot.catalog());
+        let crowd = work.sheet.rule();
+        let unsaved_name = if crowd.is_true() { "Everyone" } else { "New crowd" };
+        let saved = work.saved_as.and_then(|id| snapshot.library.crowd(id).ok());
+        let focus = work.lens.focus(snapshot.catalog());
+        Self {
+            shell,
+            project,
+            snapshot,
+            as_of: snapshot.manifest.default_as_of().map(|latest| work.as_of.unwrap_or(latest)),
+            crowd,
+            crowd_name: saved.map_or(unsaved_name, |saved| &saved.name).to_owned(),
+            measure: focus.measure(),
+            focus,
+            baseline,
+            baseline_name: baseline_name.to_owned(),
+            baseline_id: work.lens.baseline,
+            answers,
+            server,
+            revision,
+        }
+    }
+
     pub fn catalog(&self) -> Catalog<'a> {
         self.snapshot.catalog()
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use crowdlens::model::*;
-use crowdlens::table::{BLANK, Draft};
+use crowdlens::table::{BLANK, Draft, Snapshot};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -284,5 +284,24 @@ fn what_can_make_no_chain_says_why() {
             text::parse_rule(written, scope.snapshot.catalog()).and_then(|rule| scope.members(&rule));
         let message = members.unwrap_err().to_string();
         assert!(message.contains(why), "{written}: {message}");
+    }
+}
+
+#[test]
+fn links_that_are_kept_serve_any_range_of_dates() {
+    let [date, kind, item] = columns(LOGS[0]);
+    let is = |column, text| Filter::cell(column, Test::is(Some(Value::text(text))));
+    let rare = |name| SequenceStep::new(LOGS[0], is(kind, name).and(is(item, "0")));
+    let ranges = (0..4).flat_map(|first| (first..4).map(move |last| (first, last)));
+    for (days, (first, last)) in (0..3).flat_map(|days| ranges.clone().map(move |range| (days, range))) {
+        let range = DateRange::Between(FIRST_LOGGED.plus(first), FIRST_LOGGED.plus(last)).filter(date);
+        let sequence = Sequence::new([SequenceStep::new(LOGS[0], range), rare("cart").later(), rare("buy")]);
+        let funnel =
+            crowdlens::analysis::Funnel { crowd: Rule::TRUE, sequence, limit: TimeLimit::days(days) };
+        let fresh = Draft::new(LOGGED.snapshot.clone());
+        let fresh = Snapshot::new(fresh.manifest, fresh.library, fresh.blobs, Default::default());
+        let afresh = crowdlens::analysis::Scope::new(fresh, None, Progress::default()).ask(&funnel).unwrap();
+        assert_eq!(LOGGED.scope(None).ask(&funnel).unwrap(), afresh);
+        check(&LOGGED, &funnel.reached_rule(2), None);
     }
 }

@@ -107,6 +107,13 @@ fn a_parquet_timestamp_has_the_day_of_its_own_zone() {
             footer,
         )
     };
-    assert_eq!(read(file(Some(KeyValue::new("ARROW:schema".to_owned(), footer))), ""), ["1|2026-02-01"]);
+    let zoned = file(Some(KeyValue::new("ARROW:schema".to_owned(), footer)));
+    let desk = Desk::new();
+    desk.write("visits.parquet", &zoned);
+    desk.import("visits.parquet --kind activity");
+    let project = crowdlens::project::Project::open(&desk.project_path()).unwrap();
+    let zone = crowdlens::model::Zone::Named("+08:00".to_owned());
+    assert_eq!(project.snapshot().manifest.tables[0].recipe.zone, Some(zone));
+    assert_eq!(read(zoned, ""), ["1|2026-02-01"]);
     assert_eq!(read(file(None), ""), ["1|2026-01-31"]);
 }

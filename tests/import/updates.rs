@@ -205,3 +205,28 @@ fn undo_keeps_the_names_and_the_rows_that_count_chosen_since() {
     desk.run("undo");
     assert_eq!([desk.users("TRUE"), desk.users("SUM(orders.gmv) > 0")], [1, 1]);
 }
+
+#[test]
+fn a_few_changed_or_late_orders_of_a_large_table_take_their_place_in_date_order() {
+    let header = "order_id,uid,date,amount\n";
+    let desk = Desk::with(
+        (0..460_000).fold(header.to_owned(), |text, n| text + &format!("o{n},u{n},2026-03-01,1\n")),
+    );
+    desk.import("orders.csv --kind activity --order order_id");
+    let import = |name: &str, rows: &str| {
+        desk.write(name, [header, rows].concat());
+        desk.import(&format!("{name} --table orders --mode update"))
+    };
+    import("may.csv", "m1,u1,2026-05-01,20\nm2,u400000,2026-05-02,30\n");
+    // One moves to a user of another bucket, and past that user's later order.
+    assert_eq!(import("changed.csv", "o1,u400000,2026-06-01,400\n")["changed"], 1);
+    import("late.csv", "l1,u400000,2026-01-01,5000\nl2,u400000,2026-04-01,60000\n");
+    assert_eq!(desk.sum("SUM(orders.amount)"), "525449");
+    assert_eq!(
+        desk.sum("SUM(orders.amount) FILTER (WHERE date BETWEEN '2026-03-02' AND '2026-05-31')"),
+        "60050"
+    );
+    let rows = desk.run("user u400000")["tables"]["orders"].as_array().unwrap().clone();
+    assert_eq!(Vec::from_iter(rows.iter().map(|row| &row["order_id"])), ["o1", "m2", "l2", "o400000", "l1"]);
+    assert_eq!(desk.users("uid = 'u1' AND SUM(orders.amount) = 20"), 1);
+}

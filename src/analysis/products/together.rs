@@ -8,7 +8,7 @@ use crate::analysis::{Question, Scope, index, percent};
 use crate::bits::{Bucket, Place, Slot};
 use crate::engine::lines::{Heads, Line};
 use crate::model::{Catalog, Decimal, Join, Result, Rule, Sequence, SequenceStep, TimeLimit, Value};
-use crate::table::{BLANK, Cells};
+use crate::table::BLANK;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct BoughtWith {
@@ -66,26 +66,35 @@ struct PairHeads {
 struct Pairing<'a> {
     bucket: Bucket,
     own_slots: &'a [Slot],
-    orders: Option<&'a Cells>,
-    times: Option<&'a Cells>,
     window: i64,
 }
 
 impl Pairing<'_> {
-    fn add(&self, user: Place, lines: &[Line], own_orders: &mut Vec<i64>, heads: &mut [PairHeads]) {
-        let is_own = |line: &Line| self.own_slots.contains(&line.slot);
-        let cell =
-            |cells: Option<&Cells>, line: &Line| cells.map_or(BLANK, |cells| cells.get(line.row as usize));
+    /// `orders` and `times` have a cell for each line, or else none at all.
+    fn add(
+        &self,
+        user: Place,
+        lines: &[Line],
+        [orders, times]: [&[i64]; 2],
+        own_orders: &mut Vec<i64>,
+        heads: &mut [PairHeads],
+    ) {
+        let is_own = |line: &Line| self.own_slots.iter().fold(false, |is, own| is | (*own == line.slot));
         own_orders.clear();
-        own_orders.extend(lines.iter().filter(|line| is_own(line)).map(|line| cell(self.orders, line)));
-        own_orders.retain(|order| *order != BLANK);
+        own_orders.extend(
+            lines
+                .iter()
+                .zip(orders)
+                .filter(|(line, order)| is_own(line) && **order != BLANK)
+                .map(|(_, order)| order),
+        );
         own_orders.sort_unstable();
         // The product's latest time so far, and its latest before that.
         let (mut latest, mut earlier) = (BLANK, BLANK);
-        for line in lines {
-            let (heads, time) = (&mut heads[line.slot], cell(self.times, line));
+        for (at, line) in lines.iter().enumerate() {
+            let (heads, time) = (&mut heads[line.slot], times.get(at).copied().unwrap_or(BLANK));
             heads.same_people.add(self.bucket, user);
-            if own_orders.binary_search(&cell(self.orders, line)).is_ok() {
+            if orders.get(at).is_some_and(|order| own_orders.binary_search(order).is_ok()) {
                 heads.same_order.add(self.bucket, user);
             }
             let before = if latest < time { latest } else { earlier };
@@ -114,9 +123,22 @@ impl Question for BoughtWith {
         let visit = |heads: &mut Vec<PairHeads>, bucket: Bucket| {
             let orders = orders.as_ref().map(|orders| orders.cells.bucket(bucket));
             let times = times.as_ref().map(|times| times.bucket(bucket));
-            let (pairing, mut own_orders) =
-                (Pairing { bucket, own_slots: &own_slots, orders, times, window }, Vec::new());
-            lines.for_each(bucket, &buyers, |user, lines| pairing.add(user, lines, &mut own_orders, heads));
+            // Fetched in a loop of their own, the cells are waited for together.
+            let mut rows = Vec::new();
+            lines.for_each(bucket, &buyers, |_, lines| {
+                rows.extend(lines.iter().map(|line| line.row as usize))
+            });
+            let cells = [orders, times].map(|cells| {
+                cells.map_or(Vec::new(), |cells| rows.iter().map(|row| cells.get(*row)).collect())
+            });
+            let (pairing, mut own_orders, mut first) =
+                (Pairing { bucket, own_slots: &own_slots, window }, Vec::new(), 0);
+            lines.for_each(bucket, &buyers, |user, lines| {
+                let cells =
+                    cells.each_ref().map(|cells| cells.get(first..first + lines.len()).unwrap_or_default());
+                pairing.add(user, lines, cells, &mut own_orders, heads);
+                first += lines.len();
+            });
         };
         let heads = scope.fold_buckets(
             || vec![PairHeads::default(); shelf.len()],

@@ -125,6 +125,26 @@ fn iso(bytes: &[u8]) -> Option<Moment> {
     Some(Moment { day: day_of(digits(&[y0, y1, y2, y3])?, digits(&[m0, m1])?, digits(&[d0, d1])?)?, millis })
 }
 
+/// A timestamp as programs write it: ten bytes of a date in digits, the milliseconds of its clock, and any zone.
+#[inline(always)]
+pub fn around_clock(bytes: &[u8]) -> Option<(&[u8], u32, &[u8])> {
+    let (date, rest) = bytes.split_first_chunk::<10>()?;
+    let (&[b' ' | b'T', h0, h1, b':', m0, m1, b':', s0, s1], zone) = rest.split_first_chunk()? else {
+        return None;
+    };
+    let is_date =
+        matches!(date, [_, _, _, _, b'-', _, _, b'-', _, _] | [_, _, b'/' | b'.', _, _, b'/' | b'.', ..]);
+    let is_zone = match zone {
+        [] | b"Z" | b" UTC" => true,
+        [b' ', b'+' | b'-', offset @ ..] | [b'+' | b'-', offset @ ..] => {
+            offset.iter().all(|byte| matches!(byte, b'0'..=b':'))
+        }
+        _ => false,
+    };
+    let millis = millis_of(digits(&[h0, h1])?, digits(&[m0, m1])?, digits(&[s0, s1])?)?;
+    (is_date && is_zone).then_some((date, millis, zone))
+}
+
 /// Splits off the leading characters of a kind.
 fn run(text: &str, of_kind: impl Fn(char) -> bool) -> (&str, &str) {
     text.split_at(text.find(|c| !of_kind(c)).unwrap_or(text.len()))

@@ -6,7 +6,9 @@ mod short;
 
 use std::borrow::Cow;
 
-pub use date::{Epochs, Moment, compact_date, date, is_iso, numeric_date, utc_offset, written_date};
+pub use date::{
+    Epochs, Moment, around_clock, compact_date, date, is_iso, numeric_date, utc_offset, written_date,
+};
 pub use number::{is_currency_code, number, plain_number};
 pub use short::Short;
 
@@ -92,7 +94,16 @@ pub fn is_null(text: &str) -> bool {
 #[inline(always)]
 pub fn key(cell: &str) -> Option<Cow<'_, str>> {
     let bytes = cell.as_bytes();
-    let is_plain = bytes.iter().fold(true, |plain, byte| plain & (*byte >= b'0') & (*byte != b'@'));
+    let are_plain = |bytes: &[u8]| {
+        bytes.iter().fold(true, |plain, byte| {
+            plain & (*byte != b'+') & (*byte != b',') & (*byte != b'.') & (*byte != b'@')
+        })
+    };
+    // A long one is tried 16 bytes at a time, the last of which overlap.
+    let is_plain = match bytes.last_chunk::<16>() {
+        Some(last) => bytes.as_chunks::<16>().0.iter().chain([last]).all(|bytes| are_plain(bytes)),
+        None => are_plain(bytes),
+    };
     if is_plain && is_bare(bytes) && cell != "NULL" { Some(Cow::Borrowed(cell)) } else { unusual_key(cell) }
 }
 

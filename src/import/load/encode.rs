@@ -7,7 +7,7 @@ use super::interner::{INLINE_BYTES, Interner, Misses, Print};
 use super::misfits::{Fault, Misfits};
 use super::offsets::SeenOffsets;
 use crate::bits::kernel;
-use crate::import::cell::{self, Short};
+use crate::import::cell::{self, Moment, Short};
 use crate::import::guess;
 use crate::import::read::{Body, RawCells};
 use crate::import::terms::{Step, Stop};
@@ -71,17 +71,23 @@ fn texts(
     text: impl Fn(&str) -> Option<Cow<'_, str>>,
 ) -> Step<Encoded> {
     let (mut prints, cells) = (vec![Print::BLANK; body.len()], body.raw_cells(column));
+    // The lines of an order and the events of a visit repeat their ids.
+    let mut last_long: (&[u8], _) = (&[], Print::BLANK);
     for (row, print) in prints.iter_mut().enumerate() {
         let (bytes, short) = cells.get(row);
         if (short.len() <= INLINE_BYTES) & cell::is_bare(bytes) & is_plain(short) {
             *print = Print::of_short(short);
+        } else if bytes == last_long.0 {
+            *print = last_long.1;
         } else if !bytes.is_empty() {
             *print = Print::of(&text(body.cell(row, column)).ok_or_else(|| body.destroyed_id(row, column))?);
+            last_long = (bytes, *print);
         }
     }
     let ((values, missing), mut misses) = (interner.find_all(&prints), Misses::default());
     for row in missing.into_iter().map(|row| row as usize) {
         match cells.get(row) {
+            _ if misses.repeat(row, prints[row]) => {}
             (bytes, short) if short.fits() & cell::is_bare(bytes) & is_plain(short) => {
                 misses.push(row, prints[row], &body.cell(row, column)[..bytes.len()])
             }
@@ -165,20 +171,38 @@ fn unusual_number(cell: &str, field: &Field, mark: DecimalMark) -> Result<Option
     }
 }
 
+#[inline(always)]
+fn place_among_known(date: Short) -> usize {
+    ((date.0 ^ date.1.rotate_left(20)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - KNOWN_DATE_BITS)) as usize
+}
+
 #[inline(never)]
 fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time: bool) -> Step<Encoded> {
     let (mut values, mut times, mut offsets) =
         (Vec::with_capacity(body.len()), Vec::new(), SeenOffsets::default());
     // Days repeat, so each short spelling is read once. An empty place is right for the empty cell.
     let mut known = vec![(Short::default(), None); 1 << KNOWN_DATE_BITS];
+    // Likewise each date of a timestamp, with the zone that it last had and that zone's offset.
+    let mut stamped: Vec<Option<(Short, _, &[u8], _)>> = vec![None; 1 << KNOWN_DATE_BITS];
     let (mut last, epochs): ((&[u8], _), _) = ((&[], None), &body.file.sheet.epochs);
     let (cells, mut misfits) = (body.raw_cells(column), Misfits::default());
     for row in 0..body.len() {
         let (bytes, short) = cells.get(row);
-        let place = ((short.0 ^ short.1.rotate_left(20)).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-            >> (64 - KNOWN_DATE_BITS)) as usize;
+        let place = place_among_known(short);
+        let stamp = cell::around_clock(bytes)
+            .map(|(date, millis, zone)| (Short::at(bytes, date.len()), millis, zone));
         if known[place].0.is(short) {
             last = (bytes, known[place].1);
+        } else if let Some((date, millis, zone)) = stamp
+            && let Some((known_date, day, known_zone, offset)) = stamped[place_among_known(date)]
+            && known_date.is(date)
+            && zone.iter().eq(known_zone)
+        {
+            let moment = Moment { day, millis: Some(millis) };
+            last = (bytes, Some(moment));
+            if let Some(seconds) = offset {
+                offsets.note(moment, seconds);
+            }
         } else if bytes != last.0 {
             let text = cell::text(body.cell(row, column));
             let moment = match field.has_numeric_dates {
@@ -202,10 +226,12 @@ fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time:
                 moment.map(|moment| if is_swapped { moment.swapped().unwrap_or(moment) } else { moment });
             let moment =
                 moment.map(|moment| if field.is_birthday { moment.in_the_past(text) } else { moment });
-            if let Some(moment) = moment.filter(|_| with_time)
-                && let Some(seconds) = cell::utc_offset(text, moment)
-            {
+            let offset = moment.filter(|_| with_time).and_then(|moment| cell::utc_offset(text, moment));
+            if let Some((moment, seconds)) = moment.zip(offset) {
                 offsets.note(moment, seconds);
+            }
+            if let Some(((date, _, zone), moment)) = stamp.zip(moment) {
+                stamped[place_among_known(date)] = Some((date, moment.day, zone, offset));
             }
             last = (bytes, moment);
             if short.fits() {

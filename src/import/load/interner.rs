@@ -71,7 +71,8 @@ pub struct Interner {
 /// Texts that a batch of look-ups did not find, to be added in their order.
 #[derive(Default)]
 pub struct Misses {
-    rows: Vec<(u32, u32)>,
+    /// For each text, its first row, the row after its last, and where it ends.
+    runs: Vec<(u32, u32, u32)>,
     prints: Vec<Print>,
     text: String,
 }
@@ -79,12 +80,20 @@ pub struct Misses {
 impl Misses {
     pub fn push(&mut self, row: usize, print: Print, text: &str) {
         self.text.push_str(text);
-        self.rows.push((row as u32, self.text.len() as u32));
+        self.runs.push((row as u32, row as u32 + 1, self.text.len() as u32));
         self.prints.push(print);
     }
 
+    /// Takes in a row that has the same text as the one before it, and says whether this is one.
+    #[inline(always)]
+    pub fn repeat(&mut self, row: usize, print: Print) -> bool {
+        let run =
+            self.runs.last_mut().filter(|run| run.1 as usize == row && self.prints.last() == Some(&print));
+        run.map(|run| run.1 += 1).is_some()
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.rows.is_empty()
+        self.runs.is_empty()
     }
 }
 
@@ -166,9 +175,10 @@ impl Interner {
     /// Adds what was missing, and writes each one's number on its row.
     pub fn add(&mut self, misses: &Misses, numbers: &mut [i64]) -> Result<()> {
         let mut start = 0;
-        for (index, (&(row, end), &print)) in misses.rows.iter().zip(&misses.prints).enumerate() {
+        for (index, (&(first, after, end), &print)) in misses.runs.iter().zip(&misses.prints).enumerate() {
             self.prefetch(&misses.prints, index);
-            numbers[row as usize] = self.number_of(print, &misses.text[start..end as usize]).into();
+            let number = self.number_of(print, &misses.text[start..end as usize]);
+            numbers[first as usize..after as usize].fill(number.into());
             start = end as usize;
         }
         limits::check("the number of different uids or values", self.len(), limits::MAX_USERS)

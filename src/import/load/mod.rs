@@ -16,7 +16,7 @@ use rayon::prelude::*;
 
 use super::read::{self, Body, File};
 use super::terms::Step;
-use crate::model::{ColumnId, Error, Progress, Result, Table, UserId, ValueType};
+use crate::model::{ColumnId, Error, Progress, Result, Table, UserId, ValueType, Zone};
 use crate::table::{BLANK, Cells, Code, Rows, with_codes};
 use encode::Encoded;
 use incoming::{Batch, Incoming};
@@ -81,7 +81,8 @@ pub fn load(
         Ok(())
     })?;
     batches.extend(join_wave(&waiting, fields)?);
-    table.recipe.zone = offsets.settle(table.recipe.zone.take());
+    let stated = || stated_zone(files, fields, &own_columns).map(|name| Zone::Named(name.to_owned()));
+    table.recipe.zone = offsets.settle(table.recipe.zone.take()).or_else(stated);
 
     let mut incoming = Incoming { hashes, left_out, misfits, ..Incoming::default() };
     for (index, (field, interner)) in fields.iter().zip(interners).enumerate() {
@@ -105,6 +106,18 @@ pub fn load(
     incoming.batches =
         batches.into_iter().map(|(batch, _)| batch).filter(|batch| !batch.rows.is_empty()).collect();
     Ok(incoming)
+}
+
+/// The time zone that every file gives the table's date.
+fn stated_zone<'a>(
+    files: &'a [File],
+    fields: &[Field],
+    own_columns: &[Vec<Option<usize>>],
+) -> Option<&'a str> {
+    let date = fields.iter().position(|field| matches!(field.parse, Parse::Date { with_time: true, .. }))?;
+    let mut zones = files.iter().zip(own_columns).map(|(file, columns)| file.sheet.zone_of(columns[date]?));
+    let first = zones.next()?;
+    first.filter(|_| zones.all(|zone| zone == first))
 }
 
 fn too_wide(name: &str, scale: u8) -> Error {

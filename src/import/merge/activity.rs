@@ -50,7 +50,10 @@ impl Merge<'_> {
         let mut without_id = if is_update { without(Some(order), &incoming) } else { Bag::default() };
         let recency = Recency::new(self, &incoming)?;
         let is_touched = incoming.all().iter().any(is_known) || !without_id.0.is_empty();
-        let old = if is_touched { self.draft.take_rows(self.id, None)? } else { Vec::new() };
+        let old = match is_touched {
+            true => self.draft.take_rows_like(self.id, &incoming.all(), order, self.progress)?,
+            false => Vec::new(),
+        };
         let standing = self.standing_versions(order, &old, &incoming, &recency)?;
         if standing.has_rivals {
             incoming

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use serde_json::{Map, Value};
 
 use super::dialect::Dialect;
+use super::json_shapes::{Scalar, Shapes};
 use super::sheet::{Content, Format, Layout, Sheet, Sink};
 use super::{Grid, json_list};
 use crate::import::cell;
@@ -23,7 +24,7 @@ const MAX_NESTING: usize = 127;
 pub fn open(source: &Source, encoding: &'static Encoding, start: &str, reading: &Reading) -> Step<Sheet> {
     let (layout, sheets) = json_list::layout(source, encoding, start, reading)?;
     let (mut keys, mut seen) = (Vec::new(), HashSet::default());
-    let (mut rows, mut header_bytes) = (0, 0);
+    let (mut rows, mut header_bytes, mut shapes) = (0, 0, Shapes::default());
     stream(source, encoding, &layout, &Progress::default(), &mut |content, _| {
         let Content::Text(text, first_line) = content else { return Ok(true) };
         let lines: Vec<_> = lines(&text, first_line).collect();
@@ -35,11 +36,23 @@ pub fn open(source: &Source, encoding: &'static Encoding, start: &str, reading: 
             });
             check_row(source, *number, bytes).map(|()| new)
         };
-        for new in lines.par_iter().map(new_keys).collect::<Vec<Result<_>>>() {
+        let are_known = lines
+            .par_iter()
+            .with_min_len(256)
+            .map_init(Vec::new, |values, (line, _)| shapes.read(line, values));
+        let unlike: Vec<usize> = are_known.positions(|is_known| !is_known).collect();
+        for new in unlike.par_iter().map(|at| new_keys(&lines[*at])).collect::<Vec<Result<_>>>() {
             for key in new?.into_iter().filter(|key| seen.insert(key.clone())) {
                 header_bytes += key.len();
                 keys.push(key);
             }
+        }
+        if let Some((line, number)) = unlike.first().map(|at| lines[*at]).filter(|_| shapes.has_room()) {
+            let mut columns = Vec::new();
+            visit(&object(source, line, number)?, &mut String::new(), &mut |_, _| {
+                columns.push(columns.len())
+            });
+            shapes.learn(line, &columns);
         }
         rows += lines.len() as u64;
         source.check_columns(keys.len())?;
@@ -66,8 +79,14 @@ pub fn stream(
 }
 
 fn lines(text: &str, first_line: u64) -> impl Iterator<Item = (&str, u64)> {
-    let lines = text.lines().flat_map(|line| line.split('\r'));
-    lines.zip(first_line..).filter(|(line, _)| !line.trim().is_empty())
+    let (bytes, mut start) = (text.as_bytes(), 0);
+    let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).chain([text.len()]);
+    let lines = ends.filter_map(move |end| {
+        let line = &text[std::mem::replace(&mut start, end + 1)..end];
+        // A Windows line end is one.
+        (!(bytes[..end].ends_with(b"\r") && bytes[end..].starts_with(b"\n"))).then_some(line)
+    });
+    lines.zip(first_line..).filter(|(line, _)| !line.trim_start().is_empty())
 }
 
 fn check_row(source: &Source, line: u64, bytes: usize) -> Result<()> {
@@ -102,17 +121,36 @@ fn visit(object: &Map<String, Value>, path: &mut String, leaf: &mut impl FnMut(&
 pub fn split(source: &Source, keys: &[String], text: &str, first_line: u64) -> Result<Grid> {
     let positions: HashMap<&str, usize> = keys.iter().map(String::as_str).zip(0..).collect();
     let (mut grid, mut cells) = (Grid::default(), vec![String::new(); keys.len()]);
+    let (mut shapes, mut values) = (Shapes::default(), Vec::new());
+    grid.text.reserve(text.len());
     for (line, number) in lines(text, first_line) {
-        visit(&object(source, line, number)?, &mut String::new(), &mut |key, value| {
-            if let Some(position) = positions.get(key) {
-                write(&mut cells[*position], value);
+        let (start, is_known) = (grid.text.len(), shapes.read(line, &mut values));
+        if is_known && values.iter().map(|(position, _)| *position).eq(0..keys.len()) {
+            for (_, value) in &values {
+                Scalar::write(value, &mut grid.text);
+                grid.end_cell();
             }
-        });
-        check_row(source, number, cells.iter().map(String::len).sum())?;
-        for cell in &mut cells {
-            grid.push_cell(cell);
-            cell.clear();
+        } else {
+            if is_known {
+                values.iter().for_each(|(position, value)| value.write(&mut cells[*position]));
+            } else {
+                let mut filled = Vec::new();
+                visit(&object(source, line, number)?, &mut String::new(), &mut |key, value| {
+                    if let Some(position) = positions.get(key) {
+                        write(&mut cells[*position], value);
+                        filled.push((*position, value.is_array()));
+                    }
+                });
+                if shapes.has_room() && !filled.iter().any(|(_, is_list)| *is_list) {
+                    shapes.learn(line, &Vec::from_iter(filled.into_iter().map(|(position, _)| position)));
+                }
+            }
+            for cell in &mut cells {
+                grid.push_cell(cell);
+                cell.clear();
+            }
         }
+        check_row(source, number, grid.text.len() - start - keys.len())?;
         grid.end_row(number);
     }
     Ok(grid)
@@ -134,4 +172,28 @@ fn write(cell: &mut String, value: &Value) {
         }),
         other => write!(cell, "{other}"),
     };
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const VALUE: &str = r#"-?[0-9]{0,3}(\.[0-9]{0,3}0?)?|-?[1-9][0-9]{9,19}(\.[0-9]{1,6})?|-?0\.0{0,9}[01]|1e3|null|true|nul|\[1\]|\{\}|"([a-cé \t]|\\[n"\\x]|\\u00e9){0,12}""#;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 3000, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_line_reads_the_same_after_its_like_as_alone(a in VALUE, b in VALUE, last in "[ac]") {
+            let (source, keys) = (Source::from_bytes("x.jsonl", &b""[..]), ["a", "b.c", "c"].map(String::from));
+            let line = |a: &str, b: &str| format!("{{\"a\": {a}, \"b\":{{\"c\":{b}}},\"{last}\":7}}\r\n");
+            let last_row = |text: &str| {
+                let grid = split(&source, &keys, text, 1).ok()?;
+                Some(Vec::from_iter(grid.cells(*grid.rows.last()?).map(str::to_owned)))
+            };
+            prop_assert_eq!(last_row(&(line("1", "2") + &line(&a, &b))), last_row(&line(&a, &b)));
+        }
+    }
 }

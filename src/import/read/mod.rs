@@ -12,6 +12,7 @@ mod header;
 mod hints;
 mod json;
 mod json_list;
+mod json_shapes;
 mod lines;
 pub mod list;
 mod looks;
@@ -137,6 +138,11 @@ impl Sheet {
 
     pub fn is_parquet(&self) -> bool {
         matches!(self.format, Format::Parquet)
+    }
+
+    /// The time zone that the file itself gives a column's times.
+    pub fn zone_of(&self, column: usize) -> Option<&str> {
+        self.instants.iter().find(|(name, _)| *name == self.names[column])?.1.as_deref()
     }
 
     pub fn delimiter(&self) -> Option<char> {

@@ -1,6 +1,7 @@
 //! Parquet files. Their values are written out as cells, so that one set of rules reads all formats.
 
 use std::fmt::Write;
+use std::ops::Range;
 use std::sync::Arc;
 
 use jiff::fmt::temporal::DateTimePrinter;
@@ -25,7 +26,7 @@ const CELL_BYTES: usize = 64;
 /// The text of one column in one piece. A value that is stored once can stand on any number of rows.
 const MOST_COLUMN_BYTES: usize = 128 << 20;
 /// Days since 1970 that can be a shop's: from 1997 to 2052.
-const DAYS: std::ops::Range<i32> = 10_000..30_000;
+const DAYS: Range<i32> = 10_000..30_000;
 
 struct Column<'a> {
     descriptor: &'a ColumnDescriptor,
@@ -75,7 +76,8 @@ pub fn stream(source: &Source, chosen: &Epochs, progress: &Progress, sink: Sink)
         Column {
             descriptor,
             epochs: Epochs { zone: zone.cloned(), ..Epochs::default() },
-            may_count_days: descriptor.converted_type() == ConvertedType::UINT_16 && names::is_date(descriptor.name()),
+            may_count_days: descriptor.converted_type() == ConvertedType::UINT_16
+                && names::is_date(descriptor.name()),
         }
     }));
     let (mut line, mut batch) = (0, (PIECE_BYTES / CELL_BYTES / columns.len().max(1)).max(1));
@@ -169,10 +171,16 @@ fn cells<T: DataType>(
     let (mut depths, mut repeats, mut values) = (Vec::new(), Vec::new(), Vec::new());
     let (_, _, entries) = reader.read_records(rows, Some(&mut depths), Some(&mut repeats), &mut values)?;
     let (mut grid, mut values) = (Grid::default(), values.iter());
+    let mut last: Option<(&T::T, Range<usize>)> = None;
     for entry in 0..entries {
         let is_there = depths.get(entry).is_none_or(|depth| *depth == column.max_def_level());
         if let Some(value) = is_there.then(|| values.next()).flatten() {
-            let _ = write(&mut grid.text, value);
+            let start = grid.text.len();
+            match &last {
+                Some((same, text)) if *same == value => grid.text.extend_from_within(text.clone()),
+                _ => _ = write(&mut grid.text, value),
+            }
+            last = Some((value, start..grid.text.len()));
         }
         match repeats.get(entry + 1) {
             Some(1..) => grid.text.push_str(", "),
@@ -202,7 +210,7 @@ fn write_whole(
             write_moment(cell, epochs.local(value.div_euclid(per_millisecond(time.unit))))
         }
         (_, Some(LogicalType::Time(time))) => write_time(cell, value / per_millisecond(time.unit)),
-        _ => write!(cell, "{value}"),
+        _ => cell.write_str(itoa::Buffer::new().format(value)),
     }
 }
 
@@ -248,6 +256,12 @@ fn write_moment(cell: &mut String, millis: i64) -> std::fmt::Result {
 
 fn write_time(cell: &mut String, millis: i64) -> std::fmt::Result {
     let (seconds, rest) = (millis / 1000, millis % 1000);
-    write!(cell, "{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)?;
+    for (colon, part) in [("", seconds / 3600), (":", seconds / 60 % 60), (":", seconds % 60)] {
+        cell.push_str(colon);
+        match u8::try_from(part) {
+            Ok(part @ ..100) => cell.extend([part / 10, part % 10].map(|digit| char::from(b'0' + digit))),
+            _ => write!(cell, "{part:02}")?,
+        }
+    }
     if rest > 0 { write!(cell, ".{rest:03}") } else { Ok(()) }
 }

@@ -8,6 +8,7 @@ mod help;
 mod lens_bar;
 mod markdown;
 mod messages;
+mod rehearsal;
 mod results;
 mod screens;
 mod start;

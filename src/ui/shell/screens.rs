@@ -5,6 +5,7 @@ use eframe::egui::{CentralPanel, Frame, Margin, Panel, Role, Ui, UiBuilder};
 use super::Action;
 use super::bars::{TopBar, status_bar_ui};
 use super::finder::{Finder, Found};
+use super::rehearsal::Rehearsal;
 use super::results::results_ui;
 use crate::model::Rule;
 use crate::ui::analysis::Analysis;
@@ -27,6 +28,7 @@ pub struct Screens {
     pub screen: Screen,
     pub boards: Boards,
     pub exporter: Exporter,
+    pub rehearsal: Rehearsal,
     /// Becomes a dialog in the next pass.
     pub request: Option<LibraryTask>,
     dialog: Option<Dialog>,
@@ -73,28 +75,8 @@ impl Screens {
         let (can_undo, can_redo, saving) = (open.can_undo(), open.can_redo(), open.saving());
         let OpenProject { project, answers, server, snapshot, revision, .. } = open;
         let mut edited = open.workspace.clone();
-        let (workspace, work, library) = (&mut edited, &open.workspace.work, &snapshot.library);
-        let (baseline, baseline_name) = work.lens.baseline(snapshot.catalog());
-        let crowd = work.sheet.rule();
-        let unsaved_name = if crowd.is_true() { "Everyone" } else { "New crowd" };
-        let saved = work.saved_as.and_then(|id| library.crowd(id).ok());
-        let focus = work.lens.focus(snapshot.catalog());
-        let view = &View {
-            shell,
-            project,
-            snapshot,
-            as_of: snapshot.manifest.default_as_of().map(|latest| work.as_of.unwrap_or(latest)),
-            crowd,
-            crowd_name: saved.map_or(unsaved_name, |saved| &saved.name).to_owned(),
-            measure: focus.measure(),
-            focus,
-            baseline,
-            baseline_name: baseline_name.to_owned(),
-            baseline_id: work.lens.baseline,
-            answers,
-            server,
-            revision: *revision,
-        };
+        let workspace = &mut edited;
+        let view = &View::new(shell, project, snapshot, &open.workspace.work, answers, server, *revision);
 
         TopBar {
             view,

@@ -1,0 +1,135 @@
+//! While the window is idle, each tab is drawn once where nobody sees it. Its questions load and work out
+//! whatever its first opening will need, and the project's cache keeps that within its budget.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+use eframe::egui::{Context, Pos2, RawInput, Rect, vec2};
+
+use crate::model::{Progress, Result, Table};
+use crate::project::{Project, Snapshot};
+use crate::ui::analysis::Analysis;
+use crate::ui::job::guarded;
+use crate::ui::places::Places;
+use crate::ui::theme;
+use crate::ui::view::{Shell, View};
+use crate::ui::work::{Answers, OpenProject, ServerAnswers, Tab, Work};
+
+/// With fewer rows, any tab opens at once.
+const FEWEST_ROWS: u64 = 500_000;
+/// The pause after which the window counts as idle.
+const IDLE: Duration = Duration::from_millis(250);
+/// How soon it gives way to a click.
+const GLANCE: Duration = Duration::from_millis(1);
+/// An answer may lead to further questions, but not for ever.
+const MOST_PASSES: usize = 6;
+/// In order, each with about the most bytes for each row that it adds to the cache. One that might push
+/// something out is passed over.
+const TABS: [(Tab, u64); 8] = [
+    (Tab::Overview, 2),
+    (Tab::Profile, 2),
+    (Tab::Activity, 2),
+    (Tab::Members, 2),
+    (Tab::Compare, 2),
+    (Tab::Value, 2),
+    (Tab::Journeys, 14),
+    (Tab::Products, 20),
+];
+/// Each tab for the crowd on show; then for another, since much is kept only once a second crowd asks for it.
+const SCENES: usize = 2 * TABS.len();
+
+#[derive(Default)]
+pub struct Rehearsal {
+    /// Of the data that `played` is about.
+    revision: u64,
+    played: Arc<AtomicUsize>,
+    running: Option<Progress>,
+}
+
+struct Stage {
+    project: Arc<Project>,
+    snapshot: Arc<Snapshot>,
+    places: Places,
+    work: Work,
+    progress: Progress,
+}
+
+impl Rehearsal {
+    /// Called at the end of each pass. `is_idle` says that no other work is going on.
+    pub fn follow(&mut self, open: &OpenProject, places: &Places, is_idle: bool) {
+        if self.revision != open.revision {
+            *self = Self { revision: open.revision, played: Arc::default(), running: None };
+        }
+        if !is_idle {
+            return self.running.take().iter().for_each(Progress::cancel);
+        }
+        // A linked project would put questions to its server that nobody has asked.
+        let is_linked = open.snapshot.manifest.sample().is_some();
+        if is_linked
+            || self.running.is_some()
+            || rows(&open.snapshot) < FEWEST_ROWS
+            || self.played.load(Relaxed) >= SCENES
+        {
+            return;
+        }
+        let stage = Stage {
+            project: open.project.clone(),
+            snapshot: open.snapshot.clone(),
+            places: places.clone(),
+            work: open.workspace.work.clone(),
+            progress: self.running.insert(Progress::default()).clone(),
+        };
+        let played = self.played.clone();
+        // Any fault shows when the tab is opened.
+        std::thread::spawn(move || guarded(|| stage.play(&played)));
+    }
+}
+
+/// Of the largest table.
+fn rows(snapshot: &Snapshot) -> u64 {
+    snapshot.manifest.tables.iter().map(Table::rows).max().unwrap_or(0)
+}
+
+impl Drop for Rehearsal {
+    fn drop(&mut self) {
+        self.running.iter().for_each(Progress::cancel);
+    }
+}
+
+impl Stage {
+    fn play(&self, played: &AtomicUsize) -> Result<()> {
+        std::thread::sleep(IDLE);
+        self.progress.check()?;
+        let ctx = Context::default();
+        theme::install(&ctx);
+        let (shell, answers, server) =
+            (Shell::new(self.places.clone()), Answers::new(&ctx), ServerAnswers::new(&ctx));
+        for scene in played.load(Relaxed)..SCENES {
+            let (mut work, mut analysis) = (self.work.clone(), Analysis::default());
+            let mut view = View::new(&shell, &self.project, &self.snapshot, &work, &answers, &server, 0);
+            let ((tab, bytes), is_second) = (TABS[scene / 2], scene % 2 == 1);
+            let has_room = self.snapshot.cache().room() as u64 >= bytes * rows(&self.snapshot);
+            if is_second {
+                view.crowd = view.crowd.negated();
+            }
+            for _ in (0..MOST_PASSES).filter(|_| has_room) {
+                let answered = answers.so_far();
+                let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(900.0, 4000.0)));
+                let input = RawInput { screen_rect, ..RawInput::default() };
+                ctx.run_ui(input, |ui| {
+                    _ = ui.push_id(scene, |ui| analysis.tab_ui(ui, &view, tab, &mut work))
+                })
+                .drop_without_applying_deltas();
+                while self.progress.check().map(|()| answers.is_working())? {
+                    std::thread::sleep(GLANCE);
+                }
+                if answers.so_far() == answered {
+                    break;
+                }
+            }
+            played.store(scene + 1, Relaxed);
+        }
+        Ok(())
+    }
+}
