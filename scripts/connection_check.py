@@ -135,7 +135,7 @@ class OnEither(Desk):
     def test_a_project_from_elsewhere_waits_for_agreement(self) -> None:
         self.orders()
         self.do("import", self.server.url(), "--source", "orders")
-        self.project = shutil.copy(self.project, self.folder / "theirs.crowdlens")
+        self.project = self.project.rename(self.folder / "theirs.crowdlens")
         self.fails(f"would connect to {self.server.url()}", "refresh")
         self.fails("no table from that address", "connect", self.server.url("owner"))
         self.assertTrue(self.do("connect", self.server.url())["tables"][0]["agreed"])

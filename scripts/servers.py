@@ -45,8 +45,9 @@ def scratch() -> Iterator[Path]:
         for stem, more in (("ca", ["-subj", "/CN=Checks"]), ("server", own)):
             files = ["-keyout", f"{stem}.key", "-out", f"{stem}.crt"]
             subprocess.run([*new, *files, *more], cwd=name, check=True, capture_output=True)
-        for path in (name, f"{name}/server.key") if SERVERS_USER else ():
-            shutil.chown(path, SERVERS_USER)
+        if SERVERS_USER:
+            for path in (name, f"{name}/server.key"):
+                shutil.chown(path, SERVERS_USER)
         yield Path(name)
 
 

@@ -39,7 +39,7 @@ impl Question for Split {
                 };
                 let answer =
                     if most_groups.is_some() { scope.ask(&report)? } else { scope.recall(&report)? };
-                Ok::<_, Error>(answer.by.concat())
+                Ok::<_, Error>((answer.by.concat(), answer.users))
             }
             Field::OnRows(..) => {
                 let facet = Facet {
@@ -57,20 +57,18 @@ impl Question for Split {
                 }));
                 all.sort_by_cached_key(|share| share.group.key_by_size(share.users));
                 all.truncate(most_groups.unwrap_or(usize::MAX));
-                Ok(all)
+                Ok((all, scope.ask(&Count(crowd.clone()))?))
             }
         };
-        let (mut ours, users) = (
-            shares(&self.crowd, self.measure.clone(), Some(self.most))?,
-            scope.ask(&Count(self.crowd.clone()))?,
-        );
+        let (mut ours, users) = shares(&self.crowd, self.measure.clone(), Some(self.most))?;
         sort_bands(&mut ours, |share| &share.group);
         let (mut theirs, mut baseline_users) = (HashMap::<Group, u64>::default(), 0);
         // A field with a value for each user has no index worth its cost.
         if let Some(baseline) = self.baseline.as_ref().filter(|_| ours.len() < self.most || ours[0].users > 1)
         {
-            theirs.extend(shares(baseline, None, None)?.into_iter().map(|share| (share.group, share.users)));
-            baseline_users = scope.ask(&Count(baseline.clone()))?;
+            let usual;
+            (usual, baseline_users) = shares(baseline, None, None)?;
+            theirs.extend(usual.into_iter().map(|share| (share.group, share.users)));
         }
         let with_index = |share: Share| {
             let index = theirs

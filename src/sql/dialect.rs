@@ -118,7 +118,12 @@ impl Dialect {
     pub(super) fn key(self, text: &str) -> String {
         let replace = if self == Clickhouse { "replaceRegexpOne" } else { "regexp_replace" };
         let whole = format!("{replace}({text}, '^(-?[0-9]+)[.]0+$', {})", self.literal("\\1"));
-        format!("CASE WHEN {text} LIKE '_%@%.%' THEN {} ELSE {whole} END", self.lower(text))
+        // Most have no point in them, and are done with at the first test.
+        format!(
+            "CASE WHEN {text} NOT LIKE '%.%' THEN NULLIF(NULLIF({text}, 'NULL'), '(not set)') \
+             WHEN {text} LIKE '_%@%.%' THEN {} ELSE {whole} END",
+            self.lower(text)
+        )
     }
 
     pub(super) fn replace_all(self, text: &str, pattern: &str, with: &str) -> String {

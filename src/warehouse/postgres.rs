@@ -8,6 +8,8 @@ use std::time::Duration;
 use futures_util::StreamExt;
 use futures_util::future::{Either, select};
 use tokio::runtime::Runtime;
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
 use tokio_postgres::config::SslMode;
 use tokio_postgres::error::SqlState;
 use tokio_postgres::types::{Kind, Type};
@@ -22,13 +24,37 @@ use crate::model::{Error, Progress, Result};
 use crate::sql::Dialect;
 
 const CANCEL_TIMEOUT: Duration = Duration::from_secs(3);
+const LEAVE_TIMEOUT: Duration = Duration::from_millis(500);
 const KEEPALIVE: Duration = Duration::from_secs(30);
 
 pub struct Postgres {
     server: Server,
     client: Client,
     tls: MakeRustlsConnect,
+    /// Dropped after the client, which is its sign to take leave.
+    driver: Driver,
+}
+
+/// What does the reading and writing for a client.
+struct Driver {
     runtime: Runtime,
+    connection: JoinHandle<Result<(), tokio_postgres::Error>>,
+}
+
+// A server logs a complaint about each client that goes without a word.
+impl Drop for Postgres {
+    fn drop(&mut self) {
+        let _ = self
+            .driver
+            .runtime
+            .block_on(async { timeout(LEAVE_TIMEOUT, self.client.batch_execute("ROLLBACK")).await });
+    }
+}
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        let _ = self.runtime.block_on(async { timeout(LEAVE_TIMEOUT, &mut self.connection).await });
+    }
 }
 
 impl Postgres {
@@ -59,9 +85,9 @@ impl Postgres {
             &Cell::default(),
             progress,
         ))??;
-        runtime.spawn(connection);
+        let driver = Driver { connection: runtime.spawn(connection), runtime };
 
-        let connected = Self { server: server.clone(), client, tls, runtime };
+        let connected = Self { server: server.clone(), client, tls, driver };
         let zone = zone.map(|zone| format!("SET LOCAL TIME ZONE {};", zone_literal(zone)));
         // Compiling a long query takes longer than running it. Not every server has that setting.
         let begin = format!(
@@ -106,12 +132,12 @@ impl Postgres {
         has_heard: &Cell<bool>,
         progress: &Progress,
     ) -> Result<T> {
-        self.runtime.block_on(async {
+        self.driver.runtime.block_on(async {
             let outcome = watched(work, &self.server, self.server.timeout(), has_heard, progress).await;
             if outcome.is_err() {
                 let token = self.client.cancel_token();
                 // A server that does not take this has gone anyway.
-                let _ = tokio::time::timeout(CANCEL_TIMEOUT, token.cancel_query(self.tls.clone())).await;
+                let _ = timeout(CANCEL_TIMEOUT, token.cancel_query(self.tls.clone())).await;
             }
             outcome?
         })

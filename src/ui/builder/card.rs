@@ -223,7 +223,7 @@ impl Cards<'_> {
         };
         let right = |ui: &mut Ui| {
             if let Some((step, users)) = step {
-                let gap = self.view.mark(self.steps.is_exact, format::count(step.without.abs_diff(users)));
+                let gap = format::count(step.without.abs_diff(users));
                 let text = match step.without >= users {
                     true if path[0] > 0 => format!("removes {gap}"),
                     true => format!("without it +{gap}"),

@@ -38,7 +38,7 @@ impl Password {
             widgets::focus_at_first(ui, &response);
         }
         line(ui, "", |ui| {
-            widgets::checkbox(ui, &mut self.is_remembered, "Keep it in this computer's keychain")
+            widgets::checkbox(ui, &mut self.is_remembered, "Keep it in this computer’s keychain")
         });
     }
 }

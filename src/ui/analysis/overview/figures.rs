@@ -83,8 +83,9 @@ pub fn figures_ui(
     }
     for tile in &mut tiles {
         tile.figure = tile.figure.take().map(|figure| view.mark(is_exact, figure));
-        tile.beside =
-            tile.beside.take().map(|beside| view.mark(is_alone || is_exact && is_baseline_exact, beside));
+        if is_exact && !is_baseline_exact {
+            tile.beside = tile.beside.take().map(|beside| beside + ", estimated");
+        }
     }
     let corner = tiles_ui(ui, &tiles).right_top() + vec2(-16.0, 16.0);
     let pin = Button::new(Look::Quiet, "Pin the headline figures").only(Icon::Pin);
