@@ -49,7 +49,6 @@ def time_link(url: str, folder: Path) -> None:
         ["import", url, "--source", "users", "--source", "orders", "--link"],
         ["profile", "--crowd", CROWD],
         ["report", "--crowd", CROWD, "--edges", "100,300,500", "--top", "100", "--by", "city"],
-        ["export", "--crowd", CROWD, "--column", "city", "-o", str(folder / "crowd.csv")],
         ["export", "-o", str(folder / "everyone.csv")],
     ]
     for command, *words in commands:

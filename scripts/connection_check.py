@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 import tempfile
@@ -260,6 +259,11 @@ class OnPostgres(OnEither):
         self.assertEqual(self.total(), (400, 2001000))
         self.do("refresh")
         self.assertEqual(self.total(), (400, 2001001))
+
+    def test_a_crowd_is_never_joined_by_a_scan_for_each_user(self) -> None:
+        query = "SELECT 1 AS uid, current_setting('enable_nestloop') AS loops"
+        self.do("import", self.server.url(), "--query", query, "--link")
+        self.assertEqual(self.do("report", "--crowd", "loops = 'off'")["users"], 1)
 
     def test_a_crowd_is_brought_with_its_bars(self) -> None:
         self.link()

@@ -86,6 +86,16 @@ impl Connection {
         Ok(columns)
     }
 
+    /// PostgreSQL takes a crowd to have a user or two, and would then scan a table for each of its millions.
+    pub fn expect_crowds(&self) -> Result<()> {
+        match self.client {
+            Client::Postgres(_) => self
+                .one("SELECT set_config(name, 'off', true) FROM pg_settings WHERE name = 'enable_nestloop'")
+                .map(drop),
+            Client::Clickhouse(_) => Ok(()),
+        }
+    }
+
     pub fn stream(&self, select: &str, sink: Sink) -> Result<()> {
         match &self.client {
             Client::Postgres(client) => client.stream(select, &self.progress, sink),

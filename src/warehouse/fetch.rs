@@ -107,8 +107,12 @@ impl Origin {
         let (spool, is_wanted) = (Arc::new(Spool { file, state, grown }), Progress::default());
         let (origin, select) = (self.clone(), wanted.select(&self.upstream)?);
         let (filled, cancel) = (spool.clone(), is_wanted.clone());
+        let is_of_crowd = matches!(wanted, Wanted::OfUsers { .. });
         std::thread::spawn(move || {
-            let end = origin.connect(&cancel).and_then(|connection| filled.fill(&connection, &select));
+            let end = origin.connect(&cancel).and_then(|connection| {
+                is_of_crowd.then(|| connection.expect_crowds()).transpose()?;
+                filled.fill(&connection, &select)
+            });
             locked(&filled.state).end = Some(end);
             filled.grown.notify_all();
         });

@@ -38,7 +38,7 @@ impl Link {
         for upstream in linked {
             check_unchanged(upstream, &connection.columns(&upstream.relation)?)?;
         }
-        Ok(connection)
+        connection.expect_crowds().map(|()| connection)
     }
 
     /// A crowd's uids, barred or not.
