@@ -38,7 +38,7 @@ impl App {
         theme::install(ctx);
         let settings = Settings::load(&places.settings);
         ctx.set_theme(settings.appearance);
-        ctx.set_zoom_factor(settings.zoom.unwrap_or(1.0).clamp(0.5, 3.0));
+        settings.zoom.into_iter().for_each(|zoom| ctx.set_zoom_factor(zoom.clamp(0.5, 3.0)));
         let mut app = Self {
             shell: Shell::new(places),
             saved_settings: settings.clone(),

@@ -51,12 +51,11 @@ pub fn run(paths: Vec<PathBuf>) -> eframe::Result {
         let options = eframe::NativeOptions { viewport: viewport.clone(), renderer, ..Default::default() };
         let (places, paths) = (places::Places::of_user(), paths.clone());
         let open = |made: &eframe::CreationContext| {
-            let app = App::new(&made.egui_ctx, places, paths);
             if let Some(screen) = made.winit_window().and_then(|window| window.current_monitor()) {
                 let size = screen.size().to_logical::<f32>(screen.scale_factor());
                 fit_to_screen(&made.egui_ctx, vec2(size.width, size.height) - SYSTEM_BARS);
             }
-            Box::new(app)
+            Box::new(App::new(&made.egui_ctx, places, paths))
         };
         eframe::run_native("Crowdlens", options, Box::new(|made| Ok(open(made))))
     };
