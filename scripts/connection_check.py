@@ -265,6 +265,27 @@ class OnPostgres(OnEither):
         self.do("import", self.server.url(), "--query", query, "--link")
         self.assertEqual(self.do("report", "--crowd", "loops = 'off'")["users"], 1)
 
+    def test_a_bar_outlasts_a_change_of_address_outside_the_sample(self) -> None:
+        def bar(addresses: range) -> None:
+            (self.folder / "stop.csv").write_text("".join(f"{n}@shop.example\n" for n in addresses))
+            self.do("save", "never", "--list", "stop.csv", "--match", "email")
+
+        def exported_after_moving() -> Any:
+            self.server.sql("UPDATE customers SET email = uid || '@moved.example'")
+            return self.do("export", "-o", "out.csv", "--no-record", "--force")["users"]
+
+        self.link()
+        bar(range(20))
+        self.do("never-contact", "never")
+        self.assertEqual(exported_after_moving(), 360)
+        self.server.sql(
+            "UPDATE customers SET email = uid - 100 || '@shop.example' WHERE uid BETWEEN 110 AND 119"
+        )
+        self.do("refresh")
+        self.assertEqual(exported_after_moving(), 350)
+        bar(range(10, 20))
+        self.assertEqual(exported_after_moving(), 370)
+
     def test_a_crowd_is_brought_with_its_bars(self) -> None:
         self.link()
         self.do("save", "never", "--crowd", "uid IN ('7', '8')")

@@ -161,19 +161,28 @@ fn matches(snapshot: Arc<Snapshot>, list: &List) -> Result<Matches> {
         cells_of(&scope.snapshot, *column, &holders)?.into_iter().unzip();
     let entries = scope.snapshot.texts(entries)?;
     let entries = HashSet::from_iter(entries.iter().map(fold_case));
-    for (uid, cell) in scope.uids(&users)?.into_iter().zip(cells) {
-        let mut values = [&*cell].into_iter().chain(split_tags(&cell)).map(fold_case);
-        let (entry, known) = (values.find(|value| entries.contains(value)), matches.entry(uid).or_default());
-        if known.is_empty() {
-            *known = entry.unwrap_or_default().into_owned();
-        }
-    }
+    add_holders(&mut matches, &entries, scope.uids(&users)?.into_iter().zip(cells));
     if scope.snapshot.library.barring_lists().iter().any(|(_, barring)| barring.values == list.values) {
         for (uid, entry) in matches_in_normal_form(&scope, *column, &entries)? {
             matches.entry(uid).or_insert(entry);
         }
     }
     Ok(matches)
+}
+
+/// Notes each uid with the entry that its cell holds.
+fn add_holders(
+    matches: &mut Matches,
+    entries: &HashSet<Cow<str>>,
+    cells: impl IntoIterator<Item = (String, String)>,
+) {
+    for (uid, cell) in cells {
+        let mut values = [&*cell].into_iter().chain(split_tags(&cell)).map(fold_case);
+        let (entry, known) = (values.find(|value| entries.contains(value)), matches.entry(uid).or_default());
+        if known.is_empty() {
+            *known = entry.unwrap_or_default().into_owned();
+        }
+    }
 }
 
 /// The gate bars an address however it is spelled, so a list that bars has matched those users too.
@@ -209,6 +218,37 @@ fn reads_as_heading(manifest: &Manifest, entry: &str) -> bool {
 }
 
 impl Project {
+    /// A linked project has only a sample, so the server says whom the lists that bar have matched. It is asked when
+    /// the data changes, and when a list begins to bar or gets other entries; forgetting needs no server.
+    pub(super) fn remember_matches_on_server(&self, draft: &mut Draft, progress: &Progress) -> Result<()> {
+        let (before, mut library) = (draft.base.clone(), draft.library.clone());
+        if draft.manifest.sample().is_none()
+            || before.library.campaigns.forgotten != library.campaigns.forgotten
+        {
+            return Ok(());
+        }
+        let scope = self.scope(draft.snapshot(), None, progress.clone());
+        let has_same_rows = before.manifest.tables.iter().map(|table| &table.runs).eq(draft
+            .manifest
+            .tables
+            .iter()
+            .map(|table| &table.runs));
+        let known = if has_same_rows { before.library.barring_lists() } else { Vec::new() };
+        let mut wanted = scope.snapshot.library.barring_lists();
+        wanted.retain(|(_, list)| known.iter().all(|(_, known)| known.values != list.values));
+        for (id, list) in library.lists_mut().filter(|(id, _)| wanted.iter().any(|(own, _)| own == id)) {
+            let values = list.values.as_ref().filter(|(column, _)| draft.manifest.column(*column).is_ok());
+            let Some((column, entries)) = values else { continue };
+            let (mut matches, entries) =
+                (stored_matches(&scope.snapshot, list)?, scope.snapshot.texts(entries)?);
+            let cells = self.link.cells(&scope, &Rule::saved(id), *column)?;
+            add_holders(&mut matches, &HashSet::from_iter(entries.iter().map(fold_case)), cells);
+            *list = with_matches(draft, list, matches)?;
+        }
+        draft.library = library;
+        Ok(())
+    }
+
     /// See [`save_list`].
     pub fn save_list(&self, name: &str, source: &ListSource, file: Option<&Path>) -> Result<CrowdId> {
         let sent = match source {

@@ -147,6 +147,7 @@ impl Project {
         self.with_newest(|snapshot| {
             let mut draft = Draft::new(snapshot);
             let result = change(&mut draft)?;
+            self.remember_matches_on_server(&mut draft, &Progress::default())?;
             self.publish(draft, History::Keep, &Progress::default()).map(|()| result)
         })
     }

@@ -208,16 +208,7 @@ pub fn extract(
     let barred = writer.barred().map_err(crate::contact::undecidable)?;
     barred.iter().for_each(|barred| parts.add(part::BARRED, &["uid"], &format!("FROM {barred}")));
     for (at, column) in addresses.iter().enumerate() {
-        let (table, mut planner) = (scope.snapshot.manifest.column(*column)?.0, scope.planner());
-        let mut reader = RowReader::of(table.id);
-        let cells = planner.written_column(*column)?;
-        let written = writer.spelled_as_text(&cells).map(|cell| reader.read(cell))?;
-        let from = reader.finish(
-            &mut writer,
-            &planner.any_rows(table, &Filter::TRUE)?,
-            Some(format!("{written} IS NOT NULL")),
-        )?;
-        let held = writer.step("written", format!("SELECT DISTINCT uid, {written} AS written {from}"));
+        let held = writer.written(*column)?;
         let of = |users: &str| {
             format!("FROM {held} WHERE {}", dialect.is_in("uid", &format!("SELECT uid FROM {users}")))
         };
@@ -235,9 +226,30 @@ pub fn extract(
     parts.finish(writer)
 }
 
+/// Each uid of a crowd with each of its cells in a column.
+pub fn cells(scope: &Scope, crowd: &Rule, column: ColumnId, dialect: Dialect) -> Result<String> {
+    let mut writer = Writer::of_linked(scope, dialect);
+    let mut parts = Parts { dialect, width: 2, selects: Vec::new() };
+    let (members, held) = (writer.members(&scope.planner().users(crowd)?)?, writer.written(column)?);
+    let is_member = dialect.is_in("uid", &format!("SELECT uid FROM {members}"));
+    parts.add(part::ADDRESS, &["uid", "written"], &format!("FROM {held} WHERE {is_member}"));
+    parts.finish(writer)
+}
+
 impl<'a> Writer<'a> {
     fn of_linked(scope: &'a Scope, dialect: Dialect) -> Self {
         Self { lacks_forgotten: true, ..Self::new(scope, dialect) }
+    }
+
+    /// A step with each uid and its cells in a column, as `written`, whether their rows count or not.
+    fn written(&mut self, column: ColumnId) -> Result<String> {
+        let (table, mut planner) = (self.scope.snapshot.manifest.column(column)?.0, self.scope.planner());
+        let mut reader = RowReader::of(table.id);
+        let cells = planner.written_column(column)?;
+        let written = self.spelled_as_text(&cells).map(|cell| reader.read(cell))?;
+        let rows = planner.any_rows(table, &Filter::TRUE)?;
+        let from = reader.finish(self, &rows, Some(format!("{written} IS NOT NULL")))?;
+        Ok(self.step("written", format!("SELECT DISTINCT uid, {written} AS written {from}")))
     }
 
     /// A step with each member's uid and their values, as `m_0` and so on.

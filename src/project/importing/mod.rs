@@ -212,6 +212,7 @@ impl Project {
             let (manifest, library) = (change.manifest.clone(), newest.library.clone());
             let mut draft = Draft { base: newest, manifest, library, blobs: change.blobs.clone() };
             lasting_bars::carry_over(&mut draft, progress)?;
+            self.remember_matches_on_server(&mut draft, progress)?;
             self.publish(draft, history, progress).map(|()| true)
         })?;
         if is_published { Ok(()) } else { Err(Error::Outdated) }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::engine::Scope;
 use crate::model::database::{DatabaseUrl, Protocol, ServerType, Upstream};
-use crate::model::{Error, Progress, Result, Rule, Table};
+use crate::model::{ColumnId, Error, Progress, Result, Rule, Table};
 use crate::sql;
 use crate::warehouse::connection::Connection;
 use crate::warehouse::{Origin, Server};
@@ -47,6 +47,16 @@ impl Link {
         let mut uids = first_cells(&connection, &sql::linked::members(scope, crowd, connection.dialect())?)?;
         uids.sort_unstable();
         Ok(uids)
+    }
+
+    /// Each uid of a crowd with each of its cells in a column.
+    pub fn cells(&self, scope: &Scope, crowd: &Rule, column: ColumnId) -> Result<Vec<(String, String)>> {
+        let (connection, mut cells) = (self.connect(scope)?, Vec::new());
+        connection.rows(&sql::linked::cells(scope, crowd, column, connection.dialect())?, |row| {
+            cells.push((row.text(1).to_owned(), row.text(2).to_owned()));
+            Ok(())
+        })?;
+        Ok(cells)
     }
 }
 
