@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::{Question, Scope};
 use crate::bits::{Bucket, Slot};
 use crate::engine::lists::typed;
-use crate::model::{Forgotten, Join, List, Result, Rule};
+use crate::model::{Forgotten, Join, List, Result, Rule, composed};
 use crate::table::BLANK;
 
 /// Values that are spelled out at a time.
@@ -41,8 +41,9 @@ impl Question for ListMatch {
         let mut unmatched: Vec<&str> = match &self.list.values {
             None => {
                 let uids = snapshot.texts(&snapshot.manifest.uids)?;
-                let found = HashSet::from_iter(members.iter().map(|user| uids.get(user.0 as usize)));
-                entries.par_iter().filter(|entry| !found.contains(entry)).collect()
+                let found =
+                    HashSet::from_iter(members.iter().map(|user| composed(uids.get(user.0 as usize))));
+                entries.par_iter().filter(|entry| !found.contains(&composed(entry))).collect()
             }
             Some((column, _)) => {
                 let (axis, data) = (scope.column_axis(*column)?, scope.column(*column)?);

@@ -6,7 +6,7 @@ use crate::analysis::{Question, Scope, UserValues};
 use crate::bits::{Bucket, Place};
 use crate::model::{
     Condition, Filter, Grid, Logic, Origin, Result, Rule, TableId, TableKind, UserId, Value, ValueType,
-    fold_case, normalize_key,
+    composed, fold_case, normalize_key,
 };
 
 /// The uids that hold a text, in any letter case; an exact match first.
@@ -20,17 +20,24 @@ impl Question for FindUsers {
     type Answer = Vec<(UserId, String)>;
 
     fn answer(&self, scope: &Scope) -> Result<Self::Answer> {
-        let (exact, part) = (normalize_key(&self.search), fold_case(self.search.trim()));
+        let key = normalize_key(&self.search);
+        let (exact, part) = (composed(&key), fold_case(self.search.trim()));
         let in_bucket = |bucket: Bucket| {
-            let (uids, mut found) =
-                (scope.snapshot.chunk_once(&scope.snapshot.manifest.uids, bucket.index())?, None);
+            let (uids, mut found) = (
+                scope
+                    .snapshot
+                    .chunk_once(&scope.snapshot.manifest.uids, bucket.index())?
+                    .in_form(ValueType::EXACT_TEXT),
+                None,
+            );
             uids.for_each_holding(&exact, |at| found = found.or((uids.get(at) == exact).then_some(at)));
             Ok(found.map(|at| bucket.user(Place::at(at))))
         };
         let found = Bucket::par_all(scope.snapshot.buckets()).map(in_bucket).find_map_any(Result::transpose);
         let mut users: Vec<UserId> = Vec::from_iter(found.transpose()?);
         if users.len() < self.limit {
-            let similar = scope.uids_where(&|uid| uid != exact && fold_case(uid).contains(&*part))?;
+            let similar =
+                scope.uids_where(&|uid| composed(uid) != exact && fold_case(uid).contains(&*part))?;
             users.extend(similar.iter().take(self.limit - users.len()));
         }
         Ok(users.iter().copied().zip(scope.uids(&users)?).collect())

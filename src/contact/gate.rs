@@ -11,7 +11,7 @@ use crate::analysis::Scope;
 use crate::bits::UserSet;
 use crate::model::{
     ColumnId, Error, Forgotten, Grid, Join, MOST_ACCOUNTS_OF_AN_ADDRESS, Measure, Result, Shut, UserId,
-    Value, emails_in, fold_case,
+    Value, ValueType, emails_in,
 };
 use crate::table::{Key, Snapshot, Texts, Weigh};
 
@@ -97,12 +97,13 @@ impl BarredAddresses {
 
     fn contains(&self, address: &str) -> bool {
         self.plain.contains(address)
-            || (!self.hashes.is_empty() && self.hashes.contains(&self.forgotten.hash(address)))
+            || (!self.hashes.is_empty()
+                && self.forgotten.hashes_of(address).any(|hash| self.hashes.contains(&hash)))
     }
 
     /// Of them all, under the salt of [`Forgotten`], and sorted.
     pub fn hashes(&self) -> Vec<String> {
-        let plain = self.plain.iter().map(|address| self.forgotten.hash(address));
+        let plain = self.plain.iter().flat_map(|address| self.forgotten.hashes_of(address));
         Vec::from_iter(std::collections::BTreeSet::from_iter(plain.chain(self.hashes.iter().cloned())))
     }
 }
@@ -280,8 +281,7 @@ impl Gate {
         }
         let (snapshot, shown) = (&scope.snapshot, Vec::from_iter(column.map(Measure::Attribute)));
         let gate = Self::new(scope, Phones::among(snapshot, &shown).as_ref())?;
-        let folded =
-            |text: &str| if column.is_some() { fold_case(text).into_owned() } else { text.to_owned() };
+        let folded = |text: &str| ValueType::Text { keep_case: column.is_none() }.form_of(text).into_owned();
         let shut_out = gate.shut_out().fold(gate.barred.clone(), |all, more| all.joined(Join::Any, more));
         let mut theirs = HashSet::default();
         if let Some(column) = column {
@@ -291,7 +291,7 @@ impl Gate {
                 theirs.remove(&folded(cell));
             }
         } else {
-            theirs.extend(scope.uids(&Vec::from_iter(shut_out.iter()))?);
+            theirs.extend(scope.uids(&Vec::from_iter(shut_out.iter()))?.iter().map(|uid| folded(uid)));
         }
         entries.retain(|entry| {
             !theirs.contains(&folded(entry)) && !gate.bars(entry) && !gate.bars_phone(&Value::text(entry))

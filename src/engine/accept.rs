@@ -136,14 +136,14 @@ impl Scope {
 
     /// Each spelling as it compares. The folded ones are kept, for a search that is typed letter by letter.
     pub(crate) fn forms(&self, value_type: ValueType, spellings: &Spellings) -> Result<Texts> {
-        if value_type == (ValueType::Text { keep_case: true }) {
-            return self.snapshot.texts(spellings);
+        let form = if value_type == ValueType::EXACT_TEXT { value_type } else { ValueType::TEXT };
+        let chunks = || self.snapshot.texts(spellings).map(|texts| texts.chunks.into_par_iter());
+        let make = || Ok(Texts { chunks: chunks()?.map(|chunk| chunk.in_form(form)).collect() });
+        if form == ValueType::EXACT_TEXT {
+            make()
+        } else {
+            self.cached(spellings, make).map(Arc::unwrap_or_clone)
         }
-        let fold = |chunk: Arc<TextChunk>| chunk.folded().map_or(chunk, Arc::new);
-        let make = || {
-            Ok(Texts { chunks: self.snapshot.texts(spellings)?.chunks.into_par_iter().map(fold).collect() })
-        };
-        self.cached(spellings, make).map(Arc::unwrap_or_clone)
     }
 
     /// The users, in everyone or not, whose uid passes.
@@ -154,7 +154,7 @@ impl Scope {
             self.progress.check()?;
             self.snapshot
                 .chunk(&self.snapshot.manifest.uids, bucket.index())
-                .map(|uids| test.mark(&uids, words))
+                .map(|uids| test.mark(&uids.in_form(ValueType::EXACT_TEXT), words))
         })
     }
 

@@ -7,8 +7,8 @@ use roaring::RoaringBitmap;
 use super::Scope;
 use crate::bits::{Slot, UserSet};
 use crate::model::{
-    ColumnId, Dictionary, Filter, Forgotten, Join, List, Result, Test, UserId, Value, ValueType, fold_case,
-    normalize_key,
+    ColumnId, Dictionary, Filter, Forgotten, Join, List, Result, Test, UserId, Value, ValueType, composed,
+    fold_case, normalize_key,
 };
 use crate::table::Weigh;
 
@@ -30,11 +30,11 @@ impl Scope {
         let (snapshot, buckets) = (&self.snapshot, self.snapshot.buckets());
         let by_uid = self.cached((&list.uids, snapshot.uids_revision()), || {
             let texts = snapshot.texts(&list.uids)?;
-            let wanted = HashSet::from_iter(texts.iter());
+            let wanted = HashSet::from_iter(texts.iter().map(composed));
             let users = if wanted.is_empty() {
                 UserSet::empty(0)
             } else {
-                self.uids_where(&|uid| wanted.contains(uid))?
+                self.uids_where(&|uid| wanted.contains(&composed(uid)))?
             };
             Ok(Matched(users.iter().map(|user| user.0).collect()))
         })?;
@@ -64,7 +64,8 @@ impl Scope {
                 let text =
                     held.as_number().map_or_else(|| held.to_string(), |number| number.trimmed(0).to_string());
                 typed(&text, value_type).is_some_and(|value| values.contains(&value))
-                    || (!hashes.is_empty() && hashes.contains(&*forgotten.hash(&fold_case(&text))))
+                    || (!hashes.is_empty()
+                        && forgotten.hashes_of(&fold_case(&text)).any(|hash| hashes.contains(&*hash)))
             };
             let mut listed = Vec::new();
             for slots in Vec::from_iter(Slot::filled(axis.len())).chunks(BATCH) {
@@ -88,7 +89,7 @@ pub fn typed(text: &str, value_type: ValueType) -> Option<Value> {
     match value_type {
         ValueType::Number { .. } => text.parse().ok().map(Value::Number),
         ValueType::Date => text.parse().ok().map(Value::Day),
-        ValueType::Text { keep_case: true } => Some(Value::text(normalize_key(text))),
+        ValueType::Text { keep_case: true } => Some(Value::text(composed(&normalize_key(text)))),
         ValueType::Text { .. } | ValueType::Tags => Some(Value::text(fold_case(text))),
     }
 }

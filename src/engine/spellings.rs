@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::Scope;
-use crate::model::{Result, ValueType, fold_case};
+use crate::model::{Result, ValueType};
 use crate::plan::{Formula, OfRow, OfUser, Step, Summary};
 use crate::table::{Spellings, Texts};
 
@@ -130,7 +130,7 @@ pub fn joint_ranks<Input: HasSpellings>(
 ) -> Result<[Vec<u32>; 2]> {
     let texts = |side| scope.snapshot.texts(&scope.spellings(side)?);
     let sides = [texts(left)?, texts(right)?];
-    let form = |text| if keep_case { Cow::Borrowed(text) } else { fold_case(text) };
+    let form = |text| ValueType::Text { keep_case }.form_of(text);
     let mut all = Vec::from_iter(sides.iter().flat_map(Texts::iter).map(form));
     all.par_sort_unstable();
     Ok(sides.each_ref().map(|side| {

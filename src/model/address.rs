@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Column, Table, fold_case};
+use super::{Column, Table, composed, fold_case};
 
 /// An address on more accounts than this is a placeholder, and links nobody.
 pub const MOST_ACCOUNTS_OF_AN_ADDRESS: usize = 10;
@@ -46,7 +46,7 @@ pub fn normal_email(text: &str) -> Option<String> {
     let (name, domain) = email_parts(text)?;
     let name = mailbox(name, &domain);
     let domain = if GMAIL_DOMAINS.contains(&&*domain) { GMAIL_DOMAINS[0] } else { &domain };
-    (!name.is_empty()).then(|| [&name, "@", domain].concat())
+    (!name.is_empty()).then(|| [&composed(&name), "@", &composed(domain)].concat())
 }
 
 /// Each address in a cell that may hold several, or a name beside one, in normal form.

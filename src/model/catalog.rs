@@ -171,7 +171,8 @@ impl Catalog<'_> {
     /// Whether a uid is that of someone forgotten, or of a later account of theirs.
     pub fn keeps_out(&self, uid: &str) -> bool {
         let forgotten = &self.library.campaigns.forgotten;
-        let hash = forgotten.hash(uid);
-        forgotten.hashes.contains(&hash) || self.later_accounts().any(|hashes| hashes.contains(&hash))
+        forgotten.hashes_of(uid).any(|hash| {
+            forgotten.hashes.contains(&hash) || self.later_accounts().any(|hashes| hashes.contains(&hash))
+        })
     }
 }

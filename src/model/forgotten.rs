@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{fold_case, normal_email, normalize_key};
+use super::{accent_spellings, fold_case, normal_email, normalize_key};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
@@ -35,7 +35,7 @@ const STAND_IN: &str = "(forgotten) ";
 impl Forgotten {
     /// `uid` is in the form that [`super::normalize_key`] gives.
     pub fn contains(&self, uid: &str) -> bool {
-        !self.is_empty() && self.hashes.contains(&self.hash(uid))
+        !self.is_empty() && self.hashes_of(uid).any(|hash| self.hashes.contains(&hash))
     }
 
     /// Whether a cell of another user's row, such as "referred by", can only be a forgotten uid.
@@ -52,16 +52,19 @@ impl Forgotten {
 
     /// Follows an [`Self::insert`], which chooses the salt.
     pub fn shut(&mut self, what: Shut, address: &str) {
-        self.addresses.insert((what, self.hash(address)));
+        let hashes = Vec::from_iter(self.hashes_of(address));
+        self.addresses.extend(hashes.into_iter().map(|hash| (what, hash)));
     }
 
     /// Returns whether it was shut.
     pub fn reopen(&mut self, what: Shut, address: &str) -> bool {
-        self.addresses.remove(&(what, self.hash(address)))
+        let hashes = Vec::from_iter(self.hashes_of(address));
+        hashes.into_iter().fold(false, |was_shut, hash| self.addresses.remove(&(what, hash)) | was_shut)
     }
 
     pub fn is_shut(&self, what: Shut, address: &str) -> bool {
-        !self.addresses.is_empty() && self.addresses.contains(&(what, self.hash(address)))
+        !self.addresses.is_empty()
+            && self.hashes_of(address).any(|hash| self.addresses.contains(&(what, hash)))
     }
 
     pub fn address_hashes(&self, what: Shut) -> impl Iterator<Item = &str> {
@@ -90,7 +93,9 @@ impl Forgotten {
     pub fn stand_ins(&self, entry: &str) -> impl Iterator<Item = String> {
         let folded = fold_case(entry).into_owned();
         let normal = normal_email(entry).filter(|normal| *normal != folded);
-        [folded].into_iter().chain(normal).map(|form| format!("{STAND_IN}{}", self.hash(&form)))
+        let hashes =
+            [folded].into_iter().chain(normal).flat_map(|form| Vec::from_iter(self.hashes_of(&form)));
+        hashes.map(|hash| format!("{STAND_IN}{hash}"))
     }
 
     /// The hash in a list's entry, where it is one of the [`Self::stand_ins`].
@@ -100,6 +105,11 @@ impl Forgotten {
 
     pub fn salt(&self) -> &str {
         &self.salt
+    }
+
+    /// One for each way to encode its accents.
+    pub fn hashes_of(&self, text: &str) -> impl Iterator<Item = String> {
+        accent_spellings(text).map(|spelling| self.hash(&spelling))
     }
 
     pub fn hash(&self, uid: &str) -> String {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::{Day, Decimal};
 
@@ -33,6 +34,7 @@ pub enum ValueType {
 
 impl ValueType {
     pub const TEXT: Self = Self::Text { keep_case: false };
+    pub const EXACT_TEXT: Self = Self::Text { keep_case: true };
     pub const COUNT: Self = Self::Number { scale: 0 };
 
     pub fn name(self) -> &'static str {
@@ -54,7 +56,7 @@ impl ValueType {
 
     /// The form in which its texts compare.
     pub fn form_of(self, text: &str) -> Cow<'_, str> {
-        if self == (Self::Text { keep_case: true }) { Cow::Borrowed(text) } else { fold_case(text) }
+        if self == Self::EXACT_TEXT { composed(text) } else { fold_case(text) }
     }
 
     /// Zero for all but numbers.
@@ -91,7 +93,24 @@ impl fmt::Display for Value {
     }
 }
 
-/// The form in which names and values compare when letter case is ignored.
+/// With each accent and its letter as one character (NFC), where macOS writes two. Texts compare in this form,
+/// but are stored and exported as they were written.
+#[inline]
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) { Cow::Borrowed(text) } else { text.nfc().collect() }
+}
+
+/// A text as it is, composed and decomposed, each once: to match what cannot be [`composed`], such as a hash.
+pub fn accent_spellings(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    let mut others = Vec::new();
+    if !text.is_ascii() {
+        others.extend([composed(text), text.nfd().collect()].into_iter().filter(|other| other != text));
+        others.dedup();
+    }
+    std::iter::once(text.into()).chain(others)
+}
+
+/// The form in which names and values compare when letter case is ignored. It is [`composed`].
 pub fn fold_case(text: &str) -> Cow<'_, str> {
     if text.bytes().fold(true, |all, byte| all & byte.is_ascii() & !byte.is_ascii_uppercase()) {
         return Cow::Borrowed(text);
@@ -99,26 +118,20 @@ pub fn fold_case(text: &str) -> Cow<'_, str> {
     if text.is_ascii() {
         return text.to_ascii_lowercase().into();
     }
-    let (mut whole, mut rest) = (String::with_capacity(text.len()), text);
-    while let Some(at) = rest.bytes().position(|byte| !byte.is_ascii()) {
-        let (plain, other) = rest.split_at(at);
-        let (other, after) = other.split_at(other.bytes().take_while(|byte| !byte.is_ascii()).count());
-        whole.push_str(plain);
-        whole.extend(folded(other));
-        rest = after;
+    // Letter by letter, so that a part of a word folds as it does in the whole.
+    let mut lower = String::with_capacity(text.len());
+    for letter in text.chars() {
+        match letter {
+            'ς' => lower.push('σ'),
+            _ if letter.is_ascii() => lower.push(letter.to_ascii_lowercase()),
+            _ => lower.extend(letter.to_lowercase()),
+        }
     }
-    whole.push_str(rest);
-    whole.make_ascii_lowercase();
-    whole.into()
-}
-
-/// Letter by letter, so that a part of a word folds as it does in the whole.
-fn folded(text: &str) -> impl Iterator<Item = char> {
-    text.chars().flat_map(char::to_lowercase).map(|c| if c == 'ς' { 'σ' } else { c })
+    if let Cow::Owned(joined) = composed(&lower) { joined.into() } else { lower.into() }
 }
 
 pub fn same_name(a: &str, b: &str) -> bool {
-    if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { folded(a).eq(folded(b)) }
+    if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { fold_case(a) == fold_case(b) }
 }
 
 pub const TAG_SEPARATORS: [char; 6] = [',', ';', '|', '，', '；', '、'];
@@ -128,7 +141,7 @@ pub fn split_tags(cell: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The one spelling of a uid, order id or lookup key: trimmed, an e-mail address in lower case,
-/// and a whole number without the `.0` of a float.
+/// and a whole number without the `.0` of a float. Two are the same key if they are when [`composed`].
 pub fn normalize_key(text: &str) -> Cow<'_, str> {
     let text = text.trim();
     if let Some((whole, zeros)) = text.split_once('.')

@@ -4,7 +4,7 @@ use std::ops::{Bound, RangeInclusive};
 
 use crate::model::limits::MAX_SCALE;
 use crate::model::ranges::{counted_back, not_a_date};
-use crate::model::{Comparison, Day, Error, Result, Test, Value, ValueType, fold_case, normalize_key};
+use crate::model::{Comparison, Day, Error, Result, Test, Value, ValueType, composed, normalize_key};
 
 #[derive(Clone, Hash)]
 pub struct Passing {
@@ -20,7 +20,7 @@ pub enum Passed {
     Text(TextTest),
 }
 
-/// Its constants are trimmed, and folded where case is ignored. Tags pass if any of them does.
+/// Its constants are trimmed, composed, and folded where case is ignored. Tags pass if any of them does.
 #[derive(Clone, Hash)]
 pub enum TextTest {
     OneOf(Vec<String>),
@@ -35,9 +35,8 @@ impl Passing {
                 Passed::Ranges(test.ranges(ValueType::Number { scale: MAX_SCALE }, as_of)?)
             }
             ValueType::Date => Passed::Ranges(test.ranges(value_type, as_of)?),
-            ValueType::Text { keep_case: true } => Passed::Text(TextTest::new(test, str::to_owned)?),
             ValueType::Text { .. } | ValueType::Tags => {
-                Passed::Text(TextTest::new(test, |text| fold_case(text).into_owned())?)
+                Passed::Text(TextTest::new(test, |text| value_type.form_of(text).into_owned())?)
             }
         };
         Ok(Self { blank: *test == Test::Blank, values })
@@ -67,7 +66,8 @@ impl Passing {
             Test::Like(_) => constant.to_owned(),
             _ => normalize_key(constant).into_owned(),
         };
-        Ok(Self { blank: *test == Test::Blank, values: Passed::Text(TextTest::new(test, form)?) })
+        let test_of_forms = TextTest::new(test, |constant| composed(&form(constant)).into_owned())?;
+        Ok(Self { blank: *test == Test::Blank, values: Passed::Text(test_of_forms) })
     }
 
     /// The same test, for values whose blanks read as 0.

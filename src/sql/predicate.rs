@@ -4,7 +4,7 @@ use std::ops::{Bound, RangeInclusive};
 
 use super::Dialect;
 use crate::model::limits::MAX_SCALE;
-use crate::model::{CALENDAR, Day, Decimal, Join, Logic, ValueType};
+use crate::model::{CALENDAR, Day, Decimal, Join, Logic, ValueType, accent_spellings};
 use crate::plan::{Passed, Passing, TextTest};
 
 /// Past any sum, and within every engine's decimals.
@@ -37,7 +37,9 @@ impl Dialect {
                 let literal = |units| self.number_literal(Decimal::new(units, MAX_SCALE).trimmed(0));
                 within(cell, millionths, (-FAR, FAR), &literal)
             }
-            (Passed::Text(test), ValueType::Text { keep_case: true }) => self.text_test(cell, test),
+            (Passed::Text(test), ValueType::Text { keep_case: true }) => {
+                self.text_test(&self.composed(cell), test)
+            }
             (Passed::Text(test), ValueType::Tags) => self.any_tag(cell, &self.folded_test("tag", test)),
             (Passed::Text(test), _) => self.folded_test(cell, test),
         };
@@ -49,15 +51,26 @@ impl Dialect {
         within(cell, ranges, ends, &|day| self.day_literal(Day(day as i32)))
     }
 
+    /// As [`crate::model::composed`] does. Hologres and older servers have no such function, so tests also
+    /// name each constant's other spellings.
+    fn composed(self, text: &str) -> String {
+        if self == Self::Duckdb { format!("nfc_normalize({text})") } else { text.to_owned() }
+    }
+
+    /// Whether a cell is one of some texts, however its accents are encoded.
+    pub(super) fn is_one_of<'a>(self, cell: &str, texts: impl Iterator<Item = &'a str>) -> String {
+        one_of(cell, texts.flat_map(accent_spellings).map(|text| self.literal(&text)))
+    }
+
     /// As [`crate::model::fold_case`] does.
     pub(super) fn folded(self, text: &str) -> String {
-        format!("replace({}, 'ς', 'σ')", self.lower(text))
+        self.composed(&format!("replace({}, 'ς', 'σ')", self.lower(text)))
     }
 
     /// In the form in which values of its type are sorted and told apart.
     pub(super) fn comparable(self, cell: &str, value_type: ValueType) -> String {
         match value_type {
-            ValueType::Text { keep_case: true } => self.bytewise(cell),
+            ValueType::Text { keep_case: true } => self.bytewise(&self.composed(cell)),
             ValueType::Text { .. } | ValueType::Tags => self.bytewise(&self.folded(cell)),
             ValueType::Number { .. } | ValueType::Date => cell.to_owned(),
         }
@@ -65,7 +78,7 @@ impl Dialect {
 
     fn folded_test(self, cell: &str, test: &TextTest) -> String {
         let asked = self.text_test("", test);
-        let folded = if asked.contains('σ') { self.folded(cell) } else { self.lower(cell) };
+        let folded = if asked.contains('σ') { self.folded(cell) } else { self.composed(&self.lower(cell)) };
         // In some locales, as in that of Hologres, PostgreSQL lowers only ASCII. Of the rest, these letters matter.
         let (mut capitals, mut small) = (String::new(), String::new());
         for letter in asked.chars().filter(|letter| self == Self::Postgres && !letter.is_ascii()) {
@@ -86,8 +99,13 @@ impl Dialect {
 
     fn text_test(self, cell: &str, test: &TextTest) -> String {
         match test {
-            TextTest::OneOf(values) if let [only] = &values[..] => format!("{cell} = {}", self.literal(only)),
-            TextTest::OneOf(values) => one_of(cell, values.iter().map(|value| self.literal(value))),
+            TextTest::OneOf(values)
+                if let [only] = &values[..]
+                    && only.is_ascii() =>
+            {
+                format!("{cell} = {}", self.literal(only))
+            }
+            TextTest::OneOf(values) => self.is_one_of(cell, values.iter().map(String::as_str)),
             TextTest::Within(low, high) => {
                 let bounds = [(">", low), ("<", high)].into_iter().filter_map(|(sign, bound)| match bound {
                     Bound::Included(value) => {
@@ -100,7 +118,12 @@ impl Dialect {
                 });
                 tree(&Logic::join(Join::All, bounds.map(Logic::Leaf)))
             }
-            TextTest::Like(pattern) => self.like(cell, &portable(pattern)),
+            TextTest::Like(pattern) => {
+                let likes = Vec::from_iter(
+                    accent_spellings(pattern).map(|pattern| self.like(cell, &portable(&pattern))),
+                );
+                if likes.len() > 1 { format!("({})", likes.join(" OR ")) } else { likes.concat() }
+            }
         }
     }
 }

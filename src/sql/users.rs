@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Writer;
-use super::predicate::{one_of, tree};
+use super::predicate::tree;
 use super::rows::RowReader;
 use super::values::UserReader;
 use crate::model::{End, Error, Join, Logic, Result, Size, ValueType};
@@ -95,9 +95,7 @@ impl Writer<'_> {
         is_among: &mut dyn FnMut(String) -> String,
     ) -> Result<Logic<String>> {
         let (dialect, scope) = (self.dialect, self.scope);
-        let listed = |uids: &mut dyn Iterator<Item = &str>| {
-            format!("({})", one_of("uid", uids.map(|uid| dialect.literal(uid))))
-        };
+        let listed = |uids: &mut dyn Iterator<Item = &str>| format!("({})", dialect.is_one_of("uid", uids));
         Ok(Logic::Leaf(match &**set {
             SetKind::Uids { passing, .. } => {
                 dialect.test("uid", ValueType::Text { keep_case: true }, passing)

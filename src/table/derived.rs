@@ -6,14 +6,17 @@ use foldhash::HashMap;
 
 use super::{BLANK, ByBucket, ColumnData, Snapshot, Texts};
 use crate::bits::Bucket;
-use crate::model::{Day, Decimal, Result, ValueType, normalize_key};
+use crate::model::{Day, Decimal, Result, ValueType, composed, normalize_key};
 
 /// Keys match by their spelling, so that `42` in a number column finds `42` in a text one.
 fn spell_key<'a>(value_type: ValueType, texts: &'a Texts, cell: i64) -> Cow<'a, str> {
     match value_type {
         ValueType::Number { scale } => Decimal::new(cell.into(), scale).trimmed(0).to_string().into(),
         ValueType::Date => Day(cell as i32).to_string().into(),
-        ValueType::Text { .. } | ValueType::Tags => normalize_key(texts.get(cell as usize)),
+        ValueType::Text { .. } | ValueType::Tags => match composed(texts.get(cell as usize)) {
+            Cow::Borrowed(text) => normalize_key(text),
+            Cow::Owned(text) => normalize_key(&text).into_owned().into(),
+        },
     }
 }
 

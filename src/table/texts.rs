@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::Weigh;
 use crate::bits::{BUCKET_SIZE, Place};
-use crate::model::fold_case;
+use crate::model::ValueType;
 
 /// Up to 65,536 texts; for uids, those of one bucket.
 pub struct TextChunk {
@@ -61,19 +61,30 @@ impl TextChunk {
         lines
     }
 
-    /// Each text as [`fold_case`] gives it; `None` where that changes none.
-    pub fn folded(&self) -> Option<Self> {
-        let Cow::Owned(text) = fold_case(&self.text) else { return None };
+    /// Each text as [`ValueType::form_of`] gives it; `None` where that changes none.
+    pub fn forms(&self, value_type: ValueType) -> Option<Self> {
         if self.text.is_ascii() {
+            let Cow::Owned(text) = value_type.form_of(&self.text) else { return None };
             return Some(Self { text, starts: self.starts.clone() });
         }
-        // A letter's other case may have another length.
-        let len = |text: &str| if text.is_ascii() { text.len() } else { fold_case(text).len() };
-        let ends = self.iter().scan(0, |end, text| {
-            *end += len(text) as u32;
-            Some(*end)
-        });
-        Some(Self { starts: std::iter::once(0).chain(ends).collect(), text })
+        // Each by itself, or an accent that starts one would join the letter that ends another.
+        let mut forms = Self { text: String::with_capacity(self.text.len()), starts: vec![0] };
+        let mut plain_from = 0;
+        for (text, start) in self.iter().zip(self.starts.iter().map(|start| *start as usize)) {
+            if !text.is_ascii() {
+                forms.text.push_str(&value_type.form_of(&self.text[plain_from..start]));
+                forms.text.push_str(&value_type.form_of(text));
+                plain_from = start + text.len();
+            }
+            forms.starts.push((forms.text.len() + start + text.len() - plain_from) as u32);
+        }
+        forms.text.push_str(&value_type.form_of(&self.text[plain_from..]));
+        (forms.text != self.text).then_some(forms)
+    }
+
+    /// The same, in place of itself.
+    pub fn in_form(self: Arc<Self>, value_type: ValueType) -> Arc<Self> {
+        self.forms(value_type).map_or(self, Arc::new)
     }
 
     /// Visits the place of each text that holds `part`, with one search through them all.
@@ -144,12 +155,14 @@ impl Texts {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::fold_case;
 
     #[test]
     fn a_part_is_found_within_each_folded_text_and_never_across_two() {
-        let texts =
-            Vec::from_iter(["İab", "a", "b", "", "ΟΔΌΣ ABab", "Ⱥa", "bAB"].into_iter().cycle().take(70));
-        let folded = TextChunk::new(texts.iter().copied()).unwrap().folded().unwrap();
+        let texts = Vec::from_iter(
+            ["İab", "a", "b", "", "ΟΔΌΣ ABab", "Ⱥa", "\u{301}E\u{301}", "bAB"].into_iter().cycle().take(70),
+        );
+        let folded = TextChunk::new(texts.iter().copied()).unwrap().forms(ValueType::TEXT).unwrap();
         assert!(folded.iter().eq(texts.iter().map(|text| fold_case(text))));
         for part in ["ab", "", "όσ", "x"] {
             let mut found = Vec::new();

@@ -1,11 +1,11 @@
-//! Spellings that differ only in letter case, and so are one value.
+//! Spellings that differ only in letter case or in how accents are encoded, and so are one value.
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{ByBucket, TextChunk, Texts, Weigh};
-use crate::model::{Result, fold_case};
+use crate::model::{Result, ValueType, fold_case};
 
 /// The places of each value that has several spellings, in order.
 pub struct Twins(Vec<Vec<u32>>);
@@ -18,7 +18,7 @@ impl Weigh for Twins {
 
 /// For each text, a hash of its folded form, with the lowest bit set where that is another text.
 fn hashes(chunk: &TextChunk) -> Vec<u64> {
-    let folded = chunk.folded();
+    let folded = chunk.forms(ValueType::TEXT);
     let forms = folded.as_ref().unwrap_or(chunk).iter().zip(chunk.iter());
     forms.map(|(form, text)| xxh3_64(form.as_bytes()) << 1 | u64::from(form != text)).collect()
 }

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod accents;
 mod bad_cells;
 mod desk;
 mod encodings;

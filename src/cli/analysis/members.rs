@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::analysis::{self, FindUsers, SortBy, UserDetail};
 use crate::cli::question::{self, AskedOfCrowd};
 use crate::cli::{Output, Session};
-use crate::model::{End, Error, Grid, Logic, Result, normalize_key, text};
+use crate::model::{End, Error, Grid, Logic, Result, composed, normalize_key, text};
 
 /// One page of a crowd's members, with chosen columns, in any order
 #[derive(clap::Args)]
@@ -70,7 +70,7 @@ impl User {
     pub fn run(self, session: &mut Session) -> Result<Output> {
         self.asked.answer(session, |scope, crowd| {
             let user = match scope.ask(&FindUsers { search: self.uid.clone(), limit: 1 })?.pop() {
-                Some((user, uid)) if uid == normalize_key(&self.uid) => user,
+                Some((user, uid)) if composed(&uid) == composed(&normalize_key(&self.uid)) => user,
                 near => {
                     let hint = near.map(|(_, uid)| format!("; did you mean \"{uid}\"?")).unwrap_or_default();
                     return Err(Error::invalid(format!("there is no uid \"{}\"{hint}", self.uid)));

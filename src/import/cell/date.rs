@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use crate::model::recipe::{DateOrder, DecimalMark};
-use crate::model::{Day, power_of_ten};
+use crate::model::{Day, composed, power_of_ten};
 
 const DAY_MILLIS: i64 = 86_400_000;
 /// Excel's number for 1 January 1970.
@@ -165,6 +165,7 @@ fn spelled(text: &str, order: DateOrder) -> Option<Moment> {
     // Each number with its count of digits.
     let (mut numbers, mut count) = ([(0, 0); 3], 0);
     let (mut month, mut millis, mut afternoon, mut year_leads) = (None, None, None, false);
+    let text = &*composed(text);
     let mut rest = text;
     while let Some(next) = rest.chars().next() {
         if is_digit(next) {

@@ -114,7 +114,9 @@ fn signs(snapshot: &Snapshot, table: &Table, batches: &[&mut Rows]) -> Result<Ve
     for (key, lookup) in links(manifest, table) {
         let keys = &lookup.recipe.forgotten_keys;
         if !keys.is_empty() {
-            look_for(table.column(key)?, true, &|key| keys.contains(&forgotten.hash(&normalize_key(key))))?;
+            look_for(table.column(key)?, true, &|key| {
+                forgotten.hashes_of(&normalize_key(key)).any(|hash| keys.contains(&hash))
+            })?;
         }
     }
     let has_guests = !is_lookup && batches.iter().any(|rows| rows.users.contains(&UserId::NONE));

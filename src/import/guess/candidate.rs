@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::Evidence;
 use crate::import::{cell, names};
 use crate::model::recipe::DecimalMark;
-use crate::model::{ValueType, normalize_key};
+use crate::model::{ValueType, composed, normalize_key};
 
 static NOTHING_SEEN: LazyLock<Evidence> = LazyLock::new(Evidence::default);
 
@@ -56,7 +56,9 @@ impl<'a> Candidate<'a> {
 
     /// Its different cells, as keys.
     pub fn values(&self) -> &HashSet<String> {
-        self.values.get_or_init(|| self.real_cells().map(|cell| normalize_key(cell).into_owned()).collect())
+        self.values.get_or_init(|| {
+            self.real_cells().map(|cell| normalize_key(&composed(cell)).into_owned()).collect()
+        })
     }
 
     pub fn numbers(&self) -> &[Option<f64>] {

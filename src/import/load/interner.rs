@@ -3,12 +3,13 @@
 //! A slot holds a short text itself, and a long one by 95 bits of its hash, so a look-up touches
 //! memory once. Look-ups go in batches, which lets that one touch be prefetched.
 
+use std::borrow::Cow;
 use std::hint::select_unpredictable;
 
 use rayon::prelude::*;
 
 use crate::import::cell::Short;
-use crate::model::{Dictionary, Result, limits};
+use crate::model::{Dictionary, Result, ValueType, composed, limits};
 use crate::table::{BLANK, Draft};
 
 pub const INLINE_BYTES: usize = 11;
@@ -64,6 +65,8 @@ struct Line([u128; SLOTS]);
 pub struct Interner {
     lines: Vec<Line>,
     bits: u32,
+    /// Slots in use. A text has one for each way in which its accents have been encoded.
+    filled: usize,
     text: String,
     ends: Vec<usize>,
 }
@@ -99,7 +102,7 @@ impl Misses {
 
 impl Default for Interner {
     fn default() -> Self {
-        Self { lines: vec![Line::default(); 1 << 4], bits: 4, text: String::new(), ends: vec![0] }
+        Self { lines: vec![Line::default(); 1 << 4], bits: 4, filled: 0, text: String::new(), ends: vec![0] }
     }
 }
 
@@ -190,17 +193,40 @@ impl Interner {
 
     #[inline(always)]
     fn number_of(&mut self, print: Print, text: &str) -> u32 {
-        self.probe(print, print.line(self.bits)).unwrap_or_else(|free| {
-            let number = self.len() as u32;
-            self.put(free, print.0 | u128::from(number) << KEY_BITS);
-            self.text.push_str(text);
-            self.ends.push(self.text.len());
-            // Small tables stay sparse, since there a second probe costs more than the memory.
-            if self.len() * if self.bits < 16 { 2 } else { 1 } > self.lines.len() * 5 / 2 {
-                self.grow();
-            }
-            number
+        self.probe(print, print.line(self.bits)).unwrap_or_else(|free| match composed(text) {
+            Cow::Borrowed(_) => self.push(free, print, text),
+            Cow::Owned(form) => self.number_of_variant(print, text, Print::of(&form)),
         })
+    }
+
+    /// A text that is not composed has the number of its composed form, and the first spelling is kept.
+    #[cold]
+    fn number_of_variant(&mut self, print: Print, text: &str, form: Print) -> u32 {
+        let number =
+            self.probe(form, form.line(self.bits)).unwrap_or_else(|free| self.push(free, form, text));
+        if let Err(free) = self.probe(print, print.line(self.bits)) {
+            self.fill(free, print, number);
+        }
+        number
+    }
+
+    #[inline(always)]
+    fn push(&mut self, free: usize, print: Print, text: &str) -> u32 {
+        let number = self.len() as u32;
+        self.text.push_str(text);
+        self.ends.push(self.text.len());
+        self.fill(free, print, number);
+        number
+    }
+
+    #[inline(always)]
+    fn fill(&mut self, free: usize, print: Print, number: u32) {
+        self.put(free, print.0 | u128::from(number) << KEY_BITS);
+        self.filled += 1;
+        // Small tables stay sparse, since there a second probe costs more than the memory.
+        if self.filled * if self.bits < 16 { 2 } else { 1 } > self.lines.len() * 5 / 2 {
+            self.grow();
+        }
     }
 
     #[cold]
@@ -230,7 +256,12 @@ impl Interner {
         }
         let snapshot = draft.snapshot();
         let known = (0..dictionary.chunks.len()).into_par_iter().map(|chunk| {
-            let prints: Vec<Print> = snapshot.chunk_once(dictionary, chunk)?.iter().map(Print::of).collect();
+            let prints: Vec<Print> = snapshot
+                .chunk_once(dictionary, chunk)?
+                .in_form(ValueType::EXACT_TEXT)
+                .iter()
+                .map(Print::of)
+                .collect();
             let numbers =
                 self.find_all(&prints).0.into_iter().zip((chunk * crate::bits::BUCKET_SIZE) as u32..);
             Ok(numbers

@@ -17,12 +17,19 @@ pub use roles::*;
 pub use values::*;
 use vocabulary::ID_WORDS;
 
+use crate::model::composed;
+
 /// No name is told by more of its letters than this.
 const LETTERS_READ: usize = 120;
 
+fn letters(name: &str) -> impl Iterator<Item = char> {
+    let start = name.char_indices().nth(LETTERS_READ).map_or(name, |(end, _)| &name[..end]);
+    Vec::from_iter(composed(start).chars()).into_iter()
+}
+
 /// The name in lower case, without spaces, punctuation or a unit in brackets.
 fn squashed(name: &str) -> String {
-    let letters = name.chars().take(LETTERS_READ).enumerate();
+    let letters = letters(name).enumerate();
     let unitless = letters.take_while(|(at, c)| *at == 0 || !['(', '（', '['].contains(c)).map(|(_, c)| c);
     unitless.filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
@@ -40,7 +47,7 @@ fn words(name: &str) -> Vec<String> {
 fn written_words(name: &str) -> Vec<String> {
     let is_latin = |c: char| c.is_alphabetic() && c < '\u{250}';
     let (mut words, mut last) = (Vec::<String>::new(), ' ');
-    for c in name.chars().take(LETTERS_READ) {
+    for c in letters(name) {
         if c.is_alphanumeric() {
             let is_new = !last.is_alphanumeric()
                 || (last.is_lowercase() && c.is_uppercase())

@@ -9,7 +9,7 @@ use super::sheet::{Content, Format, Layout};
 use super::{Grid, database, json};
 use crate::import::terms::{Choices, Question, Step, quoted, refuse};
 use crate::import::{cell, names};
-use crate::model::Progress;
+use crate::model::{Progress, same_name};
 
 const TOTALS: &str = "total|totals|grand total|subtotal|sub total|sum|average|summe|gesamt|gesamtsumme|totaal|totale|\
     total général|合计|总计|小计|汇总|平均|合計";
@@ -293,7 +293,7 @@ fn is_total_word(cell: &str) -> bool {
         return false;
     }
     let word = cell.split(['(', '（', ':', '：']).next().unwrap_or(cell).trim_end();
-    TOTALS.split('|').any(|total| total.eq_ignore_ascii_case(word))
+    TOTALS.split('|').any(|total| same_name(total, word))
 }
 
 impl File {

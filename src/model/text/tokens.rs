@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use unicode_normalization::char::is_combining_mark;
+
 use crate::model::{Error, Result};
 
 /// Longer signs come before those that they start with.
@@ -105,7 +107,7 @@ fn first_token(text: &str) -> Result<(Kind, usize), String> {
 }
 
 fn word_length(text: &str) -> usize {
-    text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len())
+    text.find(|c: char| !c.is_alphanumeric() && !is_combining_mark(c) && c != '_').unwrap_or(text.len())
 }
 
 fn number_length(text: &str) -> usize {

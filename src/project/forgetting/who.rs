@@ -8,7 +8,8 @@ use crate::analysis::Scope;
 use crate::bits::UserSet;
 use crate::contact::{AddressBook, on_all_rows};
 use crate::model::{
-    Day, Error, Join, MOST_ACCOUNTS_OF_AN_ADDRESS, Result, Rule, UserId, normal_email, normalize_key,
+    Day, Error, Join, MOST_ACCOUNTS_OF_AN_ADDRESS, Result, Rule, UserId, composed, normal_email,
+    normalize_key,
 };
 use crate::project::lists::stored_matches;
 use crate::table::Snapshot;
@@ -81,6 +82,9 @@ impl Forget {
         users =
             users.joined(Join::Any, &UserSet::of(snapshot.buckets(), holding)).joined(Join::Any, &formerly);
         uids.extend(scope.uids(&Vec::from_iter(users.iter()))?);
+        // An older project may hold a uid twice, with its accents encoded in two ways.
+        let accented = uids.iter().filter(|uid| !uid.is_ascii()).cloned().collect();
+        users = users.joined(Join::Any, &Self::Uids(accented).named(scope)?.1);
         let theirs = HashSet::from_iter(book.entries_of(&users)?.into_iter().map(|(_, address)| address));
         let mut holders =
             if theirs.is_empty() { Default::default() } else { book.holders(|own| theirs.contains(own))? };
@@ -109,10 +113,15 @@ impl Forget {
                     uids.iter().map(|uid| normalize_key(uid).into_owned()).filter(|uid| !uid.is_empty());
                 let (uids, known) =
                     (HashSet::from_iter(uids), scope.snapshot.texts(&scope.snapshot.manifest.uids)?);
-                let users =
-                    (0..).zip(known.iter()).filter(|(_, uid)| uids.contains(*uid)).map(|(id, _)| UserId(id));
-                let users = UserSet::of(scope.snapshot.buckets(), users);
-                Ok((uids, users))
+                let mut unknown = HashSet::from_iter(uids.iter().map(|uid| composed(uid)));
+                let named = Vec::from_iter(
+                    (0..).zip(known.iter()).filter(|(_, uid)| unknown.contains(&composed(uid))),
+                );
+                named.iter().for_each(|(_, uid)| _ = unknown.remove(&composed(uid)));
+                // A user's uid is as the project spells it.
+                let given = uids.iter().map(String::as_str).filter(|uid| unknown.contains(&composed(uid)));
+                let texts = given.chain(named.iter().map(|(_, uid)| *uid)).map(str::to_owned).collect();
+                Ok((texts, UserSet::of(scope.snapshot.buckets(), named.iter().map(|(id, _)| UserId(*id)))))
             }
             Self::Crowd(..) if scope.sample().is_some() => Err(Error::invalid(
                 "a linked project holds only a sample of a crowd; forget its users by their uids or addresses",

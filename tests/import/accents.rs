@@ -1,0 +1,77 @@
+//! An accent may be part of its letter or follow it, as macOS writes it. Both spell one text.
+
+use crate::desk::Desk;
+
+const SPLIT: &str = "Jose\u{301}";
+const JOINED: &str = "Jos\u{e9}";
+
+fn shop() -> Desk {
+    let desk = Desk::new();
+    let customers = format!(
+        "uid,re\u{301}gion,email\n{SPLIT},Que\u{301}bec,e\u{301}@example.com\nann,QU\u{c9}BEC,\u{e9}@example.com\n\
+         bob,Qu\u{e9}bec,bob@example.com\ncy,Quebec,cy@example.com\n"
+    );
+    desk.write("customers.csv", customers);
+    let orders = format!(
+        "uid,date,amount,order_id,product\n{JOINED},1 fe\u{301}vrier 2026,10,\u{e9}1,th\u{e9}\n\
+         {SPLIT},1 f\u{e9}vrier 2026,5,e\u{301}1,the\u{301}\nbob,2 mars 2026,7,b2,the\n"
+    );
+    desk.write("orders.csv", orders);
+    desk.write("products.csv", "product,kind\nthe\u{301},Drink\nthe,Word\n");
+    desk.import("customers.csv --kind users");
+    desk.import("orders.csv --order order_id");
+    desk.import("products.csv --kind lookup --key product");
+    desk
+}
+
+fn exported(desk: &Desk, flags: &str) -> String {
+    desk.run(&format!("export -o out.txt --force {flags}"));
+    std::fs::read_to_string(desk.root().join("out.txt")).unwrap()
+}
+
+#[test]
+fn values_and_names_match_in_either_spelling() {
+    let desk = shop();
+    for crowd in [
+        "r\u{e9}gion = 'qu\u{e9}bec'",
+        "re\u{301}gion = 'Que\u{301}bec'",
+        "r\u{e9}gion LIKE 'qu_bec' AND uid <> 'cy'",
+    ] {
+        assert_eq!(desk.users(crowd), 3, "{crowd}");
+    }
+    assert_eq!(desk.users("r\u{e9}gion LIKE 'que%'"), 1);
+    assert_eq!(desk.run("activity --table orders --by product")["groups"].as_array().unwrap().len(), 2);
+    assert_eq!(desk.sum("SUM(orders.amount) FILTER (WHERE kind = 'Drink')"), "15");
+    assert_eq!(desk.sum("ORDERS(orders.*)"), "2");
+}
+
+#[test]
+fn a_uid_is_one_user_who_is_exported_as_first_written() {
+    let desk = shop();
+    assert_eq!(desk.users("TRUE"), 4);
+    for uid in [SPLIT, JOINED] {
+        desk.write("list.txt", format!("{uid}\n"));
+        desk.run("save Listed --list list.txt");
+        for crowd in [&format!("uid = '{uid}'"), "list('Listed')", "SUM(orders.amount) = 15"] {
+            assert_eq!(exported(&desk, &format!("--crowd \"{crowd}\"")), format!("{SPLIT}\n"));
+        }
+        desk.run(&format!("user {uid}"));
+    }
+}
+
+#[test]
+fn the_forgotten_stay_out_in_either_spelling() {
+    let desk = shop();
+    assert_eq!(desk.run(&format!("forget --uid {JOINED} --yes"))["users"], 1);
+    desk.write("more.csv", format!("uid,email\n{JOINED},x@example.com\ndee,d@example.com\n"));
+    desk.import("more.csv --table customers");
+    assert_eq!(exported(&desk, ""), "ann\nbob\ncy\ndee\n");
+}
+
+#[test]
+fn a_barred_address_is_barred_in_either_spelling() {
+    let desk = shop();
+    desk.run("save Barred --crowd \"uid = 'ann'\"");
+    desk.run("never-contact Barred");
+    assert_eq!(exported(&desk, ""), "bob\ncy\n");
+}
