@@ -48,7 +48,10 @@ impl Question for Members {
         )?;
         let users = match &self.order {
             None => members.slice(rows),
-            Some((by, end)) => sorted_page(scope, &*sort_values(scope, by)?, &members, *end, rows)?,
+            Some((by, end)) => {
+                let values = sort_values(scope, by, &members, *end, rows.end)?;
+                sorted_page(scope, &values, &members, *end, rows)?
+            }
         };
         let columns = scope.ask(&UserValues { users: users.clone(), measures: self.columns.clone() })?;
         Ok(MembersPage { total: members.len(), uids: scope.uids(&users)?, users, columns })
@@ -92,35 +95,43 @@ impl Weigh for Ranks {
     }
 }
 
-/// Numbers that sort as the values do: for text but labels, its place in the alphabet.
-fn sort_values(scope: &Scope, by: &SortBy) -> Result<Arc<Bsi>> {
-    let ranks =
-        |rank: &(dyn Fn(Bucket) -> Lanes + Sync)| Ok(Ranks(Arc::new(Bsi::new(scope.map_buckets(rank)?))));
-    let ranks = match by {
-        SortBy::Uid => {
-            let uids = Spellings::stored(&scope.snapshot.manifest.uids);
-            scope.cached(&uids, || {
-                let order = scope.text_order(ValueType::Text { keep_case: true }, &uids)?;
-                let rank = |user: UserId| order.ranks.get(user.0 as usize).map(|rank| (*rank).into());
-                ranks(&|bucket| Lanes::from_fn(|place| rank(bucket.user(place))))
-            })
-        }
+/// Numbers by which the first `count` members sort as by their values: for text but labels, its place in the alphabet.
+fn sort_values(scope: &Scope, by: &SortBy, members: &UserSet, end: End, count: u64) -> Result<Arc<Bsi>> {
+    let (value_type, spellings, plan) = match by {
+        SortBy::Uid => (ValueType::EXACT_TEXT, Spellings::stored(&scope.snapshot.manifest.uids), None),
         SortBy::Measure(measure) => {
             let measure = scope.resolve(measure)?;
             if !measure.value_type.is_text() || measure.spellings.are_labels() {
                 return scope.sliced(&measure.plan);
             }
-            scope.cached(&measure.plan, || {
-                let order = scope.text_order(measure.value_type, &measure.spellings)?;
-                let values = scope.unsliced(&measure.plan)?;
-                ranks(&|bucket| {
-                    let spellings = values.lanes(bucket);
-                    Lanes::from_fn(|place| {
-                        spellings.get(place).map(|spelling| order.ranks[spelling as usize].into())
-                    })
-                })
-            })
+            (measure.value_type, measure.spellings.clone(), Some(measure.plan))
         }
     };
-    Ok(ranks?.0.clone())
+    // Each user's place among the spellings.
+    let places = || {
+        let values = plan.as_ref().map(|plan| scope.unsliced(plan)).transpose()?;
+        scope.map_buckets(|bucket| match &values {
+            Some(values) => values.lanes(bucket).into_owned(),
+            None => Lanes::from_fn(|place| {
+                Some(bucket.user(place).0).filter(|id| *id < spellings.len).map(i128::from)
+            }),
+        })
+    };
+    let sliced = |places: Vec<Lanes>, ranks: &[u32]| {
+        let rank = |bucket: Bucket| {
+            Lanes::from_fn(|place| places[bucket].get(place).map(|at| ranks[at as usize].into()))
+        };
+        scope.map_buckets(rank).map(|lanes| Arc::new(Bsi::new(lanes)))
+    };
+    // The whole order pays only for a column that is sorted by again.
+    let key = ("sorted", &spellings, &plan);
+    if scope.age(key)? > 0 {
+        let make = || sliced(places()?, &scope.text_order(value_type, &spellings)?.ranks).map(Ranks);
+        return Ok(scope.cached(key, make)?.0.clone());
+    }
+    let (places, mut held) = (places()?, vec![false; spellings.len as usize]);
+    for place in members.iter().filter_map(|user| places[Bucket::of(user)].get(Place::of(user))) {
+        held[place as usize] = true;
+    }
+    sliced(places, &scope.ranks_at_end(value_type, &spellings, &held, end, count as usize)?)
 }

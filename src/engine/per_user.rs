@@ -97,7 +97,7 @@ impl Scope {
     }
 
     /// How many scopes ago something first came up. What comes up only once is not worth keeping.
-    pub(super) fn age(&self, what: impl Hash) -> Result<u64> {
+    pub(crate) fn age(&self, what: impl Hash) -> Result<u64> {
         Ok(self.cached(what, || Ok(FirstUse(self.serial)))?.0.abs_diff(self.serial))
     }
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::Scope;
-use crate::model::{Result, ValueType};
-use crate::table::{Spellings, Texts, Weigh};
+use crate::bits::BUCKET_SIZE;
+use crate::model::{End, Result, ValueType};
+use crate::table::{Spellings, TextChunk, Texts, Weigh};
 
 /// A column's spellings in alphabetical order.
 pub struct TextOrder {
@@ -29,6 +30,55 @@ impl Scope {
             Ok(TextOrder { places, ranks })
         })
     }
+
+    /// Ranks that hold for at least the `count` spellings at one end, among those that are `held`. The others share one.
+    pub(crate) fn ranks_at_end(
+        &self,
+        value_type: ValueType,
+        spellings: &Spellings,
+        held: &[bool],
+        end: End,
+        count: usize,
+    ) -> Result<Vec<u32>> {
+        let (texts, flip) = (self.snapshot.texts(spellings)?, if end == End::Top { u64::MAX } else { 0 });
+        let nearest_in = |(index, (chunk, held)): (usize, (&Arc<TextChunk>, &[bool]))| {
+            let places =
+                chunk.iter().zip((index * BUCKET_SIZE) as u32..).zip(held).filter(|(_, is_held)| **is_held);
+            lowest(places.map(|((text, place), _)| (lead(text, value_type) ^ flip, place)).collect(), count)
+        };
+        let chunks = texts.chunks.par_iter().zip(held.par_chunks(BUCKET_SIZE)).enumerate();
+        let nearest = lowest(chunks.flat_map_iter(nearest_in).collect(), count);
+        let places = alphabetical(&texts, value_type, nearest.into_par_iter().map(|(_, place)| place));
+        let mut ranks = vec![if end == End::Top { 0 } else { places.len() as u32 + 1 }; texts.len()];
+        places.iter().zip(1..).for_each(|(place, rank)| ranks[*place as usize] = rank);
+        Ok(ranks)
+    }
+}
+
+/// The `count` places with the lowest keys, and all that tie with them.
+fn lowest(mut keyed: Vec<(u64, u32)>, count: usize) -> Vec<(u64, u32)> {
+    if count < keyed.len() {
+        let last = keyed.select_nth_unstable_by_key(count, |(key, _)| *key).1.0;
+        keyed.retain(|(key, _)| *key <= last);
+    }
+    keyed
+}
+
+/// The first bytes of a text's form, as a number that sorts as they do.
+fn lead(text: &str, value_type: ValueType) -> u64 {
+    // The byte after them could start an accent of the last.
+    match text.as_bytes().first_chunk::<9>().filter(|start| start.is_ascii()) {
+        Some([start @ .., _]) if value_type == ValueType::EXACT_TEXT => u64::from_be_bytes(*start),
+        Some([start @ .., _]) => u64::from_be_bytes(start.map(|byte| byte.to_ascii_lowercase())),
+        None => u64::from_be_bytes(leading(&value_type.form_of(text))),
+    }
+}
+
+/// With zeros after a short one.
+fn leading<const BYTES: usize>(form: &str) -> [u8; BYTES] {
+    let (mut bytes, len) = ([0; BYTES], form.len().min(BYTES));
+    bytes[..len].copy_from_slice(&form.as_bytes()[..len]);
+    bytes
 }
 
 /// By their form, and then as they are written. Their first bytes are sorted as numbers, which settles most.
@@ -39,9 +89,8 @@ pub fn alphabetical(
 ) -> Vec<u32> {
     const LEADING: usize = 20;
     let keyed = places.into_par_iter().map(|place| {
-        let (form, mut key) =
-            (value_type.form_of(texts.get(place as usize)), [0; LEADING + size_of::<u32>()]);
-        key[..form.len().min(LEADING)].copy_from_slice(&form.as_bytes()[..form.len().min(LEADING)]);
+        let mut key: [u8; LEADING + size_of::<u32>()] =
+            leading(&value_type.form_of(texts.get(place as usize)));
         key[LEADING..].copy_from_slice(&place.to_be_bytes());
         let word = |at: usize| u64::from_be_bytes(key.as_chunks().0[at]);
         (word(0), word(1), word(2))

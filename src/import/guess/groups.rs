@@ -44,6 +44,9 @@ pub fn fits(table: &Table, source: &Source, choices: &Choices) -> Option<(Kinshi
     if choices.reading.sheet.is_some() && choices.reading.sheet != recipe.reading.sheet {
         kinship = kinship.min(Kinship::Unclear);
     }
+    if kinship != Kinship::Apart && !own.is_superset(&known) && source.want_all_columns() {
+        return fits(table, source, choices);
+    }
     // Orders that lack their amount are more likely to be something else, such as visits.
     let roles = [table.roles.date, table.roles.amount, table.roles.key].into_iter().flatten();
     let mut needed = roles.filter_map(|id| recipe.name_of(id)).chain(uid.map(String::as_str));

@@ -42,9 +42,7 @@ impl<'a> Body<'a> {
             (Content::Cells(grid), _) => grid,
             (Content::Text(text, line), Format::Text(_, dialect)) => Arc::new(dialect.split(text, line)),
             (Content::Text(text, line), Format::Database) => Arc::new(database::split(text, line)),
-            (Content::Text(text, line), _) => {
-                Arc::new(json::split(&file.source, &sheet.header, &text, line)?)
-            }
+            (Content::Text(text, line), _) => Arc::new(json::split(&file.source, sheet, &text, line)?),
         };
         let (rows, given_rows, left_out) = Default::default();
         let mut body = Self { file, index: piece.file, grid: grid.clone(), rows, given_rows, left_out };

@@ -1,6 +1,7 @@
 //! The encodings on offer, and what is asked when a file is plainly not in the one that it is read in.
 
 use std::io::{BufRead, Read};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use encoding_rs::{Encoding, UTF_8};
@@ -189,5 +190,6 @@ fn offer(question: Question, name: &str, text: &str) -> Question {
 #[derive(Default)]
 pub struct Found {
     pub opened: Mutex<Option<(Reading, Arc<Sheet>)>>,
+    pub wants_all_columns: AtomicBool,
     as_utf8: OnceLock<encoding::AsUtf8>,
 }

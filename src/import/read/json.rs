@@ -20,12 +20,23 @@ use crate::model::{Error, Progress, Result, limits};
 /// As deep as `serde_json` goes.
 const MAX_NESTING: usize = 127;
 
-/// Reads the whole file, since a key may first appear on its last line.
-pub fn open(source: &Source, encoding: &'static Encoding, start: &str, reading: &Reading) -> Step<Sheet> {
+/// So many pieces on end with no new key are taken to show them all.
+const PIECES_SAMPLED: usize = 4;
+
+/// A key may first appear on the last line. Unless `all_keys` are wanted, [`split`] is left to find that out where
+/// the first piece has all the keys of the next few.
+pub fn open(
+    source: &Source,
+    encoding: &'static Encoding,
+    start: &str,
+    reading: &Reading,
+    all_keys: bool,
+) -> Step<Sheet> {
     let (layout, sheets) = json_list::layout(source, encoding, start, reading)?;
     let (mut keys, mut seen) = (Vec::new(), HashSet::default());
     let (mut rows, mut header_bytes, mut shapes) = (0, 0, Shapes::default());
-    stream(source, encoding, &layout, &Progress::default(), &mut |content, _| {
+    let (mut pieces, mut first_keys, mut is_sampled) = (0, None, false);
+    stream(source, encoding, &layout, &Progress::default(), &mut |content, is_last| {
         let Content::Text(text, first_line) = content else { return Ok(true) };
         let lines: Vec<_> = lines(&text, first_line).collect();
         let new_keys = |(line, number): &(&str, u64)| {
@@ -59,10 +70,19 @@ pub fn open(source: &Source, encoding: &'static Encoding, start: &str, reading: 
         check_row(source, first_line, header_bytes)?;
         // Each row gets a cell for every key of the file.
         source.check_unpacked(rows * keys.len() as u64)?;
-        Ok(true)
+        let is_settled = *first_keys.get_or_insert(keys.len()) == keys.len() && !keys.is_empty();
+        is_sampled = !all_keys && !is_last && is_settled && pieces == PIECES_SAMPLED;
+        pieces += 1;
+        Ok(!is_sampled)
     })?;
     let sheet = if let Layout::ListUnder(key) = &layout { Some(key.clone()) } else { None };
-    Ok(Sheet { header: keys.clone(), sheet, sheets, ..Sheet::named(Format::Json(encoding, layout), keys) })
+    Ok(Sheet {
+        header: keys.clone(),
+        sheet,
+        sheets,
+        is_sampled,
+        ..Sheet::named(Format::Json(encoding, layout), keys)
+    })
 }
 
 pub fn stream(
@@ -118,7 +138,9 @@ fn visit(object: &Map<String, Value>, path: &mut String, leaf: &mut impl FnMut(&
     }
 }
 
-pub fn split(source: &Source, keys: &[String], text: &str, first_line: u64) -> Result<Grid> {
+/// Fails at a key that the sheet lacks.
+pub fn split(source: &Source, sheet: &Sheet, text: &str, first_line: u64) -> Result<Grid> {
+    let keys = &sheet.header;
     let positions: HashMap<&str, usize> = keys.iter().map(String::as_str).zip(0..).collect();
     let (mut grid, mut cells) = (Grid::default(), vec![String::new(); keys.len()]);
     let (mut shapes, mut values) = (Shapes::default(), Vec::new());
@@ -134,13 +156,18 @@ pub fn split(source: &Source, keys: &[String], text: &str, first_line: u64) -> R
             if is_known {
                 values.iter().for_each(|(position, value)| value.write(&mut cells[*position]));
             } else {
-                let mut filled = Vec::new();
+                let (mut filled, mut has_new_key) = (Vec::new(), false);
                 visit(&object(source, line, number)?, &mut String::new(), &mut |key, value| {
                     if let Some(position) = positions.get(key) {
                         write(&mut cells[*position], value);
                         filled.push((*position, value.is_array()));
+                    } else {
+                        has_new_key = true;
                     }
                 });
+                if has_new_key {
+                    return Err(source.error(format!("line {number} has a key that the first lines lack")));
+                }
                 if shapes.has_room() && !filled.iter().any(|(_, is_list)| *is_list) {
                     shapes.learn(line, &Vec::from_iter(filled.into_iter().map(|(position, _)| position)));
                 }
@@ -151,6 +178,9 @@ pub fn split(source: &Source, keys: &[String], text: &str, first_line: u64) -> R
             }
         }
         check_row(source, number, grid.text.len() - start - keys.len())?;
+        if sheet.is_sampled {
+            source.check_unpacked(number * keys.len() as u64)?;
+        }
         grid.end_row(number);
     }
     Ok(grid)
@@ -188,9 +218,10 @@ mod tests {
         #[test]
         fn a_line_reads_the_same_after_its_like_as_alone(a in VALUE, b in VALUE, last in "[ac]") {
             let (source, keys) = (Source::from_bytes("x.jsonl", &b""[..]), ["a", "b.c", "c"].map(String::from));
+            let sheet = Sheet { header: keys.to_vec(), ..Sheet::named(Format::Parquet, Vec::new()) };
             let line = |a: &str, b: &str| format!("{{\"a\": {a}, \"b\":{{\"c\":{b}}},\"{last}\":7}}\r\n");
             let last_row = |text: &str| {
-                let grid = split(&source, &keys, text, 1).ok()?;
+                let grid = split(&source, &sheet, text, 1).ok()?;
                 Some(Vec::from_iter(grid.cells(*grid.rows.last()?).map(str::to_owned)))
             };
             prop_assert_eq!(last_row(&(line("1", "2") + &line(&a, &b))), last_row(&line(&a, &b)));

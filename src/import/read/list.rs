@@ -18,6 +18,7 @@ pub fn first_column(source: &Source, reading: &Reading) -> Result<Vec<String>> {
 }
 
 fn read_first_column(source: &Source, reading: &Reading) -> Step<Vec<String>> {
+    source.want_all_columns();
     let mut sheet = source.open(reading)?;
     let is_header = |name: &String| names::names_a_user(name);
     let is_telling = |name: &String| names::as_uid(name) >= Some(names::UidName::Email);

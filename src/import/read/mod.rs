@@ -32,6 +32,7 @@ pub use grid::RawCells;
 pub use piece::File;
 pub use scan::{each_body, scan};
 
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, PoisonError};
 
 use jiff::tz::TimeZone;
@@ -78,6 +79,14 @@ impl Source {
         Ok(opened.insert((reading.clone(), Arc::new(sheet))).1.clone())
     }
 
+    /// Has [`Self::open`] look through every row for columns from now on. Says whether it had not.
+    pub(super) fn want_all_columns(&self) -> bool {
+        let found = self.found::<Found>();
+        let mut opened = found.opened.lock().unwrap_or_else(PoisonError::into_inner);
+        found.wants_all_columns.store(true, Ordering::Relaxed);
+        opened.take_if(|(_, sheet)| sheet.is_sampled).is_some()
+    }
+
     fn open_file(&self, reading: &Reading) -> Step<Sheet> {
         self.check_expansion()?;
         let start = self.read(&Progress::default(), |bytes| {
@@ -92,7 +101,7 @@ impl Source {
             b"SQLite format 3\0" => {
                 refuse(format!("{} is a project or a database, not an export", self.name))
             }
-            _ => text::open(self, reading),
+            _ => text::open(self, reading, self.found::<Found>().wants_all_columns.load(Ordering::Relaxed)),
         }
     }
 }
@@ -106,6 +115,7 @@ impl Sheet {
             width: names.len(),
             names: header::distinct(names),
             header: Vec::new(),
+            is_sampled: false,
             header_line: 1,
             first_line: 0,
             sheet: None,

@@ -23,6 +23,8 @@ pub struct Sheet {
     pub positions: Vec<usize>,
     /// The header's cells as written; none where the file has no header.
     pub header: Vec<String>,
+    /// Its columns are those of the first rows, and later ones may bring more.
+    pub is_sampled: bool,
     pub header_line: u64,
     /// The rows on earlier lines are titles and the header.
     pub first_line: u64,

@@ -13,7 +13,7 @@ use crate::import::terms::{Step, refuse};
 use crate::model::recipe::Reading;
 use crate::model::{Progress, limits};
 
-pub fn open(source: &Source, reading: &Reading) -> Step<Sheet> {
+pub fn open(source: &Source, reading: &Reading, all_keys: bool) -> Step<Sheet> {
     let encoding = reading.encoding.as_deref().map_or(Ok(UTF_8), encoding::named)?;
     let (mut head, mut start) = (Vec::new(), String::new());
     source.read(&Progress::default(), |bytes| {
@@ -37,10 +37,10 @@ pub fn open(source: &Source, reading: &Reading) -> Step<Sheet> {
     let start = if head.is_empty() { &*start } else { &*head };
     match start.trim_start().as_bytes() {
         [b'{', rest @ ..] if matches!(rest.trim_ascii_start(), [b'"' | b'}', ..]) => {
-            return json::open(source, encoding, start, reading);
+            return json::open(source, encoding, start, reading, all_keys);
         }
         [b'[', rest @ ..] if rest.trim_ascii_start().starts_with(b"{") => {
-            return json::open(source, encoding, start, reading);
+            return json::open(source, encoding, start, reading, all_keys);
         }
         [b'<', b'!' | b'?', ..]
         | [b'<', b'h', b't', b'm', b'l', ..]

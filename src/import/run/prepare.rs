@@ -177,6 +177,12 @@ fn import_part(
             Err(stop) => as_question(stop)?,
         };
         draft.manifest = before.clone();
+        // Whatever stands in the way may come of a column that the first rows did not show.
+        if part.sources.iter().filter(|source| source.want_all_columns()).count() > 0 {
+            opened = open(&before, &part.sources, &choices);
+            progress.start(left + left / 4);
+            continue;
+        }
         let tried = choices.clone();
         question
             .answers
