@@ -305,7 +305,8 @@ impl Gate {
 
     /// A table with a row for each of `users`. A barred address in the row of another, such as their referrer's, is blanked.
     pub fn clear_users(&self, mut grid: Grid, users: &[UserId]) -> Cleared {
-        let cells = grid.columns.iter_mut().flat_map(|column| &mut column.cells);
+        let columns = grid.columns.iter_mut().filter(|_| !self.emails.addresses.is_empty());
+        let cells = columns.flat_map(|column| &mut column.cells);
         cells.for_each(|cell| _ = cell.take_if(|cell| self.bars_cell(cell)));
         Cleared::of(grid, &Vec::from_iter(users.iter().map(|user| self.admits(*user))))
     }
@@ -353,11 +354,12 @@ impl Cleared {
     }
 
     fn of(mut grid: Grid, stays: &[bool]) -> Self {
-        for column in &mut grid.columns {
+        let rows_left_out = stays.iter().filter(|stays| !**stays).count() as u64;
+        for column in grid.columns.iter_mut().filter(|_| rows_left_out > 0) {
             let mut verdicts = stays.iter();
             column.cells.retain(|_| verdicts.next() == Some(&true));
         }
-        Self { grid, rows_left_out: stays.iter().filter(|stays| !**stays).count() as u64 }
+        Self { grid, rows_left_out }
     }
 
     /// A sentence on the rows that the gate has kept back, if any.

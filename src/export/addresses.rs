@@ -1,5 +1,7 @@
 //! E-mail addresses and phone numbers, normalised and hashed as Meta and Google prescribe.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 
 use crate::analysis::{Scope, UserValues};
@@ -15,8 +17,13 @@ impl UserField {
         let values = scope.ask(&UserValues { users: users.to_vec(), measures: vec![measure.clone()] })?;
         Ok(values
             .into_iter()
-            .flatten()
-            .map(|value| value.map(|value| value.to_string()).unwrap_or_default())
+            .next()
+            .unwrap_or_default()
+            .into_iter()
+            .map(|value| match value {
+                Some(Value::Text(text)) => text,
+                other => other.map(|value| value.to_string()).unwrap_or_default(),
+            })
             .collect())
     }
 }
@@ -46,7 +53,7 @@ impl Addresses {
         let mut columns = Vec::new();
         if let Some(field) = &self.email {
             let addresses =
-                field.texts(scope, users)?.par_iter().map(|text| email(text, for_google)).collect();
+                field.texts(scope, users)?.into_par_iter().map(|text| email(text, for_google)).collect();
             columns.push((if for_google { "Email" } else { "email" }, addresses));
         }
         if let Some(field) = &self.phone {
@@ -93,15 +100,21 @@ impl Addresses {
     }
 }
 
-fn email(text: &str, for_google: bool) -> Option<String> {
-    let (name, domain) = email_parts(text)?;
-    let name = if for_google { mailbox(name, &domain) } else { name };
-    (!name.is_empty()).then(|| [&name, "@", &domain].concat())
+fn email(text: String, for_google: bool) -> Option<String> {
+    let (name, domain) = email_parts(&text)?;
+    match (if for_google { mailbox(name, &domain) } else { name }, domain) {
+        (Cow::Borrowed(name), Cow::Borrowed(domain)) if name.len() + 1 + domain.len() == text.len() => {
+            Some(text)
+        }
+        (name, domain) => (!name.is_empty()).then(|| [&name, "@", &domain].concat()),
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::email;
+    fn email(text: &str, for_google: bool) -> Option<String> {
+        super::email(text.to_owned(), for_google)
+    }
 
     #[test]
     fn only_google_rewrites_gmail_addresses() {

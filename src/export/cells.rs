@@ -5,7 +5,7 @@ use std::io::Write;
 use rayon::prelude::*;
 
 use crate::bits::kernel;
-use crate::model::{Grid, Value};
+use crate::model::{Grid, Value, any_byte};
 
 const FORMULA_STARTS: [char; 11] = ['=', '+', '-', '@', '＝', '＋', '－', '＠', '\t', '\r', '\n'];
 /// A spreadsheet set to another separator splits a cell at these, whatever quotes stand around it.
@@ -43,7 +43,9 @@ impl Lines {
 
     fn row<'a>(&mut self, cells: impl Iterator<Item = Option<&'a Value>>, delimiter: u8) {
         for (index, cell) in cells.enumerate() {
-            self.bytes.extend((index > 0).then_some(delimiter));
+            if index > 0 {
+                self.bytes.push(delimiter);
+            }
             match cell {
                 Some(Value::Text(text)) => self.text(text),
                 Some(figure) => write!(self.bytes, "{figure}").expect("a vector takes any bytes"),
@@ -55,7 +57,9 @@ impl Lines {
 
     #[inline]
     pub fn text(&mut self, text: &str) {
-        let needs_quotes = text.bytes().fold(false, |any, byte| any | is_special(byte));
+        // The rough test is the one that vectorises.
+        let needs_quotes = any_byte(text, |byte| (byte <= b',') | (byte == b';') | (byte == b'|'))
+            && text.bytes().any(is_special);
         if !needs_quotes && text.bytes().next().is_some_and(is_plain_start) {
             return self.bytes.extend_from_slice(text.as_bytes());
         }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Column, Table, composed, fold_case};
+use super::{Column, Table, any_byte, composed, fold_case};
 
 /// An address on more accounts than this is a placeholder, and links nobody.
 pub const MOST_ACCOUNTS_OF_AN_ADDRESS: usize = 10;
@@ -16,18 +16,27 @@ pub fn email_parts(text: &str) -> Option<(Cow<'_, str>, Cow<'_, str>)> {
     let text = text.trim();
     let at = memchr::memchr(b'@', text.as_bytes())?;
     let (name, domain) = (&text[..at], &text[at + 1..]);
-    let labels = || domain.as_bytes().split(|byte| *byte == b'.');
-    let has_parts = !name.is_empty() && labels().nth(1).is_some() && !labels().any(<[u8]>::is_empty);
-    has_parts.then(|| lowered(name).zip(lowered(domain)))?
+    let without_gap = |(has_point, last), byte| match (last, byte) {
+        (b'.', b'.') => None,
+        _ => Some((has_point | (byte == b'.'), byte)),
+    };
+    let (has_point, last) = domain.bytes().try_fold((false, b'.'), without_gap)?;
+    if name.is_empty() || !has_point || last == b'.' {
+        return None;
+    }
+    let is_plain = |byte: u8| {
+        byte.is_ascii_lowercase() | byte.is_ascii_digit() | (byte == b'.') | (byte == b'_') | (byte == b'-')
+    };
+    if !any_byte(text, |byte| !is_plain(byte) & (byte != b'@'))
+        && memchr::memchr(b'@', domain.as_bytes()).is_none()
+    {
+        return Some((name.into(), domain.into()));
+    }
+    lowered(name).zip(lowered(domain))
 }
 
 /// `None` for a part of an address that holds what none can.
 fn lowered(part: &str) -> Option<Cow<'_, str>> {
-    let is_plain =
-        |byte: u8| byte.is_ascii_lowercase() | byte.is_ascii_digit() | matches!(byte, b'.' | b'_' | b'-');
-    if part.bytes().fold(true, |all, byte| all & is_plain(byte)) {
-        return Some(part.into());
-    }
     let is_stray =
         |c: char| c.is_whitespace() || matches!(c, '@' | ',' | ';' | '<' | '>') || MASKS.contains(&c);
     (!part.contains(is_stray)).then(|| part.to_lowercase().into())
@@ -92,8 +101,19 @@ mod tests {
             assert_eq!(normal_email(text).unwrap(), "ab@gmail.com");
         }
         assert_eq!(normal_email("A.b+x@example.com").unwrap(), "a.b+x@example.com");
-        let unusable =
-            ["", "none", "a@b", "@example.com", "a b@example.com", "a***@example.com", "a@x.de;b@x.de"];
+        let unusable = [
+            "",
+            "none",
+            "a@b",
+            "a@.de",
+            "a@x.",
+            "a@x..de",
+            "a@b@x.de",
+            "@example.com",
+            "a b@example.com",
+            "a***@example.com",
+            "a@x.de;b@x.de",
+        ];
         assert!(unusable.iter().all(|text| normal_email(text).is_none()));
     }
 }

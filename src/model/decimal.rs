@@ -181,19 +181,32 @@ impl Hash for Decimal {
     }
 }
 
+impl Decimal {
+    /// As it is displayed. Into a string, this is several times quicker than formatting.
+    #[inline]
+    pub fn write_to(self, text: &mut impl fmt::Write) -> fmt::Result {
+        let (mut buffer, size, scale) =
+            (itoa::Buffer::new(), self.units.unsigned_abs(), usize::from(self.scale));
+        let digits = match u64::try_from(size) {
+            Ok(size) => buffer.format(size),
+            Err(_) => buffer.format(size),
+        };
+        let (whole, fraction) = digits.split_at(digits.len().saturating_sub(scale));
+        if self.units < 0 {
+            text.write_char('-')?;
+        }
+        text.write_str(if whole.is_empty() { "0" } else { whole })?;
+        if scale > 0 {
+            text.write_char('.')?;
+            (fraction.len()..scale).try_for_each(|_| text.write_char('0'))?;
+        }
+        text.write_str(fraction)
+    }
+}
+
 impl fmt::Display for Decimal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sign = if self.units < 0 { "-" } else { "" };
-        let mut buffer = itoa::Buffer::new();
-        let (digits, scale) = (buffer.format(self.units.unsigned_abs()), usize::from(self.scale));
-        let (whole, fraction) = digits.split_at(digits.len().saturating_sub(scale));
-        f.write_str(sign)?;
-        f.write_str(if whole.is_empty() { "0" } else { whole })?;
-        if scale > 0 {
-            f.write_str(".")?;
-            (fraction.len()..scale).try_for_each(|_| f.write_str("0"))?;
-        }
-        f.write_str(fraction)
+        self.write_to(f)
     }
 }
 

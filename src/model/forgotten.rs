@@ -130,9 +130,14 @@ pub fn could_name_a_user(cell: &str, is_impersonal: bool) -> bool {
 
 /// In lower case.
 pub fn sha256_hex(text: &str) -> String {
-    let mut hex = vec![0; 64];
-    for (pair, byte) in hex.as_chunks_mut().0.iter_mut().zip(Sha256::digest(text)) {
-        *pair = [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]);
-    }
-    String::from_utf8(hex).unwrap_or_default()
+    const PAIRS: [[u8; 2]; 256] = {
+        let (mut pairs, mut byte, digits) = ([[0; 2]; 256], 0, b"0123456789abcdef");
+        while byte < 256 {
+            pairs[byte] = [digits[byte >> 4], digits[byte & 15]];
+            byte += 1;
+        }
+        pairs
+    };
+    let pairs = Vec::from_iter(Sha256::digest(text).iter().map(|byte| PAIRS[usize::from(*byte)]));
+    String::from_utf8(pairs.into_flattened()).unwrap_or_default()
 }

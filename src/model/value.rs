@@ -112,7 +112,7 @@ pub fn accent_spellings(text: &str) -> impl Iterator<Item = Cow<'_, str>> {
 
 /// The form in which names and values compare when letter case is ignored. It is [`composed`].
 pub fn fold_case(text: &str) -> Cow<'_, str> {
-    if text.bytes().fold(true, |all, byte| all & byte.is_ascii() & !byte.is_ascii_uppercase()) {
+    if !any_byte(text, |byte| !byte.is_ascii() | byte.is_ascii_uppercase()) {
         return Cow::Borrowed(text);
     }
     if text.is_ascii() {
@@ -128,6 +128,17 @@ pub fn fold_case(text: &str) -> Cow<'_, str> {
         }
     }
     if let Cow::Owned(joined) = composed(&lower) { joined.into() } else { lower.into() }
+}
+
+/// Sixteen at a time, the last of which overlap: a plain loop is not vectorised for texts as short as cells are.
+#[inline(always)]
+pub fn any_byte(text: &str, is_sought: impl Fn(u8) -> bool) -> bool {
+    let (bytes, among) =
+        (text.as_bytes(), |bytes: &[u8]| bytes.iter().fold(false, |any, byte| any | is_sought(*byte)));
+    match bytes.last_chunk::<16>() {
+        Some(last) => among(last) || bytes.as_chunks::<16>().0.iter().any(|bytes| among(bytes)),
+        None => among(bytes),
+    }
 }
 
 pub fn same_name(a: &str, b: &str) -> bool {

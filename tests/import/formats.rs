@@ -126,6 +126,56 @@ fn a_wide_parquet_file_of_many_pages() {
 }
 
 #[test]
+fn parquet_texts_read_the_same_in_every_encoding() {
+    use parquet::basic::Encoding;
+    use parquet::file::properties::{WriterProperties, WriterVersion};
+    let note = |row: usize| format!("n\u{e9}{}", "x".repeat(row % 7 * 25));
+    let uids = Vec::from_iter((0..9000).map(|row| format!("u{row}").as_str().into()));
+    let (depths, notes) =
+        (Vec::from_iter((0..9000).map(|row| i16::from(row % 3 > 0))), (0..9000).filter(|row| row % 3 > 0));
+    let notes = Vec::from_iter(notes.map(|row| note(row).as_str().into()));
+    let mut expected = Vec::from_iter(
+        (0..9000).map(|row| format!("u{row}|{}", if row % 3 > 0 { note(row) } else { String::new() })),
+    );
+    expected.sort();
+    let schema = "message rows { required binary uid (STRING); optional binary note (STRING); }";
+    let schema = Arc::new(parquet::schema::parser::parse_message_type(schema).unwrap());
+    for version in [WriterVersion::PARQUET_1_0, WriterVersion::PARQUET_2_0] {
+        for (has_dictionary, encoding) in
+            [(true, Encoding::PLAIN), (false, Encoding::PLAIN), (false, Encoding::DELTA_BYTE_ARRAY)]
+        {
+            // The uids outgrow their dictionary.
+            let pages =
+                WriterProperties::builder().set_writer_version(version).set_dictionary_page_size_limit(5000);
+            let pages = pages.set_dictionary_enabled(has_dictionary).set_encoding(encoding);
+            let pages = pages.set_write_batch_size(100).set_data_page_row_count_limit(700).build();
+            let mut writer =
+                parquet::file::writer::SerializedFileWriter::new(Vec::new(), schema.clone(), Arc::new(pages))
+                    .unwrap();
+            let mut group = writer.next_row_group().unwrap();
+            for (values, depths) in [(&uids, None), (&notes, Some(&depths[..]))] {
+                let mut column = group.next_column().unwrap().unwrap();
+                column.typed::<ByteArrayType>().write_batch(values, depths, None).unwrap();
+                column.close().unwrap();
+            }
+            group.close().unwrap();
+            assert!(read(writer.into_inner().unwrap(), "--kind users") == expected, "{version:?} {encoding}");
+        }
+    }
+}
+
+#[test]
+fn a_json_key_may_first_appear_on_the_last_line() {
+    let filler = "x".repeat(1000);
+    let lines = crate::desk::many(6000, |row| format!(r#"{{"uid":"u{row}","note":"{filler}"}}"#));
+    for flags in ["", "--type points=number"] {
+        let desk = Desk::with(format!("{lines}{{\"uid\":\"last\",\"points\":7}}\n"));
+        desk.import(&format!("orders.csv --kind users {flags}"));
+        assert_eq!((desk.users("TRUE"), desk.sum("points")), (6001, "7".to_owned()));
+    }
+}
+
+#[test]
 fn ods() {
     let text = |text: &str| {
         format!(r#"<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>"#)

@@ -12,7 +12,7 @@ pub use date::{
 pub use number::{is_currency_code, number, plain_number};
 pub use short::Short;
 
-use crate::model::{normalize_key, split_tags};
+use crate::model::{any_byte, normalize_key, split_tags};
 
 /// Leads a number that its format stored as one, so that no spelling applies to it.
 pub const NATIVE: char = '\u{1}';
@@ -93,18 +93,12 @@ pub fn is_null(text: &str) -> bool {
 /// A uid, order id or lookup key. `None` for one whose digits a spreadsheet has rounded away.
 #[inline(always)]
 pub fn key(cell: &str) -> Option<Cow<'_, str>> {
-    let bytes = cell.as_bytes();
-    let are_plain = |bytes: &[u8]| {
-        bytes.iter().fold(true, |plain, byte| {
-            plain & (*byte != b'+') & (*byte != b',') & (*byte != b'.') & (*byte != b'@')
-        })
-    };
-    // A long one is tried 16 bytes at a time, the last of which overlap.
-    let is_plain = match bytes.last_chunk::<16>() {
-        Some(last) => bytes.as_chunks::<16>().0.iter().chain([last]).all(|bytes| are_plain(bytes)),
-        None => are_plain(bytes),
-    };
-    if is_plain && is_bare(bytes) && cell != "NULL" { Some(Cow::Borrowed(cell)) } else { unusual_key(cell) }
+    let is_plain = !any_byte(cell, |byte| (byte == b'+') | (byte == b',') | (byte == b'.') | (byte == b'@'));
+    if is_plain && is_bare(cell.as_bytes()) && cell != "NULL" {
+        Some(Cow::Borrowed(cell))
+    } else {
+        unusual_key(cell)
+    }
 }
 
 fn unusual_key(cell: &str) -> Option<Cow<'_, str>> {

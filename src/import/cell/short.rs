@@ -65,9 +65,20 @@ impl Short {
     /// The units and decimals of up to eight characters like `12.50`, with or without a minus.
     #[inline(always)]
     pub fn number(self, mark: u8) -> Option<(i64, u8)> {
+        if self.len() == 1 {
+            return char::from(self.0 as u8).to_digit(10).map(|digit| (digit.into(), 0));
+        }
+        if char::from(self.0 as u8) == super::NATIVE {
+            return Self(self.0 >> 8 | self.1 << 56, self.1 >> 8).leading_number(self.len() - 1, b'.');
+        }
+        self.leading_number(self.len(), mark)
+    }
+
+    #[inline(always)]
+    fn leading_number(self, len: usize, mark: u8) -> Option<(i64, u8)> {
         let is_negative = self.0 as u8 == b'-';
         let bytes = if is_negative { self.0 >> 8 | self.1 << 56 } else { self.0 };
-        let len = self.len() - usize::from(is_negative);
+        let len = len - usize::from(is_negative);
         let [first, second, ..] = bytes.to_le_bytes();
         if !(1..=8).contains(&len) | (first == mark) | ((first == b'0') & (second != mark) & (len > 1)) {
             return None;
@@ -96,7 +107,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::import::cell::{key, plain_number};
+    use crate::import::cell::{NATIVE, key, plain_number};
 
     fn short(text: &str) -> Short {
         Short::at(format!("{text}9.@-9999999999999").as_bytes(), text.len())
@@ -109,6 +120,7 @@ mod tests {
         fn numbers_agree_with_the_loop(text in "-?[0-9]{0,5}[.,/ :-]?[0-9]{0,4}[.e]?") {
             let expected = plain_number(text.as_bytes(), b'.').filter(|_| text.strip_prefix('-').unwrap_or(&text).len() <= 8);
             prop_assert_eq!(short(&text).number(b'.'), expected);
+            prop_assert_eq!(short(&format!("{NATIVE}{text}")).number(b','), expected);
         }
 
         #[test]

@@ -1,6 +1,6 @@
 //! Orders of several lines: cells written on the first line only, and totals repeated on each.
 
-use crate::import::load::incoming::{Incoming, cell_of};
+use crate::import::load::incoming::{Batch, Incoming, cell_of};
 use crate::import::names;
 use crate::import::terms::{Choices, Need, Question, Step, Summary};
 use crate::model::recipe::OrderTotal;
@@ -12,25 +12,42 @@ use crate::words;
 type Place = (u32, u32);
 
 /// Each line that is not its order's first in its file, with that first line.
-fn later_lines(incoming: &Incoming, order: ColumnId) -> Vec<(Place, Place)> {
+fn later_lines(incoming: &Incoming, order: ColumnId) -> impl Iterator<Item = (Place, Place)> {
     let count = incoming.texts_of(order).map_or(0, |orders| orders.len());
-    if count as u64 == incoming.rows() {
-        return Vec::new();
-    }
-    let (mut firsts, mut later) = (vec![None::<Place>; count], Vec::new());
-    for (batch, index) in incoming.batches.iter().zip(0..) {
+    let batches = incoming.batches.iter().zip(0..).filter(move |_| count as u64 != incoming.rows());
+    let lines = batches.flat_map(move |(batch, index)| {
         let orders = batch.rows.column(order);
-        for row in 0..batch.rows.len() {
-            let Some(first) = firsts.get_mut(cell_of(orders, row) as usize) else { continue };
-            match *first {
-                Some(first) if incoming.batches[first.0 as usize].file == batch.file => {
-                    later.push(((index, row as u32), first))
-                }
-                _ => *first = Some((index, row as u32)),
-            }
-        }
-    }
-    later
+        (0..batch.rows.len()).map(move |row| ((index, row as u32), cell_of(orders, row) as usize))
+    });
+    let (mut firsts, file) =
+        (Vec::<Option<Place>>::new(), |line: Place| incoming.batches[line.0 as usize].file);
+    lines.filter(move |(_, order)| *order < count).filter_map(move |(line, order)| {
+        firsts.resize(firsts.len().max(order + 1), None);
+        let first = firsts[order].filter(|first| file(*first) == file(line));
+        firsts[order] = first.or(Some(line));
+        Some((line, first?))
+    })
+}
+
+/// Whether these few show that lines have their own amounts and details, whatever the rest hold.
+fn stand_alone(table: &Table, incoming: &Incoming, later: &[(Place, Place)]) -> bool {
+    let stored = || table.columns.iter().filter(|column| column.origin == Origin::Stored);
+    let is_filled = |slot: Slot| {
+        let has_cells = |batch: &Batch| slot.cells(&batch.rows).and_then(Cells::bounds).is_some();
+        let read = slot.reader(incoming);
+        later.iter().any(|(line, _)| read(*line) != BLANK)
+            || (slot != Slot::Uid && !incoming.batches.iter().any(has_cells))
+    };
+    let differs = |column: &Column| {
+        let read = Slot::Column(column.id).reader(incoming);
+        later.iter().any(|(line, first)| read(*line) != read(*first) && ![0, BLANK].contains(&read(*line)))
+    };
+    let details =
+        stored().filter(|column| !column.value_type.is_number()).map(|column| Slot::Column(column.id));
+    [Slot::Uid, Slot::Time].into_iter().chain(details).all(is_filled)
+        && stored()
+            .find(|column| Some(column.id) == table.roles.amount)
+            .map_or_else(|| stored().any(differs), differs)
 }
 
 /// What a line holds: its uid, the time of its date, or a column.
@@ -90,7 +107,10 @@ pub fn tidy(
     choices: &Choices,
     summary: &mut Summary,
 ) -> Step<()> {
-    let later = table.roles.order.map(|order| later_lines(incoming, order)).unwrap_or_default();
+    const LINES_TRIED: usize = 1000;
+    let mut lines = table.roles.order.map(|order| later_lines(incoming, order)).into_iter().flatten();
+    let mut later = Vec::from_iter(lines.by_ref().take(LINES_TRIED));
+    later.extend((!stand_alone(table, incoming, &later)).then_some(lines).into_iter().flatten());
     table.recipe.answers.order_total = choices.answers.order_total.or(table.recipe.answers.order_total);
     if later.is_empty() {
         return Ok(());

@@ -1,5 +1,7 @@
 //! What the rows read add up to, for the analyst to hold against the source.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use rayon::prelude::*;
 
 use super::counting;
@@ -148,11 +150,12 @@ pub fn weigh_rivals(
 
 /// How many different values a text column has among settled rows.
 fn different(incoming: &Incoming, column: &Column) -> u64 {
-    let mut is_there = vec![false; column.spellings.len as usize];
-    let cells =
-        incoming.batches.iter().filter_map(|batch| batch.rows.column(column.id)).flat_map(Cells::to_values);
-    cells.filter(|cell| *cell != BLANK).for_each(|cell| is_there[cell as usize] = true);
-    is_there.into_iter().filter(|is_there| *is_there).count() as u64
+    let is_there = Vec::from_iter((0..column.spellings.len).map(|_| AtomicBool::new(false)));
+    incoming.batches.par_iter().filter_map(|batch| batch.rows.column(column.id)).for_each(|cells| {
+        let filled = cells.to_values().into_iter().filter(|cell| *cell != BLANK);
+        filled.for_each(|cell| is_there[cell as usize].store(true, Ordering::Relaxed));
+    });
+    is_there.into_iter().map(|is_there| u64::from(is_there.into_inner())).sum()
 }
 
 /// The computed columns on the first of the settled rows.

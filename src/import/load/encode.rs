@@ -84,16 +84,13 @@ fn texts(
             last_long = (bytes, *print);
         }
     }
-    let ((values, missing), mut misses) = (interner.find_all(&prints), Misses::default());
-    for row in missing.into_iter().map(|row| row as usize) {
-        match cells.get(row) {
-            _ if misses.repeat(row, prints[row]) => {}
-            (bytes, short) if short.fits() & cell::is_bare(bytes) & is_plain(short) => {
-                misses.push(row, prints[row], &body.cell(row, column)[..bytes.len()])
-            }
-            _ => misses.push(row, prints[row], &text(body.cell(row, column)).unwrap_or_default()),
+    let (values, missing) = interner.find_all(&prints);
+    let misses = Misses::new(&missing, &prints, |row, all| match cells.get(row) {
+        (bytes, short) if short.fits() & cell::is_bare(bytes) & is_plain(short) => {
+            all.push_str(&body.cell(row, column)[..bytes.len()])
         }
-    }
+        _ => all.push_str(&text(body.cell(row, column)).unwrap_or_default()),
+    });
     Ok(Encoded { values, misses, ..Encoded::default() })
 }
 
@@ -176,15 +173,21 @@ fn place_among_known(date: Short) -> usize {
     ((date.0 ^ date.1.rotate_left(20)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - KNOWN_DATE_BITS)) as usize
 }
 
+/// As cells, which stay in registers.
+#[inline(always)]
+fn day_and_time(moment: Option<Moment>) -> (i64, i64) {
+    moment.map_or((BLANK, BLANK), |moment| (moment.day.0.into(), moment.millis.map_or(BLANK, i64::from)))
+}
+
 #[inline(never)]
 fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time: bool) -> Step<Encoded> {
     let (mut values, mut times, mut offsets) =
         (Vec::with_capacity(body.len()), Vec::new(), SeenOffsets::default());
     // Days repeat, so each short spelling is read once. An empty place is right for the empty cell.
-    let mut known = vec![(Short::default(), None); 1 << KNOWN_DATE_BITS];
+    let mut known = vec![(Short::default(), day_and_time(None)); 1 << KNOWN_DATE_BITS];
     // Likewise each date of a timestamp, with the zone that it last had and that zone's offset.
     let mut stamped: Vec<Option<(Short, _, &[u8], _)>> = vec![None; 1 << KNOWN_DATE_BITS];
-    let (mut last, epochs): ((&[u8], _), _) = ((&[], None), &body.file.sheet.epochs);
+    let (mut last, epochs): ((&[u8], _), _) = ((&[], day_and_time(None)), &body.file.sheet.epochs);
     let (cells, mut misfits) = (body.raw_cells(column), Misfits::default());
     for row in 0..body.len() {
         let (bytes, short) = cells.get(row);
@@ -199,7 +202,7 @@ fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time:
             && zone.iter().eq(known_zone)
         {
             let moment = Moment { day, millis: Some(millis) };
-            last = (bytes, Some(moment));
+            last = (bytes, day_and_time(Some(moment)));
             if let Some(seconds) = offset {
                 offsets.note(moment, seconds);
             }
@@ -233,15 +236,16 @@ fn dates(body: &Body, column: usize, field: &Field, order: DateOrder, with_time:
             if let Some(((date, _, zone), moment)) = stamp.zip(moment) {
                 stamped[place_among_known(date)] = Some((date, moment.day, zone, offset));
             }
-            last = (bytes, moment);
+            last = (bytes, day_and_time(moment));
             if short.fits() {
-                known[place] = (short, moment);
+                known[place] = (short, last.1);
             }
         }
-        values.push(last.1.map_or(BLANK, |moment| moment.day.0.into()));
-        if let Some(millis) = last.1.and_then(|moment| moment.millis).filter(|_| with_time) {
+        let (day, millis) = last.1;
+        values.push(day);
+        if with_time && millis != BLANK {
             times.resize(body.len(), BLANK);
-            times[row] = millis.into();
+            times[row] = millis;
         }
     }
     let times = Some(times).filter(|times| !times.is_empty());

@@ -153,7 +153,7 @@ impl Incoming {
             users.for_each(|user| wanted[user.0 as usize] = true);
             wanted
         });
-        let mut dictionary = draft.manifest.uids.clone();
+        let (mut dictionary, count) = (draft.manifest.uids.clone(), uids.len());
         if let Some(places) = uids.settle(draft, &mut dictionary, wanted.as_deref())? {
             self.batches.par_iter_mut().for_each(|batch| {
                 for user in &mut batch.rows.users {
@@ -162,6 +162,6 @@ impl Incoming {
             });
         }
         draft.manifest.uids = dictionary;
-        Ok(wanted.map_or(uids.len(), |wanted| wanted.iter().filter(|wanted| **wanted).count()) as u64)
+        Ok(wanted.map_or(count, |wanted| wanted.iter().filter(|wanted| **wanted).count()) as u64)
     }
 }

@@ -2,12 +2,15 @@
 //!
 //! A slot holds a short text itself, and a long one by 95 bits of its hash, so a look-up touches
 //! memory once. Look-ups go in batches, which lets that one touch be prefetched.
+//! Ids often come in rising or falling order. While they do, each is new or the last again, and no slots are needed.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::hint::select_unpredictable;
 
 use rayon::prelude::*;
 
+use crate::bits::BUCKET_SIZE;
 use crate::import::cell::Short;
 use crate::model::{Dictionary, Result, ValueType, composed, limits};
 use crate::table::{BLANK, Draft};
@@ -67,6 +70,8 @@ pub struct Interner {
     bits: u32,
     /// Slots in use. A text has one for each way in which its accents have been encoded.
     filled: usize,
+    /// How each text compares with the one before, while that holds for all. Until then no slot is in use.
+    trend: Option<Ordering>,
     text: String,
     ends: Vec<usize>,
 }
@@ -74,35 +79,47 @@ pub struct Interner {
 /// Texts that a batch of look-ups did not find, to be added in their order.
 #[derive(Default)]
 pub struct Misses {
-    /// For each text, its first row, the row after its last, and where it ends.
-    runs: Vec<(u32, u32, u32)>,
+    /// Each row, and which of the texts it has.
+    rows: Vec<(u32, u32)>,
     prints: Vec<Print>,
     text: String,
+    ends: Vec<u32>,
 }
 
 impl Misses {
-    pub fn push(&mut self, row: usize, print: Print, text: &str) {
-        self.text.push_str(text);
-        self.runs.push((row as u32, row as u32 + 1, self.text.len() as u32));
-        self.prints.push(print);
-    }
-
-    /// Takes in a row that has the same text as the one before it, and says whether this is one.
+    /// Of the `missing` rows, with a text for each that is unlike the one before it.
     #[inline(always)]
-    pub fn repeat(&mut self, row: usize, print: Print) -> bool {
-        let run =
-            self.runs.last_mut().filter(|run| run.1 as usize == row && self.prints.last() == Some(&print));
-        run.map(|run| run.1 += 1).is_some()
+    pub fn new(missing: &[u32], prints: &[Print], write: impl Fn(usize, &mut String)) -> Self {
+        let (mut firsts, mut count, mut last) = (vec![0; missing.len()], 0, Print::BLANK);
+        // Without a branch, since where a run ends cannot be foreseen.
+        let rows = Vec::from_iter(missing.iter().map(|&row| {
+            firsts[count] = row;
+            count += usize::from(std::mem::replace(&mut last, prints[row as usize]) != last);
+            (row, count as u32 - 1)
+        }));
+        let (firsts, mut text) = (firsts[..count].iter().map(|row| *row as usize), String::new());
+        let ends = Vec::from_iter(firsts.clone().map(|row| {
+            write(row, &mut text);
+            text.len() as u32
+        }));
+        Self { rows, prints: firsts.map(|row| prints[row]).collect(), text, ends }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.runs.is_empty()
+        self.rows.is_empty()
     }
 }
 
 impl Default for Interner {
     fn default() -> Self {
-        Self { lines: vec![Line::default(); 1 << 4], bits: 4, filled: 0, text: String::new(), ends: vec![0] }
+        Self {
+            lines: vec![Line::default(); 1 << 4],
+            bits: 4,
+            filled: 0,
+            trend: Some(Ordering::Equal),
+            text: String::new(),
+            ends: vec![0],
+        }
     }
 }
 
@@ -111,6 +128,7 @@ impl Interner {
         self.ends.len() - 1
     }
 
+    #[inline]
     pub fn get(&self, number: usize) -> &str {
         &self.text[self.ends[number]..self.ends[number + 1]]
     }
@@ -148,6 +166,11 @@ impl Interner {
     /// The number of each, or a blank; and where those are that have none yet.
     pub fn find_all(&self, prints: &[Print]) -> (Vec<i64>, Vec<u32>) {
         let (mut numbers, mut missing) = (vec![BLANK; prints.len()], Vec::new());
+        if self.trend.is_some() {
+            missing.reserve(prints.len());
+            missing.extend((0..).zip(prints).filter(|(_, print)| print.0 != 0).map(|(row, _)| row));
+            return (numbers, missing);
+        }
         let mut find = |row: usize, found: Result<u32, usize>| match found {
             Ok(number) => numbers[row] = number.into(),
             Err(_) => missing.push(row as u32),
@@ -177,13 +200,13 @@ impl Interner {
 
     /// Adds what was missing, and writes each one's number on its row.
     pub fn add(&mut self, misses: &Misses, numbers: &mut [i64]) -> Result<()> {
-        let mut start = 0;
-        for (index, (&(first, after, end), &print)) in misses.runs.iter().zip(&misses.prints).enumerate() {
+        let (mut found, mut start) = (Vec::with_capacity(misses.ends.len()), 0);
+        for (index, (&end, &print)) in misses.ends.iter().zip(&misses.prints).enumerate() {
             self.prefetch(&misses.prints, index);
-            let number = self.number_of(print, &misses.text[start..end as usize]);
-            numbers[first as usize..after as usize].fill(number.into());
+            found.push(self.number_of(print, &misses.text[start..end as usize]));
             start = end as usize;
         }
+        misses.rows.iter().for_each(|(row, text)| numbers[*row as usize] = found[*text as usize].into());
         limits::check("the number of different uids or values", self.len(), limits::MAX_USERS)
     }
 
@@ -193,10 +216,58 @@ impl Interner {
 
     #[inline(always)]
     fn number_of(&mut self, print: Print, text: &str) -> u32 {
-        self.probe(print, print.line(self.bits)).unwrap_or_else(|free| match composed(text) {
-            Cow::Borrowed(_) => self.push(free, print, text),
-            Cow::Owned(form) => self.number_of_variant(print, text, Print::of(&form)),
-        })
+        if let Some(number) = self.follow_trend(text) {
+            return number;
+        }
+        match self.probe(print, print.line(self.bits)) {
+            Ok(number) => number,
+            Err(free) => match composed(text) {
+                Cow::Borrowed(_) => self.push(free, print, text),
+                Cow::Owned(form) => self.number_of_variant(print, text, Print::of(&form)),
+            },
+        }
+    }
+
+    /// `None` once the texts have no trend. Shorter ones count as lower, as numbers do.
+    #[inline(always)]
+    fn follow_trend(&mut self, text: &str) -> Option<u32> {
+        let trend = self.trend?;
+        if let Cow::Borrowed(_) = composed(text) {
+            let Some(number) = self.len().checked_sub(1) else { return Some(self.append(text)) };
+            let last = &self.text.as_bytes()[self.ends[number]..];
+            match text.len().cmp(&last.len()).then_with(|| text.as_bytes().cmp(last)) {
+                Ordering::Equal => return Some(number as u32),
+                step if step == trend || trend.is_eq() => {
+                    self.trend = Some(step);
+                    return Some(self.append(text));
+                }
+                _ => {}
+            }
+        }
+        self.end_trend();
+        None
+    }
+
+    /// Gives every text its slot.
+    #[cold]
+    fn end_trend(&mut self) {
+        if self.trend.take().is_none() {
+            return;
+        }
+        while self.is_crowded(self.len()) {
+            self.bits += 1;
+        }
+        self.lines = vec![Line::default(); 1 << self.bits];
+        for first in (0..self.len()).step_by(BUCKET_SIZE) {
+            let numbers = first..self.len().min(first + BUCKET_SIZE);
+            let prints = Vec::from_iter(numbers.map(|number| Print::of(self.get(number))));
+            for (index, &print) in prints.iter().enumerate() {
+                self.prefetch(&prints, index);
+                if let Err(free) = self.probe(print, print.line(self.bits)) {
+                    self.fill(free, print, (first + index) as u32);
+                }
+            }
+        }
     }
 
     /// A text that is not composed has the number of its composed form, and the first spelling is kept.
@@ -211,10 +282,15 @@ impl Interner {
     }
 
     #[inline(always)]
-    fn push(&mut self, free: usize, print: Print, text: &str) -> u32 {
-        let number = self.len() as u32;
+    fn append(&mut self, text: &str) -> u32 {
         self.text.push_str(text);
         self.ends.push(self.text.len());
+        self.len() as u32 - 1
+    }
+
+    #[inline(always)]
+    fn push(&mut self, free: usize, print: Print, text: &str) -> u32 {
+        let number = self.append(text);
         self.fill(free, print, number);
         number
     }
@@ -223,10 +299,15 @@ impl Interner {
     fn fill(&mut self, free: usize, print: Print, number: u32) {
         self.put(free, print.0 | u128::from(number) << KEY_BITS);
         self.filled += 1;
-        // Small tables stay sparse, since there a second probe costs more than the memory.
-        if self.filled * if self.bits < 16 { 2 } else { 1 } > self.lines.len() * 5 / 2 {
+        if self.is_crowded(self.filled) {
             self.grow();
         }
+    }
+
+    /// Small tables stay sparse, since there a second probe costs more than the memory.
+    #[inline(always)]
+    fn is_crowded(&self, slots: usize) -> bool {
+        slots * if self.bits < 16 { 2 } else { 1 } > (5 << self.bits) / 2
     }
 
     #[cold]
@@ -245,7 +326,7 @@ impl Interner {
     /// Adds to a dictionary the wanted texts that it lacks. Returns each text's place in it, unless
     /// that is its number. The dictionary streams past, so a small import into a large one is quick.
     pub fn settle(
-        &self,
+        mut self,
         draft: &Draft,
         dictionary: &mut Dictionary,
         wanted: Option<&[bool]>,
@@ -254,6 +335,7 @@ impl Interner {
             *dictionary = draft.add_texts(dictionary, self.len(), |number| self.get(number))?;
             return Ok(None);
         }
+        self.end_trend();
         let snapshot = draft.snapshot();
         let known = (0..dictionary.chunks.len()).into_par_iter().map(|chunk| {
             let prints: Vec<Print> = snapshot
@@ -262,8 +344,7 @@ impl Interner {
                 .iter()
                 .map(Print::of)
                 .collect();
-            let numbers =
-                self.find_all(&prints).0.into_iter().zip((chunk * crate::bits::BUCKET_SIZE) as u32..);
+            let numbers = self.find_all(&prints).0.into_iter().zip((chunk * BUCKET_SIZE) as u32..);
             Ok(numbers
                 .filter(|(number, _)| *number != BLANK)
                 .map(|(number, place)| (number as u32, place))
@@ -285,6 +366,23 @@ impl Interner {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn texts_keep_their_numbers_when_their_trend_ends() {
+        let rising = Vec::from_iter((0..70_000).map(|number| format!("o{number}")));
+        for texts in [rising.clone(), rising.into_iter().rev().collect()] {
+            let mut interner = Interner::default();
+            for is_first_round in [true, false] {
+                assert!(
+                    texts
+                        .iter()
+                        .zip(0..)
+                        .all(|(text, number)| [(); 2].map(|()| interner.intern(text)) == [number; 2])
+                );
+                assert_eq!(interner.trend.is_some(), is_first_round);
+            }
+        }
+    }
 
     #[test]
     fn texts_that_differ_in_any_byte_get_their_own_numbers() {

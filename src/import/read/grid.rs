@@ -75,6 +75,7 @@ impl Grid {
     }
 
     /// Ends the cell that has been written to `text`.
+    #[inline]
     pub fn end_cell(&mut self) {
         self.text.push('\u{1f}');
         self.starts.push(self.text.len() as u32);
@@ -99,6 +100,41 @@ impl Grid {
     pub fn end_row(&mut self, line: u64) {
         let len = self.open_cells() as u32;
         self.rows.push(Row { first: self.starts.len() as u32 - 1 - len, len, line });
+    }
+
+    /// The bytes of the row that has most.
+    pub fn longest_row(&self) -> usize {
+        let bytes = |row: &Row| self.starts[(row.first + row.len) as usize] - self.starts[row.first as usize];
+        self.rows.iter().map(bytes).max().unwrap_or(0) as usize
+    }
+
+    /// A grid whose columns are the one row of each of these, which are all as long.
+    pub fn side_by_side(columns: &[Self], first_line: u64) -> Self {
+        const STEP: usize = 48;
+        let (len, width) = (columns.first().map_or(0, |column| column.starts.len() - 1), columns.len());
+        let mut text = vec![0; columns.iter().map(|column| column.text.len()).sum::<usize>() + STEP];
+        let (mut starts, mut end) = (vec![0; len * width + 1], 0);
+        for (row, ends) in starts[1..].chunks_mut(width.max(1)).enumerate() {
+            for (column, cell_end) in columns.iter().zip(ends) {
+                let (start, after) = (column.starts[row] as usize, column.starts[row + 1] as usize);
+                let (rest, size) = (&column.text.as_bytes()[start..], after - start);
+                // A copy of a fixed size needs no call, and the next cell overwrites what was too much.
+                match rest.first_chunk::<STEP>().filter(|_| size <= STEP) {
+                    Some(step) => text[end..end + STEP].copy_from_slice(step),
+                    None => text[end..end + size].copy_from_slice(&rest[..size]),
+                }
+                end += size;
+                *cell_end = end as u32;
+            }
+        }
+        text.truncate(end);
+        let row = |row: usize| Row {
+            first: (row * width) as u32,
+            len: width as u32,
+            line: first_line + row as u64,
+        };
+        let text = String::from_utf8(text).expect("whole cells of UTF-8 are UTF-8");
+        Self { text, starts, gap: 1, rows: (0..len).map(row).collect() }
     }
 
     /// `text` starts and ends outside quotes.

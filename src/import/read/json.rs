@@ -21,7 +21,7 @@ use crate::model::{Error, Progress, Result, limits};
 const MAX_NESTING: usize = 127;
 
 /// So many pieces on end with no new key are taken to show them all.
-const PIECES_SAMPLED: usize = 4;
+const PIECES_SAMPLED: usize = 8;
 
 /// A key may first appear on the last line. Unless `all_keys` are wanted, [`split`] is left to find that out where
 /// the first piece has all the keys of the next few.

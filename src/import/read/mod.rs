@@ -19,6 +19,7 @@ mod looks;
 mod parquet;
 mod parquet_schema;
 mod parquet_sizes;
+mod parquet_texts;
 mod parquet_zones;
 mod piece;
 mod scan;

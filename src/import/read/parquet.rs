@@ -13,6 +13,7 @@ use parquet::schema::types::ColumnDescriptor;
 
 use super::Grid;
 use super::parquet_sizes::{self, reader};
+use super::parquet_texts::TextReader;
 use super::parquet_zones::zones;
 use super::sheet::{Content, Format, PIECE_BYTES, Sheet, Sink};
 use crate::import::cell::{self, Epochs};
@@ -33,6 +34,11 @@ struct Column<'a> {
     epochs: Epochs,
     /// ClickHouse before 24.12 wrote a date as a plain 16-bit count of days.
     may_count_days: bool,
+}
+
+enum Reader {
+    Texts(TextReader),
+    Values(ColumnReader),
 }
 
 /// A nested field is a column such as `address.city`, and a list is one cell with commas.
@@ -83,8 +89,11 @@ pub fn stream(source: &Source, chosen: &Epochs, progress: &Progress, sink: Sink)
     let (mut line, mut batch) = (0, (PIECE_BYTES / CELL_BYTES / columns.len().max(1)).max(1));
     for group in 0..reader.num_row_groups() {
         let group = reader.get_row_group(group).map_err(|error| source.damaged(error))?;
-        let readers: ParquetResult<Vec<_>> =
-            (0..columns.len()).map(|column| group.get_column_reader(column)).collect();
+        let open = |column| match TextReader::new(&*group, column)? {
+            Some(texts) => Ok(Reader::Texts(texts)),
+            None => group.get_column_reader(column).map(Reader::Values),
+        };
+        let readers: ParquetResult<Vec<_>> = (0..columns.len()).map(open).collect();
         let (mut readers, mut left) =
             (readers.map_err(|error| source.damaged(error))?, group.metadata().num_rows().max(0) as usize);
         while left > 0 {
@@ -106,14 +115,9 @@ pub fn stream(source: &Source, chosen: &Epochs, progress: &Progress, sink: Sink)
             };
             let cells: Vec<Grid> =
                 readers.iter_mut().zip(&columns).map(read_column).collect::<Result<_>>()?;
-            let mut grid = Grid::default();
-            for row in 0..rows {
-                let start = grid.text.len();
-                cells.iter().for_each(|column| grid.push_cell(column.cell(column.rows[0], row)));
-                limits::check_row(grid.text.len() - start).map_err(|error| source.error(error))?;
-                line += 1;
-                grid.end_row(line);
-            }
+            let grid = Grid::side_by_side(&cells, line + 1);
+            limits::check_row(grid.longest_row()).map_err(|error| source.error(error))?;
+            line += rows as u64;
             (left, batch) = (left - rows, (PIECE_BYTES * rows / grid.text.len().max(1)).max(1));
             progress.advance((u128::from(source.size()) * rows as u128 / u128::from(total)) as u64);
             if !sink(Content::Cells(Arc::new(grid)), line == total)? {
@@ -125,8 +129,19 @@ pub fn stream(source: &Source, chosen: &Epochs, progress: &Progress, sink: Sink)
 }
 
 /// The next cells of a column, as the one row of a grid.
-fn read(reader: &mut ColumnReader, column: &Column, rows: usize) -> ParquetResult<Grid> {
+fn read(reader: &mut Reader, column: &Column, rows: usize) -> ParquetResult<Grid> {
     let &Column { descriptor: column, ref epochs, may_count_days } = column;
+    let reader = match reader {
+        Reader::Values(reader) => reader,
+        Reader::Texts(TextReader { places, pages }) => {
+            let (entries, is_text) = (Entries::read(places, rows)?, is_text(column));
+            pages.catch_up();
+            return Ok(entries.cells(column, |cell, place| match pages.get(*place) {
+                Ok(text) if is_text => cell.write_str(text),
+                value => write_bytes(cell, value.map_or_else(|bytes| bytes, str::as_bytes), column),
+            }));
+        }
+    };
     match reader {
         ColumnReader::BoolColumnReader(reader) => {
             cells(reader, column, rows, |cell, value| write!(cell, "{value}"))
@@ -134,7 +149,7 @@ fn read(reader: &mut ColumnReader, column: &Column, rows: usize) -> ParquetResul
         ColumnReader::Int32ColumnReader(reader) => {
             cells(reader, column, rows, |cell, value| match column.converted_type() {
                 ConvertedType::UINT_32 => write!(cell, "{}", *value as u32),
-                _ if may_count_days && DAYS.contains(value) => write!(cell, "{}", Day(*value)),
+                _ if may_count_days && DAYS.contains(value) => write_day(cell, Day(*value)),
                 _ => write_whole(cell, (*value).into(), column, epochs),
             })
         }
@@ -168,30 +183,54 @@ fn cells<T: DataType>(
     rows: usize,
     write: impl Fn(&mut String, &T::T) -> std::fmt::Result,
 ) -> ParquetResult<Grid> {
-    let (mut depths, mut repeats, mut values) = (Vec::new(), Vec::new(), Vec::new());
-    let (_, _, entries) = reader.read_records(rows, Some(&mut depths), Some(&mut repeats), &mut values)?;
-    let (mut grid, mut values) = (Grid::default(), values.iter());
-    let mut last: Option<(&T::T, Range<usize>)> = None;
-    for entry in 0..entries {
-        let is_there = depths.get(entry).is_none_or(|depth| *depth == column.max_def_level());
-        if let Some(value) = is_there.then(|| values.next()).flatten() {
-            let start = grid.text.len();
-            match &last {
-                Some((same, text)) if *same == value => grid.text.extend_from_within(text.clone()),
-                _ => _ = write(&mut grid.text, value),
-            }
-            last = Some((value, start..grid.text.len()));
-        }
-        match repeats.get(entry + 1) {
-            Some(1..) => grid.text.push_str(", "),
-            _ => grid.end_cell(),
-        }
-        if grid.text.len() > MOST_COLUMN_BYTES {
-            break;
-        }
+    Ok(Entries::read(reader, rows)?.cells(column, write))
+}
+
+/// Some rows of a column. Each value, blank or empty list is an entry.
+struct Entries<T: DataType> {
+    len: usize,
+    depths: Vec<i16>,
+    repeats: Vec<i16>,
+    values: Vec<T::T>,
+}
+
+impl<T: DataType> Entries<T> {
+    fn read(reader: &mut ColumnReaderImpl<T>, rows: usize) -> ParquetResult<Self> {
+        let (mut depths, mut repeats, mut values) = (Vec::new(), Vec::new(), Vec::with_capacity(rows));
+        let (_, _, len) = reader.read_records(rows, Some(&mut depths), Some(&mut repeats), &mut values)?;
+        Ok(Self { len, depths, repeats, values })
     }
-    grid.end_row(0);
-    Ok(grid)
+
+    fn cells(
+        self,
+        column: &ColumnDescriptor,
+        write: impl Fn(&mut String, &T::T) -> std::fmt::Result,
+    ) -> Grid {
+        let Self { len, depths, repeats, values } = self;
+        let (mut grid, mut values) = (Grid::default(), values.iter());
+        let (mut last, full_depth): (Option<(&T::T, Range<usize>)>, _) = (None, column.max_def_level());
+        grid.text.reserve(len * 16);
+        for entry in 0..len {
+            let is_there = depths.get(entry).is_none_or(|depth| *depth == full_depth);
+            if let Some(value) = is_there.then(|| values.next()).flatten() {
+                let start = grid.text.len();
+                match &last {
+                    Some((same, text)) if *same == value => grid.text.extend_from_within(text.clone()),
+                    _ => _ = write(&mut grid.text, value),
+                }
+                last = Some((value, start..grid.text.len()));
+            }
+            match repeats.get(entry + 1) {
+                Some(1..) => grid.text.push_str(", "),
+                _ => grid.end_cell(),
+            }
+            if grid.text.len() > MOST_COLUMN_BYTES {
+                break;
+            }
+        }
+        grid.end_row(0);
+        grid
+    }
 }
 
 fn write_whole(
@@ -202,7 +241,7 @@ fn write_whole(
 ) -> std::fmt::Result {
     match (column.converted_type(), column.logical_type_ref()) {
         (ConvertedType::DECIMAL, _) => write_decimal(cell, Some(value.into()), column),
-        (ConvertedType::DATE, _) => write!(cell, "{}", Day(value as i32)),
+        (ConvertedType::DATE, _) => write_day(cell, Day(value as i32)),
         (ConvertedType::UINT_64, _) => write!(cell, "{}", value as u64),
         (ConvertedType::TIMESTAMP_MILLIS, _) => write_moment(cell, epochs.local(value)),
         (ConvertedType::TIMESTAMP_MICROS, _) => write_moment(cell, epochs.local(value.div_euclid(1000))),
@@ -222,6 +261,11 @@ fn per_millisecond(unit: TimeUnit) -> i64 {
     }
 }
 
+/// Whether its bytes are text, where they can be.
+fn is_text(column: &ColumnDescriptor) -> bool {
+    column.converted_type() != ConvertedType::DECIMAL && column.logical_type_ref() != Some(&LogicalType::Uuid)
+}
+
 fn write_bytes(cell: &mut String, bytes: &[u8], column: &ColumnDescriptor) -> std::fmt::Result {
     if column.converted_type() == ConvertedType::DECIMAL {
         let sign = bytes.first().map_or(0, |first| i128::from(*first as i8 >> 7));
@@ -230,7 +274,7 @@ fn write_bytes(cell: &mut String, bytes: &[u8], column: &ColumnDescriptor) -> st
         return write_decimal(cell, units, column);
     }
     match str::from_utf8(bytes) {
-        Ok(text) if column.logical_type_ref() != Some(&LogicalType::Uuid) => cell.write_str(text),
+        Ok(text) if is_text(column) => cell.write_str(text),
         // Sixteen bytes get the dashes of a UUID.
         _ => bytes.iter().enumerate().try_for_each(|(at, byte)| {
             write!(
@@ -244,22 +288,33 @@ fn write_bytes(cell: &mut String, bytes: &[u8], column: &ColumnDescriptor) -> st
 
 fn write_decimal(cell: &mut String, units: Option<i128>, column: &ColumnDescriptor) -> std::fmt::Result {
     match (units, u8::try_from(column.type_scale())) {
-        (Some(units), Ok(scale @ ..=38)) => write!(cell, "{}{}", cell::NATIVE, Decimal::new(units, scale)),
+        (Some(units), Ok(scale @ ..=38)) => {
+            cell.push(cell::NATIVE);
+            Decimal::new(units, scale).write_to(cell)
+        }
         _ => cell.write_str("a number of over 38 digits"),
     }
 }
 
+fn write_day(cell: &mut String, day: Day) -> std::fmt::Result {
+    DateTimePrinter::new().print_date(&day.date(), cell).map_err(|_| std::fmt::Error)
+}
+
 fn write_moment(cell: &mut String, millis: i64) -> std::fmt::Result {
     let day = Day(millis.div_euclid(86_400_000).clamp(i32::MIN.into(), i32::MAX.into()) as i32);
-    write!(cell, "{day} ").and_then(|()| write_time(cell, millis.rem_euclid(86_400_000)))
+    write_day(cell, day)?;
+    cell.push(' ');
+    write_time(cell, millis.rem_euclid(86_400_000))
 }
 
 fn write_time(cell: &mut String, millis: i64) -> std::fmt::Result {
     let (seconds, rest) = (millis / 1000, millis % 1000);
-    for (colon, part) in [("", seconds / 3600), (":", seconds / 60 % 60), (":", seconds % 60)] {
-        cell.push_str(colon);
+    for (colon, part) in [(None, seconds / 3600), (Some(':'), seconds / 60 % 60), (Some(':'), seconds % 60)] {
+        cell.extend(colon);
         match u8::try_from(part) {
-            Ok(part @ ..100) => cell.extend([part / 10, part % 10].map(|digit| char::from(b'0' + digit))),
+            Ok(part @ ..100) => {
+                [part / 10, part % 10].into_iter().for_each(|digit| cell.push(char::from(b'0' | digit & 15)))
+            }
             _ => write!(cell, "{part:02}")?,
         }
     }

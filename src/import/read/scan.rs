@@ -17,7 +17,7 @@ pub fn scan(
     progress: &Progress,
     mut work: impl FnMut(Vec<Piece>) -> Step<()>,
 ) -> Step<Vec<BlobId>> {
-    let wave_len = (rayon::current_num_threads() * 4).max(16);
+    let wave_len = (rayon::current_num_threads() * 4).max(32);
     let (sender, receiver) = sync_channel(wave_len);
     std::thread::scope(|scope| {
         let reader = scope.spawn(move || {

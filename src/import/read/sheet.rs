@@ -10,7 +10,7 @@ use crate::import::cell::Epochs;
 use crate::import::terms::Step;
 
 /// The text in one piece of work.
-pub const PIECE_BYTES: usize = 1 << 20;
+pub const PIECE_BYTES: usize = 512 << 10;
 /// The first piece is smaller: it is read for the header and the guesses.
 pub const HEAD_BYTES: usize = 192 << 10;
 
