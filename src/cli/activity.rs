@@ -57,7 +57,7 @@ impl Activity {
             };
             let (names, sum, again) = (self.by.clone(), self.sum.clone(), groups.clone());
             Ok(Output::long(LongTable {
-                key: "groups",
+                key: "groups".to_owned(),
                 rows,
                 json: Box::new(move |rows| {
                     Ok(serde_json::to_string(&Vec::from_iter(again(rows)?.iter().map(GroupJson::of))))

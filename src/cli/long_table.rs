@@ -12,7 +12,7 @@ use crate::model::{Error, Grid, Result};
 const BATCH: usize = 4096;
 
 pub struct LongTable {
-    pub key: &'static str,
+    pub key: String,
     pub rows: usize,
     /// Some rows as a list in JSON.
     pub json: Batch<serde_json::Result<String>>,
@@ -29,7 +29,7 @@ impl LongTable {
     /// In JSON, as one field of an object.
     pub fn write(&self, out: &mut dyn Write, as_json: bool) -> io::Result<()> {
         if as_json {
-            write!(out, "\"{}\":[", self.key)?;
+            write!(out, "{}:[", serde_json::to_string(&self.key)?)?;
             self.write_batches(out, |rows| {
                 let (comma, list) = (if rows.start == 0 { "" } else { "," }, (self.json)(rows)?);
                 list.map(|list| [comma, &list[1..list.len() - 1]].concat())

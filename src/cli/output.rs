@@ -17,8 +17,8 @@ pub struct Output {
     text: Box<dyn FnOnce() -> String + Send>,
     /// Whether it has no figure from the sample of a linked project.
     is_unmarked: bool,
-    /// Comes after all the rest.
-    long: Option<LongTable>,
+    /// They come after all the rest; in JSON, perhaps under a key.
+    long: (Option<&'static str>, Vec<LongTable>),
 }
 
 /// JSON in which a table stays as it is until it is written, since building a tree takes longer than most questions.
@@ -46,12 +46,12 @@ impl Output {
             }
             other => Part::Json(other),
         };
-        Self { json, text: Box::new(text), is_unmarked: false, long: None }
+        Self { json, text: Box::new(text), is_unmarked: false, long: Default::default() }
     }
 
     /// Nothing can follow it.
     pub fn long(table: LongTable) -> Self {
-        Self { long: Some(table), ..Self::counts([]) }
+        Self { long: (None, vec![table]), ..Self::counts([]) }
     }
 
     /// A table under `key`, which in text is its heading. An empty one prints nothing.
@@ -61,7 +61,7 @@ impl Output {
         let text = move || {
             if grid.rows().len() == 0 { String::new() } else { format!("{heading}\n{}", grid_text(&grid)) }
         };
-        Self { json, text: Box::new(text), is_unmarked: false, long: None }.under(key)
+        Self { json, text: Box::new(text), is_unmarked: false, long: Default::default() }.under(key)
     }
 
     pub fn counts<const N: usize>(counts: [(&'static str, u64); N]) -> Self {
@@ -100,32 +100,29 @@ impl Output {
         Self { json: Part::Fields(vec![(key.to_owned(), self.json)]), ..self }
     }
 
-    /// Adds tables under `key` to the JSON alone.
-    pub fn with_grids(mut self, key: &str, grids: Vec<(String, Grid)>) -> Self {
-        if let Part::Fields(fields) = &mut self.json
-            && !grids.is_empty()
-        {
-            let parts = grids.into_iter().map(|(name, grid)| (name, Part::Rows(grid.into())));
-            fields.push((key.to_owned(), Part::Fields(parts.collect())));
-        }
-        self
+    /// Nothing can follow them.
+    pub fn with_long_under(self, key: &'static str, tables: Vec<LongTable>) -> Self {
+        Self { long: (Some(key), tables), ..self }
     }
 
     fn write(self, out: &mut impl Write, as_json: bool) -> io::Result<()> {
-        match (self.long, as_json) {
-            (None, true) => Ok(serde_json::to_writer(out, &self.json)?),
-            (None, false) => out.write_all((self.text)().as_bytes()),
-            (Some(table), true) => {
+        let (key, tables) = self.long;
+        let (head, gap, end) = match as_json {
+            false => ((self.text)(), "\n\n", ""),
+            true if tables.is_empty() => return Ok(serde_json::to_writer(out, &self.json)?),
+            true => {
                 let head = serde_json::to_string(&self.json)?;
-                write!(out, "{}{}", &head[..head.len() - 1], if head == "{}" { "" } else { "," })?;
-                table.write(out, true).and_then(|()| write!(out, "}}"))
+                let open = format!("{}{}", &head[..head.len() - 1], if head == "{}" { "" } else { "," });
+                key.map_or((open.clone(), ",", "}"), |key| (format!("{open}\"{key}\":{{"), ",", "}}"))
             }
-            (Some(table), false) => {
-                let head = (self.text)();
-                write!(out, "{head}{}", if head.is_empty() { "" } else { "\n\n" })?;
-                table.write(out, false)
-            }
+        };
+        out.write_all(head.as_bytes())?;
+        for (at, table) in tables.iter().enumerate() {
+            let follows = at > 0 || !(as_json || head.is_empty());
+            write!(out, "{}", if follows { gap } else { "" })?;
+            table.write(out, as_json)?;
         }
+        out.write_all(end.as_bytes())
     }
 
     /// Writes and flushes it, with a line end. A reader that has left is no error.

@@ -1,11 +1,14 @@
 //! `report`: a crowd's size, and its figures for a measure.
 
+use std::sync::Arc;
+
 use serde_json::{Map, Value as Json, json};
 
-use super::output::{cell_json, grid_text};
+use super::long_table::LongTable;
+use super::output::{Rows, cell_json, grid_text};
 use super::question::{self, AskedOfCrowd};
 use super::{Output, Session};
-use crate::analysis::{Bins, Report as Question, ReportAnswer, Share};
+use crate::analysis::{Bins, Report as Question, ReportAnswer, Scope, Shares};
 use crate::model::text::unquoted;
 use crate::model::{Decimal, Grid, Result, Value, ValueType};
 use crate::words;
@@ -56,25 +59,20 @@ impl Report {
             let bins = self.has_bins().then(|| self.bins.map_or(Bins::Edges(edges), Bins::Automatic));
             let (by, quantiles) = (question::measures(catalog, &self.by)?, self.quantiles.clone());
             let is_predicted = measure.as_ref().is_some_and(|measure| catalog.library.is_predicted(measure));
-            let answer = scope.exact().ask(&Question {
-                crowd,
-                measure,
-                quantiles,
-                bins,
-                top: self.top,
-                by,
-                most_groups: None,
-            })?;
+            let question = Question { crowd, measure, quantiles, bins, top: self.top, by, most_groups: None };
+            let (answer, breakdowns) = question.with_breakdowns(&scope.exact())?;
             let (names, fractions) =
                 (Vec::from_iter(self.by.iter().map(|name| unquoted(name))), self.quantiles.clone());
             let named = names
                 .iter()
-                .zip(&answer.by)
+                .zip(breakdowns)
                 .enumerate()
                 .filter(|(at, (name, _))| !names[..*at].contains(name));
-            let by = named.map(|(_, (name, shares))| (name.clone(), shares_grid(shares))).collect();
-            let output = Output::new(self.json(&answer), move || text(&answer, &names, &fractions));
-            let output = output.with_grids("by", by).unmarked();
+            let by = named
+                .map(|(_, (name, breakdown))| long_table(scope, name, breakdown, needs_measure))
+                .collect();
+            let output = Output::new(self.json(&answer), move || text(&answer, &fractions));
+            let output = output.with_long_under("by", by).unmarked();
             let mark = || "The measure is predicted, so its figures are estimates.".to_owned();
             Ok(if is_predicted {
                 Output::new(json!({ "predicted": true }), mark).then(output)
@@ -120,15 +118,26 @@ impl Report {
     }
 }
 
-fn shares_grid(shares: &[Share]) -> Grid {
-    let grid = Grid::default()
-        .values("value", shares.iter().map(|share| share.group.value.clone()))
-        .counts("users", shares.iter().map(|share| share.users));
-    let has_sums = shares.iter().any(|share| share.sum.is_some());
-    if has_sums { grid.numbers("sum", shares.iter().map(|share| share.sum)) } else { grid }
+fn long_table(scope: &Scope, name: &str, breakdown: Shares, has_measure: bool) -> LongTable {
+    let (rows, has_sums, scope, heading) =
+        (breakdown.rows(), breakdown.has_sums(), scope.clone(), name.to_owned());
+    let grid = Arc::new(move |rows, heading: &str, blank: Option<Value>, has_sums: bool| {
+        let shares = breakdown.shares(&scope, rows)?;
+        let grid = Grid::default()
+            .values(heading, shares.iter().map(|share| share.group.value.clone().or_else(|| blank.clone())))
+            .counts("users", shares.iter().map(|share| share.users));
+        Result::Ok(if has_sums { grid.numbers("sum", shares.iter().map(|share| share.sum)) } else { grid })
+    });
+    let plain = grid.clone();
+    LongTable {
+        key: name.to_owned(),
+        rows,
+        json: Box::new(move |rows| Ok(serde_json::to_string(&Rows(&plain(rows, "value", None, has_sums)?)))),
+        grid: Box::new(move |rows| grid(rows, &heading, Some(Value::text("(blank)")), has_measure)),
+    }
 }
 
-fn text(answer: &ReportAnswer, names: &[String], fractions: &[Decimal]) -> String {
+fn text(answer: &ReportAnswer, fractions: &[Decimal]) -> String {
     let mut lines = vec![format!("Users: {}", words::count(answer.users))];
     if let Some(figures) = &answer.measure {
         lines.push(format!("With a value: {}", words::count(figures.users)));
@@ -160,16 +169,6 @@ fn text(answer: &ReportAnswer, names: &[String], fractions: &[Decimal]) -> Strin
             "Left out, though tied with the last: {}",
             words::counted(answer.top_ties_left_out, "user")
         ));
-    }
-    for (name, shares) in names.iter().zip(&answer.by) {
-        let labels = shares.iter().map(|share| share.group.value.clone().or(Some(Value::text("(blank)"))));
-        let grid =
-            Grid::default().values(name, labels).counts("users", shares.iter().map(|share| share.users));
-        parts.push(grid_text(&if answer.measure.is_some() {
-            grid.numbers("sum", shares.iter().map(|share| share.sum))
-        } else {
-            grid
-        }));
     }
     parts.join("\n\n")
 }

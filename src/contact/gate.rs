@@ -311,6 +311,15 @@ impl Gate {
         Cleared::of(grid, &Vec::from_iter(users.iter().map(|user| self.admits(*user))))
     }
 
+    /// The same for one row of texts.
+    pub fn clear_row<'a>(
+        &self,
+        user: UserId,
+        cells: impl Iterator<Item = Option<&'a str>>,
+    ) -> Option<impl Iterator<Item = Option<&'a str>>> {
+        self.admits(user).then(|| cells.map(|cell| cell.filter(|text| !self.bars(text))))
+    }
+
     fn bars_phone(&self, cell: &Value) -> bool {
         self.phones.as_deref().is_some_and(|Links { addresses, placeholders, .. }| {
             let forms = phone_forms(&cell.to_string(), None);

@@ -69,7 +69,13 @@ fn lead(text: &str, value_type: ValueType) -> u64 {
     // The byte after them could start an accent of the last.
     match text.as_bytes().first_chunk::<9>().filter(|start| start.is_ascii()) {
         Some([start @ .., _]) if value_type == ValueType::EXACT_TEXT => u64::from_be_bytes(*start),
-        Some([start @ .., _]) => u64::from_be_bytes(start.map(|byte| byte.to_ascii_lowercase())),
+        Some([start @ .., _]) => {
+            const ONES: u64 = u64::MAX / 0xff;
+            let word = u64::from_be_bytes(*start);
+            // The highest bit of a byte, once it reaches the letter.
+            let from = |letter: u8| word + ONES * u64::from(0x80 - letter);
+            word | (from(b'A') & !from(b'Z' + 1) & (ONES * 0x80)) >> 2
+        }
         None => u64::from_be_bytes(leading(&value_type.form_of(text))),
     }
 }

@@ -24,7 +24,7 @@ impl Lines {
     pub fn header(grid: &Grid, delimiter: u8) -> Self {
         let names = Vec::from_iter(grid.headers().map(Value::text));
         let mut lines = Self::default();
-        lines.row(names.iter().map(Some), delimiter);
+        lines.row(names.iter().map(Some), delimiter, Self::value);
         lines
     }
 
@@ -34,25 +34,39 @@ impl Lines {
             ROWS_PER_TASK,
             Self::default,
             |mut lines, row| {
-                lines.row(grid.columns.iter().map(|column| column.cells[row].as_ref()), delimiter);
+                lines.row(
+                    grid.columns.iter().map(|column| column.cells[row].as_ref()),
+                    delimiter,
+                    Self::value,
+                );
                 lines
             },
         );
         pieces.collect()
     }
 
-    fn row<'a>(&mut self, cells: impl Iterator<Item = Option<&'a Value>>, delimiter: u8) {
+    pub fn row<Cell>(
+        &mut self,
+        cells: impl Iterator<Item = Option<Cell>>,
+        delimiter: u8,
+        write: impl Fn(&mut Self, Cell),
+    ) {
         for (index, cell) in cells.enumerate() {
             if index > 0 {
                 self.bytes.push(delimiter);
             }
-            match cell {
-                Some(Value::Text(text)) => self.text(text),
-                Some(figure) => write!(self.bytes, "{figure}").expect("a vector takes any bytes"),
-                None => {}
+            if let Some(cell) = cell {
+                write(self, cell);
             }
         }
         self.bytes.push(b'\n');
+    }
+
+    fn value(&mut self, value: &Value) {
+        match value {
+            Value::Text(text) => self.text(text),
+            figure => write!(self.bytes, "{figure}").expect("a vector takes any bytes"),
+        }
     }
 
     #[inline]

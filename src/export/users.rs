@@ -13,11 +13,16 @@ use super::{Format, Request, Selection, Staged, bitmap};
 use crate::analysis::{Scope, UserValues};
 use crate::bits::{BUCKET_SIZE, Bucket, Place, UserSet, words};
 use crate::contact::Gate;
+use crate::engine::Resolved;
+use crate::engine::groups::UserGroups;
 use crate::model::export::{Column, UserField};
 use crate::model::{Catalog, Error, Grid, Join, Result, UserId, Value, file_name, fold_case, limits};
+use crate::table::Texts;
 use crate::words::measure_heading;
 
 const BUCKETS_PER_THREAD: usize = 2;
+/// With more, the lines of a few buckets would take too much memory.
+const MOST_TEXT_COLUMNS: usize = 8;
 const MAX_FILES: usize = 10_000;
 
 /// One file of an export.
@@ -115,10 +120,17 @@ pub fn write_users(scope: &Scope, request: &Request, part: &Part, file: &mut Sta
             let bytes = bitmap::encode(part.users().iter().map(|user| uids.get(user.0 as usize)))?;
             file.append(&bytes).map(|()| 0).map_err(failed)
         }
-        Format::Txt => write_uids(scope, part, Format::Txt, |lines| file.append(&lines.bytes)).map(|()| 0),
-        Format::Csv if request.all_columns().len() == 1 => {
+        Format::Txt => {
+            let uids = |bucket| uid_lines(scope, part, Format::Txt, bucket);
+            write_buckets(scope, part, uids, |lines| file.append(&lines.bytes)).map(|()| 0)
+        }
+        Format::Csv if let Some(columns) = text_columns(scope, request)? => {
             let mut csv = Csv::new(&rows(scope, request, &[])?, file).map_err(failed)?;
-            write_uids(scope, part, Format::Csv, |lines| csv.add(lines))?;
+            let lines = |bucket| match columns.len() {
+                1 => uid_lines(scope, part, Format::Csv, bucket),
+                _ => text_lines(scope, part, &columns, bucket),
+            };
+            write_buckets(scope, part, lines, |lines| csv.add(lines))?;
             Ok(csv.escaped)
         }
         format => {
@@ -135,11 +147,55 @@ pub fn write_users(scope: &Scope, request: &Request, part: &Part, file: &mut Sta
     }
 }
 
-/// Straight from the dictionary, a few buckets at a time, while those before them are written.
-fn write_uids(
+/// A column that is written straight from its dictionary.
+enum TextColumn {
+    Uid,
+    Measure(Arc<UserGroups>, Texts),
+}
+
+/// `None` unless the columns are few, and all hold text.
+fn text_columns(scope: &Scope, request: &Request) -> Result<Option<Vec<TextColumn>>> {
+    let all = request.all_columns();
+    let measures =
+        all.iter().map(|column| column.field.measure().map(|measure| scope.resolve(measure)).transpose());
+    let measures = measures.collect::<Result<Vec<_>>>()?;
+    if all.len() > MOST_TEXT_COLUMNS || measures.iter().flatten().any(|measure| !measure.value_type.is_text())
+    {
+        return Ok(None);
+    }
+    let column = |measure: &Option<Resolved>| match measure {
+        Some(measure) => Ok(TextColumn::Measure(
+            scope.user_groups(&measure.plan, None)?,
+            scope.snapshot.texts(&measure.spellings)?,
+        )),
+        None => Ok(TextColumn::Uid),
+    };
+    measures.iter().map(column).collect::<Result<_>>().map(Some)
+}
+
+fn text_lines(scope: &Scope, part: &Part, columns: &[TextColumn], bucket: Bucket) -> Result<Lines> {
+    let uids = scope.snapshot.chunk_once(&scope.snapshot.manifest.uids, bucket.index())?;
+    let (places, mut lines) = (part.places(bucket), Lines::default());
+    scope.progress.advance(places.len() as u64);
+    for place in places {
+        let cells = columns.iter().map(|column| match column {
+            TextColumn::Uid => Some(uids.get(place.into())),
+            TextColumn::Measure(groups, texts) => {
+                groups.code(bucket, place).checked_sub(1).map(|at| texts.get(at))
+            }
+        });
+        if let Some(cells) = part.gate.clear_row(bucket.user(place), cells) {
+            lines.row(cells, b',', Lines::text);
+        }
+    }
+    Ok(lines)
+}
+
+/// A few buckets at a time, while those before them are written.
+fn write_buckets(
     scope: &Scope,
     part: &Part,
-    format: Format,
+    lines: impl Fn(Bucket) -> Result<Lines> + Sync,
     mut write: impl FnMut(&Lines) -> io::Result<()> + Send,
 ) -> Result<()> {
     let buckets = part.buckets().filter(|bucket| !words::is_empty(&part.group.buckets()[*bucket]));
@@ -150,7 +206,7 @@ fn write_uids(
         scope.progress.check()?;
         let (written, next) = rayon::join(
             || ready.iter().try_for_each(&mut write),
-            || batch.par_iter().map(|bucket| uid_lines(scope, part, format, *bucket)).collect::<Result<_>>(),
+            || batch.par_iter().map(|bucket| lines(*bucket)).collect::<Result<_>>(),
         );
         written.map_err(|error| Error::file(&part.path, error))?;
         ready = next?;

@@ -1,5 +1,9 @@
 //! An accent may be part of its letter or follow it, as macOS writes it. Both spell one text.
 
+use crowdlens::analysis::{Members, Scope, SortBy};
+use crowdlens::model::{End, Measure, Progress, Rule, fold_case};
+use crowdlens::project::Project;
+
 use crate::desk::Desk;
 
 const SPLIT: &str = "Jose\u{301}";
@@ -62,7 +66,7 @@ fn a_uid_is_one_user_who_is_exported_as_first_written() {
 #[test]
 fn the_forgotten_stay_out_in_either_spelling() {
     let desk = shop();
-    assert_eq!(desk.run(&format!("forget --uid {JOINED} --yes"))["users"], 1);
+    assert_eq!(desk.run(&format!("forget --uid {JOINED}"))["users"], 1);
     desk.write("more.csv", format!("uid,email\n{JOINED},x@example.com\ndee,d@example.com\n"));
     desk.import("more.csv --table customers");
     assert_eq!(exported(&desk, ""), "ann\nbob\ncy\ndee\n");
@@ -74,4 +78,33 @@ fn a_barred_address_is_barred_in_either_spelling() {
     desk.run("save Barred --crowd \"uid = 'ann'\"");
     desk.run("never-contact Barred");
     assert_eq!(exported(&desk, ""), "bob\ncy\n");
+}
+
+/// A first page is selected, and later ones come from the whole order.
+#[test]
+fn members_sort_alike_the_first_time_and_again() {
+    let starts = ["abcdefge\u{301}", "abcdefgf", "ABCDEFG\u{c9}", "abcdefgh", "b", "Abcdefgh"];
+    let note = |row: usize| format!("{}{}", starts[row % 6], row * 7 % 40);
+    let desk =
+        Desk::with(format!("uid,note\n{}", crate::desk::many(200, |row| format!("u{row},{}", note(row)))));
+    desk.import("orders.csv --kind users");
+    let project = Project::open(&desk.project_path()).unwrap();
+    let column = project.snapshot().manifest.tables[0].columns[0].id;
+    for end in [End::Bottom, End::Top] {
+        let mut expected = Vec::from_iter(0..200);
+        expected.sort_by(|a, b| {
+            let order = fold_case(&note(*a)).cmp(&fold_case(&note(*b)));
+            if end == End::Top { order.reverse() } else { order }
+        });
+        let expected = Vec::from_iter(expected[5..45].iter().map(|row| format!("u{row}")));
+        let order = Some((SortBy::Measure(Measure::Attribute(column)), end));
+        let page = Members { crowd: Rule::TRUE, columns: Vec::new(), order, rows: 5..45 };
+        let snapshot = Project::open(&desk.project_path()).unwrap().snapshot();
+        for _ in 0..2 {
+            assert_eq!(
+                Scope::new(snapshot.clone(), None, Progress::default()).ask(&page).unwrap().uids,
+                expected
+            );
+        }
+    }
 }

@@ -1,13 +1,15 @@
 //! A crowd's figures for one measure: sum, mean, quantiles, histogram, top list and breakdowns.
 
 mod pass;
+mod shares;
+
+pub use shares::{Share, Shares};
 
 use super::total::without_uid;
-use super::{Group, Question, Scope, Total};
-use crate::bits::Slot;
+use super::{Question, Scope, Total};
 use crate::engine::Resolved;
 use crate::engine::axis::Axis;
-use crate::engine::groups::{Sum, UserGroups};
+use crate::engine::groups::Sum;
 use crate::engine::{edges, ranks};
 use crate::model::{
     Aggregate, ColumnId, Decimal, Error, Filter, Function, Measure, Result, Rule, Table, Test, UserId, Value,
@@ -79,22 +81,6 @@ pub struct TopUser {
     pub value: Value,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Share {
-    pub group: Group,
-    pub users: u64,
-    /// Of the measure, where it is a number.
-    pub sum: Option<Decimal>,
-    /// Those that the sum is of. A server does not tell.
-    pub with_value: Option<u64>,
-}
-
-impl Share {
-    pub fn mean(&self) -> Option<Decimal> {
-        self.sum?.mean_of(self.with_value?)
-    }
-}
-
 impl Bins {
     /// Of a histogram that nobody has typed edges for.
     pub const USUAL: usize = 10;
@@ -118,29 +104,43 @@ impl Question for Report {
     type Answer = ReportAnswer;
 
     fn answer(&self, scope: &Scope) -> Result<ReportAnswer> {
+        let (answer, breakdowns) = self.with_breakdowns(scope)?;
+        let by = breakdowns.iter().map(|by| by.shares(scope, 0..by.rows())).collect::<Result<_>>()?;
+        Ok(ReportAnswer { by, ..answer })
+    }
+}
+
+impl Report {
+    /// The answer less its `by`, whose groups are not spelled out yet.
+    pub fn with_breakdowns(&self, scope: &Scope) -> Result<(ReportAnswer, Vec<Shares>)> {
         limits::check("the length of a top list", self.top.unwrap_or(0), limits::MAX_TOP)?;
         if self.measure.is_none() && (self.bins.is_some() || self.top.is_some() || !self.quantiles.is_empty())
         {
             return Err(Error::invalid("bins, quantiles and top lists need a measure"));
         }
         if scope.is_on_server {
-            return scope.on_server(self);
+            let mut answer: ReportAnswer = scope.on_server(self)?;
+            let breakdowns = answer.by.drain(..).map(Shares::sent).collect();
+            return Ok((answer, breakdowns));
         }
         let by = self
             .by
             .iter()
             .map(|by| scope.user_groups(&scope.resolve(by)?.plan, None))
             .collect::<Result<Vec<_>>>()?;
-        let mut answer = ReportAnswer::default();
+        let (mut answer, mut breakdowns) = (ReportAnswer::default(), Vec::new());
+        let breakdown = |at: usize, sums, scale| {
+            Shares::new(scope, &self.by[at], by[at].clone(), sums, scale, self.most_groups)
+        };
         let Some(asked) = &self.measure else {
             let members = scope.members(&self.crowd)?;
             answer.users = members.len();
-            for groups in &by {
+            for (at, groups) in by.iter().enumerate() {
                 let sums =
                     groups.count(scope, &members)?.into_iter().map(|users| Sum { users, ..Sum::default() });
-                answer.by.push(self.shares(scope, groups, sums.collect(), &|_| None)?);
+                breakdowns.push(breakdown(at, sums.collect(), None)?);
             }
-            return Ok(answer);
+            return Ok((answer, breakdowns));
         };
 
         let measure = scope.resolve(asked)?.ordered()?;
@@ -169,8 +169,8 @@ impl Question for Report {
         let figures = pass.run(scope)?;
         answer.users = figures.total.users;
 
-        let sum_of = |units| measure.value_type.is_number().then(|| measure.number(units));
-        let (users, sum) = (figures.total.valued, sum_of(figures.total.units));
+        let scale = measure.value_type.is_number().then(|| measure.value_type.scale());
+        let (users, sum) = (figures.total.valued, scale.map(|_| measure.number(figures.total.units)));
         let unowned = self.unowned(scope)?.filter(|(table, ..)| table.has_rows_without_uid());
         let unowned = unowned.map(|(table, filter, amount)| without_uid(scope, table, &filter, amount));
         let without_uid = unowned.transpose()?.filter(|total| total.rows > 0);
@@ -193,14 +193,12 @@ impl Question for Report {
             value: measure.value(units),
         }));
         answer.top_ties_left_out = ties;
-        for (groups, sums) in by.iter().zip(figures.by) {
-            answer.by.push(self.shares(scope, groups, groups.by_slot(sums), &sum_of)?);
+        for (at, sums) in figures.by.into_iter().enumerate() {
+            breakdowns.push(breakdown(at, by[at].by_slot(sums), scale)?);
         }
-        Ok(answer)
+        Ok((answer, breakdowns))
     }
-}
 
-impl Report {
     pub(crate) fn histogram(&self, edges: &[Value], users_in: impl Fn(usize) -> u64) -> Vec<Bin> {
         let bin = |bin: usize| Bin {
             above: bin.checked_sub(1).map(|edge| edges[edge].clone()),
@@ -283,30 +281,5 @@ impl Report {
                 Ok(Vec::from_iter(std::collections::BTreeSet::from_iter(edges.iter().cloned())))
             }
         }
-    }
-
-    fn shares(
-        &self,
-        scope: &Scope,
-        groups: &UserGroups,
-        sums: Vec<Sum>,
-        sum_of: &dyn Fn(i128) -> Option<Decimal>,
-    ) -> Result<Vec<Share>> {
-        let slots = super::facet::largest(
-            Slot::all(sums.len()).filter(|slot| sums[*slot].users > 0),
-            |slot| sums[slot].users,
-            self.most_groups,
-        );
-        limits::check("the number of groups", slots.len(), limits::MAX_GROUPS)?;
-        let share = |(group, slot): (Group, &Slot)| Share {
-            group,
-            users: sums[*slot].users,
-            sum: sum_of(sums[*slot].units),
-            with_value: sum_of(0).map(|_| sums[*slot].valued),
-        };
-        let mut shares =
-            Vec::from_iter(groups.axis.groups(scope, &slots)?.into_iter().zip(&slots).map(share));
-        shares.sort_by_cached_key(|share| share.group.key_by_size(share.users));
-        Ok(shares)
     }
 }
