@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::partition::Partition;
 use super::trend::{Span, spans, starts};
 use super::{Group, Question, Retention, Scope};
-use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Bucket, Place, UserSet, words};
+use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Bucket, Picks, Place, UserSet, words};
 use crate::engine::amounts::UserAmounts;
 use crate::engine::groups::{UserGroups, add_each};
 use crate::engine::periods::Periods;
@@ -13,7 +13,7 @@ use crate::model::{
     ColumnId, Comparison, DateRange, Decimal, Error, Filter, Function, Join, Measure, Period, Result, Rule,
     Table, TableId, Test, Value, limits,
 };
-use crate::table::{BLANK, Weigh};
+use crate::table::{BLANK, Code, Weigh, with_codes};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct CohortValue {
@@ -102,20 +102,20 @@ impl<'a> Ages<'a> {
             let (rows, amounts) = (scope.row_picker(&rows)?, scope.cells(&amounts)?);
             let periods = Periods::new(scope, &date, starts.clone())?;
             scope.map_buckets(|bucket| {
-                let (selection, mut sums) = (rows.select(bucket), vec![0_i128; BUCKET_SIZE]);
+                let (selection, mut sums, mut buffer) =
+                    (rows.select(bucket), vec![0_i128; BUCKET_SIZE], Vec::new());
                 let (users, amounts) = (selection.users(), selection.values(amounts.bucket(bucket)));
                 let of_period = |run: std::ops::Range<usize>| {
-                    let (mut spenders, mut spent) = ([0; BUCKET_WORDS], UserAmounts::default());
+                    let mut spenders = [0; BUCKET_WORDS];
                     for (user, amount) in
                         users[run.clone()].iter().zip(&amounts[run]).filter(|row| *row.1 != BLANK)
                     {
                         sums[*user] += i128::from(*amount);
                         words::insert(&mut spenders, *user);
                     }
-                    words::for_each(&spenders, |user| {
-                        spent.push(Place::at(user), std::mem::take(&mut sums[user]))
-                    });
-                    spent
+                    UserAmounts::new(words::places(&spenders, &mut buffer), |user| {
+                        std::mem::take(&mut sums[user])
+                    })
                 };
                 periods.runs(bucket, &selection).into_iter().map(of_period).collect()
             })
@@ -137,8 +137,11 @@ impl<'a> Ages<'a> {
             // Users of one class and first period are added up together. Key 0 takes everyone else.
             let mut key_of: Box<[u32; BUCKET_SIZE]> = bytemuck::zeroed_box();
             let (mut known, mut keys) = (vec![0_u32; cells], vec![(0, usize::MAX)]);
-            for &place in words::places(&members.buckets()[bucket], &mut Vec::new()) {
-                let first = self.firsts.code(bucket, place).wrapping_sub(1);
+            let members = Picks::marked(&members.buckets()[bucket][..]);
+            with_codes!(&self.firsts.codes[bucket], |codes| for (place, code) in
+                members.positions().iter().zip(members.of(codes))
+            {
+                let (place, first) = (Place::at(*place as usize), code.index().wrapping_sub(1));
                 let Some(class) = (first < len).then(|| class_of(bucket, place, first)).flatten() else {
                     continue;
                 };
@@ -149,9 +152,9 @@ impl<'a> Ages<'a> {
                 }
                 key_of[place] = known[leaving];
                 totals.leaving[leaving] += 1;
-            }
+            });
             for (now, amounts) in
-                spending[bucket].iter().enumerate().filter(|(_, amounts)| !amounts.users.is_empty())
+                spending[bucket].iter().enumerate().filter(|(_, amounts)| !amounts.is_empty())
             {
                 let sums = keys.iter().zip(amounts.by_class(&key_of, keys.len()));
                 for ((start, first), sum) in sums.filter(|((_, first), _)| *first <= now) {

@@ -10,6 +10,9 @@ use crate::engine::groups::{Sum, UserGroups, add_each, sum_by};
 use crate::model::{Decimal, Error, Measure, Result, Rule, Test, limits};
 use crate::table::{Code, Codes, with_codes};
 
+/// As many as a byte tells apart.
+const FEW_CODES: usize = 256;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct CrossTable {
     pub crowd: Rule,
@@ -58,40 +61,69 @@ impl Question for CrossTable {
 
     fn answer(&self, scope: &Scope) -> Result<CrossAnswer> {
         let members = scope.members(&self.crowd)?;
-        let side = |attribute: &Measure| {
+        let grouped = |attribute: &Measure| {
             let resolved = scope.resolve(attribute)?;
             let edges = scope.readable_edges(&resolved)?;
-            let groups = scope.user_groups(&resolved.plan, edges.as_ref().map(|edges| edges.0.as_slice()))?;
+            Ok::<_, Error>((
+                scope.user_groups(&resolved.plan, edges.as_ref().map(|edges| edges.0.as_slice()))?,
+                resolved,
+            ))
+        };
+        let ((down, of_rows), (across, of_columns)) = (grouped(&self.rows)?, grouped(&self.columns)?);
+        let measure = self.measure.as_ref().map(|measure| scope.resolve(measure)?.numeric()).transpose()?;
+        // With few groups all are crossed, and the margins spare a count of each side.
+        let likely = |groups: &UserGroups| {
+            if groups.axis.len().max(groups.axis.codes()) <= FEW_CODES {
+                return Ok((Vec::from_iter(Slot::all(groups.axis.len())), None));
+            }
             let counts = groups.count(scope, &members)?;
-            let present = || Slot::all(counts.len()).filter(|slot| counts[*slot] > 0);
-            let slots = largest(present(), |slot| counts[slot], Some(self.most));
+            let present = Vec::from_iter(Slot::all(counts.len()).filter(|slot| counts[*slot] > 0));
+            Ok::<_, Error>((
+                largest(present.iter().copied(), |slot| counts[slot], Some(self.most)),
+                Some(present.len()),
+            ))
+        };
+        let (row_slots, column_slots) = (likely(&down)?, likely(&across)?);
+        let sums =
+            cross(scope, &members, (&down, &row_slots.0), (&across, &column_slots.0), measure.as_ref())?;
+        // Also gives the places in `sums` of the groups that are shown, and of the margin.
+        let side = |attribute: &Measure,
+                    resolved: &Resolved,
+                    groups: &UserGroups,
+                    (crossed, present): &(Vec<Slot>, Option<usize>),
+                    margin: &dyn Fn(usize) -> u64| {
+            let places: HashMap<Slot, usize> = crossed.iter().copied().zip(0..).collect();
+            let users = |slot: Slot| margin(places[&slot]);
+            let filled = || crossed.iter().copied().filter(|slot| users(*slot) > 0);
+            let slots = largest(filled(), users, Some(self.most));
             let mut named = Vec::from_iter(groups.axis.groups(scope, &slots)?.into_iter().zip(slots));
             named.sort_by_cached_key(|(group, slot)| {
-                group.key_by_size(resolved.value_type.is_text().then_some(counts[*slot]))
+                group.key_by_size(resolved.value_type.is_text().then_some(users(*slot)))
             });
             sort_bands(&mut named, |(group, _)| group);
-            let slots = Vec::from_iter(named.iter().map(|(_, slot)| *slot));
+            let shown = Vec::from_iter(named.iter().map(|(_, slot)| places[slot]).chain([crossed.len()]));
             let with_rule = |(group, slot): (Group, Slot)| {
                 let mut rule = Rule::test(attribute.clone(), group.test.clone());
                 // "= 0" alone would take in those who have no rows.
                 if resolved.takes_in_blanks(&group.test) {
                     rule = rule.and(Rule::test(attribute.clone(), Test::Blank).negated());
                 }
-                (group, counts[slot], rule)
+                (group, users(slot), rule)
             };
             let side = CrossSide {
-                left_out: present().count() - slots.len(),
+                left_out: present.unwrap_or_else(|| filled().count()) - named.len(),
                 groups: named.into_iter().map(with_rule).collect(),
             };
-            Ok::<_, Error>((side, groups, slots))
+            Ok::<_, Error>((side, shown))
         };
-        let ((rows, down, row_slots), (columns, across, column_slots)) =
-            (side(&self.rows)?, side(&self.columns)?);
-        let measure = self.measure.as_ref().map(|measure| scope.resolve(measure)?.numeric()).transpose()?;
-        let sums = cross(scope, &members, (&down, &row_slots), (&across, &column_slots), measure.as_ref())?;
-        let cells = sums
-            .into_iter()
-            .map(|row| row.into_iter().map(|sum| CellFigures::new(sum, measure.as_ref())).collect());
+        let (last_row, last_column) = (row_slots.0.len(), column_slots.0.len());
+        let (rows, shown_rows) =
+            side(&self.rows, &of_rows, &down, &row_slots, &|row| sums[row][last_column].users)?;
+        let (columns, shown_columns) =
+            side(&self.columns, &of_columns, &across, &column_slots, &|column| sums[last_row][column].users)?;
+        let cell = |row: usize, column: usize| CellFigures::new(sums[row][column], measure.as_ref());
+        let cells =
+            shown_rows.iter().map(|row| shown_columns.iter().map(|column| cell(*row, *column)).collect());
         Ok(CrossAnswer { rows, columns, cells: cells.collect() })
     }
 }
@@ -111,7 +143,7 @@ impl Classes {
             let chosen =
                 Vec::from_iter(groups.axis.slots(code).filter_map(|slot| place_of.get(&slot).copied()));
             // Codes of one byte are each their own class, and need no looking up.
-            let own = (groups.axis.codes() <= 256).then_some(code);
+            let own = (groups.axis.codes() <= FEW_CODES).then_some(code);
             *known.entry((own, chosen)).or_insert_with_key(|(_, chosen)| {
                 places.push(chosen.iter().copied().chain([slots.len()]).collect());
                 places.len() as u32 - 1

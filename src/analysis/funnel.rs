@@ -8,13 +8,13 @@ use rayon::prelude::*;
 
 use super::partition::Partition;
 use super::{Group, Question, Scope, median, percent};
-use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Place, UserSet, Words, words};
-use crate::engine::chains::{Chains, Reached};
+use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Picks, Place, UserSet, Words, words};
+use crate::engine::chains::{Chains, Run};
 use crate::model::{
     Comparison, Decimal, Filter, Formula, Join, Logic, Manifest, Measure, Result, RowTest, RowValue, Rule,
     Sequence, Test, TimeLimit, TimeUnit, Value,
 };
-use crate::table::{Pool, Weigh};
+use crate::table::{Cells, Pool, Weigh};
 
 /// One wait in this many goes into the sample that places the median.
 const SAMPLE_STEP: usize = 128;
@@ -55,7 +55,7 @@ struct Arrivals {
 #[derive(Clone, Default)]
 struct Waits {
     users: Vec<Place>,
-    ticks: Vec<i64>,
+    ticks: Cells,
 }
 
 impl Weigh for Arrivals {
@@ -66,7 +66,7 @@ impl Weigh for Arrivals {
             .waits
             .iter()
             .flatten()
-            .map(|waits| waits.users.len() * (size_of::<Place>() + size_of::<i64>()));
+            .map(|waits| size_of_val(&*waits.users) + waits.ticks.as_bytes().len());
         self.users.iter().map(UserSet::bytes).chain(waits).sum()
     }
 }
@@ -78,9 +78,10 @@ impl Arrivals {
         scope.cached((&chain, window), || {
             let chains = Chains::within(scope, &chain, window)?;
             let of_bucket = |bucket| {
-                let (mut users, reached) = chains.follow(bucket, window);
-                let mut waits = vec![Waits::default()];
-                waits.extend(reached.iter().map(Waits::first_of_each_user));
+                let (beginners, reached) = chains.follow(bucket, window);
+                let later = reached.iter().map(|runs| Waits::first_of_each_user(runs));
+                let (mut users, mut waits): (Vec<_>, Vec<_>) =
+                    std::iter::once((beginners, Waits::default())).chain(later).unzip();
                 users.resize(steps, [0; BUCKET_WORDS]);
                 waits.resize(steps, Waits::default());
                 (users, waits)
@@ -120,46 +121,46 @@ impl Arrivals {
 
 impl Waits {
     /// Of chains that end at the same time, the one with the shortest wait counts.
-    fn first_of_each_user(links: &Reached) -> Self {
-        let room = links.users.len().min(BUCKET_SIZE + 1);
-        if room == 0 {
-            return Self::default();
-        }
+    fn first_of_each_user(runs: &[Run]) -> (Words, Self) {
+        let room = runs.iter().map(|run| run.within.len()).sum::<usize>().min(BUCKET_SIZE) + 1;
         let (mut users, mut ticks) = (vec![Place::default(); room], vec![0; room]);
         // How many users had come once each had; and how many before the present time.
         let mut numbers: Box<[u32; BUCKET_SIZE]> = bytemuck::zeroed_box();
         let (mut count, mut earlier, mut now) = (0, 0, i64::MIN);
-        for ((&user, &time), &wait) in links.users.iter().zip(&links.times).zip(&links.waits) {
-            earlier = select_unpredictable(std::mem::replace(&mut now, time) == time, earlier, count);
-            let number = numbers[user];
-            if number > earlier {
-                ticks[number as usize - 1] = wait.min(ticks[number as usize - 1]);
+        for Run { links, within } in runs {
+            let (times, waits) = (&links.times[within.clone()], &links.waits[within.clone()]);
+            for ((&user, &time), &wait) in links.users[within.clone()].iter().zip(times).zip(waits) {
+                earlier = select_unpredictable(std::mem::replace(&mut now, time) == time, earlier, count);
+                let number = numbers[user];
+                if number > earlier {
+                    ticks[number as usize - 1] = wait.min(ticks[number as usize - 1]);
+                }
+                (users[count as usize], ticks[count as usize]) = (user, wait);
+                count += u32::from(number == 0);
+                numbers[user] = select_unpredictable(number == 0, count, number);
             }
-            (users[count as usize], ticks[count as usize]) = (user, wait);
-            count += u32::from(number == 0);
-            numbers[user] = select_unpredictable(number == 0, count, number);
         }
-        Self { users: users[..count as usize].to_vec(), ticks: ticks[..count as usize].to_vec() }
+        let (users, ticks) = (users[..count as usize].to_vec(), Cells::from_values(&ticks[..count as usize]));
+        (words::of_places(&users), Self { users, ticks })
     }
 
     fn sample<'a>(&'a self, members: &'a Words) -> impl Iterator<Item = i64> + 'a {
-        let all = self.users.iter().zip(&self.ticks).step_by(SAMPLE_STEP);
-        all.filter(|(user, _)| words::contains(members, **user)).map(|(_, ticks)| *ticks)
+        let all = (0..self.users.len()).step_by(SAMPLE_STEP);
+        all.filter(|at| words::contains(members, self.users[*at])).map(|at| self.ticks.get(at))
     }
 
     /// How many members' waits are below a range, and how many there are in all; and those within it.
     fn around(&self, members: &Words, range: &RangeInclusive<i64>) -> ([usize; 2], Vec<i64>) {
-        let (mut below, mut all, mut within) = (0, 0, Vec::new());
-        for (user, &ticks) in self.users.iter().zip(&self.ticks) {
-            let is_member = words::contains(members, *user);
-            below += usize::from(is_member & (ticks < *range.start()));
-            all += usize::from(is_member);
-            if is_member & (ticks.wrapping_sub(*range.start()) as u64 <= range.end().abs_diff(*range.start()))
-            {
-                within.push(ticks);
-            }
-        }
-        ([below, all], within)
+        let (len, low) = (self.users.len(), i128::from(*range.start()));
+        let mut own = vec![0; len.div_ceil(64)];
+        words::mark_members(&mut own, &self.users, members);
+        let [below, within] = [i128::MIN..=low - 1, low..=(*range.end()).into()].map(|range| {
+            let mut marks = vec![0; own.len()];
+            self.ticks.mark(0..len, &range, &mut marks);
+            words::combine(&mut marks, Join::All, &own);
+            Picks::marked(marks)
+        });
+        ([below.len(), words::count(&own) as usize], self.ticks.picked(0..len, &within).to_values())
     }
 }
 

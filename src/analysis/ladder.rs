@@ -3,14 +3,15 @@
 use foldhash::HashMap;
 
 use super::{Question, Scope, median, percent};
-use crate::bits::{BUCKET_SIZE, Bucket, Place, words};
+use crate::bits::{BUCKET_SIZE, Bucket, Picks, Place, words};
 use crate::engine::amounts::UserAmounts;
+use crate::engine::groups::count_by;
 use crate::engine::selection::Selection;
 use crate::model::{
     Aggregate, Comparison, Decimal, Filter, Formula, Function, Measure, Operator, Result, RowValue, Rule,
     Table, TableId, Test, Value, limits,
 };
-use crate::table::{BLANK, Cells, Weigh};
+use crate::table::{BLANK, Cells, Code, Weigh, with_codes};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Ladder {
@@ -39,17 +40,16 @@ pub struct Rung {
     pub order_value: Option<Decimal>,
 }
 
-/// One bucket's first, second or later orders, sorted by the days since the order before.
-#[derive(Default)]
+/// One bucket's first, second or later orders.
 struct RungOrders {
     amounts: UserAmounts,
-    /// Each number of days, [`BLANK`] where a date is lacking, and where its orders end.
-    gaps: Vec<(i64, usize)>,
+    /// Beside each, the days since the order before; blank where a date is lacking.
+    gaps: Cells,
 }
 
 impl Weigh for Vec<Vec<RungOrders>> {
     fn bytes(&self) -> usize {
-        self.iter().flatten().map(|rung| rung.amounts.bytes() + size_of_val(&*rung.gaps)).sum()
+        self.iter().flatten().map(|rung| rung.amounts.bytes() + rung.gaps.as_bytes().len()).sum()
     }
 }
 
@@ -61,7 +61,6 @@ fn rungs_of(rows: &Selection, places: &Cells, dates: &Cells, amounts: Option<&Ce
         let orders = &mut starts[user.index() + 1];
         *orders = (*orders).max(*place as usize);
     }
-    let mut rungs = vec![Vec::new(); starts.iter().copied().max().unwrap_or(0)];
     (1..starts.len()).for_each(|user| starts[user] += starts[user - 1]);
     let orders = || users.iter().zip(&places).map(|(user, place)| starts[*user] + *place as usize - 1);
     let (mut days, mut totals) = (vec![BLANK; starts[BUCKET_SIZE]], vec![0; starts[BUCKET_SIZE]]);
@@ -71,36 +70,37 @@ fn rungs_of(rows: &Selection, places: &Cells, dates: &Cells, amounts: Option<&Ce
     for (order, amount) in orders().zip(amounts.map_or(Vec::new(), |amounts| rows.values(amounts))) {
         totals[order] += if amount == BLANK { 0 } else { i128::from(amount) };
     }
-    for user in 0..BUCKET_SIZE {
-        let mut before = BLANK;
-        for (rung, order) in rungs.iter_mut().zip(starts[user]..starts[user + 1]) {
-            let gap = if before == BLANK || days[order] == BLANK { BLANK } else { days[order] - before };
-            rung.push((gap, Place::at(user), totals[order]));
-            before = days[order];
+    let (mut climbers, mut rungs) = (Vec::from_iter(Place::all()), Vec::new());
+    loop {
+        let order = |user: Place| starts[user] + rungs.len();
+        let has_more = |user: Place| order(user) < starts[user.index() + 1];
+        climbers = Picks::passing(&climbers, has_more).of(&climbers);
+        if climbers.is_empty() {
+            return rungs;
         }
+        let gap = |user: &Place| {
+            let (day, before) =
+                (days[order(*user)], if rungs.is_empty() { BLANK } else { days[order(*user) - 1] });
+            if day == BLANK || before == BLANK { BLANK } else { day - before }
+        };
+        let gaps = Cells::from_values(&Vec::from_iter(climbers.iter().map(gap)));
+        rungs.push(RungOrders { amounts: UserAmounts::new(&climbers, |user| totals[order(user)]), gaps });
     }
-    rungs.into_iter().map(RungOrders::new).collect()
 }
 
 impl RungOrders {
-    fn new(mut orders: Vec<(i64, Place, i128)>) -> Self {
-        orders.sort_unstable_by_key(|(gap, ..)| *gap);
-        let mut rung = Self::default();
-        for run in orders.chunk_by(|a, b| a.0 == b.0) {
-            run.iter().for_each(|(_, user, amount)| rung.amounts.push(*user, *amount));
-            rung.gaps.push((run[0].0, rung.amounts.users.len()));
-        }
-        rung
-    }
-
     fn add_to(&self, totals: &mut RungTotals, is_member: &[u8; BUCKET_SIZE]) {
-        totals.amount += self.amounts.of_marked(is_member);
-        let mut start = 0;
-        for &(gap, end) in &self.gaps {
-            let users = &self.amounts.users[std::mem::replace(&mut start, end)..end];
-            *totals.gaps.entry(gap).or_default() +=
-                users.iter().map(|user| u64::from(is_member[*user])).sum::<u64>();
+        let (own, amount) = self.amounts.of_members(is_member);
+        totals.amount += amount;
+        let gaps = self.gaps.picked(0..self.gaps.len(), &own);
+        let mut add = |gap: i64, users: u64| *totals.gaps.entry(gap).or_default() += users;
+        if gaps.top() >= own.len() as u64 {
+            return gaps.to_values().into_iter().for_each(|gap| add(gap, 1));
         }
+        let mut counts = vec![0; gaps.top() as usize + 1];
+        with_codes!(gaps.codes(), |codes| count_by(codes, &mut counts));
+        let counts = counts.into_iter().zip(0_u64..).filter(|(users, _)| *users > 0);
+        counts.for_each(|(users, code)| add(code.cell(gaps.base()), users));
     }
 }
 
@@ -151,10 +151,7 @@ impl Question for Ladder {
             })
         })?;
         let visit = |totals: &mut Vec<RungTotals>, bucket: Bucket| {
-            let mut is_member: Box<[u8; BUCKET_SIZE]> = bytemuck::zeroed_box();
-            words::places(&members.buckets()[bucket], &mut Vec::new())
-                .iter()
-                .for_each(|user| is_member[*user] = 1);
+            let is_member = words::bytes_of(&members.buckets()[bucket]);
             buckets[bucket].iter().zip(totals).for_each(|(rung, totals)| rung.add_to(totals, &is_member));
         };
         let totals = scope.fold_buckets(

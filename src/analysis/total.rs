@@ -23,7 +23,7 @@ pub(super) fn without_uid(
     let selection = rows.select(Bucket::NO_UID);
     let sum = |column| {
         let data = scope.column(column)?;
-        let units = selection.sum(data.cells.bucket(Bucket::NO_UID), 0..selection.len());
+        let units = selection.take(data.cells.bucket(Bucket::NO_UID)).sum(0..selection.len());
         Ok::<_, crate::model::Error>(Decimal::new(units, data.value_type.scale()))
     };
     Ok(Total { rows: selection.len() as u64, users: 0, amount: amount.map(sum).transpose()? })

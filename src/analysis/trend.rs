@@ -155,11 +155,14 @@ impl Trend {
         let width = 1 + columns.len();
         let visit = |totals: &mut Vec<i128>, bucket: Bucket| {
             let selection = rows.select(bucket);
+            let columns =
+                Vec::from_iter(columns.iter().map(|column| selection.take(column.cells.bucket(bucket))));
             for (totals, run) in totals.chunks_mut(width).zip(periods.runs(bucket, &selection)) {
                 totals[0] += run.len() as i128;
-                for (total, column) in totals[1..].iter_mut().zip(&columns) {
-                    *total += selection.sum(column.cells.bucket(bucket), run.clone());
-                }
+                totals[1..]
+                    .iter_mut()
+                    .zip(&columns)
+                    .for_each(|(total, cells)| *total += cells.sum(run.clone()));
             }
         };
         scope.fold_buckets(|| vec![0; spans.len() * width], visit, |all, more| add_each(all, &more))

@@ -5,10 +5,14 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
+use super::lanes::mark_lanes;
 use super::{
     BUCKET_SIZE, BUCKET_WORDS, Bucket, Lane, Lanes, Place, Top, UserSet, Words, kernel, with_lanes, words,
 };
 use crate::model::Join;
+
+/// Of a bucket. So few are quicker to visit than any pass over all.
+const FEW_VALUES: u64 = BUCKET_SIZE as u64 / 8;
 
 /// Words compared together: as many as the vector registers hold.
 const TILE: usize = 32;
@@ -42,12 +46,16 @@ impl Slice {
 pub struct Slices {
     /// The minimum of all buckets, so that a digit means the same in each.
     base: i128,
+    /// The lowest and highest value.
+    span: Option<(i128, i128)>,
     has_value: Box<Words>,
     /// How many digits this bucket uses.
     depth: usize,
     /// The lowest first. They are cut on first use: a measure that few have may never need them.
     digits: OnceLock<Vec<Slice>>,
     lanes: Lanes,
+    /// Where few have a value: those users, and their lanes side by side.
+    few: Option<(Vec<Place>, Vec<i32>)>,
 }
 
 /// A measure's values for all users, both ways: lanes win for many bins or groups, slices for the rest.
@@ -58,12 +66,16 @@ pub struct Bsi {
 
 impl Bsi {
     pub fn new(buckets: Vec<Lanes>) -> Self {
-        let spans: Vec<_> = buckets.par_iter().map(Lanes::span).collect();
-        let base = spans.iter().flatten().map(|(low, _)| *low).min().unwrap_or(0);
-        let slice = |(lanes, span): (Lanes, Option<(i128, i128)>)| {
-            Slices::new(lanes, base, span.map_or(base, |(_, high)| high))
-        };
-        Self { base, buckets: buckets.into_par_iter().zip(spans).map(slice).collect() }
+        Self::of(buckets.into_par_iter().map(Slices::new).collect())
+    }
+
+    pub fn of(mut buckets: Vec<Slices>) -> Self {
+        let base = buckets.iter().filter_map(|slices| slices.span).map(|(low, _)| low).min().unwrap_or(0);
+        for slices in &mut buckets {
+            let highest = slices.span.map_or(base, |(_, high)| high);
+            (slices.base, slices.depth) = (base, (i128::BITS - (highest - base).leading_zeros()) as usize);
+        }
+        Self { base, buckets }
     }
 
     /// How many digits the highest value has.
@@ -80,14 +92,29 @@ impl Bsi {
     }
 
     pub fn bytes(&self) -> usize {
-        self.buckets.iter().map(|slices| slices.lanes.bytes() + (slices.depth + 1) * size_of::<Slice>()).sum()
+        let few = |slices: &Slices| {
+            slices.few.as_ref().map_or(0, |(users, lanes)| size_of_val(&**users) + size_of_val(&**lanes))
+        };
+        self.buckets
+            .iter()
+            .map(|slices| slices.lanes.bytes() + few(slices) + (slices.depth + 1) * size_of::<Slice>())
+            .sum()
     }
 }
 
 impl Slices {
-    fn new(lanes: Lanes, base: i128, highest: i128) -> Self {
-        let depth = (i128::BITS - (highest - base).leading_zeros()) as usize;
-        Self { base, has_value: Box::new(lanes.has_value()), depth, digits: OnceLock::new(), lanes }
+    /// Best called while the lanes are in the processor's cache. [`Bsi::of`] settles its digits.
+    pub fn new(lanes: Lanes) -> Self {
+        let (span, has_value) = (lanes.span(), Box::new(lanes.has_value()));
+        let few = match &lanes {
+            Lanes::Narrow(lanes) if words::count(&*has_value) <= FEW_VALUES => {
+                let users = words::places(&has_value, &mut Vec::new()).to_vec();
+                let values = users.iter().map(|user| lanes[*user]).collect();
+                Some((users, values))
+            }
+            _ => None,
+        };
+        Self { base: 0, span, has_value, depth: 0, digits: OnceLock::new(), lanes, few }
     }
 
     #[inline(always)]
@@ -104,11 +131,6 @@ impl Slices {
             }
             digits
         })
-    }
-
-    /// Whether a threshold should go by the slices: they are there already, or many have a value.
-    pub fn is_worth_slicing(&self) -> bool {
-        self.digits.get().is_some() || words::count(self.has_value()) > BUCKET_SIZE as u64 / 4
     }
 
     pub fn has_value(&self) -> &Words {
@@ -137,6 +159,15 @@ impl Slices {
 
     /// Adds the users who have a value in the range.
     pub fn mark(&self, range: &RangeInclusive<i128>, words: &mut Words) {
+        if let Some((users, lanes)) = &self.few {
+            let mut marks = [0; BUCKET_WORDS];
+            mark_lanes(lanes, range, &mut marks);
+            return words::for_each(&marks[..users.len().div_ceil(64)], |at| words::insert(words, users[at]));
+        }
+        // Slicing pays only where many have a value.
+        if self.digits.get().is_none() && words::count(self.has_value()) <= 2 * FEW_VALUES {
+            return self.lanes.mark(range, words);
+        }
         mark_between(self, self.cut(range.start().saturating_sub(1)), self.cut(*range.end()), words);
     }
 

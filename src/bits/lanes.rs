@@ -116,14 +116,7 @@ impl Lanes {
 
     /// Adds the users who have a value in the range.
     pub fn mark(&self, range: &RangeInclusive<i128>, words: &mut Words) {
-        fn mark<L: Lane>(lanes: &[L], range: &RangeInclusive<i128>, words: &mut Words) {
-            let (low, high) = (*range.start().max(L::VALUES.start()), *range.end().min(L::VALUES.end()));
-            if low <= high {
-                let (low, high) = (L::of(low), L::of(high));
-                words::mark(words, lanes, move |lane: L| lane.has_value() & (low <= lane) & (lane <= high));
-            }
-        }
-        with_lanes!(self, |lanes| mark(&lanes[..], range, words));
+        with_lanes!(self, |lanes| mark_lanes(&lanes[..], range, words));
     }
 
     pub fn has_value(&self) -> Words {
@@ -149,6 +142,15 @@ impl Lanes {
 
     pub fn bytes(&self) -> usize {
         with_lanes!(self, |lanes| size_of_val(&**lanes))
+    }
+}
+
+/// Sets the bit of each lane that has a value in the range.
+pub(super) fn mark_lanes<L: Lane>(lanes: &[L], range: &RangeInclusive<i128>, words: &mut [u64]) {
+    let (low, high) = (*range.start().max(L::VALUES.start()), *range.end().min(L::VALUES.end()));
+    if low <= high {
+        let (low, high) = (L::of(low), L::of(high));
+        words::mark(words, lanes, move |lane: L| lane.has_value() & (low <= lane) & (lane <= high));
     }
 }
 

@@ -5,6 +5,8 @@ mod bsi;
 mod ids;
 mod lanes;
 mod order;
+mod pairs;
+mod picks;
 mod sample;
 mod select;
 mod top;
@@ -17,6 +19,8 @@ pub use ids::{BUCKET_SIZE, BUCKET_WORDS, Bucket, Place, Slot, Words};
 pub(crate) use lanes::with_lanes;
 pub use lanes::{Lane, Lanes};
 pub use order::Grouped;
+pub use pairs::{for_each_pair, users_by_slot};
+pub use picks::{Picks, gathered};
 pub use top::Top;
 pub use user_set::UserSet;
 

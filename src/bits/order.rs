@@ -23,17 +23,27 @@ impl<T: Copy + Default> Grouped<T> {
         keys: usize,
         key: impl Fn(K) -> usize,
     ) -> Self {
-        let mut starts = vec![0_u32; keys + 2];
-        by.iter().for_each(|by| starts[key(*by) + 2] += 1);
-        for at in 2..starts.len() {
+        let mut starts = vec![0_u32; keys + 1];
+        by.iter().for_each(|by| starts[key(*by) + 1] += 1);
+        for at in 1..starts.len() {
             starts[at] += starts[at - 1];
         }
+        Self::at(starts, items, by, key)
+    }
+
+    /// The same, where it is known from [`Self::into_starts`] how many each key has.
+    pub fn at<K: Copy>(
+        mut starts: Vec<u32>,
+        items: impl Iterator<Item = T>,
+        by: &[K],
+        key: impl Fn(K) -> usize,
+    ) -> Self {
         let mut sorted = vec![T::default(); by.len()];
         // Places are taken a few at a time, since a store to an address that is not known yet holds up the next load.
         let (mut items, mut places) = (items, [0; 8]);
         let (whole, tail) = by.as_chunks::<8>();
         let mut take = |by: K| {
-            let next = &mut starts[key(by) + 1];
+            let next = &mut starts[key(by)];
             std::mem::replace(next, *next + 1) as usize
         };
         for by in whole {
@@ -41,8 +51,15 @@ impl<T: Copy + Default> Grouped<T> {
             places.iter().zip(&mut items).for_each(|(place, item)| sorted[*place] = item);
         }
         tail.iter().zip(items).for_each(|(by, item)| sorted[take(*by)] = item);
-        starts.pop();
+        // Each start has moved on to the next one.
+        starts.rotate_right(1);
+        starts[0] = 0;
         Self { items: sorted, starts }
+    }
+
+    /// Where each key's items begin, and where the last end.
+    pub fn into_starts(self) -> Vec<u32> {
+        self.starts
     }
 
     /// The items of each key that has any.

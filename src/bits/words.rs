@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i8x64};
 
-use super::{BUCKET_SIZE, Place, Words, kernel};
+use super::{BUCKET_SIZE, BUCKET_WORDS, Place, Words, kernel};
 use crate::model::Join;
 
 /// Calls `visit` with the position of each set bit, in order.
@@ -63,6 +63,15 @@ pub fn truncate(words: &mut [u64], len: usize) {
     }
 }
 
+/// Takes the set bits in pairs, and sets instead those from the first of each pair to just before the second.
+pub fn fill_between(words: &mut [u64]) {
+    let mut is_within = 0;
+    for word in words {
+        *word = [1, 2, 4, 8, 16, 32].into_iter().fold(*word, |word, shift| word ^ word << shift) ^ is_within;
+        is_within = (*word as i64 >> 63) as u64;
+    }
+}
+
 /// How many bits of a range are set.
 #[inline]
 pub fn count_between(words: &[u64], range: std::ops::Range<usize>) -> u64 {
@@ -78,13 +87,45 @@ pub fn places<'a>(members: &Words, buffer: &'a mut Vec<u16>) -> &'a [Place] {
     bytemuck::cast_slice(unpack(members, buffer))
 }
 
+/// The set of some places, which may repeat.
+pub fn of_places(places: &[Place]) -> Words {
+    let mut words = [0; BUCKET_WORDS];
+    if places.len() < BUCKET_SIZE / 16 {
+        places.iter().for_each(|place| insert(&mut words, *place));
+        return words;
+    }
+    // A byte is set without being read first, unlike a bit.
+    let mut is_there: Box<[i8; BUCKET_SIZE]> = bytemuck::zeroed_box();
+    places.iter().for_each(|place| is_there[*place] = -1);
+    mark_negative(&mut words, &is_there[..], |byte| byte);
+    words
+}
+
+/// For each place, 1 where it is a member and 0 where not. A byte takes half the instructions of a bit to look up.
+pub fn bytes_of(members: &Words) -> Box<[u8; BUCKET_SIZE]> {
+    let mut bytes: Box<[u8; BUCKET_SIZE]> = bytemuck::zeroed_box();
+    for (bytes, bits) in
+        bytes.as_chunks_mut().0.iter_mut().zip(members.iter().flat_map(|word| word.to_le_bytes()))
+    {
+        *bytes = BYTES_OF_BYTE[usize::from(bits)];
+    }
+    bytes
+}
+
 /// Sets the bit of each of `places` that is a member.
 pub fn mark_members(words: &mut [u64], places: &[Place], members: &Words) {
-    // A byte for each user takes half the instructions of a bit to look up.
-    let mut is_member: Box<[i8; BUCKET_SIZE]> = bytemuck::zeroed_box();
-    self::places(members, &mut Vec::new()).iter().for_each(|place| is_member[*place] = -1);
-    let is_member = &*is_member;
-    mark_negative(words, places, move |place: Place| is_member[place]);
+    let is_member = bytes_of(members);
+    let bits =
+        |places: &[Place]| places.iter().rev().fold(0, |bits, place| bits * 2 + u64::from(is_member[*place]));
+    let (whole, tail) = places.as_chunks::<64>();
+    for (index, (word, some)) in words.iter_mut().zip(whole).enumerate() {
+        // The look-ups keep the processor too busy to look ahead by itself.
+        [0, 32].into_iter().for_each(|half| prefetch_index::prefetch_index(places, (index + 16) * 64 + half));
+        for (part, some) in some.as_chunks::<16>().0.iter().enumerate() {
+            *word |= bits(some) << (part * 16);
+        }
+    }
+    words.get_mut(whole.len()).into_iter().for_each(|word| *word |= bits(tail));
 }
 
 /// Sets the bit of each item that passes; leaves the others as they are.
@@ -180,6 +221,16 @@ static BITS_OF_BYTE: [[u16; 8]; 256] = {
         table[byte] = table[byte ^ 1 << byte.ilog2()];
         table[byte][byte.count_ones() as usize - 1] = byte.ilog2() as u16;
         byte += 1;
+    }
+    table
+};
+
+/// For each byte, a byte for each of its bits.
+static BYTES_OF_BYTE: [[u8; 8]; 256] = {
+    let (mut table, mut at) = ([[0; 8]; 256], 0);
+    while at < 256 * 8 {
+        table[at / 8][at % 8] = ((at / 8) >> (at % 8)) as u8 & 1;
+        at += 1;
     }
     table
 };

@@ -7,9 +7,9 @@ use super::axis::Axis;
 use super::favourite::Favourite;
 use super::order_runs::OrderRuns;
 use super::rows::RowPicker;
-use super::selection::{Selection, Taken};
+use super::selection::Taken;
 use super::text_order::TextOrder;
-use crate::bits::{BUCKET_SIZE, Bucket, Grouped, Lane, Lanes, Place, words};
+use crate::bits::{BUCKET_SIZE, Bucket, Grouped, Lane, Lanes, Place, for_each_pair, words};
 use crate::model::{Function, Result, ValueType, divide_rounded, limits, power_of_ten};
 use crate::plan::{Rows, Summary};
 use crate::table::{Code, ColumnData, with_codes};
@@ -66,10 +66,6 @@ impl Aggregator {
             return Lanes::Narrow(lanes);
         }
         let mut selection = self.rows.select(bucket);
-        let take = |selection: &Selection, data: &'_ ColumnData| -> Vec<i64> {
-            let taken = selection.take(data.cells.bucket(bucket));
-            taken.rows.map(|row| taken.cells.get(row)).collect()
-        };
         match &self.kernel {
             Kernel::Rows => count(selection.users().iter().copied()),
             Kernel::Orders(ids, _) => {
@@ -88,7 +84,7 @@ impl Aggregator {
             }
             Kernel::Favourite(favourite) => favourite.bucket(bucket, selection),
             Kernel::Alphabetical(function, data, order) => {
-                let mut ranks = take(&selection, data);
+                let mut ranks = selection.values(data.cells.bucket(bucket));
                 ranks
                     .iter_mut()
                     .filter(|cell| **cell >= 0)
@@ -101,7 +97,7 @@ impl Aggregator {
 }
 
 fn owned(cells: &[i64]) -> Taken<'static> {
-    Taken { cells: std::borrow::Cow::Owned(crate::table::Cells::from_values(cells)), rows: 0..cells.len() }
+    crate::table::Cells::from_values(cells).into()
 }
 
 fn apply(function: Function, users: &[Place], taken: &Taken, scale: u8) -> Lanes {
@@ -150,29 +146,18 @@ fn scatter<L: Lane, C: Code>(
     (users, codes, base): (&[Place], &[C], i64),
     update: impl Fn(L, i64) -> (L, bool),
 ) -> Option<Lanes> {
-    let mut lanes = Lanes::blank::<L>();
-    let mut add = |users: &[Place], codes: &[C]| {
-        for (&user, &code) in users.iter().zip(codes) {
-            if code.into() != 0 {
-                let (updated, overflowed) = update(lanes[user], base.wrapping_add_unsigned(code.into()));
-                if overflowed {
-                    return None;
-                }
-                lanes[user] = updated;
+    let (mut lanes, mut fits) = (Lanes::blank::<L>(), true);
+    for_each_pair(users, codes, |user, code| {
+        if code.into() != 0 {
+            let (updated, overflowed) = update(lanes[user], base.wrapping_add_unsigned(code.into()));
+            lanes[user] = updated;
+            if overflowed {
+                std::hint::cold_path();
+                fits = false;
             }
         }
-        Some(())
-    };
-    // The lanes keep the processor too busy to look ahead in the rows by itself.
-    let ((whole_users, last_users), (whole_codes, last_codes)) =
-        (users.as_chunks::<16>(), codes.as_chunks::<16>());
-    for (at, (some_users, some_codes)) in whole_users.iter().zip(whole_codes).enumerate() {
-        prefetch_index::prefetch_index(whole_users, at + 32);
-        prefetch_index::prefetch_index(whole_codes, at + 32);
-        add(some_users, some_codes)?;
-    }
-    add(last_users, last_codes)?;
-    Some(L::into_lanes(lanes))
+    });
+    fits.then(|| L::into_lanes(lanes))
 }
 
 /// A bucket that fits in memory has far fewer than the 2^30 rows that a narrow lane can count.

@@ -1,48 +1,58 @@
 //! Amounts that belong to users, kept narrow so that a crowd's can be added up at the speed of memory.
 
-use crate::bits::{BUCKET_SIZE, Place};
+use bytemuck::Pod;
 
-/// Of one bucket, with at most one for each user.
-#[derive(Default)]
+use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Bitmap, Picks, Place, words};
+
+/// Of one bucket, with at most one for each user, in the users' order.
 pub struct UserAmounts {
-    pub users: Vec<Place>,
-    /// Beside each user; 0 where theirs is among the large.
+    holders: Bitmap,
+    /// 0 where an amount is among the large.
     small: Vec<i32>,
     large: Vec<(Place, i128)>,
 }
 
 impl UserAmounts {
-    pub fn push(&mut self, user: Place, amount: i128) {
-        let small = i32::try_from(amount).ok();
-        self.users.push(user);
-        self.small.push(small.unwrap_or(0));
-        self.large.extend(small.is_none().then_some((user, amount)));
+    pub fn new(users: &[Place], mut amount_of: impl FnMut(Place) -> i128) -> Self {
+        let (mut holders, mut large) = ([0; BUCKET_WORDS], Vec::new());
+        let small = |&user: &Place| {
+            let amount = amount_of(user);
+            words::insert(&mut holders, user);
+            i32::try_from(amount).inspect_err(|_| large.push((user, amount))).unwrap_or(0)
+        };
+        Self { small: users.iter().map(small).collect(), holders: Bitmap::new(&holders), large }
     }
 
-    /// The total of each class, where each user has one below `classes`.
+    pub fn is_empty(&self) -> bool {
+        self.small.is_empty()
+    }
+
+    /// The item of each user who has an amount.
+    fn beside<T: Pod>(&self, of_user: &[T; BUCKET_SIZE]) -> Vec<T> {
+        Picks::marked(&self.holders.words()[..]).of(of_user)
+    }
+
+    /// The total of each class, where each user has one below `classes`. That of class 0 is not wanted.
     pub fn by_class(&self, class_of: &[u32; BUCKET_SIZE], classes: usize) -> Vec<i128> {
-        let mut sums = vec![0_i64; classes];
-        for (user, amount) in self.users.iter().zip(&self.small) {
-            sums[class_of[*user] as usize] += i64::from(*amount);
+        let (class_beside, mut sums) = (self.beside(class_of), vec![0_i64; classes]);
+        let wanted = Picks::passing(&class_beside, |class| class != 0);
+        for (class, amount) in wanted.of(&class_beside).into_iter().zip(wanted.of(&self.small)) {
+            sums[class as usize] += i64::from(amount);
         }
         let mut sums = Vec::from_iter(sums.into_iter().map(i128::from));
         self.large.iter().for_each(|(user, amount)| sums[class_of[*user] as usize] += amount);
         sums
     }
 
-    /// The total of those who are marked with 1, and not with 0.
-    pub fn of_marked(&self, marks: &[u8; BUCKET_SIZE]) -> i128 {
-        let mark = |user: &Place| marks[*user];
-        let small = self
-            .users
-            .iter()
-            .zip(&self.small)
-            .map(|(user, amount)| i64::from(*amount) * i64::from(mark(user)));
-        let large = self.large.iter().map(|(user, amount)| amount * i128::from(mark(user)));
-        i128::from(small.sum::<i64>()) + large.sum::<i128>()
+    /// Which of the amounts are members', and their total.
+    pub fn of_members(&self, is_member: &[u8; BUCKET_SIZE]) -> (Picks<'static>, i128) {
+        let own = Picks::passing(&self.beside(is_member), |is| is != 0);
+        let small: i64 = own.of(&self.small).into_iter().map(i64::from).sum();
+        let large = self.large.iter().map(|(user, amount)| amount * i128::from(is_member[*user]));
+        (own, i128::from(small) + large.sum::<i128>())
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.users) + size_of_val(&*self.small) + size_of_val(&*self.large)
+        self.holders.bytes() + size_of_val(&*self.small) + size_of_val(&*self.large)
     }
 }

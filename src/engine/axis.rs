@@ -9,7 +9,7 @@ use super::selection::Selection;
 use super::tags::Tags;
 use super::text_order::alphabetical;
 use super::{Group, Scope};
-use crate::bits::{BUCKET_SIZE, Slot};
+use crate::bits::{BUCKET_SIZE, Slot, kernel};
 use crate::model::{Day, Period, Result, Test, Value, ValueType, fold_case};
 use crate::plan;
 use crate::table::{Cells, Code, Spellings, Weigh, with_codes};
@@ -158,10 +158,7 @@ impl Axis {
             let code = |cell: u64| self.code((cell != 0).then(|| i128::from(base) + i128::from(cell))) as u32;
             match &self.kind {
                 Kind::Consecutive { first, .. } => {
-                    let shift = (i128::from(base) + 1 - first) as u32;
-                    codes
-                        .map(|cell| if *cell == 0 { 0 } else { (cell.index() as u32).wrapping_add(shift) })
-                        .collect()
+                    shifted(codes.as_slice(), (i128::from(base) + 1 - first) as u32)
                 }
                 _ if taken.cells.top() < taken.rows.len() as u64 => {
                     let table = Vec::from_iter((0..=taken.cells.top()).map(code));
@@ -263,6 +260,16 @@ impl Axis {
             .iter()
             .map(|group| group.value.as_ref().is_some_and(|value| holds(&value.to_string())))
             .collect())
+    }
+}
+
+kernel! {
+    fn shifted<C: Code>(codes: &[C], shift: u32) -> Vec<u32> {
+        let mut slots = vec![0; codes.len()];
+        for (slot, code) in slots.iter_mut().zip(codes) {
+            *slot = if code.index() == 0 { 0 } else { (code.index() as u32).wrapping_add(shift) };
+        }
+        slots
     }
 }
 

@@ -2,15 +2,15 @@
 //! rows with the chains so far. Of a user's chains, the one that ended last began last too, and so is the one to go on with.
 
 use std::borrow::Cow;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::Scope;
 use super::rows::RowPicker;
-use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Bucket, Lane, Lanes, Place, Words, words};
-use crate::model::{MILLIS_PER_DAY, Result};
+use crate::bits::{BUCKET_SIZE, Bucket, Lane, Lanes, Picks, Place, Words, words};
+use crate::model::{Join, MILLIS_PER_DAY, Result};
 use crate::plan::{Chain, ChainStep};
 use crate::table::{BLANK, ByBucket, Cells, Weigh};
 
@@ -20,6 +20,8 @@ const BLOCK: usize = 128;
 const AHEAD: usize = 4 * BLOCK;
 /// Links are kept only where there are this many rows to each.
 const ROWS_PER_KEPT: usize = 6;
+/// So many rows share a bitmap of their users, which costs two bits a row.
+const STRETCH: usize = BUCKET_SIZE / 2;
 
 pub struct Chains {
     steps: Vec<StepRows>,
@@ -28,15 +30,30 @@ pub struct Chains {
     kept: Option<Arc<Kept>>,
 }
 
-/// For each bucket, the links after the first step, were that on any date. Another range of dates picks among
-/// them. `None` where they are too many to keep.
-struct Kept(Option<Vec<Vec<Reached>>>);
+/// What another range of dates picks among. `None` where the links are too many to keep.
+struct Kept(Option<Vec<KeptBucket>>);
+
+struct KeptBucket {
+    /// Who has a row of the first step, in each whole [`STRETCH`] of rows.
+    beginners: Vec<Words>,
+    /// The links after the first step, were that on any date.
+    reached: Vec<Reached>,
+}
 
 impl Weigh for Kept {
     fn bytes(&self) -> usize {
-        self.0.iter().flatten().flatten().map(|links| links.users.len()).sum::<usize>()
-            * (size_of::<Place>() + 3 * size_of::<i64>())
+        let bytes = |kept: &KeptBucket| {
+            let links: usize = kept.reached.iter().map(|links| links.users.len()).sum();
+            links * (size_of::<Place>() + 3 * size_of::<i64>()) + size_of_val(&*kept.beginners)
+        };
+        self.0.iter().flatten().map(bytes).sum()
     }
+}
+
+/// Some links of a step.
+pub struct Run<'a> {
+    pub links: Cow<'a, Reached>,
+    pub within: Range<usize>,
 }
 
 /// The rows of a later step that a chain reaches, in time order.
@@ -91,8 +108,6 @@ trait Latest: Default {
     fn note(&mut self, user: Place, links: &Links, at: usize) -> u32;
     /// Of the user and value that `links` have `at`.
     fn find(&self, user: Place, links: &Links, at: usize) -> u32;
-    /// Once all of `links` are noted.
-    fn owners(&self, links: &Links) -> Words;
 }
 
 struct ByUser(Box<[u32; BUCKET_SIZE]>);
@@ -116,12 +131,6 @@ impl Latest for ByUser {
     fn find(&self, user: Place, _: &Links, _: usize) -> u32 {
         self.0[user]
     }
-
-    fn owners(&self, _: &Links) -> Words {
-        let mut owners = [0; BUCKET_WORDS];
-        words::mark(&mut owners, &self.0[..], |link: u32| link != 0);
-        owners
-    }
 }
 
 impl Latest for ByUserAndValue {
@@ -131,10 +140,6 @@ impl Latest for ByUserAndValue {
 
     fn find(&self, user: Place, links: &Links, at: usize) -> u32 {
         links.value(at).and_then(|value| self.0.get(&(user, value)).copied()).unwrap_or(0)
-    }
-
-    fn owners(&self, links: &Links) -> Words {
-        links.owners()
     }
 }
 
@@ -166,67 +171,88 @@ impl Chains {
         chains.kept = Some(scope.cached(key, || {
             let mut undated = Self::new(scope, chain)?;
             undated.steps[0].rows.take_any_date();
-            let of_bucket = |bucket| undated.merge(bucket, undated.rows(0, bucket, None), window, |_| {});
+            let of_bucket = |bucket| undated.merge(bucket, undated.rows(0, bucket, None), window);
             let links: usize = of_bucket(Bucket(0)).iter().map(|links| links.users.len()).sum();
             let are_few = links * ROWS_PER_KEPT <= undated.steps[0].rows.users(Bucket(0)).len();
-            // A clone has no spare room.
-            are_few
-                .then(|| scope.map_buckets(|bucket| of_bucket(bucket).iter().map(Reached::clone).collect()))
-                .transpose()
-                .map(Kept)
+            let keep = |bucket| {
+                let stretches = 0..undated.steps[0].rows.users(bucket).len() / STRETCH;
+                let beginners = |at: usize| undated.beginners(bucket, at * STRETCH..(at + 1) * STRETCH);
+                // A clone has no spare room.
+                KeptBucket {
+                    beginners: stretches.map(beginners).collect(),
+                    reached: of_bucket(bucket).clone(),
+                }
+            };
+            are_few.then(|| scope.map_buckets(keep)).transpose().map(Kept)
         })?);
         Ok(chains)
     }
 
-    /// The users at each step that a chain of at most `window` ticks reaches; and after the first, the rows.
-    pub fn follow(&self, bucket: Bucket, window: i64) -> (Vec<Words>, Vec<Reached>) {
-        let (first, mut users) = (self.rows(0, bucket, None), Vec::new());
-        let kept = self.kept.as_ref().and_then(|kept| kept.0.as_ref());
-        let Some((kept, (start, end))) = kept.zip(first.span()) else {
-            let reached = self.merge(bucket, first, window, |owners| users.push(owners));
-            return (users, reached);
+    /// Who begins a chain, and for each later step, the rows that one of at most `window` ticks reaches, in time order.
+    pub fn follow(&self, bucket: Bucket, window: i64) -> (Words, Vec<Vec<Run<'_>>>) {
+        let (first, rows) = (&self.steps[0], self.steps[0].rows.dated(bucket));
+        let Some(kept) = self.kept.as_ref().and_then(|kept| kept.0.as_ref()).filter(|_| !rows.is_empty())
+        else {
+            let reached = self.merge(bucket, self.rows(0, bucket, None), window);
+            return (
+                self.beginners(bucket, rows),
+                reached.into_iter().map(|links| vec![links.into()]).collect(),
+            );
         };
+        let [start, end] = [rows.start, rows.end - 1].map(|row| first.times.bucket(bucket).get(row));
         // Past the range, a row's latest chain may have begun too late, so those are followed afresh.
-        let last_days = self.rows(0, bucket, Some(end - window..=end));
-        let tails = self.merge(bucket, last_days, window, |_| {});
-        let between = |(step, kept): (usize, &Reached)| {
-            let mut links = Reached::default();
-            links.add(kept, start..=end, start, window);
-            tails.get(step).into_iter().for_each(|tail| links.add(tail, end + 1..=i64::MAX, start, window));
-            links
+        let mut tails =
+            self.merge(bucket, self.rows(0, bucket, Some(end - window..=end)), window).into_iter();
+        let between = |kept| {
+            let tail = tails.next().unwrap_or_default();
+            let after = Run {
+                within: tail.times.partition_point(|time| *time <= end)..tail.times.len(),
+                links: Cow::Owned(tail),
+            };
+            Vec::from_iter(Reached::between(kept, start..=end, window).into_iter().chain([after]))
         };
-        let reached = Vec::from_iter(kept[bucket].iter().enumerate().map(between));
-        users.push(first.owners());
-        users.extend(reached.iter().map(|links| links.as_links(None).owners()));
-        (users, reached)
+        let stretches = rows.start.div_ceil(STRETCH)..rows.end / STRETCH;
+        let ends = match stretches.is_empty() {
+            true => [rows, 0..0],
+            false => [rows.start..stretches.start * STRETCH, stretches.end * STRETCH..rows.end],
+        };
+        let [mut beginners, last] = ends.map(|rows| self.beginners(bucket, rows));
+        for more in kept[bucket].beginners.get(stretches).unwrap_or_default().iter().chain([&last]) {
+            words::combine(&mut beginners, Join::Any, more);
+        }
+        (beginners, kept[bucket].reached.iter().map(between).collect())
     }
 
-    /// Tells the users of each step in turn, for as long as it has any.
-    fn merge(&self, bucket: Bucket, first: Links, window: i64, mut tell: impl FnMut(Words)) -> Vec<Reached> {
+    /// The users of those of some rows that pass the first step, whatever their dates.
+    fn beginners(&self, bucket: Bucket, rows: Range<usize>) -> Words {
+        let first = &self.steps[0].rows;
+        words::of_places(&Picks::marked(first.passing(bucket, &rows)).of(&first.users(bucket)[rows]))
+    }
+
+    /// The links of each step after the first, for as long as there are any.
+    fn merge(&self, bucket: Bucket, first: Links, window: i64) -> Vec<Reached> {
         let (mut first, mut reached, mut values) = (Some(first), Vec::<Reached>::new(), None);
-        for number in 1..=self.steps.len() {
+        for (number, step) in self.steps.iter().enumerate().skip(1) {
             let links = first.take().unwrap_or_else(|| reached[number - 2].as_links(values.take()));
             let Some((start, end)) = links.span() else { break };
-            let Some(step) = self.steps.get(number) else {
-                tell(links.owners());
-                break;
-            };
             let next = self.rows(number, bucket, Some(start..=end + window));
-            let (owners, further);
-            (owners, further, values) = match step.same {
+            let further;
+            (further, values) = match step.same {
                 None => links.extended::<ByUser>(&next, step.later, window),
                 Some(_) => links.extended::<ByUserAndValue>(&next, step.later, window),
             };
-            tell(owners);
             reached.push(further);
         }
         reached
     }
 
     pub fn longest(&self, bucket: Bucket, window: i64) -> Lanes {
-        let mut lanes = Lanes::blank::<i32>();
-        for (users, steps) in self.follow(bucket, window).0.iter().zip(1..) {
-            words::for_each(users, |user| lanes[user] = i32::of(steps));
+        let (mut lanes, (beginners, reached)) = (Lanes::blank::<i32>(), self.follow(bucket, window));
+        words::for_each(&beginners, |user| lanes[user] = i32::of(1));
+        for (runs, steps) in reached.iter().zip(2..) {
+            for Run { links, within } in runs {
+                links.users[within.clone()].iter().for_each(|user| lanes[*user] = i32::of(steps));
+            }
         }
         Lanes::Narrow(lanes)
     }
@@ -270,18 +296,23 @@ impl Reached {
         }
     }
 
-    /// Adds those of `more` that are at some times, on a chain that began no earlier than `start`. When their chains began is left out.
-    fn add(&mut self, more: &Self, times: RangeInclusive<i64>, start: i64, window: i64) {
-        let from = more.times.partition_point(|time| time < times.start());
-        let to = more.times.partition_point(|time| time <= times.end());
-        // Only those within a window of it can have begun too early.
-        let safe = more.times.partition_point(|time| *time < start + window).clamp(from, to);
-        let early = (from..safe).filter(|at| more.began[*at] >= start).map(|at| at..at + 1);
-        for run in early.chain(std::iter::once(safe..to)) {
-            self.users.extend_from_slice(&more.users[run.clone()]);
-            self.times.extend_from_slice(&more.times[run.clone()]);
-            self.waits.extend_from_slice(&more.waits[run]);
-        }
+    /// Those that are at some times, on a chain that began within them.
+    fn between(&self, times: RangeInclusive<i64>, window: i64) -> [Run<'_>; 2] {
+        let from = self.times.partition_point(|time| time < times.start());
+        let to = self.times.partition_point(|time| time <= times.end());
+        // Only those within a window of the start can have begun too early.
+        let safe = self.times.partition_point(|time| *time < times.start() + window).clamp(from, to);
+        let early = Picks::passing(&self.began[from..safe], |began| began >= *times.start());
+        let [times, began, waits] =
+            [&self.times, &self.began, &self.waits].map(|all| early.of(&all[from..safe]));
+        let early = Self { users: early.of(&self.users[from..safe]), times, began, waits };
+        [early.into(), Run { links: Cow::Borrowed(self), within: safe..to }]
+    }
+}
+
+impl From<Reached> for Run<'_> {
+    fn from(links: Reached) -> Self {
+        Self { within: 0..links.users.len(), links: Cow::Owned(links) }
     }
 }
 
@@ -295,19 +326,6 @@ impl Links<'_> {
         let (first, word) =
             (words::positions(&self.marks).next()?, self.marks.iter().rposition(|word| *word != 0)?);
         Some((self.times.get(first), self.times.get(word * 64 + self.marks[word].ilog2() as usize)))
-    }
-
-    fn owners(&self) -> Words {
-        // A byte is set without being read first, unlike a bit.
-        let (mut is_owner, users): (Box<[u8; BUCKET_SIZE]>, _) = (bytemuck::zeroed_box(), &*self.users);
-        let (whole, _) = users.as_chunks::<64>();
-        for (users, word) in whole.iter().zip(&self.marks) {
-            words::for_each(&[*word], |at| is_owner[users[at % 64]] = 1);
-        }
-        words::for_each(&self.marks[whole.len()..], |at| is_owner[users[whole.len() * 64 + at]] = 1);
-        let mut owners = [0; BUCKET_WORDS];
-        words::mark(&mut owners, &is_owner[..], |byte: u8| byte != 0);
-        owners
     }
 
     /// Notes the block that begins at `first`, and returns the time at which the next one begins.
@@ -326,14 +344,9 @@ impl Links<'_> {
         if first + BLOCK < self.users.len() { self.times.get(first + BLOCK) } else { i64::MAX }
     }
 
-    /// The users of these links, and those of the next step's rows that one of their chains reaches in time, with their values.
+    /// Those of the next step's rows that one of their chains reaches in time, with their values.
     #[inline(never)]
-    fn extended<L: Latest>(
-        &self,
-        next: &Links,
-        later: bool,
-        window: i64,
-    ) -> (Words, Reached, Option<Vec<i64>>) {
+    fn extended<L: Latest>(&self, next: &Links, later: bool, window: i64) -> (Reached, Option<Vec<i64>>) {
         let (len, next_users) = (words::count(&next.marks) as usize, &*next.users);
         let (mut users, mut values) =
             (vec![Place::default(); len], next.values.as_ref().map(|_| vec![0; len]));
@@ -364,15 +377,12 @@ impl Links<'_> {
             }
             kept += usize::from((found != 0) & (time - start <= window));
         });
-        for first in (noted..self.users.len()).step_by(BLOCK) {
-            self.note_block(first, &mut latest, &mut replaced);
-        }
         users.truncate(kept);
         [&mut times, &mut began, &mut waits]
             .into_iter()
             .chain(&mut values)
             .for_each(|column| column.truncate(kept));
-        (latest.owners(self), Reached { users, times, began, waits }, values)
+        (Reached { users, times, began, waits }, values)
     }
 
     fn not_followed<L: Latest>(&self, since: &Self, later: bool) -> Lanes {

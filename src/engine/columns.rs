@@ -29,7 +29,10 @@ impl Scope {
 
     pub(crate) fn cells(&self, cells: &plan::Cells) -> Result<Arc<ByBucket>> {
         self.progress.check()?;
-        self.snapshot.cache().get_or_make(cells.key(), || self.make_cells(cells))
+        match &cells.step {
+            Step::Input(OfRow::Time { date, clock: Clock::Days, .. }) => self.cells(date),
+            _ => self.snapshot.cache().get_or_make(cells.key(), || self.make_cells(cells)),
+        }
     }
 
     pub(crate) fn twins(&self, spellings: &Spellings) -> Result<Arc<Twins>> {
@@ -63,7 +66,6 @@ impl Scope {
                 let times = snapshot.read_times(snapshot.manifest.table(rows.table)?)?;
                 times.map(|_, times| Ok(times.map(|millis| millis / MILLIS_PER_HOUR)))
             }
-            OfRow::Time { date, clock: Clock::Days, .. } => self.cells(date).map(Arc::unwrap_or_clone),
             OfRow::Time { rows, date, offsets, .. } => self.instants(*rows, date, offsets),
             OfRow::Spelled { cells, keeps_case, .. } => {
                 derived::hash_spellings(snapshot, &self.column_data(cells)?, *keeps_case)

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::Scope;
 use super::axis::Axis;
 use crate::bits::{
-    BUCKET_SIZE, BUCKET_WORDS, Bitmap, Bucket, Lane, Lanes, Place, UserSet, Words, kernel, with_lanes, words,
+    BUCKET_SIZE, BUCKET_WORDS, Bitmap, Bucket, Lane, Lanes, Picks, Place, UserSet, Words, kernel, with_lanes,
+    words,
 };
 use crate::model::Result;
 use crate::plan::{OfUser, Step, Summary, Values};
@@ -24,7 +25,7 @@ pub struct UserGroups {
 
 impl Weigh for UserGroups {
     fn bytes(&self) -> usize {
-        let codes = self.codes.iter().map(|codes| with_codes!(codes, |codes| size_of_val(codes.as_slice())));
+        let codes = self.codes.iter().map(Codes::bytes);
         self.axis.bytes()
             + codes.sum::<usize>()
             + self.bitmaps.iter().flatten().map(Bitmap::bytes).sum::<usize>()
@@ -109,7 +110,7 @@ impl UserGroups {
 
     /// How many members each slot has.
     pub fn count(&self, scope: &Scope, members: &UserSet) -> Result<Vec<u64>> {
-        let visit = |(counts, buffer): &mut (Vec<u64>, Vec<u16>), bucket: Bucket| {
+        let visit = |counts: &mut Vec<u64>, bucket: Bucket| {
             let (words, bitmaps) = (&members.buckets()[bucket], &self.bitmaps[bucket]);
             // Counting with one bitmap costs about as much as visiting this many members.
             if !bitmaps.is_empty() && words::count(words) > 450 * bitmaps.len() as u64 {
@@ -118,10 +119,10 @@ impl UserGroups {
                     .zip(bitmaps)
                     .for_each(|(count, holders)| *count += holders.count_among(words));
             }
-            with_codes!(&self.codes[bucket], |codes| count_by(words::places(words, buffer), codes, counts));
+            with_codes!(&self.codes[bucket], |codes| count_by(&Picks::marked(&words[..]).of(codes), counts));
         };
-        let start = || (vec![0; self.axis.codes()], Vec::new());
-        let (by_code, _) = scope.fold_buckets(start, visit, |all, more| add_each(&mut all.0, &more.0))?;
+        let by_code =
+            scope.fold_buckets(|| vec![0; self.axis.codes()], visit, |all, more| add_each(all, &more))?;
         Ok(self.by_slot(by_code))
     }
 
@@ -191,16 +192,17 @@ fn sum_packed<L: Lane, C: Code>(places: &[Place], lanes: &[L; BUCKET_SIZE], code
     }
 }
 
-/// Adds one to the code of each user at `places`.
+/// Adds one to the count of each code.
 #[inline(never)]
-fn count_by<C: Code>(places: &[Place], codes: &[C], counts: &mut [u64]) {
-    let (codes, (whole, tail)) = (&codes[..BUCKET_SIZE], places.as_chunks::<8>());
-    for places in whole {
-        let mut found = [0; 8];
-        found.iter_mut().zip(places).for_each(|(code, place)| *code = codes[*place].index());
-        found.iter().for_each(|code| counts[*code] += 1);
+pub fn count_by<C: Code>(codes: &[C], counts: &mut [u64]) {
+    if counts.len() * 64 > codes.len() {
+        return codes.iter().for_each(|code| counts[code.index()] += 1);
     }
-    tail.iter().for_each(|place| counts[codes[*place].index()] += 1);
+    // Neighbours often have the same code, and would wait for each other at one counter.
+    let (mut spread, (whole, tail)) = (vec![[0_u64; 4]; counts.len()], codes.as_chunks::<4>());
+    whole.iter().for_each(|codes| (0..4).for_each(|at| spread[codes[at].index()][at] += 1));
+    tail.iter().for_each(|code| counts[code.index()] += 1);
+    counts.iter_mut().zip(spread).for_each(|(count, spread)| *count += spread.iter().sum::<u64>());
 }
 
 kernel! {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Scope;
 use super::groups::{MAX_BITMAPS, add_each};
-use crate::bits::{BUCKET_WORDS, Bitmap, Bucket, Grouped, Place, Slot, UserSet, words};
+use crate::bits::{Bitmap, Bucket, Grouped, Place, Slot, UserSet, users_by_slot, words};
 use crate::model::Result;
 use crate::plan::{Cells, Rows};
 use crate::table::Weigh;
@@ -44,14 +44,12 @@ impl Scope {
         let axis = self.cells_axis(cells)?;
         let make = || {
             let (rows, cells) = (self.row_picker(rows)?, self.cells(cells)?);
-            let buckets = self.map_buckets(|bucket| {
+            RowHolders::new(self, axis.len(), |bucket| {
                 let mut selection = rows.select(bucket);
-                let (slots, _) = axis.row_slots(&mut selection, cells.bucket(bucket));
-                Holders::new(&slots, &selection.users(), axis.len())
-            })?;
-            Ok(RowHolders { slots: axis.len(), buckets })
+                (axis.row_slots(&mut selection, cells.bucket(bucket)).0, selection.users().into_owned())
+            })
         };
-        (axis.len() <= MAX_LISTS).then(|| self.cached((rows, cells), make)).transpose()
+        RowHolders::can_have(axis.len()).then(|| self.cached((rows, cells), make)).transpose()
     }
 }
 
@@ -60,15 +58,28 @@ impl Holders {
         if len > MAX_BITMAPS {
             return Self::Lists(Grouped::of(users.iter().copied(), slots, len, Slot::index).deduplicated());
         }
-        let mut holders = vec![[0; BUCKET_WORDS]; len];
-        for (slot, user) in slots.iter().zip(users) {
-            words::insert(&mut holders[*slot], *user);
-        }
-        Self::Bitmaps(holders.iter().map(Bitmap::new).collect())
+        Self::Bitmaps(users_by_slot(slots, users, len).iter().map(Bitmap::new).collect())
     }
 }
 
 impl RowHolders {
+    pub fn can_have(slots: usize) -> bool {
+        slots <= MAX_LISTS
+    }
+
+    /// `held` gives some slots, and beside each a user of the bucket who is in it.
+    pub fn new(
+        scope: &Scope,
+        slots: usize,
+        held: impl Fn(Bucket) -> (Vec<Slot>, Vec<Place>) + Sync,
+    ) -> Result<Self> {
+        let holders = |bucket| {
+            let (held, users) = held(bucket);
+            Holders::new(&held, &users, slots)
+        };
+        Ok(Self { slots, buckets: scope.map_buckets(holders)? })
+    }
+
     /// How many members each slot has.
     pub fn count(&self, scope: &Scope, members: &UserSet) -> Result<Vec<u64>> {
         let visit = |counts: &mut Vec<u64>, bucket: Bucket| {

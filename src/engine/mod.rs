@@ -14,7 +14,7 @@ mod formula;
 mod frozen;
 mod group;
 pub mod groups;
-mod holders;
+pub mod holders;
 mod like;
 pub mod lines;
 pub mod lists;

@@ -1,5 +1,7 @@
 //! What each row is to its user's orders: a return, the nth, or so many days from the first.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
 use super::Scope;
@@ -33,38 +35,47 @@ impl Scope {
     }
 
     pub(super) fn nth_orders(&self, purchases: &Rows, order: Option<&plan::Cells>) -> Result<ByBucket> {
-        let orders = order.map(|order| self.cells(order)).transpose()?;
-        self.for_owned_rows(purchases, |bucket, users, purchases| {
-            nth_orders(users, purchases, orders.as_ref().map(|orders| orders.bucket(bucket)))
+        let runs = order.map(|order| self.order_runs(purchases.stored, order)).transpose()?;
+        let (orders, picker) =
+            (order.map(|order| self.cells(order)).transpose()?, self.row_picker(purchases)?);
+        self.for_owned_rows(purchases, |bucket, users| {
+            let marked = || picker.marked(bucket, None);
+            let firsts = runs.as_ref().map_or_else(|| Some(marked()), |runs| runs.firsts(bucket, marked));
+            Cells::from_values(&match (firsts, &orders) {
+                (None, Some(orders)) => nth_orders(users, &picker.select(bucket), orders.bucket(bucket)),
+                (firsts, _) => nth_of_runs(users, marked(), &firsts.unwrap_or_default().1),
+            })
         })
     }
 
     pub(super) fn first_order_days(&self, purchases: &Rows, date: &plan::Cells) -> Result<ByBucket> {
-        let dates = self.cells(date)?;
-        self.for_owned_rows(purchases, |bucket, users, purchases| {
-            let (dates, mut first) = (dates.bucket(bucket), vec![BLANK; BUCKET_SIZE]);
-            for row in purchases.rows() {
-                let first = &mut first[users[row]];
-                if *first == BLANK {
-                    *first = dates.get(row);
-                }
-            }
-            users.iter().map(|user| first[*user]).collect()
+        let (dates, picker) = (self.cells(date)?, self.row_picker(purchases)?);
+        self.for_owned_rows(purchases, |bucket, users| {
+            let (purchases, mut first) = (picker.select(bucket), vec![BLANK; BUCKET_SIZE]);
+            let (buyers, days) = (purchases.users(), purchases.values(dates.bucket(bucket)));
+            // Rows lie in date order, so going backwards leaves each user with their earliest.
+            buyers
+                .iter()
+                .zip(days)
+                .rev()
+                .filter(|(_, day)| *day != BLANK)
+                .for_each(|(user, day)| first[*user] = day);
+            Cells::from_values(&first).gather(&Vec::from_iter(users.iter().map(|user| u32::from(user.0))))
         })
     }
 
     /// Rows without a uid are nobody's orders, and stay blank.
     fn for_owned_rows(
         &self,
-        purchases: &Rows,
-        cells_of: impl Fn(Bucket, &[Place], &Selection) -> Vec<i64> + Sync,
+        rows: &Rows,
+        cells_of: impl Fn(Bucket, &[Place]) -> Cells + Sync,
     ) -> Result<ByBucket> {
-        let picker = self.row_picker(purchases)?;
-        self.row_users(purchases.stored)?.map(|bucket, users| {
+        self.row_users(rows.stored)?.map(|bucket, users| {
             self.progress.check()?;
-            Ok(match bucket {
-                Bucket::NO_UID => Cells::blank(users.len()),
-                _ => Cells::from_values(&cells_of(bucket, users.places(), &picker.select(bucket))),
+            Ok(if bucket == Bucket::NO_UID {
+                Cells::blank(users.len())
+            } else {
+                cells_of(bucket, users.places())
             })
         })
     }
@@ -123,8 +134,19 @@ fn returns(
     Cells::from_values(&marks)
 }
 
+/// Where each order's lines lie side by side. `firsts` marks those of the purchases that begin one.
+fn nth_of_runs(users: &[Place], (rows, purchases): (Range<usize>, Vec<u64>), firsts: &[u64]) -> Vec<i64> {
+    let (mut places, mut so_far) = (vec![BLANK; users.len()], vec![0_u32; BUCKET_SIZE]);
+    words::for_each(&purchases, |at| {
+        let so_far = &mut so_far[users[rows.start + at]];
+        *so_far += u32::from(words::contains(firsts, at));
+        places[rows.start + at] = (*so_far).into();
+    });
+    places
+}
+
 /// Rows lie in the order of date, time and row, so an order's place is settled by its first.
-fn nth_orders(users: &[Place], purchases: &Selection, orders: Option<&Cells>) -> Vec<i64> {
+fn nth_orders(users: &[Place], purchases: &Selection, orders: &Cells) -> Vec<i64> {
     let (mut places, mut known) = (vec![BLANK; users.len()], HashMap::default());
     let by_user =
         Grouped::of(purchases.rows().map(|row| row as u32), &purchases.users(), BUCKET_SIZE, Place::index);
@@ -134,9 +156,7 @@ fn nth_orders(users: &[Place], purchases: &Selection, orders: Option<&Cells>) ->
         known.shrink_to(rows.len().max(64));
         for row in rows.iter().map(|row| *row as usize) {
             let next = so_far + 1;
-            places[row] = orders
-                .and_then(|orders| orders.value(row))
-                .map_or(next, |order| *known.entry(order).or_insert(next));
+            places[row] = orders.value(row).map_or(next, |order| *known.entry(order).or_insert(next));
             so_far = so_far.max(places[row]);
         }
     }

@@ -10,7 +10,7 @@ use super::aggregate::Aggregator;
 use super::chains::Chains;
 use super::columns::{allowed, too_large};
 use super::formula::{Feed, Program, TooLarge, Wanted};
-use crate::bits::{BUCKET_WORDS, Bsi, Bucket, Lane, Lanes, UserSet, Words, with_lanes, words};
+use crate::bits::{BUCKET_WORDS, Bsi, Bucket, Lane, Lanes, Slices, UserSet, Words, with_lanes, words};
 use crate::model::{DateFunction, Day, Result, ValueType, draw, power_of_ten};
 use crate::plan::{Check, OfUser, Step, Values};
 use crate::table::{Pool, Weigh};
@@ -89,7 +89,7 @@ fn pool(values: &Values) -> Pool {
 impl Scope {
     /// For a single pass. Slicing pays only for a measure that comes up again.
     pub(crate) fn per_user(&self, values: &Values) -> Result<PerUser> {
-        if self.age(values)? == 0 && streamed(values).is_some() {
+        if self.age(values)? == 0 && !self.is_first_of_many && streamed(values).is_some() {
             self.unsliced(values)
         } else {
             self.sliced(values).map(PerUser::Sliced)
@@ -133,10 +133,12 @@ impl Scope {
     pub(crate) fn sliced(&self, values: &Values) -> Result<Arc<Bsi>> {
         self.progress.check()?;
         self.snapshot.cache().get_or_make_in(pool(values), self.key(values), || {
-            Ok(Bsi::new(match self.unsliced(values)? {
-                PerUser::Whole(buckets) => buckets,
-                values => self.map_buckets(|bucket| values.lanes(bucket).into_owned())?,
-            }))
+            match self.unsliced(values)? {
+                PerUser::Whole(buckets) => Ok(Bsi::new(buckets)),
+                values => {
+                    self.map_buckets(|bucket| Slices::new(values.lanes(bucket).into_owned())).map(Bsi::of)
+                }
+            }
         })
     }
 
@@ -208,6 +210,11 @@ impl PerUser {
         }
     }
 
+    /// `lanes` are those of the bucket.
+    pub fn has_value(&self, bucket: Bucket, lanes: &Lanes) -> Words {
+        if let Self::Sliced(sliced) = self { *sliced.buckets[bucket].has_value() } else { lanes.has_value() }
+    }
+
     /// The users of a bucket who pass; `words` starts empty.
     pub fn mark(&self, bucket: Bucket, accept: &Accept, words: &mut Words) {
         let mut without_value =
@@ -217,7 +224,7 @@ impl PerUser {
                 if accept.blank {
                     without_value(sliced.buckets[bucket].has_value());
                 }
-                match accept.few_ranges().filter(|_| sliced.buckets[bucket].is_worth_slicing()) {
+                match accept.few_ranges() {
                     Some(ranges) => ranges.iter().for_each(|range| sliced.buckets[bucket].mark(range, words)),
                     None => mark_lanes(sliced.buckets[bucket].lanes(), accept, words),
                 }

@@ -7,7 +7,7 @@ use super::Scope;
 use super::groups::MAX_BITMAPS;
 use super::rows::RowPicker;
 use super::selection::Selection;
-use crate::bits::{BUCKET_WORDS, Bitmap, Bucket, Place, Words, words};
+use crate::bits::{Bitmap, Bucket, Words, words};
 use crate::model::{Day, Result};
 use crate::plan::{Cells, Rows};
 use crate::table::{ByBucket, Weigh};
@@ -27,8 +27,8 @@ impl Periods {
 
     /// For each period, where its rows lie in the selection.
     pub fn runs(&self, bucket: Bucket, selection: &Selection) -> Vec<Range<usize>> {
-        let before = |day: &Day| selection.before(self.days.bucket(bucket).count_below(day.0.into()));
-        Vec::from_iter(self.starts.iter().map(before)).windows(2).map(|ends| ends[0]..ends[1]).collect()
+        let firsts = self.starts.iter().map(|day| self.days.bucket(bucket).count_below(day.0.into()));
+        selection.before(firsts).windows(2).map(|ends| ends[0]..ends[1]).collect()
     }
 }
 
@@ -74,7 +74,7 @@ impl Active {
                 let selection = rows.select(bucket);
                 let users = selection.users();
                 for (period, run) in periods.runs(bucket, &selection).into_iter().enumerate() {
-                    visit(period, &owners(&users[run]));
+                    visit(period, &words::of_places(&users[run]));
                 }
             }
             Self::Kept(kept) => {
@@ -84,10 +84,4 @@ impl Active {
             }
         }
     }
-}
-
-fn owners(users: &[Place]) -> Words {
-    let mut owners = [0; BUCKET_WORDS];
-    users.iter().for_each(|user| words::insert(&mut owners, *user));
-    owners
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::Scope;
 use super::accept::Accept;
 use super::selection::Selection;
-use crate::bits::{Bucket, Place, UserSet, words};
+use crate::bits::{Bucket, Place, UserSet, Words, words};
 use crate::model::{Join, Logic, Result};
 use crate::plan::{Check, OfRow, Rows, Stored, Users};
 use crate::table::ByBucket;
@@ -55,9 +55,7 @@ impl Scope {
 
     /// The users who have one of these rows.
     pub(crate) fn owners(&self, rows: &RowPicker) -> Result<UserSet> {
-        self.build_set(|bucket, words| {
-            rows.select(bucket).users().iter().for_each(|place| words::insert(words, *place))
-        })
+        self.build_set(|bucket, words| *words = words::of_places(&rows.select(bucket).users()))
     }
 
     fn row_leaf(&self, rows: Stored, check: &Check<OfRow>) -> Result<Leaf> {
@@ -72,11 +70,14 @@ impl Scope {
 impl RowPicker {
     pub fn select(&self, bucket: Bucket) -> Selection<'_> {
         let range = self.dated(bucket);
-        let mut selection = Selection::new(self.users(bucket), range.clone());
-        if !self.rest.is_true() {
-            selection.keep(&self.passing(bucket, &range));
-        }
-        self.among_crowd(bucket, selection)
+        let marks = match self.crowd.as_deref() {
+            Some(CrowdRows { members, masks }) => {
+                let make = || self.among(&members.buckets()[bucket], bucket, &range);
+                Some(masks[bucket].get_or_init(make).into())
+            }
+            None => (!self.rest.is_true()).then(|| self.passing(bucket, &range).into()),
+        };
+        Selection::new(self.users(bucket), range, marks)
     }
 
     /// Drops its range of dates, though not that rows must have one.
@@ -102,7 +103,8 @@ impl RowPicker {
         (range.clone(), self.passing(bucket, &range))
     }
 
-    fn dated(&self, bucket: Bucket) -> Range<usize> {
+    /// The rows that lie in its range of dates.
+    pub fn dated(&self, bucket: Bucket) -> Range<usize> {
         self.days.as_ref().map_or(0..self.users.bucket(bucket).len(), |(days, first, last)| {
             let days = days.bucket(bucket);
             let start = first.map_or(0, |first| days.count_below(first));
@@ -110,22 +112,23 @@ impl RowPicker {
         })
     }
 
-    fn passing(&self, bucket: Bucket, range: &Range<usize>) -> Vec<u64> {
+    /// A bit for each of some rows, set where it passes all but the dates.
+    pub fn passing(&self, bucket: Bucket, range: &Range<usize>) -> Vec<u64> {
         let mut mask = self.mask(&self.rest, bucket, range);
         words::truncate(&mut mask, range.len());
         mask
     }
 
-    fn among_crowd<'a>(&self, bucket: Bucket, mut selection: Selection<'a>) -> Selection<'a> {
-        if let Some(crowd) = &self.crowd {
-            let mask = crowd.masks[bucket].get_or_init(|| {
-                let mut mask = vec![0; selection.len().div_ceil(64)];
-                words::mark_members(&mut mask, &selection.users(), &crowd.members.buckets()[bucket]);
-                mask
-            });
-            selection.keep(mask);
+    fn among(&self, members: &Words, bucket: Bucket, range: &Range<usize>) -> Vec<u64> {
+        let (mut mask, users) = (self.passing(bucket, range), &self.users(bucket)[range.clone()]);
+        if words::count(&mask) < range.len() as u64 / 4 {
+            words::retain(&mut mask, |row| words::contains(members, users[row]));
+        } else {
+            let mut own = vec![0; mask.len()];
+            words::mark_members(&mut own, users, members);
+            words::combine(&mut mask, Join::All, &own);
         }
-        selection
+        mask
     }
 
     fn mask(&self, filter: &Logic<Leaf>, bucket: Bucket, rows: &Range<usize>) -> Vec<u64> {

@@ -28,6 +28,8 @@ pub struct Scope {
     pub progress: Progress,
     /// Tells a measure that is used again later from one used twice in the same breath.
     pub(super) serial: u64,
+    /// Its measures are sure to come up again.
+    pub(super) is_first_of_many: bool,
     planned: Arc<Memo>,
     /// `None` where nothing may wait for a server.
     pub(crate) remote: Option<Arc<dyn Remote>>,
@@ -41,7 +43,16 @@ impl Scope {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
         let as_of = as_of.or_else(|| snapshot.manifest.default_as_of());
         let (serial, planned) = (SERIAL.fetch_add(1, Relaxed), Arc::default());
-        Self { snapshot, as_of, progress, serial, planned, remote: None, is_on_server: false }
+        Self {
+            snapshot,
+            as_of,
+            progress,
+            serial,
+            is_first_of_many: false,
+            planned,
+            remote: None,
+            is_on_server: false,
+        }
     }
 
     /// In a linked project, counts, card counts and reports are of all the data here. Ask it nothing else.
@@ -63,6 +74,11 @@ impl Scope {
         let unheard =
             || Error::NeedsServer("a sample cannot stand for this, so it needs the server".to_owned());
         self.remote.as_deref().ok_or_else(unheard)
+    }
+
+    /// For a crowd that many questions are about to be asked of: its measures are kept at once.
+    pub fn first_of_many(&self) -> Self {
+        Self { is_first_of_many: true, ..self.clone() }
     }
 
     /// The same, as of another date.

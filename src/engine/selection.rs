@@ -3,15 +3,15 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::bits::{Place, kernel, words};
-use crate::table::{Cells, Code, looking_ahead, with_codes};
+use crate::bits::{Picks, Place, gathered, kernel};
+use crate::table::{Cells, Code, with_codes};
 
 /// Some rows of one bucket, in order. Kernels get them as plain slices.
 pub struct Selection<'a> {
     users: &'a [Place],
     range: Range<usize>,
-    /// Stands in for the range once rows have been left out of it, or repeated.
-    picked: Option<Vec<u32>>,
+    /// Within the range, once rows have been left out of it, or repeated.
+    picks: Option<Picks<'a>>,
 }
 
 /// A column's cells on the selected rows: `rows` of `cells`.
@@ -21,104 +21,81 @@ pub struct Taken<'a> {
 }
 
 impl<'a> Selection<'a> {
-    pub(super) fn new(users: &'a [Place], range: Range<usize>) -> Self {
-        Self { users, range, picked: None }
+    /// `marks` has a bit for each row of the range, and none set beyond.
+    pub(super) fn new(users: &'a [Place], range: Range<usize>, marks: Option<Cow<'a, [u64]>>) -> Self {
+        Self { users, picks: marks.map(Picks::marked).filter(|picks| picks.len() < range.len()), range }
     }
 
     pub fn len(&self) -> usize {
-        self.picked.as_ref().map_or(self.range.len(), Vec::len)
+        self.picks.as_ref().map_or(self.range.len(), Picks::len)
     }
 
     pub fn contains(&self, row: usize) -> bool {
-        self.picked
-            .as_ref()
-            .map_or(self.range.contains(&row), |rows| rows.binary_search(&(row as u32)).is_ok())
+        let is_picked =
+            |picks: &Picks| picks.positions().binary_search(&((row - self.range.start) as u32)).is_ok();
+        self.range.contains(&row) && self.picks.as_ref().is_none_or(is_picked)
     }
 
     pub fn users(&self) -> Cow<'a, [Place]> {
-        match &self.picked {
-            None => Cow::Borrowed(&self.users[self.range.clone()]),
-            Some(rows) => rows.iter().map(|row| self.users[*row as usize]).collect(),
-        }
+        let users = &self.users[self.range.clone()];
+        self.picks.as_ref().map_or(users.into(), |picks| picks.of(users).into())
     }
 
     /// The selected rows of the bucket, one by one.
     pub fn rows(&self) -> impl Iterator<Item = usize> {
-        let range = if self.picked.is_none() { self.range.clone() } else { 0..0 };
-        range.chain(self.picked.iter().flatten().map(|row| *row as usize))
-    }
-
-    /// The rows of the bucket, where they are no plain range.
-    pub fn picked(&self) -> Option<&[u32]> {
-        self.picked.as_deref()
+        let range = if self.picks.is_none() { self.range.clone() } else { 0..0 };
+        range.chain(self.picks.iter().flat_map(Picks::positions).map(|at| self.range.start + *at as usize))
     }
 
     pub fn take<'c>(&self, cells: &'c Cells) -> Taken<'c> {
-        match &self.picked {
+        match &self.picks {
             None => Taken { cells: Cow::Borrowed(cells), rows: self.range.clone() },
-            Some(rows) => Taken { cells: Cow::Owned(cells.gather(rows)), rows: 0..rows.len() },
+            Some(picks) => cells.picked(self.range.clone(), picks).into(),
         }
     }
 
     /// A column's cells on the selected rows.
     pub fn values(&self, cells: &Cells) -> Vec<i64> {
-        let base = cells.base();
-        with_codes!(cells.codes(), |codes| match &self.picked {
-            None => codes[self.range.clone()].iter().map(|code| code.cell(base)).collect(),
-            Some(rows) => rows.iter().map(|row| looking_ahead(codes, *row as usize).cell(base)).collect(),
-        })
+        let (Taken { cells, rows }, base) = (self.take(cells), cells.base());
+        with_codes!(cells.codes(), |codes| codes[rows].iter().map(|code| code.cell(base)).collect())
     }
 
-    /// The sum of a column on a run of the selected rows.
-    pub fn sum(&self, cells: &Cells, run: Range<usize>) -> i128 {
-        let (filled, codes) = with_codes!(cells.codes(), |codes| match &self.picked {
-            None => add_codes(codes[self.range.clone()][run].iter().copied()),
-            Some(rows) => add_codes(rows[run].iter().map(|row| looking_ahead(codes, *row as usize))),
-        });
-        i128::from(filled) * i128::from(cells.base()) + codes
-    }
-
-    /// How many of the selected rows lie before a row of the bucket.
-    pub fn before(&self, row: usize) -> usize {
-        match &self.picked {
-            None => row.clamp(self.range.start, self.range.end) - self.range.start,
-            Some(rows) => rows.partition_point(|picked| (*picked as usize) < row),
+    /// How many of the selected rows lie before each of some rising rows of the bucket.
+    pub fn before(&self, rows: impl Iterator<Item = usize>) -> Vec<usize> {
+        let within = rows.map(|row| row.clamp(self.range.start, self.range.end) - self.range.start);
+        match &self.picks {
+            None => within.collect(),
+            Some(picks) => picks.before_each(within),
         }
     }
 
     /// Goes on with the rows at these places in the selection, which may repeat.
-    pub fn pick(&mut self, mut indexes: Vec<u32>) {
-        match &self.picked {
-            None => indexes.iter_mut().for_each(|index| *index += self.range.start as u32),
-            Some(rows) => indexes.iter_mut().for_each(|index| *index = rows[*index as usize]),
-        }
-        self.picked = Some(indexes);
+    pub fn pick(&mut self, indexes: Vec<u32>) {
+        let among = self.picks.as_ref().map(|picks| gathered(picks.positions(), &indexes));
+        self.picks = Some(Picks::listed(among.unwrap_or(indexes)));
     }
+}
 
-    /// Goes on with the rows whose bit is set. The mask has none set beyond the last row.
-    pub(super) fn keep(&mut self, mask: &[u64]) {
-        let count = words::count(mask) as usize;
-        if count == self.len() {
-            return;
-        }
-        let (mut indexes, mut buffer) = (Vec::with_capacity(count), Vec::new());
-        let start = if self.picked.is_none() { self.range.start } else { 0 };
-        for (part, mask) in mask.chunks(64).enumerate() {
-            let first = (start + part * 4096) as u32;
-            indexes.extend(words::unpack(mask, &mut buffer).iter().map(|index| first + u32::from(*index)));
-        }
-        match self.picked {
-            None => self.picked = Some(indexes),
-            Some(_) => self.pick(indexes),
-        }
+impl From<Cells> for Taken<'_> {
+    fn from(cells: Cells) -> Self {
+        Self { rows: 0..cells.len(), cells: Cow::Owned(cells) }
+    }
+}
+
+impl Taken<'_> {
+    /// Of a run of the selected rows.
+    pub fn sum(&self, run: Range<usize>) -> i128 {
+        let (filled, codes) =
+            with_codes!(self.cells.codes(), |codes| add_codes(&codes[self.rows.clone()][run]));
+        i128::from(filled) * i128::from(self.cells.base()) + codes
     }
 }
 
 kernel! {
     /// How many are not blank, and their sum. Fewer than 2^32 halves cannot overflow.
-    fn add_codes<C: Code, I: Iterator<Item = C>>(codes: I) -> (u64, i128) {
+    fn add_codes<C: Code>(codes: &[C]) -> (u64, i128) {
         let (mut filled, mut low, mut high) = (0, 0, 0);
-        for code in codes.map(C::into) {
+        for code in codes.iter().copied().map(C::into) {
             filled += u64::from(code != 0);
             low += code & u64::from(u32::MAX);
             high += code >> 32;

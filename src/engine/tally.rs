@@ -8,16 +8,13 @@ use super::Scope;
 use super::axis::Axis;
 use super::groups::{MAX_BITMAPS, add_each};
 use super::rows::RowPicker;
-use super::selection::Selection;
-use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Bucket, Grouped, Place, Slot, words};
+use super::selection::{Selection, Taken};
+use crate::bits::{BUCKET_SIZE, Bucket, Grouped, Picks, Place, Slot, for_each_pair, users_by_slot, words};
 use crate::model::{Error, Result, limits};
-use crate::table::{ByBucket, Cells, Code, looking_ahead, with_codes};
+use crate::table::{ByBucket, Cells, Code, with_codes};
 
 /// Up to this many combinations get a line each; beyond, those that occur are numbered.
 const DENSE_KEYS: u128 = 1 << 20;
-
-/// Up to this many lines have running totals that stay in the nearest cache.
-const FEW_LINES: usize = 1024;
 
 pub struct RowTally {
     rows: RowPicker,
@@ -142,13 +139,7 @@ impl RowTally {
         }
         let mut rows = Some(totals.rows.as_mut_slice());
         for (sums, column) in totals.sums.iter_mut().zip(&self.sums) {
-            let (cells, rows) = (column.bucket(bucket), rows.take());
-            // Picked cells are added as they arrive, so that the adding hides the wait for memory.
-            with_codes!(cells.codes(), |codes| match selection.picked() {
-                Some(picked) =>
-                    add_cells(&lines, picked, |row| looking_ahead(codes, row as usize), cells, sums, rows),
-                None => add_cells(&lines, &codes[selection.take(cells).rows], |code| code, cells, sums, rows),
-            });
+            add_cells(&lines, &selection.take(column.bucket(bucket)), sums, rows.take());
         }
         if let Some(rows) = rows {
             lines.iter().for_each(|line| rows[*line as usize] += 1);
@@ -187,46 +178,52 @@ impl RowTally {
 }
 
 /// Adds each row's cell to its line's sum and, where given, one to its count of rows.
+pub fn add_cells<L: Code>(lines: &[L], taken: &Taken, sums: &mut [i128], rows: Option<&mut [u64]>) {
+    with_codes!(taken.cells.codes(), |codes| add_codes(
+        lines,
+        &codes[taken.rows.clone()],
+        &taken.cells,
+        sums,
+        rows
+    ));
+}
+
 #[inline(never)]
-fn add_cells<T: Copy, C: Code>(
-    lines: &[u32],
-    codes: &[T],
-    code_of: impl Fn(T) -> C,
+fn add_codes<L: Code, C: Code>(
+    lines: &[L],
+    codes: &[C],
     cells: &Cells,
     sums: &mut [i128],
     mut rows: Option<&mut [u64]>,
 ) {
-    let (base, many_lines) = (cells.base(), sums.len() > FEW_LINES);
-    let value = |code: T| match code_of(code).into() {
-        0 => 0,
-        code => base.wrapping_add_unsigned(code),
-    };
-    let mut add = |line: usize, count: u64, sum: i64| {
-        sums[line] += i128::from(sum);
+    // Every row gets the base below, so blanks give it back.
+    let (base, len) = (i128::from(cells.base()), sums.len());
+    let blanks = Picks::passing(codes, |code| code.index() == 0);
+    blanks.positions().iter().for_each(|row| sums[lines[*row as usize].index()] -= base);
+    let mut add = |line: usize, count: u64, codes: u64| {
+        sums[line] += i128::from(codes) + base * i128::from(count);
         rows.iter_mut().for_each(|rows| rows[line] += count);
     };
-    let is_small = |value: i64| i32::try_from(value).is_ok();
-    if !cells.bounds().is_none_or(|(low, high)| is_small(low) && is_small(high)) || many_lines {
-        return lines.iter().zip(codes).for_each(|(line, code)| add(*line as usize, 1, value(*code)));
+    // One add carries a row's code in its low bits and its count above them, for as many rows as both have room for.
+    let count_bits = cells.top().leading_zeros().min(u64::BITS - 1) / 2;
+    let most = (1 << count_bits) - 1;
+    if lines.len().min(most) <= len {
+        return lines.iter().zip(codes).for_each(|(line, code)| add(line.index(), 1, (*code).into()));
     }
-    // One add carries a row's count in its low 16 bits and its cell above them.
-    for (lines, codes) in lines.chunks(u16::MAX.into()).zip(codes.chunks(u16::MAX.into())) {
-        let mut packed = [0_i64; FEW_LINES];
-        lines
-            .iter()
-            .zip(codes)
-            .for_each(|(line, code)| packed[*line as usize % FEW_LINES] += value(*code) << 16 | 1);
-        let used = packed.into_iter().enumerate().filter(|(_, total)| *total != 0);
-        used.for_each(|(line, total)| add(line, u64::from(total as u16), total >> 16));
+    let one = 1_u64 << (u64::BITS - count_bits);
+    for (lines, codes) in lines.chunks(most).zip(codes.chunks(most)) {
+        let mut packed = vec![0_u64; len];
+        for_each_pair(lines, codes, |line, code| packed[line.index()] += one + code.into());
+        for (line, total) in packed.into_iter().enumerate() {
+            add(line, total >> one.ilog2(), total & (one - 1));
+        }
     }
 }
 
 /// Adds one bucket's distinct users to each line's count.
 fn count_users(lines: &[u32], users: &[Place], counts: &mut [u64]) {
     if counts.len() <= MAX_BITMAPS && counts.len() * 64 < lines.len() {
-        // A bit for each line and user.
-        let mut seen = vec![[0; BUCKET_WORDS]; counts.len()];
-        lines.iter().zip(users).for_each(|(line, user)| words::insert(&mut seen[*line as usize], *user));
+        let seen = users_by_slot(bytemuck::cast_slice(lines), users, counts.len());
         return counts.iter_mut().zip(&seen).for_each(|(count, seen)| *count += words::count(seen));
     }
     // User by user, so that a line's last user tells whether this one is new to it.

@@ -1,17 +1,20 @@
 //! What the highest few of a crowd hold together, for many sizes at once.
 //!
-//! One pass counts the values in narrow bins, which shows the bin that each group ends in. A second adds
-//! up what lies between those bins, and reads only what lies in them.
+//! One pass counts and adds up the values in narrow bins, which shows the bin that each group ends in. A second
+//! picks out what lies in those few.
 
 use rayon::prelude::*;
 
 use super::Scope;
 use super::groups::add_each;
 use super::per_user::PerUser;
-use crate::bits::{Bucket, Lane, UserSet, with_lanes, words};
-use crate::model::{Result, Size};
+use crate::bits::{
+    BUCKET_SIZE, BUCKET_WORDS, Bucket, Lane, Lanes, Picks, Place, UserSet, kernel, with_lanes, words,
+};
+use crate::model::{Join, Result, Size};
 
-const BINS: usize = 1 << u16::BITS;
+/// As many as a bucket has places, so that a bin can stand for one in the kernels.
+const BINS: usize = BUCKET_SIZE;
 
 /// Lower for higher values: the leading bits of the value as a float, so each bin spans under 1%.
 #[inline(always)]
@@ -20,59 +23,11 @@ fn bin_of(value: i128) -> usize {
     usize::from(((bits ^ (!(bits >> 31) & i32::MAX)) >> 16) as u16)
 }
 
-trait Tally: Clone + Send + Sync {
-    fn add(&mut self, value: i128);
-    fn merge(&mut self, other: Self);
-
-    /// Adds every member's value.
-    fn of(self, scope: &Scope, values: &PerUser, members: &UserSet) -> Result<Self> {
-        let visit = |(tally, buffer): &mut (Self, Vec<u16>), bucket: Bucket| {
-            let places = words::places(&members.buckets()[bucket], buffer);
-            with_lanes!(&*values.lanes(bucket), |lanes| {
-                let lanes = Vec::from_iter(places.iter().map(|place| lanes[*place]));
-                lanes.iter().filter(|lane| lane.has_value()).for_each(|lane| tally.add(lane.value()));
-            });
-        };
-        Ok(scope.fold_buckets(|| (self.clone(), Vec::new()), visit, |all, more| all.0.merge(more.0))?.0)
-    }
-}
-
-#[derive(Clone)]
-struct Counts(Vec<u32>);
-
-impl Tally for Counts {
-    #[inline(always)]
-    fn add(&mut self, value: i128) {
-        self.0[bin_of(value)] += 1;
-    }
-
-    fn merge(&mut self, other: Self) {
-        add_each(&mut self.0, &other.0);
-    }
-}
-
-/// Runs of bins, the highest first. Each odd one is a single bin in which a group ends.
-#[derive(Clone)]
-struct Runs {
-    of_bin: Vec<u16>,
-    sums: Vec<i128>,
-    /// Of the odd runs.
-    values: Vec<Vec<i128>>,
-}
-
-impl Tally for Runs {
-    #[inline(always)]
-    fn add(&mut self, value: i128) {
-        let run = usize::from(self.of_bin[bin_of(value)]);
-        self.sums[run] += value;
-        if run % 2 == 1 {
-            self.values[run / 2].push(value);
-        }
-    }
-
-    fn merge(&mut self, other: Self) {
-        add_each(&mut self.sums, &other.sums);
-        self.values.iter_mut().zip(other.values).for_each(|(values, more)| values.extend(more));
+kernel! {
+    fn bins_of<L: Lane>(values: &[L]) -> Vec<Place> {
+        let mut bins = vec![Place::default(); values.len()];
+        bins.iter_mut().zip(values).for_each(|(bin, lane)| *bin = Place::at(bin_of(lane.value())));
+        bins
     }
 }
 
@@ -83,26 +38,54 @@ pub fn top_sums(
     members: &UserSet,
     sizes: &[Size],
 ) -> Result<Vec<(u64, i128)>> {
-    let Counts(mut through) = Counts(vec![0; BINS]).of(scope, values, members)?;
+    let valued = |bucket: Bucket, lanes: &Lanes| {
+        let mut valued = values.has_value(bucket, lanes).to_vec();
+        words::combine(&mut valued, Join::All, &members.buckets()[bucket]);
+        Picks::marked(valued)
+    };
+    let tally = |(counts, sums): &mut (Vec<u32>, Vec<i128>), bucket: Bucket| {
+        let (lanes, counts, sums) = (values.lanes(bucket), &mut counts[..BINS], &mut sums[..BINS]);
+        let valued = valued(bucket, &lanes);
+        with_lanes!(&*lanes, |lanes| {
+            let values = valued.of(&lanes[..]);
+            for (bin, lane) in bins_of(&values).into_iter().zip(values) {
+                counts[bin] += 1;
+                sums[bin] += lane.value();
+            }
+        });
+    };
+    let (mut through, sums) = scope.fold_buckets(
+        || (vec![0; BINS], vec![0; BINS]),
+        tally,
+        |all, more| {
+            add_each(&mut all.0, &more.0);
+            add_each(&mut all.1, &more.1);
+        },
+    )?;
     (1..BINS).for_each(|bin| through[bin] += through[bin - 1]);
     let sizes = Vec::from_iter(sizes.iter().map(|size| size.of(through[BINS - 1].into())));
     let last_bin = |size: &u64| through.partition_point(|users| u64::from(*users) < *size);
-    let ends = Vec::from_iter(std::collections::BTreeSet::from_iter(sizes.iter().map(last_bin)));
+    let mut ends = [0; BUCKET_WORDS];
+    sizes.iter().for_each(|size| words::insert(&mut ends, last_bin(size)));
 
-    let mut of_bin = vec![0; BINS];
-    for (end, run) in ends.iter().zip((1..).step_by(2)) {
-        of_bin[*end] = run;
-        of_bin[end + 1..].fill(run + 1);
-    }
-    let runs = Runs { of_bin, sums: vec![0; ends.len() * 2 + 1], values: vec![Vec::new(); ends.len()] };
-    let mut runs = runs.of(scope, values, members)?;
-    runs.values.par_iter_mut().for_each(|values| values.sort_unstable_by(|a, b| b.cmp(a)));
+    let at_ends = |bucket: Bucket| {
+        let lanes = values.lanes(bucket);
+        let valued = valued(bucket, &lanes);
+        with_lanes!(&*lanes, |lanes| {
+            let (values, mut marks) = (valued.of(&lanes[..]), vec![0; valued.len().div_ceil(64)]);
+            words::mark_members(&mut marks, &bins_of(&values), &ends);
+            Vec::from_iter(Picks::marked(marks).of(&values).into_iter().map(Lane::value))
+        })
+    };
+    let mut found = scope.map_buckets(at_ends)?.concat();
+    found.par_sort_unstable_by(|a, b| b.cmp(a));
     let top = |size: &u64| {
         let bin = last_bin(size);
-        let (end, above) =
-            (ends.partition_point(|end| *end < bin), bin.checked_sub(1).map_or(0, |bin| through[bin]));
-        let within = &runs.values[end][..(size - u64::from(above)) as usize];
-        (*size, runs.sums[..=end * 2].iter().chain(within).sum())
+        let (above, first) = (
+            bin.checked_sub(1).map_or(0, |bin| through[bin]),
+            found.partition_point(|value| bin_of(*value) < bin),
+        );
+        (*size, sums[..bin].iter().chain(&found[first..][..(size - u64::from(above)) as usize]).sum())
     };
     Ok(sizes.iter().map(top).collect())
 }

@@ -18,6 +18,7 @@ const STALE_AFTER: u64 = 64;
 /// Each has a budget of its own, so that what comes in floods pushes out only its like, and reuses its memory.
 #[derive(Clone, Copy)]
 pub enum Pool {
+    /// It borrows what the others leave of theirs.
     Lasting,
     /// Measures over a range of dates, of which an analyst tries one after the other.
     Ranged,
@@ -122,11 +123,17 @@ impl Cache {
         }
         let value = Arc::new(limits::with_stack(make)?);
         let bytes = value.bytes() + ENTRY_BYTES;
+        let budget = self.budget(pool);
         let mut state = self.state(pool);
-        state.make_room(bytes);
+        state.make_room(bytes, budget);
         let entry = Entry { value: value.clone(), bytes, used: state.clock };
         state.bytes += bytes;
         state.bytes -= state.entries.insert((TypeId::of::<T>(), key), entry).map_or(0, |twin| twin.bytes);
+        drop(state);
+        if !matches!(pool, Pool::Lasting) {
+            let budget = self.budget(Pool::Lasting);
+            self.state(Pool::Lasting).make_room(0, budget);
+        }
         Ok(value)
     }
 
@@ -159,8 +166,16 @@ impl Cache {
 
     /// The bytes that can be added to the columns and their like before anything is dropped.
     pub fn room(&self) -> usize {
-        let state = self.state(Pool::Lasting);
-        state.budget.saturating_sub(state.bytes)
+        self.budget(Pool::Lasting).saturating_sub(self.state(Pool::Lasting).bytes)
+    }
+
+    fn budget(&self, pool: Pool) -> usize {
+        let lenders = if let Pool::Lasting = pool { &[Pool::Ranged, Pool::Quick][..] } else { &[] };
+        let spare = lenders
+            .iter()
+            .map(|pool| self.state(*pool))
+            .map(|state| state.budget.saturating_sub(state.bytes));
+        spare.sum::<usize>() + self.state(pool).budget
     }
 
     pub fn bytes(&self) -> usize {
@@ -175,14 +190,14 @@ impl State {
         self.bytes -= stale.map(|(_, entry)| entry.bytes).sum::<usize>();
     }
 
-    fn make_room(&mut self, needed: usize) {
-        if self.bytes + needed <= self.budget {
+    fn make_room(&mut self, needed: usize, budget: usize) {
+        if self.bytes + needed <= budget {
             return;
         }
         let mut by_age: Vec<_> = self.entries.iter().map(|(key, entry)| (entry.used, *key)).collect();
         by_age.sort_unstable_by_key(|(used, _)| *used);
         // A little more than is needed, so that the next entry does not sort again.
-        let target = (self.budget - self.budget / 32).saturating_sub(needed);
+        let target = (budget - budget / 32).saturating_sub(needed);
         for (_, key) in by_age {
             if self.bytes <= target {
                 break;
@@ -206,6 +221,24 @@ mod tests {
         }
         let is_kept = |number: u64| cache.get_in::<UserSet>(Pool::Ranged, Key::of(number)).is_some();
         assert_eq!([1, STALE_AFTER - 9].map(is_kept), [false, true]);
+    }
+
+    #[test]
+    fn what_lasts_borrows_the_room_that_ranges_leave_and_gives_it_back() {
+        let (cache, each) = (Cache::default(), UserSet::empty(4).bytes() + ENTRY_BYTES);
+        [Pool::Lasting, Pool::Ranged].into_iter().for_each(|pool| cache.allow(pool, 10 * each));
+        let fill = |pool| {
+            for number in 0..20 {
+                cache.get_or_make_in(pool, Key::of(number), || Ok(UserSet::empty(4))).unwrap();
+                assert!(cache.bytes() <= 20 * each);
+            }
+        };
+        let kept =
+            |pool| (0..20).filter(|number| cache.get_in::<UserSet>(pool, Key::of(*number)).is_some()).count();
+        fill(Pool::Lasting);
+        assert_eq!((kept(Pool::Lasting), cache.room()), (20, 0));
+        fill(Pool::Ranged);
+        assert!(kept(Pool::Ranged) >= 9 && kept(Pool::Lasting) >= 9);
     }
 
     #[test]

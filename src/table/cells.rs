@@ -5,13 +5,14 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use crate::bits::{Place, kernel, words};
+use crate::bits::{Picks, Place, gathered, kernel, words};
 
 /// The one `i64` that is no value.
 pub const BLANK: i64 = i64::MIN;
 
 pub trait Code: Copy + Default + Ord + Send + Sync + bytemuck::Pod + Into<u64> {
     fn truncate(code: u64) -> Self;
+    fn wrap(codes: Vec<Self>) -> Codes;
 
     #[inline(always)]
     fn index(self) -> usize {
@@ -26,16 +27,20 @@ pub trait Code: Copy + Default + Ord + Send + Sync + bytemuck::Pod + Into<u64> {
 }
 
 macro_rules! code {
-    ($($code:ty),*) => {$(
+    ($($code:ty => $variant:ident),*) => {$(
         impl Code for $code {
             #[inline(always)]
             fn truncate(code: u64) -> Self {
                 code as Self
             }
+
+            fn wrap(codes: Vec<Self>) -> Codes {
+                Codes::$variant(codes)
+            }
         }
     )*};
 }
-code!(u8, u16, u32, u64);
+code!(u8 => U8, u16 => U16, u32 => U32, u64 => U64);
 
 #[derive(Clone, Debug)]
 pub enum Codes {
@@ -67,6 +72,15 @@ impl Codes {
             0x1_0000..=0xffff_ffff => Self::U32(Vec::with_capacity(len)),
             _ => Self::U64(Vec::with_capacity(len)),
         }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, rows: Range<usize>) {
+        with_codes!(self, |codes| prefetch(codes, rows));
+    }
+
+    pub fn bytes(&self) -> usize {
+        with_codes!(self, |codes| size_of_val(codes.as_slice()))
     }
 }
 
@@ -152,7 +166,7 @@ impl Cells {
     /// Has the processor fetch some rows, which may lie past the end.
     #[inline(always)]
     pub fn prefetch(&self, rows: Range<usize>) {
-        with_codes!(&self.codes, |codes| prefetch(codes, rows));
+        self.codes.prefetch(rows);
     }
 
     /// `None` for a blank.
@@ -180,14 +194,18 @@ impl Cells {
         with_codes!(&self.codes, |codes| codes.contains(&0))
     }
 
-    pub fn gather(&self, rows: &[u32]) -> Self {
-        fn gather<C: Code>(to: &mut Vec<C>, from: &[u8], rows: &[u32]) {
-            let from: &[C] = bytemuck::cast_slice(from);
-            to.extend(rows.iter().map(|row| looking_ahead(from, *row as usize)));
-        }
-        let mut codes = Codes::with_capacity(self.top, rows.len());
-        with_codes!(&mut codes, |to| gather(to, self.as_bytes(), rows));
+    /// With some of its own codes, in another order.
+    pub fn reordered(&self, codes: Codes) -> Self {
         Self { codes, ..*self }
+    }
+
+    pub fn gather(&self, rows: &[u32]) -> Self {
+        self.reordered(with_codes!(&self.codes, |codes| Code::wrap(gathered(codes, rows))))
+    }
+
+    /// The picks count from the first of `rows`.
+    pub fn picked(&self, rows: Range<usize>, picks: &Picks) -> Self {
+        self.reordered(with_codes!(&self.codes, |codes| Code::wrap(picks.of(&codes[rows]))))
     }
 
     /// Converts each value, perhaps to [`BLANK`]. Blanks stay blank.
@@ -265,13 +283,6 @@ kernel! {
 #[inline(always)]
 fn prefetch<C>(codes: &[C], rows: Range<usize>) {
     rows.step_by(64 / size_of::<C>()).for_each(|row| prefetch_index::prefetch_index(codes, row));
-}
-
-/// The code on a row. The rows that a filter leaves have gaps, over which the processor does not look ahead by itself.
-#[inline(always)]
-pub fn looking_ahead<C: Code>(codes: &[C], row: usize) -> C {
-    prefetch_index::prefetch_index(codes, row + 512);
-    codes[row]
 }
 
 fn append_shifted<To: Code, From: Code>(to: &mut Vec<To>, from: &[From], shift: u64) {

@@ -18,7 +18,7 @@ mod unused;
 
 pub use cache::{Cache, Key, Pool, Weigh};
 pub(crate) use cells::with_codes;
-pub use cells::{BLANK, Cells, Code, Codes, looking_ahead};
+pub use cells::{BLANK, Cells, Code, Codes};
 pub use column::{ByBucket, ColumnData};
 pub use draft::Draft;
 pub use new_blobs::NewBlobs;

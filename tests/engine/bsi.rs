@@ -7,13 +7,14 @@ use crowdlens::model::UserId;
 
 struct Index {
     bsi: Bsi,
+    /// With every blank filled, since a threshold goes by the slices only where many have a value.
+    dense: Bsi,
 }
 
 fn index(values: &[(usize, i128)]) -> Index {
     let mut at = vec![None; 1 << 16];
     values.iter().for_each(|(user, value)| at[*user] = Some(*value));
-    let lanes = Lanes::from_fn(|user| at[user]);
-    Index { bsi: Bsi::new(vec![lanes]) }
+    Index::new(Lanes::from_fn(|user| at[user]))
 }
 
 fn all() -> UserSet {
@@ -21,12 +22,21 @@ fn all() -> UserSet {
 }
 
 impl Index {
+    fn new(lanes: Lanes) -> Self {
+        let lowest = lanes.span().map(|(low, _)| low);
+        let dense = Lanes::from_fn(|user| lanes.get(user).or(lowest));
+        Self { bsi: Bsi::new(vec![lanes]), dense: Bsi::new(vec![dense]) }
+    }
+
     fn within(&self, range: RangeInclusive<i128>) -> Vec<usize> {
-        let (mut sliced, mut plain) = ([0; BUCKET_WORDS], [0; BUCKET_WORDS]);
-        self.bsi.buckets[0].mark(&range, &mut sliced);
-        self.bsi.buckets[0].lanes().mark(&range, &mut plain);
-        assert!(sliced == plain, "slices and lanes differ on {range:?}");
-        words::positions(&sliced).collect()
+        let [marked, _] = [&self.bsi, &self.dense].map(|bsi| {
+            let (mut sliced, mut plain) = ([0; BUCKET_WORDS], [0; BUCKET_WORDS]);
+            bsi.buckets[0].mark(&range, &mut sliced);
+            bsi.buckets[0].lanes().mark(&range, &mut plain);
+            assert!(sliced == plain, "slices and lanes differ on {range:?}");
+            sliced
+        });
+        words::positions(&marked).collect()
     }
 
     fn sum(&self, among: &UserSet) -> (u64, i128) {
@@ -63,8 +73,7 @@ fn adds() {
     for (user, value) in [(1, 2), (2, 4), (3, 6), (1, 2), (2, 4)] {
         lanes[user] = lanes[user].plus(value).0;
     }
-    let lanes = Lanes::Narrow(lanes);
-    let sum = Index { bsi: Bsi::new(vec![lanes]) };
+    let sum = Index::new(Lanes::Narrow(lanes));
     assert_eq!([4, 8, 6].map(|value| sum.within(value..=value)), [[1], [2], [3]]);
 }
 

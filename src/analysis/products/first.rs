@@ -1,15 +1,19 @@
 //! First products: the customers that each brought, how many came back, and what they were worth.
 
+use std::hint::select_unpredictable;
+
 use super::{Listed, Listing, Products, Shelf, ratio};
 use crate::analysis::cohorts::first_order_day;
 use crate::analysis::ladder::order_number;
 use crate::analysis::{Question, Scope, percent};
-use crate::bits::{Bucket, Slot, words};
-use crate::engine::lines::Heads;
+use crate::bits::{Bucket, Lane, Slot, with_lanes, words};
+use crate::engine::groups::add_each;
+use crate::engine::lines::Line;
 use crate::model::{
     Aggregate, Catalog, Comparison, Decimal, Filter, Formula, Measure, Result, RowValue, Rule, Table, Test,
     Value,
 };
+use crate::table::{Code, with_codes};
 
 /// A first order counts under each of its products.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -54,10 +58,20 @@ pub struct Newcomers {
 
 #[derive(Clone, Copy, Default)]
 struct Totals {
-    customers: Heads,
+    customers: u32,
     repeaters: u32,
     aged: u32,
     units: i128,
+}
+
+impl std::ops::AddAssign for Totals {
+    #[inline(always)]
+    fn add_assign(&mut self, more: Self) {
+        self.customers += more.customers;
+        self.repeaters += more.repeaters;
+        self.aged += more.aged;
+        self.units += more.units;
+    }
 }
 
 impl Question for FirstProducts {
@@ -74,34 +88,27 @@ impl Question for FirstProducts {
             (shelf.lines(scope)?, spend.as_ref().map(|spend| scope.sliced(&spend.plan)).transpose()?);
         let all_products = Slot(shelf.len() as u32);
         let visit = |totals: &mut Vec<Totals>, bucket: Bucket| {
-            lines.for_each(bucket, &members, |user, lines| {
-                let [repeats, has_aged] =
-                    [&repeaters, &aged].map(|set| words::contains(&set.buckets()[bucket], user));
-                let value = values.as_ref().and_then(|values| values.buckets[bucket].lanes().get(user));
-                for slot in lines.iter().map(|line| line.slot).chain([all_products]) {
-                    let totals = &mut totals[slot];
-                    if totals.customers.add(bucket, user) {
-                        totals.repeaters += u32::from(repeats);
-                        totals.aged += u32::from(has_aged);
-                        totals.units += value.filter(|_| has_aged).unwrap_or(0);
-                    }
-                }
+            let (repeaters, aged) = (&repeaters.buckets()[bucket], &aged.buckets()[bucket]);
+            let (lanes, mut all) =
+                (values.as_ref().map(|values| values.buckets[bucket].lanes()), Totals::default());
+            with_codes!(&lines[bucket].codes, |codes| for (user, own) in
+                lines[bucket].spans(&members.buckets()[bucket])
+            {
+                let (repeats, has_aged) = (words::contains(repeaters, user), words::contains(aged, user));
+                let value = lanes.map_or(0, |lanes| with_lanes!(lanes, |lanes| lanes[user].value()));
+                let units = select_unpredictable(has_aged, value, 0);
+                let customer =
+                    Totals { customers: 1, repeaters: repeats.into(), aged: has_aged.into(), units };
+                all += customer;
+                let firsts = codes[own].iter().map(|code| Line(code.index())).filter(|line| line.is_first());
+                firsts.for_each(|line| totals[line.slot()] += customer);
             });
+            totals[all_products] += all;
         };
-        let totals = scope.fold_buckets(
-            || vec![Totals::default(); shelf.len() + 1],
-            visit,
-            |all, more| {
-                for (totals, more) in all.iter_mut().zip(more) {
-                    totals.customers.count += more.customers.count;
-                    totals.repeaters += more.repeaters;
-                    totals.aged += more.aged;
-                    totals.units += more.units;
-                }
-            },
-        )?;
+        let start = || vec![Totals::default(); shelf.len() + 1];
+        let totals = scope.fold_buckets(start, visit, |all, more| add_each(all, &more))?;
 
-        let customers = |slot: Slot| u64::from(totals[slot].customers.count);
+        let customers = |slot: Slot| u64::from(totals[slot].customers);
         let newcomers = |slot: Slot| {
             let Totals { repeaters, aged, units, .. } = totals[slot];
             Newcomers {

@@ -1,6 +1,7 @@
 //! Analyses of any column of the orders, such as product, category or brand. Here is what they share.
 
 mod first;
+mod pairing;
 mod shares;
 mod together;
 
@@ -18,7 +19,7 @@ use crate::model::{
     limits,
 };
 use crate::plan::{Cells, Rows};
-use crate::table::Weigh;
+use crate::table::{self, Weigh};
 
 /// The products of a column, on the rows of orders that pass a filter. Returns are left out.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -134,8 +135,12 @@ impl<'a> Shelf<'a> {
         self.names.0.len()
     }
 
-    fn lines(&self, scope: &Scope) -> Result<Arc<Lines>> {
+    fn lines(&self, scope: &Scope) -> Result<Arc<Vec<Lines>>> {
         scope.lines(&self.rows, &self.cells)
+    }
+
+    fn beside_lines(&self, scope: &Scope, other: Option<&Cells>) -> Result<Option<Arc<Vec<table::Cells>>>> {
+        other.map(|other| scope.beside_lines(&self.rows, &self.cells, other)).transpose()
     }
 
     /// In order. A product has one for each way that it has been spelled.

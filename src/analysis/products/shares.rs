@@ -5,9 +5,11 @@ use std::sync::Arc;
 use super::{Listed, Listing, Products, Shelf, ratio};
 use crate::analysis::{Question, Scope, index, percent};
 use crate::bits::{Bucket, Slot};
-use crate::engine::lines::Heads;
+use crate::engine::groups::{add_each, count_by};
+use crate::engine::lines::Line;
+use crate::engine::tally::add_cells;
 use crate::model::{Decimal, Result, Rule, Value};
-use crate::table::{Code, Weigh, with_codes};
+use crate::table::{Weigh, with_codes};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ProductShares {
@@ -49,52 +51,54 @@ pub struct ProductShare {
     pub spend: Option<Decimal>,
 }
 
-/// A crowd's figures for one product.
-#[derive(Clone, Copy, Default)]
+/// A crowd's lines and their amounts, for each code of a [`Line`].
 pub(super) struct Sales {
-    pub buyers: Heads,
-    units: i128,
+    lines: Vec<u64>,
+    units: Vec<i128>,
 }
 
-impl Weigh for Vec<Sales> {
+impl Sales {
+    pub fn buyers(&self, slot: Slot) -> u64 {
+        self.lines[Line::first_in(slot).0]
+    }
+
+    fn units(&self, slot: Slot) -> i128 {
+        self.units.as_chunks::<2>().0[slot].iter().sum()
+    }
+}
+
+impl Weigh for Sales {
     fn bytes(&self) -> usize {
-        size_of_val(self.as_slice())
+        size_of_val(&*self.lines) + size_of_val(&*self.units)
     }
 }
 
 impl Shelf<'_> {
-    /// In each slot.
-    pub(super) fn sales(&self, scope: &Scope, crowd: &Rule) -> Result<Arc<Vec<Sales>>> {
+    pub(super) fn sales(&self, scope: &Scope, crowd: &Rule) -> Result<Arc<Sales>> {
         let mut planner = scope.planner();
         let amounts = self.table.roles.amount.map(|amount| planner.column(amount)).transpose()?;
         let crowd = planner.users(crowd)?;
         scope.cached((&self.rows, &self.cells, &amounts, &crowd), || {
             let (lines, members) = (self.lines(scope)?, scope.users(&crowd)?);
-            // With no amounts, the sums are of the column itself, and nobody reads them.
-            let amounts =
-                scope.beside_lines(&self.rows, &self.cells, amounts.as_ref().unwrap_or(&self.cells))?;
-            let visit = |sales: &mut Vec<Sales>, bucket: Bucket| {
-                let base = amounts[bucket].base();
-                with_codes!(amounts[bucket].codes(), |codes| {
-                    lines.for_each_with(bucket, &members, codes, |user, lines, codes| {
-                        for (line, code) in lines.iter().zip(codes) {
-                            let sales = &mut sales[line.slot];
-                            sales.buyers.add(bucket, user);
-                            sales.units += if code.index() == 0 { 0 } else { i128::from(code.cell(base)) };
-                        }
-                    })
+            let amounts = self.beside_lines(scope, amounts.as_ref())?;
+            let visit = |sales: &mut Sales, bucket: Bucket| {
+                let (lines, members) = (&lines[bucket], &members.buckets()[bucket]);
+                let own = lines.picks(members);
+                with_codes!(&lines.codes, |codes| match &amounts {
+                    Some(amounts) => add_cells(
+                        &own.of(codes),
+                        &amounts[bucket].picked(0..lines.len(), &own).into(),
+                        &mut sales.units,
+                        Some(&mut sales.lines)
+                    ),
+                    None => count_by(&own.of(codes), &mut sales.lines),
                 });
             };
-            scope.fold_buckets(
-                || vec![Sales::default(); self.len()],
-                visit,
-                |all, more| {
-                    for (sales, more) in all.iter_mut().zip(more) {
-                        sales.buyers.count += more.buyers.count;
-                        sales.units += more.units;
-                    }
-                },
-            )
+            let start = || Sales { lines: vec![0; 2 * self.len()], units: vec![0; 2 * self.len()] };
+            scope.fold_buckets(start, visit, |all, more| {
+                add_each(&mut all.lines, &more.lines);
+                add_each(&mut all.units, &more.units);
+            })
         })
     }
 }
@@ -107,13 +111,13 @@ impl Question for ProductShares {
         let (size, baseline_size) = (scope.members(&self.crowd)?.len(), scope.members(&self.baseline)?.len());
         let (ours, theirs) = (shelf.sales(scope, &self.crowd)?, shelf.sales(scope, &self.baseline)?);
         let amount = shelf.table.roles.amount.map(|amount| shelf.table.column(amount)).transpose()?;
-        let counts = |slot: Slot| (u64::from(ours[slot].buyers.count), u64::from(theirs[slot].buyers.count));
+        let counts = |slot: Slot| (ours.buyers(slot), theirs.buyers(slot));
         let rank = |slot: Slot| match self.rank {
             // What nobody in the baseline buys sets the crowd apart most of all.
             SharesRank::Index if counts(slot).1 == 0 => f64::INFINITY,
             SharesRank::Index => ratio(counts(slot).0 as f64, counts(slot).1),
             SharesRank::Baseline => counts(slot).1 as f64,
-            SharesRank::Spend if amount.is_some() => ours[slot].units as f64,
+            SharesRank::Spend if amount.is_some() => ours.units(slot) as f64,
             SharesRank::Users | SharesRank::Spend => 0.0,
         };
         let describe = |slot: Slot, product| {
@@ -125,7 +129,7 @@ impl Question for ProductShares {
                 share: percent(users, size),
                 baseline_share: percent(baseline_users, baseline_size),
                 index: index((users, size), (baseline_users, baseline_size)),
-                spend: amount.map(|amount| Decimal::new(ours[slot].units, amount.value_type.scale())),
+                spend: amount.map(|amount| Decimal::new(ours.units(slot), amount.value_type.scale())),
             }
         };
         let among = (self.rank == SharesRank::Index).then_some(size);

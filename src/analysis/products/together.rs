@@ -1,14 +1,13 @@
 //! For one product: what is bought in the same order, by the same people, and next. Only its buyers' rows
 //! are read, so nothing grows with the number of pairs.
 
-use std::sync::Arc;
-
+use super::pairing::{Bond, Pairing};
 use super::{Listed, Listing, Products, Shelf, ratio};
 use crate::analysis::{Question, Scope, index, percent};
-use crate::bits::{Bucket, Place, Slot};
-use crate::engine::lines::{Heads, Line};
-use crate::model::{Catalog, Decimal, Join, Result, Rule, Sequence, SequenceStep, TimeLimit, Value};
-use crate::table::BLANK;
+use crate::bits::{Bucket, Slot, UserSet};
+use crate::engine::groups::{add_each, count_by};
+use crate::engine::holders::RowHolders;
+use crate::model::{Catalog, Decimal, Error, Join, Result, Rule, Sequence, SequenceStep, TimeLimit, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct BoughtWith {
@@ -55,56 +54,50 @@ pub struct Pair {
     pub next: Option<u64>,
 }
 
-#[derive(Clone, Copy, Default)]
-struct PairHeads {
-    same_people: Heads,
-    same_order: Heads,
-    next: Heads,
-}
-
-/// Goes through the lines of one bucket's buyers.
-struct Pairing<'a> {
-    bucket: Bucket,
-    own_slots: &'a [Slot],
-    window: i64,
-}
-
-impl Pairing<'_> {
-    /// `orders` and `times` have a cell for each line, or else none at all.
-    fn add(
+impl BoughtWith {
+    /// How many of the members each of the bonds' slots has.
+    fn count_bonds(
         &self,
-        user: Place,
-        lines: &[Line],
-        [orders, times]: [&[i64]; 2],
-        own_orders: &mut Vec<i64>,
-        heads: &mut [PairHeads],
-    ) {
-        let is_own = |line: &Line| self.own_slots.iter().fold(false, |is, own| is | (*own == line.slot));
-        own_orders.clear();
-        own_orders.extend(
-            lines
-                .iter()
-                .zip(orders)
-                .filter(|(line, order)| is_own(line) && **order != BLANK)
-                .map(|(_, order)| order),
+        scope: &Scope,
+        shelf: &Shelf,
+        own_slots: &[Slot],
+        buyers: &UserSet,
+        members: &UserSet,
+    ) -> Result<Vec<u64>> {
+        let (roles, mut planner) = (&shelf.table.roles, scope.planner());
+        let orders = roles.order.map(|order| planner.column(order)).transpose()?;
+        let clock = roles.date.map(|_| planner.own_times(shelf.table)).transpose()?;
+        let times = clock.as_ref().map(|(times, _)| times);
+        let pairing = || {
+            Ok::<_, Error>(Pairing {
+                lines: shelf.lines(scope)?,
+                orders: shelf.beside_lines(scope, orders.as_ref())?,
+                times: shelf.beside_lines(scope, times)?,
+                own_slots: own_slots.to_vec(),
+                products: shelf.len(),
+                window: clock
+                    .as_ref()
+                    .map_or(0, |(_, clock)| TimeLimit::days(self.days).millis() / clock.tick()),
+            })
+        };
+        // Once the product comes up again its bonds are kept, and the next crowd reads no lines.
+        let (key, slots) = (
+            (&shelf.rows, &shelf.cells, &orders, times, &self.product, self.days),
+            shelf.len() * Bond::COUNT,
         );
-        own_orders.sort_unstable();
-        // The product's latest time so far, and its latest before that.
-        let (mut latest, mut earlier) = (BLANK, BLANK);
-        for (at, line) in lines.iter().enumerate() {
-            let (heads, time) = (&mut heads[line.slot], times.get(at).copied().unwrap_or(BLANK));
-            heads.same_people.add(self.bucket, user);
-            if orders.get(at).is_some_and(|order| own_orders.binary_search(order).is_ok()) {
-                heads.same_order.add(self.bucket, user);
-            }
-            let before = if latest < time { latest } else { earlier };
-            if before != BLANK && time - before <= self.window {
-                heads.next.add(self.bucket, user);
-            }
-            if is_own(line) && latest < time {
-                (earlier, latest) = (latest, time);
-            }
+        if RowHolders::can_have(slots) && scope.age(key)? > 0 {
+            let make = || {
+                let pairing = pairing()?;
+                RowHolders::new(scope, slots, |bucket| pairing.bonds(bucket, &buyers.buckets()[bucket]))
+            };
+            return scope.cached(key, make)?.count(scope, members);
         }
+        let (pairing, buyers) = (pairing()?, buyers.clone().joined(Join::All, members));
+        let visit = |counts: &mut Vec<u64>, bucket: Bucket| {
+            let (slots, _) = pairing.bonds(bucket, &buyers.buckets()[bucket]);
+            count_by::<u32>(bytemuck::cast_slice(&slots), counts);
+        };
+        scope.fold_buckets(|| vec![0; slots], visit, |all, more| add_each(all, &more))
     }
 }
 
@@ -114,63 +107,27 @@ impl Question for BoughtWith {
     fn answer(&self, scope: &Scope) -> Result<BoughtWithAnswer> {
         let (shelf, members) = (Shelf::new(scope, &self.products)?, scope.members(&self.crowd)?);
         let buyers = scope.members(&self.products.bought(&self.product, scope.snapshot.catalog())?)?;
-        let buyers = Arc::unwrap_or_clone(buyers).joined(Join::All, &members);
-        let (lines, own_slots) = (shelf.lines(scope)?, shelf.slots_of(std::slice::from_ref(&self.product)));
-        let orders = shelf.table.roles.order.map(|order| scope.column(order)).transpose()?;
-        let clock = shelf.table.roles.date.map(|_| scope.planner().own_times(shelf.table)).transpose()?;
-        let times = clock.as_ref().map(|(times, _)| scope.cells(times)).transpose()?;
-        let window = clock.map_or(0, |(_, clock)| TimeLimit::days(self.days).millis() / clock.tick());
-        let visit = |heads: &mut Vec<PairHeads>, bucket: Bucket| {
-            let orders = orders.as_ref().map(|orders| orders.cells.bucket(bucket));
-            let times = times.as_ref().map(|times| times.bucket(bucket));
-            // Fetched in a loop of their own, the cells are waited for together.
-            let mut rows = Vec::new();
-            lines.for_each(bucket, &buyers, |_, lines| {
-                rows.extend(lines.iter().map(|line| line.row as usize))
-            });
-            let cells = [orders, times].map(|cells| {
-                cells.map_or(Vec::new(), |cells| rows.iter().map(|row| cells.get(*row)).collect())
-            });
-            let (pairing, mut own_orders, mut first) =
-                (Pairing { bucket, own_slots: &own_slots, window }, Vec::new(), 0);
-            lines.for_each(bucket, &buyers, |user, lines| {
-                let cells =
-                    cells.each_ref().map(|cells| cells.get(first..first + lines.len()).unwrap_or_default());
-                pairing.add(user, lines, cells, &mut own_orders, heads);
-                first += lines.len();
-            });
-        };
-        let heads = scope.fold_buckets(
-            || vec![PairHeads::default(); shelf.len()],
-            visit,
-            |all, more| {
-                for (heads, more) in all.iter_mut().zip(more) {
-                    heads.same_people.count += more.same_people.count;
-                    heads.same_order.count += more.same_order.count;
-                    heads.next.count += more.next.count;
-                }
-            },
-        )?;
-
-        let (sales, size, buyers) = (shelf.sales(scope, &self.crowd)?, members.len(), buyers.len());
-        let users =
-            |slot: Slot| if own_slots.contains(&slot) { 0 } else { heads[slot].same_people.count.into() };
+        let (own_slots, roles) = (shelf.slots_of(std::slice::from_ref(&self.product)), &shelf.table.roles);
+        let counts = self.count_bonds(scope, &shelf, &own_slots, &buyers, &members)?;
+        let count = |bond: Bond, product: Slot| counts[bond.slot(product)];
+        let (sales, size, buyers) =
+            (shelf.sales(scope, &self.crowd)?, members.len(), buyers.common(&members));
+        let users = |slot: Slot| if own_slots.contains(&slot) { 0 } else { count(Bond::SamePeople, slot) };
         let rank = |slot: Slot| match self.rank {
             PairRank::SamePeople => 0.0,
-            PairRank::SameOrder => heads[slot].same_order.count.into(),
-            PairRank::Next => heads[slot].next.count.into(),
-            PairRank::Index => ratio(users(slot) as f64, sales[slot].buyers.count.into()),
+            PairRank::SameOrder => count(Bond::SameOrder, slot) as f64,
+            PairRank::Next => count(Bond::Next, slot) as f64,
+            PairRank::Index => ratio(users(slot) as f64, sales.buyers(slot)),
         };
         let describe = |slot: Slot, product| Pair {
             product,
             same_people: users(slot),
             share: percent(users(slot), buyers),
-            index: index((users(slot), buyers), (sales[slot].buyers.count.into(), size)),
-            same_order: orders.as_ref().map(|_| heads[slot].same_order.count.into()),
-            next: times.as_ref().map(|_| heads[slot].next.count.into()),
+            index: index((users(slot), buyers), (sales.buyers(slot), size)),
+            same_order: roles.order.map(|_| count(Bond::SameOrder, slot)),
+            next: roles.date.map(|_| count(Bond::Next, slot)),
         };
-        let again =
-            times.as_ref().map(|_| own_slots.iter().map(|slot| u64::from(heads[*slot].next.count)).sum());
+        let again = roles.date.map(|_| own_slots.iter().map(|slot| count(Bond::Next, *slot)).sum());
         Ok(BoughtWithAnswer {
             buyers,
             again,

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 use roaring::RoaringBitmap;
 
 use super::Scrubber;
@@ -82,9 +83,10 @@ impl Eraser {
     pub fn keep_shared_addresses(&mut self) -> Result<()> {
         let snapshot = self.draft.snapshot();
         for column in snapshot.manifest.tables.iter().flat_map(|table| &table.columns) {
-            for text in snapshot.texts(&column.spellings)?.iter().filter(|text| text.contains('@')) {
-                self.scrubber.addresses.remove(&*fold_case(text));
-            }
+            let (texts, addresses) = (snapshot.texts(&column.spellings)?, &mut self.scrubber.addresses);
+            let shared = texts.par_iter().filter(|text| text.contains('@')).map(fold_case);
+            let shared: Vec<_> = shared.filter(|text| addresses.contains(&**text)).collect();
+            shared.iter().for_each(|text| _ = addresses.remove(&**text));
         }
         Ok(())
     }

@@ -53,7 +53,12 @@ impl TopBar<'_> {
     }
 
     fn right_ui(&mut self, ui: &mut Ui) {
-        let size = self.view.ask("crowd_size", Count(self.view.crowd.clone())).get().copied();
+        let count = Count(self.view.crowd.clone());
+        let size = self
+            .view
+            .ask_with("crowd_size", count, |scope, count| scope.first_of_many().ask(count))
+            .get()
+            .copied();
         // Only the dialog knows how many will go once the barred are left out.
         let size = size.filter(|_| {
             self.view.snapshot.library.campaigns.never_contact.is_none() && self.view.sample().is_none()

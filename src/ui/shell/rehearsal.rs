@@ -33,9 +33,11 @@ const TABS: [(Tab, u64); 8] = [
     (Tab::Members, 2),
     (Tab::Compare, 2),
     (Tab::Value, 2),
-    (Tab::Journeys, 14),
-    (Tab::Products, 20),
+    (Tab::Journeys, 11),
+    (Tab::Products, 16),
 ];
+/// Of a UUID, with its place.
+const UID_BYTES: usize = 40;
 /// Each tab for the crowd on show; then for another, since much is kept only once a second crowd asks for it.
 const SCENES: usize = 2 * TABS.len();
 
@@ -105,11 +107,14 @@ impl Stage {
         theme::install(&ctx);
         let (shell, answers, server) =
             (Shell::new(self.places.clone()), Answers::new(&ctx), ServerAnswers::new(&ctx));
+        let mut had_room = false;
         for scene in played.load(Relaxed)..SCENES {
             let (mut work, mut analysis) = (self.work.clone(), Analysis::default());
             let mut view = View::new(&shell, &self.project, &self.snapshot, &work, &answers, &server, 0);
             let ((tab, bytes), is_second) = (TABS[scene / 2], scene % 2 == 1);
-            let has_room = self.snapshot.cache().room() as u64 >= bytes * rows(&self.snapshot);
+            let has_room =
+                is_second && had_room || self.snapshot.cache().room() as u64 >= bytes * rows(&self.snapshot);
+            had_room = has_room;
             if is_second {
                 view.crowd = view.crowd.negated();
             }
@@ -128,8 +133,56 @@ impl Stage {
                     break;
                 }
             }
+            // A top list would otherwise read a chunk of uids for each of its lines.
+            let uids = &self.snapshot.manifest.uids;
+            if scene == 0 && self.snapshot.cache().room() >= UID_BYTES * uids.len as usize {
+                (0..uids.chunks.len()).try_for_each(|chunk| {
+                    self.progress.check().and_then(|()| self.snapshot.chunk(uids, chunk).map(drop))
+                })?;
+            }
             played.store(scene + 1, Relaxed);
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::{Ladder, Rfm, Scope};
+    use crate::model::text::parse_rule;
+    use crate::project::importing::{Choices, Source};
+
+    /// The bytes that a new crowd's ladder and RFM grid add to the cache after a rehearsal, and the scenes played.
+    fn added_after(progress: Progress) -> (usize, usize) {
+        let home = tempfile::tempdir().unwrap();
+        let (path, sources) = (
+            home.path().join("shop.crowdlens"),
+            crate::sample::FILES.map(|(name, bytes)| Source::from_bytes(name, bytes)),
+        );
+        Project::import_at(&path, &sources, &Choices::default(), &Progress::default()).unwrap();
+        let project = Arc::new(Project::open(&path).unwrap());
+        let (snapshot, played) = (project.snapshot(), AtomicUsize::new(0));
+        let places = Places { projects: home.path().into(), settings: home.path().join("settings.json") };
+        _ = Stage { project, snapshot: snapshot.clone(), places, work: Work::default(), progress }
+            .play(&played);
+
+        let (before, table) = (snapshot.cache().bytes(), snapshot.manifest.main_activity().unwrap().id);
+        let crowd = parse_rule("gender = 'Male'", snapshot.catalog()).unwrap();
+        let scope = Scope::new(snapshot.clone(), None, Progress::default());
+        scope
+            .ask(&Rfm { table, crowd: crowd.clone(), against: Default::default(), cuts: Default::default() })
+            .unwrap();
+        scope.ask(&Ladder { table, crowd, rungs: 10, soon: 60 }).unwrap();
+        (snapshot.cache().bytes() - before, played.into_inner())
+    }
+
+    #[test]
+    fn it_leaves_little_for_a_first_opening_unless_it_has_given_way() {
+        let cancelled = Progress::default();
+        cancelled.cancel();
+        let ((warm, all), (cold, none)) = (added_after(Progress::default()), added_after(cancelled));
+        assert_eq!((all, none), (SCENES, 0));
+        assert!(warm * 10 < cold, "{warm} bytes after it, and {cold} without it");
     }
 }
