@@ -1,4 +1,4 @@
-//! Times the window on the benchmark workload, from an input to the frame that holds every new figure.
+//! Times the window on either benchmark workload, from an input to the frame that holds every new figure.
 //!
 //! `cargo bench --bench window -- PROJECT`. It replaces the crowd on show in that project. Layout and
 //! tessellation are timed; the graphics card's share is not.
@@ -75,26 +75,37 @@ fn set_crowd(window: &mut Window, crowd: &str) {
     window.harness.state().send(Command::SetCrowd(rule));
 }
 
-/// Each tab as it is first opened after a pause, and then for new crowds of two sizes.
-fn time_tabs(window: &mut Window) {
+/// A crowd that is new for each tab's place and each round.
+type NewCrowd = (&'static str, fn(usize, usize) -> String);
+
+const OF_WORKLOAD: [NewCrowd; 2] = [
+    ("a new million", |place, round| {
+        let provinces = "('Guangdong', 'Beijing', 'Shanghai', 'Zhejiang', 'Jiangsu')";
+        format!(
+            "gender = 'Male' AND province IN {provinces} AND age BETWEEN {} AND {}",
+            18 + place,
+            40 + round
+        )
+    }),
+    ("a new 4 million", |place, round| {
+        format!("age BETWEEN {} AND {} AND SUM(orders.gmv) <> {round}.01", 18 + place, 30 + place + round % 7)
+    }),
+];
+const OF_EXPORTS: [NewCrowd; 1] =
+    [("half of the buyers", |place, round| format!("SUM(lines.gmv) > {}.{place}", 150 + round))];
+
+/// Each tab as it is first opened after a pause, and then for new crowds.
+fn time_tabs(window: &mut Window, crowds: &[NewCrowd]) {
     for (place, &tab) in Tab::ALL.iter().enumerate() {
         std::thread::sleep(IDLE);
         window.harness.state().send(Command::change(move |workspace| workspace.tab = tab));
         let (first, _) = until_complete(window, |_| true);
         println!("{:<36} {first:>15.1?}", format!("{}, first opened", tab.name()));
-        time(window, &format!("{}, a new million", tab.name()), |window, round| {
-            let provinces = "('Guangdong', 'Beijing', 'Shanghai', 'Zhejiang', 'Jiangsu')";
-            let ages = format!("{} AND {}", 18 + place, 40 + round);
-            set_crowd(window, &format!("gender = 'Male' AND province IN {provinces} AND age BETWEEN {ages}"));
-        });
-        time(window, &format!("{}, a new 4 million", tab.name()), |window, round| {
-            let youngest = 18 + place;
-            let last = youngest + 12 + round % 7;
-            set_crowd(
-                window,
-                &format!("age BETWEEN {youngest} AND {last} AND SUM(orders.gmv) <> {round}.01"),
-            );
-        });
+        for (name, crowd) in crowds {
+            time(window, &format!("{}, {name}", tab.name()), |window, round| {
+                set_crowd(window, &crowd(place, round))
+            });
+        }
     }
 }
 
@@ -117,6 +128,9 @@ fn main() {
     time_starting("starting on the sample", home.path(), small);
     let window = &mut time_starting("starting on the workload", home.path(), project.into());
     window.send(Command::change(|workspace| workspace.tab = Tab::Overview));
+    if window.project().snapshot().manifest.tables.iter().any(|table| table.name == "lines") {
+        return time_tabs(window, &OF_EXPORTS);
+    }
     window.set_crowd(&crowd(30).replace(" AND age > 20", ""));
 
     let handle = window.find("Threshold").rect().center();
@@ -139,5 +153,5 @@ fn main() {
     });
 
     time(window, "new range of dates", |window, round| set_crowd(window, &crowd(31 + round)));
-    time_tabs(window);
+    time_tabs(window, &OF_WORKLOAD);
 }
