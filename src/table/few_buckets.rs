@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Draft, Rows, segment};
 use crate::bits::{BUCKET_SIZE, Bucket};
-use crate::model::{ColumnId, Progress, Result, Segment, TableId};
+use crate::model::{ColumnId, Progress, Result, Run, Segment, TableId};
 
 /// Where more than one bucket in this many is touched, the runs are written afresh.
 const FEW: usize = 4;
@@ -62,6 +62,26 @@ impl Draft {
         } else {
             self.take_rows(id, None)
         }
+    }
+
+    /// Gives a table back the `runs` that [`Self::take_rows`] took all its rows from. `changed` has an entry for each
+    /// of their segments in turn: its rows, with their dates as they were, or `None` where it stays as it is.
+    pub fn put_back(
+        &mut self,
+        id: TableId,
+        mut runs: Vec<Run>,
+        changed: Vec<Option<Rows>>,
+        progress: &Progress,
+    ) -> Result<()> {
+        let (table, mut changed) = (self.manifest.table(id)?, changed.into_iter());
+        for run in &mut runs {
+            let mut batches = Vec::new();
+            run.segments.retain(|_| changed.next().flatten().map(|rows| batches.push(rows)).is_none());
+            run.segments.extend(segment::write_run(table, batches, &self.blobs, progress)?.segments);
+        }
+        runs.retain(|run| !run.segments.is_empty());
+        self.manifest.table_mut(id)?.runs = runs;
+        Ok(())
     }
 
     fn take_buckets(

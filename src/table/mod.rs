@@ -27,3 +27,4 @@ pub use snapshot::{Blobs, Snapshot, Spelled};
 pub use spellings::Spellings;
 pub use texts::{TextChunk, Texts};
 pub use twins::Twins;
+pub use unused::held_spellings;

@@ -1,9 +1,23 @@
 //! Takes the texts that no row holds any more out of a table's dictionaries.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use rayon::prelude::*;
 
-use super::{BLANK, Code, Draft, codec, segment, with_codes};
+use super::{BLANK, Cells, Code, Draft, codec, segment, with_codes};
 use crate::model::{Column, Dictionary, Origin, Result, Segment, TableId};
+
+/// For each spelling of a text column, whether any of these cells has it.
+pub fn held_spellings<'a>(column: &Column, cells: impl ParallelIterator<Item = &'a Cells>) -> Vec<bool> {
+    let is_held = Vec::from_iter((0..column.spellings.len).map(|_| AtomicBool::new(false)));
+    cells.for_each(|cells| {
+        let places = cells.to_values().into_iter().filter(|cell| *cell != BLANK);
+        // Reading first keeps the threads from fighting over the few spellings that most rows have.
+        let new = places.map(|place| &is_held[place as usize]).filter(|is_held| !is_held.load(Relaxed));
+        new.for_each(|is_held| is_held.store(true, Relaxed));
+    });
+    is_held.into_iter().map(AtomicBool::into_inner).collect()
+}
 
 impl Draft {
     pub fn drop_unused_texts(&mut self, id: TableId) -> Result<()> {

@@ -8,7 +8,7 @@ use crate::model::{
     Catalog, Column, ColumnId, Decimal, Manifest, Origin, Result, Shut, Table, TableId, TableKind, UserId,
     limits, normal_email, normalize_key, same_name,
 };
-use crate::table::{BLANK, Draft, Rows, Snapshot};
+use crate::table::{BLANK, Draft, Rows, Snapshot, held_spellings};
 
 /// A column of this name holds uids in one table, and anything else in the next.
 const VAGUE_NAMES: [&str; 8] = ["id", "key", "code", "no", "nr", "number", "name", "编号"];
@@ -16,6 +16,7 @@ const VAGUE_NAMES: [&str; 8] = ["id", "key", "code", "no", "nr", "number", "name
 /// What [`sift`] took out.
 #[derive(Default)]
 pub struct Sifted {
+    /// Of each batch.
     pub rows: Vec<Rows>,
     /// Cells of other users' rows that named a forgotten one, as "referred by" may, and are now blank.
     pub cells: u64,
@@ -164,15 +165,15 @@ pub fn spelled<T: Send>(
     batches: &[&mut Rows],
     pick: impl Fn(&str) -> Option<T> + Sync,
 ) -> Result<Vec<(i64, T)>> {
-    let cells = batches.iter().filter_map(|rows| rows.column(column.id)).flat_map(|cells| cells.to_values());
-    let cells = cells.filter(|cell| *cell != BLANK);
+    let cells = batches.par_iter().filter_map(|rows| rows.column(column.id));
     if !column.value_type.is_text() {
         let text = |cell: i64| Decimal::new(cell.into(), column.value_type.scale()).trimmed(0).to_string();
-        let different = Vec::from_iter(HashSet::from_iter(cells)).into_par_iter();
+        let different: HashSet<i64> =
+            cells.flat_map_iter(|cells| HashSet::from_iter(cells.to_values())).collect();
+        let different = different.into_par_iter().filter(|cell| *cell != BLANK);
         return Ok(different.filter_map(|cell| Some((cell, pick(&text(cell))?))).collect());
     }
-    let mut is_there = vec![false; column.spellings.len as usize];
-    cells.for_each(|cell| is_there[cell as usize] = true);
+    let is_there = held_spellings(column, cells);
     let texts = snapshot.texts(&column.spellings)?;
     let there = texts.par_iter().enumerate().filter(|(place, _)| is_there[*place]);
     Ok(there.filter_map(|(place, text)| Some((place as i64, pick(text)?))).collect())

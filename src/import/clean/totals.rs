@@ -1,7 +1,5 @@
 //! What the rows read add up to, for the analyst to hold against the source.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use rayon::prelude::*;
 
 use super::counting;
@@ -12,7 +10,7 @@ use crate::import::terms::{
 };
 use crate::model::text::quote_name;
 use crate::model::{Column, Decimal, Origin, Result, Table, TableId, TableKind, UserId, same_name};
-use crate::table::{BLANK, Cells, Draft};
+use crate::table::{BLANK, Cells, Draft, held_spellings};
 use crate::words;
 
 /// The rows are settled.
@@ -150,12 +148,8 @@ pub fn weigh_rivals(
 
 /// How many different values a text column has among settled rows.
 fn different(incoming: &Incoming, column: &Column) -> u64 {
-    let is_there = Vec::from_iter((0..column.spellings.len).map(|_| AtomicBool::new(false)));
-    incoming.batches.par_iter().filter_map(|batch| batch.rows.column(column.id)).for_each(|cells| {
-        let filled = cells.to_values().into_iter().filter(|cell| *cell != BLANK);
-        filled.for_each(|cell| is_there[cell as usize].store(true, Ordering::Relaxed));
-    });
-    is_there.into_iter().map(|is_there| u64::from(is_there.into_inner())).sum()
+    let cells = incoming.batches.par_iter().filter_map(|batch| batch.rows.column(column.id));
+    held_spellings(column, cells).into_iter().map(u64::from).sum()
 }
 
 /// The computed columns on the first of the settled rows.

@@ -35,6 +35,7 @@ impl Eraser {
 
     pub fn table(&mut self, table: &Table, progress: &Progress) -> Result<()> {
         progress.check()?;
+        let runs = self.draft.manifest.table(table.id)?.runs.clone();
         let mut kept = self.draft.take_rows(table.id, None)?;
         let mut batches = Vec::from_iter(&mut kept);
         let mut sifted = sift(&mut self.draft, table.id, &mut batches, |user| self.users.contains(user))?;
@@ -45,7 +46,9 @@ impl Eraser {
         for column in table.columns.iter().filter(has_texts) {
             self.note_lost(table, column, &batches, &removed)?;
         }
-        self.draft.add_rows(table.id, kept, progress)?;
+        let changed = kept.into_iter().zip(&sifted.rows);
+        let changed = changed.map(|(kept, gone)| (sifted.cells > 0 || !gone.is_empty()).then_some(kept));
+        self.draft.put_back(table.id, runs, changed.collect(), progress)?;
         self.draft.drop_unused_texts(table.id)?;
         let (theirs, departed): (Vec<_>, Vec<_>) =
             Departed::of(&self.draft.base, table)?.into_iter().partition(|own| self.users.contains(own.user));
@@ -118,8 +121,8 @@ impl Eraser {
 
     fn emptied(&self, dictionary: &Dictionary) -> Result<(Dictionary, RoaringBitmap)> {
         let old = self.draft.base.texts(dictionary)?;
-        let places = (0..).zip(old.iter()).filter(|(_, uid)| self.scrubber.uids.contains(*uid));
-        let places = RoaringBitmap::from_iter(places.map(|(place, _)| place));
+        let places = old.par_iter().positions(|uid| self.scrubber.uids.contains(uid));
+        let places = RoaringBitmap::from_iter(places.map(|place| place as u32).collect::<Vec<_>>());
         let text_at = |place: usize| if places.contains(place as u32) { "" } else { old.get(place) };
         Ok((self.draft.add_texts(&Dictionary::default(), old.len(), text_at)?, places))
     }
