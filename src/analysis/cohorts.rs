@@ -13,7 +13,7 @@ use crate::model::{
     ColumnId, Comparison, DateRange, Decimal, Error, Filter, Function, Join, Measure, Period, Result, Rule,
     Table, TableId, Test, Value, limits,
 };
-use crate::table::{BLANK, Code, Weigh, with_codes};
+use crate::table::{BLANK, Code, Codes, Weigh, with_codes};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct CohortValue {
@@ -131,33 +131,20 @@ impl<'a> Ages<'a> {
         class_of: impl Fn(Bucket, Place, usize) -> Option<usize> + Sync,
     ) -> Result<AgeTotals> {
         let (spending, len) = (self.spending(scope)?, self.spans.len());
-        let (width, cells) = (len + 1, classes * (len + 1));
+        let cells = classes * (len + 1);
         limits::check("the number of cells in a grid of cohorts", cells, limits::MAX_GROUPS)?;
         let visit = |totals: &mut AgeTotals, bucket: Bucket| {
-            // Users of one class and first period are added up together. Key 0 takes everyone else.
-            let mut key_of: Box<[u32; BUCKET_SIZE]> = bytemuck::zeroed_box();
-            let (mut known, mut keys) = (vec![0_u32; cells], vec![(0, usize::MAX)]);
             let members = Picks::marked(&members.buckets()[bucket][..]);
-            with_codes!(&self.firsts.codes[bucket], |codes| for (place, code) in
-                members.positions().iter().zip(members.of(codes))
-            {
-                let (place, first) = (Place::at(*place as usize), code.index().wrapping_sub(1));
-                let Some(class) = (first < len).then(|| class_of(bucket, place, first)).flatten() else {
-                    continue;
-                };
-                let leaving = class * width + len - first;
-                if known[leaving] == 0 {
-                    known[leaving] = keys.len() as u32;
-                    keys.push((class * width, first));
-                }
-                key_of[place] = known[leaving];
-                totals.leaving[leaving] += 1;
-            });
+            let mut key_of = Codes::zeros(cells.min(BUCKET_SIZE) as u64, BUCKET_SIZE);
+            let keys = with_codes!(&self.firsts.codes[bucket], |firsts| with_codes!(&mut key_of, |key_of| {
+                let class_of = |place, first| class_of(bucket, place, first);
+                totals.enrol(&members, &members.of(firsts), len, class_of, key_of)
+            }));
             for (now, amounts) in
                 spending[bucket].iter().enumerate().filter(|(_, amounts)| !amounts.is_empty())
             {
-                let sums = keys.iter().zip(amounts.by_class(&key_of, keys.len()));
-                for ((start, first), sum) in sums.filter(|((_, first), _)| *first <= now) {
+                let sums = with_codes!(&key_of, |key_of| amounts.by_class(key_of, keys.len()));
+                for ((start, first), sum) in keys.iter().zip(sums).filter(|((_, first), _)| *first <= now) {
                     totals.spent[start + now - first] += sum;
                     totals.leaving_spend[start + len - first] += sum;
                 }
@@ -174,6 +161,34 @@ impl<'a> Ages<'a> {
 }
 
 impl AgeTotals {
+    /// Gives the members of one class and first period a key, by which they are added up together. Key 0 takes
+    /// everyone else. Returns for each key where its class starts, and its first period.
+    #[inline(never)]
+    fn enrol<C: Code, K: Code>(
+        &mut self,
+        members: &Picks,
+        firsts: &[C],
+        periods: usize,
+        class_of: impl Fn(Place, usize) -> Option<usize>,
+        key_of: &mut [K],
+    ) -> Vec<(usize, usize)> {
+        let (mut known, mut keys) = (vec![K::default(); self.leaving.len()], vec![(0, usize::MAX)]);
+        let (leaving, key_of) = (&mut self.leaving[..], &mut key_of[..BUCKET_SIZE]);
+        for (place, code) in members.positions().iter().zip(firsts) {
+            let (place, first) = (Place::at(*place as usize), code.index().wrapping_sub(1));
+            let Some(class) = (first < periods).then(|| class_of(place, first)).flatten() else { continue };
+            let start = class * (periods + 1);
+            let cell = start + periods - first;
+            if known[cell] == K::default() {
+                known[cell] = K::truncate(keys.len() as u64);
+                keys.push((start, first));
+            }
+            key_of[place] = known[cell];
+            leaving[cell] += 1;
+        }
+        keys
+    }
+
     /// The running figures of some classes together.
     fn ages(&self, classes: &[usize], width: usize, scale: u8) -> Vec<CohortAge> {
         let cells = |age: usize| classes.iter().map(move |class| class * width + age);

@@ -3,6 +3,7 @@
 use bytemuck::Pod;
 
 use crate::bits::{BUCKET_SIZE, BUCKET_WORDS, Bitmap, Picks, Place, words};
+use crate::table::Code;
 
 /// Of one bucket, with at most one for each user, in the users' order.
 pub struct UserAmounts {
@@ -28,19 +29,27 @@ impl UserAmounts {
     }
 
     /// The item of each user who has an amount.
-    fn beside<T: Pod>(&self, of_user: &[T; BUCKET_SIZE]) -> Vec<T> {
+    fn beside<T: Pod>(&self, of_user: &[T]) -> Vec<T> {
         Picks::marked(&self.holders.words()[..]).of(of_user)
     }
 
     /// The total of each class, where each user has one below `classes`. That of class 0 is not wanted.
-    pub fn by_class(&self, class_of: &[u32; BUCKET_SIZE], classes: usize) -> Vec<i128> {
-        let (class_beside, mut sums) = (self.beside(class_of), vec![0_i64; classes]);
-        let wanted = Picks::passing(&class_beside, |class| class != 0);
-        for (class, amount) in wanted.of(&class_beside).into_iter().zip(wanted.of(&self.small)) {
-            sums[class as usize] += i64::from(amount);
+    pub fn by_class<C: Code>(&self, class_of: &[C], classes: usize) -> Vec<i128> {
+        let class_beside = self.beside(class_of);
+        let wanted = Picks::passing(&class_beside, |class| class != C::default());
+        let (own_classes, amounts) = (wanted.of(&class_beside), wanted.of(&self.small));
+        // Neighbours often have the same class, and would wait for each other at one total.
+        let mut spread = vec![[0_i64; 4]; classes];
+        let ((whole, last), (whole_amounts, last_amounts)) =
+            (own_classes.as_chunks::<4>(), amounts.as_chunks::<4>());
+        for (classes, amounts) in whole.iter().zip(whole_amounts) {
+            (0..4).for_each(|at| spread[classes[at].index()][at] += i64::from(amounts[at]));
         }
-        let mut sums = Vec::from_iter(sums.into_iter().map(i128::from));
-        self.large.iter().for_each(|(user, amount)| sums[class_of[*user] as usize] += amount);
+        last.iter()
+            .zip(last_amounts)
+            .for_each(|(class, amount)| spread[class.index()][0] += i64::from(*amount));
+        let mut sums = Vec::from_iter(spread.iter().map(|spread| i128::from(spread.iter().sum::<i64>())));
+        self.large.iter().for_each(|(user, amount)| sums[class_of[*user].index()] += amount);
         sums
     }
 

@@ -9,7 +9,7 @@ use crate::model::Result;
 use crate::plan::{Cells, Rows};
 use crate::table::Weigh;
 
-/// With more values than this, the lists' starts would outweigh their users.
+/// With more values than this, the lists' starts would outweigh their users, unless those have many rows.
 const MAX_LISTS: usize = 1 << 15;
 
 pub struct RowHolders {
@@ -42,6 +42,9 @@ impl Scope {
     /// `None` where the values are too many.
     pub(crate) fn row_holders(&self, rows: &Rows, cells: &Cells) -> Result<Option<Arc<RowHolders>>> {
         let axis = self.cells_axis(cells)?;
+        let row_count = || self.row_users(rows.stored).map(|users| users.all().map(|own| own.len()).sum());
+        let fits =
+            RowHolders::can_have(axis.len()) || axis.len() * self.snapshot.buckets() * 2 <= row_count()?;
         let make = || {
             let (rows, cells) = (self.row_picker(rows)?, self.cells(cells)?);
             RowHolders::new(self, axis.len(), |bucket| {
@@ -49,7 +52,7 @@ impl Scope {
                 (axis.row_slots(&mut selection, cells.bucket(bucket)).0, selection.users().into_owned())
             })
         };
-        RowHolders::can_have(axis.len()).then(|| self.cached((rows, cells), make)).transpose()
+        fits.then(|| self.cached((rows, cells), make)).transpose()
     }
 }
 

@@ -74,6 +74,12 @@ impl Codes {
         }
     }
 
+    pub fn zeros(top: u64, len: usize) -> Self {
+        let mut codes = Self::with_capacity(top, len);
+        with_codes!(&mut codes, |codes| codes.resize(len, 0));
+        codes
+    }
+
     #[inline(always)]
     pub fn prefetch(&self, rows: Range<usize>) {
         with_codes!(self, |codes| prefetch(codes, rows));

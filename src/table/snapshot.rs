@@ -142,10 +142,8 @@ impl Snapshot {
         let chunks = match wanted.iter().map(kept).collect::<Option<Vec<_>>>() {
             Some(chunks) => chunks,
             None => {
-                // Whoever has needed this many chunks will need the rest with their next few questions.
-                if (0..dictionary.chunks.len()).filter_map(|index| kept(&index)).count() * 4
-                    > dictionary.chunks.len()
-                {
+                // Whoever needs this many chunks will need the rest with their next few questions.
+                if wanted.len() * 4 > dictionary.chunks.len() {
                     self.texts(dictionary)?;
                 }
                 wanted.par_iter().map(|index| self.chunk(dictionary, *index)).collect::<Result<_>>()?
