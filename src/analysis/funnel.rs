@@ -18,6 +18,8 @@ use crate::table::{Cells, Pool, Weigh};
 
 /// One wait in this many goes into the sample that places the median.
 const SAMPLE_STEP: usize = 128;
+/// Beside a new one. A funnel has one for all its chains, and one for those that are still open.
+const RECENT_ARRIVALS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Funnel {
@@ -76,6 +78,7 @@ impl Arrivals {
         let ((chain, window), steps) =
             (scope.planner().limited_chain(sequence, limit)?, sequence.steps.len());
         scope.cached((&chain, window), || {
+            scope.snapshot.cache().keep_latest::<Self>(RECENT_ARRIVALS);
             let chains = Chains::within(scope, &chain, window)?;
             let of_bucket = |bucket| {
                 let (beginners, reached) = chains.follow(bucket, window);

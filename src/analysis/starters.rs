@@ -1,6 +1,7 @@
 //! Ready-made crowds, fitted to the roles that a project has.
 
 use super::{Facet, Field, Question, Scope};
+use crate::bits::Bucket;
 use crate::model::{
     Aggregate, Comparison, Condition, Deed, End, Function, Join, Logic, Measure, Result, Rule, Size, Table,
     Test, Value, ValueType,
@@ -72,7 +73,8 @@ impl Question for Starters {
     }
 }
 
-/// Takes the two commonest values of the column that is most likely to say what was bought.
+/// Takes the two commonest values of the column that is most likely to say what was bought. One bucket of recent
+/// buyers tells those well enough, and a project's first figures wait for it.
 fn bought_one_but_not_another(scope: &Scope, table: &Table) -> Result<Option<Starter>> {
     let Some(column) = table.product_columns().into_iter().find(|column| {
         column.value_type != ValueType::Tags && table.is_product(column.id) && Deed::of(table) == Deed::Bought
@@ -80,8 +82,11 @@ fn bought_one_but_not_another(scope: &Scope, table: &Table) -> Result<Option<Sta
         return Ok(None);
     };
     let field = Field::of_rows(table, column);
+    let latest = table.runs.iter().rev().flat_map(|run| &run.segments).flat_map(|own| &own.buckets);
+    let bucket = Bucket(latest.filter_map(|(bucket, _)| *bucket).next().unwrap_or(0) as usize);
+    let near = Scope::new(scope.snapshot.around(bucket), scope.as_of, scope.progress.clone());
     let found =
-        scope.ask(&Facet { crowd: Rule::TRUE, field: field.clone(), search: String::new(), limit: 2 })?;
+        near.ask(&Facet { crowd: Rule::TRUE, field: field.clone(), search: String::new(), limit: 2 })?;
     let mut values = found.values.into_iter().filter_map(|value| value.group.value);
     let (Some(a), Some(b)) = (values.next(), values.next()) else { return Ok(None) };
     let kind = StarterKind::OneButNotAnother(a.clone(), b.clone());

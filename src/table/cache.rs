@@ -13,7 +13,7 @@ use crate::model::{Result, limits};
 const ENTRY_BYTES: usize = 4096;
 
 /// Look-ups of other ranged measures after which one counts as left behind: those of a few screens.
-const STALE_AFTER: u64 = 64;
+const STALE_AFTER: u64 = 32;
 
 /// Each has a budget of its own, so that what comes in floods pushes out only its like, and reuses its memory.
 #[derive(Clone, Copy)]
@@ -164,6 +164,17 @@ impl Cache {
         recent.last()?.1.clone().downcast().ok()
     }
 
+    /// Drops all but the last few of a type from its pool, so that their memory serves the next one.
+    pub fn keep_latest<T: Weigh + Any>(&self, most: usize) {
+        self.state(T::POOL).keep_latest(most, |own| own == TypeId::of::<T>());
+    }
+
+    /// Drops what earlier drags and ranges have left, but for a screen's worth.
+    pub fn shed(&self) {
+        self.state(Pool::Ranged).keep_latest(2, |_| true);
+        self.state(Pool::Quick).keep_latest(16, |_| true);
+    }
+
     /// The bytes that can be added to the columns and their like before anything is dropped.
     pub fn room(&self) -> usize {
         self.budget(Pool::Lasting).saturating_sub(self.state(Pool::Lasting).bytes)
@@ -188,6 +199,15 @@ impl State {
     fn drop_stale(&mut self) {
         let stale = self.entries.extract_if(|_, entry| entry.used + STALE_AFTER < self.clock);
         self.bytes -= stale.map(|(_, entry)| entry.bytes).sum::<usize>();
+    }
+
+    fn keep_latest(&mut self, most: usize, is_meant: impl Fn(TypeId) -> bool) {
+        let meant = self.entries.iter().filter(|((own, _), _)| is_meant(*own));
+        let mut by_age = Vec::from_iter(meant.map(|(key, entry)| (entry.used, *key)));
+        by_age.sort_unstable_by_key(|(used, _)| *used);
+        for (_, key) in &by_age[..by_age.len().saturating_sub(most)] {
+            self.bytes -= self.entries.remove(key).map_or(0, |entry| entry.bytes);
+        }
     }
 
     fn make_room(&mut self, needed: usize, budget: usize) {
@@ -239,6 +259,22 @@ mod tests {
         assert_eq!((kept(Pool::Lasting), cache.room()), (20, 0));
         fill(Pool::Ranged);
         assert!(kept(Pool::Ranged) >= 9 && kept(Pool::Lasting) >= 9);
+    }
+
+    #[test]
+    fn only_the_last_used_of_a_type_are_kept() {
+        let cache = Cache::default();
+        cache.allow(Pool::Quick, 1 << 20);
+        cache.get_or_make_in(Pool::Quick, Key::of(0), || Ok(Vec::<crate::table::Cells>::new())).unwrap();
+        for number in [1, 2, 3, 1] {
+            cache.get_or_make(Key::of(number), || Ok(UserSet::empty(1))).unwrap();
+        }
+        cache.keep_latest::<UserSet>(2);
+        assert_eq!(
+            [1, 2, 3].map(|number| cache.get::<UserSet>(Key::of(number)).is_some()),
+            [true, false, true]
+        );
+        assert_eq!(cache.bytes(), 2 * UserSet::empty(1).bytes() + 3 * ENTRY_BYTES);
     }
 
     #[test]

@@ -13,6 +13,7 @@ mod forms;
 mod history;
 mod layouts;
 mod links;
+mod many_buckets;
 mod money;
 mod newest;
 mod packing;

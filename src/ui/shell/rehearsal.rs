@@ -37,7 +37,7 @@ const TABS: [(Tab, u64); 8] = [
     (Tab::Products, 16),
 ];
 /// Of a UUID, with its place.
-const UID_BYTES: usize = 40;
+const UID_BYTES: u64 = 40;
 /// Each tab for the crowd on show; then for another, since much is kept only once a second crowd asks for it.
 const SCENES: usize = 2 * TABS.len();
 
@@ -45,8 +45,15 @@ const SCENES: usize = 2 * TABS.len();
 pub struct Rehearsal {
     /// Of the data that `played` is about.
     revision: u64,
-    played: Arc<AtomicUsize>,
+    played: Arc<Played>,
     running: Option<Progress>,
+}
+
+#[derive(Default)]
+struct Played {
+    scenes: AtomicUsize,
+    /// The end of the scenes of the last tab that had room. They go on after a click, though they have used some of it.
+    with_room: AtomicUsize,
 }
 
 struct Stage {
@@ -71,7 +78,7 @@ impl Rehearsal {
         if is_linked
             || self.running.is_some()
             || rows(&open.snapshot) < FEWEST_ROWS
-            || self.played.load(Relaxed) >= SCENES
+            || self.played.scenes.load(Relaxed) >= SCENES
         {
             return;
         }
@@ -100,21 +107,31 @@ impl Drop for Rehearsal {
 }
 
 impl Stage {
-    fn play(&self, played: &AtomicUsize) -> Result<()> {
+    fn find_room(&self, bytes: u64) -> bool {
+        let cache = self.snapshot.cache();
+        if (cache.room() as u64) < bytes {
+            cache.shed();
+        }
+        cache.room() as u64 >= bytes
+    }
+
+    fn play(&self, played: &Played) -> Result<()> {
         std::thread::sleep(IDLE);
         self.progress.check()?;
         let ctx = Context::default();
         theme::install(&ctx);
         let (shell, answers, server) =
             (Shell::new(self.places.clone()), Answers::new(&ctx), ServerAnswers::new(&ctx));
-        let mut had_room = false;
-        for scene in played.load(Relaxed)..SCENES {
+        for scene in played.scenes.load(Relaxed)..SCENES {
             let (mut work, mut analysis) = (self.work.clone(), Analysis::default());
             let mut view = View::new(&shell, &self.project, &self.snapshot, &work, &answers, &server, 0);
             let ((tab, bytes), is_second) = (TABS[scene / 2], scene % 2 == 1);
-            let has_room =
-                is_second && had_room || self.snapshot.cache().room() as u64 >= bytes * rows(&self.snapshot);
-            had_room = has_room;
+            let orders = self.snapshot.manifest.main_activity().map_or(0, Table::rows);
+            let rows = if tab == Tab::Products { orders } else { rows(&self.snapshot) };
+            if played.with_room.load(Relaxed) <= scene && self.find_room(bytes * rows) {
+                played.with_room.store(scene / 2 * 2 + 2, Relaxed);
+            }
+            let has_room = scene < played.with_room.load(Relaxed);
             if is_second {
                 view.crowd = view.crowd.negated();
             }
@@ -135,12 +152,12 @@ impl Stage {
             }
             // A top list would otherwise read a chunk of uids for each of its lines.
             let uids = &self.snapshot.manifest.uids;
-            if scene == 0 && self.snapshot.cache().room() >= UID_BYTES * uids.len as usize {
+            if scene == 0 && self.find_room(UID_BYTES * u64::from(uids.len)) {
                 (0..uids.chunks.len()).try_for_each(|chunk| {
                     self.progress.check().and_then(|()| self.snapshot.chunk(uids, chunk).map(drop))
                 })?;
             }
-            played.store(scene + 1, Relaxed);
+            played.scenes.store(scene + 1, Relaxed);
         }
         Ok(())
     }
@@ -162,7 +179,7 @@ mod tests {
         );
         Project::import_at(&path, &sources, &Choices::default(), &Progress::default()).unwrap();
         let project = Arc::new(Project::open(&path).unwrap());
-        let (snapshot, played) = (project.snapshot(), AtomicUsize::new(0));
+        let (snapshot, played) = (project.snapshot(), Played::default());
         let places = Places { projects: home.path().into(), settings: home.path().join("settings.json") };
         _ = Stage { project, snapshot: snapshot.clone(), places, work: Work::default(), progress }
             .play(&played);
@@ -174,7 +191,7 @@ mod tests {
             .ask(&Rfm { table, crowd: crowd.clone(), against: Default::default(), cuts: Default::default() })
             .unwrap();
         scope.ask(&Ladder { table, crowd, rungs: 10, soon: 60 }).unwrap();
-        (snapshot.cache().bytes() - before, played.into_inner())
+        (snapshot.cache().bytes() - before, played.scenes.into_inner())
     }
 
     #[test]
