@@ -47,7 +47,8 @@ impl Forgotten {
         if self.is_empty() {
             self.salt = format!("{:032x}", rand::random::<u128>());
         }
-        self.hashes.insert(self.hash(uid));
+        let hashes = Vec::from_iter(self.hashes_of(uid));
+        self.hashes.extend(hashes);
     }
 
     /// Follows an [`Self::insert`], which chooses the salt.
@@ -73,10 +74,6 @@ impl Forgotten {
 
     pub fn uid_hashes(&self) -> impl Iterator<Item = &str> {
         self.hashes.iter().map(String::as_str)
-    }
-
-    pub fn len(&self) -> usize {
-        self.hashes.len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -112,7 +109,7 @@ impl Forgotten {
         accent_spellings(text).map(|spelling| self.hash(&spelling))
     }
 
-    pub fn hash(&self, uid: &str) -> String {
+    fn hash(&self, uid: &str) -> String {
         sha256_hex(&[&self.salt, uid].concat())
     }
 }

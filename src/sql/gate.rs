@@ -74,8 +74,7 @@ impl Writer<'_> {
         if !departed.is_empty() {
             let everyone = self
                 .everyone(&all_rows.unwrap_or(latest).planner().expecting(LaterRows::Counted).everyone()?)?;
-            let is_departed =
-                self.dialect.is_one_of("uid", self.scope.uids(&departed)?.iter().map(String::as_str));
+            let is_departed = self.has_uid(self.scope.uids(&departed)?.iter().map(String::as_str))?;
             parts.push(format!("SELECT uid FROM {everyone} WHERE {is_departed}"));
         }
         Ok(Some(self.step("barred", parts.join("\n  UNION ALL "))))

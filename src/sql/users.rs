@@ -6,8 +6,9 @@ use super::Writer;
 use super::predicate::tree;
 use super::rows::RowReader;
 use super::values::UserReader;
-use crate::model::{End, Error, Join, Logic, Result, Size, ValueType};
+use crate::model::{End, Error, Join, Logic, Result, Size, ValueType, composed};
 use crate::plan::{Check, Everyone, OfUser, Passing, Set, SetKind, Step, Users};
+use crate::table::Texts;
 
 /// The sets that a rule stacks. The first is everyone.
 struct Stack(Vec<String>);
@@ -95,14 +96,13 @@ impl Writer<'_> {
         is_among: &mut dyn FnMut(String) -> String,
     ) -> Result<Logic<String>> {
         let (dialect, scope) = (self.dialect, self.scope);
-        let listed = |uids: &mut dyn Iterator<Item = &str>| format!("({})", dialect.is_one_of("uid", uids));
         Ok(Logic::Leaf(match &**set {
             SetKind::Uids { passing, .. } => {
                 dialect.test("uid", ValueType::Text { keep_case: true }, passing)
             }
             SetKind::Crowd(name, users) => is_among(self.members(users).map_err(|error| error.within(name))?),
             SetKind::List { list, holders, .. } => {
-                let mut tests = vec![listed(&mut scope.snapshot.texts(&list.uids)?.iter())];
+                let mut tests = vec![self.has_uid(scope.snapshot.texts(&list.uids)?.iter())?];
                 if let Some(((column, entries), (cells, rows))) = list.values.as_ref().zip(holders.as_ref()) {
                     let passing = Passing::new(&scope.listed(*column, entries)?, cells.value_type, None)?;
                     let mut reader = RowReader::of(rows.stored.table);
@@ -118,9 +118,20 @@ impl Writer<'_> {
             })?),
             SetKind::Exported { groups, .. } => {
                 let uids = groups.iter().map(|group| scope.frozen_uids(group)).collect::<Result<Vec<_>>>()?;
-                listed(&mut BTreeSet::from_iter(uids.iter().flatten().map(String::as_str)).into_iter())
+                self.has_uid(BTreeSet::from_iter(uids.iter().flatten().map(String::as_str)).into_iter())?
             }
         }))
+    }
+
+    /// A warehouse may not compose accents, so each is also named as the project has it from there.
+    pub(super) fn has_uid<'a>(&self, uids: impl Iterator<Item = &'a str>) -> Result<String> {
+        let (uids, snapshot) = (Vec::from_iter(uids), &self.scope.snapshot);
+        let accented =
+            BTreeSet::from_iter(uids.iter().filter(|uid| !uid.is_ascii()).map(|uid| composed(uid)));
+        let known = (!accented.is_empty()).then(|| snapshot.texts(&snapshot.manifest.uids)).transpose()?;
+        let known = known.iter().flat_map(Texts::iter);
+        let others = known.filter(|uid| !accented.contains(*uid) && accented.contains(&composed(uid)));
+        Ok(format!("({})", self.dialect.is_one_of("uid", uids.iter().copied().chain(others))))
     }
 
     /// A warehouse does not know which uid came first, so ties go to the lowest.

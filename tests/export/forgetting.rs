@@ -146,7 +146,8 @@ fn whoever_unsubscribed_stays_unsubscribed() {
     assert_eq!(shop.lines("out.csv"), ["cyd03", "bob09"]);
     let snapshot = Project::open(&shop.path("shop.crowdlens")).unwrap().snapshot();
     let sql = shop.run("sql --dialect duckdb")["sql"].to_string();
-    let is_left_out = |uid| sql.contains(&snapshot.library.campaigns.forgotten.hash(uid));
+    let is_left_out =
+        |uid| snapshot.library.campaigns.forgotten.hashes_of(uid).any(|hash| sql.contains(&hash));
     assert_eq!(["ann01", "bob02"].map(is_left_out), [true, true]);
 
     shop.write("gone.csv", "cyd@example.com\n");

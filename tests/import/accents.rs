@@ -72,6 +72,29 @@ fn the_forgotten_stay_out_in_either_spelling() {
     assert_eq!(exported(&desk, ""), "ann\nbob\ncy\ndee\n");
 }
 
+/// Vietnamese keyboards write one accent as part of the letter, and the next after it.
+const THREE_WAYS: [&str; 3] = ["Vi\u{1ec7}t01", "Vie\u{323}\u{302}t01", "Vi\u{ea}\u{323}t01"];
+
+#[test]
+fn a_uid_of_two_accents_is_barred_and_forgotten_in_any_spelling() {
+    for (stored, other) in THREE_WAYS.into_iter().flat_map(|stored| THREE_WAYS.map(|other| (stored, other))) {
+        let desk = Desk::with(format!("uid,city\n{stored},Hue\nbob,Hue\n"));
+        desk.import("orders.csv --kind users");
+        desk.write("list.txt", format!("{other}\n"));
+        desk.run("save Listed --list list.txt");
+        desk.run(&format!("save Named --crowd \"uid = '{other}'\""));
+        desk.run("never-contact Listed");
+        assert!(desk.run("sql --crowd TRUE --dialect postgres").to_string().contains(stored));
+
+        desk.run(&format!("forget --uid {}", THREE_WAYS[0]));
+        let file = std::fs::read(desk.project_path()).unwrap();
+        assert!(!THREE_WAYS.iter().any(|uid| memchr::memmem::find(&file, uid.as_bytes()).is_some()));
+        desk.write("more.csv", format!("uid,city\n{other},Hue\ndee,Hue\n"));
+        desk.import("more.csv --table orders");
+        assert_eq!(exported(&desk, ""), "bob\ndee\n");
+    }
+}
+
 #[test]
 fn a_barred_address_is_barred_in_either_spelling() {
     let desk = shop();

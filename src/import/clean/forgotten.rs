@@ -69,9 +69,14 @@ pub fn sift(
     let mut removed: Vec<Rows> = batches.par_iter_mut().map(take_out).collect();
     if let Some(key) = table.roles.key {
         let keys = spelled(&snapshot, table.column(key)?, &Vec::from_iter(&mut removed), |key| {
-            Some(forgotten.hash(&normalize_key(key)))
+            Some(Vec::from_iter(forgotten.hashes_of(&normalize_key(key))))
         })?;
-        draft.manifest.table_mut(id)?.recipe.forgotten_keys.extend(keys.into_iter().map(|(_, hash)| hash));
+        draft
+            .manifest
+            .table_mut(id)?
+            .recipe
+            .forgotten_keys
+            .extend(keys.into_iter().flat_map(|(_, hashes)| hashes));
     }
     let accounts = with_sign.into_iter().filter(|user| *user != UserId::NONE).collect();
     Ok(Sifted { rows: removed, accounts, cells: blank_mentions(&snapshot, table, batches)? })
@@ -93,7 +98,7 @@ pub(in crate::import) fn sift_incoming(
     let mut batches = Vec::from_iter(incoming.batches.iter_mut().map(|batch| &mut batch.rows));
     let sifted = sift(draft, id, &mut batches, |user| is_forgotten.get(user.0 as usize) == Some(&true))?;
     let forgotten = &draft.library.campaigns.forgotten;
-    let accounts = sifted.accounts.iter().map(|user| forgotten.hash(uids.get(user.0 as usize)));
+    let accounts = sifted.accounts.iter().flat_map(|user| forgotten.hashes_of(uids.get(user.0 as usize)));
     draft.manifest.table_mut(id)?.recipe.forgotten_keys.extend(accounts);
     incoming.batches.retain(|batch| !batch.rows.is_empty());
     incoming.has_unused |= sifted.row_count() > 0;

@@ -121,7 +121,7 @@ impl Eraser {
 
     fn emptied(&self, dictionary: &Dictionary) -> Result<(Dictionary, RoaringBitmap)> {
         let old = self.draft.base.texts(dictionary)?;
-        let places = old.par_iter().positions(|uid| self.scrubber.uids.contains(uid));
+        let places = old.par_iter().positions(|uid| self.scrubber.has_uid(uid));
         let places = RoaringBitmap::from_iter(places.map(|place| place as u32).collect::<Vec<_>>());
         let text_at = |place: usize| if places.contains(place as u32) { "" } else { old.get(place) };
         Ok((self.draft.add_texts(&Dictionary::default(), old.len(), text_at)?, places))
@@ -136,7 +136,7 @@ impl Eraser {
                 None => {
                     let uids = base.texts(&list.uids)?;
                     let is_theirs = |entry: &&str| {
-                        self.scrubber.uids.contains(*entry) || self.scrubber.addresses.contains(*entry)
+                        self.scrubber.has_uid(entry) || self.scrubber.addresses.contains(&*fold_case(entry))
                     };
                     let kept = Vec::from_iter(uids.iter().filter(|entry| !is_theirs(entry)));
                     List { uids: self.draft.add_list(&kept)?, ..list.clone() }
@@ -151,9 +151,7 @@ impl Eraser {
     fn value_list(&self, list: &List, column: ColumnId, values: &Dictionary, bars: bool) -> Result<List> {
         let (base, forgotten) = (&self.draft.base, &self.draft.library.campaigns.forgotten);
         let (mut matches, mut theirs) = (stored_matches(base, list)?, HashSet::default());
-        theirs.extend(
-            matches.extract_if(.., |uid, _| self.scrubber.uids.contains(uid)).map(|(_, entry)| entry),
-        );
+        theirs.extend(matches.extract_if(.., |uid, _| self.scrubber.has_uid(uid)).map(|(_, entry)| entry));
         matches.values().for_each(|entry| _ = theirs.remove(entry));
         let goes = |entry: &&str| {
             let folded = fold_case(entry);
@@ -161,7 +159,7 @@ impl Eraser {
                 && (self.lost.get(&column).is_some_and(|lost| lost.contains(&*folded))
                     || self.scrubber.addresses.contains(&*folded)
                     || (entry.contains('@') && theirs.contains(&*folded))
-                    || (is_distinctive(entry) && self.scrubber.uids.contains(*entry)))
+                    || (is_distinctive(entry) && self.scrubber.has_uid(entry)))
         };
         let old = base.texts(values)?;
         let (gone, mut kept): (Vec<_>, Vec<_>) = old.iter().partition(goes);
@@ -197,7 +195,7 @@ impl Eraser {
             scrubber.scrub(&mut table.recipe.imports)?;
             scrubber.scrub(&mut table.recipe.copies)?;
             scrubber.scrub(&mut table.recipe.waiting)?;
-            table.recipe.answers.real_uids.retain(|uid| !scrubber.uids.contains(uid));
+            table.recipe.answers.real_uids.retain(|uid| !scrubber.has_uid(uid));
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use super::{History, Project};
 use crate::analysis::Scope;
 use crate::contact::{AddressBook, Phones, maybe_barred};
 use crate::import::forgotten::chain;
-use crate::model::{Error, List, Progress, Result, Shut, Table, TableKind, accent_spellings, normal_email};
+use crate::model::{Error, List, Progress, Result, Shut, Table, TableKind, composed, normal_email};
 use crate::table::Draft;
 use crate::words::{self, counted};
 use eraser::Eraser;
@@ -77,7 +77,7 @@ impl Project {
             keep_out(&mut draft, &scope, &found)?;
             let Found { users, uids, unknown, others, .. } = found;
             let impersonal = snapshot.manifest.tables.iter().flat_map(Table::impersonal_columns).collect();
-            let uids = uids.iter().flat_map(|uid| accent_spellings(uid)).map(String::from).collect();
+            let uids = uids.iter().map(|uid| composed(uid).into_owned()).collect();
             let (known, scrubber) = (users.len(), Scrubber { uids, impersonal, ..Scrubber::default() });
             let mut eraser = Eraser::new(draft, users, scrubber);
             // A lookup's forgotten keys lead to rows of the tables that use it.

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use crate::model::{
     Aggregate, ColumnId, Comparison, Condition, Error, Forgotten, Measure, Result, RowTest, Test, Value,
-    could_name_a_user, fold_case, is_distinctive, normalize_key,
+    composed, could_name_a_user, fold_case, is_distinctive, normalize_key,
 };
 
 /// Matches nobody, so a rule means what it did for everyone else.
@@ -17,6 +17,7 @@ const MOST_PARTS: usize = 16;
 
 #[derive(Clone, Debug, Default)]
 pub struct Scrubber {
+    /// Composed.
     pub(super) uids: HashSet<String>,
     /// E-mail addresses that only the forgotten had, with their case folded.
     pub(super) addresses: HashSet<String>,
@@ -69,6 +70,10 @@ pub fn mentions_forgotten(saved: &impl Serialize, forgotten: &Forgotten) -> bool
 }
 
 impl Scrubber {
+    pub(super) fn has_uid(&self, uid: &str) -> bool {
+        self.uids.contains(&*composed(uid))
+    }
+
     pub fn scrub<T: Serialize + DeserializeOwned>(&self, saved: &mut T) -> Result<()> {
         let rewritten = serde_json::to_value(&*saved).and_then(|mut json| {
             self.visit(&mut json, About::Other)?;
@@ -119,7 +124,7 @@ impl Scrubber {
 
     fn is_theirs(&self, text: &str, subject: About) -> bool {
         match subject {
-            About::Uid => self.uids.contains(&*normalize_key(text)),
+            About::Uid => self.has_uid(&normalize_key(text)),
             About::Column(column) if self.personal.contains(&(column, fold_case(text.trim()).into())) => true,
             About::Column(column) if !could_name_a_user(text, self.impersonal.contains(&column)) => false,
             _ => self.can_only_be_theirs(text.trim()),
@@ -128,7 +133,7 @@ impl Scrubber {
 
     fn can_only_be_theirs(&self, text: &str) -> bool {
         is_distinctive(text)
-            && (self.uids.contains(&*normalize_key(text)) || self.addresses.contains(&*fold_case(text)))
+            && (self.has_uid(&normalize_key(text)) || self.addresses.contains(&*fold_case(text)))
     }
 
     /// Free text, such as a note or a file's name, less the words that can be nothing but a forgotten user's.
