@@ -124,3 +124,12 @@ fn a_second_click_turns_the_order_of_products_round() {
     assert!(falling.len() > 1);
     assert!(falling.iter().eq(rising.iter().rev()), "{falling:?} {rising:?}");
 }
+
+#[test]
+fn a_step_finds_a_value_without_its_column() {
+    let mut window = shop("Journeys");
+    window.click("Only rows where…");
+    window.type_in("Search", "boo");
+    window.click("category: Books");
+    window.expect("2. cart: 1 user");
+}

@@ -5,14 +5,16 @@ use eframe::egui::Ui;
 use super::behaviour::Did;
 use super::offer::{Choice, Offer};
 use super::worked_out::worked_out;
-use crate::analysis::{Attributes, Field, FindValues, NamedField, Starters};
+use crate::analysis::{Attributes, Field, NamedField, Starters};
 use crate::model::{
     Aggregate, Condition, DateFunction, Deed, Definition, End, Expression, Filter, Function, Join, Logic,
     Measure, Rule, Size, Table, TableKind, fold_case,
 };
 use crate::ui::command::{Command, LibraryTask};
 use crate::ui::fields;
-use crate::ui::rules::{Made, Tested, UID, first_rule, first_test, first_value_ui, ready_measures};
+use crate::ui::rules::{
+    Made, Tested, UID, first_rule, first_test, first_value_ui, found_values, ready_measures,
+};
 use crate::ui::view::View;
 use crate::ui::widgets::{self, MenuItem};
 use crate::words::{self, Notation, told_apart};
@@ -97,16 +99,9 @@ fn on_values(view: &View, search: &str) -> Option<(String, Vec<Offer>)> {
     }
     let attributes = view.ask("attributes", Attributes);
     let sections = fields::sections(view, attributes.get()?);
-    let fields =
-        sections.into_iter().flat_map(|(_, fields)| fields).filter(|named| named.value_type.is_text());
-    let question =
-        FindValues { fields: fields.collect(), search: search.to_owned(), most_fields: 4, most_values: 4 };
-    let hits = view.ask("values for rules", question);
-    let offers = hits.get().filter(|_| hits.is_current)?.iter().flat_map(|(named, values)| {
-        values.iter().filter_map(|found| {
-            let rule = named.field.rule(&view.snapshot.manifest, found.group.test.clone()).ok()?;
-            Some(Offer::rule(format!("{}: {}", named.name, found.group.value.as_ref()?), rule))
-        })
+    let found = found_values(view, sections.into_iter().flat_map(|(_, fields)| fields), search);
+    let offers = found.into_iter().filter_map(|(named, test, label)| {
+        Some(Offer::rule(label, named.field.rule(&view.snapshot.manifest, test).ok()?))
     });
     Some(("Values".to_owned(), offers.collect()))
 }

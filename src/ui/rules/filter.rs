@@ -4,8 +4,8 @@ use eframe::egui::{Ui, vec2};
 
 use super::test::date_part_test;
 use super::tree::{Switches, core_mut};
-use super::{Made, Tested, UID, comparison_ui, first_test, first_value_ui, test_ui};
-use crate::analysis::Field;
+use super::{Made, Tested, UID, comparison_ui, first_test, first_value_ui, found_values, test_ui};
+use crate::analysis::{Field, NamedField};
 use crate::model::{
     Column, ColumnId, Comparison, DateFunction, Day, Filter, Formula, Join, Logic, RowTest, RowValue, Rule,
     Table, Test, Value, ValueType,
@@ -276,7 +276,14 @@ fn new_condition_ui(ui: &mut Ui, view: &View, table: &Table) -> Option<Made<Filt
                 .into_iter()
                 .map(|(ready, label)| (Choice::Ready(ready.into()), label)),
         );
-        widgets::option_list(ui, &options, None)
+        widgets::option_list_finding(ui, &options, |search| {
+            let fields =
+                table.listable_columns().map(|column| NamedField::new(column, Field::of_rows(table, column)));
+            let ready = |(named, test, label): (NamedField, _, _)| {
+                Some((Choice::Ready(RowTest::Cell(named.column?, test).into()), label))
+            };
+            found_values(view, fields, search).into_iter().filter_map(ready).collect()
+        })
     })?;
     let mut ticked = |name, value_type, field| {
         first_value_ui(

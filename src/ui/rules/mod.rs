@@ -26,4 +26,4 @@ pub use row_card::{RowCard, ticks_in};
 pub use sequence::{Dates, not_followed_ui, sequence_ui};
 pub use test::{UID, comparison_ui, first_rule, first_rule_on, first_test, test_ui, value_ui};
 pub use tested::Tested;
-pub use values::{Made, first_value_ui};
+pub use values::{Made, first_value_ui, found_values};

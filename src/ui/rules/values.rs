@@ -8,6 +8,7 @@ use super::Tested;
 use super::listed::{folded, listed_values, test_of_values};
 use super::operator::Operator;
 use crate::analysis::Facet;
+use crate::analysis::{FindValues, NamedField};
 use crate::model::{Rule, Test, Value, ValueType, fold_case};
 use crate::ui::format;
 use crate::ui::view::View;
@@ -66,6 +67,24 @@ impl<T> Made<T> {
         all.truncate(all.len().saturating_sub(self.is_again.into()));
         all.push(self.value);
     }
+}
+
+/// A few values of these fields that hold `search`, such as a product's name. Each has its test and its label.
+pub fn found_values(
+    view: &View,
+    fields: impl Iterator<Item = NamedField>,
+    search: &str,
+) -> Vec<(NamedField, Test, String)> {
+    let fields = fields.filter(|named| named.value_type.is_text()).collect();
+    let question = FindValues { fields, search: search.to_owned(), most_fields: 4, most_values: 4 };
+    let hits = view.ask("values for rules", question);
+    let found = hits.get().filter(|_| hits.is_current).into_iter().flatten().flat_map(|(named, values)| {
+        values.iter().filter_map(move |found| {
+            let label = format!("{}: {}", named.name, found.group.value.as_ref()?);
+            Some((named.clone(), found.group.test.clone(), label))
+        })
+    });
+    found.collect()
 }
 
 /// The list in a menu that makes a new rule. It stays open for further ticks, and its counts stay as they were.

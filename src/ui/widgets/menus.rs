@@ -123,13 +123,33 @@ pub fn option_list<T: PartialEq + Clone>(
     options: &[(T, String)],
     current: Option<&T>,
 ) -> Option<T> {
-    let search = if options.len() > SHORT_MENU {
-        fold_case(&menu_search(ui, "Search")).into_owned()
-    } else {
-        String::new()
-    };
+    let search = if options.len() > SHORT_MENU { menu_search(ui, "Search") } else { String::new() };
+    items_ui(ui, holding(options, &search), current)
+}
+
+/// The same, where a search also finds items that are not listed.
+pub fn option_list_finding<T: PartialEq + Clone>(
+    ui: &mut Ui,
+    options: &[(T, String)],
+    find: impl FnOnce(&str) -> Vec<(T, String)>,
+) -> Option<T> {
+    let search = menu_search(ui, "Search");
+    let more = if search.is_empty() { Vec::new() } else { find(&search) };
+    items_ui(ui, holding(options, &search).chain(&more), None)
+}
+
+fn holding<'a, T>(options: &'a [(T, String)], search: &'a str) -> impl Iterator<Item = &'a (T, String)> {
+    let search = fold_case(search);
+    options.iter().filter(move |(_, label)| fold_case(label).contains(&*search))
+}
+
+fn items_ui<'a, T: PartialEq + Clone + 'a>(
+    ui: &mut Ui,
+    items: impl Iterator<Item = &'a (T, String)>,
+    current: Option<&T>,
+) -> Option<T> {
     scrolling(ui, MENU_HEIGHT, |ui| {
-        let mut found = options.iter().filter(|(_, label)| fold_case(label).contains(&search)).peekable();
+        let mut found = items.peekable();
         found.peek().is_none().then(|| menu_note(ui, "Nothing here has that in its name."));
         let mut picked = None;
         for (value, label) in found.take(MOST_OPTIONS_SHOWN) {
