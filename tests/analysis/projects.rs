@@ -55,7 +55,7 @@ pub fn open(files: &[(&str, &str)], crowds: &[(&str, &str)]) -> Opened {
     drop(project);
     let mut window = Window::open(home.path(), &[path]);
     // Tall enough for every card, since one that is out of view has no figures.
-    window.harness.set_size([1440.0, 1700.0].into());
+    window.harness.set_size([1440.0, 1760.0].into());
     window.settle();
     Opened { window, home }
 }

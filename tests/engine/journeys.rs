@@ -254,6 +254,9 @@ proptest! {
         let answer = setting.scope.ask(&question).unwrap();
         prop_assert_eq!(answer.listed.matching + 1, buyers.values().filter(|others| !others.is_disjoint(own)).count());
         setting.check(answer.again.unwrap(), question.next_rule(product, catalog), &with_pair(product, &is_next));
+        let of_everyone = BoughtWith { crowd: Rule::TRUE, ..question.clone() };
+        let of_buyers = BoughtWith { crowd: question.products.bought(product, catalog).unwrap(), ..question.clone() };
+        prop_assert_eq!(setting.scope.ask(&of_buyers).unwrap(), setting.scope.ask(&of_everyone).unwrap());
         for pair in answer.listed.products.iter().step_by(3) {
             let (other, name) = (&pair.product, &plain(&pair.product));
             setting.check(pair.same_people, question.same_people_rule(other, catalog), &(own & &buyers[name]));

@@ -46,7 +46,7 @@ pub struct Pair {
     pub product: Value,
     /// At any time.
     pub same_people: u64,
-    /// That, in percent, and against the other product's share of the whole crowd.
+    /// That, in percent, and against the other product's share of the whole crowd; of everyone, where all the crowd are buyers.
     pub share: Option<Decimal>,
     pub index: Option<Decimal>,
     /// `None` where the table has no order ids.
@@ -110,8 +110,10 @@ impl Question for BoughtWith {
         let (own_slots, roles) = (shelf.slots_of(std::slice::from_ref(&self.product)), &shelf.table.roles);
         let counts = self.count_bonds(scope, &shelf, &own_slots, &buyers, &members)?;
         let count = |bond: Bond, product: Slot| counts[bond.slot(product)];
-        let (sales, size, buyers) =
-            (shelf.sales(scope, &self.crowd)?, members.len(), buyers.common(&members));
+        let buyers = buyers.common(&members);
+        // Against a crowd of only its buyers, every index would be 100.
+        let usual = if buyers == members.len() { &Rule::TRUE } else { &self.crowd };
+        let (sales, size) = (shelf.sales(scope, usual)?, scope.members(usual)?.len());
         let users = |slot: Slot| if own_slots.contains(&slot) { 0 } else { count(Bond::SamePeople, slot) };
         let rank = |slot: Slot| match self.rank {
             PairRank::SamePeople => 0.0,

@@ -94,7 +94,7 @@ impl Asking<'_> {
             .role(drawn_if(rank == PairRank::Next))
             .counts("Not yet", rows().map(|row| answer.buyers - row.same_people))
             .note(format!(
-                "Each figure counts some of its {}. The index sets their share against the whole crowd’s.",
+                "Each figure counts some of its {}. The index sets their share against the whole crowd’s, or against everyone’s where the crowd has only its buyers.",
                 words::counted(answer.buyers, "buyer")
             )))
     }

@@ -2,7 +2,9 @@
 
 use eframe::egui::{Color32, Rect, Sense, Stroke, Ui, pos2, vec2};
 
-use crate::analysis::{Both, Echo, Funnel, FunnelSplit, FunnelSplitAnswer, FunnelStep, UsualFunnel};
+use crate::analysis::{
+    Both, Echo, Funnel, FunnelAnswer, FunnelSplit, FunnelSplitAnswer, FunnelStep, UsualFunnel,
+};
 use crate::board::Topic;
 use crate::model::{Filter, Measure, Reach};
 use crate::ui::analysis::parts::baseline::baseline_name;
@@ -88,8 +90,14 @@ pub fn ui(ui: &mut Ui, view: &View, settings: &mut JourneysSettings) {
 fn explanation(bar: Filter) -> String {
     let dates = if bar.is_true() { "" } else { " The dates and rows above apply to the first step." };
     format!(
-        "Each user counts once, by their longest run of steps. Still open are those who began so recently that their time is not up.{dates}"
+        "Each user counts once, by their longest run of steps, which can begin any time that they do the first. Still open are those \
+         whose latest run still has time. Times count from the last time that they did the step before. “Then” allows the same \
+         moment, as in one order, and “then later” does not.{dates}"
     )
+}
+
+fn conversion(funnel: &FunnelAnswer, from: usize, to: usize) -> String {
+    words::share(funnel.steps[to].users, funnel.steps[from].users)
 }
 
 fn dropped_color(ui: &Ui) -> Color32 {
@@ -111,8 +119,10 @@ impl<'a> Steps<'a> {
         let (funnel, step, manifest) =
             (&self.both.question, &self.both.ours.steps[at], &self.view.snapshot.manifest);
         Mark::new(&self.names[at], step.users, move || funnel.reached_rule(at))
-            .detail("Of the first step", words::percent(step.of_first))
-            .details(self.usual(at).map(|usual| (&self.view.baseline_name, words::percent(usual.of_first))))
+            .detail("Of the first step", conversion(&self.both.ours, 0, at))
+            .details(
+                self.both.theirs.as_ref().map(|theirs| (&self.view.baseline_name, conversion(theirs, 0, at))),
+            )
             .details(step.wait.map(|wait| ("Median time from the step before", duration_label(wait))))
             .or_keep(step.open, "who stopped here and are still open", move || funnel.open_rule(at, manifest))
             .or_keep(step.dropped, "who dropped out here", move || funnel.dropped_rule(at, manifest))
@@ -172,20 +182,18 @@ impl<'a> Steps<'a> {
         heads.extend(["Median time".into(), Head::spare("Still open"), Head::spare("Dropped out")]);
         let last = self.names.len() - 1;
         let row = |(at, step): (usize, &FunnelStep)| {
-            let percent = |figure| Cell::Figure(words::percent(figure));
+            let of_previous = |funnel| at.checked_sub(1).map(|before| conversion(funnel, before, at));
             let mut cells = vec![
                 Cell::Text(self.names[at].clone()),
                 Cell::count(step.users),
-                percent(step.of_first),
-                percent(step.of_previous),
+                Cell::Figure(conversion(&self.both.ours, 0, at)),
+                Cell::Figure(of_previous(&self.both.ours).unwrap_or(format::NOTHING.to_owned())),
             ];
-            cells.extend(baseline.and(self.usual(at)).map(|usual| {
-                Cell::MutedFigure(match usual.of_previous {
-                    Some(share) => {
-                        format!("{} ({})", words::percent(Some(share)), format::count(usual.users))
-                    }
-                    None => format::count(usual.users),
-                })
+            cells.extend(baseline.and(self.both.theirs.as_ref()).map(|theirs| {
+                let users = format::count(theirs.steps[at].users);
+                Cell::MutedFigure(
+                    of_previous(theirs).map_or(users.clone(), |share| format!("{share} ({users})")),
+                )
             }));
             cells.push(Cell::Figure(step.wait.map_or(format::NOTHING.to_owned(), duration_label)));
             cells.extend(

@@ -41,11 +41,15 @@ fn rungs_ui(ui: &mut Ui, view: &View, table: &Table, both: &Both<Ladder>) {
     heads.extend(baseline.map(|(name, _)| Head::from(name)));
     heads.extend(["Median days".into(), format!("Back {within}").into(), "Order value".into()]);
     let length = |rung: &Rung| rung.of_first.map_or(0.0, |share| share.to_f64() as f32 / 100.0);
+    let of_previous = |rungs: &[Rung], at: usize| match at.checked_sub(1).zip(rungs.get(at)) {
+        Some((before, rung)) => words::share(rung.users, rungs[before].users),
+        None => format::NOTHING.to_owned(),
+    };
     let row = |(at, rung): (usize, &Rung)| {
         let usual = baseline.map(|(_, theirs)| theirs.rungs.get(at));
         let stopped = rungs.get(at + 1).map_or(0, |next| rung.users - next.users);
         let mark = Mark::new(format!("{} order", RUNGS[at]), rung.users, move || ladder.reached_rule(at))
-            .detail("Of all buyers", words::percent(rung.of_first))
+            .detail("Of all buyers", words::share(rung.users, rungs[0].users))
             .details(
                 rung.median_days.map(|days| ("Median days since the order before", format::figure(days))),
             )
@@ -56,11 +60,9 @@ fn rungs_ui(ui: &mut Ui, view: &View, table: &Table, both: &Both<Ladder>) {
             Cell::Text(RUNGS[at].to_owned()),
             Cell::Bars(length(rung), usual.map(|usual| usual.map_or(0.0, length))),
             Cell::count(rung.users),
-            Cell::Figure(words::percent(rung.of_previous)),
+            Cell::Figure(of_previous(rungs, at)),
         ];
-        cells.extend(
-            usual.map(|usual| Cell::MutedFigure(words::percent(usual.and_then(|usual| usual.of_previous)))),
-        );
+        cells.extend(baseline.map(|(_, theirs)| Cell::MutedFigure(of_previous(&theirs.rungs, at))));
         let soon = if at == 0 { Cell::number(None) } else { Cell::count(rung.soon) };
         cells.extend([
             Cell::Figure(words::number(rung.median_days)),

@@ -54,7 +54,7 @@ fn rows_ui(
     columns.extend(has_value.then_some((&*value, Sorts::By(FirstRank::Value))));
     let cells = |name: String, length: f32, figures: &Newcomers| {
         let mut cells = vec![Cell::Text(name), Cell::Bars(length, None), Cell::count(figures.customers)];
-        cells.push(Cell::Figure(words::percent(figures.repeat_rate)));
+        cells.push(Cell::Figure(words::share(figures.repeaters, figures.customers)));
         cells.extend(has_value.then(|| Cell::Figure(words::mean(figures.value))));
         cells
     };

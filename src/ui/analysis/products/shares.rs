@@ -79,30 +79,36 @@ fn rows_ui(
     let size = |share: Option<Decimal>| share.map_or(0.0, |share| share.to_f64() as f32);
     let longest =
         products.iter().map(|row| size(row.share).max(size(row.baseline_share))).fold(f32::EPSILON, f32::max);
-    let cells =
-        |row: &ProductShare| {
-            let bars =
-                Cell::Bars(size(row.share) / longest, baseline.map(|_| size(row.baseline_share) / longest));
-            let mut cells = vec![
-                Cell::Text(format::value(&row.product)),
-                bars,
-                Cell::count(row.users),
-                Cell::Figure(words::percent(row.share)),
-            ];
-            cells.extend(baseline.into_iter().flat_map(|_| {
-                [Cell::MutedFigure(words::percent(row.baseline_share)), Cell::Index(row.index)]
-            }));
-            cells.extend(has_spend.then(|| Cell::number(row.spend)));
-            cells
-        };
+    let cells = |row: &ProductShare| {
+        let bars =
+            Cell::Bars(size(row.share) / longest, baseline.map(|_| size(row.baseline_share) / longest));
+        let mut cells = vec![
+            Cell::Text(format::value(&row.product)),
+            bars,
+            Cell::count(row.users),
+            Cell::Figure(words::share(row.users, answer.users)),
+        ];
+        cells.extend(baseline.into_iter().flat_map(|_| {
+            [
+                Cell::MutedFigure(words::share(row.baseline_users, answer.baseline_users)),
+                Cell::Index(row.index),
+            ]
+        }));
+        cells.extend(has_spend.then(|| Cell::number(row.spend)));
+        cells
+    };
     let rows = products.iter().map(|row| {
         let label = format!("Bought {}", format::value(&row.product));
         let mark = Mark::trying(label, row.users, || question.products.bought(&row.product, view.catalog()))
-            .detail("Share of the crowd", words::percent(row.share))
+            .detail("Share of the crowd", words::share(row.users, answer.users))
             .details(baseline.map(|name| {
                 (
                     name,
-                    format!("{} ({})", words::percent(row.baseline_share), format::count(row.baseline_users)),
+                    format!(
+                        "{} ({})",
+                        words::share(row.baseline_users, answer.baseline_users),
+                        format::count(row.baseline_users)
+                    ),
                 )
             }))
             .details(baseline.map(|_| ("Index", words::index(row.index))));

@@ -58,7 +58,7 @@ pub fn ui(ui: &mut Ui, shelf: Shelf, settings: &mut ProductsSettings) {
             buyers_ui(ui, shelf, question, answer);
             if let Some(order) = rows_ui(ui, shelf, question, answer) { (settings.pair_rank, settings.pair_direction) = order; }
             let explanation =
-                "Each figure counts its buyers. The index sets their share against the whole crowd’s. A click under “Not yet” keeps those users.";
+                "Each figure counts people among its buyers. The index sets their share against the whole crowd’s, or against everyone’s where the crowd has only its buyers. A click under “Not yet” keeps those users.";
             shelf.ending_ui(ui, &answer.listed, explanation);
         });
     });
@@ -135,7 +135,7 @@ fn mark<'a>(
     Mark::trying(format!("Also bought {name}"), pair.same_people, move || {
         question.same_people_rule(other, catalog)
     })
-    .detail("Share of the buyers", words::percent(pair.share))
+    .detail("Share of the buyers", words::share(pair.same_people, answer.buyers))
     .details(pair.same_order.map(|users| ("In the same order", format::count(users))))
     .details(pair.next.map(|users| ("Next", format::count(users))))
     .or_keep_at_once(answer.buyers - pair.same_people, "who have not yet bought it", move || {
